@@ -1,0 +1,11 @@
+version: "2"
+run:
+  allow-parallel-runners: true
+linters:
+  default: standard
+  exclusions:
+    presets:
+      - std-error-handling # Close, Remove and printing to a terminal
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
