@@ -123,6 +123,9 @@ type Global struct {
 	Constant              bool
 	ExternallyInitialized bool
 
+	// Library marks a definition from the library, which is emitted only if something refers to it.
+	Library bool
+
 	*Function // nil unless Kind is GlobalFunction
 }
 
