@@ -1,0 +1,188 @@
+package analysis
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/gollc/gollc/internal/ir"
+)
+
+// Dominators is the dominator tree of a function, found by the Semi-NCA algorithm.
+type Dominators struct {
+	// RPO lists the reachable blocks in reverse postorder: each comes after its dominators.
+	RPO []ir.Block
+
+	tree     []treeNode // by Block
+	preorder []ir.Block
+	search   []searchNode // by visit number
+	stack    []searchFrame
+	path     []visit
+}
+
+// visit is a block's position in the depth-first search, from 1. Unreachable blocks have 0.
+type visit uint32
+
+type treeNode struct {
+	idom, child, sibling ir.Block
+	visit                visit
+	rpo, depth           uint32
+	first, size          uint32 // the subtree is preorder[first:first+size]
+}
+
+type searchNode struct {
+	block    ir.Block
+	last     visit // the last of its descendants in the search
+	idom     visit // its parent in the search, until the dominator is known
+	ancestor visit // a link that path compression shortens
+	semi     visit
+	best     visit // the least semidominator between it and ancestor
+}
+
+type searchFrame struct {
+	block ir.Block
+	left  uint32 // successors yet to be tried
+}
+
+// Compute finds the dominators of f.
+func (d *Dominators) Compute(f *ir.Func) {
+	d.tree = ir.Cleared(d.tree, f.NumBlocks())
+	d.searchDepthFirst(f)
+	d.findSemidominators(f)
+	for v := 2; v < len(d.search); v++ {
+		n := &d.search[v]
+		for n.idom > n.semi {
+			n.idom = d.search[n.idom].idom
+		}
+		d.tree[n.block].idom = d.search[n.idom].block
+	}
+	d.numberTree()
+}
+
+// searchDepthFirst tries the last successor first, which keeps RPO close to source order.
+func (d *Dominators) searchDepthFirst(f *ir.Func) {
+	d.RPO, d.search = d.RPO[:0], append(d.search[:0], searchNode{})
+	d.enter(f, f.Entry(), 0)
+	for len(d.stack) > 0 {
+		top := &d.stack[len(d.stack)-1]
+		at := d.tree[top.block].visit
+		if top.left == 0 {
+			d.search[at].last = visit(len(d.search) - 1)
+			d.RPO = append(d.RPO, top.block)
+			d.stack = d.stack[:len(d.stack)-1]
+			continue
+		}
+		top.left--
+		if succ := f.Succ(top.block, int(top.left)); d.tree[succ].visit == 0 {
+			d.enter(f, succ, at)
+		}
+	}
+	slices.Reverse(d.RPO)
+}
+
+func (d *Dominators) enter(f *ir.Func, b ir.Block, parent visit) {
+	v := visit(len(d.search))
+	d.tree[b].visit = v
+	d.search = append(d.search, searchNode{block: b, idom: parent, ancestor: parent})
+	d.stack = append(d.stack, searchFrame{b, uint32(len(f.Block(b).Succs))})
+}
+
+func (d *Dominators) findSemidominators(f *ir.Func) {
+	for v := visit(len(d.search) - 1); v > 1; v-- {
+		n := &d.search[v]
+		n.semi = n.idom
+		for _, e := range f.Block(n.block).Preds {
+			if pred := d.tree[e.Block].visit; pred > v {
+				n.semi = min(n.semi, d.leastSemi(pred, v))
+			} else if pred != 0 {
+				n.semi = min(n.semi, pred)
+			}
+		}
+		n.best = n.semi
+	}
+}
+
+// leastSemi returns the least semidominator among v and those of its ancestors that come after limit.
+func (d *Dominators) leastSemi(v, limit visit) visit {
+	d.path = d.path[:0]
+	for at := v; d.search[at].ancestor > limit; at = d.search[at].ancestor {
+		d.path = append(d.path, at)
+	}
+	for _, at := range slices.Backward(d.path) {
+		n := &d.search[at]
+		above := &d.search[n.ancestor]
+		n.best, n.ancestor = min(n.best, above.best), above.ancestor
+	}
+	return d.search[v].best
+}
+
+func (d *Dominators) numberTree() {
+	for i, b := range slices.Backward(d.RPO) {
+		n := &d.tree[b]
+		n.rpo = uint32(i)
+		n.size++
+		if i > 0 {
+			parent := &d.tree[n.idom]
+			parent.size += n.size
+			n.sibling, parent.child = parent.child, b
+		}
+	}
+	d.preorder = append(d.preorder[:0], d.RPO...)
+	for _, b := range d.RPO {
+		n := &d.tree[b]
+		d.preorder[n.first] = b
+		next := n.first + 1
+		for c := n.child; c != ir.NoBlock; c = d.tree[c].sibling {
+			child := &d.tree[c]
+			child.first, child.depth = next, n.depth+1
+			next += child.size
+		}
+	}
+}
+
+// Reachable reports whether a path leads from the entry to b.
+func (d *Dominators) Reachable(b ir.Block) bool { return d.tree[b].visit != 0 }
+
+// Dominates reports whether every path from the entry to b passes through a. A block dominates
+// itself, and every block dominates an unreachable one.
+func (d *Dominators) Dominates(a, b ir.Block) bool {
+	above, below := &d.tree[a], &d.tree[b]
+	return below.first-above.first < above.size || below.visit == 0
+}
+
+// Idom returns b's immediate dominator: NoBlock for the entry and for unreachable blocks.
+func (d *Dominators) Idom(b ir.Block) ir.Block { return d.tree[b].idom }
+
+// Depth returns b's distance from the entry in the tree.
+func (d *Dominators) Depth(b ir.Block) int { return int(d.tree[b].depth) }
+
+// RPOIndex returns the position of a reachable block in RPO.
+func (d *Dominators) RPOIndex(b ir.Block) int { return int(d.tree[b].rpo) }
+
+// Children yields the blocks that b immediately dominates, in reverse postorder.
+func (d *Dominators) Children(b ir.Block) iter.Seq[ir.Block] {
+	return func(yield func(ir.Block) bool) {
+		for c := d.tree[b].child; c != ir.NoBlock && yield(c); {
+			c = d.tree[c].sibling
+		}
+	}
+}
+
+// Preorder lists the reachable blocks so that each is followed directly by all that it dominates.
+func (d *Dominators) Preorder() []ir.Block { return d.preorder }
+
+// Common returns the nearest block that dominates both of two reachable blocks.
+func (d *Dominators) Common(a, b ir.Block) ir.Block {
+	if d.tree[a].depth > d.tree[b].depth {
+		a, b = b, a
+	}
+	for !d.Dominates(a, b) {
+		a = d.tree[a].idom
+	}
+	return a
+}
+
+// descends reports whether the depth-first search reached b by way of a.
+func (d *Dominators) descends(b, a ir.Block) bool {
+	first, v := d.tree[a].visit, d.tree[b].visit
+	return first <= v && v <= d.search[first].last
+}
