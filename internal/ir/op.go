@@ -154,26 +154,28 @@ const (
 	OpCleanupRet  // (pad); Succs: the unwind label, if any
 
 	// Only in the DAG; package sdag describes its form.
-	OpSlot      // the address of a stack object; Aux: its index
-	OpSymbol    // the address of a runtime-library symbol; see Func.Text
-	OpResult    // (producer); Aux: which of its results
-	OpSExtInReg // (x): the low Aux bits of each lane, sign-extended
-	OpMulHiU    // the high half of the unsigned product
-	OpMulHiS    // the high half of the signed product
-	OpSAddO     // an i1: whether the signed sum overflows
-	OpSSubO     // likewise for the difference
-	OpSMulO     // likewise for the signed product
-	OpUMulO     // likewise for the unsigned product
-	OpFMAddSub  // a*b-c in even lanes and a*b+c in odd ones; Aux: an FMAForm
-	OpSplat     // (scalar) in every lane
-	OpMaskCmp   // (a, b): lanes of all ones where the Pred in Aux holds, else zero
-	OpBlend     // (mask, then, else), where each lane of mask is all ones or zero
-	OpMoveMask  // (mask): an i32 with a bit for each lane
-	OpResize    // (vector): its low lanes, or all of them followed by undefined ones
-	OpNarrow    // (low, high): the lanes of both, truncated to half their width
-	OpReduce    // (vector): all lanes combined by the integer Op in Aux
-	OpDynAlloca // (bytes); Aux: an Align
-	OpJumpTable // (index): goes to Succs[Func.Indices[index]]
+	OpSlot        // the address of a stack object; Aux: its index
+	OpSymbol      // the address of a runtime-library symbol; see Func.Text
+	OpResult      // (producer); Aux: which of its results
+	OpSExtInReg   // (x): the low Aux bits of each lane, sign-extended
+	OpMulHiU      // the high half of the unsigned product
+	OpMulHiS      // the high half of the signed product
+	OpSAddO       // an i1: whether the signed sum overflows
+	OpSSubO       // likewise for the difference
+	OpSMulO       // likewise for the signed product
+	OpUMulO       // likewise for the unsigned product
+	OpFMAddSub    // a*b-c in even lanes and a*b+c in odd ones; Aux: an FMAForm
+	OpSplat       // (scalar) in every lane
+	OpMaskCmp     // (a, b): lanes of all ones where the Pred in Aux holds, else zero
+	OpBlend       // (mask, then, else), where each lane of mask is all ones or zero
+	OpMoveMask    // (mask): an i32 with a bit for each lane
+	OpResize      // (vector): its low lanes, or all of them followed by undefined ones
+	OpNarrow      // (low, high): the lanes of both, truncated to half their width
+	OpReduce      // (vector): all lanes combined by the integer Op in Aux
+	OpThreadLocal // (global): the address of this thread's copy
+	OpDynAlloca   // (bytes); Aux: an Align
+	OpJumpTable   // (index): goes to Succs[Func.Indices[index]]
+	OpTailCall    // like Call, and returns the callee's results
 
 	// FirstTargetOp starts the opcodes that a target's combines make for its own selector.
 	// They have no effects.

@@ -48,7 +48,7 @@ func (op Op) IsPure() bool { return !op.has(effectful | terminator) }
 
 // IsCall reports whether nodes of this opcode have a [Call].
 func (op Op) IsCall() bool {
-	return op == OpCall || op == OpIntrinsic || op == OpInvoke || op == OpCallBr
+	return op == OpCall || op == OpIntrinsic || op == OpInvoke || op == OpCallBr || op == OpTailCall
 }
 
 func (op Op) String() string {
@@ -211,6 +211,8 @@ var opTable = [FirstTargetOp]struct {
 	OpResize:             {"resize", 0},
 	OpNarrow:             {"narrow", 0},
 	OpReduce:             {"reduce", 0},
+	OpThreadLocal:        {"threadlocal", 0},
 	OpDynAlloca:          {"dynalloca", effectful},
 	OpJumpTable:          {"jumptable", terminator},
+	OpTailCall:           {"tailcall", terminator},
 }

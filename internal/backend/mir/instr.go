@@ -1,0 +1,76 @@
+package mir
+
+import "github.com/gollc/gollc/internal/ir"
+
+// Opcode says what an instruction does. Targets number theirs from FirstTargetOpcode.
+type Opcode uint16
+
+// The instructions that every target prints.
+const (
+	// Nop prints nothing. With a definition, it leaves that register undefined.
+	Nop Opcode = iota
+	// Copy (to, from) moves a value within one bank. After allocation either operand, but not both, may
+	// be a KindSlot, and Aux is the Class to move.
+	Copy
+	// Receive defines the fixed registers in which values arrive, and prints nothing. It is the first
+	// instruction of the entry block or of a landing pad, and nothing may be put before it.
+	Receive
+	// Jump goes to the block's only successor.
+	Jump
+	// Unreachable ends a block that control never leaves.
+	Unreachable
+
+	FirstTargetOpcode
+)
+
+// Flags are what shared passes need to know about an instruction.
+type Flags uint16
+
+// The flags.
+const (
+	// Commutes lets allocation exchange operands 1 and 2, to suit a tie or a reload.
+	Commutes Flags = 1 << iota
+	// Calls marks a call that returns here. If it is a terminator with two successors, the second is
+	// where it unwinds to; its definitions reach only the first.
+	Calls
+	// Returns marks a terminator that leaves the function, by a return or a tail call. The epilogue
+	// runs just before it, so its operands must be fixed to registers that are not callee-saved.
+	Returns
+	// Indirect marks the terminator of an indirectbr. It goes to the label of a block's Taken, so a
+	// block can be put on its edge only by taking that label over.
+	Indirect
+	// UsesFrame marks an instruction that needs the prologue though it names no slot and calls nothing.
+	UsesFrame
+	// NoDuplicate forbids copying the instruction.
+	NoDuplicate
+)
+
+// Instr is a machine instruction. A terminator may define registers only if each of its
+// successors has no other predecessor.
+type Instr struct {
+	Op       Opcode
+	Flags    Flags
+	Origin   ir.Origin
+	Aux      uint64
+	Clobbers RegSet
+
+	first, count uint32 // a window of Func.operands
+}
+
+// NewInstr returns an instruction whose operands are stored in f. The caller places it.
+func (f *Func) NewInstr(op Opcode, aux uint64, operands ...Operand) Instr {
+	first := len(f.operands)
+	f.operands = append(f.operands, operands...)
+	return Instr{Op: op, Aux: aux, first: uint32(first), count: uint32(len(operands))}
+}
+
+// Clone returns a copy of in with operands of its own.
+func (f *Func) Clone(in Instr) Instr {
+	in.first = f.NewInstr(in.Op, in.Aux, f.Operands(&in)...).first
+	return in
+}
+
+// Operands returns the operands of in, which may be changed until an instruction is added.
+func (f *Func) Operands(in *Instr) []Operand {
+	return f.operands[in.first : in.first+in.count : in.first+in.count]
+}

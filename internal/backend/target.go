@@ -1,0 +1,67 @@
+// Package backend takes a function from IR to assembly, and says what a target must provide.
+//
+// A target is three things with different lifetimes: a [Target] for the triple, a [Unit] for the
+// module, shared by all workers, and a [Generator] for each worker. [Compiler.Compile] is the
+// pipeline that drives them.
+package backend
+
+import (
+	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/sdag"
+	"github.com/gollc/gollc/internal/sdag/combine"
+)
+
+// Target is an architecture and operating system, with the user's options.
+type Target interface {
+	// DataLayout returns the layout to compile with, given the module's own.
+	DataLayout(module string) string
+	// Open begins a module. The error is an *ir.Error if it has a place.
+	Open(m *ir.Module) (Unit, error)
+}
+
+// Unit is a module being compiled.
+type Unit interface {
+	// NewGenerator is called once by each worker.
+	NewGenerator() Generator
+	// Header and Footer append what comes before and after the functions, once those are compiled.
+	// live, indexed by GlobalID, tells which globals are emitted or referred to.
+	Header(out []byte, live []bool) []byte
+	Footer(out []byte, live []bool) []byte
+}
+
+// Generator is one worker's share of a target. Like all deep code, it reports unsupported input
+// by panicking with an *ir.Error.
+type Generator interface {
+	// Canonicalize runs on each body as soon as it is read, before the middle end and inlining.
+	Canonicalize(f *ir.Func)
+	// Begin starts a function: it settles the features that the other methods answer for, refuses
+	// attributes that it cannot honour, and may rewrite f, as for va_arg.
+	Begin(f *ir.Func)
+
+	sdag.Target
+	combine.Hooks
+	InstructionSet
+
+	// Machine describes the registers to allocate, or is nil if the assembler takes virtual ones.
+	Machine() *mir.Machine
+	// Print appends the function's assembly.
+	Print(out []byte, f *mir.Func) []byte
+}
+
+// InstructionSet is a target's part in selection. See [Selector].
+type InstructionSet interface {
+	// BeginSelection runs first. It may rearrange the DAG, and sets up s.Code's Frame.
+	BeginSelection(s *Selector)
+	// Class returns the registers that hold a legal type.
+	Class(t ir.Type) mir.Class
+	// Select emits the instructions for one node: never a phi, an OpResult, OpBr or OpUnreachable.
+	Select(v ir.Value)
+	// SelectEntry emits the code that receives the parameters. It runs last.
+	SelectEntry()
+	// Materialize emits exactly one instruction, which reads no register and puts the constant v in
+	// its first operand, r.
+	Materialize(v ir.Value, r mir.VReg)
+	// WorthHoisting reports whether a constant that a loop needs in a register is better made once.
+	WorthHoisting(v ir.Value) bool
+}

@@ -1,0 +1,193 @@
+package backend
+
+import (
+	"slices"
+
+	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/sdag"
+)
+
+type blockState struct {
+	id         mir.BlockID
+	beforeLoop ir.Block // where to hoist this block's constants to, if anywhere
+	hoisted    int      // 1 + an index into Selector.hoisted
+	start, end int      // its window of Selector.back
+}
+
+// run selects dag into code.
+func (s *Selector) run(dag *sdag.DAG, set InstructionSet, code *mir.Func) {
+	s.DAG, s.set, s.Code = dag, set, code
+	s.current, s.origin, s.stretch = ir.NoValue, 0, 0
+	s.pending, s.shared, s.back, s.hoisted, s.alias = s.pending[:0], s.shared[:0], s.back[:0], s.hoisted[:0], s.alias[:0]
+	code.Reset(dag)
+	code.DynamicStack = dag.MayContain(ir.OpDynAlloca)
+	s.dom.Compute(&dag.Func)
+	s.loops.Compute(&dag.Func, &s.dom)
+	s.freq.Compute(&dag.Func, &s.dom, &s.loops)
+	set.BeginSelection(s)
+
+	s.values = ir.Cleared(s.values, dag.NumValues())
+	s.blocks = ir.Cleared(s.blocks, dag.NumBlocks())
+	s.copyBlocks()
+	s.copyPhis()
+	for _, b := range slices.Backward(s.dom.RPO) {
+		s.selectBlock(b)
+	}
+	s.finish()
+}
+
+// copyBlocks gives the machine function the DAG's control flow.
+func (s *Selector) copyBlocks() {
+	for _, b := range s.dom.RPO {
+		state := &s.blocks[b]
+		state.id = s.Code.NewBlock()
+		block := &s.Code.Blocks[state.id]
+		block.Frequency, block.LoopDepth, block.Taken = s.freq.Of(b), s.loops.Depth(b), s.Block(b).Taken
+		if block.LoopDepth > 0 {
+			header := s.loops.Header(s.loops.Of(b))
+			block.LoopHeader = s.blocks[header].id
+			state.beforeLoop = s.hoistingPoint(b, header)
+		}
+	}
+	for _, b := range s.dom.RPO {
+		for i, e := range s.Block(b).Succs {
+			s.Code.AddEdge(s.blocks[b].id, s.blocks[e.Block].id, s.freq.Probability(b, i))
+		}
+	}
+}
+
+// hoistingPoint returns the block before b's loop if it runs less often than b does.
+func (s *Selector) hoistingPoint(b, header ir.Block) ir.Block {
+	if before := s.dom.Idom(header); s.Optimize && before != ir.NoBlock && 2*s.freq.Of(before) < s.freq.Of(b) {
+		return before
+	}
+	return ir.NoBlock
+}
+
+// copyPhis comes before any other selection, since a phi may use a node that the walk meets first.
+func (s *Selector) copyPhis() {
+	for _, b := range s.dom.RPO {
+		id := s.blocks[b].id
+		for phi := range s.Phis(b) {
+			s.origin = s.Node(phi).Origin
+			args := s.Code.AddPhi(id, s.Reg(phi))
+			for i, e := range s.Code.Blocks[id].Preds {
+				args[i] = s.phiArgument(s.Arg(phi, int(s.Block(s.dom.RPO[e.Block]).Succs[e.Index].Index)))
+			}
+		}
+	}
+}
+
+func (s *Selector) selectBlock(b ir.Block) {
+	var epoch uint32
+	for v := range s.Instrs(b) {
+		s.values[v].epoch = epoch
+		if !s.Op(v).IsPure() && s.MayWrite(v) {
+			epoch++
+		}
+	}
+	s.block = b
+	s.stretch++
+	s.blocks[b].start = len(s.back)
+	last := s.Terminator(b)
+	s.selectNode(last)
+	for i := s.blocks[b].hoisted; i != 0; i = s.hoisted[i-1].next {
+		s.back = append(s.back, s.definition(s.hoisted[i-1].reg))
+	}
+	for v := s.Prev(last); v != ir.NoValue; v = s.Prev(v) {
+		if s.wanted(v) {
+			s.selectNode(v)
+		}
+	}
+	if b == s.Entry() {
+		s.current, s.origin = ir.NoValue, 0
+		s.stretch++
+		s.set.SelectEntry()
+		s.receiveFirst()
+	}
+	s.blocks[b].end = len(s.back)
+}
+
+// receiveFirst flushes the entry code, keeping a Receive ahead of any shared constants.
+func (s *Selector) receiveFirst() {
+	if len(s.pending) == 0 || s.pending[0].Op != mir.Receive {
+		s.flush()
+		return
+	}
+	receive := s.pending[0]
+	s.pending = slices.Delete(s.pending, 0, 1)
+	s.flush()
+	s.back = append(s.back, receive)
+}
+
+func (s *Selector) wanted(v ir.Value) bool {
+	switch op := s.Op(v); {
+	case op == ir.OpPhi || op == ir.OpResult:
+		return false
+	case op.IsPure():
+		return s.Needed(v)
+	default:
+		return s.Needed(v) || s.HasEffect(v) || op.IsCall() && s.NumUses(v) > 0
+	}
+}
+
+func (s *Selector) selectNode(v ir.Value) {
+	n := s.Node(v)
+	s.current, s.origin = v, n.Origin
+	if n.Op.IsCall() {
+		s.stretch++
+		s.Code.ReturnsTwice = s.Code.ReturnsTwice || s.Call(v).Has(ir.AttrReturnsTwice)
+	}
+	switch n.Op {
+	case ir.OpBr:
+		s.Emit(mir.Jump, 0)
+	case ir.OpUnreachable:
+		s.Emit(mir.Unreachable, 0)
+	case ir.OpInvoke:
+		s.Code.Blocks[s.blocks[s.block].id].Pad = s.Signature(v).Pad
+		fallthrough
+	default:
+		s.set.Select(v)
+	}
+	s.flush()
+}
+
+// finish puts the instructions in order and resolves aliases.
+func (s *Selector) finish() {
+	code := s.Code
+	s.alias = ir.Extended(s.alias, len(code.VRegs))
+	for id, b := range s.dom.RPO {
+		block := &code.Blocks[id]
+		for _, phi := range block.Phis {
+			for i, arg := range phi.Args {
+				phi.Args[i] = s.resolve(arg)
+			}
+		}
+		block.Start = uint32(len(code.Instrs))
+		for i := s.blocks[b].end - 1; i >= s.blocks[b].start; i-- {
+			in := &s.back[i]
+			operands := code.Operands(in)
+			for j := range operands {
+				if o := &operands[j]; o.Kind == mir.KindReg {
+					o.ID = uint32(s.resolve(o.VReg()))
+				}
+			}
+			if in.Op != mir.Nop || len(operands) > 0 {
+				code.Instrs = append(code.Instrs, *in)
+			}
+		}
+		block.End = uint32(len(code.Instrs))
+	}
+}
+
+func (s *Selector) resolve(r mir.VReg) mir.VReg {
+	root := r
+	for s.alias[root] != mir.NoVReg {
+		root = s.alias[root]
+	}
+	for r != root {
+		r, s.alias[r] = s.alias[r], root
+	}
+	return root
+}

@@ -1,0 +1,68 @@
+package sdag
+
+import "github.com/gollc/gollc/internal/ir"
+
+// Traits are the facts about a target that do not depend on the operation at hand.
+type Traits struct {
+	// MinIntBits is the width of the narrowest integer register other than i1: 16 or 32.
+	MinIntBits int
+	// Runtime says that libc, libm and libgcc can be called. Without them, division, conversion
+	// and copying are expanded in line, and the rest is refused.
+	Runtime bool
+	// Misaligned says that an access need not be aligned to its size.
+	Misaligned bool
+	// LongDouble is the type that libm's functions with the suffix l take, or Void.
+	LongDouble ir.Type
+	// CopyUnit is the widest type to copy and fill memory with.
+	CopyUnit ir.Type
+	// MaxCopyUnits bounds the number of stores that replace a memcpy or memset.
+	MaxCopyUnits int
+	// MinCmpXchgBits is the width of the narrowest cmpxchg. Narrower atomics work on the whole word.
+	MinCmpXchgBits int
+	// CheapBranches says that a branch on `a && b` is better as two branches.
+	CheapBranches bool
+}
+
+// Target is what the builder asks of a target. The answers hold for one function at a time, since
+// each may have its own features.
+type Target interface {
+	Traits() Traits
+
+	// Legal reports whether the selector takes op. t is the operands' type for a comparison, an
+	// overflow test, OpMoveMask, OpNarrow and OpReduce, and otherwise the result's. It is also asked
+	// whether a float type has a register at all (OpPhi), and about OpJumpTable (of I64) and a
+	// 16-byte OpCmpXchg (of I128).
+	Legal(op ir.Op, t ir.Type) bool
+
+	// LegalCast is Legal for the casts that involve floats or vectors, other than bitcast.
+	LegalCast(op ir.Op, from, to ir.Type) bool
+
+	// Expand may lower an operation that is not legal better than the builder would, perhaps only
+	// for certain arguments. It returns NoValue to decline.
+	Expand(b *Builder, o Operation) ir.Value
+
+	// VectorRegister returns the vector type, with t's lane type, of the registers that hold t, or
+	// Void if t is held lane by lane. It is asked only about floats and lanes of 8, 16, 32 or 64 bits,
+	// and a register type must give itself.
+	VectorRegister(t ir.Type) ir.Type
+
+	// NativeRMW reports whether the selector takes an atomicrmw of source type t. If not, it becomes
+	// a loop around cmpxchg.
+	NativeRMW(op ir.RMW, t ir.Type, resultUsed bool) bool
+
+	// ReturnsInRegisters reports whether sig.Results fit the convention. If not, they are returned
+	// through a hidden first argument that is marked sret.
+	ReturnsInRegisters(sig *Signature) bool
+
+	// CanTailCall reports whether a call in tail position may reuse the caller's frame.
+	CanTailCall(caller, callee *Signature) bool
+}
+
+// Operation is a node to be, whose types are legal.
+type Operation struct {
+	Op    ir.Op
+	Flags ir.Flags
+	Type  ir.Type
+	Aux   uint64
+	Args  [3]ir.Value // padded with NoValue
+}
