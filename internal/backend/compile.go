@@ -1,0 +1,78 @@
+package backend
+
+import (
+	"github.com/gollc/gollc/internal/backend/layout"
+	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/backend/regalloc"
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/rewrite"
+	"github.com/gollc/gollc/internal/sdag"
+	"github.com/gollc/gollc/internal/sdag/combine"
+)
+
+// Stage names a step of the pipeline.
+type Stage string
+
+// The stages of the back end, in order.
+const (
+	StageLegalize Stage = "legalize"
+	StageCombine  Stage = "combine"
+	StageSelect   Stage = "select"
+	StageRegalloc Stage = "regalloc"
+	StageLayout   Stage = "layout"
+	StagePrint    Stage = "print"
+)
+
+// Compiler is one worker's back end.
+type Compiler struct {
+	Options   *Options
+	Generator Generator
+	Control   *rewrite.Control
+	// Observe, if set, is called after each stage but the last, and stops the function by returning
+	// false. code is nil until selection.
+	Observe func(stage Stage, dag *sdag.DAG, code *mir.Func) bool
+	// Stage is the stage that is running, or ran last.
+	Stage Stage
+
+	builder   sdag.Builder
+	combiner  combine.Combiner
+	selector  Selector
+	code      mir.Func
+	allocator regalloc.Allocator
+	placer    layout.Placer
+}
+
+// Compile appends the assembly for f, which it may change.
+func (c *Compiler) Compile(out []byte, f *ir.Func) []byte {
+	gen := c.Generator
+	optimize := c.Options.OptLevel > 0 && !f.Global.Attrs.Has(ir.AttrOptNone)
+	var dag *sdag.DAG
+	var code *mir.Func
+	for _, c.Stage = range [...]Stage{StageLegalize, StageCombine, StageSelect, StageRegalloc, StageLayout} {
+		switch c.Stage {
+		case StageLegalize:
+			gen.Begin(f)
+			dag = c.builder.Build(f, gen, optimize)
+		case StageCombine:
+			if optimize {
+				c.combiner.Run(&dag.Func, gen, c.Control)
+			}
+		case StageSelect:
+			code, c.selector.Optimize = &c.code, optimize
+			c.selector.run(dag, gen, code)
+		case StageRegalloc:
+			if machine := gen.Machine(); machine != nil {
+				c.allocator.Run(code, machine, optimize, c.Options.Verify)
+			} else {
+				c.allocator.EliminatePhis(code)
+			}
+		case StageLayout:
+			c.placer.Run(code, gen.Machine(), optimize)
+		}
+		if c.Observe != nil && !c.Observe(c.Stage, dag, code) {
+			return out
+		}
+	}
+	c.Stage = StagePrint
+	return gen.Print(out, code)
+}
