@@ -3,11 +3,11 @@ package backend
 // Options are the user's choices that bear on code generation.
 type Options struct {
 	OptLevel int    // 0 to 3
-	CPU      string // "" leaves the choice to each function's attributes
+	CPU      string // for functions without a "target-cpu"
 	Features string // as in -mattr: "+avx2,-fma"
 
 	Static           bool   // -relocation-model=static; otherwise code is position-independent
-	FramePointer     string // all, non-leaf or none; "" leaves it to each function's attributes
+	FramePointer     string // all, non-leaf or none, for functions without a "frame-pointer"
 	FPContract       string // fast, on or off; "" is the target's default
 	NoSignedZeros    bool
 	FunctionSections bool
