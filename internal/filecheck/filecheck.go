@@ -68,10 +68,7 @@ func (cmd Command) Run() Status {
 }
 
 func (cmd Command) check(o *options, operands []string, r *reporter) (passed bool, err error) {
-	if len(operands) != 1 {
-		return false, fmt.Errorf("expected one check file, got %d; see --help", len(operands))
-	}
-	if err := o.settlePrefixes(); err != nil {
+	if err := o.settle(operands); err != nil {
 		return false, err
 	}
 	p := &parser{options: o, report: r, variables: map[string]*variable{}, fragments: map[fragmentKey]*regex.Fragment{}}
@@ -81,7 +78,7 @@ func (cmd Command) check(o *options, operands []string, r *reporter) (passed boo
 		}
 	}
 	predefined := slices.Collect(maps.Values(p.variables))
-	checks, err := cmd.read(operands[0], o)
+	checks, err := cmd.read(o.checkFile, o)
 	if err != nil {
 		return false, err
 	}
@@ -108,17 +105,42 @@ func (cmd Command) check(o *options, operands []string, r *reporter) (passed boo
 	return passed, nil
 }
 
+// A Request is what a command would check, for tools that write CHECK lines.
+type Request struct {
+	CheckFile string
+	Prefixes  []string
+	Input     string
+}
+
+// Request reads the command's flags and input, and checks nothing.
+func (cmd Command) Request() (Request, error) {
+	o := new(options)
+	operands, err := o.parseFlags(cmd.Args, &reporter{out: io.Discard})
+	if err == nil {
+		err = o.settle(operands)
+	}
+	if err != nil {
+		return Request{}, err
+	}
+	input, err := cmd.read(o.inputFile, o)
+	return Request{cmd.path(o.checkFile), o.prefixes, input.original}, err
+}
+
+func (cmd Command) path(name string) string {
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(cmd.Dir, name)
+}
+
 func (cmd Command) read(name string, o *options) (*source, error) {
 	var contents []byte
 	var err error
-	switch {
-	case name == "-":
+	if name == "-" {
 		name = "<stdin>"
 		contents, err = io.ReadAll(cmd.Stdin)
-	case filepath.IsAbs(name):
-		contents, err = os.ReadFile(name)
-	default:
-		contents, err = os.ReadFile(filepath.Join(cmd.Dir, name))
+	} else {
+		contents, err = os.ReadFile(cmd.path(name))
 	}
 	return newSource(name, string(contents), o.strictWhitespace), err
 }

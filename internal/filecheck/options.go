@@ -9,6 +9,7 @@ import (
 )
 
 type options struct {
+	checkFile        string
 	inputFile        string
 	prefixes         []string
 	commentPrefixes  []string
@@ -92,8 +93,12 @@ func separateDefinitions(flags *flag.FlagSet, args []string) (separated []string
 	return separated
 }
 
-// settlePrefixes supplies the default prefixes and checks them all.
-func (o *options) settlePrefixes() error {
+// settle takes the check file from the operands, supplies the default prefixes and checks them all.
+func (o *options) settle(operands []string) error {
+	if len(operands) != 1 {
+		return fmt.Errorf("expected one check file, got %d; see --help", len(operands))
+	}
+	o.checkFile = operands[0]
 	if o.defaultPrefix = o.prefixes == nil; o.defaultPrefix {
 		o.prefixes = []string{"CHECK"}
 	}

@@ -16,12 +16,20 @@ const LLVMVersion = "22"
 // Find returns the path of a program. LLVM's tools come from LLVMVersion where
 // it is installed: "clang" finds clang-22 before an unversioned clang.
 func Find(tool string) (path string, ok bool) {
-	for _, name := range []string{"/usr/lib/llvm-" + LLVMVersion + "/bin/" + tool, tool + "-" + LLVMVersion, tool} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path, true
-		}
+	if path, ok := FindLLVM(tool); ok {
+		return path, true
 	}
-	return "", false
+	path, err := exec.LookPath(tool)
+	return path, err == nil
+}
+
+// FindLLVM returns the path of a program only if it belongs to LLVMVersion.
+func FindLLVM(tool string) (path string, ok bool) {
+	path, err := exec.LookPath("/usr/lib/llvm-" + LLVMVersion + "/bin/" + tool)
+	if err != nil {
+		path, err = exec.LookPath(tool + "-" + LLVMVersion)
+	}
+	return path, err == nil
 }
 
 // Tool returns the path of a program, and skips the test if there is none.

@@ -1,0 +1,144 @@
+package lit
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// A script is what a test file asks for.
+type script struct {
+	path        string
+	commands    []command
+	xfail       bool
+	unsupported string   // the line that rules the test out here
+	missing     []string // the programs which that line wants
+}
+
+// A command is a RUN line, with its continuations and after substitution.
+type command struct {
+	line int
+	text string
+}
+
+func (c command) parse() (*syntax.File, error) {
+	return syntax.NewParser().Parse(strings.NewReader(c.text), "")
+}
+
+// An entry is a keyword and the text after it.
+type entry struct {
+	line          int
+	keyword, text string
+}
+
+// cutKeyword finds the first keyword in a line, wherever it stands.
+func cutKeyword(line string) (keyword, rest string) {
+	first := len(line)
+	for _, k := range [...]string{"RUN:", "DEFINE:", "REDEFINE:", "REQUIRES:", "UNSUPPORTED:", "XFAIL:", "END."} {
+		if i := strings.Index(line, k); i >= 0 && i < first {
+			first, keyword, rest = i, k, line[i+len(k):]
+		}
+	}
+	return keyword, strings.TrimSpace(rest)
+}
+
+// readEntries joins each line that ends in a backslash to the next with the same keyword.
+func readEntries(path string) ([]entry, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var entries []entry
+	continued, number := false, 0
+	for line := range strings.Lines(string(text)) {
+		number++
+		keyword, rest := cutKeyword(line)
+		if keyword == "END." && rest == "" || continued && keyword != "" && keyword != entries[len(entries)-1].keyword {
+			break
+		}
+		if keyword == "" || keyword == "END." {
+			continue
+		}
+		if !continued {
+			entries = append(entries, entry{line: number, keyword: keyword})
+		}
+		rest, continued = strings.CutSuffix(substituteLine(rest, number), `\`)
+		last := &entries[len(entries)-1]
+		last.text = strings.TrimSpace(last.text + " " + rest)
+	}
+	if continued {
+		last := entries[len(entries)-1]
+		return nil, fmt.Errorf(`%s:%d: error: the line ends in \, but no %s line continues it`, path, last.line, last.keyword)
+	}
+	return entries, nil
+}
+
+// readScript reads the test at an absolute path, whose temporary files go in dir.
+func readScript(path, dir string) (*script, error) {
+	entries, err := readEntries(path)
+	if err != nil {
+		return nil, err
+	}
+	s := &script{path: path}
+	subs := newSubstitutions(path, dir)
+	var commandError error // of no account in a test that is meant for somewhere else
+	for _, e := range entries {
+		located := func(err error) error { return fmt.Errorf("%s:%d: error: %s %w", path, e.line, e.keyword, err) }
+		switch e.keyword {
+		case "RUN:":
+			if err := s.addCommand(e, subs); err != nil {
+				commandError = errors.Join(commandError, located(err))
+			}
+		case "DEFINE:", "REDEFINE:":
+			err = subs.define(e.text, e.keyword == "REDEFINE:")
+		default:
+			err = s.addConditions(e)
+		}
+		if err != nil {
+			return nil, located(err)
+		}
+	}
+	if len(s.commands) == 0 {
+		return nil, fmt.Errorf("%s: error: the test has no RUN line; files that tests only read belong in a folder named Inputs", path)
+	}
+	if s.unsupported != "" {
+		return s, nil
+	}
+	return s, commandError
+}
+
+func (s *script) addCommand(e entry, subs *substitutions) error {
+	text, err := subs.expand(e.text)
+	c := command{e.line, text}
+	s.commands = append(s.commands, c)
+	if err == nil {
+		_, err = c.parse()
+	}
+	return err
+}
+
+func (s *script) addConditions(e entry) error {
+	for text := range strings.SplitSeq(e.text, ",") {
+		if text = strings.TrimSpace(text); text == "" {
+			continue
+		}
+		if e.keyword == "XFAIL:" && text == "*" {
+			s.xfail = true
+			continue
+		}
+		holds, missing, err := evaluate(text)
+		switch {
+		case err != nil:
+			return err
+		case e.keyword == "XFAIL:":
+			s.xfail = s.xfail || holds
+		case e.keyword == "UNSUPPORTED:" && holds, e.keyword == "REQUIRES:" && !holds:
+			s.unsupported = e.keyword + " " + e.text
+			s.missing = append(s.missing, missing...)
+		}
+	}
+	return nil
+}

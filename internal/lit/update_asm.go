@@ -1,0 +1,58 @@
+package lit
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	// llc heads a function with the comment `@name`, after its label if it has one.
+	functionHead = regexp.MustCompile(`^(.*?)\s*(?:#|//|;) @("[^"]*"|\S+)$`)
+	functionEnd  = regexp.MustCompile(`^\.?Lfunc_end\d+:|^\s*\.(cfi_endproc|size)\b|-- End function`)
+	// The numbers of constants change whenever a function is added before theirs.
+	constantLabel = regexp.MustCompile(`\.?LCPI\d+_\d+`)
+)
+
+// describeAssembly returns checks for the defined functions in x86-64, AArch64 or PTX assembly.
+func describeAssembly(lines []string, defined map[string]bool) map[string][]check {
+	functions := map[string][]check{}
+	previous := 0 // the line after the last label, where FileCheck will start to look for the next
+	for i := 0; i < len(lines); i++ {
+		head := functionHead.FindStringSubmatch(lines[i])
+		if head == nil || !defined[strings.Trim(head[2], `"`)] {
+			continue
+		}
+		name := strings.Trim(head[2], `"`)
+		body := lines[i+1:]
+		if end := slices.IndexFunc(body, functionEnd.MatchString); end >= 0 {
+			body = body[:end]
+		}
+		label, anchor := head[1], "{{^}}"
+		if label == "_"+name+":" {
+			label, anchor = label[1:], "{{^_}}"
+		}
+		skipped := lines[previous:i]
+		previous, i = i+1, i+len(body)
+		if label == "" { // PTX has a signature and then a brace
+			label, anchor = name+"(", "{{ }}"
+			body = body[max(0, slices.Index(body, "{")):]
+		} else if len(body) > 0 && strings.TrimSpace(body[0]) == ".cfi_startproc" {
+			body = body[1:]
+		}
+		if !slices.ContainsFunc(skipped, func(line string) bool { return strings.Contains(line, label) }) {
+			anchor = ""
+		}
+		checks := []check{{"-LABEL", " " + anchor + literal(label)}}
+		for _, line := range body {
+			pattern := constantLabel.ReplaceAllLiteralString(literal(line), `{{\.?LCPI[0-9]+_[0-9]+}}`)
+			if pattern != "" {
+				checks = append(checks, bodyCheck(len(checks) > 1, line, pattern))
+			} else if len(checks) > 1 {
+				checks = append(checks, check{suffix: "-EMPTY"})
+			}
+		}
+		functions[name] = checks
+	}
+	return functions
+}
