@@ -1,0 +1,172 @@
+// Package triple reads target triples, in the long and short forms that LLVM takes.
+package triple
+
+import (
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gollc/gollc/internal/suggest"
+)
+
+// Arch is an instruction set, spelt as in a canonical triple.
+type Arch string
+
+// The architectures.
+const (
+	X86_64  Arch = "x86_64"
+	AArch64 Arch = "aarch64"
+	NVPTX64 Arch = "nvptx64"
+)
+
+// OS is an operating system, as far as it changes code.
+type OS string
+
+// The operating systems.
+const (
+	ELF   OS = "elf" // Linux, the BSDs, and no system at all
+	MacOS OS = "macos"
+	IOS   OS = "ios"
+	CUDA  OS = "cuda"
+)
+
+// Version is the oldest release of the system that the code must run on: major, minor and patch.
+type Version [3]int
+
+// Triple is a supported target.
+type Triple struct {
+	Text      string // as it was given
+	Arch      Arch
+	OS        OS
+	Version   Version // zero if the triple gives none
+	Simulator bool
+}
+
+// IsDarwin reports whether the target is one of Apple's, whose objects are Mach-O.
+func (t Triple) IsDarwin() bool { return t.OS == MacOS || t.OS == IOS }
+
+// IsLinux reports whether the triple names Linux.
+func (t Triple) IsLinux() bool { return strings.Contains(t.Text, "linux") }
+
+func archNames() map[string]Arch {
+	return map[string]Arch{
+		"x86_64": X86_64, "x86-64": X86_64, "x86_64h": X86_64, "amd64": X86_64,
+		"aarch64": AArch64, "arm64": AArch64, "nvptx64": NVPTX64,
+	}
+}
+
+// Host returns the triple of the machine that gollc runs on. It may be one that [Parse] refuses.
+func Host() string {
+	arch := runtime.GOARCH
+	if known, ok := archNames()[arch]; ok {
+		arch = string(known)
+	}
+	switch runtime.GOOS {
+	case "linux":
+		return arch + "-unknown-linux-gnu"
+	case "darwin":
+		return arch + "-apple-macosx"
+	}
+	return arch + "-unknown-" + runtime.GOOS
+}
+
+// WithArch returns a triple with its architecture replaced, as -march asks.
+func WithArch(text, name string) (string, error) {
+	arch, err := parseArch(name)
+	if err != nil {
+		return "", err
+	}
+	old, rest, _ := strings.Cut(text, "-")
+	switch {
+	case archNames()[old] == arch:
+		return text, nil
+	case arch == NVPTX64:
+		return "nvptx64-nvidia-cuda", nil
+	case rest == "" || strings.HasPrefix(old, "nvptx"):
+		return string(arch), nil
+	}
+	return string(arch) + "-" + rest, nil
+}
+
+// Parse reads a triple. Any part but the architecture may be left out.
+func Parse(text string) (Triple, error) {
+	parts := strings.Split(strings.Replace(text, "x86-64", "x86_64", 1), "-")
+	arch, err := parseArch(parts[0])
+	if err != nil {
+		return Triple{}, err
+	}
+	t := Triple{Text: text, Arch: arch, OS: ELF}
+	if arch == NVPTX64 {
+		t.OS = CUDA
+		return t, nil
+	}
+	for _, part := range parts[1:] {
+		if err := t.apply(part); err != nil {
+			return Triple{}, fmt.Errorf("unsupported target %q: %w", text, err)
+		}
+	}
+	return t, nil
+}
+
+func parseArch(name string) (Arch, error) {
+	const supported = "the targets are x86_64, aarch64 and nvptx64"
+	if arch, ok := archNames()[name]; ok {
+		return arch, nil
+	}
+	narrow := slices.Contains([]string{"x86", "i386", "i486", "i586", "i686", "nvptx", "arm", "arm64_32", "aarch64_32"}, name)
+	if narrow || strings.HasPrefix(name, "armv") || strings.HasPrefix(name, "thumb") {
+		return "", fmt.Errorf("unsupported target %q: 32-bit targets are not supported; %s", name, supported)
+	}
+	hint := suggest.Hint(name, slices.Collect(maps.Keys(archNames())))
+	return "", fmt.Errorf("unsupported target %q: %s%s", name, supported, hint)
+}
+
+// apply takes in a vendor, system or environment. Those that change nothing are passed over.
+func (t *Triple) apply(part string) error {
+	name := strings.TrimRight(part, "0123456789.")
+	version := parseVersion(part[len(name):])
+	switch name {
+	case "darwin":
+		t.OS, t.Version = MacOS, macOSOfKernel(version[0])
+	case "macos", "macosx":
+		t.OS, t.Version = MacOS, version
+	case "macho":
+		if t.OS == ELF {
+			t.OS = MacOS
+		}
+	case "ios":
+		t.OS, t.Version = IOS, version
+	case "simulator":
+		t.Simulator = true
+	case "windows", "win", "mingw", "cygwin", "msvc", "uefi", "coff":
+		return fmt.Errorf("gollc has no Windows targets; name another, as in -mtriple=%s-linux-gnu", t.Arch)
+	case "gnux", "muslx", "gnu_ilp":
+		return fmt.Errorf("%s has 32-bit pointers, which are not supported", part)
+	case "tvos", "watchos", "xros", "driverkit", "macabi":
+		return fmt.Errorf("of Apple's systems, only macOS and iOS are supported")
+	}
+	return nil
+}
+
+func parseVersion(text string) (v Version) {
+	for i, field := range strings.SplitN(text, ".", len(v)) {
+		v[i], _ = strconv.Atoi(field) // like LLVM, read what is not a number as 0
+	}
+	return v
+}
+
+// macOSOfKernel returns the release of macOS that came with a major version of Darwin.
+func macOSOfKernel(major int) Version {
+	switch {
+	case major >= 25:
+		return Version{major + 1}
+	case major >= 20:
+		return Version{major - 9}
+	case major >= 4:
+		return Version{10, major - 4}
+	}
+	return Version{}
+}
