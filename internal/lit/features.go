@@ -46,7 +46,7 @@ func evaluate(text string) (holds bool, missing []string, err error) {
 		holds = c.or()
 	}
 	if !c.valid || len(c.tokens) > 0 {
-		return false, nil, fmt.Errorf("'%s' is not a condition; join features with &&, || and !", text)
+		return false, nil, fmt.Errorf("'%s' is not a condition; use &&, || and ! on features", text)
 	}
 	return holds, c.missing, nil
 }

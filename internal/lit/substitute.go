@@ -58,9 +58,9 @@ func (s *substitutions) define(text string, again bool) error {
 	}
 	name := groups[1]
 	if _, defined := s.macros[name]; defined && !again {
-		return fmt.Errorf("%s is already defined; use REDEFINE:", name)
+		return fmt.Errorf("%s is already defined; use a REDEFINE line", name)
 	} else if !defined && again {
-		return fmt.Errorf("%s is not defined; use DEFINE:", name)
+		return fmt.Errorf("%s is not defined; use a DEFINE line", name)
 	}
 	s.macros[name] = groups[2]
 	return nil

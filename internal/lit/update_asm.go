@@ -7,7 +7,7 @@ import (
 )
 
 var (
-	// llc heads a function with the comment `@name`, after its label if it has one.
+	// llc heads a function with the comment `@name`, after its label unless it is PTX.
 	functionHead = regexp.MustCompile(`^(.*?)\s*(?:#|//|;) @("[^"]*"|\S+)$`)
 	functionEnd  = regexp.MustCompile(`^\.?Lfunc_end\d+:|^\s*\.(cfi_endproc|size)\b|-- End function`)
 	// The numbers of constants change whenever a function is added before theirs.
@@ -28,21 +28,24 @@ func describeAssembly(lines []string, defined map[string]bool) map[string][]chec
 		if end := slices.IndexFunc(body, functionEnd.MatchString); end >= 0 {
 			body = body[:end]
 		}
-		label, anchor := head[1], "{{^}}"
+		label, anchor, labelLine := head[1], "{{^}}", i
+		i += len(body)
 		if label == "_"+name+":" {
 			label, anchor = label[1:], "{{^_}}"
 		}
-		skipped := lines[previous:i]
-		previous, i = i+1, i+len(body)
-		if label == "" { // PTX has a signature and then a brace
-			label, anchor = name+"(", "{{ }}"
-			body = body[max(0, slices.Index(body, "{")):]
+		if brace := slices.Index(body, "{"); brace >= 0 && !strings.HasSuffix(label, ":") {
+			// In PTX the comment stands before the signature or after it, and the body starts at a brace.
+			label, anchor, body = name+"(", "{{ }}", body[brace:]
+			for labelLine += brace; labelLine > previous && !strings.Contains(lines[labelLine], label); {
+				labelLine--
+			}
 		} else if len(body) > 0 && strings.TrimSpace(body[0]) == ".cfi_startproc" {
 			body = body[1:]
 		}
-		if !slices.ContainsFunc(skipped, func(line string) bool { return strings.Contains(line, label) }) {
+		if !slices.ContainsFunc(lines[previous:labelLine], func(line string) bool { return strings.Contains(line, label) }) {
 			anchor = ""
 		}
+		previous = labelLine + 1
 		checks := []check{{"-LABEL", " " + anchor + literal(label)}}
 		for _, line := range body {
 			pattern := constantLabel.ReplaceAllLiteralString(literal(line), `{{\.?LCPI[0-9]+_[0-9]+}}`)
