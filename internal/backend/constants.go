@@ -66,7 +66,7 @@ func (s *Selector) hoist(v ir.Value, to ir.Block) mir.VReg {
 // definition, so that allocation makes it on the edge.
 func (s *Selector) phiArgument(v ir.Value) mir.VReg {
 	switch {
-	case s.IsUndefined(v):
+	case s.IsUndefined(v) && s.Type(v) != ir.I1: // the register of an i1 holds 0 or 1
 		return mir.NoVReg
 	case !s.IsConstant(v):
 		return s.Reg(v)
