@@ -1,5 +1,7 @@
 package backend
 
+import "github.com/gollc/gollc/internal/backend/asm"
+
 // Options are the user's choices that bear on code generation.
 type Options struct {
 	OptLevel int    // 0 to 3
@@ -7,6 +9,7 @@ type Options struct {
 	Features string // as in -mattr: "+avx2,-fma"
 
 	Static           bool   // -relocation-model=static; otherwise code is position-independent
+	Shared           bool   // -relocation-model=pic was given, so the code may be for a shared library
 	FramePointer     string // all, non-leaf or none, for functions without a "frame-pointer"
 	FPContract       string // fast, on or off; "" is the target's default
 	NoSignedZeros    bool
@@ -20,4 +23,12 @@ type Options struct {
 	// Warn reports something that does not stop compilation, once for each message. It is safe for
 	// concurrent use.
 	Warn func(message string)
+}
+
+// Assembly returns the options that package asm acts on.
+func (o *Options) Assembly() asm.Options {
+	return asm.Options{
+		Static: o.Static, Shared: o.Shared, FunctionSections: o.FunctionSections, DataSections: o.DataSections,
+		IntelSyntax: o.IntelSyntax, Terse: o.Terse,
+	}
 }
