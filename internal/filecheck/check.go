@@ -120,6 +120,9 @@ func (c *checker) checkStep(s step, region regex.Span) (int, *failure) {
 			}
 		}
 		c.marks = append(c.marks, mark{directive: s.directive, Span: match})
+		if i > 0 && match.End == rest.Start {
+			break // an empty match repeats for ever, however large the count
+		}
 		rest.Start = match.End
 	}
 	return rest.Start, c.checkNots(nots, skipped)

@@ -183,6 +183,8 @@ func TestMessages(t *testing.T) {
 		{trial{"", "CHECK-LABEL: f\nCHECK: x\nCHECK-LABEL: g\nCHECK: y", "f g"}, "checks:4:8: error"},
 		{trial{"--dump-input=always", "CHECK: b", "a\nb\n"}, "     1: a\n     2: b\n        ^ CHECK at line 1\n"},
 		{trial{"--dump-input=never --dump-input=fail --dump-input-context=0", "CHECK-NOT: b", "a\nb\nc"}, "...\n     2: b\n        ^ CHECK-NOT at line 1: excluded"},
+		{trial{"", "CHECK-COUNT-2000000000: {{a*}}\nCHECK: b", "a"}, "checks:2:8: error"},
+		{trial{"--allow-empty --dump-input=fail", "CHECK: b", ""}, "^ CHECK at line 1: expected"},
 		{trial{"--color", "CHECK: b", "a"}, "\x1b[1;31merror:"},
 		{trial{"-v", "CHECK: a", "a"}, "remark: CHECK: expected string found"},
 		{trial{"--help", "", ""}, "-check-prefix"},
