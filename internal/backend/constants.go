@@ -81,7 +81,7 @@ func (s *Selector) phiArgument(v ir.Value) mir.VReg {
 func (s *Selector) newConstant(v ir.Value) mir.VReg {
 	r := s.Temp(s.Type(v))
 	if s.IsUndefined(v) {
-		// Every user must see the same value, since the DAG has no freeze.
+		// Zero keeps an i1 and a mask well formed.
 		v = s.Zero(s.Type(v))
 	}
 	s.set.Materialize(v, r)

@@ -55,7 +55,7 @@ type InstructionSet interface {
 	BeginSelection(s *Selector)
 	// Class returns the registers that hold a legal type.
 	Class(t ir.Type) mir.Class
-	// Select emits the instructions for one node: never a phi, an OpResult, OpBr or OpUnreachable.
+	// Select emits the instructions for one node: never a phi, a freeze, an OpResult, OpBr or OpUnreachable.
 	Select(v ir.Value)
 	// SelectEntry emits the code that receives the parameters. It runs last.
 	SelectEntry()

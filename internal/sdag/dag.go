@@ -62,7 +62,7 @@ type Param struct {
 // Part is a piece of a [Param] that fits one register. An integer that is zeroext or signext has
 // been extended to its part's type; i1 travels as the narrowest other integer.
 type Part struct {
-	Type   ir.Type // legal, and never i1
+	Type   ir.Type // legal, and not i1 except as [Traits.Predicates] says
 	Param  int     // an index into Params; 0 in a result
 	Member ir.Type // the scalar or vector within the Param that this is a piece of
 	Index  int     // which of the member's Count parts

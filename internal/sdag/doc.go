@@ -27,7 +27,8 @@
 //
 // Constants are OpConst, OpWideConst, OpUndef, OpGlobal (with an offset), OpSlot, OpSymbol,
 // OpBlockAddress, and OpAggregate for a vector of numbers and undefs. There are no constant
-// expressions, no poison constant and no freeze: a flag that survives in the DAG is a true promise.
+// expressions and no poison constant. OpFreeze stays, to stop rewrites from relying on the flags
+// behind it, but never reaches a target.
 //
 // A target selects these on all of its types without being asked: integer add, sub, mul, and, or,
 // xor, shifts, icmp, trunc, zext, sext and OpSExtInReg of 8, 16 or 32 bits, on scalars; select on an

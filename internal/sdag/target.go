@@ -19,6 +19,8 @@ type Traits struct {
 	MaxCopyUnits int
 	// MinCmpXchgBits is the width of the narrowest cmpxchg. Narrower atomics work on the whole word.
 	MinCmpXchgBits int
+	// Predicates says that i1 has registers of its own, so inline asm and intrinsics take it as it is.
+	Predicates bool
 	// CheapBranches says that a branch on `a && b` is better as two branches.
 	CheapBranches bool
 }
@@ -30,7 +32,7 @@ type Target interface {
 
 	// Legal reports whether the selector takes op. t is the operands' type for a comparison, an
 	// overflow test, OpMoveMask, OpNarrow and OpReduce, and otherwise the result's. It is also asked
-	// whether a float type has a register at all (OpPhi), and about OpJumpTable (of I64) and a
+	// whether a float type has a register at all (OpPhi), and about OpAddrSpaceCast, OpJumpTable (of I64) and a
 	// 16-byte OpCmpXchg (of I128).
 	Legal(op ir.Op, t ir.Type) bool
 

@@ -1,0 +1,249 @@
+package sdag
+
+import "github.com/gollc/gollc/internal/ir"
+
+// newSignature returns an empty signature and the Aux that refers to it and to call.
+func (b *Builder) newSignature(call ir.Call) (*Signature, uint64) {
+	aux := b.AddCall(call)
+	if int(aux) < cap(b.signatures) {
+		b.signatures = b.signatures[:aux+1]
+	} else {
+		b.signatures = append(b.signatures, nil)
+	}
+	if b.signatures[aux] == nil {
+		b.signatures[aux] = new(Signature)
+	}
+	sig := b.signatures[aux]
+	*sig = Signature{Conv: call.Conv, Tail: call.Tail, Params: sig.Params[:0], Args: sig.Args[:0], Results: sig.Results[:0]}
+	return sig, aux
+}
+
+// interfaceKind says what lies on the other side of a signature.
+type interfaceKind bool
+
+const (
+	function    interfaceKind = false // code that follows a calling convention
+	instruction interfaceKind = true  // inline asm or an intrinsic
+)
+
+// appendInterfaceParts is appendParts for a value that crosses an interface.
+func (b *Builder) appendInterfaceParts(parts []Part, t ir.Type, param int, kind interfaceKind) []Part {
+	first := len(parts)
+	parts = b.appendParts(parts, t, 0)
+	for i := first; i < len(parts); i++ {
+		parts[i].Param = param
+		if parts[i].Type == ir.I1 && (kind == function || !b.traits.Predicates) {
+			parts[i].Type = b.container(ir.I1)
+		}
+	}
+	return parts
+}
+
+// setResult comes before the parameters, since it may add a hidden one, as it then reports.
+func (b *Builder) setResult(sig *Signature, result Param, kind interfaceKind) (inMemory bool) {
+	if result.Type == ir.Void {
+		return false
+	}
+	sig.Result, sig.Results = result, b.appendInterfaceParts(sig.Results, result.Type, 0, kind)
+	if kind == instruction || b.target.ReturnsInRegisters(sig) {
+		return false
+	}
+	sig.Result, sig.Results = Param{}, sig.Results[:0]
+	b.addParam(sig, Param{Type: ir.Ptr, Attrs: ir.ParamAttrs{Attr: ir.AttrSRet, Type: result.Type}}, kind)
+	return true
+}
+
+// addParam returns the parts of the new parameter.
+func (b *Builder) addParam(sig *Signature, param Param, kind interfaceKind) []Part {
+	if param.Attrs.Has(ir.AttrInAlloca | ir.AttrPreallocated | ir.AttrSwiftError) {
+		b.refuse("inalloca, preallocated and swifterror arguments are not supported")
+	}
+	first := len(sig.Args)
+	if param.Type == ir.Metadata {
+		sig.Args = append(sig.Args, Part{Type: ir.Metadata, Param: len(sig.Params), Member: ir.Metadata, Count: 1})
+	} else {
+		sig.Args = b.appendInterfaceParts(sig.Args, param.Type, len(sig.Params), kind)
+	}
+	sig.Params = append(sig.Params, param)
+	return sig.Args[first:]
+}
+
+// send appends the nodes that carry x across an interface to b.operands.
+func (b *Builder) send(x val, attrs ir.Attr, parts []Part) {
+	ext := anyExtend
+	if attrs.Has(ir.AttrSignExt) {
+		ext = ir.OpSExt
+	} else if attrs.Has(ir.AttrZeroExt) {
+		ext = ir.OpZExt
+	}
+	if x = b.usual(x); ext != anyExtend && x.typ.IsInt() && !x.typ.IsVector() {
+		x = b.widen(ext, x)
+	}
+	for i, part := range parts {
+		node := b.part(x, i)
+		if b.Type(node) == ir.I1 && part.Type != ir.I1 {
+			node = b.node(ir.OpZExt, part.Type, 0, node)
+		}
+		b.operands = append(b.operands, node)
+	}
+}
+
+// receive returns the value of type t whose parts have crossed an interface in the given nodes.
+func (b *Builder) receive(t ir.Type, parts []Part, node func(i int) ir.Value) val {
+	// All nodes come first, so that nothing stands between a call and its results.
+	x := b.build(b.plain(t), len(parts), node)
+	for i, part := range parts {
+		switch arrived := b.part(x, i); {
+		case part.Member.Elem() != ir.I1 || part.Type == ir.I1:
+		case part.Type.IsVector():
+			b.put(x, i, b.only(b.lowBits(b.hold(arrived))))
+		default:
+			b.put(x, i, b.node(ir.OpTrunc, ir.I1, 0, arrived))
+		}
+	}
+	return x
+}
+
+func (b *Builder) receiveParams() {
+	g := b.Global
+	t := b.Module.Types.Get(g.Type)
+	b.Own, _ = b.newSignature(ir.Call{Conv: g.Conv, Type: g.Type})
+	b.Own.Variadic, b.returnSlot = t.Variadic, ir.NoValue
+	if b.setResult(b.Own, Param{Type: t.Elem, Attrs: g.Result}, function) {
+		b.returnSlot = b.NewParam(b.Own.Args[0].Type)
+	}
+	for i, param := range b.src.Params {
+		parts := b.addParam(b.Own, Param{Type: t.Fields[i], Attrs: g.Params[i]}, function)
+		b.vals[param] = b.receive(t.Fields[i], parts, func(i int) ir.Value { return b.NewParam(parts[i].Type) })
+	}
+}
+
+func (b *Builder) ret(v ir.Value) {
+	var x val
+	if len(b.src.Args(v)) > 0 {
+		x = b.arg(v, 0)
+	}
+	b.operands = b.operands[:0]
+	if b.returnSlot != ir.NoValue {
+		b.store(x, place{address: b.returnSlot})
+	} else if len(b.Own.Results) > 0 {
+		b.send(x, b.Own.Result.Attrs.Attr, b.Own.Results)
+	}
+	b.out.Emit(ir.OpRet, ir.Void, 0, b.operands...)
+}
+
+// callSite is a call whose signature is known.
+type callSite struct {
+	sig    *Signature
+	aux    uint64
+	callee ir.Value // in the DAG; NoValue for an intrinsic
+	result ir.Type
+	hidden bool  // the result comes back through memory
+	slot   place // that memory
+}
+
+// describeCall makes the signature of a source call, and leaves its arguments in b.arguments.
+func (b *Builder) describeCall(v ir.Value) callSite {
+	call := b.src.Call(v)
+	for _, bundle := range call.Bundles {
+		b.refuse("the operand bundle %q is not supported", bundle.Tag)
+	}
+	t := b.Module.Types.Get(call.Type)
+	site, kind := callSite{result: t.Elem}, instruction
+	var declared *ir.Function
+	if b.src.Op(v) != ir.OpIntrinsic {
+		site.callee = b.only(b.arg(v, 0))
+		kind = b.Op(site.callee) == ir.OpInlineAsm
+		if g := b.src.Callee(v); g != nil && g.Type == call.Type {
+			declared = g.Function
+		}
+	}
+	args := b.src.CallArgs(v)
+	var buffer [8]val
+	values := buffer[:0]
+	for _, arg := range args { // a constant expression may itself make a call
+		values = append(values, b.value(arg))
+	}
+	b.arguments = append(b.arguments[:0], values...)
+
+	site.sig, site.aux = b.newSignature(*call)
+	site.sig.Variadic = t.Variadic
+	result := Param{Type: t.Elem, Attrs: call.Result}
+	if declared != nil {
+		result.Attrs = mergeAttrs(call.Result, declared.Result)
+	}
+	site.hidden = b.setResult(site.sig, result, kind)
+	for i, arg := range args {
+		param := Param{Type: b.src.Type(arg), Attrs: call.Args[i], Unnamed: i >= len(t.Fields)}
+		if declared != nil && !param.Unnamed {
+			param.Attrs = mergeAttrs(param.Attrs, declared.Params[i])
+		}
+		b.addParam(site.sig, param, kind)
+	}
+	return site
+}
+
+// mergeAttrs adds to a call site's attributes what only the callee states.
+func mergeAttrs(site, callee ir.ParamAttrs) ir.ParamAttrs {
+	if site.Type == ir.Void {
+		site.Type = callee.Type
+	}
+	if !site.Has(ir.AttrAlign) {
+		site.Align = callee.Align
+	}
+	if !site.Has(ir.AttrAlignStack) {
+		site.StackAlign = callee.StackAlign
+	}
+	site.Attr |= callee.Attr
+	return site
+}
+
+// emitCall adds the node for a call whose arguments are in b.arguments.
+func (b *Builder) emitCall(op ir.Op, site *callSite) ir.Value {
+	b.operands = b.operands[:0]
+	if site.callee != ir.NoValue {
+		b.operands = append(b.operands, site.callee)
+	}
+	params, parts := site.sig.Params, site.sig.Args
+	if site.hidden {
+		if site.slot.address = b.returnSlot; op != ir.OpTailCall {
+			site.slot = b.temporary(site.result)
+		}
+		b.operands, params, parts = append(b.operands, site.slot.address), params[1:], parts[1:]
+	}
+	for i, x := range b.arguments {
+		x = b.usual(x)
+		b.send(x, params[i].Attrs.Attr, parts[:x.len()])
+		parts = parts[x.len():]
+	}
+	return b.out.Emit(op, ir.Void, site.aux, b.operands...)
+}
+
+// callResult collects what a call returns.
+func (b *Builder) callResult(site *callSite, call ir.Value) val {
+	if site.hidden {
+		return b.load(b.plain(site.result), site.slot)
+	}
+	parts := site.sig.Results
+	return b.receive(site.result, parts, func(i int) ir.Value { return b.out.Emit(ir.OpResult, parts[i].Type, uint64(i), call) })
+}
+
+func (b *Builder) call(v ir.Value) val {
+	site := b.describeCall(v)
+	return b.callResult(&site, b.emitCall(b.src.Op(v), &site))
+}
+
+// libcall calls a function of the runtime library.
+func (b *Builder) libcall(name string, result ir.Type, args ...val) val {
+	if !b.traits.Runtime {
+		b.refuse("this needs the library function %s, which the target does not have", name)
+	}
+	site := callSite{callee: b.TextConst(ir.OpSymbol, b.plain(ir.Ptr), name), result: result}
+	site.sig, site.aux = b.newSignature(ir.Call{Attr: ir.AttrNoUnwind | ir.AttrWillReturn, Args: b.NewParamAttrs(len(args))})
+	site.hidden = b.setResult(site.sig, Param{Type: result}, function)
+	for _, arg := range args {
+		b.addParam(site.sig, Param{Type: arg.typ}, function)
+	}
+	b.arguments = append(b.arguments[:0], args...)
+	return b.callResult(&site, b.emitCall(ir.OpCall, &site))
+}

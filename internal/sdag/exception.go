@@ -1,0 +1,97 @@
+package sdag
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gollc/gollc/internal/ir"
+)
+
+func (b *Builder) refuseFunclets() {
+	b.refuse("funclet exception handling (catchswitch, catchpad, cleanuppad) is not supported")
+}
+
+func (b *Builder) invoke(v ir.Value) {
+	pad := b.src.FirstNonPhi(b.src.Succ(b.current, 1))
+	if b.src.Op(pad) != ir.OpLandingPad {
+		b.refuseFunclets()
+	}
+	if g := b.src.Callee(v); g != nil && strings.HasPrefix(g.Name, "llvm.") {
+		b.refuse("invoking %s is not supported", g.Name)
+	}
+	site := b.describeCall(v)
+	site.sig.Pad = b.describePad(pad)
+	call := b.emitCall(ir.OpInvoke, &site)
+
+	b.afterCall(call, 0)
+	b.vals[v] = b.callResult(&site, call)
+	b.jump(0)
+
+	b.afterCall(call, 1)
+	landing := b.out.Emit(ir.OpLandingPad, ir.Void, 0)
+	var caught val
+	if b.src.NumUses(pad) > 0 {
+		b.head(b.src.Node(pad).Block)
+		phi := b.vals[pad]
+		if phi.len() > 2 {
+			b.refuse("a landingpad must yield a pointer and a selector")
+		}
+		caught = b.build(phi.typ, phi.len(), func(i int) ir.Value {
+			return b.out.Emit(ir.OpResult, b.Type(b.part(phi, i)), uint64(i), landing)
+		})
+	}
+	b.jump(1)
+	b.feed(pad, caught)
+}
+
+// describePad returns the index in Pads of what a landingpad handles.
+func (b *Builder) describePad(v ir.Value) int {
+	pad := LandingPad{Cleanup: b.src.Node(v).Aux != 0}
+	for _, clause := range b.src.Args(v) {
+		t := b.src.Type(clause)
+		if !t.IsComposite() {
+			pad.Clauses = append(pad.Clauses, Clause{Types: []int{b.typeID(clause)}})
+			continue
+		}
+		filter := Clause{Filter: true}
+		for i := range int(b.Module.Types.Get(t).Count()) {
+			filter.Types = append(filter.Types, b.typeID(b.src.Member(clause, i)))
+		}
+		pad.Clauses = append(pad.Clauses, filter)
+	}
+	same := func(other LandingPad) bool {
+		return other.Cleanup == pad.Cleanup && slices.EqualFunc(other.Clauses, pad.Clauses, func(x, y Clause) bool {
+			return x.Filter == y.Filter && slices.Equal(x.Types, y.Types)
+		})
+	}
+	if i := slices.IndexFunc(b.Pads, same); i >= 0 {
+		return i
+	}
+	b.Pads = append(b.Pads, pad)
+	return len(b.Pads) - 1
+}
+
+// typeID returns the selector value of a source constant that names a type.
+func (b *Builder) typeID(v ir.Value) int {
+	var info *ir.Global
+	switch address := b.only(b.value(v)); {
+	case b.Op(address) == ir.OpGlobal:
+		info, _ = b.GlobalRef(address)
+	case !b.IsZero(address):
+		b.refuse("an exception's type must be a global or null")
+	}
+	if !slices.Contains(b.TypeInfos, info) {
+		b.TypeInfos = append(b.TypeInfos, info)
+	}
+	return slices.Index(b.TypeInfos, info) + 1
+}
+
+func (b *Builder) resume(v ir.Value) {
+	exception := b.arg(v, 0)
+	if exception.len() == 0 {
+		b.refuse("resume must be given the exception")
+	}
+	b.libcall("_Unwind_Resume", ir.Void, b.hold(b.only(exception)))
+	b.Call(b.Block(b.out.At).Last).Attr = ir.AttrNoReturn // unlike other library calls, it unwinds
+	b.out.Emit(ir.OpUnreachable, ir.Void, 0)
+}

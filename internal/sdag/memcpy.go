@@ -1,0 +1,114 @@
+package sdag
+
+import "github.com/gollc/gollc/internal/ir"
+
+// transfer is a memcpy, memmove or memset of the source function.
+type transfer struct {
+	name           string   // of the C function
+	to, from       ir.Value // for memset, from is the byte
+	length         ir.Value
+	toMem, fromMem ir.Mem
+	inline         bool // it may not become a call
+}
+
+// transferOf describes v, if it is such an intrinsic.
+func transferOf(f *ir.Func, v ir.Value) (transfer, bool) {
+	call := f.Call(v)
+	var t transfer
+	switch call.Intrinsic {
+	case "memcpy", "memmove", "memset":
+		t.name = string(call.Intrinsic)
+	case "memcpy.inline", "memset.inline":
+		t.name, t.inline = string(call.Intrinsic[:len("memcpy")]), true
+	default:
+		return t, false
+	}
+	t.to, t.from, t.length = f.Arg(v, 0), f.Arg(v, 1), f.Arg(v, 2)
+	var mem ir.Mem
+	if !f.IsZero(f.Arg(v, 3)) {
+		mem = ir.MemVolatile
+	}
+	t.toMem, t.fromMem = mem.WithAlign(call.Args[0].Align), mem.WithAlign(call.Args[1].Align)
+	return t, true
+}
+
+// unit returns the bytes that each access of a transfer moves.
+func (b *Builder) unit(t transfer) int {
+	unit := uint64(b.traits.CopyUnit.TotalBits() / 8)
+	if !b.traits.Misaligned {
+		unit = min(unit, t.toMem.Align().Bytes())
+		if t.name != "memset" {
+			unit = min(unit, t.fromMem.Align().Bytes())
+		}
+	}
+	return int(unit)
+}
+
+// unrolls reports whether a transfer is short enough to become straight code.
+func (b *Builder) unrolls(t transfer) bool {
+	length, fixed := b.src.ConstBits(t.length)
+	return fixed && length <= uint64(b.traits.MaxCopyUnits*b.unit(t))
+}
+
+// needsLoop reports whether a transfer can neither be unrolled nor call the library.
+func (b *Builder) needsLoop(t transfer) bool {
+	flat := b.src.Type(t.to) == ir.Ptr && (t.name == "memset" || b.src.Type(t.from) == ir.Ptr)
+	return !b.unrolls(t) && (t.inline || !b.traits.Runtime || !flat)
+}
+
+func (b *Builder) transfer(t transfer) {
+	if !b.unrolls(t) {
+		size, from := b.plain(ir.Ptr), b.value(t.from)
+		if t.name == "memset" {
+			from = b.cast(ir.OpZExt, from, ir.I32)
+		}
+		b.libcall(t.name, ir.Void, b.value(t.to), from, b.resize(ir.OpZExt, b.value(t.length), size))
+		return
+	}
+	to := b.placeAt(t.to, t.toMem)
+	switch t.name {
+	case "memset":
+		b.eachPiece(t, func(piece ir.Type, offset int) { b.store(b.repeatByte(b.value(t.from), piece), b.at(to, offset)) })
+	case "memcpy":
+		from := b.placeAt(t.from, t.fromMem)
+		b.eachPiece(t, func(piece ir.Type, offset int) { b.store(b.load(piece, b.at(from, offset)), b.at(to, offset)) })
+	default: // the two may overlap, so read everything first
+		from := b.placeAt(t.from, t.fromMem)
+		var buffer [16]val
+		loaded := buffer[:0]
+		b.eachPiece(t, func(piece ir.Type, offset int) { loaded = append(loaded, b.load(piece, b.at(from, offset))) })
+		b.eachPiece(t, func(_ ir.Type, offset int) {
+			b.store(loaded[0], b.at(to, offset))
+			loaded = loaded[1:]
+		})
+	}
+}
+
+// eachPiece cuts a transfer of fixed length into accesses. Where it can, it finishes with one that
+// overlaps the one before, instead of several small ones.
+func (b *Builder) eachPiece(t transfer, visit func(piece ir.Type, offset int)) {
+	length, size := int(b.src.Node(t.length).Aux), b.unit(t)
+	overlaps := b.traits.Misaligned && t.toMem.IsSimple()
+	for offset := 0; offset < length; offset += size {
+		left := length - offset
+		for size > left && (size/2 >= left || offset == 0 || !overlaps) {
+			size /= 2
+		}
+		piece := ir.Int(8 * size)
+		if size > 8 {
+			piece = ir.Vector(size, ir.I8)
+		}
+		if !b.masks && size > 8 {
+			piece = ir.Vector(size/8, ir.I64)
+		}
+		visit(piece, min(offset, length-size))
+	}
+}
+
+// repeatByte returns the value of type t whose every byte is x.
+func (b *Builder) repeatByte(x val, t ir.Type) val {
+	if t.IsVector() {
+		return b.splat(t, b.repeatByte(x, t.Elem()))
+	}
+	return b.op(ir.OpMul, b.cast(ir.OpZExt, x, t), b.repeated(t, 1))
+}

@@ -1,0 +1,156 @@
+package sdag
+
+import (
+	"math/bits"
+
+	"github.com/gollc/gollc/internal/ir"
+)
+
+// place is an address together with how it is accessed.
+type place struct {
+	address ir.Value
+	mem     ir.Mem
+}
+
+// place returns the place that a source access reaches through its i-th argument.
+func (b *Builder) place(v ir.Value, i int) place {
+	return b.placeAt(b.src.Arg(v, i), b.src.Node(v).Mem())
+}
+
+func (b *Builder) placeAt(pointer ir.Value, mem ir.Mem) place {
+	return place{b.only(b.value(pointer)), mem.WithSpace(b.src.Type(pointer).AddrSpace())}
+}
+
+// at returns the place some bytes further on.
+func (b *Builder) at(p place, offset int) place {
+	if offset == 0 {
+		return p
+	}
+	return place{b.offset(p.address, uint64(offset)), p.mem.WithAlign(p.mem.Align().At(uint64(offset)))}
+}
+
+// reach returns how many of the given bytes one access at p can move.
+func (b *Builder) reach(p place, bytes int) int {
+	size := 1 << (bits.Len(uint(bytes)) - 1)
+	if !b.traits.Misaligned {
+		return int(min(uint64(size), p.mem.Align().Bytes()))
+	}
+	return size
+}
+
+func (b *Builder) loadNode(t ir.Type, p place, size int) ir.Value {
+	return b.out.Emit(ir.OpLoad, t, uint64(p.mem.WithSize(size)), p.address)
+}
+
+func (b *Builder) storeNode(x ir.Value, p place, size int) {
+	if !b.IsUndefined(x) || !p.mem.IsSimple() {
+		b.out.Emit(ir.OpStore, ir.Void, uint64(p.mem.WithSize(size)), x, p.address)
+	}
+}
+
+// minVectorAccess is the fewest bytes that move to or from a vector register at once.
+const minVectorAccess = 4
+
+func (b *Builder) load(t ir.Type, p place) val {
+	if t.IsComposite() {
+		c := b.Module.Types.Get(t)
+		return b.fromMembers(t, func(i int) val {
+			return b.load(b.plain(c.Member(uint64(i))), b.at(p, int(b.Module.OffsetOf(c, uint64(i)))))
+		})
+	}
+	part, count := b.shape(t)
+	size, laneSize := (t.TotalBits()+7)/8, t.Bits()/8
+	switch {
+	case t.IsInt() && !t.IsVector():
+		if t == ir.I1 {
+			return b.cast(ir.OpTrunc, b.load(ir.I8, p), t)
+		}
+		return b.build(t, count, func(i int) ir.Value { return b.loadInteger(part, b.at(p, 8*i), min(size-8*i, 8)) })
+	case !t.IsVector() && (t == ir.FP80 || b.reach(p, size) == size):
+		return b.single(t, b.loadNode(t, p, size))
+	case !t.IsVector() || t.Bits()%8 != 0:
+		return b.fromBits(b.load(ir.Int(t.TotalBits()), p), t)
+	case !part.IsVector():
+		return b.fromLanes(t, func(i int) val { return b.load(t.Elem(), b.at(p, i*laneSize)) })
+	}
+	// Each register takes as much as one access can move, and then single lanes.
+	return b.build(t, count, func(i int) ir.Value {
+		start := i * part.TotalBits() / 8
+		here, left := b.at(p, start), min(part.TotalBits()/8, size-start)
+		result, done := b.Undef(part), 0
+		if bulk := b.reach(here, left); bulk >= max(minVectorAccess, laneSize) {
+			result, done = b.loadNode(part, here, bulk), bulk
+		}
+		for ; done < left; done += laneSize {
+			lane := b.only(b.load(t.Elem(), b.at(here, done)))
+			result = b.node(ir.OpInsertElement, part, 0, result, lane, b.Const(ir.I32, uint64(done/laneSize)))
+		}
+		return result
+	})
+}
+
+// loadInteger zero-extends any number of bytes into a register.
+func (b *Builder) loadInteger(t ir.Type, p place, bytes int) ir.Value {
+	done := b.reach(p, bytes)
+	result := b.loadNode(t, p, done)
+	for done < bytes {
+		next := b.at(p, done)
+		size := b.reach(next, bytes-done)
+		result = b.node(ir.OpOr, t, 0, result, b.node(ir.OpShl, t, 0, b.loadNode(t, next, size), b.Const(t, uint64(8*done))))
+		done += size
+	}
+	return result
+}
+
+func (b *Builder) store(x val, p place) {
+	t := x.typ
+	if t.IsComposite() {
+		c := b.Module.Types.Get(t)
+		for i := range c.Count() {
+			b.store(b.member(x, int32(i)), b.at(p, int(b.Module.OffsetOf(c, i))))
+		}
+		return
+	}
+	size, laneSize := (t.TotalBits()+7)/8, t.Bits()/8
+	switch {
+	case t.IsInt() && !t.IsVector():
+		if t.Bits()%8 != 0 {
+			x = b.widen(ir.OpZExt, x)
+		}
+		for i := range x.len() {
+			b.storeInteger(b.part(x, i), b.at(p, 8*i), min(size-8*i, 8))
+		}
+	case !t.IsVector() && (t == ir.FP80 || b.reach(p, size) == size):
+		b.storeNode(b.only(x), p, size)
+	case !t.IsVector() || t.Bits()%8 != 0:
+		b.store(b.toBits(x), p)
+	default:
+		register := b.Type(b.only(x))
+		registerSize := register.TotalBits() / 8
+		for done := 0; done < size; {
+			here := b.at(p, done)
+			bulk := b.reach(here, min(registerSize, size-done))
+			if register.IsVector() && done%registerSize == 0 && bulk >= max(minVectorAccess, laneSize) {
+				b.storeNode(b.part(x, done/registerSize), here, bulk)
+				done += bulk
+			} else {
+				b.store(b.lane(x, done/laneSize), here)
+				done += laneSize
+			}
+		}
+	}
+}
+
+// storeInteger stores any number of the low bytes of a register.
+func (b *Builder) storeInteger(x ir.Value, p place, bytes int) {
+	t := b.Type(x)
+	for done := 0; done < bytes; {
+		here, piece := b.at(p, done), x
+		if done > 0 {
+			piece = b.node(ir.OpLShr, t, 0, x, b.Const(t, uint64(8*done)))
+		}
+		size := b.reach(here, bytes-done)
+		b.storeNode(piece, here, size)
+		done += size
+	}
+}

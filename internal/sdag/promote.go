@@ -1,0 +1,125 @@
+package sdag
+
+import "github.com/gollc/gollc/internal/ir"
+
+// anyExtend stands beside OpZExt and OpSExt for an extension that leaves garbage in the new bits.
+const anyExtend = ir.OpInvalid
+
+// widen returns a scalar integer in its container.
+func (b *Builder) widen(ext ir.Op, x val) val {
+	t := b.container(x.typ)
+	switch {
+	case x.typ == ir.I1 && ext == ir.OpSExt:
+		return b.hold(b.node(ir.OpSExt, t, 0, b.only(x)))
+	case x.typ == ir.I1:
+		return b.hold(b.node(ir.OpZExt, t, 0, b.only(x)))
+	case x.typ == t || ext == anyExtend:
+		return x.as(t)
+	}
+	top := x.len() - 1
+	return b.build(t, x.len(), func(i int) ir.Value {
+		if i < top {
+			return b.part(x, i)
+		}
+		return b.extendInRegister(ext, b.part(x, i), x.typ.Bits()-top*limbBits)
+	})
+}
+
+// extendInRegister replaces all but the low bits of a node with zeros or with copies of the sign.
+func (b *Builder) extendInRegister(ext ir.Op, x ir.Value, bits int) ir.Value {
+	n := b.Node(x)
+	t := n.Type
+	switch {
+	case ext == ir.OpZExt && n.Op == ir.OpLoad && 8*n.Mem().Size() <= bits:
+		return x
+	case ext == ir.OpZExt:
+		return b.node(ir.OpAnd, t, 0, x, b.Const(t, ir.LowBits(bits)))
+	case bits == 8 || bits == 16 || bits == 32:
+		return b.node(ir.OpSExtInReg, t, uint64(bits), x)
+	}
+	unused := b.Const(t, uint64(t.Bits()-bits))
+	return b.node(ir.OpAShr, t, 0, b.node(ir.OpShl, t, 0, x, unused), unused)
+}
+
+// castInteger is trunc, zext and sext of scalars.
+func (b *Builder) castInteger(o *operation) val {
+	x := o.args[0]
+	part, count := b.shape(o.typ)
+	exact := x.typ == b.Type(b.only(x)) && o.typ == part
+	if o.op != ir.OpTrunc && !exact {
+		x = b.widen(o.op, x)
+	}
+	low := b.only(x)
+	if b.Type(low) != part {
+		cast := Operation{Op: o.op, Type: part, Args: [3]ir.Value{low}}
+		if exact {
+			cast.Flags = o.flags
+		}
+		if b.Type(low).Bits() > part.Bits() {
+			cast.Op = ir.OpTrunc
+		}
+		x = b.hold(b.Emit(cast))
+	}
+	if count <= x.len() {
+		return x.window(o.typ, 0, count)
+	}
+	high := b.Zero(ir.I64)
+	if o.op == ir.OpSExt {
+		high = b.only(b.signs(b.limb(x, x.len()-1)))
+	}
+	return b.build(o.typ, count, func(i int) ir.Value {
+		if i < x.len() {
+			return b.part(x, i)
+		}
+		return high
+	})
+}
+
+// promote computes an operation on odd integers in their container.
+func (b *Builder) promote(o *operation) val {
+	x, y := o.args[0], o.args[1]
+	t := b.container(x.typ)
+	unused := t.Bits() - x.typ.Bits()
+	extended := func(ext ir.Op, result ir.Type) val {
+		bare := operation{op: o.op, aux: o.aux, args: o.args}
+		return b.retry(&bare, result, func(arg val) val { return b.widen(ext, arg) })
+	}
+	var result val
+	switch o.op {
+	case ir.OpICmp:
+		p := ir.Pred(o.aux)
+		switch {
+		case x.typ == ir.I1 && p == ir.NE:
+			return b.op(ir.OpXor, x, y)
+		case p.IsSigned():
+			return extended(ir.OpSExt, ir.I1)
+		}
+		return extended(ir.OpZExt, ir.I1)
+	case ir.OpAnd, ir.OpOr, ir.OpXor:
+		ext := anyExtend
+		if b.isConstant(y) {
+			ext = ir.OpZExt // so that high bits that are known to be clear stay so
+		}
+		result = b.op(o.op, b.widen(anyExtend, x), b.widen(ext, y))
+	case ir.OpAdd, ir.OpSub, ir.OpMul:
+		result = extended(anyExtend, t)
+	case ir.OpShl:
+		result = b.op(o.op, b.widen(anyExtend, x), b.widen(ir.OpZExt, y))
+	case ir.OpAShr:
+		result = b.op(o.op, b.widen(ir.OpSExt, x), b.widen(ir.OpZExt, y))
+	case ir.OpLShr, ir.OpUDiv, ir.OpURem, ir.OpUMin, ir.OpUMax, ir.OpCtpop, ir.OpUSubSat:
+		result = extended(ir.OpZExt, t)
+	case ir.OpSDiv, ir.OpSRem, ir.OpSMin, ir.OpSMax, ir.OpAbs:
+		result = extended(ir.OpSExt, t)
+	case ir.OpCtlz:
+		result = b.with(ir.OpSub, extended(ir.OpZExt, t), int64(unused))
+	case ir.OpCttz:
+		stopped := b.op(ir.OpOr, b.widen(anyExtend, x), b.bit(t, x.typ.Bits()))
+		result = b.legalize(&operation{op: o.op, flags: ir.ZeroPoison, typ: t, args: [3]val{stopped}})
+	case ir.OpBSwap, ir.OpBitReverse:
+		result = b.shift(ir.OpLShr, extended(anyExtend, t), unused)
+	default:
+		return b.mustExpand(o)
+	}
+	return b.cast(ir.OpTrunc, result, o.typ)
+}

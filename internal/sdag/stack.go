@@ -1,0 +1,91 @@
+package sdag
+
+import (
+	"math/bits"
+	"slices"
+	"strconv"
+
+	"github.com/gollc/gollc/internal/ir"
+)
+
+// maxStackObject bounds the size of a local variable in bytes.
+const maxStackObject = 1 << 40
+
+func (b *Builder) alloca(v ir.Value) val {
+	n := b.src.Node(v)
+	element, align := n.Allocated()
+	if element.IsScalable() {
+		b.shape(element)
+	}
+	t, size, count := b.plain(n.Type), b.Module.SizeOf(element), b.arg(v, 0)
+	fixed, isFixed := b.smallConstant(count)
+	if !isFixed || n.Block != b.src.Entry() {
+		b.Protected = b.Protected || b.Global.Attrs.Has(ir.AttrSSP|ir.AttrSSPStrong)
+		bytes := b.scale(b.resize(ir.OpZExt, count, t), size)
+		return b.single(t, b.out.Emit(ir.OpDynAlloca, t, uint64(align), b.only(bytes)))
+	}
+	overflow, size := bits.Mul64(size, fixed)
+	if overflow != 0 || size > maxStackObject {
+		b.refuse("a local variable is limited to %d bytes", uint64(maxStackObject))
+	}
+	object := StackObject{Size: max(size, 1), Align: align}
+	if attrs := b.Global.Attrs; attrs.Has(ir.AttrSSP | ir.AttrSSPStrong | ir.AttrSSPReq) {
+		object.Array = fixed > 1 || b.holdsArray(element, 0)
+		switch threshold := protectedBufferSize(attrs); {
+		case attrs.Has(ir.AttrSSPStrong):
+			b.Protected = b.Protected || object.Array || b.escapes(v, 0)
+		case attrs.Has(ir.AttrSSP):
+			b.Protected = b.Protected || fixed > 1 && size >= threshold || b.holdsArray(element, threshold)
+		}
+	}
+	return b.single(t, b.newSlot(t, object))
+}
+
+func (b *Builder) newSlot(t ir.Type, object StackObject) ir.Value {
+	b.Slots = append(b.Slots, object)
+	return b.Leaf(ir.OpSlot, t, uint64(len(b.Slots)-1))
+}
+
+// temporary returns a new place on the stack for a value of type t.
+func (b *Builder) temporary(t ir.Type) place {
+	const stackAlign = 4 // more would realign the frame
+	align := min(b.Module.AlignOf(t), stackAlign)
+	slot := b.newSlot(b.plain(ir.Ptr), StackObject{Size: max(b.Module.SizeOf(t), 1), Align: align})
+	return place{slot, ir.Mem(0).WithAlign(align)}
+}
+
+func protectedBufferSize(attrs *ir.FuncAttrs) uint64 {
+	if size, err := strconv.ParseUint(attrs.Strings["stack-protector-buffer-size"], 10, 32); err == nil {
+		return size
+	}
+	return 8
+}
+
+// holdsArray reports whether t is or contains an array of at least the given size.
+func (b *Builder) holdsArray(t ir.Type, size uint64) bool {
+	if !t.IsComposite() {
+		return false
+	}
+	c := b.Module.Types.Get(t)
+	return c.Size >= size && (c.Form == ir.FormArray ||
+		slices.ContainsFunc(c.Fields, func(field ir.Type) bool { return b.holdsArray(field, size) }))
+}
+
+// escapes reports whether a source address is used for anything but accesses at fixed offsets.
+func (b *Builder) escapes(address ir.Value, depth int) bool {
+	const maxDepth = 8
+	for user, i := range b.src.Uses(address) {
+		switch op := b.src.Op(user); {
+		case op == ir.OpLoad, op == ir.OpStore && i == 1:
+		case op == ir.OpIntrinsic && isMarker(b.src.Call(user).Intrinsic):
+		case (op == ir.OpGEP || op == ir.OpBitcast) && depth < maxDepth:
+			variable := func(index ir.Value) bool { return !b.src.IsConstant(index) }
+			if slices.ContainsFunc(b.src.Args(user)[1:], variable) || b.escapes(user, depth+1) {
+				return true
+			}
+		default:
+			return true
+		}
+	}
+	return false
+}

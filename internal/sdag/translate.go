@@ -1,0 +1,84 @@
+package sdag
+
+import "github.com/gollc/gollc/internal/ir"
+
+// translate adds the nodes for an instruction that is not a terminator, or for a constant expression.
+func (b *Builder) translate(v ir.Value) val {
+	n := b.src.Node(v)
+	t := b.plain(n.Type)
+	switch n.Op {
+	case ir.OpGEP:
+		return b.elementAddress(v)
+	case ir.OpLoad:
+		return b.loadInstruction(t, b.place(v, 0))
+	case ir.OpStore:
+		b.storeInstruction(b.arg(v, 0), b.place(v, 1))
+		return val{}
+	case ir.OpCall:
+		return b.call(v)
+	case ir.OpIntrinsic:
+		return b.intrinsic(v)
+	case ir.OpCallBr:
+		return b.loadAsmOutputs(v)
+	case ir.OpAlloca:
+		return b.alloca(v)
+	case ir.OpAtomicRMW:
+		return b.atomicRMW(b.place(v, 0), b.arg(v, 1))
+	case ir.OpCmpXchg:
+		return b.compareExchange(t, b.place(v, 0), b.arg(v, 1), b.arg(v, 2))
+	case ir.OpFence:
+		b.out.Emit(ir.OpFence, ir.Void, n.Aux)
+		return val{}
+	case ir.OpBitcast:
+		return b.bitcast(b.arg(v, 0), t)
+	case ir.OpPtrToInt, ir.OpPtrToAddr, ir.OpIntToPtr:
+		return b.resize(ir.OpZExt, b.arg(v, 0), t)
+	case ir.OpAddrSpaceCast:
+		return b.castSpace(b.arg(v, 0), b.src.Type(b.src.Arg(v, 0)).AddrSpace(), n.Type)
+	case ir.OpFreeze:
+		return b.freeze(b.arg(v, 0))
+	case ir.OpExtractValue:
+		return b.member(b.arg(v, 0), b.src.Indices(v)...)
+	case ir.OpInsertValue:
+		result := b.editable(v)
+		b.putAll(b.member(result, b.src.Indices(v)...), 0, b.usual(b.arg(v, 1)))
+		return result
+	case ir.OpExtractElement:
+		return b.extractElement(b.arg(v, 0), b.arg(v, 1))
+	case ir.OpInsertElement:
+		return b.insertElement(b.editable(v), b.arg(v, 1), b.arg(v, 2))
+	case ir.OpShuffle:
+		mask := b.src.Indices(v)
+		return b.shuffle(t, b.arg(v, 0), b.arg(v, 1), func(i int) int { return int(mask[i]) })
+	case ir.OpSAddWithOverflow, ir.OpUAddWithOverflow, ir.OpSSubWithOverflow, ir.OpUSubWithOverflow,
+		ir.OpSMulWithOverflow, ir.OpUMulWithOverflow:
+		result, overflow := b.withOverflow(n.Op, b.arg(v, 0), b.arg(v, 1))
+		return b.pair(t, result, overflow)
+	case ir.OpVAArg, ir.OpPtrAuth:
+		b.refuse("%s is not supported on this target", n.Op)
+	case ir.OpCatchPad, ir.OpCleanupPad:
+		b.refuseFunclets()
+	}
+	o := operation{op: n.Op, flags: n.Flags, typ: t, aux: n.Aux}
+	for i, arg := range b.src.Args(v) {
+		o.args[i] = b.value(arg)
+	}
+	if o.op >= ir.FirstTargetOp {
+		part, _ := b.shape(t)
+		return b.single(t, b.Emit(b.atPart(&o, part, 0)))
+	}
+	return b.legalize(&o)
+}
+
+func (b *Builder) freeze(x val) val {
+	return b.build(x.typ, x.len(), func(i int) ir.Value {
+		switch part := b.part(x, i); {
+		case b.IsUndefined(part):
+			return b.Zero(b.Type(part))
+		case b.Op(part).IsLeafConstant():
+			return part
+		default:
+			return b.node(ir.OpFreeze, b.Type(part), 0, part)
+		}
+	})
+}

@@ -1,0 +1,90 @@
+package sdag
+
+import "github.com/gollc/gollc/internal/ir"
+
+// castLanes is a cast of a vector in registers. Where the target has no single instruction for it,
+// it changes the width one step at a time, and converts between lanes of equal width.
+func (b *Builder) castLanes(o *operation) val {
+	x := o.args[0]
+	from, to := x.typ.Bits(), o.typ.Bits()
+	integers := func(bits int) ir.Type { return x.typ.WithElem(ir.Int(bits)) }
+	switch {
+	case b.vectorRegister(o.typ) == ir.Void || b.isConstant(x) && !isConversion(o.op):
+		return b.scalarize(o)
+	case from == 1:
+		return b.castMask(o)
+	case to == 1 && o.op == ir.OpTrunc:
+		return b.lowBits(x)
+	case to == 1 || !b.masks && o.op == ir.OpTrunc:
+		return b.scalarize(o)
+	case o.op == ir.OpTrunc:
+		return b.cast(ir.OpTrunc, b.halve(x), o.typ)
+	}
+	if result, ok := b.offerCast(o); ok {
+		return result
+	}
+	toFloat, toInteger := o.op == ir.OpSIToFP || o.op == ir.OpUIToFP, o.op == ir.OpFPToSI || o.op == ir.OpFPToUI
+	switch {
+	case !b.masks:
+	case (o.op == ir.OpZExt || o.op == ir.OpSExt) && to > 2*from:
+		return b.cast(o.op, b.cast(o.op, x, integers(2*from)), o.typ)
+	case toFloat && from < to:
+		ext, wide := ir.OpSExt, integers(to)
+		if o.op == ir.OpUIToFP {
+			ext = ir.OpZExt
+		}
+		if from < 32 && to > 32 {
+			wide = integers(32)
+		}
+		return b.cast(ir.OpSIToFP, b.cast(ext, x, wide), o.typ)
+	case toInteger && to < 32:
+		return b.cast(ir.OpTrunc, b.cast(ir.OpFPToSI, x, integers(32)), o.typ)
+	case toInteger && to < from:
+		return b.cast(ir.OpTrunc, b.cast(ir.OpFPToSI, x, integers(from)), o.typ)
+	case toInteger && from == 32 && to == 64:
+		return b.cast(o.op, b.cast(ir.OpFPExt, x, x.typ.WithElem(ir.Double)), o.typ)
+	}
+	return b.scalarize(o)
+}
+
+// offerCast lets the target have a cast of low lanes, for as many pieces as it takes.
+func (b *Builder) offerCast(o *operation) (val, bool) {
+	x := o.args[0]
+	from, to := b.Type(b.only(x)), b.vectorRegister(o.typ)
+	if !b.target.LegalCast(o.op, from, to) {
+		if from.Lanes() != to.Lanes() {
+			return val{}, false
+		}
+		return b.offerParts(o, to)
+	}
+	step := min(from.Lanes(), to.Lanes())
+	pieces := b.build(o.typ, (x.typ.Lanes()+step-1)/step, func(i int) ir.Value {
+		first := i * step
+		low := b.gather(from, func(lane int) (ir.Value, int) {
+			if lane >= step || first+lane >= x.typ.Lanes() {
+				return ir.NoValue, 0
+			}
+			return b.part(x, first/from.Lanes()), first%from.Lanes() + lane
+		})
+		return b.node(o.op, to, 0, b.only(low))
+	})
+	return b.gather(o.typ, func(i int) (ir.Value, int) { return b.part(pieces, i/step), i % step }), true
+}
+
+// halve truncates the lanes of an integer vector to half their width.
+func (b *Builder) halve(x val) val {
+	from := b.Type(b.only(x))
+	t, halves := x.typ.WithElem(ir.Int(from.Bits()/2)), ir.Vector(2*from.Lanes(), ir.Int(from.Bits()/2))
+	if !b.target.Legal(ir.OpNarrow, from) {
+		split := b.build(t, x.len(), func(i int) ir.Value { return b.node(ir.OpBitcast, halves, 0, b.part(x, i)) })
+		return b.gather(t, func(i int) (ir.Value, int) { return b.part(split, i/from.Lanes()), 2 * (i % from.Lanes()) })
+	}
+	narrowed := b.build(t, (x.len()+1)/2, func(i int) ir.Value {
+		high := b.Undef(from)
+		if 2*i+1 < x.len() {
+			high = b.part(x, 2*i+1)
+		}
+		return b.node(ir.OpNarrow, halves, 0, b.part(x, 2*i), high)
+	})
+	return b.gather(t, func(i int) (ir.Value, int) { return b.part(narrowed, i/halves.Lanes()), i % halves.Lanes() })
+}

@@ -1,0 +1,133 @@
+package sdag
+
+import (
+	"strings"
+
+	"github.com/gollc/gollc/internal/ir"
+)
+
+func (b *Builder) vectorIntrinsic(id ir.IntrinsicID, v ir.Value, t ir.Type) (val, bool) {
+	if name, ok := strings.CutPrefix(string(id), "vector.reduce."); ok {
+		return b.reduction(name, v), true
+	}
+	switch id {
+	case "masked.load", "masked.gather", "masked.expandload":
+		return b.maskedLoad(v, t), true
+	case "masked.store", "masked.scatter", "masked.compressstore":
+		b.maskedStore(v)
+		return val{}, true
+	case "stepvector":
+		return b.fromLanes(t, func(i int) val { return b.integer(t.Elem(), int64(i)) }), true
+	case "get.active.lane.mask":
+		left := b.op(ir.OpUSubSat, b.arg(v, 1), b.arg(v, 0))
+		lanes := t.WithElem(left.typ)
+		return b.compare(ir.ULT, b.fromLanes(lanes, func(i int) val { return b.integer(left.typ, int64(i)) }), b.splat(lanes, left)), true
+	case "vector.reverse":
+		return b.shuffle(t, b.arg(v, 0), b.arg(v, 0), func(i int) int { return t.Lanes() - 1 - i }), true
+	case "vector.splice":
+		start := (int(ir.SignExtend(b.immediate(v, 2), 32))%t.Lanes() + t.Lanes()) % t.Lanes()
+		return b.shuffle(t, b.arg(v, 0), b.arg(v, 1), func(i int) int { return start + i }), true
+	case "vector.extract":
+		x := b.arg(v, 0)
+		return b.slice(x, b.subvectorStart(v, 1, x.typ, t), t.Lanes()), true
+	case "vector.insert":
+		piece := b.arg(v, 1)
+		start := b.subvectorStart(v, 2, t, piece.typ)
+		inside := func(i int) bool { return i >= start && i < start+piece.typ.Lanes() }
+		placed := b.shuffle(t, piece, piece, func(i int) int { return pick(inside(i), i-start, -1) })
+		return b.shuffle(t, b.arg(v, 0), placed, func(i int) int { return pick(inside(i), t.Lanes()+i, i) }), true
+	case "vector.interleave2":
+		return b.shuffle(t, b.arg(v, 0), b.arg(v, 1), func(i int) int { return i/2 + i%2*t.Lanes()/2 }), true
+	case "vector.deinterleave2":
+		x := b.arg(v, 0)
+		return b.fromMembers(t, func(parity int) val {
+			return b.shuffle(ir.Vector(x.typ.Lanes()/2, x.typ.Elem()), x, x, func(i int) int { return 2*i + parity })
+		}), true
+	}
+	return val{}, false
+}
+
+func pick(condition bool, then, otherwise int) int {
+	if condition {
+		return then
+	}
+	return otherwise
+}
+
+func (b *Builder) subvectorStart(v ir.Value, arg int, whole, piece ir.Type) int {
+	start := b.immediate(v, arg)
+	if piece.Lanes() > whole.Lanes() || start > uint64(whole.Lanes()-piece.Lanes()) {
+		b.refuse("the subvector does not lie within the vector")
+	}
+	return int(start)
+}
+
+var reductions = [...]struct {
+	name string
+	op   ir.Op
+}{
+	{"add", ir.OpAdd}, {"mul", ir.OpMul}, {"and", ir.OpAnd}, {"or", ir.OpOr}, {"xor", ir.OpXor},
+	{"smin", ir.OpSMin}, {"smax", ir.OpSMax}, {"umin", ir.OpUMin}, {"umax", ir.OpUMax},
+	{"fadd", ir.OpFAdd}, {"fmul", ir.OpFMul}, {"fmin", ir.OpMinNum}, {"fmax", ir.OpMaxNum},
+	{"fminimum", ir.OpMinimum}, {"fmaximum", ir.OpMaximum},
+}
+
+func (b *Builder) reduction(name string, v ir.Value) val {
+	flags := b.src.Node(v).Flags
+	for _, r := range reductions {
+		switch {
+		case r.name != name:
+		case r.op != ir.OpFAdd && r.op != ir.OpFMul:
+			return b.reduce(r.op, flags, b.arg(v, 0))
+		case flags.Has(ir.Reassoc):
+			return b.op(r.op, b.arg(v, 0), b.reduce(r.op, flags, b.arg(v, 1)))
+		default:
+			result, x := b.arg(v, 0), b.arg(v, 1)
+			for i := range x.typ.Lanes() {
+				result = b.op(r.op, result, b.lane(x, i))
+			}
+			return result
+		}
+	}
+	b.refuse("llvm.vector.reduce.%s is not supported", name)
+	return val{}
+}
+
+// maskedLanes returns a function that gives, for each lane in turn, the place that a masked access
+// reaches. A lane that is switched off reaches a dummy on the stack, which saves a branch.
+func (b *Builder) maskedLanes(v ir.Value, pointerArg int, element ir.Type) func(i int) place {
+	call := b.src.Call(v)
+	if b.src.Type(b.src.Arg(v, pointerArg)).AddrSpace() != 0 || element.Bits()%8 != 0 {
+		b.refuse("llvm.%s is supported only in address space 0 and for lanes of whole bytes", call.Intrinsic)
+	}
+	pointer, mask, dummy := b.arg(v, pointerArg), b.arg(v, pointerArg+1), b.temporary(element)
+	size := element.Bits() / 8
+	mem := ir.Mem(0).WithAlign(min(call.Args[pointerArg].Align.At(uint64(size)), dummy.mem.Align()))
+	packed := call.Intrinsic == "masked.expandload" || call.Intrinsic == "masked.compressstore"
+	return func(i int) place {
+		active, address := b.lane(mask, i), pointer
+		switch {
+		case pointer.typ.IsVector():
+			address = b.lane(pointer, i)
+		case packed:
+			pointer = b.op(ir.OpAdd, pointer, b.scale(b.cast(ir.OpZExt, active, pointer.typ), uint64(size)))
+		default:
+			address = b.with(ir.OpAdd, pointer, int64(i*size))
+		}
+		return place{b.only(b.choose(active, address, b.hold(dummy.address))), mem}
+	}
+}
+
+func (b *Builder) maskedLoad(v ir.Value, t ir.Type) val {
+	lane := b.maskedLanes(v, 0, t.Elem())
+	loaded := b.fromLanes(t, func(i int) val { return b.load(t.Elem(), lane(i)) })
+	return b.choose(b.arg(v, 1), loaded, b.arg(v, 2))
+}
+
+func (b *Builder) maskedStore(v ir.Value) {
+	x := b.arg(v, 0)
+	lane := b.maskedLanes(v, 1, x.typ.Elem())
+	for i := range x.typ.Lanes() {
+		b.store(b.lane(x, i), lane(i))
+	}
+}
