@@ -108,9 +108,9 @@ func knownResult(f *ir.Func, v ir.Value, depth int) Known {
 			k.Zero |= (x.Zero | y.Zero) & (1 << (width - 1))
 		}
 		return k
-	case ir.OpTrunc, ir.OpExtractElement:
+	case ir.OpTrunc, ir.OpSplat:
 		return arg(0)
-	case ir.OpZExt:
+	case ir.OpZExt, ir.OpExtractElement: // the DAG zero-extends a narrow lane
 		k := arg(0)
 		k.Zero |= ^f.Type(args[0]).Mask()
 		return k
@@ -125,8 +125,6 @@ func knownResult(f *ir.Func, v ir.Value, depth int) Known {
 	case ir.OpBSwap:
 		k := arg(0)
 		return Known{bits.ReverseBytes64(k.Zero) >> (64 - width), bits.ReverseBytes64(k.One) >> (64 - width)}
-	case ir.OpSplat:
-		return arg(0)
 	case ir.OpSelect:
 		return knownInAll(f, args[1:], depth)
 	case ir.OpShuffle:
@@ -198,10 +196,9 @@ func knownShift(op ir.Op, x, amount Known, width int) Known {
 	}
 	if amount.Max(width) != least {
 		// Only the run of zeros at the end that fills up survives every amount.
-		switch {
-		case op == ir.OpShl:
+		if op == ir.OpShl {
 			x = Known{Zero: ir.LowBits(x.TrailingZeros())}
-		default:
+		} else {
 			x = Known{Zero: atMost(x.Max(width)).Zero & ir.LowBits(width)}
 		}
 	}

@@ -84,3 +84,6 @@ func (c *Control) TakeRemarks() []Remark {
 	c.remarks = nil
 	return remarks
 }
+
+// Fired returns how many rewrites have fired.
+func (c *Control) Fired() int { return c.fired }

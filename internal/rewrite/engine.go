@@ -32,16 +32,18 @@ type Engine struct {
 	root     ir.Value // the node being visited
 	fuel     int      // how many more rewrites may fire
 
-	stack   []ir.Value
-	nodes   []nodeState // by Value; nodes beyond its end are new
-	blocks  []ir.Block  // the reachable ones, each after its dominators
-	reached []bool      // by Block
+	stack    []ir.Value
+	released []ir.Value  // have lost a use since the last visit
+	nodes    []nodeState // by Value; nodes beyond its end are new
+	blocks   []ir.Block  // the reachable ones, each after its dominators
+	reached  []bool      // by Block
 }
 
 type nodeState struct {
 	// rank orders the instructions of a block. A new node shares the rank of the one after it.
-	rank uint32
-	idle bool // a reachable instruction that is not on the stack
+	rank    uint32
+	idle    bool // a reachable instruction that is not on the stack
+	touched bool // made by a rewrite, or an operand has been replaced
 }
 
 // The bound on the rewrites of one run. Real code needs less than one for each node.
@@ -57,7 +59,7 @@ func (e *Engine) Start(f *ir.Func, control *Control, legality Legality) {
 	e.fuel = fuelPerNode*f.NumValues() + spareFuel
 	e.nodes = ir.Cleared(e.nodes, f.NumValues())
 	e.reached = ir.Cleared(e.reached, f.NumBlocks())
-	e.stack = e.stack[:0]
+	e.stack, e.released = e.stack[:0], e.released[:0]
 	e.blocks = append(e.blocks[:0], f.Entry())
 	e.reached[f.Entry()] = true
 	for i := 0; i < len(e.blocks); i++ {
@@ -78,13 +80,13 @@ func (e *Engine) Start(f *ir.Func, control *Control, legality Legality) {
 
 // Drain visits nodes until the worklist is empty, erasing those that nothing needs.
 func (e *Engine) Drain(visit Visitor) {
-	for len(e.stack) > 0 {
+	for e.settle(); len(e.stack) > 0; e.settle() {
 		v := e.stack[len(e.stack)-1]
 		e.stack = e.stack[:len(e.stack)-1]
 		e.nodes[v].idle = true
 		switch {
 		case e.Op(v) == ir.OpInvalid:
-		case e.NumUses(v) == 0 && !e.HasEffect(v):
+		case e.isDead(v):
 			e.Delete(v)
 		default:
 			e.Visit(v, visit)
@@ -101,6 +103,7 @@ func (e *Engine) Visit(v ir.Value, visit Visitor) {
 		return
 	}
 	if result == v {
+		e.nodes[v].touched = true
 		e.PushUsers(v)
 		e.Push(v)
 	} else {
@@ -115,7 +118,7 @@ func (e *Engine) adoptNewNodes() {
 	e.nodes = ir.Extended(e.nodes, e.NumValues())
 	for v := ir.Value(len(e.nodes) - 1); int(v) >= first; v-- {
 		if block := e.Node(v).Block; block != ir.NoBlock && e.reached[block] {
-			e.nodes[v].rank = e.rankFrom(v)
+			e.nodes[v] = nodeState{rank: e.rankFrom(v), touched: true}
 			e.stack = append(e.stack, v)
 		}
 	}
@@ -145,6 +148,12 @@ func (e *Engine) Precedes(a, b ir.Value) bool {
 	}
 	return false
 }
+
+// Touched reports whether a rewrite made v or changed its operands.
+func (e *Engine) Touched(v ir.Value) bool { return e.nodes[v].touched }
+
+// InDAG reports whether the function is a SelectionDAG, which has no poison constant.
+func (e *Engine) InDAG() bool { return e.legality != nil }
 
 // Reachable reports whether a path led from the entry to b when the run started.
 func (e *Engine) Reachable(b ir.Block) bool { return e.reached[b] }
@@ -188,7 +197,11 @@ func (e *Engine) PushUsers(v ir.Value) {
 
 // Replace makes the users of old use v, and erases old.
 func (e *Engine) Replace(old, v ir.Value) {
-	e.PushUsers(old)
+	for user := range e.Uses(old) {
+		if e.Push(user); int(user) < len(e.nodes) {
+			e.nodes[user].touched = true
+		}
+	}
 	if int(v) >= len(e.nodes) && !e.IsConstant(v) && e.Name(v) == "" {
 		e.SetName(v, e.Name(old))
 	}
@@ -201,28 +214,41 @@ func (e *Engine) Delete(v ir.Value) {
 	if v == e.Before {
 		e.Before = e.Next(v)
 	}
-	for _, arg := range e.Args(v) {
-		e.release(arg, v)
-	}
+	e.released = append(e.released, e.Args(v)...)
 	e.Erase(v)
 }
 
 // SetOperand changes an argument of v.
 func (e *Engine) SetOperand(v ir.Value, i int, arg ir.Value) {
-	e.release(e.Arg(v, i), v)
+	e.released = append(e.released, e.Arg(v, i))
 	e.SetArg(v, i, arg)
 }
 
-// release prepares for user to stop using v, which may die or be left with one user. That opens
-// up the rewrites that want a single use.
-func (e *Engine) release(v, user ir.Value) {
-	if uses := e.NumUses(v); uses == 0 || uses > 3 {
-		return
-	}
-	for other := range e.Uses(v) {
-		if other != user {
-			e.Push(other)
+// Make inserts an instruction with flags.
+func (e *Engine) Make(op ir.Op, flags ir.Flags, t ir.Type, aux uint64, args ...ir.Value) ir.Value {
+	v := e.Emit(op, t, aux, args...)
+	e.Node(v).Flags = flags
+	return v
+}
+
+// settle looks at the values that have lost a use. One may have died, or be left with a single
+// user, which opens up the rewrites that want that.
+func (e *Engine) settle() {
+	for len(e.released) > 0 {
+		v := e.released[len(e.released)-1]
+		e.released = e.released[:len(e.released)-1]
+		switch {
+		case e.IsConstant(v) || e.Op(v) == ir.OpParam:
+		case e.isDead(v):
+			e.Delete(v)
+		case e.HasOneUse(v):
+			e.Push(e.FirstUser(v))
+			e.Push(v)
 		}
 	}
-	e.Push(v)
+}
+
+func (e *Engine) isDead(v ir.Value) bool {
+	// The DAG keeps no attributes for its calls.
+	return e.NumUses(v) == 0 && (!e.InDAG() || !e.Op(v).IsCall()) && !e.HasEffect(v)
 }

@@ -6,7 +6,8 @@ import "github.com/gollc/gollc/internal/ir"
 // [FMAForms], adds Legal, and overrides the answers that differ.
 type Hooks interface {
 	// Legal reports whether the target selects op at type t: the type of the operands for a
-	// comparison or an overflow test, and of the result for anything else.
+	// comparison or an overflow test, and of the result for anything else. It is not asked about
+	// what package sdag says that every target selects.
 	Legal(op ir.Op, t ir.Type) bool
 
 	// ScalesIndex reports whether an access can take the address base + (index << shift).
@@ -28,6 +29,11 @@ type Hooks interface {
 	// Fusion says when a product and a sum of type t should become an OpFMA, if that is legal.
 	Fusion(t ir.Type) Fusion
 
+	// FoldsOffset reports whether an access takes this constant offset from a base, or if indexed,
+	// from a base plus an index.
+	FoldsOffset(offset int64, indexed bool) bool
+	// SelectsConstants reports whether choosing between two constants takes one instruction.
+	SelectsConstants() bool
 	// AllowsMisaligned reports whether a scalar access may have less than its natural alignment.
 	AllowsMisaligned() bool
 
@@ -81,6 +87,14 @@ func (Defaults) HasFMAForms() bool { return false }
 
 // Fusion fuses a product that has no other use.
 func (Defaults) Fusion(ir.Type) Fusion { return FuseOneUse }
+
+// FoldsOffset allows 12 bits forwards or 8 backwards, and no index.
+func (Defaults) FoldsOffset(offset int64, indexed bool) bool {
+	return !indexed && offset >= -256 && offset < 4096
+}
+
+// SelectsConstants says no.
+func (Defaults) SelectsConstants() bool { return false }
 
 // AllowsMisaligned says no.
 func (Defaults) AllowsMisaligned() bool { return false }

@@ -28,9 +28,7 @@ func (c *Combiner) Negate(v ir.Value, depth int) ir.Value {
 }
 
 // IgnoresSignedZeros reports whether the sign of a zero result of v is insignificant.
-func (c *Combiner) IgnoresSignedZeros(v ir.Value) bool {
-	return c.NoSignedZeros || c.Node(v).Flags.Has(ir.NSZ)
-}
+func (c *Combiner) IgnoresSignedZeros(v ir.Value) bool { return c.Node(v).Flags.Has(ir.NSZ) }
 
 // GenericNegationCost is the answer for a target without an override.
 func (c *Combiner) GenericNegationCost(v ir.Value, depth int) Cost {
@@ -100,6 +98,50 @@ func (c *Combiner) GenericNegate(v ir.Value, depth int) ir.Value {
 		args[0] = c.Negate(args[0], depth+1)
 	}
 	return c.rebuild(v, op, c.Node(v).Aux, args...)
+}
+
+// absorbNegations is the combine for fneg, fadd, fsub, fmul, fdiv and the fused forms.
+func (c *Combiner) absorbNegations(v ir.Value) ir.Value {
+	n, x := *c.Node(v), c.Arg(v, 0)
+	if n.Op == ir.OpFNeg {
+		return c.sinkNegation(v)
+	}
+	y := c.Arg(v, 1)
+	costX, costY := c.NegationCost(x, 0), c.NegationCost(y, 0)
+	switch n.Op {
+	case ir.OpFAdd: // x + y  =>  x - -y
+		if costY != Cheaper {
+			x, y, costY = y, x, costX
+		}
+		if costY == Cheaper && c.Legal(ir.OpFSub, n.Type) && c.Fire("negate-fadd") {
+			return c.rebuild(v, ir.OpFSub, 0, x, c.Negate(y, 0))
+		}
+	case ir.OpFSub: // x - y  =>  x + -y
+		if costY != NotFree && c.Legal(ir.OpFAdd, n.Type) && c.Fire("negate-fsub") {
+			return c.rebuild(v, ir.OpFAdd, 0, x, c.Negate(y, 0))
+		}
+	default: // x * y  =>  -x * -y
+		if min(costX, costY) != NotFree && max(costX, costY) == Cheaper && c.Fire("negate-both") {
+			c.SetOperand(v, 0, c.Negate(x, 0))
+			c.SetOperand(v, 1, c.Negate(y, 0))
+			return v
+		}
+	}
+	return ir.NoValue
+}
+
+// sinkNegation turns fneg x into the negated form of x.
+func (c *Combiner) sinkNegation(v ir.Value) ir.Value {
+	x := c.Arg(v, 0)
+	flags := c.Node(x).Flags
+	if op := c.Op(x); c.HasOneUse(x) && (op == ir.OpFAdd || op == ir.OpFSub || op == ir.OpFMA) {
+		c.Node(x).Flags |= c.Node(v).Flags & ir.NSZ // its only user's indifference will do
+	}
+	if c.NegationCost(x, 0) != NotFree && c.Fire("negate-fneg") {
+		return c.Negate(x, 0)
+	}
+	c.Node(x).Flags = flags
+	return c.Keep("negate-fneg", "negating the operand is not free")
 }
 
 // rebuild makes a node that stands in for v: in its place, with its type, flags and origin.

@@ -1,6 +1,33 @@
 package combine
 
-import "github.com/gollc/gollc/internal/ir"
+import (
+	"github.com/gollc/gollc/internal/analysis"
+	"github.com/gollc/gollc/internal/ir"
+)
+
+// narrowShift is shift of extension: shl (ext x), c  =>  zext (shl x, c), when the narrow shift
+// loses nothing. With c at least 1 that makes x non-negative, so a sext is a zext.
+func (c *Combiner) narrowShift(shl ir.Value) ir.Value {
+	const name = "shift-of-extension"
+	ext := c.Arg(shl, 0)
+	amount, ok := c.ConstBits(c.Arg(shl, 1))
+	if op := c.Op(ext); !ok || op != ir.OpZExt && op != ir.OpSExt {
+		return ir.NoValue
+	}
+	x := c.Arg(ext, 0)
+	narrow, wide := c.Type(x), c.Type(shl)
+	switch {
+	case amount == 0 || amount >= uint64(narrow.Bits()) || !analysis.BitsAreZero(c.Func, x, ^(narrow.Mask()>>amount)):
+		return c.Keep(name, "the narrow shift might lose bits")
+	case !c.Legal(ir.OpShl, narrow) || c.Op(ext) != ir.OpZExt && !c.Legal(ir.OpZExt, wide):
+		return c.Keep(name, "the narrow form is not legal")
+	case !c.hooks.NarrowsShift(c, shl):
+		return c.Keep(name, "the target prefers the wide shift")
+	case !c.Fire("shift-of-extension"):
+		return ir.NoValue
+	}
+	return c.Emit(ir.OpZExt, wide, 0, c.Make(ir.OpShl, ir.NUW, narrow, 0, x, c.Const(narrow, amount)))
+}
 
 // IsScaledIndex reports whether a constant shl could become the scaled index of a load or store,
 // directly or through an extension.

@@ -1,0 +1,267 @@
+package algebra
+
+import (
+	"math/bits"
+
+	"github.com/gollc/gollc/internal/analysis"
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/rewrite"
+)
+
+// simplifyByBits applies known and demanded bits to the nodes that ignore some of their input.
+func simplifyByBits(e *rewrite.Engine, v ir.Value) ir.Value {
+	n, args := e.Node(v), e.Args(v)
+	if t := e.Type(args[0]); !t.IsInt() || t.Bits() > 64 {
+		return ir.NoValue
+	}
+	switch n.Op {
+	case ir.OpICmp:
+		return decideCompare(e, v)
+	case ir.OpAnd, ir.OpOr:
+		if e.Op(args[1]) != ir.OpConst {
+			return ir.NoValue
+		}
+		if result := dropMask(e, v); result != ir.NoValue {
+			return result
+		}
+	case ir.OpShl, ir.OpLShr, ir.OpAShr, ir.OpTrunc, ir.OpSExtInReg:
+	default:
+		return ir.NoValue
+	}
+	all := n.Type.Mask()
+	if Demand(e, v, 0, DemandedOf(e.Func, v, 0, all)) {
+		return v
+	}
+	return ir.NoValue
+}
+
+// dropMask removes an and or an or with a constant that changes no bit, or fixes every bit.
+func dropMask(e *rewrite.Engine, v ir.Value) ir.Value {
+	n, x := e.Node(v), e.Arg(v, 0)
+	k, all := analysis.KnownBits(e.Func, x), n.Type.Mask()
+	constant := e.Node(e.Arg(v, 1)).Aux
+	passed, already, value := constant, k.Zero, k.One&constant
+	if n.Op == ir.OpOr {
+		passed, already, value = all&^constant, k.One, k.One|constant
+	}
+	switch {
+	case passed&^(k.Zero|k.One) == 0 && e.Fire("all-bits-known"):
+		return e.Const(n.Type, value)
+	case passed|already == all && e.Fire("redundant-mask"):
+		return x
+	}
+	return ir.NoValue
+}
+
+// decideCompare folds a comparison with a constant whose outcome known bits settle.
+func decideCompare(e *rewrite.Engine, v ir.Value) ir.Value {
+	constant, ok := e.ConstBits(e.Arg(v, 1))
+	if !ok {
+		return ir.NoValue
+	}
+	x, p := e.Arg(v, 0), e.Node(v).Pred()
+	t, k := e.Type(x), analysis.KnownBits(e.Func, x)
+	least, greatest := k.One, k.Max(t.Bits())
+	if p.IsSigned() {
+		low, high := k.SignedRange(t.Bits())
+		least, greatest = uint64(low), uint64(high)
+	}
+	outcome := rewrite.Holds(p, t, least, constant)
+	decided := outcome == rewrite.Holds(p, t, greatest, constant)
+	if p.IsEquality() && least != greatest {
+		outcome, decided = p == ir.NE, constant&k.Zero|k.One&^constant != 0
+	}
+	switch {
+	case !decided || !e.Fire("compare-decided"):
+		return ir.NoValue
+	case outcome:
+		return e.Const(e.Type(v), 1)
+	}
+	return e.Zero(e.Type(v))
+}
+
+// DemandedOf returns the bits of user's i-th operand, an integer of at most 64 bits, on which the
+// demanded bits of its result depend, if its flags are set aside.
+func DemandedOf(f *ir.Func, user ir.Value, i int, demanded uint64) uint64 {
+	n, args := f.Node(user), f.Args(user)
+	t := f.Type(args[i])
+	all := t.Mask()
+	constant, byConstant := uint64(0), false
+	if i == 0 && len(args) == 2 {
+		constant, byConstant = f.ConstBits(args[1])
+	}
+	switch n.Op {
+	case ir.OpAnd:
+		if byConstant {
+			return demanded & constant
+		}
+		return demanded
+	case ir.OpOr:
+		if byConstant {
+			return demanded &^ constant
+		}
+		return demanded
+	case ir.OpXor, ir.OpTrunc, ir.OpZExt:
+		return demanded & all
+	case ir.OpSExt:
+		return withSign(demanded, t.Bits())
+	case ir.OpSExtInReg:
+		return withSign(demanded, int(n.Aux))
+	case ir.OpAdd, ir.OpSub, ir.OpMul:
+		return upToHighest(demanded)
+	case ir.OpSelect:
+		if i > 0 {
+			return demanded
+		}
+	case ir.OpShl:
+		if byConstant {
+			return demanded >> constant
+		}
+		if i == 0 {
+			return upToHighest(demanded)
+		}
+	case ir.OpLShr:
+		if byConstant {
+			return demanded << constant & all
+		}
+	case ir.OpAShr:
+		if byConstant && constant < uint64(t.Bits()) {
+			return withSign(demanded, t.Bits()-int(constant)) << constant
+		}
+	case ir.OpStore:
+		if size := n.Mem().Size(); i == 0 && size != 0 && !t.IsVector() {
+			return ir.LowBits(8*size) & all
+		}
+	}
+	return all
+}
+
+func upToHighest(demanded uint64) uint64 { return ir.LowBits(bits.Len64(demanded)) }
+
+// withSign returns what is demanded of a field of the given width that is sign-extended.
+func withSign(demanded uint64, width int) uint64 {
+	if field := ir.LowBits(width); demanded&^field != 0 {
+		return demanded&field | 1<<(width-1)
+	}
+	return demanded
+}
+
+// maxDemandDepth bounds how far up from a user the demanded bits are followed.
+const maxDemandDepth = 5
+
+// Demand simplifies the i-th operand of user, given that only the demanded bits of it matter, and
+// reports whether anything changed. It makes one change at a time.
+func Demand(e *rewrite.Engine, user ir.Value, i int, demanded uint64) bool {
+	return demand(e, user, i, demanded, maxDemandDepth)
+}
+
+func demand(e *rewrite.Engine, user ir.Value, i int, demanded uint64, depth int) bool {
+	v := e.Arg(user, i)
+	n := e.Node(v)
+	if n.Block == ir.NoBlock || !n.Type.IsInt() || n.Type.Bits() > 64 || demanded == n.Type.Mask() {
+		return false
+	}
+	// Going round a shared node from another block would keep its operand alive as well.
+	once := e.HasOneUse(v)
+	if !once && n.Block != e.Node(user).Block {
+		return false
+	}
+	if simpler := bypass(e, v, demanded); simpler != ir.NoValue && e.Fire("undemanded-operation") {
+		e.SetOperand(user, i, simpler)
+	} else if !once || !weaken(e, v, demanded) && !demandOperands(e, v, demanded, depth) {
+		return false
+	}
+	// The flags made promises about the bits that have changed.
+	e.Node(user).Flags &^= ir.PoisonFlags
+	e.Push(user)
+	return true
+}
+
+func demandOperands(e *rewrite.Engine, v ir.Value, demanded uint64, depth int) bool {
+	if op := e.Op(v); depth == 0 || !worksByLane(op) && op != ir.OpSelect {
+		return false
+	}
+	for i, arg := range e.Args(v) {
+		if demand(e, v, i, DemandedOf(e.Func, v, i, demanded)&e.Type(arg).Mask(), depth-1) {
+			return true
+		}
+	}
+	return false
+}
+
+// bypass returns an existing value that equals v in the demanded bits, or NoValue.
+func bypass(e *rewrite.Engine, v ir.Value, demanded uint64) ir.Value {
+	n, args := e.Node(v), e.Args(v)
+	switch n.Op {
+	case ir.OpAnd:
+		if mask, ok := e.ConstBits(args[1]); ok && demanded&^mask == 0 {
+			return args[0]
+		}
+	case ir.OpAdd:
+		demanded = upToHighest(demanded)
+		fallthrough
+	case ir.OpOr, ir.OpXor:
+		for i, arg := range args {
+			if plainZeros(e, arg)&demanded == demanded {
+				return args[1-i]
+			}
+		}
+	case ir.OpSExtInReg:
+		if demanded>>n.Aux == 0 {
+			return args[0]
+		}
+	case ir.OpZExt, ir.OpSExt:
+		narrow := args[0]
+		if e.Op(narrow) == ir.OpTrunc && e.Type(e.Arg(narrow, 0)) == n.Type && demanded&^e.Type(narrow).Mask() == 0 {
+			return e.Arg(narrow, 0)
+		}
+	case ir.OpLShr, ir.OpAShr:
+		amount, ok := e.ConstBits(args[1])
+		if ok && e.Op(args[0]) == ir.OpShl && e.Arg(args[0], 1) == args[1] && demanded&^(n.Type.Mask()>>amount) == 0 {
+			return e.Arg(args[0], 0)
+		}
+	}
+	return ir.NoValue
+}
+
+// plainZeros returns the bits of v that its own opcode and constant make zero.
+func plainZeros(e *rewrite.Engine, v ir.Value) uint64 {
+	switch n := e.Node(v); n.Op {
+	case ir.OpConst:
+		return ^n.Aux
+	case ir.OpZExt:
+		return ^e.Type(e.Arg(v, 0)).Mask()
+	case ir.OpAnd, ir.OpShl, ir.OpLShr:
+		constant, ok := e.ConstBits(e.Arg(v, 1))
+		switch {
+		case !ok:
+		case n.Op == ir.OpAnd:
+			return ^constant
+		case n.Op == ir.OpShl:
+			return ^(n.Type.Mask() << constant)
+		default:
+			return ^(n.Type.Mask() >> constant)
+		}
+	}
+	return 0
+}
+
+// weaken makes v, which has one use, fill with zeros where nothing demands its copies of the sign.
+func weaken(e *rewrite.Engine, v ir.Value, demanded uint64) bool {
+	n := e.Node(v)
+	unsigned, field := ir.OpZExt, uint64(0)
+	switch n.Op {
+	case ir.OpSExt:
+		field = e.Type(e.Arg(v, 0)).Mask()
+	case ir.OpAShr:
+		if amount, ok := e.ConstBits(e.Arg(v, 1)); ok {
+			unsigned, field = ir.OpLShr, n.Type.Mask()>>amount
+		}
+	}
+	if field == 0 || demanded&^field != 0 || !e.Legal(unsigned, n.Type) || !e.Fire("undemanded-sign") {
+		return false
+	}
+	n.Op = unsigned
+	e.Push(v)
+	return true
+}

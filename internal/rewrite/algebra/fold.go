@@ -1,0 +1,232 @@
+package algebra
+
+import (
+	"github.com/gollc/gollc/internal/apint"
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/rewrite"
+)
+
+// Limits on the constants that are worth folding.
+const (
+	maxFoldedLanes = 64
+	maxFoldedBits  = 1024
+)
+
+// lane is an operation on one lane of constants. The flags are ignored: where they would make
+// the result poison, the plain result will do.
+type lane struct {
+	op       ir.Op
+	aux      uint64
+	from, to ir.Type // of the first operand and the result
+	args     [3]apint.Int
+}
+
+// Fold returns the constant that a node like n computes from args, or NoValue.
+func Fold(e *rewrite.Engine, n ir.Node, args ...ir.Value) ir.Value {
+	from := e.Type(args[0])
+	if from.Lanes() != n.Type.Lanes() || from.IsVector() != n.Type.IsVector() {
+		return ir.NoValue
+	}
+	l := lane{op: n.Op, aux: n.Aux, from: from.Elem(), to: n.Type.Elem()}
+	lanes := 1 // enough for splats
+	for _, arg := range args {
+		if e.Op(arg) == ir.OpAggregate {
+			lanes = from.Lanes()
+		}
+	}
+	if lanes > maxFoldedLanes {
+		return ir.NoValue
+	}
+	var buffer [maxFoldedLanes]ir.Value
+	for i := range lanes {
+		if buffer[i] = l.fold(e, args, i); buffer[i] == ir.NoValue {
+			return ir.NoValue
+		}
+	}
+	if !n.Type.IsVector() {
+		return buffer[0]
+	}
+	return e.Aggregate(n.Type, buffer[:lanes])
+}
+
+func (l *lane) fold(e *rewrite.Engine, args []ir.Value, index int) ir.Value {
+	for i, arg := range args {
+		if e.Op(arg) == ir.OpAggregate {
+			arg = e.Arg(arg, index)
+		}
+		width := e.Module.BitsOf(e.Type(arg))
+		switch op := e.Op(arg); {
+		case width == 0 || width > maxFoldedBits:
+			return ir.NoValue
+		case op == ir.OpConst || op == ir.OpUndef:
+			l.args[i] = apint.New(width, e.Node(arg).Aux)
+		case op == ir.OpWideConst:
+			l.args[i] = apint.FromWords(width, e.Words(arg))
+		case op == ir.OpPoison && !l.to.IsComposite():
+			return e.Poison(l.to)
+		default:
+			return ir.NoValue
+		}
+	}
+	if l.op >= ir.OpSAddWithOverflow && l.op <= ir.OpUMulWithOverflow {
+		return l.foldWithOverflow(e)
+	}
+	if l.to.Bits() == 0 || l.to.Bits() > maxFoldedBits {
+		return ir.NoValue
+	}
+	result, ok := l.evaluate()
+	if !ok {
+		return ir.NoValue
+	}
+	return constant(e, l.to, result)
+}
+
+func constant(e *rewrite.Engine, t ir.Type, x apint.Int) ir.Value {
+	if x.Width() <= 64 {
+		return e.Const(t, x.Uint64())
+	}
+	return e.WideConst(t, x.Words())
+}
+
+func (l *lane) foldWithOverflow(e *rewrite.Engine) ir.Value {
+	x, y := l.args[0], l.args[1]
+	result := [...]func(apint.Int, apint.Int) apint.Int{apint.Int.Add, apint.Int.Sub, apint.Int.Mul}[(l.op-ir.OpSAddWithOverflow)/2](x, y)
+	return e.Aggregate(l.to, []ir.Value{constant(e, l.from, result), e.Bool(l.overflows())})
+}
+
+func (l *lane) overflows() bool {
+	x, y := l.args[0], l.args[1]
+	switch l.op {
+	case ir.OpSAddO, ir.OpSAddWithOverflow, ir.OpSAddSat:
+		return x.SAddOverflows(y)
+	case ir.OpSSubO, ir.OpSSubWithOverflow, ir.OpSSubSat:
+		return x.SSubOverflows(y)
+	case ir.OpSMulO, ir.OpSMulWithOverflow:
+		return x.SMulOverflows(y)
+	case ir.OpUAddWithOverflow, ir.OpUAddSat:
+		return x.UAddOverflows(y)
+	case ir.OpUSubWithOverflow, ir.OpUSubSat:
+		return x.USubOverflows(y)
+	}
+	return x.UMulOverflows(y)
+}
+
+func truth(b bool) apint.Int {
+	if b {
+		return apint.New(1, 1)
+	}
+	return apint.New(1, 0)
+}
+
+func choose(first bool, x, y apint.Int) apint.Int {
+	if first {
+		return x
+	}
+	return y
+}
+
+// evaluate gives the bits of the result, unless the operation is unknown or must trap.
+func (l *lane) evaluate() (apint.Int, bool) {
+	x, y := l.args[0], l.args[1]
+	width := l.to.Bits()
+	switch {
+	case l.op == ir.OpBitcast:
+		return x, l.from != ir.PPCFP128 && l.to != ir.PPCFP128
+	case l.from.IsFloat() || l.to.IsFloat():
+		return l.evaluateFloat()
+	case l.op.IsDivision() && y.IsZero():
+		return x, false
+	}
+	switch l.op {
+	case ir.OpAdd:
+		x = x.Add(y)
+	case ir.OpSub:
+		x = x.Sub(y)
+	case ir.OpMul:
+		x = x.Mul(y)
+	case ir.OpMulHiU:
+		x = x.MulHigh(y)
+	case ir.OpMulHiS:
+		x = x.MulHighSigned(y)
+	case ir.OpUDiv:
+		x = x.UDiv(y)
+	case ir.OpSDiv:
+		x = x.SDiv(y)
+	case ir.OpURem:
+		x = x.URem(y)
+	case ir.OpSRem:
+		x = x.SRem(y)
+	case ir.OpShl:
+		x = x.Shl(y.Clamp(width))
+	case ir.OpLShr:
+		x = x.LShr(y.Clamp(width))
+	case ir.OpAShr:
+		x = x.AShr(y.Clamp(width))
+	case ir.OpAnd:
+		x = x.And(y)
+	case ir.OpOr:
+		x = x.Or(y)
+	case ir.OpXor:
+		x = x.Xor(y)
+	case ir.OpICmp:
+		order := x.Compare(y)
+		if ir.Pred(l.aux).IsSigned() {
+			order = x.CompareSigned(y)
+		}
+		x = truth(rewrite.Accepts(ir.Pred(l.aux), order))
+	case ir.OpTrunc, ir.OpZExt, ir.OpPtrToInt:
+		x = x.ZExt(width)
+	case ir.OpSExt:
+		x = x.SExt(width)
+	case ir.OpSExtInReg:
+		x = x.SExt(int(l.aux)).SExt(width)
+	default:
+		return l.evaluateIntrinsic()
+	}
+	return x, true
+}
+
+func (l *lane) evaluateIntrinsic() (apint.Int, bool) {
+	x, y := l.args[0], l.args[1]
+	width := l.to.Bits()
+	switch l.op {
+	case ir.OpAbs:
+		x = x.Abs()
+	case ir.OpSMin, ir.OpSMax:
+		x = choose((x.CompareSigned(y) < 0) == (l.op == ir.OpSMin), x, y)
+	case ir.OpUMin, ir.OpUMax:
+		x = choose((x.Compare(y) < 0) == (l.op == ir.OpUMin), x, y)
+	case ir.OpSCmp:
+		x = apint.NewSigned(width, int64(x.CompareSigned(y)))
+	case ir.OpUCmp:
+		x = apint.NewSigned(width, int64(x.Compare(y)))
+	case ir.OpCtpop:
+		x = apint.New(width, uint64(x.OnesCount()))
+	case ir.OpCtlz:
+		x = apint.New(width, uint64(x.LeadingZeros()))
+	case ir.OpCttz:
+		x = apint.New(width, uint64(x.TrailingZeros()))
+	case ir.OpBSwap:
+		x = x.ReverseBytes()
+	case ir.OpBitReverse:
+		x = x.ReverseBits()
+	case ir.OpFShl, ir.OpFShr:
+		left := l.args[2].URem(apint.New(width, uint64(width))).Clamp(width)
+		if l.op == ir.OpFShr {
+			left = width - left
+		}
+		x = x.Shl(left).Or(y.LShr(width - left))
+	case ir.OpUAddSat:
+		x = choose(l.overflows(), apint.AllOnes(width), x.Add(y))
+	case ir.OpUSubSat:
+		x = choose(l.overflows(), apint.New(width, 0), x.Sub(y))
+	case ir.OpSAddSat, ir.OpSSubSat:
+		limit := choose(x.IsNegative(), apint.MinSigned(width), apint.MaxSigned(width))
+		x = choose(l.overflows(), limit, choose(l.op == ir.OpSAddSat, x.Add(y), x.Sub(y)))
+	case ir.OpSAddO, ir.OpSSubO, ir.OpSMulO, ir.OpUMulO:
+		x = truth(l.overflows())
+	default:
+		return x, false
+	}
+	return x, true
+}

@@ -1,0 +1,9 @@
+package algebra
+
+import (
+	"testing"
+
+	"github.com/gollc/gollc/internal/rewrite/rewritetest"
+)
+
+func TestRules(t *testing.T) { rewritetest.RuleSet{Apply: applyRules, Names: Rewrites}.Test(t) }

@@ -1,0 +1,157 @@
+package combine
+
+import (
+	"slices"
+
+	"github.com/gollc/gollc/internal/ir"
+)
+
+// Constant offsets move outward, to the last add of an address, where an access absorbs them.
+
+// Limits on the search for an offset, and on the users that are inspected.
+const (
+	maxOffsetDepth  = 4
+	maxAddressUsers = 8
+)
+
+func (c *Combiner) combineAdd(v ir.Value) ir.Value {
+	t := c.Type(v)
+	if t.IsVector() {
+		return ir.NoValue
+	}
+	if offset, ok := c.ConstInt(c.Arg(v, 1)); ok {
+		return c.joinOffsets(v, offset)
+	}
+	if !c.isAddress(v, maxOffsetDepth) {
+		return ir.NoValue
+	}
+	for i, term := range c.Args(v) {
+		offset, from := c.findOffset(term, 0, maxOffsetDepth)
+		// Elsewhere, the old add may be outside a loop, and the access may have room for only
+		// one of an index and an offset.
+		if offset == 0 || !c.hooks.FoldsOffset(offset, c.Node(from).Block != c.At) || !c.Fire("offset-outward") {
+			continue
+		}
+		args := [2]ir.Value(c.Args(v))
+		args[i] = c.withoutOffset(term, from)
+		return c.Apply(ir.OpAdd, c.Apply(ir.OpAdd, args[:]...), c.SignedConst(t, offset))
+	}
+	return ir.NoValue
+}
+
+// joinOffsets adds an offset to one that its base already has, though the base has other users.
+func (c *Combiner) joinOffsets(v ir.Value, offset int64) ir.Value {
+	inner := c.Arg(v, 0)
+	base, innerOffset := c.splitAddress(inner)
+	if base == inner && c.Op(base) != ir.OpGlobal || c.stepsPhi(inner) {
+		return ir.NoValue
+	}
+	if offset += innerOffset; c.Op(base) == ir.OpGlobal {
+		// An offset within the object is one that every code model can relocate.
+		g, _ := c.GlobalRef(base)
+		inside := g.Kind == ir.GlobalVariable && c.Module.Sized(g.Type) && uint64(offset) < min(c.Module.SizeOf(g.Type), 1<<20)
+		if inside && g.TLS == ir.NotThreadLocal && c.Fire("offset-into-global") {
+			return c.GlobalPlus(c.Type(v), g, int32(offset))
+		}
+		return ir.NoValue
+	}
+	if !c.hooks.FoldsOffset(offset, false) || c.Node(inner).Block != c.At && !c.isAddress(v, 0) || !c.Fire("join-offsets") {
+		return ir.NoValue
+	}
+	return c.Apply(ir.OpAdd, base, c.SignedConst(c.Type(v), offset))
+}
+
+// stepsPhi reports whether v is the next value of its operand, a phi. Reaching back over it would
+// keep the old and the new value alive together, which costs a copy on every turn of the loop.
+func (c *Combiner) stepsPhi(v ir.Value) bool {
+	if c.IsConstant(v) || c.Op(c.Arg(v, 0)) != ir.OpPhi {
+		return false
+	}
+	incoming := c.Args(c.Arg(v, 0))
+	return len(incoming) > maxAddressUsers || slices.Contains(incoming, v)
+}
+
+// splitAddress returns an address as a base and a constant offset.
+func (c *Combiner) splitAddress(address ir.Value) (base ir.Value, offset int64) {
+	switch c.Op(address) {
+	case ir.OpGlobal:
+		g, offset := c.GlobalRef(address)
+		return c.GlobalPlus(c.Type(address), g, 0), int64(offset)
+	case ir.OpAdd:
+		if offset, ok := c.ConstInt(c.Arg(address, 1)); ok && c.Op(c.Arg(address, 0)) != ir.OpGlobal {
+			return c.Arg(address, 0), offset
+		}
+	}
+	return address, 0
+}
+
+// isAddress reports whether v serves only as an address, or through up to depth adds as part of one.
+func (c *Combiner) isAddress(v ir.Value, depth int) bool {
+	if c.NumUses(v) > maxAddressUsers {
+		return false
+	}
+	for user, i := range c.Uses(v) {
+		switch op := c.Op(user); {
+		case op == ir.OpLoad, op == ir.OpStore && i == 1:
+		case op != ir.OpAdd || depth == 0:
+			return false
+		case c.Op(c.Arg(user, 1)) == ir.OpConst:
+			if !c.isAddress(user, 0) {
+				return false
+			}
+		case !c.HasOneUse(v) || !c.isAddress(user, depth-1):
+			return false
+		}
+	}
+	return true
+}
+
+// findOffset looks in a term of an address for an add of a constant, and returns that node and
+// what it contributes. Below an extension, each step needs the flag that says it does not wrap.
+func (c *Combiner) findOffset(v ir.Value, needed ir.Flags, depth int) (offset int64, from ir.Value) {
+	n := c.Node(v)
+	if depth == 0 || !c.HasOneUse(v) {
+		return 0, v
+	}
+	switch n.Op {
+	case ir.OpAdd, ir.OpOr:
+		constant, ok := c.ConstInt(c.Arg(v, 1))
+		if n.Op == ir.OpOr && !n.Flags.Has(ir.Disjoint) || n.Op == ir.OpAdd && !n.Flags.Has(needed) {
+			break
+		}
+		if ok && (constant >= 0 || needed != ir.NUW) {
+			return constant, v
+		}
+	case ir.OpShl:
+		if amount, ok := c.ConstBits(c.Arg(v, 1)); ok && needed == 0 && amount < uint64(n.Type.Bits()) {
+			offset, from = c.findOffset(c.Arg(v, 0), 0, depth-1)
+			return offset << amount, from
+		}
+	case ir.OpMul:
+		if factor, ok := c.ConstInt(c.Arg(v, 1)); ok && needed == 0 {
+			offset, from = c.findOffset(c.Arg(v, 0), 0, depth-1)
+			return offset * factor, from
+		}
+	case ir.OpZExt:
+		if needed == 0 {
+			return c.findOffset(c.Arg(v, 0), ir.NUW, depth-1)
+		}
+	case ir.OpSExt:
+		if needed == 0 {
+			return c.findOffset(c.Arg(v, 0), ir.NSW, depth-1)
+		}
+	}
+	return 0, v
+}
+
+// withoutOffset rebuilds the chain from v down to from, each node in its old place, leaving from out.
+func (c *Combiner) withoutOffset(v, from ir.Value) ir.Value {
+	if v == from {
+		return c.Arg(v, 0)
+	}
+	var buffer [2]ir.Value
+	args := append(buffer[:0], c.Args(v)...)
+	args[0] = c.withoutOffset(args[0], from)
+	b := c.BuilderBefore(v)
+	return b.Emit(c.Op(v), c.Type(v), 0, args...)
+}
