@@ -59,7 +59,9 @@ type ClassInfo struct {
 // Machine describes a target's registers to the allocator.
 type Machine struct {
 	Classes []ClassInfo
-	Names   []string // by PReg, for dumps and errors
+	Names   []string // by PReg, for all of them
+	// OpcodeName, if set, names the target's instructions in dumps.
+	OpcodeName func(Opcode) string
 }
 
 // VRegInfo describes a virtual register.

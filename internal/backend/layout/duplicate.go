@@ -1,0 +1,76 @@
+package layout
+
+import (
+	"slices"
+
+	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/ir"
+)
+
+// The most instructions that are copied to save a jump.
+const (
+	maxDispatch = 12 // ending in an indirect jump, which is predicted better from many places
+	maxTest     = 2  // ending in a conditional branch
+	maxReturn   = 2  // ending in a return with no epilogue
+)
+
+// duplicateTails replaces jumps to small blocks with copies of them.
+func (p *Placer) duplicateTails() {
+	f := p.f
+	if f.DAG.Global.Attrs.Has(ir.AttrOptSize | ir.AttrMinSize) {
+		return
+	}
+	for i, b := range f.Order {
+		if !p.endsInJump(b) {
+			continue
+		}
+		if to := f.Blocks[b].Succs[0].Block; to != p.following(i) && p.worthCopying(b, to, p.following(i)) && p.mayCopy(to) {
+			p.appendCopy(b, to)
+		}
+	}
+	f.Order = slices.DeleteFunc(f.Order, func(b mir.BlockID) bool { return p.blocks[b].preds == 0 })
+}
+
+// worthCopying reports whether from, which next follows, does better with a copy of b than a jump to it.
+func (p *Placer) worthCopying(from, b, next mir.BlockID) bool {
+	f := p.f
+	size, flags, exits := len(f.Code(b)), f.Terminator(b).Flags, p.exits(b)
+	switch {
+	case flags&mir.Indirect != 0:
+		return size <= maxDispatch
+	case f.Terminator(b).Op == mir.Unreachable:
+		return size == 1
+	case flags&mir.Returns != 0:
+		return size <= maxReturn && (!f.Blocks[b].Framed || !p.hasFrame())
+	case len(exits) == 2 && size <= maxTest && f.Blocks[from].Frequency > f.Blocks[0].Frequency/2:
+		return exits[0].Block == next || exits[1].Block == next
+	}
+	return false
+}
+
+func (p *Placer) hasFrame() bool {
+	return p.f.HasCalls || len(p.f.Slots) > 0 || p.f.Written&p.f.CalleeSaved != 0
+}
+
+func (p *Placer) mayCopy(b mir.BlockID) bool {
+	if p.blocks[b].tabled || b == p.f.Prologue {
+		return false
+	}
+	return !slices.ContainsFunc(p.f.Code(b), func(in mir.Instr) bool {
+		return in.Flags&(mir.NoDuplicate|mir.Calls) != 0 || in.Op == mir.Receive
+	})
+}
+
+// appendCopy replaces from's jump to b with b's code.
+func (p *Placer) appendCopy(from, b mir.BlockID) {
+	f := p.f
+	code, start := f.Code(from), uint32(len(f.Instrs))
+	f.Instrs = append(append(f.Instrs, code[:len(code)-1]...), f.Code(b)...)
+	block := &f.Blocks[from]
+	block.Start, block.End = start, uint32(len(f.Instrs))
+	block.Succs = append(block.Succs[:0], p.exits(b)...)
+	for _, e := range block.Succs {
+		p.blocks[e.Block].preds++
+	}
+	p.blocks[b].preds--
+}

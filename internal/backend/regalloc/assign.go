@@ -1,0 +1,272 @@
+package regalloc
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/gollc/gollc/internal/backend/mir"
+)
+
+// bundleID is an index into Allocator.bundles. A whole web's is the number of its leading value.
+type bundleID uint32
+
+const noReg mir.PReg = math.MaxUint8
+
+// A bundle is a part of a web that is to stay in one register.
+type bundle struct {
+	spans, uses window
+	web         mir.VReg
+	size        uint32     // in points
+	cost        float32    // of leaving it in memory
+	weight      float32    // its claim to a register: cost for each point
+	fixed       mir.RegSet // the registers that its mentions are fixed to
+	class       mir.Class
+	reg         mir.PReg
+	stage       stage
+	regionCuts  uint8 // how often its ancestors were split by region
+}
+
+// A web is a set of values that never overlap, and share a slot.
+type web struct {
+	room     uint32 // for spans, while coalescing
+	segments window // if split: where it is in registers
+	slot     location
+	recent   mir.PReg // given to the latest of its bundles
+	hasPhi   bool
+	split    bool
+}
+
+type assignment struct {
+	bundles []bundle
+	webs    []web      // by leading value
+	paid    mir.RegSet // the registers that cost nothing more to use
+	order   []uint64
+	queue   []uint64 // a heap of weights above bundles
+	victims []bundleID
+	scores  [64]float32 // by register; zero between bundles
+}
+
+const (
+	// minimalWeight, far above any other, is the claim of a bundle that cannot be split.
+	minimalWeight = 1e30
+	// sizeBias keeps the weights of short bundles from depending much on their exact size.
+	sizeBias = 25 * float32(pointsPerInstr)
+	// evictionMargin stops bundles of nearly equal weight from displacing one another in turn.
+	evictionMargin = 1.05
+	// saveCost is that of saving and restoring a callee-saved register.
+	saveCost = 1.0
+)
+
+// assignAll first offers a register to every web, long ones before short ones, which fit the holes.
+// Only then does it split those left over, since it can now see what is in their way.
+func (a *Allocator) assignAll() {
+	a.paid = ^a.f.CalleeSaved | a.f.Written
+	a.queue, a.order = a.queue[:0], a.order[:0]
+	a.loops, a.edgeRanks = a.loops[:0], a.edgeRanks[:0]
+	for id := range a.bundles {
+		if b := &a.bundles[id]; b.spans.len() > 0 {
+			a.weigh(b)
+			if a.values[id].global || a.webs[id].hasPhi || b.size > longSize {
+				a.order = append(a.order, uint64(^b.size)<<32|uint64(id))
+				b.stage = stageGlobal
+			}
+		}
+	}
+	slices.Sort(a.order)
+	for _, key := range a.order {
+		a.offer(bundleID(key))
+	}
+	// Short bundles go in the order of the code, which colours a block optimally.
+	for _, hinted := range [...]bool{true, false} {
+		for i := range a.mentions {
+			m := &a.mentions[i]
+			if m.kind != regDef && m.kind != fixedDef && m.kind != constantDef {
+				continue
+			}
+			id := bundleID(a.values[m.value].web)
+			if b := &a.bundles[id]; b.stage == stageUnseen && b.size > 0 && (b.fixed != 0) == hinted {
+				b.stage = stageGlobal
+				a.offer(id)
+			}
+		}
+	}
+	for len(a.queue) > 0 {
+		if id := a.dequeue(); !a.takeFree(id) && !a.takeByForce(id) {
+			a.split(id)
+		}
+	}
+}
+
+// longSize is the size from which a bundle within one block is placed along with the global ones.
+const longSize = 32 * uint32(pointsPerInstr)
+
+func (a *Allocator) offer(id bundleID) {
+	if !a.takeFree(id) && !a.takeByForce(id) {
+		a.enqueue(id)
+	}
+}
+
+func (a *Allocator) usesOf(b *bundle) []mentionID { return a.uses[b.uses.start:b.uses.end] }
+
+func (a *Allocator) weigh(b *bundle) {
+	for _, s := range a.spansOf(b.spans) {
+		b.size += uint32(s.to - s.from)
+	}
+	for _, id := range a.usesOf(b) {
+		m := &a.mentions[id]
+		b.cost += m.weight
+		if m.kind == fixedUse || m.kind == fixedDef {
+			b.fixed |= 1 << m.reg
+		}
+	}
+	if a.values[b.web].constant {
+		b.cost /= 2
+	}
+	b.weight = b.cost / (float32(b.size) + sizeBias)
+}
+
+// takeFree gives a bundle the best register that nothing else has, if there is one.
+func (a *Allocator) takeFree(id bundleID) bool {
+	b := &a.bundles[id]
+	c := &a.classes[b.class]
+	r, tried := a.freeHint(b, c.allowed&a.paid)
+	if r == noReg {
+		r = a.firstFree(b, a.paid&^tried)
+	}
+	if r == noReg && b.cost >= saveCost*a.blocks[0].weight {
+		r = a.firstFree(b, ^a.paid)
+	}
+	if r == noReg {
+		return false
+	}
+	a.occupy(id, r)
+	return true
+}
+
+func (a *Allocator) firstFree(b *bundle, among mir.RegSet) mir.PReg {
+	for _, r := range a.classes[b.class].order {
+		if among.Has(r) && a.isFree(b, r) {
+			return r
+		}
+	}
+	return noReg
+}
+
+// freeHint returns the free register that saves b the most moves, if any, and all that save some.
+func (a *Allocator) freeHint(b *bundle, among mir.RegSet) (best mir.PReg, hinted mir.RegSet) {
+	if r := a.webs[b.web].recent; r != noReg {
+		hinted |= 1 << r
+		a.scores[r] = sizeWeight
+	}
+	for _, id := range a.usesOf(b) {
+		m := &a.mentions[id]
+		r := m.reg
+		if m.kind != fixedUse && m.kind != fixedDef {
+			if r = a.webs[a.values[m.partner].web].recent; r == noReg {
+				continue
+			}
+		}
+		hinted |= 1 << r
+		a.scores[r] += m.weight
+	}
+	best = noReg
+	var bestScore float32
+	for set := uint64(hinted); set != 0; set &= set - 1 {
+		r := mir.PReg(bits.TrailingZeros64(set))
+		if a.scores[r] > bestScore && among.Has(r) && a.isFree(b, r) {
+			best, bestScore = r, a.scores[r]
+		}
+		a.scores[r] = 0
+	}
+	return best, hinted
+}
+
+// takeByForce gives a bundle the register whose heaviest occupant is lightest, if lighter than itself.
+func (a *Allocator) takeByForce(id bundleID) bool {
+	b := &a.bundles[id]
+	best, limit := noReg, b.weight/evictionMargin
+	for _, r := range a.classes[b.class].order {
+		if !a.paid.Has(r) {
+			continue
+		}
+		if heaviest, ok := a.findVictims(b, r, limit); ok {
+			best, limit = r, heaviest
+		}
+	}
+	if best == noReg {
+		return false
+	}
+	a.findVictims(b, best, b.weight)
+	for _, victim := range a.victims {
+		a.vacate(victim)
+	}
+	a.occupy(id, best)
+	for _, victim := range a.victims {
+		if !a.takeFree(victim) {
+			a.enqueue(victim)
+		}
+	}
+	return true
+}
+
+const maxVictims = 10
+
+// findVictims lists the bundles that keep b out of r, provided that all weigh less than limit.
+func (a *Allocator) findVictims(b *bundle, r mir.PReg, limit float32) (heaviest float32, ok bool) {
+	c := &a.classes[b.class]
+	a.victims = a.victims[:0]
+	for _, s := range a.spansOf(b.spans) {
+		for word := s.firstWord(); word <= s.lastWord(); word++ {
+			points, cell := s.in(word), a.cell(word, r)
+			if clash := a.barred(word, r, c) & points; clash != 0 && !a.reservedFor(b, r, word, clash) {
+				return 0, false
+			}
+			points &= cell.used
+			for t := cell.tenants; points != 0; t = a.tenants[t].next {
+				tenant := &a.tenants[t]
+				if tenant.points&points == 0 {
+					continue
+				}
+				points &^= tenant.points
+				if slices.Contains(a.victims, tenant.bundle) {
+					continue
+				}
+				heaviest = max(heaviest, a.bundles[tenant.bundle].weight)
+				if heaviest >= limit || len(a.victims) == maxVictims {
+					return 0, false
+				}
+				a.victims = append(a.victims, tenant.bundle)
+			}
+		}
+	}
+	return heaviest, true
+}
+
+func (a *Allocator) enqueue(id bundleID) {
+	key := uint64(math.Float32bits(a.bundles[id].weight))<<32 | uint64(id)
+	a.queue = append(a.queue, key)
+	i := len(a.queue) - 1
+	for ; i > 0 && a.queue[(i-1)/2] < key; i = (i - 1) / 2 {
+		a.queue[i] = a.queue[(i-1)/2]
+	}
+	a.queue[i] = key
+}
+
+// dequeue returns the heaviest bundle that waits.
+func (a *Allocator) dequeue() bundleID {
+	heap, n := a.queue, len(a.queue)-1
+	top, key := heap[0], heap[n]
+	i := 0
+	for child := 1; child < n; i, child = child, 2*child+1 {
+		if child+1 < n && heap[child+1] > heap[child] {
+			child++
+		}
+		if heap[child] < key {
+			break
+		}
+		heap[i] = heap[child]
+	}
+	heap[i], a.queue = key, heap[:n]
+	return bundleID(top)
+}

@@ -1,0 +1,189 @@
+package regalloc
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/ir"
+)
+
+// coalesce makes a bundle of each web, with the number of the value that leads it.
+func (a *Allocator) coalesce() {
+	a.bundles = ir.Cleared(a.bundles, len(a.values))
+	a.webs = ir.Cleared(a.webs, len(a.values))
+	for v := range a.values {
+		value, b := &a.values[v], &a.bundles[v]
+		b.web, b.spans, b.class, b.reg = mir.VReg(v), value.spans, value.class, noReg
+		a.webs[v].hasPhi, a.webs[v].recent = value.isPhi, noReg
+	}
+	// After a second return, a value must be in its slot even if it had seemed dead.
+	if !a.f.ReturnsTwice {
+		a.joinAffinities()
+	}
+	for v := range a.values {
+		value := &a.values[v]
+		value.web = a.leader(value.root)
+		if value.arrives {
+			a.webs[value.web].recent = value.arrivesIn
+		}
+	}
+	a.gatherUses()
+}
+
+func (a *Allocator) joinAffinities() {
+	// Each key is a weight, inverted so that the heaviest sorts first, above a mention.
+	a.affinities = a.affinities[:0]
+	for id := range a.mentions {
+		m := &a.mentions[id]
+		weight := m.weight
+		switch {
+		case m.kind == phiArg, m.kind == tiedUse:
+		case m.commutes && m.operand == 1:
+			// Decide once the phis of the same loop have been joined.
+			weight = a.blocks[a.blockAt(m.at)].weight * optionalWeight * 0.45
+		default:
+			continue
+		}
+		order := uint32(id)
+		if m.commutes {
+			order = ^order // last first, to work back from a phi's argument
+		}
+		a.affinities = append(a.affinities, uint64(^math.Float32bits(weight))<<32|uint64(order))
+	}
+	if a.optimize {
+		slices.Sort(a.affinities)
+	}
+	for _, key := range a.affinities {
+		id := min(uint32(key), ^uint32(key))
+		if m := &a.mentions[id]; m.commutes {
+			a.joinEither(m.partner, m.value, a.mentions[id+1].value)
+		} else {
+			a.join(m.partner, m.value)
+		}
+	}
+}
+
+// joinEither joins the result of a commutative instruction to one source. The older is the likelier
+// to carry a loop's recurrence; otherwise it is the likelier to be spilled, and better left to fold.
+func (a *Allocator) joinEither(result, x, y mir.VReg) {
+	if a.leader(result) == a.leader(y) {
+		return
+	}
+	if xOlder := a.values[x].def < a.values[y].def; xOlder != a.webs[a.leader(result)].hasPhi {
+		x, y = y, x
+	}
+	if !a.join(result, x) {
+		a.join(result, y)
+	}
+}
+
+func (a *Allocator) leader(v mir.VReg) mir.VReg {
+	for a.values[v].web != v {
+		parent := a.values[v].web
+		a.values[v].web = a.values[parent].web
+		v = parent
+	}
+	return v
+}
+
+// join makes one web of those of x and y if it can, and reports whether they are one.
+func (a *Allocator) join(x, y mir.VReg) bool {
+	if a.values[x].constant || a.values[y].constant {
+		return false
+	}
+	if x, y = a.leader(x), a.leader(y); x == y {
+		return true
+	}
+	if a.bundles[x].spans.len() < a.bundles[y].spans.len() {
+		x, y = y, x
+	}
+	large, small := &a.bundles[x], &a.bundles[y]
+	if a.classes[large.class].allowed != a.classes[small.class].allowed || overlap(a.spansOf(large.spans), a.spansOf(small.spans)) {
+		return false
+	}
+	a.absorb(&a.webs[x], large, small.spans)
+	large.class, small.spans = a.wider(large.class, small.class), window{}
+	a.webs[x].hasPhi = a.webs[x].hasPhi || a.webs[y].hasPhi
+	a.values[y].web = x
+	return true
+}
+
+func overlap(large, small []span) bool {
+	for _, s := range small {
+		large = large[firstAfter(large, s.from):]
+		if len(large) == 0 {
+			break
+		}
+		if large[0].from < s.to {
+			return true
+		}
+	}
+	return false
+}
+
+// absorb merges spans into b's, in place. A web's room doubles, like a slice's.
+func (a *Allocator) absorb(w *web, b *bundle, spans window) {
+	have, need := b.spans.len(), b.spans.len()+spans.len()
+	if need > int(w.room) {
+		start := len(a.spans)
+		w.room = uint32(2 * need)
+		a.spans = slices.Grow(a.spans, 2*need)[:start+2*need]
+		copy(a.spans[start:], a.spansOf(b.spans))
+		b.spans.start = uint32(start)
+	}
+	b.spans.end = b.spans.start + uint32(need)
+	merged := a.spansOf(b.spans)
+	for i, s := range slices.Backward(a.spansOf(spans)) {
+		at := firstAfter(merged[:have], s.from)
+		copy(merged[at+i+1:], merged[at:have])
+		merged[at+i], have = s, at
+	}
+}
+
+// gatherUses gives each bundle its mentions in order, and fuses its adjacent spans.
+func (a *Allocator) gatherUses() {
+	for id := 1; id < len(a.mentions); id++ {
+		if m := &a.mentions[id]; a.concernsBundle(m) {
+			a.bundles[a.values[m.value].web].uses.end++
+		}
+	}
+	var total uint32
+	for i := range a.bundles {
+		b := &a.bundles[i]
+		b.uses, total = window{total, total}, total+b.uses.end
+		if a.webs[i].room > 0 {
+			fused := a.spans[:b.spans.start]
+			for _, s := range a.spansOf(b.spans) {
+				fused = appendSpan(fused, int(b.spans.start), s)
+			}
+			b.spans.end = uint32(len(fused))
+		}
+	}
+	a.uses = slices.Grow(a.uses, int(total))[:total]
+	for id := 1; id < len(a.mentions); id++ {
+		m := &a.mentions[id]
+		if !a.concernsBundle(m) {
+			continue
+		}
+		uses := &a.bundles[a.values[m.value].web].uses
+		i := uses.end
+		for ; i > uses.start && a.mentions[a.uses[i-1]].at > m.at; i-- {
+			a.uses[i] = a.uses[i-1]
+		}
+		a.uses[i] = mentionID(id)
+		uses.end++
+	}
+}
+
+// concernsBundle reports whether m lies within its value's spans and bears on the choice of register.
+func (a *Allocator) concernsBundle(m *mention) bool {
+	if m.kind <= foldableUse {
+		return true
+	}
+	value := &a.values[m.value]
+	if value.constant || value.spans.len() == 0 || value.arrives && m.at <= value.def && (m.kind == fixedDef || m.kind == phiArg) {
+		return false
+	}
+	return m.kind.accesses() || value.web != a.values[m.partner].web
+}

@@ -1,0 +1,196 @@
+package regalloc
+
+import (
+	"math/bits"
+
+	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/ir"
+)
+
+// occupancy records what each register holds at each point, as bit sets: a word covers 64 points.
+type occupancy struct {
+	cells   []cell   // by word, then by register
+	calls   []uint64 // by word: the clobber points of calls
+	numRegs int
+	tenants []tenant
+	vacant  uint32 // a list of tenants to reuse
+}
+
+type cell struct {
+	reserved uint64 // for fixed operands and clobbers
+	used     uint64 // by bundles
+	tenants  uint32 // a list of those bundles
+}
+
+type tenant struct {
+	points uint64
+	bundle bundleID
+	next   uint32
+}
+
+const wordPoints = 64
+
+func (s span) firstWord() int { return int(s.from / wordPoints) }
+func (s span) lastWord() int  { return int((s.to - 1) / wordPoints) }
+
+// in returns the points of s that lie in a word.
+func (s span) in(word int) uint64 {
+	points := ^uint64(0)
+	if word == s.firstWord() {
+		points <<= s.from % wordPoints
+	}
+	if word == s.lastWord() {
+		points &= ^uint64(0) >> (-s.to % wordPoints)
+	}
+	return points
+}
+
+func (a *Allocator) resetOccupancy() {
+	words := int(pointOf(uint32(len(a.f.Instrs))))/wordPoints + 1
+	a.numRegs = len(a.machine.Names)
+	a.cells = ir.Cleared(a.cells, words*a.numRegs)
+	a.calls = ir.Cleared(a.calls, words)
+	a.tenants, a.vacant = append(a.tenants[:0], tenant{}), 0
+}
+
+func (o *occupancy) cell(word int, r mir.PReg) *cell { return &o.cells[word*o.numRegs+int(r)] }
+
+// reserve keeps bundles out of r at one point, and reports whether that was so already.
+func (o *occupancy) reserve(r mir.PReg, at point) bool {
+	c, bit := o.cell(int(at/wordPoints), r), uint64(1)<<(at%wordPoints)
+	was := c.reserved&bit != 0
+	c.reserved |= bit
+	return was
+}
+
+func (a *Allocator) reserveClobbers(in *mir.Instr, at point) {
+	word, bit := int(at/wordPoints), uint64(1)<<(at%wordPoints)
+	if in.Flags&mir.Calls != 0 {
+		a.calls[word] |= bit
+	}
+	a.f.Written |= in.Clobbers
+	row := a.cells[word*a.numRegs:][:a.numRegs]
+	for set := uint64(in.Clobbers) & (1<<a.numRegs - 1); set != 0; set &= set - 1 {
+		row[bits.TrailingZeros64(set)].reserved |= bit
+	}
+}
+
+// barred returns the points of a word at which no value of class c may be in r.
+func (o *occupancy) barred(word int, r mir.PReg, c *class) uint64 {
+	points := o.cell(word, r).reserved
+	if c.callsClobber.Has(r) {
+		points |= o.calls[word]
+	}
+	return points
+}
+
+// isFree reports whether b can have r without evicting anything.
+func (a *Allocator) isFree(b *bundle, r mir.PReg) bool {
+	c := &a.classes[b.class]
+	for _, s := range a.spansOf(b.spans) {
+		for word := s.firstWord(); word <= s.lastWord(); word++ {
+			points := s.in(word)
+			if a.cell(word, r).used&points != 0 {
+				return false
+			}
+			if clash := a.barred(word, r, c) & points; clash != 0 && !a.reservedFor(b, r, word, clash) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// reservedFor reports whether r is reserved at the given points only to pass b's own value.
+func (a *Allocator) reservedFor(b *bundle, r mir.PReg, word int, points uint64) bool {
+	const usePoints = 0x1111111111111111 << usePoint
+	if points&^usePoints != 0 || !b.fixed.Has(r) {
+		return false
+	}
+	for ; points != 0; points &= points - 1 {
+		at := point(word*wordPoints + bits.TrailingZeros64(points))
+		first := mentionID(1)
+		if i := at.instr(); i > 0 {
+			first = a.instrs[i-1].mentionsEnd
+		}
+		own := false
+		for _, m := range a.mentions[first:a.instrs[at.instr()].mentionsEnd] {
+			own = own || m.shares && m.reg == r && a.values[m.value].web == b.web && a.isLive(m.value, at)
+		}
+		if !own {
+			return false
+		}
+	}
+	return true
+}
+
+func (a *Allocator) isLive(v mir.VReg, at point) bool {
+	spans := a.spansOf(a.values[v].spans)
+	i := firstAfter(spans, at)
+	return i < len(spans) && spans[i].from <= at
+}
+
+// interference returns the first and last points of s at which r is taken, if there are any.
+func (o *occupancy) interference(s span, r mir.PReg, c *class) (first, last point, found bool) {
+	for word := s.firstWord(); word <= s.lastWord(); word++ {
+		taken := (o.barred(word, r, c) | o.cell(word, r).used) & s.in(word)
+		if taken == 0 {
+			continue
+		}
+		if !found {
+			first, found = point(word*wordPoints+bits.TrailingZeros64(taken)), true
+		}
+		last = point(word*wordPoints + bits.Len64(taken) - 1)
+	}
+	return first, last, found
+}
+
+// takenAt returns the registers that are reserved or hold a value at a point.
+func (o *occupancy) takenAt(at point) mir.RegSet {
+	var set mir.RegSet
+	for r, c := range o.cells[int(at/wordPoints)*o.numRegs:][:o.numRegs] {
+		set |= mir.RegSet((c.reserved|c.used)>>(at%wordPoints)&1) << r
+	}
+	return set
+}
+
+func (a *Allocator) occupy(id bundleID, r mir.PReg) {
+	b := &a.bundles[id]
+	b.reg, a.webs[b.web].recent = r, r
+	a.paid |= 1 << r
+	for _, s := range a.spansOf(b.spans) {
+		for word := s.firstWord(); word <= s.lastWord(); word++ {
+			c, points := a.cell(word, r), s.in(word)
+			c.used |= points
+			switch t := a.vacant; {
+			case c.tenants != 0 && a.tenants[c.tenants].bundle == id:
+				a.tenants[c.tenants].points |= points
+			case t != 0:
+				a.vacant = a.tenants[t].next
+				a.tenants[t], c.tenants = tenant{points, id, c.tenants}, t
+			default:
+				a.tenants = append(a.tenants, tenant{points, id, c.tenants})
+				c.tenants = uint32(len(a.tenants) - 1)
+			}
+		}
+	}
+}
+
+func (a *Allocator) vacate(id bundleID) {
+	b := &a.bundles[id]
+	done := -1
+	for _, s := range a.spansOf(b.spans) {
+		for word := max(s.firstWord(), done+1); word <= s.lastWord(); word++ {
+			c := a.cell(word, b.reg)
+			link := &c.tenants
+			for a.tenants[*link].bundle != id {
+				link = &a.tenants[*link].next
+			}
+			t := *link
+			c.used &^= a.tenants[t].points
+			*link, a.tenants[t].next, a.vacant = a.tenants[t].next, a.vacant, t
+			done = word
+		}
+	}
+	b.reg = noReg
+}
