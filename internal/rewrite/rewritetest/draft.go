@@ -141,7 +141,7 @@ func possibleFlags(op ir.Op, t ir.Type) ir.Flags {
 	case ir.OpCtlz, ir.OpCttz:
 		return ir.ZeroPoison
 	case ir.OpFCmp:
-		return ir.NNaN | ir.NInf | ir.NSZ
+		return ir.NNaN | ir.NInf
 	case ir.OpSIToFP, ir.OpBitcast, ir.OpLoad, ir.OpExtractElement, ir.OpInsertElement, ir.OpShuffle, ir.OpFreeze:
 		return 0
 	}

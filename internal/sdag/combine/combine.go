@@ -81,6 +81,8 @@ func (c *Combiner) combine(v ir.Value) ir.Value {
 	switch c.Op(v) {
 	case ir.OpAdd:
 		return c.combineAdd(v)
+	case ir.OpOr:
+		return c.joinLoads(v)
 	case ir.OpShl:
 		return c.narrowShift(v)
 	case ir.OpAnd, ir.OpLShr, ir.OpAShr, ir.OpTrunc, ir.OpSExtInReg:

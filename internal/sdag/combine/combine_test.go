@@ -198,6 +198,25 @@ func TestLoadsAndStores(t *testing.T) {
 	}, "narrow-load", "extend-load", "store-through-cast", "undemanded-operation", "redundant-sext-inreg")
 }
 
+func TestJoinLoads(t *testing.T) {
+	pass(rich{}).Sample(t, 3000, func(d *draft) {
+		typ, buffer := oneOf(d, ir.I32, ir.I64), d.Buffer(ir.I64)
+		size, step := 2<<d.Pick(typ.Bits()/32+1), oneOf(d, 1, -1)
+		rarely := func() int { return d.Pick(24) / 23 }
+		result := d.Zero(typ)
+		for i := range size {
+			address := d.Apply(ir.OpAdd, buffer, d.Const(ir.I64, uint64(16+step*i+rarely())))
+			mem := access(1+rarely()) | uint64(rarely())*uint64(ir.MemSigned)
+			part := d.Cast(ir.OpZExt, d.Emit(ir.OpLoad, ir.I32, mem, address), typ)
+			result = d.Apply(ir.OpOr, result, d.Apply(ir.OpShl, part, d.Const(typ, uint64(8*i))))
+			if rarely() == 1 {
+				d.Emit(ir.OpStore, ir.Void, access(1), d.Zero(ir.I32), address)
+			}
+		}
+		d.Return(result)
+	}, "join-loads")
+}
+
 func TestMergeStores(t *testing.T) {
 	pass(rich{}).Enumerate(t, func(d *draft) {
 		buffer := d.Buffer(ir.I64)

@@ -19,6 +19,7 @@ var Rewrites = []rewrite.Name{
 	"extend-load",
 	"extend-of-bit",
 	"extend-of-field",
+	"join-loads",
 	"join-offsets",
 	"mask-before-extend",
 	"merge-stores",
