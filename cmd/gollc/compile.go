@@ -1,0 +1,130 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gollc/gollc/internal/driver"
+)
+
+// fileType is the value of -filetype.
+type fileType string
+
+const (
+	assemblyFile fileType = "asm"
+	objectFile   fileType = "obj"
+	noFile       fileType = "null"
+)
+
+// compileJob is the main command, which stands in for llc.
+type compileJob struct {
+	job
+	fileType  fileType
+	assembler string
+	libdevice string
+	verbose   bool
+}
+
+func newCompileCommand(log *reporter) *cobra.Command {
+	j := &compileJob{job: job{log: log}, fileType: assemblyFile}
+	j.OptLevel = 2
+	s := j.newCommand("gollc", "Compile LLVM IR to assembly", compileHelp, j.run)
+	flags := s.Flags()
+	s.choice("O", []string{"0", "1", "2", "3"}, "how hard to optimise", func(level string) { j.OptLevel = int(level[0] - '0') })
+	s.choice("filetype", []string{"asm", "obj", "null"}, "what to write", func(word string) { j.fileType = fileType(word) })
+	flags.StringVar(&j.assembler, "assembler", "", "the command that makes an object file")
+	flags.StringVar(&j.libdevice, "libdevice", "", "CUDA's libdevice, as text")
+	flags.BoolVar(&j.verbose, "asm-verbose", true, "write comments")
+	flags.BoolVar(&j.Verify, "verify-machineinstrs", false, "check each stage's result")
+	s.choice("stop-after", stageNames(), "write the functions as a stage leaves them", func(name string) { j.StopAfter = driver.Stage(name) })
+	j.addTargetFlags(s)
+	s.ignore("global-isel", "fast-isel", "dwarf-directory", "asm-show-inst", "addrsig", "relax-elf-relocations", "x86-relax-relocations")
+	return s.Command
+}
+
+func (j *compileJob) addTargetFlags(s flagSet) {
+	flags := s.Flags()
+	flags.StringVar(&j.Arch, "march", "", "the architecture, in place of the triple's")
+	s.complete("march", []string{"x86-64", "aarch64", "nvptx64"})
+	flags.StringVar(&j.CPU, "mcpu", "", "the processor")
+	s.list("mattr", "features to turn on or off", func(feature string) error {
+		j.Features = strings.TrimPrefix(j.Features+","+feature, ",")
+		return nil
+	})
+	s.choice("relocation-model", []string{"pic", "static", "dynamic-no-pic"}, "whether code is position-independent", func(model string) {
+		j.Shared, j.Static = model == "pic", model != "pic"
+	})
+	s.choice("code-model", []string{"small"}, "how far code and data may spread", func(string) {})
+	s.choice("frame-pointer", []string{"all", "non-leaf", "non-leaf-no-reserve", "reserved", "none"}, "which functions keep a frame pointer",
+		func(policy string) { j.FramePointer = policy })
+	s.choice("fp-contract", []string{"fast", "on", "off"}, "when to fuse a multiplication and an addition", func(mode string) { j.FPContract = mode })
+	s.choice("x86-asm-syntax", []string{"att", "intel"}, "the dialect of x86 assembly", func(syntax string) { j.IntelSyntax = syntax == "intel" })
+	flags.BoolVar(&j.NoSignedZeros, "enable-no-signed-zeros-fp-math", false, "ignore the sign of zero")
+	flags.BoolVar(&j.FunctionSections, "function-sections", false, "give each function its own section")
+	flags.BoolVar(&j.DataSections, "data-sections", false, "give each variable its own section")
+	flags.BoolVar(&j.ShortPointers, "nvptx-short-ptr", false, "use 32-bit shared, constant and local pointers")
+}
+
+func (j *compileJob) run(command *cobra.Command) error {
+	if j.CPU == "help" || j.Features == "help" {
+		return j.listCPUs(command.OutOrStdout())
+	}
+	j.Terse = !j.verbose
+	if j.StopAfter != "" && j.fileType == objectFile {
+		return fmt.Errorf("-stop-after leaves nothing to assemble; drop -filetype=obj")
+	}
+	if j.output == "" {
+		j.output = j.defaultOutput()
+	}
+	in, err := j.readInput(j.libdevice)
+	if err != nil {
+		return err
+	}
+	result, err := driver.Compile(command.Context(), in, j.Config)
+	j.log.report(result, j.stats)
+	switch {
+	case err != nil || j.fileType == noFile:
+		return err
+	case j.fileType == objectFile:
+		return interruptible(func(ctx context.Context) error {
+			object, err := assemble(ctx, j.assembler, result)
+			if err != nil {
+				return err
+			}
+			return writeOutput(j.output, driver.Text{object})
+		})
+	}
+	return writeOutput(j.output, result.Output)
+}
+
+// defaultOutput names the output as llc does: a.ll gives a.s or a.o beside it.
+func (j *compileJob) defaultOutput() string {
+	if j.input == standardStream || j.fileType == noFile || j.StopAfter != "" {
+		return standardStream
+	}
+	stem := j.input
+	if extension := filepath.Ext(stem); extension == ".ll" || extension == ".bc" {
+		stem = strings.TrimSuffix(stem, extension)
+	}
+	if j.fileType == objectFile {
+		return stem + ".o"
+	}
+	return stem + ".s"
+}
+
+func (j *compileJob) listCPUs(w io.Writer) error {
+	t, err := j.ChooseTriple("")
+	if err != nil {
+		return err
+	}
+	target, err := driver.TargetFor(t)
+	if err == nil {
+		_, err = fmt.Fprintf(w, "Available CPUs for %s:\n\n  %s\n", t.Arch, strings.Join(target.CPUs(), "\n  "))
+	}
+	return err
+}

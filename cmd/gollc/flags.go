@@ -1,0 +1,162 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gollc/gollc/internal/driver"
+	"github.com/gollc/gollc/internal/irparse"
+	"github.com/gollc/gollc/internal/rewrite"
+	"github.com/gollc/gollc/internal/suggest"
+)
+
+// flagSet adds the kinds of flag that pflag lacks.
+type flagSet struct{ *cobra.Command }
+
+// choice adds a flag that takes one of a few words.
+func (s flagSet) choice(name string, words []string, usage string, set func(string)) {
+	s.Flags().Func(name, usage, func(word string) error {
+		if err := checkWord(word, words); err != nil {
+			return err
+		}
+		set(word)
+		return nil
+	})
+	s.complete(name, words)
+}
+
+func checkWord(word string, words []string) error {
+	if slices.Contains(words, word) {
+		return nil
+	}
+	if hint := suggest.Closest(word, words); hint != "" && len(word) > 1 {
+		return fmt.Errorf("did you mean %s?", hint)
+	}
+	return errors.New("use one of " + strings.Join(words, ", "))
+}
+
+func (s flagSet) complete(name string, words []string) {
+	// This fails only for a flag that does not exist or has its completions already.
+	_ = s.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// list adds a flag that takes items between commas, and may be repeated.
+func (s flagSet) list(name, usage string, add func(string) error) {
+	s.Flags().Func(name, usage, func(items string) error {
+		for item := range strings.SplitSeq(items, ",") {
+			if err := add(item); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// count adds a flag that takes a number from 0 up.
+func (s flagSet) count(name, usage string, set func(int)) {
+	s.Flags().Func(name, usage, func(text string) error {
+		n, err := strconv.ParseUint(text, 10, 31)
+		if err != nil {
+			return errors.New("use a whole number")
+		}
+		set(int(n))
+		return nil
+	})
+}
+
+// ignore adds yes-or-no flags of LLVM's that change nothing here.
+func (s flagSet) ignore(names ...string) {
+	for _, name := range names {
+		s.Flags().Bool(name, false, "accepted for LLVM's sake; changes nothing")
+		s.Flags().Lookup(name).Hidden = true
+	}
+}
+
+// job is what both commands are told: one input, one output and how to get from one to the other.
+type job struct {
+	driver.Config
+	log                 *reporter
+	input, output       string
+	cpuProfile          string
+	wantsVersion, stats bool
+}
+
+// newCommand returns a command that has the flags of j.
+func (j *job) newCommand(use, short, help string, run func(*cobra.Command) error) flagSet {
+	s := flagSet{&cobra.Command{
+		Use: use, Short: short, Args: cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.FixedCompletions([]string{"ll"}, cobra.ShellCompDirectiveFilterFileExt),
+		RunE: func(command *cobra.Command, args []string) error {
+			if j.wantsVersion {
+				return printVersion(command.OutOrStdout())
+			}
+			j.input, j.Rewrites.Stats = append(args, standardStream)[0], j.stats
+			return profiled(j.cpuProfile, func() error { return run(command) })
+		},
+	}}
+	s.SetFlagErrorFunc(flagError)
+	setHelp(s.Command, help)
+	flags := s.Flags()
+	flags.BoolP("help", "h", false, "print this help")
+	flags.BoolVar(&j.wantsVersion, "version", false, "print the version and the targets")
+	flags.StringVar(&j.output, "o", "", "the output file; - for standard output")
+	flags.StringVar(&j.Triple, "mtriple", "", "the target")
+	s.complete("mtriple", []string{"x86_64-linux-gnu", "aarch64-linux-gnu", "x86_64-apple-macos", "arm64-apple-macos", "nvptx64"})
+	s.count("j", "how many functions to compile at once", func(n int) { j.Jobs = n })
+	s.choice("parser", []string{"auto", "native", "llir"}, "which reader to use", func(word string) {
+		j.Parser = map[string]irparse.Parser{"auto": irparse.Auto, "native": irparse.Native, "llir": irparse.LLIR}[word]
+	})
+	flags.BoolVar(&j.IgnoreOptNone, "ignore-optnone", false, "optimise functions that are marked optnone")
+	flags.BoolVar(&j.TimePasses, "time-passes", false, "report the time spent in each stage")
+	flags.StringVar(&j.cpuProfile, "cpuprofile", "", "write a profile for go tool pprof")
+	j.addRewriteFlags(s)
+	j.addPrintFlags(s)
+	s.ignore("opaque-pointers", "enable-tbaa", "disable-verify")
+	return s
+}
+
+func (j *job) addRewriteFlags(s flagSet) {
+	s.Flags().BoolVar(&j.stats, "stats", false, "count each rewrite")
+	s.Flags().Func("remarks", "say where rewrites fired, or why not", func(pattern string) (err error) {
+		j.Rewrites.Remarks, err = regexp.Compile(pattern)
+		return err
+	})
+	s.Flags().Lookup("remarks").NoOptDefVal = "."
+	s.list("disable-rewrite", "turn rewrites off by name", func(name string) error {
+		j.Rewrites.Disabled = append(j.Rewrites.Disabled, rewrite.Name(name))
+		return nil
+	})
+	s.count("rewrite-limit", "stop rewriting after so many", func(n int) { j.Rewrites.Limited, j.Rewrites.Limit = true, n })
+}
+
+func (j *job) addPrintFlags(s flagSet) {
+	s.list("print-after", "print each function after these stages", func(name string) error {
+		j.Show = append(j.Show, driver.Stage(name))
+		return checkWord(name, stageNames())
+	})
+	s.complete("print-after", stageNames())
+	s.Flags().BoolFunc("print-after-all", "print each function after every stage", func(text string) error {
+		all, err := strconv.ParseBool(text)
+		if all {
+			j.Show = slices.Clone(driver.Stages[:])
+		}
+		return err
+	})
+	s.list("filter-print-funcs", "print only these functions", func(name string) error {
+		j.Functions = append(j.Functions, strings.TrimPrefix(name, "@"))
+		return nil
+	})
+}
+
+func stageNames() (names []string) {
+	for _, stage := range driver.Stages {
+		names = append(names, string(stage))
+	}
+	return names
+}

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gollc/gollc/internal/driver"
+	"github.com/gollc/gollc/internal/triple"
+)
+
+const compileHelp = `gollc compiles LLVM IR to assembly for x86-64, ARM64 or PTX. It takes llc's flags.
+
+Usage: gollc [flags] [input.ll]     gollc opt -help     gollc completion SHELL
+
+  gollc hello.ll && gcc hello.s
+  gollc -mtriple=nvptx64 -mcpu=sm_90 kernel.ll -o - | ptxas -arch=sm_90 -
+
+Output
+  -o FILE                  default: input.s or input.o; - is standard output
+  -filetype=asm|obj|null   obj runs the target's assembler, or -assembler=CMD
+  -O0 -O1 -O2 -O3          default -O2; -ignore-optnone optimises clang -O0 code
+  -j N                     functions to compile at once; default: all cores
+Target
+  -mtriple=TRIPLE          default: the module's, else this machine's; -march=ARCH
+  -mcpu=CPU|native|help    -mattr=+FEATURE,-FEATURE
+  -relocation-model=pic|static   -code-model=small   -x86-asm-syntax=att|intel
+  -function-sections   -data-sections   -frame-pointer=all|non-leaf|none
+  -fp-contract=fast|on|off   -enable-no-signed-zeros-fp-math   -asm-verbose=false
+  -libdevice=FILE.ll       link CUDA's maths library; -nvptx-short-ptr
+Looking inside (stages: read simplify legalize combine select regalloc layout print)
+  -print-after=STAGE   -print-after-all   -stop-after=STAGE   -filter-print-funcs=F
+  -dump-html=FUNC          every stage side by side; -view-dag=FUNC for Graphviz
+  -stats   -remarks[=REGEXP]   -disable-rewrite=NAME   -rewrite-limit=N
+  -time-passes   -cpuprofile=FILE   -verify-machineinstrs   -parser=native|llir
+  -version
+`
+
+const optHelp = `gollc opt runs the middle end on LLVM IR and prints the result. It takes opt's flags.
+
+Usage: gollc opt [flags] [input.ll]
+
+  gollc opt -S -passes=instcombine a.ll
+  gollc opt -S -O2 -stats a.ll -o b.ll
+
+Passes
+  -passes=PASS,...         instcombine mem2reg sroa simplifycfg dce early-cse inline
+                           jump-threading loop-rotate licm lower-expect verify
+  -O1 -O2 -O3              all of them, as gollc runs them
+  -ignore-optnone          optimise functions that are marked optnone
+Input and output
+  -o FILE                  default: standard output; always text, as with -S
+  -disable-output   -mtriple=TRIPLE   -data-layout=LAYOUT   -parser=native|llir   -j N
+Looking inside
+  -stats   -remarks[=REGEXP]   -disable-rewrite=NAME   -rewrite-limit=N
+  -time-passes   -cpuprofile=FILE   -verify-each   -version
+`
+
+// setHelp gives a command a fixed text, and leaves cobra's own subcommands with cobra's.
+func setHelp(command *cobra.Command, text string) {
+	generated := command.HelpFunc()
+	command.SetHelpFunc(func(asked *cobra.Command, args []string) {
+		if asked != command {
+			generated(asked, args)
+			return
+		}
+		_, _ = io.WriteString(asked.OutOrStdout(), text) // cobra gives no way to fail
+	})
+}
+
+func printVersion(w io.Writer) error {
+	var version string
+	if info, ok := debug.ReadBuildInfo(); ok {
+		version = info.Main.Version
+	}
+	text := fmt.Sprintf("gollc %s\n  Reads the IR of LLVM 14 to 22.\n  Default target: %s\n\n  Registered Targets:\n",
+		cmp.Or(version, "(devel)"), triple.Host())
+	for _, target := range driver.Targets {
+		text += fmt.Sprintf("    %-8s - %s\n", target.Arch, target.Description)
+	}
+	_, err := io.WriteString(w, text)
+	return err
+}

@@ -1,0 +1,256 @@
+// Package driver runs the compiler over a module: it reads what the functions share, has parallel
+// workers take whole functions from text to assembly, and joins their results.
+//
+// The pipeline is worker.compile. Output, errors, warnings and remarks come in source order and are
+// the same for any number of workers. The package prints nothing and touches no global setting.
+package driver
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	llvm "github.com/llir/llvm/ir"
+
+	"github.com/gollc/gollc/internal/backend"
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/ir/verify"
+	"github.com/gollc/gollc/internal/irparse"
+	"github.com/gollc/gollc/internal/rewrite"
+	"github.com/gollc/gollc/internal/triple"
+)
+
+// Source is a file of IR.
+type Source struct{ Name, Text string }
+
+// Input is a module, as text or as llir's data structure.
+type Input struct {
+	Source
+	Module *llvm.Module // if not nil, it stands in for Text
+	// Library, such as libdevice, defines functions that the module only declares.
+	Library Source
+}
+
+// Config holds the user's choices.
+type Config struct {
+	backend.Options
+	Triple, Arch  string // as -mtriple and -march; "" leaves the choice to the module
+	Jobs          int    // workers; 0 for one on each core
+	Parser        irparse.Parser
+	IgnoreOptNone bool
+	Rewrites      rewrite.Options
+	Inspection
+}
+
+// Result is all that a run has to say. After an error it has no Output.
+type Result struct {
+	Triple   triple.Triple
+	Output   Text
+	Warnings []string
+	Remarks  []*Diagnostic
+	Counts   map[rewrite.Name]int
+	Findings
+}
+
+// Text is a file in pieces, which spares joining them in memory.
+type Text [][]byte
+
+// WriteTo writes the pieces in order.
+func (t Text) WriteTo(w io.Writer) (n int64, err error) {
+	size := 0
+	for _, piece := range t {
+		size += len(piece)
+	}
+	buffered := bufio.NewWriterSize(w, min(size, 1<<18))
+	for _, piece := range t {
+		written, _ := buffered.Write(piece) // Flush returns the same error
+		n += int64(written)
+	}
+	err = buffered.Flush()
+	return n - int64(buffered.Buffered()), err
+}
+
+// session is one run over one module.
+type session struct {
+	Input
+	config Config
+	result Result
+
+	file      *irparse.File
+	target    backend.Target
+	unit      backend.Unit // nil in `gollc opt`
+	functions []function   // by GlobalID
+	workers   []*worker
+	clock     stopwatch // for the serial stages
+
+	warnings sync.Mutex
+}
+
+func newSession(in Input, config Config) *session {
+	s := &session{Input: in, config: config}
+	s.config.Warn = s.warn
+	s.clock.start(config.TimePasses)
+	return s
+}
+
+// Compile turns a module into assembly. The result is never nil. A fault in the input is a
+// [*Diagnostic], and one in gollc an [*InternalError].
+func Compile(ctx context.Context, in Input, config Config) (*Result, error) {
+	s := newSession(in, config)
+	return s.run(func() error {
+		if err := s.open(); err != nil {
+			return err
+		}
+		live, err := s.compileFunctions(ctx)
+		if err != nil {
+			return err
+		}
+		s.result.Output = s.join(live)
+		return nil
+	})
+}
+
+// run does the work, turns its panics into errors, and gathers the workers' records.
+func (s *session) run(work func() error) (*Result, error) {
+	stage := StageModule
+	err := protect(work, nil, &stage)
+	s.clock.lap(StageModule)
+	lines := s.newLocator()
+	for i := range s.functions {
+		for _, remark := range s.functions[i].remarks {
+			s.result.Remarks = append(s.result.Remarks, lines.diagnose(remark.Pos, Remark, string(remark.Name)+": "+remark.Message()))
+		}
+	}
+	s.result.Counts = map[rewrite.Name]int{}
+	for _, w := range s.workers {
+		for name, count := range w.control.Counts {
+			s.result.Counts[name] += count
+		}
+	}
+	s.gatherFindings()
+	slices.Sort(s.result.Warnings)
+	return &s.result, lines.locate(err)
+}
+
+func (s *session) warn(message string) {
+	s.warnings.Lock()
+	defer s.warnings.Unlock()
+	if !slices.Contains(s.result.Warnings, message) {
+		s.result.Warnings = append(s.result.Warnings, message)
+	}
+}
+
+// open reads the module and shows it to its target.
+func (s *session) open() (err error) {
+	if s.config.Triple != "" || s.config.Arch != "" {
+		// A bad flag is not the module's fault, so it is reported with no place.
+		if _, err := s.config.ChooseTriple(""); err != nil {
+			return err
+		}
+	}
+	var badOption error
+	err = s.read(irparse.Options{Layout: func(moduleTriple, layout string) (_ string, err error) {
+		if s.result.Triple, err = s.config.ChooseTriple(moduleTriple); err != nil {
+			return "", err
+		}
+		if s.target, badOption = newTarget(s.result.Triple, &s.config.Options); badOption != nil {
+			return "", badOption
+		}
+		return s.chooseLayout(layout), nil
+	}})
+	if badOption != nil {
+		return badOption
+	}
+	if err == nil {
+		s.unit, err = s.target.Open(s.file.Module)
+	}
+	return err
+}
+
+// chooseLayout returns the target's data layout, with a warning if the module expects other code.
+func (s *session) chooseLayout(stated string) string {
+	chosen := s.target.DataLayout(stated)
+	if layout, err := ir.ParseLayout(stated); err == nil && (layout.BigEndian || layout.Pointer(0).Bits != 64) {
+		s.warn(fmt.Sprintf("the module's data layout has another pointer size or byte order than %s; using %q", s.result.Triple.Text, chosen))
+	}
+	return chosen
+}
+
+// read parses and checks everything but the bodies.
+func (s *session) read(options irparse.Options) (err error) {
+	options.Parser, options.Library = s.config.Parser, s.Library.Text
+	options.KeepText = options.KeepText || s.config.showsCode()
+	if s.Module != nil {
+		s.file, err = irparse.FromLLIR(s.Module, options)
+	} else {
+		s.file, err = irparse.Parse(s.Text, options)
+	}
+	if err != nil {
+		return err
+	}
+	m := s.file.Module
+	s.functions = make([]function, len(m.Globals))
+	if s.config.IgnoreOptNone {
+		dropOptNone(m)
+	}
+	if err := s.config.checkFunctions(m); err != nil {
+		return err
+	}
+	return verify.Module(m)
+}
+
+// dropOptNone removes optnone, and the noinline that must go with it, from every function.
+func dropOptNone(m *ir.Module) {
+	dropped := map[*ir.FuncAttrs]*ir.FuncAttrs{}
+	for _, g := range m.Globals {
+		if g.Function == nil || !g.Attrs.Has(ir.AttrOptNone) {
+			continue
+		}
+		if dropped[g.Attrs] == nil {
+			attrs := *g.Attrs
+			attrs.Attr &^= ir.AttrOptNone | ir.AttrNoInline
+			dropped[g.Attrs] = &attrs
+		}
+		g.Attrs = dropped[g.Attrs]
+	}
+}
+
+// compileFunctions compiles the module's own functions, and then those of the library that turn
+// out to be needed. It returns the globals that are emitted or referred to.
+func (s *session) compileFunctions(ctx context.Context) (live []bool, err error) {
+	for batch := s.ownFunctions(); ; {
+		if err := s.runWorkers(ctx, batch, (*worker).compile); err != nil {
+			return nil, err
+		}
+		if live, batch = s.findLive(); len(batch) == 0 {
+			return live, nil
+		}
+	}
+}
+
+// ownFunctions lists the functions that the module defines, in source order.
+func (s *session) ownFunctions() (functions []*ir.Global) {
+	for _, g := range s.file.Module.Globals {
+		if g.Kind == ir.GlobalFunction && g.Defined && !g.Library {
+			functions = append(functions, g)
+		}
+	}
+	return functions
+}
+
+// join puts the live functions between the target's header and footer.
+func (s *session) join(live []bool) Text {
+	var functions Text
+	for id := range s.functions {
+		if text := s.functions[id].text; live[id] && len(text) > 0 {
+			functions = append(functions, text)
+		}
+	}
+	if s.config.StopAfter != "" {
+		return functions
+	}
+	return slices.Concat(Text{s.unit.Header(nil, live)}, functions, Text{s.unit.Footer(nil, live)})
+}

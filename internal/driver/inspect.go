@@ -1,0 +1,150 @@
+package driver
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/gollc/gollc/internal/backend"
+	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/ir/printer"
+	"github.com/gollc/gollc/internal/suggest"
+)
+
+// Stage names a step of the pipeline.
+type Stage = backend.Stage
+
+// The stages before the back end's.
+const (
+	StageModule   Stage = "module" // all that is not done for one function
+	StageRead     Stage = "read"
+	StageSimplify Stage = "simplify"
+)
+
+// Stages lists what a function goes through, in order.
+var Stages = [...]Stage{
+	StageRead, StageSimplify, backend.StageLegalize, backend.StageCombine,
+	backend.StageSelect, backend.StageRegalloc, backend.StageLayout, backend.StagePrint,
+}
+
+// Inspection says what to record about the compiler's own work.
+type Inspection struct {
+	Show       []Stage  // take a snapshot after each of these
+	StopAfter  Stage    // if set, the output is each function as this stage leaves it
+	Functions  []string // if not empty, the only ones to show
+	TimePasses bool
+}
+
+// Findings answers an [Inspection].
+type Findings struct {
+	Snapshots []Snapshot
+	Times     map[Stage]time.Duration // summed over the workers
+}
+
+// Snapshot is a function as a stage left it.
+type Snapshot struct {
+	Function string
+	Stage    Stage
+	Text     string
+}
+
+func (in *Inspection) showsCode() bool { return len(in.Show) > 0 || in.StopAfter != "" }
+
+func (in *Inspection) selects(g *ir.Global) bool {
+	return len(in.Functions) == 0 || slices.Contains(in.Functions, g.Name)
+}
+
+func (in *Inspection) checkFunctions(m *ir.Module) error {
+	for _, name := range in.Functions {
+		var defined []string
+		for _, g := range m.Globals {
+			if g.Kind == ir.GlobalFunction && g.Defined {
+				defined = append(defined, g.Name)
+			}
+		}
+		if !slices.Contains(defined, name) {
+			return fmt.Errorf("the module defines no function named %q%s", name, suggest.Hint(name, defined))
+		}
+	}
+	return nil
+}
+
+// finish ends a stage, and reports whether to go on to the next. code is nil before selection.
+func (w *worker) finish(stage Stage, f *ir.Func, code *mir.Func) bool {
+	w.watch.lap(stage)
+	if w.config.Verify && stage == StageSimplify {
+		mustHold(w.verifier.Func(f))
+	} else if w.config.Verify && (stage == backend.StageLegalize || stage == backend.StageCombine) {
+		mustHold(w.verifier.DAG(f))
+	}
+	shown, last := slices.Contains(w.config.Show, stage), stage == w.config.StopAfter
+	if (shown || last) && w.config.selects(f.Global) {
+		snapshot := w.snapshot(stage, f, code)
+		if shown {
+			w.current.snapshots = append(w.current.snapshots, snapshot)
+		}
+		if last {
+			w.current.text = []byte(snapshot.Text)
+		}
+	}
+	if next := slices.Index(Stages[:], stage) + 1; next < len(Stages) && !last {
+		w.stage = Stages[next]
+	}
+	return !last
+}
+
+// mustHold reports invalid code that gollc made itself as a bug, and not as the input's fault.
+func mustHold(err error) {
+	if err != nil {
+		panic("the stage left invalid code: " + err.Error())
+	}
+}
+
+func (w *worker) snapshot(stage Stage, f *ir.Func, code *mir.Func) Snapshot {
+	s := Snapshot{Function: f.Global.Name, Stage: stage}
+	switch {
+	case stage == backend.StagePrint:
+		s.Text = string(w.out)
+	case code != nil:
+		s.Text = string(code.Dump(nil, w.backEnd.Generator.Machine(), stage != backend.StageSelect))
+	default:
+		s.Text = printer.Dump(f)
+	}
+	return s
+}
+
+func (s *session) gatherFindings() {
+	for i := range s.functions {
+		s.result.Snapshots = append(s.result.Snapshots, s.functions[i].snapshots...)
+	}
+	s.result.Times = s.clock.totals
+	for _, w := range s.workers {
+		for stage, spent := range w.watch.totals {
+			s.result.Times[stage] += spent
+		}
+	}
+}
+
+// stopwatch charges the time that passes to stages. It does nothing unless it is enabled.
+type stopwatch struct {
+	last   time.Time
+	totals map[Stage]time.Duration
+}
+
+func (s *stopwatch) start(enabled bool) {
+	if !enabled {
+		return
+	}
+	if s.last = time.Now(); s.totals == nil {
+		s.totals = map[Stage]time.Duration{}
+	}
+}
+
+func (s *stopwatch) lap(stage Stage) {
+	if s.totals != nil {
+		now := time.Now()
+		s.totals[stage] += now.Sub(s.last)
+		s.last = now
+	}
+}

@@ -1,0 +1,49 @@
+package driver
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/gollc/gollc/internal/backend"
+	"github.com/gollc/gollc/internal/triple"
+)
+
+// Target is a row of [Targets].
+type Target struct {
+	Arch        triple.Arch
+	Description string
+	New         func(triple.Triple, *backend.Options) (backend.Target, error)
+	CPUs        func() []string // for -mcpu=help
+}
+
+// Targets lists the back ends. It is the one place that knows them all.
+var Targets = []Target{}
+
+// TargetFor returns the back end for a triple.
+func TargetFor(t triple.Triple) (*Target, error) {
+	for i := range Targets {
+		if Targets[i].Arch == t.Arch {
+			return &Targets[i], nil
+		}
+	}
+	return nil, fmt.Errorf("there is no back end for %s", t.Arch)
+}
+
+func newTarget(t triple.Triple, options *backend.Options) (backend.Target, error) {
+	target, err := TargetFor(t)
+	if err != nil {
+		return nil, err
+	}
+	return target.New(t, options)
+}
+
+// ChooseTriple returns the target that the flags name, or else the module's, or else the host's.
+func (c *Config) ChooseTriple(moduleTriple string) (t triple.Triple, err error) {
+	text := cmp.Or(c.Triple, moduleTriple, triple.Host())
+	if c.Arch != "" {
+		if text, err = triple.WithArch(text, c.Arch); err != nil {
+			return t, err
+		}
+	}
+	return triple.Parse(text)
+}
