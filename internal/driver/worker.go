@@ -18,7 +18,6 @@ import (
 	"github.com/gollc/gollc/internal/irparse"
 	"github.com/gollc/gollc/internal/rewrite"
 	"github.com/gollc/gollc/internal/sdag"
-	"github.com/gollc/gollc/internal/simplify"
 )
 
 // function is what a worker leaves behind for one definition.
@@ -44,7 +43,6 @@ type worker struct {
 	body       ir.Func
 	reader     *irparse.BodyReader
 	verifier   verify.Verifier
-	simplifier simplify.Simplifier
 	combiner   instcombine.Combiner
 	printer    printer.Printer
 	backEnd    backend.Compiler
@@ -64,9 +62,7 @@ func (w *worker) compile(g *ir.Global) error {
 	}
 
 	if w.config.OptLevel > 0 && !g.Attrs.Has(ir.AttrOptNone) {
-		w.simplifier.Optimize(f) // promotion, inlining, clean-up and instcombine
-	} else {
-		w.simplifier.LowerHints(f)
+		w.combiner.Run(f, &w.control)
 	}
 	if !w.finish(StageSimplify, f, nil) {
 		return nil
@@ -123,7 +119,6 @@ func (w *worker) globalsIn(f *ir.Func) []ir.GlobalID {
 // reset gives the worker fresh workspaces: at first, and after a failure that may have left them in any state.
 func (w *worker) reset() {
 	*w = worker{session: w.session, watch: w.watch, control: w.control, reader: w.file.NewBodyReader()}
-	w.simplifier = simplify.Simplifier{Control: &w.control, Read: w.read, Combine: w.combiner.Run}
 	if w.unit != nil {
 		w.backEnd = backend.Compiler{Options: &w.config.Options, Generator: w.unit.NewGenerator(), Control: &w.control, Observe: w.observe}
 	}
