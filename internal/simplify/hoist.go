@@ -162,7 +162,8 @@ func canHoistLoad(f *ir.Func, load ir.Value, summary *loopSummary, isCertain boo
 	}
 	at := locate(f, load)
 	size, isKnown := objectSize(f, at.base)
-	return (isCertain || isKnown && at.start >= 0 && at.end <= size) &&
+	isSafe := isKnown && at.start >= 0 && at.end <= size && !f.Type(load).IsVector() // a vector may trap if misaligned
+	return (isCertain || isSafe) &&
 		!slices.ContainsFunc(summary.stores[:summary.numStores], func(store ir.Value) bool { return mayOverlap(f, at, locate(f, store)) })
 }
 
