@@ -34,7 +34,7 @@ func (r *Rule) inferPattern(t *Term) *Type {
 		r.mentions[t.Name]++
 		if first := r.bound[t.Name]; first == nil {
 			r.bound[t.Name] = t
-		} else if t.Form == Operation || first.AuxName == t.Name {
+		} else if t.Form == Operation || first.Form == Operation {
 			failf("%s is bound twice", t.Name)
 		} else {
 			unify(first.Type, t.Type)
