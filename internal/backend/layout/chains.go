@@ -31,15 +31,12 @@ func (p *Placer) buildChains() {
 			continue
 		}
 		block := &p.f.Blocks[b]
-		if b > 0 && len(block.Preds) == 1 && len(block.Succs) == 1 && block.Succs[0].Block < b {
-			state.rank = p.blocks[block.Preds[0].Block].rank
-		}
 		for _, e := range p.exits(b) {
 			worth := block.Frequency * e.Probability
 			switch {
 			case len(block.Succs) == 1 || p.isInvoke(b):
 				worth *= jumpWorth
-			case e.Block <= b:
+			case p.blocks[e.Block].rank < state.rank:
 				worth *= latchWorth
 			}
 			p.keys = append(p.keys, uint64(^math.Float32bits(worth))<<32|uint64(len(p.joints)))

@@ -24,7 +24,8 @@ func (p *Placer) duplicateTails() {
 		if !p.endsInJump(b) {
 			continue
 		}
-		if to := f.Blocks[b].Succs[0].Block; to != p.following(i) && p.worthCopying(b, to, p.following(i)) && p.mayCopy(to) {
+		to, next := f.Blocks[b].Succs[0].Block, p.following(i)
+		if to != next && to != f.Prologue && p.worthCopying(b, to, next) && f.MayCopy(to) {
 			p.appendCopy(b, to)
 		}
 	}
@@ -36,6 +37,8 @@ func (p *Placer) worthCopying(from, b, next mir.BlockID) bool {
 	f := p.f
 	size, flags, exits := len(f.Code(b)), f.Terminator(b).Flags, p.exits(b)
 	switch {
+	case p.blocks[b].tabled:
+		return false
 	case flags&mir.Indirect != 0:
 		return size <= maxDispatch
 	case f.Terminator(b).Op == mir.Unreachable:
@@ -50,15 +53,6 @@ func (p *Placer) worthCopying(from, b, next mir.BlockID) bool {
 
 func (p *Placer) hasFrame() bool {
 	return p.f.HasCalls || len(p.f.Slots) > 0 || p.f.Written&p.f.CalleeSaved != 0
-}
-
-func (p *Placer) mayCopy(b mir.BlockID) bool {
-	if p.blocks[b].tabled || b == p.f.Prologue {
-		return false
-	}
-	return !slices.ContainsFunc(p.f.Code(b), func(in mir.Instr) bool {
-		return in.Flags&(mir.NoDuplicate|mir.Calls) != 0 || in.Op == mir.Receive
-	})
 }
 
 // appendCopy replaces from's jump to b with b's code.

@@ -13,15 +13,17 @@ import (
 // Placer is a worker's memory for layout.
 type Placer struct {
 	f      *mir.Func
-	blocks []block // by mir.BlockID
+	blocks []blockState // by mir.BlockID
 	stack  []mir.BlockID
 	keys   []uint64
 	joints []joint
+
+	wrapper mir.Wrapper
 }
 
 const noBlock = ^mir.BlockID(0)
 
-type block struct {
+type blockState struct {
 	forward  mir.BlockID // where a jump to it may go instead; noBlock until known
 	preds    int         // edges from live blocks; the entry counts as having one
 	rank     uint32      // its place in reverse postorder; a block made for an edge follows its source
@@ -38,17 +40,25 @@ func (p *Placer) Run(f *mir.Func, machine *mir.Machine, optimize bool) {
 	p.f = f
 	p.blocks = ir.Cleared(p.blocks, len(f.Blocks))
 	for b := range p.blocks {
-		p.blocks[b].forward, p.blocks[b].rank = noBlock, uint32(b)
-		f.Blocks[b].Framed = true
+		block := &f.Blocks[b]
+		block.Framed, p.blocks[b].rank = true, uint32(b)
+		if len(block.Preds) == 1 && len(block.Succs) == 1 && int(block.Succs[0].Block) < b {
+			p.blocks[b].rank = p.blocks[block.Preds[0].Block].rank
+		}
 	}
 	for _, table := range f.Tables {
 		p.blocks[table.Block].tabled = true
 	}
 	f.Order, f.Prologue = f.Order[:0], 0
-	p.forwardJumps()
 	if machine == nil || !optimize || len(f.Blocks) == 1 {
+		p.forwardJumps()
 		p.keepOrder()
 	} else {
+		// Shrink-wrapping comes first, as it relies on the loops being as they were.
+		p.shrinkWrap()
+		if p.forwardJumps(); p.mergeTails() {
+			p.forwardJumps()
+		}
 		p.buildChains()
 		p.orderChains()
 		p.duplicateTails()
@@ -59,6 +69,9 @@ func (p *Placer) Run(f *mir.Func, machine *mir.Machine, optimize bool) {
 
 // forwardJumps sends edges past blocks that only jump, and finds the blocks that remain live.
 func (p *Placer) forwardJumps() {
+	for b := range p.blocks {
+		p.blocks[b].forward, p.blocks[b].preds = noBlock, 0
+	}
 	p.blocks[0].preds = 1
 	p.stack = append(p.stack[:0], 0)
 	for len(p.stack) > 0 {
@@ -82,7 +95,7 @@ func (p *Placer) destination(b mir.BlockID) mir.BlockID {
 	end := b
 	for p.blocks[end].forward == noBlock {
 		p.blocks[end].forward = end
-		if block := &p.f.Blocks[end]; block.Taken != 0 || block.End-block.Start > 1 || !p.endsInJump(end) {
+		if p.length(end) > 1 || !p.endsInJump(end) || p.f.Blocks[end].Taken != 0 || end == p.f.Prologue {
 			break
 		}
 		end = p.f.Blocks[end].Succs[0].Block

@@ -24,6 +24,7 @@ type bundle struct {
 	class       mir.Class
 	reg         mir.PReg
 	stage       stage
+	unframed    bool  // it runs before the prologue, if it can keep to caller-saved registers
 	regionCuts  uint8 // how often its ancestors were split by region
 }
 
@@ -44,6 +45,7 @@ type assignment struct {
 	order   []uint64
 	queue   []uint64 // a heap of weights above bundles
 	victims []bundleID
+	wrapper mir.Wrapper
 	scores  [64]float32 // by register; zero between bundles
 }
 
@@ -67,10 +69,16 @@ func (a *Allocator) assignAll() {
 	for id := range a.bundles {
 		if b := &a.bundles[id]; b.spans.len() > 0 {
 			a.weigh(b)
-			if a.values[id].global || a.webs[id].hasPhi || b.size > longSize {
-				a.order = append(a.order, uint64(^b.size)<<32|uint64(id))
-				b.stage = stageGlobal
-			}
+		}
+	}
+	if a.optimize && a.f.HasCalls {
+		a.splitAtPrologue()
+	}
+	for id := range a.bundles {
+		b := &a.bundles[id]
+		if b.size > 0 && b.stage == stageUnseen && (a.values[b.web].global || a.webs[b.web].hasPhi || b.size > longSize) {
+			a.order = append(a.order, uint64(^b.size)<<32|uint64(id))
+			b.stage = stageGlobal
 		}
 	}
 	slices.Sort(a.order)
@@ -130,9 +138,13 @@ func (a *Allocator) weigh(b *bundle) {
 func (a *Allocator) takeFree(id bundleID) bool {
 	b := &a.bundles[id]
 	c := &a.classes[b.class]
-	r, tried := a.freeHint(b, c.allowed&a.paid)
+	among := c.allowed & a.paid
+	if b.unframed {
+		among &^= a.f.CalleeSaved
+	}
+	r, tried := a.freeHint(b, among)
 	if r == noReg {
-		r = a.firstFree(b, a.paid&^tried)
+		r = a.firstFree(b, a.paid&^(tried&among))
 	}
 	if r == noReg && b.cost >= saveCost*a.blocks[0].weight {
 		r = a.firstFree(b, ^a.paid)

@@ -1,25 +1,28 @@
 package regalloc
 
 import (
+	"slices"
+
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 )
 
 // EliminatePhis replaces phis with copies, for a target that keeps virtual registers.
 //
-// Each phi gets a second register, which predecessors write as they end and which the phi's block
-// copies as it starts. Nothing else reads that register, so no edge needs a block and no order of
-// the copies can be wrong; the assembler's own allocator removes them.
+// Predecessors write a phi's inbox as they end, whichever way they then go, so no edge needs a block.
+// Outside a loop's header the phi is dead there, and is its own inbox. In a header the inbox is a
+// second register, which the block copies as it starts; the assembler's allocator removes such copies.
 func (a *Allocator) EliminatePhis(f *mir.Func) {
-	inboxes := ir.Cleared(a.phis.inboxes, len(f.VRegs))
+	inboxes := ir.Cleared(a.inboxes, len(f.VRegs))
+	a.inboxes = inboxes
 	for b := range f.Blocks {
-		for _, phi := range f.Blocks[b].Phis {
-			inboxes[phi.Def] = f.NewVReg(f.VRegs[phi.Def].Class)
+		block := &f.Blocks[b]
+		header := slices.ContainsFunc(block.Preds, func(e mir.Edge) bool { return int(e.Block) >= b })
+		for _, phi := range block.Phis {
+			if inboxes[phi.Def] = phi.Def; header {
+				inboxes[phi.Def] = f.NewVReg(f.VRegs[phi.Def].Class)
+			}
 		}
-	}
-	a.phis.inboxes = inboxes
-	if len(f.VRegs) == len(inboxes) {
-		return
 	}
 	a.out = a.out[:0]
 	for b := range f.Blocks {
@@ -46,9 +49,10 @@ func (a *Allocator) EliminatePhis(f *mir.Func) {
 	f.Instrs, a.out = a.out, f.Instrs
 }
 
-type phiEliminator struct{ inboxes []mir.VReg }
-
 func (a *Allocator) copyVirtual(f *mir.Func, to, from mir.VReg, origin ir.Origin) {
+	if to == from {
+		return
+	}
 	var in mir.Instr
 	if remat := f.VRegs[from].Remat; remat != 0 {
 		in = f.Clone(f.Constants[remat-1])

@@ -41,7 +41,7 @@ func newFunc() *mir.Func {
 	f, dag := &mir.Func{}, &sdag.DAG{}
 	dag.Sites = []ir.Site{{Pos: 7}}
 	f.Reset(dag)
-	f.CalleeSaved = calleeSaved
+	f.CalleeSaved, f.HasCalls = calleeSaved, true
 	return f
 }
 

@@ -51,7 +51,7 @@ type Allocator struct {
 	out []mir.Instr
 
 	checker checker
-	phis    phiEliminator
+	inboxes []mir.VReg // by phi; see EliminatePhis
 }
 
 // A point is a moment in the code. Each instruction has four, and moves happen only just before

@@ -1,0 +1,167 @@
+package layout
+
+import (
+	"slices"
+
+	"github.com/gollc/gollc/internal/backend/mir"
+)
+
+const (
+	// The fewest instructions, not counting a final jump, that are worth a jump to share.
+	minTail       = 2
+	minTailInLoop = 4
+	// maxForks bounds how often a group of tails is divided.
+	maxForks = 8
+)
+
+// mergeTails makes blocks that end in the same code, and go on to the same places, share it.
+// It reports whether any do.
+func (p *Placer) mergeTails() bool {
+	f, count := p.f, len(p.f.Blocks)
+	if f.ReturnsTwice {
+		return false
+	}
+	p.keys = p.keys[:0]
+	for id := range f.Blocks {
+		if b := mir.BlockID(id); p.mayMerge(b) {
+			hash := p.hash(f.Terminator(b))
+			for _, e := range f.Blocks[b].Succs {
+				hash = mix(hash, uint64(e.Block))
+			}
+			p.keys = append(p.keys, mix(hash, p.hash(p.fromEnd(b, 1)))>>32<<32|uint64(b))
+		}
+	}
+	p.mergeGroups(p.keys, 0, 0)
+	return len(f.Blocks) > count
+}
+
+func (p *Placer) mayMerge(b mir.BlockID) bool {
+	block := &p.f.Blocks[b]
+	if p.blocks[b].preds == 0 || p.length(b) < 2 || len(p.exits(b)) != len(block.Succs) {
+		return false
+	}
+	// The way to an indirect jump is to be copied, not shared.
+	return len(block.Succs) != 1 || p.f.Terminator(block.Succs[0].Block).Flags&mir.Indirect == 0
+}
+
+func (p *Placer) length(b mir.BlockID) int { return int(p.f.Blocks[b].End - p.f.Blocks[b].Start) }
+
+func (p *Placer) fromEnd(b mir.BlockID, i int) *mir.Instr {
+	return &p.f.Instrs[int(p.f.Blocks[b].End)-1-i]
+}
+
+// mergeGroups takes keys that hold a hash above a block, and merges the blocks of equal hash, which
+// are known to agree in their last few instructions.
+func (p *Placer) mergeGroups(keys []uint64, agreed, forks int) {
+	slices.Sort(keys)
+	for len(keys) > 1 {
+		n := 1
+		for n < len(keys) && keys[n]>>32 == keys[0]>>32 {
+			n++
+		}
+		if n > 1 {
+			p.mergeGroup(keys[:n], agreed, forks)
+		}
+		keys = keys[n:]
+	}
+}
+
+func (p *Placer) mergeGroup(group []uint64, agreed, forks int) {
+	f, first := p.f, mir.BlockID(group[0])
+	for _, key := range group {
+		x, y := &f.Blocks[first], &f.Blocks[mir.BlockID(key)]
+		if x.Framed != y.Framed || !slices.EqualFunc(x.Succs, y.Succs, func(d, e mir.Edge) bool { return d.Block == e.Block }) {
+			return
+		}
+	}
+	for p.agreeAt(group, agreed) {
+		agreed++
+	}
+	if p.worthSharing(group, agreed) {
+		p.share(group, agreed)
+		agreed = 1
+	}
+	if forks == maxForks || agreed == 0 {
+		return
+	}
+	group = slices.DeleteFunc(group, func(key uint64) bool { return p.length(mir.BlockID(key)) <= agreed })
+	for i, key := range group {
+		b := mir.BlockID(key)
+		group[i] = p.hash(p.fromEnd(b, agreed))>>32<<32 | uint64(b)
+	}
+	p.mergeGroups(group, agreed, forks+1)
+}
+
+// agreeAt reports whether all blocks of a group have the same i-th instruction from the end.
+func (p *Placer) agreeAt(group []uint64, i int) bool {
+	for _, key := range group {
+		if b := mir.BlockID(key); p.length(b) <= i || !p.same(p.fromEnd(b, i), p.fromEnd(mir.BlockID(group[0]), i)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *Placer) worthSharing(group []uint64, length int) bool {
+	first := mir.BlockID(group[0])
+	saved, least, whole := length, minTail, 0
+	if p.endsInJump(first) {
+		saved--
+	}
+	for _, key := range group {
+		b := mir.BlockID(key)
+		if p.f.Blocks[b].LoopDepth > 0 {
+			least = minTailInLoop
+		}
+		if p.length(b) == length {
+			whole++
+		}
+	}
+	// Blocks that are the same throughout need no further jump.
+	return saved >= least || saved > 0 && whole == len(group)
+}
+
+// share moves a group's common tail to a new block.
+func (p *Placer) share(group []uint64, length int) {
+	f, hottest := p.f, mir.BlockID(group[0])
+	var frequency float32
+	for _, key := range group {
+		b := mir.BlockID(key)
+		if frequency += f.Blocks[b].Frequency; f.Blocks[b].Frequency > f.Blocks[hottest].Frequency {
+			hottest = b
+		}
+	}
+	tail := p.newBlock(hottest, f.Blocks[hottest].End-uint32(length), f.Blocks[hottest].End)
+	f.Blocks[tail].Frequency = frequency
+	for _, key := range group {
+		block := &f.Blocks[mir.BlockID(key)]
+		block.End -= uint32(length - 1)
+		f.Instrs[block.End-1] = mir.Instr{Op: mir.Jump, Origin: f.Instrs[block.End-1].Origin}
+		block.Succs = append(block.Succs[:0], mir.Edge{Block: tail, Probability: 1})
+	}
+}
+
+// essence returns what is printed of an operand.
+func essence(o mir.Operand) mir.Operand {
+	if o.Kind == mir.KindReg {
+		o.ID = 0
+	}
+	o.Role, o.Tie = o.Role&mir.Defined, 0
+	return o
+}
+
+func (p *Placer) same(x, y *mir.Instr) bool {
+	return x.Op == y.Op && x.Aux == y.Aux && x.Flags == y.Flags && x.Flags&mir.NoDuplicate == 0 && x.Op != mir.Receive &&
+		slices.EqualFunc(p.f.Operands(x), p.f.Operands(y), func(a, b mir.Operand) bool { return essence(a) == essence(b) })
+}
+
+func (p *Placer) hash(in *mir.Instr) uint64 {
+	hash := mix(uint64(in.Op), in.Aux)
+	for _, o := range p.f.Operands(in) {
+		o = essence(o)
+		hash = mix(hash, uint64(o.ID)<<8+uint64(o.Phys)+uint64(o.Imm)<<20)
+	}
+	return hash
+}
+
+func mix(hash, x uint64) uint64 { return (hash>>29 ^ hash ^ x) * 0x9e3779b97f4a7c15 }

@@ -1,0 +1,51 @@
+package regalloc
+
+import (
+	"slices"
+
+	"github.com/gollc/gollc/internal/backend/mir"
+)
+
+// splitAtPrologue lets layout move the prologue past a function's quick ways out. A web that outlives
+// a call wants a callee-saved register, but must not have one until that register is saved.
+func (a *Allocator) splitAtPrologue() {
+	prologue := a.wrapper.Find(a.f, 0)
+	if prologue == 0 {
+		return
+	}
+	unframed := func(s stretch) bool { return a.wrapper.Sides[s.block]&mir.Before != 0 }
+	for id := range a.webs {
+		b := a.bundles[id]
+		if b.spans.len() == 0 || !a.values[id].global && !a.webs[id].hasPhi || !a.outlivesCall(&b) {
+			continue
+		}
+		if a.findStretches(&b); !slices.ContainsFunc(a.stretches, unframed) {
+			continue
+		}
+		start := len(a.spans)
+		a.outside = a.outside[:0]
+		for _, s := range a.stretches {
+			cut := s.from
+			if unframed(s) {
+				cut = s.to
+			} else if s.block == prologue && s.liveIn {
+				cut++
+			}
+			a.spans = appendSpan(a.spans, start, span{s.from, cut})
+			a.outside = appendSpan(a.outside, 0, span{cut, s.to})
+		}
+		before := tail(a.spans, start)
+		a.spans = append(a.spans, a.outside...)
+		after := tail(a.spans, int(before.end))
+		a.webs[id].split = true
+		a.bundles[id].stage = stageGlobal
+		a.bundles[a.newBundle(&b, before, a.usesWithin(b.uses, before), stageUnseen)].unframed = true
+		a.newBundle(&b, after, a.usesWithin(b.uses, after), stageUnseen)
+	}
+}
+
+func (a *Allocator) outlivesCall(b *bundle) bool {
+	return slices.ContainsFunc(a.spansOf(b.spans), func(s span) bool {
+		return a.instrs[s.from.instr()].calls != a.instrs[(s.to-1).instr()].calls
+	})
+}
