@@ -55,6 +55,7 @@ func (c *Compiler) Compile(out []byte, f *ir.Func) []byte {
 			dag = c.builder.Build(f, gen, optimize)
 		case StageCombine:
 			if optimize {
+				c.combiner.Granted = c.Options.grantedFlags(f.Global)
 				c.combiner.Run(&dag.Func, gen, c.Control)
 			}
 		case StageSelect:

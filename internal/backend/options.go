@@ -1,6 +1,9 @@
 package backend
 
-import "github.com/gollc/gollc/internal/backend/asm"
+import (
+	"github.com/gollc/gollc/internal/backend/asm"
+	"github.com/gollc/gollc/internal/ir"
+)
 
 // Options are the user's choices that bear on code generation.
 type Options struct {
@@ -31,4 +34,16 @@ func (o *Options) Assembly() asm.Options {
 		Static: o.Static, Shared: o.Shared, FunctionSections: o.FunctionSections, DataSections: o.DataSections,
 		IntelSyntax: o.IntelSyntax, Terse: o.Terse,
 	}
+}
+
+// grantedFlags returns the fast-math flags that all of a function's arithmetic may be given.
+func (o *Options) grantedFlags(g *ir.Global) ir.Flags {
+	var flags ir.Flags
+	if o.FPContract == "fast" {
+		flags |= ir.Contract
+	}
+	if o.NoSignedZeros || g.Attrs.Strings["no-signed-zeros-fp-math"] == "true" {
+		flags |= ir.NSZ
+	}
+	return flags
 }

@@ -12,20 +12,11 @@ import (
 
 //go:generate go run ../../../tools/rulegen
 
-// Contraction says which products and sums may be fused, as -fp-contract does.
-type Contraction uint8
-
-// The modes of contraction.
-const (
-	ContractFlagged Contraction = iota // those that carry the contract flag
-	ContractAll
-)
-
 // Combiner is a worker's reusable workspace. Its zero value is ready.
 type Combiner struct {
 	rewrite.Engine
-	Contraction   Contraction
-	NoSignedZeros bool // treat every node as if it carried nsz
+	// Granted holds the fast-math flags that the options give to all floating-point arithmetic.
+	Granted ir.Flags
 
 	hooks      Hooks
 	legality   legality
@@ -43,21 +34,13 @@ func (c *Combiner) Run(dag *ir.Func, hooks Hooks, control *rewrite.Control) {
 	c.Drain(c.visit)
 }
 
-// grantFlags turns the options into flags, so that rewrites have only those to look at.
 func (c *Combiner) grantFlags() {
-	var granted ir.Flags
-	if c.NoSignedZeros {
-		granted |= ir.NSZ
-	}
-	if c.Contraction == ContractAll {
-		granted |= ir.Contract
-	}
-	if granted == 0 {
+	if c.Granted == 0 {
 		return
 	}
 	for v := range ir.Value(c.NumValues()) {
 		if n := c.Node(v); n.Op >= ir.OpFAdd && n.Op <= ir.OpFDiv || n.Op == ir.OpFMA {
-			n.Flags |= granted
+			n.Flags |= c.Granted
 		}
 	}
 }
