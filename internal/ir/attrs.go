@@ -24,7 +24,7 @@ const (
 	AttrSwiftAsync
 	AttrSwiftError
 	AttrGridConstant // "nvvm.grid_constant"
-	AttrAlign        // ParamAttrs.Align is given
+	AttrAlign        // Align is given
 	AttrAlignStack   // StackAlign is given
 
 	// Of functions and of pointer parameters. memory(...) is summarised by these two.
@@ -79,6 +79,7 @@ type ParamAttrs struct {
 // FuncAttrs are the attributes of a function or call site. Functions share them: never change one.
 type FuncAttrs struct {
 	Attr
+	Align      Align
 	StackAlign Align
 	Strings    map[string]string // "key"="value"
 	Text       string            // all of them, hints included, for the printer

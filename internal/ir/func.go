@@ -13,6 +13,7 @@ type Func struct {
 	Order  []Block  // the live blocks in source order; the first is the entry
 	Sites  []Site   // indexed by Origin
 	Scopes []string // the named synchronisation scopes, from Scope 1
+	Notes  FuncNotes
 
 	nodes  []Node
 	args   []Value
@@ -47,6 +48,7 @@ func (f *Func) Reset(m *Module, g *Global) {
 	f.names, f.words, f.indices, f.texts = f.names[:0], f.words[:0], f.indices[:0], f.texts[:0]
 	f.calls, f.paramAttrs, f.asms = f.calls[:0], f.paramAttrs[:0], f.asms[:0]
 	f.constants.reset()
+	f.Notes = FuncNotes{}
 	clear(f.seen[:])
 }
 

@@ -1,6 +1,6 @@
 package ir
 
-// MD names a metadata node; 0 means none.
+// MD names a metadata node; 0 means none. The numbers are not dense.
 type MD uint32
 
 // Attachment is metadata attached to a global or an instruction, as in `!dbg !7`.
@@ -54,6 +54,8 @@ type MetadataSource interface {
 	Node(id MD, buf []MDField) MDNode
 	// Named returns the operands of named metadata, such as "llvm.module.flags".
 	Named(name string) []MD
+	// Spelling returns the text that refers to a node, such as "!7".
+	Spelling(id MD) string
 }
 
 // Flag returns the value of a module flag, which is MDNull if the module lacks it.

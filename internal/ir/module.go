@@ -8,14 +8,16 @@ type Module struct {
 	Layout         *Layout
 	Asm            []string // module asm, a line each
 	Types          Types
-	Globals        []*Global // in source order, indexed by GlobalID
-	ByName         map[string]*Global
+	Globals        []*Global          // in source order, indexed by GlobalID
+	ByName         map[string]*Global // all but the numbered ones
 
 	// Consts holds the constants that globals refer to. It has no blocks.
 	Consts Func
 
 	// Meta gives access to metadata, which is parsed only when asked for.
 	Meta MetadataSource
+
+	Notes ModuleNotes
 }
 
 // GlobalID is an index into [Module.Globals].
@@ -116,12 +118,17 @@ type Global struct {
 	HasAlign    bool
 	Align       Align
 	Attachments []Attachment
+	DLLStorage  string // dllimport, dllexport or ""
+	Partition   string
+	Notes       GlobalNotes
 
 	Type Type  // of the value; a function type for a function
 	Init Value // in Module.Consts: the initialiser, aliasee or resolver
 
 	Constant              bool
 	ExternallyInitialized bool
+	CodeModel             string
+	VariableAttrs         *FuncAttrs // or nil
 
 	// Library marks a definition from the library, which is emitted only if something refers to it.
 	Library bool

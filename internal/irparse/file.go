@@ -1,8 +1,17 @@
-// Package irparse reads textual LLVM IR.
+// Package irparse reads textual LLVM IR, from LLVM 14 to 22.
+//
+// [Parse] makes one serial pass, which reads the types and globals but only finds where each
+// function's body and each metadata node lies. The module is then frozen, and any number of
+// [BodyReader]s may read bodies at once. Names are substrings of the source.
+//
+// Reading checks syntax, names and the types that are written beside values. Package verify checks
+// the rest.
 package irparse
 
 import (
 	"errors"
+	"math"
+	"strings"
 
 	llvm "github.com/llir/llvm/ir"
 
@@ -32,26 +41,80 @@ type Options struct {
 	Library string
 }
 
+// MaxSourceSize bounds the length of the source and the library together.
+const MaxSourceSize = math.MaxInt32
+
+const byteOrderMark = "\uFEFF"
+
 // File is a module whose function bodies can be read on demand, concurrently.
 type File struct {
 	Module *ir.Module
+
+	bodies []body // by GlobalID
+	meta   metadata
 }
 
 // Parse reads everything but the function bodies. Its error is an *ir.Error.
-func Parse(src string, options Options) (*File, error) {
-	return nil, errors.ErrUnsupported
+func Parse(src string, options Options) (file *File, err error) {
+	defer catch(&err)
+	return parse(src, options), nil
+}
+
+func parse(src string, options Options) *File {
+	if len(src)+len(options.Library) > MaxSourceSize {
+		panic(ir.Errorf(0, "the input is larger than %d bytes", MaxSourceSize))
+	}
+	m := &ir.Module{ByName: map[string]*ir.Global{}}
+	m.Consts.Reset(m, nil)
+	file := &File{Module: m, meta: metadata{named: map[string][]ir.MD{}}}
+	m.Meta = &file.meta
+
+	parsers := []*moduleParser{file.readUnit(src, 0, options.KeepText)}
+	if options.Library != "" {
+		parsers = append(parsers, file.readUnit(src+options.Library, len(src), options.KeepText))
+	}
+	m.Freeze(parsers[0].chooseLayout(options))
+	for _, p := range parsers {
+		p.resolve()
+	}
+	for _, flag := range m.Meta.Named("llvm.module.flags") {
+		m.Meta.Node(flag, nil) // so that Module.Flag cannot fail
+	}
+	return file
+}
+
+func (file *File) readUnit(src string, start int, keepText bool) *moduleParser {
+	checkEncoding(src, start)
+	p := file.newModuleParser(src, start, keepText)
+	p.entities()
+	p.checkTypes()
+	return p
+}
+
+// checkEncoding recognises the files that are not UTF-8 text.
+func checkEncoding(src string, start int) {
+	head := src[start:min(start+4, len(src))]
+	switch {
+	case head == "BC\xC0\xDE" || head == "\xDE\xC0\x17\x0B":
+		panic(ir.Errorf(ir.Pos(start), "this is LLVM bitcode; convert it to text with llvm-dis"))
+	case strings.HasPrefix(head, "\xFF\xFE"), strings.HasPrefix(head, "\xFE\xFF"),
+		len(head) == 4 && (head[0]|head[2] == 0) != (head[1]|head[3] == 0):
+		panic(ir.Errorf(ir.Pos(start), "this file is in UTF-16; save it as UTF-8"))
+	}
+}
+
+func (p *moduleParser) chooseLayout(options Options) *ir.Layout {
+	if m := p.unit.module; options.Layout != nil {
+		text, err := options.Layout(m.Triple, p.layoutText)
+		if err != nil {
+			p.failAt(int(m.TriplePos), "%v", err)
+		}
+		p.layoutText, p.parsedLayout = text, nil
+	}
+	return p.statedLayout()
 }
 
 // FromLLIR converts a module that was built in memory.
 func FromLLIR(m *llvm.Module, options Options) (*File, error) {
 	return nil, errors.ErrUnsupported
 }
-
-// BodyReader is one worker's workspace for reading bodies.
-type BodyReader struct{}
-
-// NewBodyReader returns a workspace for reading the file's bodies.
-func (file *File) NewBodyReader() *BodyReader { return &BodyReader{} }
-
-// Read resets f and fills it with the body of g. Its error is an *ir.Error.
-func (r *BodyReader) Read(g *ir.Global, f *ir.Func) error { return errors.ErrUnsupported }

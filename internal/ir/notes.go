@@ -1,0 +1,52 @@
+package ir
+
+// Notes hold what only the printer needs. The readers fill them in on request, and no pass has to
+// keep them up to date.
+
+// ModuleNotes are the parts of a module's text that the compiler does not act on.
+type ModuleNotes struct {
+	NamedTypes    []Type
+	Comdats       []*Comdat
+	NamedMetadata []string // a definition each
+	Metadata      []string // likewise
+}
+
+// GlobalNotes are the parts of a global's text that the compiler does not act on.
+type GlobalNotes struct {
+	Sanitizers []string
+	// Superseded marks the declaration of an intrinsic whose calls were given a newer form.
+	Superseded bool
+}
+
+// FuncNotes are the parts of a body's text that the compiler does not act on.
+type FuncNotes struct {
+	Instrs  map[Value]*InstrNotes
+	Records map[Block][]DebugRecord
+}
+
+// InstrNotes are the hints on one instruction. They lapse if its opcode or type changes.
+type InstrNotes struct {
+	Op          Op
+	Type        Type
+	Attachments []Attachment // all but !dbg
+	Keywords    string       // inalloca and swifterror
+	Call        *Call        // the call that an intrinsic's opcode was made from
+}
+
+// DebugRecord is a #dbg record. Its values are not uses, so it never holds a rewrite back.
+type DebugRecord struct {
+	Before Origin
+	Text   []string // one more piece than there are Values, which go between them
+	Values []Value
+}
+
+// NotesOn returns the notes on v, adding them if it has none.
+func (f *Func) NotesOn(v Value) *InstrNotes {
+	if f.Notes.Instrs == nil {
+		f.Notes.Instrs = map[Value]*InstrNotes{}
+	}
+	if f.Notes.Instrs[v] == nil {
+		f.Notes.Instrs[v] = &InstrNotes{Op: f.Op(v), Type: f.Type(v)}
+	}
+	return f.Notes.Instrs[v]
+}

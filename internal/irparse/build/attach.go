@@ -1,0 +1,65 @@
+package build
+
+import (
+	"math"
+
+	"github.com/gollc/gollc/internal/ir"
+)
+
+// Matters reports whether [Builder.Attach] has a use for metadata of a kind.
+func (b *Builder) Matters(kind string) bool {
+	return kind == "dbg" || kind == "prof" || kind == "nontemporal" || kind == "invariant.load" || b.KeepText
+}
+
+// Attach puts metadata on the current instruction, which became v or, if it was dropped, another
+// instruction or NoValue.
+func (b *Builder) Attach(v ir.Value, kind string, node ir.MD) {
+	if kind == "dbg" {
+		b.Sites[b.Origin].Loc = node
+		return
+	}
+	n := b.Node(v)
+	if n.Origin != b.Origin || n.Block == ir.NoBlock {
+		return
+	}
+	switch {
+	case kind == "prof" && n.Op.IsTerminator():
+		b.setWeights(node)
+	case kind == "nontemporal" && (n.Op == ir.OpLoad || n.Op == ir.OpStore):
+		n.Aux |= uint64(ir.MemNonTemporal)
+	case kind == "invariant.load" && n.Op == ir.OpLoad:
+		n.Aux |= uint64(ir.MemInvariant)
+	}
+	if b.KeepText {
+		notes := b.NotesOn(v)
+		notes.Attachments = append(notes.Attachments, ir.Attachment{Kind: kind, Node: node})
+	}
+}
+
+func (b *Builder) setWeights(node ir.MD) {
+	b.fields = b.Module.Meta.Node(node, b.fields[:0]).Fields
+	weights, succs := b.fields, b.Block(b.At).Succs
+	if len(weights) == 0 || weights[0].Text != "branch_weights" {
+		return
+	}
+	for len(weights) > 0 && weights[0].Kind == ir.MDString {
+		weights = weights[1:]
+	}
+	if len(weights) != len(succs) {
+		if b.Op(b.Terminator(b.At)) == ir.OpInvoke && len(weights) == 1 { // a count of calls
+			return
+		}
+		b.fail("!prof gives %d branch weights for %d successors", len(weights), len(succs))
+	}
+	for i, w := range weights {
+		succs[i].Weight = min(uint32(w.Int), math.MaxUint32-1) + 1
+	}
+}
+
+// Record keeps a debug record, which stands before the next instruction.
+func (b *Builder) Record(text []string, values []ir.Value) {
+	if b.Notes.Records == nil {
+		b.Notes.Records = map[ir.Block][]ir.DebugRecord{}
+	}
+	b.Notes.Records[b.At] = append(b.Notes.Records[b.At], ir.DebugRecord{Before: b.Origin + 1, Text: text, Values: values})
+}

@@ -1,0 +1,119 @@
+// Package build assembles a function from instructions that arrive in source order. It is what
+// the two readers share, so that they give the same IR: it computes result types, matches phis to
+// edges, and brings intrinsics into their current form.
+//
+// It checks only what it must to build a node; package verify checks the rest. Faults are reported
+// by panicking with an *ir.Error.
+package build
+
+import "github.com/gollc/gollc/internal/ir"
+
+// Builder is one worker's workspace. Its zero value is ready.
+type Builder struct {
+	ir.Builder
+	KeepText bool
+
+	incoming []ir.Block // the labels of all phis, one after another
+	phis     []phi
+	edges    edgeMatcher
+	types    []ir.Type
+	fields   []ir.MDField
+}
+
+// Start resets f to hold the body of g.
+func (b *Builder) Start(f *ir.Func, m *ir.Module, g *ir.Global) {
+	f.Reset(m, g)
+	b.Builder = ir.Builder{Func: f}
+	b.incoming, b.phis = b.incoming[:0], b.phis[:0]
+}
+
+// StartBlock gives a block the next place in the function and directs instructions to it.
+func (b *Builder) StartBlock(block ir.Block) {
+	b.Order = append(b.Order, block)
+	b.At = block
+}
+
+// StartInstr begins the instruction at pos.
+func (b *Builder) StartInstr(pos ir.Pos) { b.Origin = b.NewSite(ir.Site{Pos: pos}) }
+
+// Pos returns the position of the current instruction.
+func (b *Builder) Pos() ir.Pos { return b.Sites[b.Origin].Pos }
+
+func (b *Builder) fail(format string, args ...any) { panic(b.Errorf(b.Origin, format, args...)) }
+
+// Instr adds an instruction.
+func (b *Builder) Instr(op ir.Op, t ir.Type, aux uint64, flags ir.Flags, args ...ir.Value) ir.Value {
+	v := b.NewNode(op, t, aux, args...)
+	n := b.Node(v)
+	n.Origin, n.Flags = b.Origin, flags
+	b.Insert(v, b.At, ir.NoValue)
+	return v
+}
+
+// Operation adds an instruction without effects whose type follows from its arguments.
+func (b *Builder) Operation(op ir.Op, aux uint64, flags ir.Flags, args ...ir.Value) ir.Value {
+	return b.Instr(op, ResultType(b.Func, op, aux, args, b.Pos()), aux, flags, args...)
+}
+
+// Convert adds a cast. Typed pointers leave many casts of a pointer to its own type, which are
+// dropped unless the text is kept or x is yet to be defined.
+func (b *Builder) Convert(op ir.Op, t ir.Type, flags ir.Flags, x ir.Value) ir.Value {
+	if n := b.Node(x); op == ir.OpBitcast && n.Type == t && t.IsPtr() && n.Op != ir.OpInvalid && !b.KeepText {
+		return x
+	}
+	return b.Instr(op, t, 0, flags, x)
+}
+
+// Shuffle adds a shufflevector.
+func (b *Builder) Shuffle(x, y, mask ir.Value) ir.Value {
+	t, aux := shuffleMask(b.Func, x, mask, b.Pos())
+	return b.Instr(ir.OpShuffle, t, aux, 0, x, y)
+}
+
+// Access adds a load, store, atomicrmw or cmpxchg. Unless aligned is set, it works out the
+// alignment that mem lacks. Only a load needs t.
+func (b *Builder) Access(op ir.Op, t ir.Type, mem ir.Mem, aligned bool, args ...ir.Value) ir.Value {
+	m, accessed := b.Module, t
+	switch op {
+	case ir.OpStore:
+		accessed, t = b.Type(args[0]), ir.Void
+	case ir.OpAtomicRMW:
+		accessed = b.Type(args[1])
+		t = accessed
+	case ir.OpCmpXchg:
+		accessed = b.Type(args[1])
+		t = m.Types.Struct(accessed, ir.I1)
+	}
+	switch {
+	case aligned:
+	case op == ir.OpAtomicRMW || op == ir.OpCmpXchg:
+		mem = mem.WithAlign(ir.AlignOfBytes(m.StoreSize(accessed)))
+	case mem.Ordering() != ir.NotAtomic:
+		b.fail("an atomic %s must state its alignment", op)
+	default:
+		mem = mem.WithAlign(m.AlignOf(accessed))
+	}
+	return b.Instr(op, t, uint64(mem), 0, args...)
+}
+
+// Scope returns the number of a synchronisation scope.
+func (b *Builder) Scope(name string) ir.Scope {
+	for s := range ir.Scope(len(b.Scopes) + 1) {
+		if b.ScopeName(s) == name {
+			return s
+		}
+	}
+	if len(b.Scopes) == ir.MaxScopes {
+		b.fail("a function can name at most %d synchronisation scopes", ir.MaxScopes)
+	}
+	b.Scopes = append(b.Scopes, name)
+	return ir.Scope(len(b.Scopes))
+}
+
+// Finish completes the function.
+func (b *Builder) Finish() {
+	b.matchPhis()
+	if b.KeepText {
+		b.expandOldExpressions()
+	}
+}

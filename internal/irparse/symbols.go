@@ -1,0 +1,115 @@
+package irparse
+
+import (
+	"hash/maphash"
+	"strconv"
+
+	"github.com/gollc/gollc/internal/ir"
+)
+
+// name is an identifier without its sigil. %7 and %"7" are different names.
+type name struct {
+	text     string
+	number   uint32
+	numbered bool
+}
+
+func numberedName(n uint32) name { return name{number: n, numbered: true} }
+
+func (n name) String() string {
+	if n.numbered {
+		return strconv.FormatUint(uint64(n.number), 10)
+	}
+	return n.text
+}
+
+// isEmpty reports whether the name is left for the reader to number.
+func (n name) isEmpty() bool { return !n.numbered && n.text == "" }
+
+// name returns the name in the current token.
+func (l *lexer) name() name {
+	if l.numbered {
+		return numberedName(uint32(l.number))
+	}
+	return name{text: l.text}
+}
+
+// symbols maps names to entries, of which the zero value means "absent". Small numbers index a
+// slice. Unlike a Go map, the table can be emptied in proportion to what it holds.
+type symbols[T any] struct {
+	dense      []T
+	denseLimit uint32
+	slots      []symbol[T] // open addressing; the length is 0 or a power of two
+	count      int
+	seed       maphash.Seed
+}
+
+type symbol[T any] struct {
+	name  name
+	used  bool
+	entry T
+}
+
+// reset empties the table for the names in a text of the given size.
+func (s *symbols[T]) reset(textSize int) {
+	const leastBytesPerName = 4
+	s.dense, s.denseLimit = s.dense[:0], uint32(textSize/leastBytesPerName)
+	s.slots, s.count = s.slots[:0], 0
+}
+
+// get returns n's entry. It does not change the table, so workers may call it at once.
+func (s *symbols[T]) get(n name) (entry T) {
+	if n.numbered && int(n.number) < len(s.dense) {
+		return s.dense[n.number]
+	}
+	if len(s.slots) == 0 {
+		return entry
+	}
+	return s.slot(n).entry
+}
+
+// at returns the place of n's entry, which is good until the next call.
+func (s *symbols[T]) at(n name) *T {
+	if n.numbered && n.number < s.denseLimit {
+		if int(n.number) >= len(s.dense) {
+			s.dense = ir.Extended(s.dense, int(min(2*n.number+32, s.denseLimit)))
+		}
+		return &s.dense[n.number]
+	}
+	if 2*s.count >= len(s.slots) {
+		s.grow()
+	}
+	slot := s.slot(n)
+	if !slot.used {
+		slot.name, slot.used = n, true
+		s.count++
+	}
+	return &slot.entry
+}
+
+func (s *symbols[T]) slot(n name) *symbol[T] {
+	const golden = 0x9e3779b97f4a7c15
+	for i := maphash.String(s.seed, n.text) + uint64(n.number)*golden>>32; ; i++ {
+		if slot := &s.slots[i&uint64(len(s.slots)-1)]; !slot.used || slot.name == n {
+			return slot
+		}
+	}
+}
+
+// grow moves to a larger table, which it carves from the spare capacity after the present one.
+func (s *symbols[T]) grow() {
+	if s.seed == (maphash.Seed{}) {
+		s.seed = maphash.MakeSeed()
+	}
+	oldSize, size := len(s.slots), max(4*len(s.slots), 32)
+	both := ir.Extended(s.slots, size+oldSize)
+	old := both[size:]
+	copy(old, both[:oldSize])
+	s.slots = both[:size]
+	clear(s.slots[:oldSize])
+	for i := range old {
+		if old[i].used {
+			*s.slot(old[i].name) = old[i]
+		}
+	}
+}
