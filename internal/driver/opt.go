@@ -21,7 +21,17 @@ type Pass struct {
 }
 
 var passes = []Pass{
+	{"default", func(w *worker, f *ir.Func) { w.simplifier.Optimize(f) }},
 	{"instcombine", func(w *worker, f *ir.Func) { w.combiner.Run(f, &w.control) }},
+	{"mem2reg sroa", func(w *worker, f *ir.Func) { w.simplifier.Promote(f) }},
+	{"simplifycfg", func(w *worker, f *ir.Func) { w.simplifier.FormSelects(f) }},
+	{"dce adce", func(w *worker, f *ir.Func) { w.simplifier.RemoveDead(f) }},
+	{"early-cse gvn", func(w *worker, f *ir.Func) { w.simplifier.ShareCommon(f) }},
+	{"inline always-inline", func(w *worker, f *ir.Func) { w.simplifier.Inline(f) }},
+	{"jump-threading", func(w *worker, f *ir.Func) { w.simplifier.ThreadJumps(f) }},
+	{"loop-rotate", func(w *worker, f *ir.Func) { w.simplifier.RotateLoops(f) }},
+	{"licm", func(w *worker, f *ir.Func) { w.simplifier.HoistInvariants(f) }},
+	{"lower-expect lower-constant-intrinsics", func(w *worker, f *ir.Func) { w.simplifier.LowerHints(f) }},
 	{"verify", func(w *worker, f *ir.Func) { mustHold(w.verifier.Func(f)) }},
 }
 

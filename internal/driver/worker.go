@@ -18,6 +18,7 @@ import (
 	"github.com/gollc/gollc/internal/irparse"
 	"github.com/gollc/gollc/internal/rewrite"
 	"github.com/gollc/gollc/internal/sdag"
+	"github.com/gollc/gollc/internal/simplify"
 )
 
 // function is what a worker leaves behind for one definition.
@@ -43,6 +44,7 @@ type worker struct {
 	body       ir.Func
 	reader     *irparse.BodyReader
 	verifier   verify.Verifier
+	simplifier simplify.Simplifier
 	combiner   instcombine.Combiner
 	printer    printer.Printer
 	backEnd    backend.Compiler
@@ -62,7 +64,9 @@ func (w *worker) compile(g *ir.Global) error {
 	}
 
 	if w.config.OptLevel > 0 && !g.Attrs.Has(ir.AttrOptNone) {
-		w.combiner.Run(f, &w.control)
+		w.simplifier.Optimize(f) // promotion, inlining, clean-up and instcombine
+	} else {
+		w.simplifier.LowerHints(f)
 	}
 	if !w.finish(StageSimplify, f, nil) {
 		return nil
@@ -119,6 +123,7 @@ func (w *worker) globalsIn(f *ir.Func) []ir.GlobalID {
 // reset gives the worker fresh workspaces: at first, and after a failure that may have left them in any state.
 func (w *worker) reset() {
 	*w = worker{session: w.session, watch: w.watch, control: w.control, reader: w.file.NewBodyReader()}
+	w.simplifier = simplify.Simplifier{Control: &w.control, Read: w.read, Combine: w.combiner.Run}
 	if w.unit != nil {
 		w.backEnd = backend.Compiler{Options: &w.config.Options, Generator: w.unit.NewGenerator(), Control: &w.control, Observe: w.observe}
 	}
