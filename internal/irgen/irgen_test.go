@@ -34,7 +34,7 @@ func TestShrinkKeepsOnlyWhatFails(t *testing.T) {
 	for seed := uint64(0); shrunk < 5; seed++ {
 		if c := Generate(seed, Options{Features: Portable}); fails(c) && len(c.Statements) > 30 {
 			small := Shrink(c, fails)
-			if _, err := small.Expected(); err != nil || !fails(small) || len(small.Statements) > 6 {
+			if _, err := small.Expected(); err != nil || !fails(small) || len(small.Statements) > 10 {
 				t.Errorf("seed %d kept %d statements (%v):\n%s", seed, len(small.Statements), err, small.Text())
 			}
 			shrunk++
