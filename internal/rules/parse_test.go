@@ -20,7 +20,7 @@ func TestFaultsAreLocated(t *testing.T) {
 		"r: add.same(x, 0) => x":                 "only a result",
 		"r: add[x](x, 0) => x":                   "x is bound twice",
 		"r: zext(x) => zext(trunc(x))":           "cannot infer",
-		"r: add(x, C) => x if once(x)":           `put it after "when"`,
+		"r: add(x, C) => x if logic(x)":          `put it after "when"`,
 		"r: add(x, C) => x if C":                 "C is a number, not a condition",
 		"r: add(x, C) => x if odd(C)":            "unknown function odd",
 		"r: add(x, C) => x if negative(3)":       "3 has no type",

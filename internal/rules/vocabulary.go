@@ -175,12 +175,10 @@ var functions = map[string]function{
 	"signbit": {oneTyped, sortNumber, "rewrite.SignBit($t0)", pure, true},
 	"maxint":  {oneTyped, sortNumber, "($t0.Mask() >> 1)", pure, true},
 
-	"signed": {oneNumber, sortNumber, "uint64(rewrite.Signed($t0, $0))", pure, false},
-	"sar":    {twoNumbers, sortNumber, "(uint64(rewrite.Signed($t0, $0)>>$1) & $t0.Mask())", pure, true},
-	"ctz":    {oneNumber, sortNumber, "uint64(bits.TrailingZeros64($0))", pure, false},
-	"low":    {oneNumber, sortNumber, "ir.LowBits(int(min($0, 64)))", pure, false},
-	"min":    {twoNumbers, sortNumber, "min($0, $1)", pure, true},
-	"max":    {twoNumbers, sortNumber, "max($0, $1)", pure, true},
+	"ctz": {oneNumber, sortNumber, "uint64(bits.TrailingZeros64($0))", pure, false},
+	"low": {oneNumber, sortNumber, "ir.LowBits(int(min($0, 64)))", pure, false},
+	"min": {twoNumbers, sortNumber, "min($0, $1)", pure, true},
+	"max": {twoNumbers, sortNumber, "max($0, $1)", pure, true},
 
 	"pow2":     {oneNumber, sortTruth, "(bits.OnesCount64($0) == 1)", pure, false},
 	"negative": {oneNumber, sortTruth, "(rewrite.Signed($t0, $0) < 0)", pure, false},
@@ -200,7 +198,6 @@ var functions = map[string]function{
 	"nonneg":   {oneValue, sortTruth, "analysis.IsNonNegative(e.Func, $0)", analysis, false},
 	"signbits": {oneValue, sortNumber, "uint64(analysis.SignBits(e.Func, $0))", analysis, false},
 
-	"once":   {oneValue, sortTruth, "e.HasOneUse($0)", profit, false},
 	"logic":  {oneValue, sortTruth, "e.Op($0).IsLogic()", profit, false},
 	"scalar": {oneTyped, sortTruth, "!$t0.IsVector()", profit, false},
 	"native": {oneTyped, sortTruth, "e.Module.Layout.IsNativeInt($t0.Bits())", profit, false},
