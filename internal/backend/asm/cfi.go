@@ -36,7 +36,7 @@ type frameTracker struct {
 
 func (p *Printer) beginFrame(g *ir.Global) {
 	t := &p.frame
-	t.wanted = !g.Attrs.Has(ir.AttrNoUnwind) || g.Attrs.Has(ir.AttrUWTable) || p.lsda.wanted
+	t.wanted = !g.Attrs.Has(ir.AttrNoUnwind) || g.Attrs.Has(ir.AttrUWTable) || p.lsda.wanted || p.lines.active
 	t.active, t.known = t.wanted, false
 	t.now.set(&frameState{cfa: p.entryCFA})
 	if t.wanted {

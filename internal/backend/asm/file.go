@@ -24,6 +24,9 @@ func (m *Module) Header(out []byte, _ []bool) []byte {
 	for _, line := range m.IR.Asm {
 		e.Str(line).End()
 	}
+	if m.sources != nil {
+		m.sources.Declare(&e.Writer)
+	}
 	if m.IntelSyntax {
 		e.Line(".intel_syntax noprefix")
 	}
@@ -62,6 +65,9 @@ func (m *Module) Footer(out []byte, live []bool) []byte {
 	}
 	e.structors("llvm.global_ctors", ".init_array", "__DATA,__mod_init_func,mod_init_funcs")
 	e.structors("llvm.global_dtors", ".fini_array", "__DATA,__mod_term_func,mod_term_funcs")
+	if m.sources != nil {
+		e.debugInfo(live)
+	}
 	if m.machO {
 		e.Line(".subsections_via_symbols")
 		return e.Buf

@@ -38,11 +38,13 @@ type Printer struct {
 	temps    Temp
 	frame    frameTracker
 	lsda     exceptionTable
+	lines    Lines
+	inBody   bool // the line table has marked the end of the prologue
 }
 
 // NewPrinter returns a workspace that prints instructions with target.
 func (m *Module) NewPrinter(target Target) *Printer {
-	p := &Printer{emitter: emitter{Module: m}, target: target}
+	p := &Printer{emitter: emitter{Module: m}, target: target, lines: Lines{Files: m.sources}}
 	if m.Triple.Arch == triple.X86_64 {
 		p.LoopAlign = 4
 	}
@@ -96,7 +98,8 @@ func (p *Printer) beginFunction(g *ir.Global) {
 		p.prefixData(g)
 	}
 	p.defineGlobal(g)
-	if p.beginExceptions(g) {
+	p.inBody = false
+	if hasLines := p.lines.Begin(&p.Writer, g); p.beginExceptions(g) || hasLines {
 		p.label(stemBegin, p.number).Byte(':').End()
 	}
 	p.beginFrame(g)
@@ -135,12 +138,26 @@ func (p *Printer) block() {
 	code := p.Func.Code(p.Block)
 	for i := range code {
 		in := &code[i]
+		if p.lines.active && in.Op != mir.Receive && in.Op != mir.Nop {
+			p.locate(in)
+		}
 		if in.Flags&mir.Calls != 0 && p.lsda.wanted {
 			p.callSite(in, i == len(code)-1)
 		} else {
 			p.target.Instr(in)
 		}
 	}
+}
+
+func (p *Printer) locate(in *mir.Instr) {
+	if !p.lines.Advance(&p.Writer, p.Func.DAG.Sites[in.Origin].Loc) {
+		return
+	}
+	if !p.inBody {
+		p.inBody = true
+		p.Str(" prologue_end")
+	}
+	p.End()
 }
 
 func (p *Printer) placeTaken(index int) {

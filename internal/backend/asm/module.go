@@ -36,8 +36,9 @@ type Module struct {
 	Options
 	Syntax
 
-	executable bool // the code will not be part of a shared library
-	runtimeGOT bool // the runtime library is called without a PLT
+	executable bool         // the code will not be part of a shared library
+	runtimeGOT bool         // the runtime library is called without a PLT
+	sources    *SourceFiles // nil without debug information
 	globals    []globalInfo
 	stubbed    []atomic.Bool           // by GlobalID: exception tables need a word that holds its address
 	named      map[string]sectionFlags // the sections that globals ask for by name
@@ -87,6 +88,7 @@ func NewModule(module *ir.Module, t triple.Triple, options Options) (*Module, er
 		IR: module, Triple: t, Options: options, Syntax: syntaxOf(t, options.IntelSyntax),
 		executable: options.Static || module.Flag("PIE Level").Int != 0,
 		runtimeGOT: module.Flag("RtLibUseGOT").Int != 0,
+		sources:    NewSourceFiles(module),
 		globals:    make([]globalInfo, len(module.Globals)),
 		stubbed:    make([]atomic.Bool, len(module.Globals)),
 		named:      map[string]sectionFlags{},

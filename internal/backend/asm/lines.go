@@ -1,0 +1,135 @@
+package asm
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gollc/gollc/internal/ir"
+)
+
+// SourceFiles numbers the files that a module's debug information names. It does so before any
+// function is printed, so that the numbers do not depend on which worker comes first.
+type SourceFiles struct {
+	meta    ir.MetadataSource
+	unit    ir.MDNode // the first compile unit
+	paths   []string  // file n is paths[n-1]
+	numbers map[ir.MD]uint32
+}
+
+// NewSourceFiles returns nil if the module asks for no line table.
+func NewSourceFiles(m *ir.Module) *SourceFiles {
+	if m.Meta == nil {
+		return nil
+	}
+	units := m.Meta.Named("llvm.dbg.cu")
+	first := slices.IndexFunc(units, func(id ir.MD) bool { return m.Meta.Node(id, nil).Field("emissionKind").Text != "NoDebug" })
+	if first < 0 {
+		return nil
+	}
+	s := &SourceFiles{meta: m.Meta, unit: m.Meta.Node(units[first], nil), numbers: map[ir.MD]uint32{}}
+	byPath := map[string][]ir.MD{}
+	for _, id := range m.Meta.Files() {
+		file := m.Meta.Node(id, nil)
+		name := file.Field("filename").Text
+		if !path.IsAbs(name) {
+			name = path.Join(file.Field("directory").Text, name)
+		}
+		if name != "" && !strings.Contains(name, "\x00") {
+			byPath[name] = append(byPath[name], id)
+		}
+	}
+	s.paths = slices.Sorted(maps.Keys(byPath))
+	for i, name := range s.paths {
+		for _, id := range byPath[name] {
+			s.numbers[id] = uint32(i + 1)
+		}
+	}
+	return s
+}
+
+// Declare writes a .file directive for each file.
+func (s *SourceFiles) Declare(w *Writer) {
+	for i, name := range s.paths {
+		w.Op(".file").Int(int64(i + 1)).Byte(' ').Quoted(name).End()
+	}
+}
+
+// Subprogram returns the debug information of a function, or 0.
+func Subprogram(g *ir.Global) ir.MD {
+	for _, attachment := range g.Attachments {
+		if attachment.Kind == "dbg" {
+			return attachment.Node
+		}
+	}
+	return 0
+}
+
+// place is a row of a line table. File 0 or line 0 means that it is not known.
+type place struct{ file, line, column uint32 }
+
+// Lines is one worker's workspace for writing .loc directives. Its zero value writes none.
+type Lines struct {
+	Files *SourceFiles
+
+	active bool // the function has debug information
+	at     ir.MD
+	last   place
+	fields []ir.MDField
+	scopes [512]struct { // a cache, since a scope is slow to parse
+		id   ir.MD
+		file uint32
+	}
+}
+
+// Begin starts a function, and writes the line of its opening brace. It reports whether the function
+// has a line table.
+func (l *Lines) Begin(w *Writer, g *ir.Global) bool {
+	l.active, l.at, l.last = l.Files != nil && Subprogram(g) != 0, 0, place{}
+	if l.active {
+		node := l.node(Subprogram(g))
+		line := max(node.Field("line").Int, node.Field("scopeLine").Int)
+		if l.move(w, place{l.Files.numbers[node.Field("file").Node], uint32(line), 0}) {
+			w.End()
+		}
+	}
+	return l.active
+}
+
+// Advance starts a .loc directive for an instruction's location, unless that is unknown or the
+// same as the last. It reports whether it did, and then the caller ends the line.
+func (l *Lines) Advance(w *Writer, location ir.MD) bool {
+	if !l.active || location == 0 || location == l.at {
+		return false
+	}
+	l.at = location
+	node := l.node(location)
+	to := place{line: uint32(node.Field("line").Int), column: uint32(uint16(node.Field("column").Int))}
+	to.file = l.fileOf(node.Field("scope").Node)
+	return l.move(w, to)
+}
+
+func (l *Lines) move(w *Writer, to place) bool {
+	if to == l.last || to.file == 0 || int32(to.line) <= 0 {
+		return false
+	}
+	l.last = to
+	w.Op(".loc").Uint(uint64(to.file)).Byte(' ').Uint(uint64(to.line)).Byte(' ').Uint(uint64(to.column))
+	return true
+}
+
+// node parses metadata. The result is good until the next call.
+func (l *Lines) node(id ir.MD) ir.MDNode {
+	node := l.Files.meta.Node(id, l.fields[:0])
+	l.fields = node.Fields
+	return node
+}
+
+func (l *Lines) fileOf(scope ir.MD) uint32 {
+	entry := &l.scopes[scope%ir.MD(len(l.scopes))]
+	if entry.id != scope {
+		entry.id, entry.file = scope, l.Files.numbers[l.node(scope).Field("file").Node]
+	}
+	return entry.file
+}
