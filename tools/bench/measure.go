@@ -1,0 +1,145 @@
+package main
+
+import (
+	"debug/elf"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// metric is something of which less is better.
+type metric string
+
+var metrics = []metric{"compile-wall", "compile-cpu", "memory", "run", "size"}
+
+// ratio compares gollc with llc. value is the ratio of their best runs; low and high are the extremes
+// among the ratios of neighbouring runs.
+type ratio struct{ value, low, high float64 }
+
+func (r ratio) String() string {
+	if r.low == r.high {
+		return fmt.Sprintf("%.3f", r.value)
+	}
+	return fmt.Sprintf("%.3f (%.3f-%.3f)", r.value, r.low, r.high)
+}
+
+// pair holds something of gollc's and the same of llc's.
+type pair[T any] [2]T
+
+func compare(runs []pair[cost], field func(cost) float64) ratio {
+	ours, theirs := math.Inf(1), math.Inf(1)
+	r := ratio{low: math.Inf(1)}
+	for _, both := range runs {
+		a, b := field(both[0]), field(both[1])
+		ours, theirs, r.low, r.high = min(ours, a), min(theirs, b), min(r.low, a/b), max(r.high, a/b)
+	}
+	r.value = ours / theirs
+	return r
+}
+
+func geometricMean(values []float64) float64 {
+	var sum float64
+	for _, value := range values {
+		sum += math.Log(value)
+	}
+	return math.Exp(sum / float64(len(values)))
+}
+
+// alternate runs two commands by turns, so that a slow spell of the machine falls on both.
+func alternate(commands pair[[]string], times int) (runs []pair[cost], err error) {
+	runs = make([]pair[cost], times)
+	for i := range runs {
+		for side, command := range commands {
+			if runs[i][side], err = run("", command...); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return runs, nil
+}
+
+// bench measures programs of one corpus.
+type bench struct {
+	corpus
+	gollc   string
+	flags   []string
+	repeat  int
+	scratch string
+}
+
+// startUpBound is the size of IR below which llc's time is mostly its start-up.
+const startUpBound = 500_000
+
+func (b *bench) measure(p *program) (map[metric]ratio, error) {
+	module, err := b.module(p)
+	if err != nil {
+		return nil, err
+	}
+	stems := pair[string]{filepath.Join(b.scratch, "gollc-"+p.name), filepath.Join(b.scratch, "llc-"+p.name)}
+	compilers := pair[[]string]{{b.gollc}, {"llc" + b.llvm, "-dwarf-directory=false"}} // for GNU as 2.40
+	for side, stem := range stems {
+		compilers[side] = slices.Concat(compilers[side], b.flags, []string{"-relocation-model=pic", module, "-o", stem + ".s"})
+	}
+	builds, err := alternate(compilers, b.repeat)
+	if err != nil {
+		return nil, err
+	}
+	var sizes pair[float64]
+	var commands pair[[]string]
+	for side, stem := range stems {
+		if sizes[side], err = b.link(stem); err != nil {
+			return nil, err
+		}
+		commands[side] = b.command(p, stem)
+	}
+	runs, err := alternate(commands, 3*b.repeat)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(runs, func(both pair[cost]) bool { return both[0].output != both[1].output }) {
+		return nil, errors.New("the program prints something else than llc's build of it")
+	}
+	cpu, size := func(c cost) float64 { return c.cpu }, sizes[0]/sizes[1]
+	ratios := map[metric]ratio{"run": compare(runs, cpu), "size": {size, size, size}}
+	if info, err := os.Stat(module); err == nil && info.Size() > startUpBound {
+		ratios["compile-wall"] = compare(builds, func(c cost) float64 { return c.wall })
+		ratios["compile-cpu"] = compare(builds, cpu)
+		ratios["memory"] = compare(builds, func(c cost) float64 { return c.memory })
+	}
+	return ratios, nil
+}
+
+// link makes an executable from stem.s, and returns the size of the module's code.
+func (b *bench) link(stem string) (size float64, err error) {
+	if _, err := run("", b.triple+"-gcc", "-c", stem+".s", "-o", stem+".o"); err != nil {
+		return 0, err
+	}
+	if _, err := run("", b.triple+"-g++", stem+".o", "-o", stem); err != nil {
+		return 0, err
+	}
+	object, err := elf.Open(stem + ".o")
+	if err != nil {
+		return 0, err
+	}
+	for _, section := range object.Sections {
+		if strings.HasPrefix(section.Name, ".text") {
+			size += float64(section.Size)
+		}
+	}
+	return size, object.Close()
+}
+
+func (b *bench) command(p *program, executable string) []string {
+	command := append(slices.Clone(b.emulator), executable)
+	if p.script != "" {
+		command = append(command, filepath.Join(b.drivers, p.script))
+	}
+	if b.emulator != nil {
+		return append(command, "1")
+	}
+	return append(command, "10")
+}
