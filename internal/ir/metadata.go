@@ -54,6 +54,8 @@ type MetadataSource interface {
 	Node(id MD, buf []MDField) MDNode
 	// Named returns the operands of named metadata, such as "llvm.module.flags".
 	Named(name string) []MD
+	// Files returns the DIFile nodes that have a number.
+	Files() []MD
 	// Spelling returns the text that refers to a node, such as "!7".
 	Spelling(id MD) string
 }

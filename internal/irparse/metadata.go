@@ -17,6 +17,7 @@ import (
 type metadata struct {
 	units []*unit // in the order of their positions
 	named map[string][]ir.MD
+	files []ir.MD
 }
 
 // mdAt returns the handle of the node at pos, which may be 0.
@@ -40,6 +41,8 @@ func (m *metadata) Node(id ir.MD, buf []ir.MDField) ir.MDNode {
 }
 
 func (m *metadata) Named(name string) []ir.MD { return m.named[name] }
+
+func (m *metadata) Files() []ir.MD { return m.files }
 
 func (m *metadata) Spelling(id ir.MD) string {
 	p := m.parserAt(id)
@@ -75,6 +78,9 @@ func (p *moduleParser) metadataDefinition() {
 	}
 	p.next()
 	p.expect('=')
+	if p.acceptWord("distinct"); p.kind == tokMetaName && p.text == "DIFile" {
+		p.meta.files = append(p.meta.files, *entry)
+	}
 	p.skipNode()
 }
 
