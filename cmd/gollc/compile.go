@@ -1,15 +1,19 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gollc/gollc/internal/driver"
+	"github.com/gollc/gollc/internal/view"
 )
 
 // fileType is the value of -filetype.
@@ -28,6 +32,8 @@ type compileJob struct {
 	assembler string
 	libdevice string
 	verbose   bool
+
+	dumpHTML, viewDAG string // the name of a function
 }
 
 func newCompileCommand(log *reporter) *cobra.Command {
@@ -42,6 +48,8 @@ func newCompileCommand(log *reporter) *cobra.Command {
 	flags.BoolVar(&j.verbose, "asm-verbose", true, "write comments")
 	flags.BoolVar(&j.Verify, "verify-machineinstrs", false, "check each stage's result")
 	s.choice("stop-after", stageNames(), "write the functions as a stage leaves them", func(name string) { j.StopAfter = driver.Stage(name) })
+	flags.StringVar(&j.dumpHTML, "dump-html", "", "write FUNC.html, with every stage of a function")
+	flags.StringVar(&j.viewDAG, "view-dag", "", "write FUNC.dot, a function's DAG for Graphviz")
 	j.addTargetFlags(s)
 	s.ignore("global-isel", "fast-isel", "dwarf-directory", "asm-show-inst", "addrsig", "relax-elf-relocations", "x86-relax-relocations")
 	return s.Command
@@ -76,7 +84,10 @@ func (j *compileJob) run(command *cobra.Command) error {
 	}
 	j.Terse = !j.verbose
 	if j.StopAfter != "" && j.fileType == objectFile {
-		return fmt.Errorf("-stop-after leaves nothing to assemble; drop -filetype=obj")
+		return errors.New("-stop-after leaves nothing to assemble; drop -filetype=obj")
+	}
+	if j.Follow = strings.TrimPrefix(cmp.Or(j.dumpHTML, j.viewDAG), "@"); j.dumpHTML != "" && j.viewDAG != "" && j.dumpHTML != j.viewDAG {
+		return errors.New("-dump-html and -view-dag must name the same function")
 	}
 	if j.output == "" {
 		j.output = j.defaultOutput()
@@ -87,6 +98,9 @@ func (j *compileJob) run(command *cobra.Command) error {
 	}
 	result, err := driver.Compile(command.Context(), in, j.Config)
 	j.log.report(result, j.stats)
+	if result.Story != nil {
+		err = cmp.Or(err, j.writeViews(result.Story)) // they may explain an error
+	}
 	switch {
 	case err != nil || j.fileType == noFile:
 		return err
@@ -115,6 +129,29 @@ func (j *compileJob) defaultOutput() string {
 		return stem + ".o"
 	}
 	return stem + ".s"
+}
+
+// writeViews writes into the current folder, under as much of the function's name as is safe there.
+func (j *compileJob) writeViews(story *view.Story) error {
+	const maxLength = 100
+	stem := strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+			return '_'
+		}
+		return r
+	}, story.Function[:min(len(story.Function), maxLength)])
+	for _, file := range []struct{ flag, name, text string }{
+		{j.dumpHTML, stem + ".html", story.HTML()}, {j.viewDAG, stem + ".dot", story.Dot()},
+	} {
+		if file.flag == "" || file.text == "" {
+			continue
+		}
+		if err := writeOutput(file.name, driver.Text{[]byte(file.text)}); err != nil {
+			return err
+		}
+		j.log.message(j.log.program, blue, "note", "wrote "+file.name)
+	}
+	return nil
 }
 
 func (j *compileJob) listCPUs(w io.Writer) error {

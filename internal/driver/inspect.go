@@ -10,6 +10,7 @@ import (
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/ir/printer"
 	"github.com/gollc/gollc/internal/suggest"
+	"github.com/gollc/gollc/internal/view"
 )
 
 // Stage names a step of the pipeline.
@@ -33,12 +34,14 @@ type Inspection struct {
 	Show       []Stage  // take a snapshot after each of these
 	StopAfter  Stage    // if set, the output is each function as this stage leaves it
 	Functions  []string // if not empty, the only ones to show
+	Follow     string   // the function whose story to tell
 	TimePasses bool
 }
 
 // Findings answers an [Inspection].
 type Findings struct {
 	Snapshots []Snapshot
+	Story     *view.Story             // as far as it went
 	Times     map[Stage]time.Duration // summed over the workers
 }
 
@@ -49,14 +52,19 @@ type Snapshot struct {
 	Text     string
 }
 
-func (in *Inspection) showsCode() bool { return len(in.Show) > 0 || in.StopAfter != "" }
+func (in *Inspection) showsCode() bool {
+	return len(in.Show) > 0 || in.StopAfter != "" || in.Follow != ""
+}
 
 func (in *Inspection) selects(g *ir.Global) bool {
 	return len(in.Functions) == 0 || slices.Contains(in.Functions, g.Name)
 }
 
 func (in *Inspection) checkFunctions(m *ir.Module) error {
-	for _, name := range in.Functions {
+	for _, name := range slices.Concat(in.Functions, []string{in.Follow}) {
+		if name == "" {
+			continue
+		}
 		var defined []string
 		for _, g := range m.Globals {
 			if g.Kind == ir.GlobalFunction && g.Defined {
@@ -80,13 +88,16 @@ func (w *worker) finish(stage Stage, f *ir.Func, code *mir.Func) bool {
 	}
 	shown, last := slices.Contains(w.config.Show, stage), stage == w.config.StopAfter
 	if (shown || last) && w.config.selects(f.Global) {
-		snapshot := w.snapshot(stage, f, code)
+		snapshot := Snapshot{f.Global.Name, stage, w.render(stage, f, code, nil)}
 		if shown {
 			w.current.snapshots = append(w.current.snapshots, snapshot)
 		}
 		if last {
 			w.current.text = []byte(snapshot.Text)
 		}
+	}
+	if w.following {
+		w.follow(stage, f, code)
 	}
 	if next := slices.Index(Stages[:], stage) + 1; next < len(Stages) && !last {
 		w.stage = Stages[next]
@@ -101,17 +112,47 @@ func mustHold(err error) {
 	}
 }
 
-func (w *worker) snapshot(stage Stage, f *ir.Func, code *mir.Func) Snapshot {
-	s := Snapshot{Function: f.Global.Name, Stage: stage}
+// render prints the function as a stage left it.
+func (w *worker) render(stage Stage, f *ir.Func, code *mir.Func, trace *ir.Trace) string {
 	switch {
 	case stage == backend.StagePrint:
-		s.Text = string(w.out)
-	case code != nil:
-		s.Text = string(code.Dump(nil, w.backEnd.Generator.Machine(), stage != backend.StageSelect))
-	default:
-		s.Text = printer.Dump(f)
+		return string(w.out)
+	case code == nil:
+		return printer.DumpTraced(f, trace)
 	}
-	return s
+	code.Trace = trace
+	return string(code.Dump(nil, w.backEnd.Generator.Machine(), stage != backend.StageSelect))
+}
+
+// follow adds a stage to the story.
+func (w *worker) follow(stage Stage, f *ir.Func, code *mir.Func) {
+	if stage == backend.StageLayout {
+		w.trace, code.Trace = nil, &w.trace // the assembly will show the order of the blocks
+		return
+	}
+	text := w.render(stage, f, code, &w.trace)
+	column := view.NewStage(string(stage), text, w.trace)
+	w.trace = nil
+	if stage == backend.StageLegalize || stage == backend.StageCombine {
+		column.Draw(f)
+	}
+	w.result.Story.Stages = append(w.result.Story.Stages, column)
+}
+
+// listRewrites moves the remarks about f into the story, and keeps those that the user asked for.
+func (w *worker) listRewrites(f *ir.Func) {
+	origins := map[ir.Pos]ir.Origin{}
+	for origin, site := range slices.Backward(f.Sites) {
+		origins[site.Pos] = ir.Origin(origin)
+	}
+	for _, remark := range w.control.TakeRemarks() {
+		if remark.Kept == "" {
+			w.result.Story.Rewrites = append(w.result.Story.Rewrites, view.Rewrite{Name: string(remark.Name), Origin: origins[remark.Pos]})
+		}
+		if wanted := w.config.Rewrites.Remarks; wanted != nil && wanted.MatchString(string(remark.Name)) {
+			w.current.remarks = append(w.current.remarks, remark)
+		}
+	}
 }
 
 func (s *session) gatherFindings() {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"regexp"
 	"runtime"
 	"slices"
 	"sync"
@@ -19,6 +20,7 @@ import (
 	"github.com/gollc/gollc/internal/rewrite"
 	"github.com/gollc/gollc/internal/sdag"
 	"github.com/gollc/gollc/internal/simplify"
+	"github.com/gollc/gollc/internal/view"
 )
 
 // function is what a worker leaves behind for one definition.
@@ -36,10 +38,12 @@ type function struct {
 // worker holds one workspace for each stage, which it reuses from function to function.
 type worker struct {
 	*session
-	current *function
-	stage   Stage
-	watch   stopwatch
-	control rewrite.Control
+	current   *function
+	stage     Stage
+	watch     stopwatch
+	control   rewrite.Control
+	following bool // this is the function of the story
+	trace     ir.Trace
 
 	body       ir.Func
 	reader     *irparse.BodyReader
@@ -120,7 +124,7 @@ func (w *worker) globalsIn(f *ir.Func) []ir.GlobalID {
 	return slices.Clip(w.ids[start:])
 }
 
-// reset gives the worker fresh workspaces: at first, and after a failure that may have left them in any state.
+// reset gives the worker fresh workspaces: at first, and after a function that failed or was followed.
 func (w *worker) reset() {
 	*w = worker{session: w.session, watch: w.watch, control: w.control, reader: w.file.NewBodyReader()}
 	w.simplifier = simplify.Simplifier{Control: &w.control, Read: w.read, Combine: w.combiner.Run}
@@ -171,14 +175,19 @@ func (w *worker) process(g *ir.Global, work func(*worker, *ir.Global) error) {
 			w.reset()
 		}
 		w.current, w.stage = result, StageRead
+		if w.following = g.Name == w.config.Follow && g.Name != ""; w.following {
+			w.result.Story, w.control.Remarks = &view.Story{Function: g.Name}, regexp.MustCompile("")
+		}
 		w.watch.start(w.config.TimePasses)
 		return work(w, g)
 	}, g, &w.stage)
 	result.done = true
-	if w.control.Remarks != nil {
+	if w.following {
+		w.listRewrites(&w.body)
+	} else if w.control.Remarks != nil {
 		result.remarks = w.control.TakeRemarks()
 	}
-	if result.err != nil {
-		w.reader = nil
+	if result.err != nil || w.following {
+		w.reader, w.control.Options = nil, w.config.Rewrites
 	}
 }

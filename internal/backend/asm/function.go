@@ -141,12 +141,14 @@ func (p *Printer) block() {
 		if p.lines.active && in.Op != mir.Receive && in.Op != mir.Nop {
 			p.locate(in)
 		}
+		p.Func.Trace.Add(len(p.Buf), in.Origin, ir.NoValue)
 		if in.Flags&mir.Calls != 0 && p.lsda.wanted {
 			p.callSite(in, i == len(code)-1)
 		} else {
 			p.target.Instr(in)
 		}
 	}
+	p.Func.Trace.Add(len(p.Buf), 0, ir.NoValue)
 }
 
 func (p *Printer) locate(in *mir.Instr) {

@@ -3,6 +3,8 @@ package mir
 import (
 	"fmt"
 	"strings"
+
+	"github.com/gollc/gollc/internal/ir"
 )
 
 // Dump appends f as text for people to read. Registers show as virtual until they are allocated,
@@ -48,6 +50,7 @@ func (d *dumper) block(b BlockID) {
 	}
 	code := d.f.Code(b)
 	for i := range code {
+		d.f.Trace.Add(len(d.out), code[i].Origin, ir.NoValue)
 		d.instr(&code[i])
 		if i == len(code)-1 && len(block.Succs) > 0 {
 			d.printf(" ->")
@@ -57,6 +60,7 @@ func (d *dumper) block(b BlockID) {
 		}
 		d.printf("\n")
 	}
+	d.f.Trace.Add(len(d.out), 0, ir.NoValue)
 }
 
 var sharedNames = [FirstTargetOpcode]string{"nop", "copy", "receive", "jump", "unreachable"}

@@ -66,6 +66,9 @@ type Func struct {
 	Prologue  BlockID
 	Frame
 
+	// Trace, if set, is told by whatever prints the function where each instruction's text is.
+	Trace *ir.Trace
+
 	operands []Operand
 	phiArgs  []VReg
 	pooled   map[PoolEntry]uint32

@@ -16,6 +16,7 @@ type Printer struct {
 	localNames localNames
 	body       *Body
 	isDump     bool
+	trace      *ir.Trace
 }
 
 // Body is a printed function definition, waiting for [Module] to put it in its place.
@@ -50,8 +51,11 @@ func (p *Printer) Body(f *ir.Func) *Body {
 }
 
 // Dump returns the text of any function, a DAG included, for people to read.
-func Dump(f *ir.Func) string {
-	p := Printer{isDump: true}
+func Dump(f *ir.Func) string { return DumpTraced(f, nil) }
+
+// DumpTraced is like [Dump], and records where each instruction is in the text.
+func DumpTraced(f *ir.Func, trace *ir.Trace) string {
+	p := Printer{isDump: true, trace: trace}
 	return string(p.Body(f).text)
 }
 
@@ -95,6 +99,7 @@ func (p *Printer) block(b ir.Block, isEntry bool) {
 		for ; len(records) > 0 && !mustLead && (records[0].Before <= n.Origin || n.Op.IsTerminator()); records = records[1:] {
 			p.record(&records[0])
 		}
+		p.trace.Add(len(p.out), n.Origin, v)
 		if p.put("  "); n.Type != ir.Void {
 			p.value(v)
 			p.put(" = ")
@@ -102,6 +107,7 @@ func (p *Printer) block(b ir.Block, isEntry bool) {
 		p.instruction(v)
 		p.attachments(v)
 		p.put("\n")
+		p.trace.Add(len(p.out), 0, ir.NoValue)
 	}
 }
 
