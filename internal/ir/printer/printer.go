@@ -155,12 +155,18 @@ func (p *Printer) attachments(v ir.Value) {
 	if loc := p.f.Sites[n.Origin].Loc; loc != 0 {
 		p.put(", !dbg ", p.module.Meta.Spelling(loc))
 	}
+	succs := p.f.Block(n.Block).Succs
+	hasNewWeights := n.Op.IsTerminator() && len(succs) > 1 && succs[0].Weight != 0
 	for _, a := range p.notes(v).Attachments {
 		if a.Kind == "prof" && n.Op.IsTerminator() {
-			p.weights(a.Node, p.f.Block(n.Block).Succs)
+			p.weights(a.Node, succs)
+			hasNewWeights = false
 		} else {
 			p.put(", !", a.Kind, " ", p.module.Meta.Spelling(a.Node))
 		}
+	}
+	if hasNewWeights {
+		p.edgeWeights(succs)
 	}
 }
 
@@ -174,9 +180,13 @@ func (p *Printer) weights(node ir.MD, succs []ir.Edge) {
 	case unchanged || !hasWeights || len(fields) == 1 && len(succs) == 2 && succs[0].Weight == 0:
 		p.put(", !prof ", p.module.Meta.Spelling(node))
 	case len(succs) > 1:
-		p.list(`, !prof !{!"branch_weights", `, len(succs), func(i int) {
-			p.put("i32 ")
-			p.number(uint64(max(succs[i].Weight, 1) - 1))
-		}, "}")
+		p.edgeWeights(succs)
 	}
+}
+
+func (p *Printer) edgeWeights(succs []ir.Edge) {
+	p.list(`, !prof !{!"branch_weights", `, len(succs), func(i int) {
+		p.put("i32 ")
+		p.number(uint64(max(succs[i].Weight, 1) - 1))
+	}, "}")
 }
