@@ -25,10 +25,12 @@ type Target struct {
 	Emulator []string
 }
 
+const x86Features = irgen.Portable | irgen.X87Floats | irgen.ForeignByVal
+
 // Targets lists the CPUs, for an x86-64 Linux host.
 var Targets = []Target{
-	{"x86-64", "x86_64-linux-gnu", "x86-64", irgen.Portable | irgen.X87Floats, nil},
-	{"x86-64-v3", "x86_64-linux-gnu", "x86-64-v3", irgen.Portable | irgen.X87Floats, nil},
+	{"x86-64", "x86_64-linux-gnu", "x86-64", x86Features, nil},
+	{"x86-64-v3", "x86_64-linux-gnu", "x86-64-v3", x86Features, nil},
 	{"aarch64", "aarch64-linux-gnu", "generic", irgen.Portable, []string{"qemu-aarch64"}},
 }
 

@@ -26,7 +26,7 @@ func needHost(t *testing.T) {
 
 func TestInterpreterAgreesWithLLVM(t *testing.T) {
 	needHost(t)
-	cases := generate(1, 40, Targets[0].Features)
+	cases := generate(1, 40, Targets[0].Features&^irgen.HugeIntegers) // LLVM 22 crashes on some of those
 	lli := exec.Command(testenv.Tool(t, "lli"), "-mcpu=x86-64")
 	lli.Stdin = strings.NewReader(Program(cases...))
 	output, err := lli.Output()

@@ -22,6 +22,7 @@ type parameter struct {
 	attrs string
 	role  string // "in" or "out" for the buffers
 	byVal int    // the number of i64s that it points to
+	rank  int    // orders the parameters
 }
 
 // function writes a function with random statements.
@@ -107,12 +108,15 @@ func (g *generator) signature() signature {
 	for range g.random.IntN(choose(g, 4, 10, 24)) {
 		g.optional(func() {
 			p := pick()
-			if words := 1 + g.random.IntN(9); g.has(Allocas) && g.oneIn(16) {
+			if words := 1 + g.random.IntN(9); g.has(Allocas) && (!isC || g.has(ForeignByVal)) && g.oneIn(16) {
 				p = parameter{t: ir.Ptr, attrs: fmt.Sprintf("byval([%d x i64]) align 8 ", words), byVal: words}
 			}
-			s.params = slices.Insert(s.params, int(g.random.Uint32())%(len(s.params)+1), p)
+			p.rank = g.random.IntN(100)
+			s.params = append(s.params, p)
 		})
 	}
+	s.params[0].rank, s.params[1].rank = g.random.IntN(100), g.random.IntN(100)
+	slices.SortStableFunc(s.params, func(p, q parameter) int { return p.rank - q.rank })
 	if s.result = pick(); isC && g.has(Aggregates) && g.oneIn(4) {
 		s.result = parameter{t: choose(g, g.types.Struct(ir.I64, ir.I64), g.types.Struct(ir.Double, ir.Double), g.types.Struct(ir.Double, ir.I32))}
 	}

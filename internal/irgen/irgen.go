@@ -23,7 +23,8 @@ type Features uint32
 
 // The features.
 const (
-	OddIntegers Features = 1 << iota // of other widths, up to 256 bits
+	OddIntegers  Features = 1 << iota // of other widths, up to 128 bits
+	HugeIntegers                      // with OddIntegers, up to 256 bits
 	Vectors
 	OddVectors // of any length, and with OddIntegers of any width
 	Aggregates
@@ -36,6 +37,7 @@ const (
 	HalfFloats
 	QuadFloats
 	X87Floats
+	ForeignByVal // only on x86-64 does clang pass structs so
 
 	// Portable is everything that both CPUs have.
 	Portable = X87Floats - 1
@@ -43,8 +45,8 @@ const (
 
 // FeatureNames names the features, from the lowest bit up.
 var FeatureNames = []string{
-	"odd-integers", "vectors", "odd-vectors", "aggregates", "allocas", "atomics", "calls", "foreign-calls",
-	"indirect-branches", "float-remainders", "half-floats", "quad-floats", "x87-floats",
+	"odd-integers", "huge-integers", "vectors", "odd-vectors", "aggregates", "allocas", "atomics", "calls", "foreign-calls",
+	"indirect-branches", "float-remainders", "half-floats", "quad-floats", "x87-floats", "foreign-byval",
 }
 
 // StatementID names a statement of a case, whichever others are left out.

@@ -16,7 +16,10 @@ const maxVectorBits = 1024
 
 func (g *generator) intType() ir.Type {
 	if g.has(OddIntegers) && g.oneIn(3) {
-		return ir.Int(choose(g, 2, 3, 4, 7, 13, 24, 31, 33, 48, 56, 63, 65, 96, 100, 128, 128, 128, 129, 192, 256))
+		if g.has(HugeIntegers) && g.oneIn(7) {
+			return ir.Int(choose(g, 129, 192, 256))
+		}
+		return ir.Int(choose(g, 2, 3, 4, 7, 13, 24, 31, 33, 48, 56, 63, 65, 96, 100, 128, 128, 128))
 	}
 	return choose(g, ir.I1, ir.I8, ir.I8, ir.I16, ir.I16, ir.I32, ir.I32, ir.I32, ir.I64, ir.I64, ir.I64)
 }

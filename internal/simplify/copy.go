@@ -132,7 +132,7 @@ func (c *copier) copyBlock(b ir.Block) {
 func (c *copier) copyInstr(v ir.Value, n ir.Node) ir.Value {
 	switch {
 	case n.Op == ir.OpAlloca:
-		entry := c.BuilderBefore(c.Block(c.Entry()).First)
+		entry := entryBuilder(c.Func)
 		return emitCopy(&entry, n, c.args)
 	case hasIndices(n.Op):
 		n.Aux = c.AddIndices(c.body.Indices(v))

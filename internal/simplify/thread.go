@@ -160,9 +160,14 @@ func (s *Simplifier) demote(f *ir.Func, b ir.Block) {
 	}
 }
 
+// entryBuilder inserts at the start of the entry block, which may be empty for the moment.
+func entryBuilder(f *ir.Func) ir.Builder {
+	return ir.Builder{Func: f, At: f.Entry(), Before: f.Block(f.Entry()).First}
+}
+
 // newSlot adds an alloca to the entry block.
 func newSlot(f *ir.Func, t ir.Type, align ir.Align) ir.Value {
-	builder := f.BuilderBefore(f.Block(f.Entry()).First)
+	builder := entryBuilder(f)
 	return builder.Emit(ir.OpAlloca, ir.Pointer(f.Module.Layout.AllocaSpace), ir.AllocaAux(t, align), f.Const(ir.I32, 1))
 }
 
