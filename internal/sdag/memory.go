@@ -49,7 +49,12 @@ func (b *Builder) storeNode(x ir.Value, p place, size int) {
 }
 
 // minVectorAccess is the fewest bytes that move to or from a vector register at once.
-const minVectorAccess = 4
+func (b *Builder) minVectorAccess(laneSize int) int {
+	if b.masks {
+		return max(2, laneSize)
+	}
+	return max(4, laneSize) // a register that only packs a pair
+}
 
 func (b *Builder) load(t ir.Type, p place) val {
 	if t.IsComposite() {
@@ -78,7 +83,7 @@ func (b *Builder) load(t ir.Type, p place) val {
 		start := i * part.TotalBits() / 8
 		here, left := b.at(p, start), min(part.TotalBits()/8, size-start)
 		result, done := b.Undef(part), 0
-		if bulk := b.reach(here, left); bulk >= max(minVectorAccess, laneSize) {
+		if bulk := b.reach(here, left); bulk >= b.minVectorAccess(laneSize) {
 			result, done = b.loadNode(part, here, bulk), bulk
 		}
 		for ; done < left; done += laneSize {
@@ -130,7 +135,7 @@ func (b *Builder) store(x val, p place) {
 		for done := 0; done < size; {
 			here := b.at(p, done)
 			bulk := b.reach(here, min(registerSize, size-done))
-			if register.IsVector() && done%registerSize == 0 && bulk >= max(minVectorAccess, laneSize) {
+			if register.IsVector() && done%registerSize == 0 && bulk >= b.minVectorAccess(laneSize) {
 				b.storeNode(b.part(x, done/registerSize), here, bulk)
 				done += bulk
 			} else {
