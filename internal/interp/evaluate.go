@@ -146,8 +146,9 @@ func (m *Machine) selectLanes(condition, then, otherwise Value) Value {
 		return poisoned(then)
 	case condition.State == Undef && m.choices.choose(2) == 1 || condition.Bits.IsAllOnes():
 		return then
+	case !condition.Bits.IsZero(): // a lane that only pads a mask's register
+		return poisoned(then)
 	}
-	undefinedIf(!condition.Bits.IsZero(), "a mask's lane is neither zero nor all ones")
 	return otherwise
 }
 

@@ -51,7 +51,7 @@ func (b *Builder) expandRMW(v ir.Value) {
 		return
 	}
 	address, bits, out := f.Arg(v, 0), ir.Int(int(8*size)), f.BuilderBefore(v)
-	guess := out.Emit(ir.OpLoad, bits, uint64(ir.MemVolatile.WithAlign(mem.Align())), address)
+	guess := out.Emit(ir.OpLoad, bits, uint64(ir.Mem(0).WithAlign(mem.Align())), address)
 
 	l := loopBefore(f, v)
 	expected := l.variable(guess)
@@ -102,7 +102,7 @@ func (b *Builder) expandNarrowExchange(v ir.Value) {
 	placed := func(x ir.Value) ir.Value { return out.Apply(ir.OpShl, out.Cast(ir.OpZExt, x, word), shift) }
 	expected, desired := placed(f.Arg(v, 1)), placed(f.Arg(v, 2))
 	others := out.Apply(ir.OpXor, placed(f.SignedConst(narrow, -1)), f.SignedConst(word, -1))
-	guess := out.Apply(ir.OpAnd, out.Emit(ir.OpLoad, word, uint64(ir.MemVolatile.WithAlign(align)), address), others)
+	guess := out.Apply(ir.OpAnd, out.Emit(ir.OpLoad, word, uint64(ir.Mem(0).WithAlign(align)), address), others)
 
 	l := loopBefore(f, v)
 	around := l.variable(guess)

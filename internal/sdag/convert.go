@@ -92,7 +92,7 @@ func (b *Builder) integerToFloat(op ir.Op, x val, t ir.Type) val {
 		return b.cast(ir.OpFPTrunc, b.wideToFloat(op, x, ir.Double, 53), t)
 	case b.convertsInLine(x.typ) && t.Bits() <= 64:
 		return b.wideToFloat(op, x, t, 63)
-	case b.convertsInLine(x.typ):
+	case x.typ.Bits() > 128:
 		return b.wideToFloat(op, x, t, 127)
 	case x.typ != wide:
 		return b.cast(ir.OpSIToFP, b.cast(ext, x, wide), t)
@@ -180,10 +180,10 @@ func (b *Builder) floatToWide(x val, t ir.Type) val {
 func (b *Builder) saturateToInteger(op ir.Op, x val, t ir.Type) val {
 	zero := b.integer(t, 0)
 	if op == ir.OpFPToUISat {
-		result := b.choose(b.compare(ir.FOGT, x, b.number(x.typ, 0)), b.cast(ir.OpFPToUI, x, t), zero)
+		result := b.choose(b.compare(ir.FOGT, x, b.number(x.typ, 0)), b.freeze(b.cast(ir.OpFPToUI, x, t)), zero)
 		return b.choose(b.compare(ir.FOGE, x, b.powerOfTwo(x.typ, t.Bits(), false)), b.integer(t, -1), result)
 	}
-	result := b.choose(b.compare(ir.FOLE, x, b.powerOfTwo(x.typ, t.Bits()-1, true)), b.signBit(t), b.cast(ir.OpFPToSI, x, t))
+	result := b.choose(b.compare(ir.FOLE, x, b.powerOfTwo(x.typ, t.Bits()-1, true)), b.signBit(t), b.freeze(b.cast(ir.OpFPToSI, x, t)))
 	result = b.choose(b.compare(ir.FOGE, x, b.powerOfTwo(x.typ, t.Bits()-1, false)), b.not(b.signBit(t)), result)
 	return b.choose(b.compare(ir.FUNO, x, x), zero, result)
 }

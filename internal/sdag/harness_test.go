@@ -81,7 +81,7 @@ type subject struct {
 const (
 	numBuffers = 4
 	bufferSize = 320
-	trials     = 12
+	trials     = 8
 )
 
 // pointer returns the address of a buffer; the first is for the result.

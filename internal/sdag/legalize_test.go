@@ -191,7 +191,9 @@ func TestLanes(t *testing.T) {
 		if !typ.IsVector() {
 			continue
 		}
-		index := func(s *subject) ir.Value { return s.Apply(ir.OpURem, s.input(ir.I8), s.Const(ir.I8, uint64(typ.Lanes()))) }
+		index := func(s *subject) ir.Value {
+			return s.Apply(ir.OpURem, s.input(ir.I8), s.Const(ir.I8, uint64(typ.Lanes())))
+		}
 		check(t, named("extract", typ), func(s *subject) ir.Value { return s.Emit(ir.OpExtractElement, typ.Elem(), 0, s.input(typ), index(s)) })
 		check(t, named("insert", typ), func(s *subject) ir.Value {
 			x, element := s.input(typ), s.input(typ.Elem())

@@ -6,4 +6,6 @@ import (
 	"github.com/gollc/gollc/internal/rewrite/rewritetest"
 )
 
-func TestRules(t *testing.T) { rewritetest.RuleSet{Apply: applyRules, Names: Rewrites, DAG: true}.Test(t) }
+func TestRules(t *testing.T) {
+	rewritetest.RuleSet{Apply: applyRules, Names: Rewrites, DAG: true}.Test(t)
+}
