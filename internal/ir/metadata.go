@@ -56,6 +56,8 @@ type MetadataSource interface {
 	Named(name string) []MD
 	// Files returns the DIFile nodes that have a number.
 	Files() []MD
+	// Numbered returns the node that the main file calls !n, or 0.
+	Numbered(n uint32) MD
 	// Spelling returns the text that refers to a node, such as "!7".
 	Spelling(id MD) string
 }

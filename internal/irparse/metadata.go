@@ -44,6 +44,8 @@ func (m *metadata) Named(name string) []ir.MD { return m.named[name] }
 
 func (m *metadata) Files() []ir.MD { return m.files }
 
+func (m *metadata) Numbered(n uint32) ir.MD { return m.units[0].metadata.get(numberedName(n)) }
+
 func (m *metadata) Spelling(id ir.MD) string {
 	p := m.parserAt(id)
 	if p.kind == tokMetaID {
