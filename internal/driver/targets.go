@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/gollc/gollc/internal/backend"
+	"github.com/gollc/gollc/internal/backend/x86"
 	"github.com/gollc/gollc/internal/triple"
 )
 
@@ -17,7 +18,9 @@ type Target struct {
 }
 
 // Targets lists the back ends. It is the one place that knows them all.
-var Targets = []Target{}
+var Targets = []Target{
+	{triple.X86_64, "64-bit x86", x86.New, x86.FeatureTable.CPUNames},
+}
 
 // TargetFor returns the back end for a triple.
 func TargetFor(t triple.Triple) (*Target, error) {

@@ -1,0 +1,287 @@
+package x86
+
+import (
+	"math/bits"
+
+	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/ir"
+)
+
+// integerOps gives the two-address instruction for an operator, if it has one.
+var integerOps = [ir.OpFAdd + 1]mir.Opcode{
+	ir.OpAdd: opAdd, ir.OpSub: opSub, ir.OpMul: opImul, ir.OpAnd: opAnd, ir.OpOr: opOr, ir.OpXor: opXor,
+	ir.OpShl: opShl, ir.OpLShr: opShr, ir.OpAShr: opSar,
+}
+
+// selectBinary selects a two-address operator in its plainest form.
+func (g *generator) selectBinary(v ir.Value) {
+	n := g.Node(v)
+	op, w := integerOps[n.Op], widthOf(n.Type)
+	if c, ok := g.immediate(g.Arg(v, 1), w); ok {
+		g.emit(op, w, g.Reg(v), g.consume(g.Arg(v, 0)), imm(c))
+		return
+	}
+	g.applyToArgs(op, v)
+}
+
+// isConst reports whether v is the integer constant c.
+func (g *generator) isConst(v ir.Value, c int64) bool {
+	x, ok := g.ConstInt(v)
+	return ok && x == c
+}
+
+// foldedWith returns x if v is op(x, c) and may be folded into the current node.
+func (g *generator) foldedWith(v ir.Value, op ir.Op, c int64) (x ir.Value, ok bool) {
+	if g.Op(v) != op || !g.isConst(g.Arg(v, 1), c) || !g.CanFold(v) {
+		return ir.NoValue, false
+	}
+	return g.Arg(v, 0), true
+}
+
+// eitherOrder returns v's two arguments as they are, and exchanged.
+func (g *generator) eitherOrder(v ir.Value) [2][2]ir.Value {
+	x, y := g.Arg(v, 0), g.Arg(v, 1)
+	return [2][2]ir.Value{{x, y}, {y, x}}
+}
+
+func (g *generator) selectAdd(v ir.Value) {
+	w := widthOf(g.Type(v))
+	for _, args := range g.eitherOrder(v) {
+		if g.selectWithCarry(v, opAdc, args[0], args[1]) {
+			return
+		}
+	}
+	x, y := g.Arg(v, 0), g.Arg(v, 1)
+	c, isImmediate := g.immediate(y, w)
+	switch {
+	case g.Optimize && g.selectLea(v):
+	case isImmediate:
+		g.emitUntied(opAdd, w, g.Reg(v), g.use(x), imm(c))
+	case g.canRead(x, w) || g.canRead(y, w):
+		g.applyToArgs(opAdd, v)
+	default:
+		g.emitUntied(opAdd, w, g.Reg(v), g.use(x), g.use(y))
+	}
+}
+
+func (g *generator) selectSub(v ir.Value) {
+	x, y := g.Arg(v, 0), g.Arg(v, 1)
+	switch {
+	case g.IsZero(x):
+		g.emit(opNeg, widthOf(g.Type(v)), g.Reg(v), g.consume(y))
+	case !g.selectWithCarry(v, opSbb, x, y):
+		g.selectBinary(v)
+	}
+}
+
+// selectWithCarry selects x ± zext(a <u b) as an adc or sbb, which also does x's own addition or
+// subtraction if there is one.
+func (g *generator) selectWithCarry(v ir.Value, op mir.Opcode, x, carry ir.Value) bool {
+	if g.Op(carry) != ir.OpZExt || !g.Local(carry) || !g.isCarry(g.Arg(carry, 0)) {
+		return false
+	}
+	w, y := widthOf(g.Type(v)), imm(0)
+	if g.Op(x) == g.Op(v) && g.Local(x) && !g.isExtendedCarry(g.Arg(x, 0)) && !g.isExtendedCarry(g.Arg(x, 1)) {
+		x, y = g.Arg(x, 0), g.regOrImm(g.Arg(x, 1), w)
+	}
+	first := g.consume(x)
+	test := g.carryTest(g.Arg(carry, 0))
+	g.emitTested(op, w, g.Reg(v), &test, first, y)
+	return true
+}
+
+func (g *generator) isExtendedCarry(v ir.Value) bool {
+	return g.Op(v) == ir.OpZExt && g.isCarry(g.Arg(v, 0))
+}
+
+func (g *generator) selectAnd(v ir.Value) {
+	w, x := widthOf(g.Type(v)), g.Arg(v, 0)
+	mask, isConstant := g.ConstBits(g.Arg(v, 1))
+	switch {
+	case !isConstant:
+		if !g.selectBitManipulation(v) {
+			g.selectBinary(v)
+		}
+	case mask == 0xff || mask == 0xffff || mask == 0xffffffff && w == w64:
+		size := width(bits.Len64(mask) / 8)
+		g.extend(g.Reg(v), w, g.regOrMem(g.lowBytes(x, size), size), size, false)
+	case mask>>32 == 0:
+		g.emit(opAnd, w32, g.Reg(v), g.consume(g.lowBytes(x, w32)), imm(int64(int32(mask))))
+	case bits.OnesCount64(^mask) == 1 && !fits32(int64(mask)):
+		g.emit(opBtr, w, g.Reg(v), g.consume(x), imm(int64(bits.TrailingZeros64(^mask))))
+	default:
+		g.selectBinary(v)
+	}
+}
+
+// selectBitManipulation selects an `and` of two variables as one of the instructions made for its idioms.
+func (g *generator) selectBitManipulation(v ir.Value) bool {
+	if g.Type(v) == ir.I1 {
+		return false
+	}
+	w := widthOf(g.Type(v))
+	for _, args := range g.eitherOrder(v) {
+		x, y := args[0], args[1]
+		inverted, isInverted := g.foldedWith(y, ir.OpXor, -1)
+		lessOne, isLessOne := g.foldedWith(y, ir.OpAdd, -1)
+		if n, ok := g.lowMaskLength(y); ok && g.has(featureBMI2) {
+			g.emit(opBzhi, w, g.Reg(v), g.regOrMem(x, w), g.use(n))
+		} else if n, ok := g.shiftedConstant(inverted, 1); isInverted && ok {
+			g.emit(opBtr, w, g.Reg(v), g.consume(x), g.use(g.countBits(n, w)))
+		} else if !g.has(featureBMI) {
+			continue
+		} else if isInverted {
+			g.emit(opAndn, w, g.Reg(v), g.use(inverted), g.regOrMem(x, w))
+		} else if isLessOne && lessOne == x {
+			g.emit(opBlsr, w, g.Reg(v), g.use(x))
+		} else if g.Op(y) == ir.OpSub && g.IsZero(g.Arg(y, 0)) && g.Arg(y, 1) == x {
+			g.emit(opBlsi, w, g.Reg(v), g.use(x))
+		} else {
+			continue
+		}
+		return true
+	}
+	return false
+}
+
+// shiftedConstant returns n if v is c << n and may be folded.
+func (g *generator) shiftedConstant(v ir.Value, c int64) (n ir.Value, ok bool) {
+	if g.Op(v) != ir.OpShl || !g.isConst(g.Arg(v, 0), c) || !g.CanFold(v) {
+		return ir.NoValue, false
+	}
+	return g.Arg(v, 1), true
+}
+
+// lowMaskLength returns n if v is ~(-1 << n) or (1 << n) - 1.
+func (g *generator) lowMaskLength(v ir.Value) (n ir.Value, ok bool) {
+	if shifted, ok := g.foldedWith(v, ir.OpXor, -1); ok {
+		return g.shiftedConstant(shifted, -1)
+	}
+	if shifted, ok := g.foldedWith(v, ir.OpAdd, -1); ok {
+		return g.shiftedConstant(shifted, 1)
+	}
+	return ir.NoValue, false
+}
+
+// selectOrXor selects `or` and `xor`.
+func (g *generator) selectOrXor(v ir.Value) {
+	n := g.Node(v)
+	w, single := widthOf(n.Type), opBts
+	if n.Op == ir.OpXor {
+		single = opBtc
+	}
+	if n.Type == ir.I1 {
+		if n.Op == ir.OpXor && g.Op(g.Arg(v, 1)) == ir.OpConst && g.isTest(g.Arg(v, 0)) {
+			g.selectSet(v, g.Reg(v))
+		} else {
+			g.selectBinary(v)
+		}
+		return
+	}
+	if isSum(n) && (g.Op(g.Arg(v, 1)) == ir.OpConst || g.isScaledIndex(g.Arg(v, 0)) || g.isScaledIndex(g.Arg(v, 1))) {
+		g.selectAdd(v)
+		return
+	}
+	for _, args := range g.eitherOrder(v) {
+		if position, ok := g.shiftedConstant(args[1], 1); ok {
+			g.emit(single, w, g.Reg(v), g.consume(args[0]), g.use(g.countBits(position, w)))
+			return
+		}
+		if x, ok := g.foldedWith(args[1], ir.OpAdd, -1); ok && x == args[0] && n.Op == ir.OpXor && g.has(featureBMI) {
+			g.emit(opBlsmsk, w, g.Reg(v), g.use(x))
+			return
+		}
+	}
+	g.selectBinary(v)
+}
+
+func (g *generator) isScaledIndex(v ir.Value) bool {
+	if g.Op(v) != ir.OpShl || !g.CanFold(v) {
+		return false
+	}
+	amount, ok := g.ConstBits(g.Arg(v, 1))
+	return ok && amount <= 3
+}
+
+// selectAbs selects -x, or x where that is negative.
+func (g *generator) selectAbs(v ir.Value) {
+	t, x := g.Type(v), g.use(g.Arg(v, 0))
+	negated := g.compute(opNeg, t, x)
+	test := comparison(opCmp, widthOf(t), condS, negated, imm(0))
+	g.emitTested(opCmov, widthOf(t), g.Reg(v), &test, negated, x)
+}
+
+// selectMinMax selects the minimum or maximum, of which cond says when the first argument wins.
+func (g *generator) selectMinMax(v ir.Value, firstWins ir.Pred) {
+	w, x, y := widthOf(g.Type(v)), g.Arg(v, 0), g.Arg(v, 1)
+	test := g.compare(firstWins, x, y, w, false)
+	g.untie(g.emitTested(opCmov, w, g.Reg(v), test.inverted(), g.use(x), g.use(y)))
+}
+
+func (g *generator) selectTrunc(v ir.Value) {
+	if x := g.Arg(v, 0); g.Type(v) == ir.I1 {
+		g.emit(opAnd, w32, g.Reg(v), g.consume(x), imm(1))
+	} else if g.canRead(x, w32) {
+		g.emit(opMov, w32, g.Reg(v), g.accessed(x))
+	} else {
+		g.Alias(v, g.Reg(x))
+	}
+}
+
+func (g *generator) selectZExt(v ir.Value) {
+	x := g.Arg(v, 0)
+	if g.Type(x) == ir.I1 || g.zeroesHighHalf(x, maxHighHalfDepth) {
+		g.Alias(v, g.Reg(x))
+	} else {
+		g.extend(g.Reg(v), w64, g.regOrMem(g.lowBytes(x, w32), w32), w32, false)
+	}
+}
+
+const (
+	maxHighHalfDepth = 3
+	maxHighHalfArms  = 4
+)
+
+// zeroesHighHalf reports whether the register of the i32 v is sure to be written by a 32-bit
+// instruction. It lists the nodes that selection never turns into a mere alias.
+func (g *generator) zeroesHighHalf(v ir.Value, depth int) bool {
+	switch op := g.Op(v); op {
+	case ir.OpConst, ir.OpLoad, ir.OpZExt, ir.OpSExt, ir.OpSExtInReg, ir.OpFShl, ir.OpFShr, ir.OpMulHiU, ir.OpMulHiS, ir.OpMoveMask,
+		ir.OpCtpop, ir.OpBSwap, ir.OpFPToSI, ir.OpSelect, ir.OpAbs, ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax, ir.OpCtlz, ir.OpCttz:
+		return true
+	case ir.OpPhi:
+		if depth == 0 || len(g.Args(v)) > maxHighHalfArms {
+			return false
+		}
+		for _, arg := range g.Args(v) {
+			if arg != v && !g.zeroesHighHalf(arg, depth-1) {
+				return false
+			}
+		}
+		return true
+	default:
+		return op >= ir.OpAdd && op <= ir.OpXor
+	}
+}
+
+func (g *generator) selectSExt(v ir.Value) {
+	w, x := widthOf(g.Type(v)), g.Arg(v, 0)
+	switch n := g.Node(x); {
+	case n.Type == ir.I1 && g.isCarry(x):
+		test := g.carryTest(x)
+		g.emitTested(opCarryMask, w, g.Reg(v), &test)
+	case n.Type == ir.I1:
+		g.emit(opNeg, w, g.Reg(v), g.consume(x))
+	case n.Op == ir.OpSExtInReg && g.CanFold(x):
+		g.signExtend(v, g.Arg(x, 0), width(n.Aux/8))
+	case n.Op == ir.OpLoad && n.Mem().Has(ir.MemSigned) && g.CanFoldLoad(x):
+		g.signExtend(v, x, width(n.Mem().Size()))
+	default:
+		g.signExtend(v, x, w32)
+	}
+}
+
+// signExtend computes v from the low bytes of x.
+func (g *generator) signExtend(v, x ir.Value, size width) {
+	g.extend(g.Reg(v), widthOf(g.Type(v)), g.regOrMem(g.lowBytes(x, size), size), size, true)
+}

@@ -1,0 +1,259 @@
+package x86
+
+import (
+	"strings"
+
+	"github.com/gollc/gollc/internal/backend"
+	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/ir"
+)
+
+// resultOf returns the register for the one result of the intrinsic v.
+func (g *generator) resultOf(v ir.Value) mir.VReg {
+	return g.allResults(v, g.Signature(v).Results[0].Type)[0]
+}
+
+// constantArg returns an argument that the intrinsic v needs to be a number.
+func (g *generator) constantArg(v ir.Value, i int) int64 {
+	c, ok := g.ConstInt(g.Arg(v, i))
+	if !ok {
+		g.Refuse("argument %d of %s must be a constant", i+1, g.Call(v).Name)
+	}
+	return c
+}
+
+// require refuses the intrinsic v if the function lacks any of the features.
+func (g *generator) require(v ir.Value, needed backend.Features) {
+	if missing := needed &^ g.features; missing != 0 {
+		name := FeatureTable.Name(missing)
+		g.Refuse("llvm.%s needs the %s feature; add -mattr=+%s", g.Call(v).Intrinsic, name, name)
+	}
+}
+
+func (g *generator) selectIntrinsic(v ir.Value) {
+	switch id := g.Call(v).Intrinsic; id {
+	case "va_start":
+		g.selectVAStart(g.address(g.Arg(v, 0)))
+	case "va_copy":
+		g.copyBytes(g.address(g.Arg(v, 0)), g.address(g.Arg(v, 1)), listSize)
+	case "clear_cache": // instruction caches are coherent
+	case "stacksave":
+		g.emit(opMov, w64, g.resultOf(v), raw(mir.Phys(rsp))).Flags |= mir.UsesFrame
+	case "stackrestore":
+		g.Code.DynamicStack = true
+		g.emit(opMov, w64, mir.NoVReg, raw(mir.Phys(rsp)), g.use(g.Arg(v, 0))).Flags |= mir.UsesFrame
+	case "trap":
+		g.emit(opUd2, w64, mir.NoVReg)
+	case "debugtrap":
+		g.emit(opInt3, w64, mir.NoVReg)
+	case "ubsantrap":
+		g.pseudo(opSanitizerTrap, w64, int32(uint8(g.constantArg(v, 0))))
+	case "frameaddress":
+		g.emit(opMov, w64, g.resultOf(v), g.frameAt(g.constantArg(v, 0))).Flags |= mir.UsesFrame
+	case "returnaddress":
+		g.selectReturnAddress(v)
+	case "addressofreturnaddress":
+		g.emit(opLea, w64, g.resultOf(v), g.besideArguments(-8))
+	case "eh.dwarf.cfa":
+		g.emit(opLea, w64, g.resultOf(v), g.besideArguments(g.constantArg(v, 0)))
+	case "eh.unwind.init":
+		in := g.emit(opNop, w64, mir.NoVReg)
+		in.Clobbers, in.Flags = systemVSaved, mir.UsesFrame
+	case "prefetch":
+		g.selectPrefetch(v)
+	case "readcyclecounter":
+		g.selectCounter(v, opRdtsc)
+	case "thread.pointer":
+		g.emit(opMov, w64, g.resultOf(v), threadPointer())
+	case "read_register", "read_volatile_register":
+		g.emit(opMov, w64, g.resultOf(v), g.namedRegister(v)).Flags |= mir.UsesFrame
+	case "write_register":
+		g.Code.DynamicStack = true
+		g.emit(opMov, w64, mir.NoVReg, g.namedRegister(v), g.use(g.Arg(v, 1))).Flags |= mir.UsesFrame
+	case "get.rounding", "flt.rounds":
+		g.selectGetRounding(v)
+	case "set.rounding":
+		g.selectSetRounding(v)
+	default:
+		name, ours := strings.CutPrefix(string(id), "x86.")
+		if !ours || !g.selectScalarIntrinsic(v, name) && !g.selectVectorIntrinsic(v, name) && !g.selectFromTable(v, name) {
+			g.Refuse("the intrinsic llvm.%s is not supported on x86-64", id)
+		}
+	}
+}
+
+func (g *generator) besideArguments(offset int64) input {
+	return at(mir.InSlot(g.Code.NewIncomingSlot(offset, 8), 0), 0)
+}
+
+// frameAt returns the frame pointer of the function that is so many calls up.
+func (g *generator) frameAt(depth int64) input {
+	const maxDepth = 1 << 16
+	if depth < 0 || depth > maxDepth {
+		g.Refuse("the depth of a frame must be from 0 to %d", maxDepth)
+	}
+	g.needsRBP = true
+	frame := raw(mir.Phys(rbp))
+	for range depth {
+		frame = g.compute(opMov, ir.I64, at(frame.Operand, 0))
+	}
+	return frame
+}
+
+func (g *generator) selectReturnAddress(v ir.Value) {
+	if depth := g.constantArg(v, 0); depth == 0 {
+		g.emit(opMov, w64, g.resultOf(v), g.besideArguments(-8))
+	} else {
+		g.emit(opMov, w64, g.resultOf(v), at(g.frameAt(depth).Operand, 8))
+	}
+}
+
+func (g *generator) selectPrefetch(v ir.Value) {
+	const forWriting, forData = 1, 1
+	op := opPrefetchnta
+	if locality := g.constantArg(v, 2); g.constantArg(v, 1) == forWriting && g.has(featurePRFCHW) {
+		op = opPrefetchw
+	} else if locality != 0 {
+		op = opPrefetcht2 - mir.Opcode(locality&3-1)
+	}
+	if g.constantArg(v, 3) == forData {
+		g.emit(op, w8, mir.NoVReg, g.address(g.Arg(v, 0)))
+	}
+}
+
+func (g *generator) namedRegister(v ir.Value) input {
+	switch name := g.RegisterName(g.Arg(v, 0)); name {
+	case "rsp", "esp":
+		return raw(mir.Phys(rsp))
+	case "rbp", "ebp":
+		return g.frameAt(0)
+	default:
+		g.Refuse("only rsp and rbp can be read or written by name, not %q", name)
+		return input{}
+	}
+}
+
+// selectCounter selects an instruction that takes its argument in ecx and answers in edx:eax.
+// rdtscp has a second result, in ecx.
+func (g *generator) selectCounter(v ir.Value, op mir.Opcode) {
+	results, low, high := g.allResults(v, ir.I64, ir.I32), g.Temp(ir.I64), g.Temp(ir.I64)
+	g.inputs = append(g.inputs[:0], output(low, rax), output(high, rdx))
+	if op == opRdtscp {
+		g.inputs = append(g.inputs, output(results[1], rcx))
+	} else if op != opRdtsc {
+		g.inputs = append(g.inputs, g.consume(g.Arg(v, 0)).fixed(rcx))
+	}
+	g.emit(op, w64, mir.NoVReg, g.inputs...)
+	g.emit(opOr, w64, results[0], reg(low), g.compute(opShl, ir.I64, reg(high), imm(32)))
+}
+
+// The control words number the rounding modes nearest, down, up, zero; C has zero, nearest, up,
+// down. These pack each numbering's translation into two bits for each mode.
+const (
+	roundingToC   = 1 | 3<<2 | 2<<4 | 0<<6
+	roundingFromC = 3 | 0<<2 | 2<<4 | 1<<6
+)
+
+func (g *generator) translateRounding(table uint64, twiceMode input, result mir.VReg) {
+	g.emit(opAnd, w32, result, g.compute(opShr, ir.I32, g.consume(g.Const(ir.I32, table)), twiceMode.fixed(rcx)), imm(3))
+}
+
+// The positions of the rounding mode in the two control words.
+const x87RoundingAt, sseRoundingAt = 10, 13
+
+func (g *generator) selectGetRounding(v ir.Value) {
+	g.emitX87(opFnstcw, g.scratchSlot())
+	word := g.compute(opShr, ir.I32, g.compute(opMovzw, ir.I32, g.scratchSlot()), imm(x87RoundingAt-1))
+	g.translateRounding(roundingToC, g.compute(opAnd, ir.I32, word, imm(6)), g.resultOf(v))
+}
+
+func (g *generator) selectSetRounding(v ir.Value) {
+	mode, word := g.Temp(ir.I32), g.scratchSlot()
+	g.translateRounding(roundingFromC, g.compute(opShl, ir.I32, g.consume(g.Arg(v, 0)), imm(1)), mode)
+	for _, unit := range [...]struct {
+		store, load mir.Opcode
+		position    int64
+	}{{opFnstcw, opFldcw, x87RoundingAt}, {opStmxcsr, opLdmxcsr, sseRoundingAt}} {
+		g.emit(unit.store, w32, mir.NoVReg, word)
+		g.emit(opAnd, w32, mir.NoVReg, word, imm(^(3 << unit.position)))
+		g.emit(opOr, w32, mir.NoVReg, word, g.compute(opShl, ir.I32, reg(mode), imm(unit.position)))
+		g.emit(unit.load, w32, mir.NoVReg, word)
+	}
+}
+
+// selectScalarIntrinsic selects llvm.x86.<name> if it has several results.
+func (g *generator) selectScalarIntrinsic(v ir.Value, name string) bool {
+	switch name {
+	case "rdtsc":
+		g.selectCounter(v, opRdtsc)
+	case "rdtscp":
+		g.selectCounter(v, opRdtscp)
+	case "rdpmc":
+		g.selectCounter(v, opRdpmc)
+	case "xgetbv":
+		g.selectCounter(v, opXgetbv)
+	case "rdrand.16", "rdrand.32", "rdrand.64":
+		g.selectRandom(v, opRdrand)
+	case "rdseed.16", "rdseed.32", "rdseed.64":
+		g.selectRandom(v, opRdseed)
+	case "addcarry.32", "addcarry.64":
+		g.selectCarryChain(v, opAdc)
+	case "subborrow.32", "subborrow.64":
+		g.selectCarryChain(v, opSbb)
+	default:
+		return false
+	}
+	return true
+}
+
+// requireShape refuses an intrinsic that is declared with other parts than it has.
+func (g *generator) requireShape(v ir.Value, args, results int) {
+	if len(g.Args(v)) != args || len(g.Signature(v).Results) != results {
+		g.Refuse("llvm.%s has another type than this", g.Call(v).Intrinsic)
+	}
+}
+
+func (g *generator) selectRandom(v ir.Value, op mir.Opcode) {
+	g.require(v, instructions[op].needs)
+	g.requireShape(v, 0, 2)
+	results := g.allResults(v, ir.I64, ir.I32)
+	random := test{op: op, width: widthOf(g.Signature(v).Results[0].Member), cond: condB, result: results[0]}
+	g.emitTested(opSet, w8, results[1], &random)
+}
+
+// selectCarryChain selects an adc or sbb whose carries in and out are bytes.
+func (g *generator) selectCarryChain(v ir.Value, op mir.Opcode) {
+	g.requireShape(v, 3, 2)
+	t := g.Type(g.Arg(v, 1))
+	results, carryIn := g.allResults(v, ir.I32, t), g.compute(opMovzb, ir.I32, g.use(g.Arg(v, 0)))
+	// Negating a register sets the carry flag unless it is zero.
+	g.pseudo(opCarryChain, widthOf(t), int32(op), raw(mir.Def(results[1]).TiedTo(1)), g.consume(g.Arg(v, 1)), g.use(g.Arg(v, 2)),
+		raw(mir.Def(results[0]).TiedTo(4)), carryIn)
+}
+
+// selectFromTable selects an intrinsic that a row of instructions.txt names.
+func (g *generator) selectFromTable(v ir.Value, name string) bool {
+	op := instructionFor(name)
+	if op == mir.Nop {
+		return false
+	}
+	row, args := &instructions[op], g.Args(v)
+	g.require(v, row.needs)
+	result, w, first := mir.NoVReg, w32, row.firstInput()
+	g.requireShape(v, row.numPlaces-first, int(bit(row.has(defines))))
+	if row.has(defines) {
+		result, w = g.resultOf(v), widthOf(g.Signature(v).Results[0].Type)
+	}
+	for _, arg := range args {
+		w = max(w, widthOf(g.Type(arg)))
+	}
+	switch last := len(args) - 1; {
+	case last >= 0 && row.places[first+last] == place{}:
+		g.apply(op, w, result, args[:last], imm(int64(uint8(g.constantArg(v, last)))))
+	case last >= 0 && row.places[first].register == 0:
+		g.apply(op, w, result, nil, g.address(args[0]))
+	default:
+		g.apply(op, w, result, args)
+	}
+	return true
+}

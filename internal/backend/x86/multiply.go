@@ -1,0 +1,154 @@
+package x86
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/ir"
+)
+
+func (g *generator) selectMul(v ir.Value) {
+	w, x := widthOf(g.Type(v)), g.Arg(v, 0)
+	if g.leaveToPartner(v, ir.OpMulHiU) || g.leaveToPartner(v, ir.OpMulHiS) {
+		return
+	}
+	if high := g.takePartner(v); high != ir.NoValue {
+		g.multiplyWide(v, high)
+		return
+	}
+	factor, ok := g.immediate(g.Arg(v, 1), w)
+	switch {
+	case !ok:
+		g.applyToArgs(opImul, v)
+	case factor <= 1 || g.Global.Attrs.Has(ir.AttrMinSize) || !g.multiplyInSteps(v, uint64(factor)):
+		g.emit(opImulBy, w, g.Reg(v), g.regOrMem(x, w), imm(factor))
+	}
+}
+
+// multiplyInSteps multiplies by a constant in two quick instructions at most, if that can be done.
+func (g *generator) multiplyInSteps(v ir.Value, factor uint64) bool {
+	t := g.Type(v)
+	w, result := widthOf(t), g.Reg(v)
+	x := func() input { return g.use(g.Arg(v, 0)) }
+	times := func(x input, factor uint64) input { return scaled(x, x, uint8(factor-1)) }
+	isPower := func(n uint64) bool { return bits.OnesCount64(n) == 1 }
+	log := func(n uint64) input { return imm(int64(bits.TrailingZeros64(n))) }
+	for _, first := range [...]uint64{9, 5, 3} {
+		switch rest := factor / first; {
+		case factor == first:
+			g.emit(opLea, w, result, times(x(), first))
+		case factor%first == 0 && isLeaFactor(rest):
+			g.emit(opLea, w, result, times(g.compute(opLea, t, times(x(), first)), rest))
+		case factor%first == 0 && isPower(rest):
+			g.emit(opShl, w, result, g.compute(opLea, t, times(x(), first)), log(rest))
+		case factor%first == 1 && (rest == 2 || rest == 4 || rest == 8):
+			g.emit(opLea, w, result, scaled(x(), g.compute(opLea, t, times(x(), first)), uint8(rest)))
+		default:
+			continue
+		}
+		return true
+	}
+	switch {
+	case isPower(factor):
+		g.emit(opShl, w, result, x(), log(factor))
+	case isPower(factor - 1):
+		g.emitUntied(opAdd, w, result, g.compute(opShl, t, x(), log(factor-1)), x())
+	case factor == 7:
+		g.emit(opSub, w, result, g.compute(opLea, t, scaled(input{}, x(), 8)), x())
+	case isPower(factor + 1):
+		g.emit(opSub, w, result, g.compute(opShl, t, x(), log(factor+1)), x())
+	default:
+		return false
+	}
+	return true
+}
+
+func (g *generator) selectMulHi(v ir.Value) {
+	if !g.leaveToPartner(v, ir.OpMul) {
+		g.multiplyWide(g.takePartner(v), v)
+	}
+}
+
+// multiplyWide computes both halves of a product. low may be NoValue.
+func (g *generator) multiplyWide(low, high ir.Value) {
+	op, w := opMul, widthOf(g.Type(high))
+	if g.Op(high) == ir.OpMulHiS {
+		op = opImulWide
+	}
+	x, y := g.Arg(high, 0), g.Arg(high, 1)
+	if g.IsConstant(y) || g.canRead(x, w) {
+		x, y = y, x
+	}
+	g.emitIntoPair(op, w, low, high, g.regOrMem(y, w), g.consume(x))
+}
+
+// emitIntoPair emits an instruction that takes x in rax and leaves its results in rax and rdx.
+func (g *generator) emitIntoPair(op mir.Opcode, w width, inRAX, inRDX ir.Value, operand, x input) {
+	inputs := append(make([]input, 0, 4), operand, x.fixed(rax))
+	if inRAX != ir.NoValue {
+		inputs = append(inputs, output(g.Reg(inRAX), rax))
+	}
+	if inRDX != ir.NoValue {
+		inputs = append(inputs, output(g.Reg(inRDX), rdx))
+	}
+	g.emit(op, w, mir.NoVReg, inputs...).Clobbers = mir.SetOf(rax, rdx)
+}
+
+func (g *generator) selectDivision(v ir.Value) {
+	n := g.Node(v)
+	other := [...]ir.Op{ir.OpUDiv: ir.OpURem, ir.OpURem: ir.OpUDiv, ir.OpSDiv: ir.OpSRem, ir.OpSRem: ir.OpSDiv}[n.Op]
+	if g.leaveToPartner(v, other) {
+		return
+	}
+	quotient, remainder := v, g.takePartner(v)
+	if n.Op == ir.OpURem || n.Op == ir.OpSRem {
+		quotient, remainder = remainder, quotient
+	}
+	op := opDiv
+	if n.Op == ir.OpSDiv || n.Op == ir.OpSRem {
+		op = opIdiv
+	}
+	// The printer extends the dividend into rdx first, which the divisor must survive.
+	divisor := raw(g.Use(g.Arg(v, 1)).With(mir.Late))
+	g.emitIntoPair(op, widthOf(n.Type), quotient, remainder, divisor, g.consume(g.Arg(v, 0)))
+}
+
+// partners are two nodes that one instruction computes, at the place of the earlier.
+type partners struct{ earlier, later ir.Value }
+
+const maxPartnerDistance = 24
+
+// leaveToPartner looks a little before v for the operation op on the same arguments, and if it is
+// there, leaves v for it to compute.
+func (g *generator) leaveToPartner(v ir.Value, op ir.Op) bool {
+	taken := func(x ir.Value) bool {
+		return slices.ContainsFunc(g.partners, func(p partners) bool { return p.earlier == x })
+	}
+	if !g.MayContain(op) || taken(v) {
+		return false
+	}
+	candidate := v
+	for range maxPartnerDistance {
+		if candidate = g.Prev(candidate); candidate == ir.NoValue {
+			break
+		}
+		if g.Op(candidate) == op && slices.Equal(g.Args(candidate), g.Args(v)) && !taken(candidate) {
+			g.Reg(candidate)
+			g.partners = append(g.partners, partners{candidate, v})
+			return true
+		}
+	}
+	return false
+}
+
+// takePartner returns the node that was left for v to compute, or NoValue.
+func (g *generator) takePartner(v ir.Value) ir.Value {
+	i := slices.IndexFunc(g.partners, func(p partners) bool { return p.earlier == v })
+	if i < 0 {
+		return ir.NoValue
+	}
+	later := g.partners[i].later
+	g.partners = slices.Delete(g.partners, i, i+1)
+	return later
+}

@@ -1,0 +1,62 @@
+package x86
+
+import (
+	"cmp"
+
+	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/triple"
+)
+
+// stackGuard says where the stack protector's secret is: in a variable, or at an offset in a segment.
+type stackGuard struct {
+	symbol  string
+	segment segment
+	offset  int64
+}
+
+func stackGuardOf(m *ir.Module, t triple.Triple) stackGuard {
+	guard := stackGuard{symbol: m.Flag("stack-protector-guard-symbol").Text}
+	if place := m.Flag("stack-protector-guard").Text; place == "global" || place == "" && !t.IsLinux() {
+		return stackGuard{symbol: cmp.Or(guard.symbol, "__stack_chk_guard")}
+	}
+	guard.segment, guard.offset = segmentFS, 40
+	if m.Flag("stack-protector-guard-reg").Text == "gs" {
+		guard.segment = segmentGS
+	}
+	if offset := m.Flag("stack-protector-guard-offset"); offset.Kind == ir.MDInt {
+		guard.offset = offset.Int
+	}
+	return guard
+}
+
+func (g *generator) loadGuard() input {
+	guard := g.unit.guard
+	place := inSegment(guard.segment, guard.offset)
+	if guard.symbol != "" {
+		place = at(g.Consume(g.TextConst(ir.OpSymbol, ir.I64, guard.symbol)), 0)
+		place.segment = guard.segment
+	}
+	return g.compute(opMov, ir.I64, place)
+}
+
+func (g *generator) storeGuard() {
+	if g.guardSlot != noSlot {
+		g.emit(opMov, w64, mir.NoVReg, at(mir.InSlot(g.guardSlot, 0), 0), g.loadGuard()).Flags |= mir.UsesFrame
+	}
+}
+
+func (g *generator) checkGuard() {
+	if g.guardSlot != noSlot {
+		g.pseudo(opCheckGuard, w64, 0, g.loadGuard(), at(mir.InSlot(g.guardSlot, 0), 0)).Flags |= mir.UsesFrame
+		g.Code.HasCalls = true
+	}
+}
+
+func (p *printer) checkGuard() {
+	intact := p.NewTemp()
+	p.put(opCmp, w64, p.operand(0), p.operand(1))
+	p.jumpWithin(condE, intact)
+	p.callRuntime("__stack_chk_fail")
+	p.Place(intact)
+}

@@ -1,0 +1,69 @@
+package x86
+
+import (
+	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/ir"
+)
+
+// inSegment returns the word at an offset from a segment's base.
+func inSegment(s segment, offset int64) input {
+	return input{Operand: mir.Operand{Imm: offset}, isAddress: true, segment: s}
+}
+
+// threadPointer returns the word that holds the thread's own address.
+func threadPointer() input { return inSegment(segmentFS, 0) }
+
+func (g *generator) selectThreadLocal(v ir.Value) {
+	global, offset := g.GlobalRef(g.Arg(v, 0))
+	symbol := raw(mir.Leaf(g.GlobalPlus(ir.I64, global, 0), 0))
+	result := g.Reg(v)
+	if offset != 0 {
+		result = g.Temp(ir.I64)
+	}
+	switch model := g.unit.TLSModel(global); {
+	case g.unit.Triple.IsDarwin():
+		g.callForTLS(result, symbol, relocTLVP)
+	case model == ir.GeneralDynamic:
+		g.callForTLS(result, symbol, relocTLSGD)
+	case model == ir.LocalDynamic:
+		block := g.Temp(ir.I64)
+		g.callForTLS(block, symbol, relocTLSLD)
+		g.emit(opLea, w64, result, relocated(symbol, relocDTPOff, block))
+	case model == ir.InitialExec:
+		g.emit(opAdd, w64, result, g.compute(opMov, ir.I64, threadPointer()), relocated(symbol, relocGOTTPOff, mir.NoVReg))
+	default:
+		g.emit(opLea, w64, result, relocated(symbol, relocTPOff, g.compute(opMov, ir.I64, threadPointer()).VReg()))
+	}
+	if offset != 0 {
+		g.emitUntied(opAdd, w64, g.Reg(v), reg(result), imm(int64(offset)))
+	}
+}
+
+// relocated returns the address that a relocation makes of a symbol, plus any register.
+func relocated(symbol input, r reloc, plus mir.VReg) input {
+	return input{Operand: symbol.Operand, index: plus, scale: 1, isAddress: true, reloc: r}
+}
+
+func (g *generator) callForTLS(result mir.VReg, symbol input, r reloc) {
+	in := g.pseudo(opTLSCall, w64, 0, output(result, rax), relocated(symbol, r, mir.NoVReg))
+	in.Flags |= mir.Calls
+	in.Clobbers = (generalRegs | vectorRegs) &^ systemVSaved
+}
+
+// tlsCall prints the exact bytes that a linker knows how to replace with a faster model.
+func (p *printer) tlsCall() {
+	descriptor := p.operand(1)
+	switch p.shape.reloc {
+	case relocTLVP:
+		p.put(opMov, w64, register(rdi), descriptor)
+		p.put(opCallq, w64, memory(rdi, 0))
+	case relocTLSGD:
+		p.Line(".byte\t0x66")
+		p.put(opLea, w64, register(rdi), descriptor)
+		p.Line(".byte\t0x66, 0x66, 0x48")
+		p.callRuntime("__tls_get_addr")
+	default:
+		p.put(opLea, w64, register(rdi), descriptor)
+		p.callRuntime("__tls_get_addr")
+	}
+}

@@ -1,0 +1,154 @@
+// Package x86 is the x86-64 target: the System V ABI, on ELF and Mach-O.
+//
+// instructions.txt describes the instructions, one to a row, and drives both the emitter and the
+// printer. Selection covers the DAG with them; the printer expands the few pseudo-instructions,
+// lays out the frame and drops comparisons whose flags are already set.
+//
+// Invariants:
+//   - All integers share one class of registers, so a truncation is free. An i1 fills its register
+//     with 0 or 1.
+//   - An instruction that reads the flags carries the comparison that sets them; see [shape].
+//   - The x87 stack is empty between the nodes of the DAG; see x87.go.
+//   - The stack pointer moves only in the prologue and epilogues, for a dynamic alloca, and around a
+//     call whose callee pops its arguments.
+package x86
+
+import (
+	"github.com/gollc/gollc/internal/backend"
+	"github.com/gollc/gollc/internal/backend/asm"
+	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/sdag/combine"
+	"github.com/gollc/gollc/internal/triple"
+)
+
+type target struct {
+	triple  triple.Triple
+	options backend.Options
+}
+
+// New returns the target for an x86-64 triple.
+func New(t triple.Triple, options *backend.Options) (backend.Target, error) {
+	result := &target{t, *options}
+	if options.CPU == "native" {
+		cpu, features := hostCPU()
+		result.options.CPU, result.options.Features = cpu, features+options.Features
+	}
+	return result, nil
+}
+
+// DataLayout returns the ABI's layout, whatever the module says.
+func (t *target) DataLayout(string) string {
+	const rest = "-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+	if t.triple.IsDarwin() {
+		return "e-m:o" + rest
+	}
+	return "e-m:e" + rest
+}
+
+// unit is a module being compiled.
+type unit struct {
+	*asm.Module
+	options        *backend.Options
+	tracksBranches bool // indirect branches must land on endbr64
+	guard          stackGuard
+}
+
+// Open begins a module.
+func (t *target) Open(m *ir.Module) (backend.Unit, error) {
+	module, err := asm.NewModule(m, t.triple, t.options.Assembly())
+	if err != nil {
+		return nil, err
+	}
+	return &unit{module, &t.options, m.Flag("cf-protection-branch").Int != 0, stackGuardOf(m, t.triple)}, nil
+}
+
+// NewGenerator returns a worker's workspace.
+func (u *unit) NewGenerator() backend.Generator {
+	g := &generator{unit: u, absolute: u.Static}
+	g.featureReader = backend.FeatureReader{Table: &FeatureTable, Options: u.options, DefaultCPU: "x86-64"}
+	if u.Triple.IsDarwin() {
+		g.featureReader.DefaultCPU = "core2"
+	}
+	g.printer.gen = g
+	g.printer.Printer = u.NewPrinter(&g.printer)
+	return g
+}
+
+// generator is one worker's share of the target.
+type generator struct {
+	*backend.Selector
+	combine.FMAForms
+
+	unit          *unit
+	absolute      bool // symbols fit 32-bit immediates
+	featureReader backend.FeatureReader
+	printer       printer
+	assembly      backend.AsmSelector
+
+	// The current function.
+	body        *ir.Func
+	features    backend.Features
+	usesVectors bool // vector registers may be used where the source does not ask for them
+	functionState
+
+	// Memory that is reused.
+	draft    draft
+	inputs   []input
+	partners []partners
+	own      assignment // of the function's parameters
+	passed   assignment // of a call's arguments
+}
+
+// functionState is what selection learns about a function as it goes.
+type functionState struct {
+	convention    *convention
+	framePointer  backend.FramePointer
+	probeEvery    uint64
+	needsRBP      bool       // whatever the policy on frame pointers
+	align         ir.Align   // of the stack pointer, for the sake of arguments and attributes
+	tailRoom      int64      // how far below the return address a tail call puts its arguments
+	asmClobbers   mir.RegSet // the registers that inline assembly names
+	asmLegacy     int        // how many operands have asked for one of the oldest registers
+	avoidsRedZone bool
+
+	overwritesArguments bool // a tail call stores to the function's own stack arguments
+
+	scratch, guardSlot, saveArea mir.SlotID
+	forwarded                    [32]mir.VReg // by register: what arrived there for the ellipsis
+}
+
+const noSlot = ^mir.SlotID(0)
+
+// Canonicalize has nothing to do.
+func (g *generator) Canonicalize(*ir.Func) {}
+
+// Begin settles a function's features and conventions.
+func (g *generator) Begin(f *ir.Func) {
+	attrs := f.Global.Attrs
+	g.body, g.features = f, g.featureReader.Of(attrs)
+	g.usesVectors = g.has(featureSSE2) && !attrs.Has(ir.AttrNoImplicitFloat)
+	if g.has(featureUnsupported) {
+		panic(f.Errorf(0, "soft-float, tagged-globals and the features that harden against speculation, such as retpoline, are not supported"))
+	}
+	backend.RefuseInstrumentation(f)
+	g.functionState = functionState{
+		convention: conventionOf(f.Global.Conv), framePointer: backend.FramePointerOf(f, g.unit.options),
+		probeEvery: backend.ProbeInterval(f), align: max(align16, attrs.StackAlign),
+		scratch: noSlot, guardSlot: noSlot, saveArea: noSlot,
+	}
+	if g.convention == nil {
+		panic(f.Errorf(0, "the calling convention %s is not supported", f.Global.Conv))
+	}
+	if _, ok := attrs.Strings["no_caller_saved_registers"]; ok {
+		g.convention = &savesEverything
+	}
+	if f.MayContain(ir.OpVAArg) {
+		expandVAArgs(f)
+	}
+}
+
+func (g *generator) isLocal(global *ir.Global) bool { return g.unit.IsLocal(global) }
+
+// Print appends the function's assembly.
+func (g *generator) Print(out []byte, f *mir.Func) []byte { return g.printer.function(out, f) }
