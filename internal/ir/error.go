@@ -25,3 +25,14 @@ func Errorf(pos Pos, format string, args ...any) *Error {
 func (f *Func) Errorf(at Origin, format string, args ...any) *Error {
 	return Errorf(f.Sites[at].Pos, format, args...)
 }
+
+// Catch turns a panic with an *Error into that error. Call it with defer.
+func Catch(err *error) {
+	switch fault := recover().(type) {
+	case nil:
+	case *Error:
+		*err = fault
+	default:
+		panic(fault)
+	}
+}

@@ -56,7 +56,7 @@ func (file *File) NewBodyReader() *BodyReader {
 
 // Read resets f and fills it with the body of g. Its error is an *ir.Error.
 func (r *BodyReader) Read(g *ir.Global, f *ir.Func) (err error) {
-	defer catch(&err)
+	defer ir.Catch(&err)
 	text := &r.file.bodies[g.ID]
 	r.unit, r.src, r.f = text.unit, text.unit.src, f
 	r.depth, r.printing, r.types, r.values = 0, false, r.types[:0], r.values[:0]

@@ -56,7 +56,7 @@ type File struct {
 
 // Parse reads everything but the function bodies. Its error is an *ir.Error.
 func Parse(src string, options Options) (file *File, err error) {
-	defer catch(&err)
+	defer ir.Catch(&err)
 	return parse(src, options), nil
 }
 

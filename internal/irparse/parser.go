@@ -71,14 +71,3 @@ func (p *parser) leave() { p.depth-- }
 
 // show spells a type for a message.
 func (p *parser) show(t ir.Type) string { return printer.BriefType(p.unit.module, t) }
-
-// catch turns a panic with an *ir.Error into that error. Call it with defer.
-func catch(err *error) {
-	switch fault := recover().(type) {
-	case nil:
-	case *ir.Error:
-		*err = fault
-	default:
-		panic(fault)
-	}
-}
