@@ -156,6 +156,235 @@ const (
 	opPcmpeqd
 	opBlendvps
 	opBlendvpd
+	opPaddb
+	opPaddw
+	opPaddd
+	opPaddq
+	opPsubb
+	opPsubw
+	opPsubd
+	opPsubq
+	opPaddsb
+	opPaddsw
+	opPaddusb
+	opPaddusw
+	opPand
+	opPor
+	opPxor
+	opPcmpeqb
+	opPcmpeqw
+	opPmullw
+	opPmuludq
+	opPminub
+	opPmaxub
+	opPminsw
+	opPmaxsw
+	opPsubsb
+	opPsubsw
+	opPsubusb
+	opPsubusw
+	opPandn
+	opPcmpgtb
+	opPcmpgtw
+	opPcmpgtd
+	opPcmpeqq
+	opPmulld
+	opPmuldq
+	opPminsb
+	opPmaxsb
+	opPminuw
+	opPmaxuw
+	opPminsd
+	opPmaxsd
+	opPminud
+	opPmaxud
+	opPcmpgtq
+	opPmulhw
+	opPmulhuw
+	opPmaddwd
+	opPavgb
+	opPavgw
+	opPsadbw
+	opPmaddubsw
+	opPmulhrsw
+	opPhaddw
+	opPhaddd
+	opPhaddsw
+	opPhsubw
+	opPhsubd
+	opPhsubsw
+	opPsignb
+	opPsignw
+	opPsignd
+	opPshufb
+	opPabsb
+	opPabsw
+	opPabsd
+	opMpsadbw
+	opPhminposuw
+	opPtest
+	opPsllwBy
+	opPsllw
+	opPslldBy
+	opPslld
+	opPsllqBy
+	opPsllq
+	opPsrlwBy
+	opPsrlw
+	opPsrldBy
+	opPsrld
+	opPsrlqBy
+	opPsrlq
+	opPsrawBy
+	opPsraw
+	opPsradBy
+	opPsrad
+	opVpsllvd
+	opVpsllvq
+	opVpsrlvd
+	opVpsrlvq
+	opVpsravd
+	opPslldq
+	opPsrldq
+	opAddps
+	opAddpd
+	opMulps
+	opMulpd
+	opSubps
+	opSubpd
+	opDivps
+	opDivpd
+	opMinps
+	opMinpd
+	opMaxps
+	opMaxpd
+	opCmpps
+	opCmppd
+	opSqrtps
+	opSqrtpd
+	opRcpps
+	opRsqrtps
+	opRoundps
+	opAddsubps
+	opHaddps
+	opHsubps
+	opRoundpd
+	opAddsubpd
+	opHaddpd
+	opHsubpd
+	opDpps
+	opDppd
+	opVtestps
+	opVtestpd
+	opMinssLow
+	opMinsdLow
+	opMaxssLow
+	opMaxsdLow
+	opCmpssLow
+	opCmpsdLow
+	opRoundssLow
+	opRoundsdLow
+	opCvtsd2ssLow
+	opRcpss
+	opRsqrtss
+	opMovssLow
+	opMovsdLow
+	opComiss
+	opComisd
+	opCvtdq2ps
+	opCvtdq2pd
+	opCvtps2pd
+	opCvtps2dq
+	opCvttps2dq
+	opCvtpd2dq
+	opCvttpd2dq
+	opCvtpd2ps
+	opCvtss2si
+	opCvtsd2si
+	opPmovzxbw
+	opPmovzxbd
+	opPmovzxbq
+	opPmovzxwd
+	opPmovzxwq
+	opPmovzxdq
+	opPmovsxbw
+	opPmovsxbd
+	opPmovsxbq
+	opPmovsxwd
+	opPmovsxwq
+	opPmovsxdq
+	opPacksswb
+	opPackssdw
+	opPackuswb
+	opPackusdw
+	opPunpcklbw
+	opPunpcklwd
+	opPunpckldq
+	opPunpcklqdq
+	opUnpcklps
+	opUnpcklpd
+	opPunpckhbw
+	opPunpckhwd
+	opPunpckhdq
+	opPunpckhqdq
+	opUnpckhps
+	opUnpckhpd
+	opPshufd
+	opPshuflw
+	opPshufhw
+	opShufps
+	opShufpd
+	opPalignr
+	opPblendw
+	opBlendps
+	opPblendvb
+	opInsertps
+	opPinsrd
+	opPinsrq
+	opPextrb
+	opPextrd
+	opPextrq
+	opPmovmskb
+	opMovmskps
+	opMovmskpd
+	opVpbroadcastb
+	opVpbroadcastw
+	opVpbroadcastd
+	opVpbroadcastq
+	opVextractf128
+	opVinsertf128
+	opVperm2f128
+	opVpermq
+	opVpermd
+	opVpermilps
+	opVpermilpd
+	opLddqu
+	opVmaskmovps
+	opVmaskmovpsOut
+	opVmaskmovpd
+	opVmaskmovpdOut
+	opVpmaskmovd
+	opVpmaskmovdOut
+	opVpmaskmovq
+	opVpmaskmovqOut
+	opPcmpistri
+	opPcmpistrm
+	opPcmpestri
+	opPcmpestrm
+	opAesenc
+	opAesenclast
+	opAesdec
+	opAesdeclast
+	opAesimc
+	opAeskeygenassist
+	opPclmulqdq
+	opSha1msg1
+	opSha1msg2
+	opSha1nexte
+	opSha256msg1
+	opSha256msg2
+	opSha1rnds4
+	opSha256rnds2
 	opVfmadd
 	opVfmsub
 	opVfnmadd
@@ -186,183 +415,412 @@ const (
 )
 
 var instructions = [...]instruction{
-	opMov:         {"mov", "mov", 0, sized | keeps | defines, 2, [4]place{{whole, whole}, {whole, whole}}},
-	opMovabs:      {"movabs", "movabs", 0, sized | keeps | defines, 2, [4]place{{whole, 0}, {0, 0}}},
-	opMovzb:       {"movzb", "movzx", 0, sized | keeps | defines, 2, [4]place{{whole, 0}, {w8, w8}}},
-	opMovzw:       {"movzw", "movzx", 0, sized | keeps | defines, 2, [4]place{{whole, 0}, {w16, w16}}},
-	opMovsb:       {"movsb", "movsx", 0, sized | keeps | defines, 2, [4]place{{whole, 0}, {w8, w8}}},
-	opMovsw:       {"movsw", "movsx", 0, sized | keeps | defines, 2, [4]place{{whole, 0}, {w16, w16}}},
-	opMovsl:       {"movsl", "movsxd", 0, sized | keeps | defines, 2, [4]place{{whole, 0}, {w32, w32}}},
-	opMovbe:       {"movbe", "movbe", featureMOVBE, sized | keeps | defines, 2, [4]place{{whole, whole}, {whole, whole}}},
-	opMovnti:      {"movnti", "movnti", 0, sized | keeps, 2, [4]place{{0, whole}, {whole, 0}}},
-	opLea:         {"lea", "lea", 0, sized | keeps | defines, 2, [4]place{{whole, 0}, {0, whole}}},
-	opCmov:        {"cmov", "cmov", 0, sized | keeps | defines | overwrites, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opSet:         {"set", "set", 0, keeps | defines, 1, [4]place{{w8, w8}}},
-	opPush:        {"push", "push", 0, sized | keeps, 1, [4]place{{whole, 0}}},
-	opPop:         {"pop", "pop", 0, sized | keeps | defines, 1, [4]place{{whole, 0}}},
-	opCltq:        {"cltq", "cdqe", 0, 0, 0, [4]place{}},
-	opCltd:        {"cltd", "cdq", 0, 0, 0, [4]place{}},
-	opCqto:        {"cqto", "cqo", 0, 0, 0, [4]place{}},
-	opRepmovsb:    {"repmovsb", "repmovsb", 0, 0, 0, [4]place{}},
-	opAdd:         {"add", "add", 0, sized | commutes | signs | defines | overwrites, 2, [4]place{{whole, whole}, {whole, whole}}},
-	opAdc:         {"adc", "adc", 0, sized | commutes | signs | defines | overwrites, 2, [4]place{{whole, whole}, {whole, whole}}},
-	opSub:         {"sub", "sub", 0, sized | signs | defines | overwrites, 2, [4]place{{whole, whole}, {whole, whole}}},
-	opSbb:         {"sbb", "sbb", 0, sized | signs | defines | overwrites, 2, [4]place{{whole, whole}, {whole, whole}}},
-	opAnd:         {"and", "and", 0, sized | commutes | tests | defines | overwrites, 2, [4]place{{whole, whole}, {whole, whole}}},
-	opOr:          {"or", "or", 0, sized | commutes | tests | defines | overwrites, 2, [4]place{{whole, whole}, {whole, whole}}},
-	opXor:         {"xor", "xor", 0, sized | commutes | tests | defines | overwrites, 2, [4]place{{whole, whole}, {whole, whole}}},
-	opInc:         {"inc", "inc", 0, sized | signs | defines | overwrites, 1, [4]place{{whole, whole}}},
-	opDec:         {"dec", "dec", 0, sized | signs | defines | overwrites, 1, [4]place{{whole, whole}}},
-	opNeg:         {"neg", "neg", 0, sized | signs | defines | overwrites, 1, [4]place{{whole, whole}}},
-	opNot:         {"not", "not", 0, sized | keeps | defines | overwrites, 1, [4]place{{whole, whole}}},
-	opImul:        {"imul", "imul", 0, sized | commutes | defines | overwrites, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opImulBy:      {"imul", "imul", 0, sized | defines, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
-	opImulWide:    {"imul", "imul", 0, sized, 1, [4]place{{whole, whole}}},
-	opMul:         {"mul", "mul", 0, sized, 1, [4]place{{whole, whole}}},
-	opDiv:         {"div", "div", 0, sized, 1, [4]place{{whole, whole}}},
-	opIdiv:        {"idiv", "idiv", 0, sized, 1, [4]place{{whole, whole}}},
-	opCmp:         {"cmp", "cmp", 0, sized | compares, 2, [4]place{{whole, whole}, {whole, whole}}},
-	opTest:        {"test", "test", 0, sized | compares, 2, [4]place{{whole, whole}, {whole, 0}}},
-	opBt:          {"bt", "bt", 0, sized | compares, 2, [4]place{{whole, 0}, {whole, 0}}},
-	opBts:         {"bts", "bts", 0, sized | defines | overwrites, 2, [4]place{{whole, 0}, {whole, 0}}},
-	opBtr:         {"btr", "btr", 0, sized | defines | overwrites, 2, [4]place{{whole, 0}, {whole, 0}}},
-	opBtc:         {"btc", "btc", 0, sized | defines | overwrites, 2, [4]place{{whole, 0}, {whole, 0}}},
-	opShl:         {"shl", "shl", 0, sized | defines | overwrites, 2, [4]place{{whole, whole}, {w8, 0}}},
-	opShr:         {"shr", "shr", 0, sized | defines | overwrites, 2, [4]place{{whole, whole}, {w8, 0}}},
-	opSar:         {"sar", "sar", 0, sized | defines | overwrites, 2, [4]place{{whole, whole}, {w8, 0}}},
-	opRol:         {"rol", "rol", 0, sized | defines | overwrites, 2, [4]place{{whole, whole}, {w8, 0}}},
-	opRor:         {"ror", "ror", 0, sized | defines | overwrites, 2, [4]place{{whole, whole}, {w8, 0}}},
-	opShld:        {"shld", "shld", 0, sized | defines | overwrites, 3, [4]place{{whole, 0}, {whole, 0}, {w8, 0}}},
-	opShrd:        {"shrd", "shrd", 0, sized | defines | overwrites, 3, [4]place{{whole, 0}, {whole, 0}, {w8, 0}}},
-	opBswap:       {"bswap", "bswap", 0, sized | keeps | defines | overwrites, 1, [4]place{{whole, 0}}},
-	opBsr:         {"bsr", "bsr", 0, sized | defines | overwrites, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opBsf:         {"bsf", "bsf", 0, sized | defines | overwrites, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPopcnt:      {"popcnt", "popcnt", featurePOPCNT, sized | defines, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opLzcnt:       {"lzcnt", "lzcnt", featureLZCNT, sized | defines, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opTzcnt:       {"tzcnt", "tzcnt", featureBMI, sized | defines, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opAndn:        {"andn", "andn", featureBMI, sized | tests | defines, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
-	opBlsi:        {"blsi", "blsi", featureBMI, sized | signs | defines, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opBlsr:        {"blsr", "blsr", featureBMI, sized | signs | defines, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opBlsmsk:      {"blsmsk", "blsmsk", featureBMI, sized | defines, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opBextr:       {"bextr", "bextr", featureBMI, sized | defines, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
-	opBzhi:        {"bzhi", "bzhi", featureBMI2, sized | signs | defines, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
-	opPdep:        {"pdep", "pdep", featureBMI2, sized | keeps | defines, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
-	opPext:        {"pext", "pext", featureBMI2, sized | keeps | defines, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
-	opShlx:        {"shlx", "shlx", featureBMI2, sized | keeps | defines, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
-	opShrx:        {"shrx", "shrx", featureBMI2, sized | keeps | defines, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
-	opSarx:        {"sarx", "sarx", featureBMI2, sized | keeps | defines, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
-	opRorx:        {"rorx", "rorx", featureBMI2, sized | keeps | defines, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
-	opCrc32b:      {"crc32b", "crc32", featureCRC32, keeps | defines | overwrites, 2, [4]place{{w32, 0}, {w8, w8}}},
-	opCrc32w:      {"crc32w", "crc32", featureCRC32, keeps | defines | overwrites, 2, [4]place{{w32, 0}, {w16, w16}}},
-	opCrc32l:      {"crc32l", "crc32", featureCRC32, keeps | defines | overwrites, 2, [4]place{{w32, 0}, {w32, w32}}},
-	opCrc32q:      {"crc32q", "crc32", featureCRC32, keeps | defines | overwrites, 2, [4]place{{w64, 0}, {w64, w64}}},
-	opXchg:        {"xchg", "xchg", 0, sized | defines | overwrites, 2, [4]place{{whole, 0}, {0, whole}}},
-	opXadd:        {"xadd", "xadd", 0, sized, 2, [4]place{{0, whole}, {whole, 0}}},
-	opCmpxchg:     {"cmpxchg", "cmpxchg", 0, sized, 2, [4]place{{0, whole}, {whole, 0}}},
-	opCmpxchg16b:  {"cmpxchg16b", "cmpxchg16b", featureCX16, 0, 1, [4]place{{0, w128}}},
-	opMfence:      {"mfence", "mfence", 0, 0, 0, [4]place{}},
-	opLfence:      {"lfence", "lfence", 0, 0, 0, [4]place{}},
-	opSfence:      {"sfence", "sfence", 0, 0, 0, [4]place{}},
-	opPause:       {"pause", "pause", 0, 0, 0, [4]place{}},
-	opClflush:     {"clflush", "clflush", 0, 0, 1, [4]place{{0, w8}}},
-	opClflushopt:  {"clflushopt", "clflushopt", featureCLFLUSHOPT, 0, 1, [4]place{{0, w8}}},
-	opClwb:        {"clwb", "clwb", featureCLWB, 0, 1, [4]place{{0, w8}}},
-	opPrefetchnta: {"prefetchnta", "prefetchnta", 0, keeps, 1, [4]place{{0, w8}}},
-	opPrefetcht0:  {"prefetcht0", "prefetcht0", 0, keeps, 1, [4]place{{0, w8}}},
-	opPrefetcht1:  {"prefetcht1", "prefetcht1", 0, keeps, 1, [4]place{{0, w8}}},
-	opPrefetcht2:  {"prefetcht2", "prefetcht2", 0, keeps, 1, [4]place{{0, w8}}},
-	opPrefetchw:   {"prefetchw", "prefetchw", featurePRFCHW, keeps, 1, [4]place{{0, w8}}},
-	opLdmxcsr:     {"ldmxcsr", "ldmxcsr", 0, 0, 1, [4]place{{0, w32}}},
-	opStmxcsr:     {"stmxcsr", "stmxcsr", 0, 0, 1, [4]place{{0, w32}}},
-	opRdtsc:       {"rdtsc", "rdtsc", 0, 0, 0, [4]place{}},
-	opRdtscp:      {"rdtscp", "rdtscp", 0, 0, 0, [4]place{}},
-	opRdpmc:       {"rdpmc", "rdpmc", 0, 0, 0, [4]place{}},
-	opXgetbv:      {"xgetbv", "xgetbv", 0, 0, 0, [4]place{}},
-	opRdrand:      {"rdrand", "rdrand", featureRDRND, sized | defines, 1, [4]place{{whole, 0}}},
-	opRdseed:      {"rdseed", "rdseed", featureRDSEED, sized | defines, 1, [4]place{{whole, 0}}},
-	opUd2:         {"ud2", "ud2", 0, 0, 0, [4]place{}},
-	opInt3:        {"int3", "int3", 0, 0, 0, [4]place{}},
-	opInt:         {"int", "int", 0, 0, 1, [4]place{{0, 0}}},
-	opEndbr64:     {"endbr64", "endbr64", 0, keeps, 0, [4]place{}},
-	opNop:         {"nop", "nop", 0, keeps, 0, [4]place{}},
-	opJmpq:        {"jmpq", "jmp", 0, 0, 1, [4]place{{w64, w64}}},
-	opCallq:       {"callq", "call", 0, 0, 1, [4]place{{w64, w64}}},
-	opRetq:        {"retq", "ret", 0, 0, 1, [4]place{{0, 0}}},
-	opMovaps:      {"movaps", "movaps", 0, defines | keeps | sse, 2, [4]place{{whole, whole}, {whole, whole}}},
-	opMovups:      {"movups", "movups", 0, unaligned | defines | keeps | sse, 2, [4]place{{whole, whole}, {whole, whole}}},
-	opMovntps:     {"movntps", "movntps", 0, keeps | sse, 2, [4]place{{0, whole}, {whole, 0}}},
-	opMovss:       {"movss", "movss", 0, defines | keeps | sse, 2, [4]place{{w128, w32}, {w128, w32}}},
-	opMovsd:       {"movsd", "movsd", 0, defines | keeps | sse, 2, [4]place{{w128, w64}, {w128, w64}}},
-	opMovd:        {"movd", "movd", 0, defines | keeps | sse, 2, [4]place{{w128, 0}, {w32, w32}}},
-	opMovdOut:     {"movd", "movd", 0, defines | keeps | sse, 2, [4]place{{w32, w32}, {w128, 0}}},
-	opMovq:        {"movq", "movq", 0, defines | keeps | sse, 2, [4]place{{w128, 0}, {w64, w64}}},
-	opMovqOut:     {"movq", "movq", 0, defines | keeps | sse, 2, [4]place{{w64, w64}, {w128, 0}}},
-	opPinsrb:      {"pinsrb", "pinsrb", featureSSE41, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w32, w8}, {0, 0}}},
-	opPinsrw:      {"pinsrw", "pinsrw", 0, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w32, w16}, {0, 0}}},
-	opPextrw:      {"pextrw", "pextrw", 0, defines | keeps | sse, 3, [4]place{{w32, 0}, {w128, 0}, {0, 0}}},
-	opVzeroupper:  {"vzeroupper", "vzeroupper", featureAVX, keeps, 0, [4]place{}},
-	opAddss:       {"addss", "addss", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
-	opAddsd:       {"addsd", "addsd", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
-	opSubss:       {"subss", "subss", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
-	opSubsd:       {"subsd", "subsd", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
-	opMulss:       {"mulss", "mulss", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
-	opMulsd:       {"mulsd", "mulsd", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
-	opDivss:       {"divss", "divss", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
-	opDivsd:       {"divsd", "divsd", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
-	opMinss:       {"minss", "minss", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
-	opMinsd:       {"minsd", "minsd", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
-	opMaxss:       {"maxss", "maxss", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
-	opMaxsd:       {"maxsd", "maxsd", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
-	opSqrtss:      {"sqrtss", "sqrtss", 0, merges | defines | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
-	opSqrtsd:      {"sqrtsd", "sqrtsd", 0, merges | defines | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
-	opRoundss:     {"roundss", "roundss", featureSSE41, merges | defines | keeps | sse, 3, [4]place{{w128, 0}, {w128, w32}, {0, 0}}},
-	opRoundsd:     {"roundsd", "roundsd", featureSSE41, merges | defines | keeps | sse, 3, [4]place{{w128, 0}, {w128, w64}, {0, 0}}},
-	opCmpss:       {"cmpss", "cmpss", 0, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w128, w32}, {0, 0}}},
-	opCmpsd:       {"cmpsd", "cmpsd", 0, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w128, w64}, {0, 0}}},
-	opUcomiss:     {"ucomiss", "ucomiss", 0, compares | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
-	opUcomisd:     {"ucomisd", "ucomisd", 0, compares | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
-	opCvtss2sd:    {"cvtss2sd", "cvtss2sd", 0, merges | defines | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
-	opCvtsd2ss:    {"cvtsd2ss", "cvtsd2ss", 0, merges | defines | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
-	opCvtsi2ss:    {"cvtsi2ss", "cvtsi2ss", 0, merges | sized | defines | keeps | sse, 2, [4]place{{w128, 0}, {whole, whole}}},
-	opCvtsi2sd:    {"cvtsi2sd", "cvtsi2sd", 0, merges | sized | defines | keeps | sse, 2, [4]place{{w128, 0}, {whole, whole}}},
-	opCvttss2si:   {"cvttss2si", "cvttss2si", 0, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, w32}}},
-	opCvttsd2si:   {"cvttsd2si", "cvttsd2si", 0, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, w64}}},
-	opVcvtph2ps:   {"vcvtph2ps", "vcvtph2ps", featureF16C, defines | keeps, 2, [4]place{{whole, 0}, {w128, half}}},
-	opVcvtps2ph:   {"vcvtps2ph", "vcvtps2ph", featureF16C, defines | keeps, 3, [4]place{{w128, 0}, {whole, 0}, {0, 0}}},
-	opAndps:       {"andps", "andps", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opAndnps:      {"andnps", "andnps", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opOrps:        {"orps", "orps", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opXorps:       {"xorps", "xorps", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPcmpeqd:     {"pcmpeqd", "pcmpeqd", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opBlendvps:    {"blendvps", "blendvps", featureSSE41, masks | defines | overwrites | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
-	opBlendvpd:    {"blendvpd", "blendvpd", featureSSE41, masks | defines | overwrites | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
-	opVfmadd:      {"vfmadd", "vfmadd", featureFMA, defines | overwrites | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
-	opVfmsub:      {"vfmsub", "vfmsub", featureFMA, defines | overwrites | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
-	opVfnmadd:     {"vfnmadd", "vfnmadd", featureFMA, defines | overwrites | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
-	opVfnmsub:     {"vfnmsub", "vfnmsub", featureFMA, defines | overwrites | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
-	opVfmaddsub:   {"vfmaddsub", "vfmaddsub", featureFMA, defines | overwrites | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
-	opVfmsubadd:   {"vfmsubadd", "vfmsubadd", featureFMA, defines | overwrites | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
-	opFldz:        {"fldz", "fldz", 0, 0, 0, [4]place{}},
-	opFld1:        {"fld1", "fld1", 0, 0, 0, [4]place{}},
-	opFlds:        {"flds", "fld", 0, 0, 1, [4]place{{0, w32}}},
-	opFldl:        {"fldl", "fld", 0, 0, 1, [4]place{{0, w64}}},
-	opFldt:        {"fldt", "fld", 0, 0, 1, [4]place{{0, w80}}},
-	opFildl:       {"fildl", "fild", 0, 0, 1, [4]place{{0, w32}}},
-	opFildll:      {"fildll", "fild", 0, 0, 1, [4]place{{0, w64}}},
-	opFstps:       {"fstps", "fstp", 0, 0, 1, [4]place{{0, w32}}},
-	opFstpl:       {"fstpl", "fstp", 0, 0, 1, [4]place{{0, w64}}},
-	opFstpt:       {"fstpt", "fstp", 0, 0, 1, [4]place{{0, w80}}},
-	opFistpll:     {"fistpll", "fistp", 0, 0, 1, [4]place{{0, w64}}},
-	opFisttpll:    {"fisttpll", "fisttp", featureSSE3, 0, 1, [4]place{{0, w64}}},
-	opFnstcw:      {"fnstcw", "fnstcw", 0, 0, 1, [4]place{{0, w16}}},
-	opFldcw:       {"fldcw", "fldcw", 0, 0, 1, [4]place{{0, w16}}},
-	opFchs:        {"fchs", "fchs", 0, 0, 0, [4]place{}},
-	opFabs:        {"fabs", "fabs", 0, 0, 0, [4]place{}},
-	opFsqrt:       {"fsqrt", "fsqrt", 0, 0, 0, [4]place{}},
-	opFaddp:       {"faddp", "faddp", 0, 0, 0, [4]place{}},
-	opFmulp:       {"fmulp", "fmulp", 0, 0, 0, [4]place{}},
-	opFsubrp:      {"fsubrp", "fsubp", 0, 0, 0, [4]place{}},
-	opFdivrp:      {"fdivrp", "fdivp", 0, 0, 0, [4]place{}},
+	opMov:             {"mov", "mov", 0, sized | keeps | defines, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opMovabs:          {"movabs", "movabs", 0, sized | keeps | defines, 2, [4]place{{whole, 0}, {0, 0}}},
+	opMovzb:           {"movzb", "movzx", 0, sized | keeps | defines, 2, [4]place{{whole, 0}, {w8, w8}}},
+	opMovzw:           {"movzw", "movzx", 0, sized | keeps | defines, 2, [4]place{{whole, 0}, {w16, w16}}},
+	opMovsb:           {"movsb", "movsx", 0, sized | keeps | defines, 2, [4]place{{whole, 0}, {w8, w8}}},
+	opMovsw:           {"movsw", "movsx", 0, sized | keeps | defines, 2, [4]place{{whole, 0}, {w16, w16}}},
+	opMovsl:           {"movsl", "movsxd", 0, sized | keeps | defines, 2, [4]place{{whole, 0}, {w32, w32}}},
+	opMovbe:           {"movbe", "movbe", featureMOVBE, sized | keeps | defines, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opMovnti:          {"movnti", "movnti", 0, sized | keeps, 2, [4]place{{0, whole}, {whole, 0}}},
+	opLea:             {"lea", "lea", 0, sized | keeps | defines, 2, [4]place{{whole, 0}, {0, whole}}},
+	opCmov:            {"cmov", "cmov", 0, sized | keeps | defines | overwrites, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opSet:             {"set", "set", 0, keeps | defines, 1, [4]place{{w8, w8}}},
+	opPush:            {"push", "push", 0, sized | keeps, 1, [4]place{{whole, 0}}},
+	opPop:             {"pop", "pop", 0, sized | keeps | defines, 1, [4]place{{whole, 0}}},
+	opCltq:            {"cltq", "cdqe", 0, 0, 0, [4]place{}},
+	opCltd:            {"cltd", "cdq", 0, 0, 0, [4]place{}},
+	opCqto:            {"cqto", "cqo", 0, 0, 0, [4]place{}},
+	opRepmovsb:        {"repmovsb", "repmovsb", 0, 0, 0, [4]place{}},
+	opAdd:             {"add", "add", 0, sized | commutes | signs | defines | overwrites, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opAdc:             {"adc", "adc", 0, sized | commutes | signs | defines | overwrites, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opSub:             {"sub", "sub", 0, sized | signs | defines | overwrites, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opSbb:             {"sbb", "sbb", 0, sized | signs | defines | overwrites, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opAnd:             {"and", "and", 0, sized | commutes | tests | defines | overwrites, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opOr:              {"or", "or", 0, sized | commutes | tests | defines | overwrites, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opXor:             {"xor", "xor", 0, sized | commutes | tests | defines | overwrites, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opInc:             {"inc", "inc", 0, sized | signs | defines | overwrites, 1, [4]place{{whole, whole}}},
+	opDec:             {"dec", "dec", 0, sized | signs | defines | overwrites, 1, [4]place{{whole, whole}}},
+	opNeg:             {"neg", "neg", 0, sized | signs | defines | overwrites, 1, [4]place{{whole, whole}}},
+	opNot:             {"not", "not", 0, sized | keeps | defines | overwrites, 1, [4]place{{whole, whole}}},
+	opImul:            {"imul", "imul", 0, sized | commutes | defines | overwrites, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opImulBy:          {"imul", "imul", 0, sized | defines, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opImulWide:        {"imul", "imul", 0, sized, 1, [4]place{{whole, whole}}},
+	opMul:             {"mul", "mul", 0, sized, 1, [4]place{{whole, whole}}},
+	opDiv:             {"div", "div", 0, sized, 1, [4]place{{whole, whole}}},
+	opIdiv:            {"idiv", "idiv", 0, sized, 1, [4]place{{whole, whole}}},
+	opCmp:             {"cmp", "cmp", 0, sized | compares, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opTest:            {"test", "test", 0, sized | compares, 2, [4]place{{whole, whole}, {whole, 0}}},
+	opBt:              {"bt", "bt", 0, sized | compares, 2, [4]place{{whole, 0}, {whole, 0}}},
+	opBts:             {"bts", "bts", 0, sized | defines | overwrites, 2, [4]place{{whole, 0}, {whole, 0}}},
+	opBtr:             {"btr", "btr", 0, sized | defines | overwrites, 2, [4]place{{whole, 0}, {whole, 0}}},
+	opBtc:             {"btc", "btc", 0, sized | defines | overwrites, 2, [4]place{{whole, 0}, {whole, 0}}},
+	opShl:             {"shl", "shl", 0, sized | defines | overwrites, 2, [4]place{{whole, whole}, {w8, 0}}},
+	opShr:             {"shr", "shr", 0, sized | defines | overwrites, 2, [4]place{{whole, whole}, {w8, 0}}},
+	opSar:             {"sar", "sar", 0, sized | defines | overwrites, 2, [4]place{{whole, whole}, {w8, 0}}},
+	opRol:             {"rol", "rol", 0, sized | defines | overwrites, 2, [4]place{{whole, whole}, {w8, 0}}},
+	opRor:             {"ror", "ror", 0, sized | defines | overwrites, 2, [4]place{{whole, whole}, {w8, 0}}},
+	opShld:            {"shld", "shld", 0, sized | defines | overwrites, 3, [4]place{{whole, 0}, {whole, 0}, {w8, 0}}},
+	opShrd:            {"shrd", "shrd", 0, sized | defines | overwrites, 3, [4]place{{whole, 0}, {whole, 0}, {w8, 0}}},
+	opBswap:           {"bswap", "bswap", 0, sized | keeps | defines | overwrites, 1, [4]place{{whole, 0}}},
+	opBsr:             {"bsr", "bsr", 0, sized | defines | overwrites, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opBsf:             {"bsf", "bsf", 0, sized | defines | overwrites, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPopcnt:          {"popcnt", "popcnt", featurePOPCNT, sized | defines, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opLzcnt:           {"lzcnt", "lzcnt", featureLZCNT, sized | defines, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opTzcnt:           {"tzcnt", "tzcnt", featureBMI, sized | defines, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opAndn:            {"andn", "andn", featureBMI, sized | tests | defines, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opBlsi:            {"blsi", "blsi", featureBMI, sized | signs | defines, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opBlsr:            {"blsr", "blsr", featureBMI, sized | signs | defines, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opBlsmsk:          {"blsmsk", "blsmsk", featureBMI, sized | defines, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opBextr:           {"bextr", "bextr", featureBMI, sized | defines, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
+	opBzhi:            {"bzhi", "bzhi", featureBMI2, sized | signs | defines, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
+	opPdep:            {"pdep", "pdep", featureBMI2, sized | keeps | defines, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opPext:            {"pext", "pext", featureBMI2, sized | keeps | defines, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opShlx:            {"shlx", "shlx", featureBMI2, sized | keeps | defines, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
+	opShrx:            {"shrx", "shrx", featureBMI2, sized | keeps | defines, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
+	opSarx:            {"sarx", "sarx", featureBMI2, sized | keeps | defines, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
+	opRorx:            {"rorx", "rorx", featureBMI2, sized | keeps | defines, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opCrc32b:          {"crc32b", "crc32", featureCRC32, keeps | defines | overwrites, 2, [4]place{{w32, 0}, {w8, w8}}},
+	opCrc32w:          {"crc32w", "crc32", featureCRC32, keeps | defines | overwrites, 2, [4]place{{w32, 0}, {w16, w16}}},
+	opCrc32l:          {"crc32l", "crc32", featureCRC32, keeps | defines | overwrites, 2, [4]place{{w32, 0}, {w32, w32}}},
+	opCrc32q:          {"crc32q", "crc32", featureCRC32, keeps | defines | overwrites, 2, [4]place{{w64, 0}, {w64, w64}}},
+	opXchg:            {"xchg", "xchg", 0, sized | defines | overwrites, 2, [4]place{{whole, 0}, {0, whole}}},
+	opXadd:            {"xadd", "xadd", 0, sized, 2, [4]place{{0, whole}, {whole, 0}}},
+	opCmpxchg:         {"cmpxchg", "cmpxchg", 0, sized, 2, [4]place{{0, whole}, {whole, 0}}},
+	opCmpxchg16b:      {"cmpxchg16b", "cmpxchg16b", featureCX16, 0, 1, [4]place{{0, w128}}},
+	opMfence:          {"mfence", "mfence", 0, 0, 0, [4]place{}},
+	opLfence:          {"lfence", "lfence", 0, 0, 0, [4]place{}},
+	opSfence:          {"sfence", "sfence", 0, 0, 0, [4]place{}},
+	opPause:           {"pause", "pause", 0, 0, 0, [4]place{}},
+	opClflush:         {"clflush", "clflush", 0, 0, 1, [4]place{{0, w8}}},
+	opClflushopt:      {"clflushopt", "clflushopt", featureCLFLUSHOPT, 0, 1, [4]place{{0, w8}}},
+	opClwb:            {"clwb", "clwb", featureCLWB, 0, 1, [4]place{{0, w8}}},
+	opPrefetchnta:     {"prefetchnta", "prefetchnta", 0, keeps, 1, [4]place{{0, w8}}},
+	opPrefetcht0:      {"prefetcht0", "prefetcht0", 0, keeps, 1, [4]place{{0, w8}}},
+	opPrefetcht1:      {"prefetcht1", "prefetcht1", 0, keeps, 1, [4]place{{0, w8}}},
+	opPrefetcht2:      {"prefetcht2", "prefetcht2", 0, keeps, 1, [4]place{{0, w8}}},
+	opPrefetchw:       {"prefetchw", "prefetchw", featurePRFCHW, keeps, 1, [4]place{{0, w8}}},
+	opLdmxcsr:         {"ldmxcsr", "ldmxcsr", 0, 0, 1, [4]place{{0, w32}}},
+	opStmxcsr:         {"stmxcsr", "stmxcsr", 0, 0, 1, [4]place{{0, w32}}},
+	opRdtsc:           {"rdtsc", "rdtsc", 0, 0, 0, [4]place{}},
+	opRdtscp:          {"rdtscp", "rdtscp", 0, 0, 0, [4]place{}},
+	opRdpmc:           {"rdpmc", "rdpmc", 0, 0, 0, [4]place{}},
+	opXgetbv:          {"xgetbv", "xgetbv", 0, 0, 0, [4]place{}},
+	opRdrand:          {"rdrand", "rdrand", featureRDRND, sized | defines, 1, [4]place{{whole, 0}}},
+	opRdseed:          {"rdseed", "rdseed", featureRDSEED, sized | defines, 1, [4]place{{whole, 0}}},
+	opUd2:             {"ud2", "ud2", 0, 0, 0, [4]place{}},
+	opInt3:            {"int3", "int3", 0, 0, 0, [4]place{}},
+	opInt:             {"int", "int", 0, 0, 1, [4]place{{0, 0}}},
+	opEndbr64:         {"endbr64", "endbr64", 0, keeps, 0, [4]place{}},
+	opNop:             {"nop", "nop", 0, keeps, 0, [4]place{}},
+	opJmpq:            {"jmpq", "jmp", 0, 0, 1, [4]place{{w64, w64}}},
+	opCallq:           {"callq", "call", 0, 0, 1, [4]place{{w64, w64}}},
+	opRetq:            {"retq", "ret", 0, 0, 1, [4]place{{0, 0}}},
+	opMovaps:          {"movaps", "movaps", 0, defines | keeps | sse, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opMovups:          {"movups", "movups", 0, unaligned | defines | keeps | sse, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opMovntps:         {"movntps", "movntps", 0, keeps | sse, 2, [4]place{{0, whole}, {whole, 0}}},
+	opMovss:           {"movss", "movss", 0, defines | keeps | sse, 2, [4]place{{w128, w32}, {w128, w32}}},
+	opMovsd:           {"movsd", "movsd", 0, defines | keeps | sse, 2, [4]place{{w128, w64}, {w128, w64}}},
+	opMovd:            {"movd", "movd", 0, defines | keeps | sse, 2, [4]place{{w128, 0}, {w32, w32}}},
+	opMovdOut:         {"movd", "movd", 0, defines | keeps | sse, 2, [4]place{{w32, w32}, {w128, 0}}},
+	opMovq:            {"movq", "movq", 0, defines | keeps | sse, 2, [4]place{{w128, 0}, {w64, w64}}},
+	opMovqOut:         {"movq", "movq", 0, defines | keeps | sse, 2, [4]place{{w64, w64}, {w128, 0}}},
+	opPinsrb:          {"pinsrb", "pinsrb", featureSSE41, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w32, w8}, {0, 0}}},
+	opPinsrw:          {"pinsrw", "pinsrw", 0, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w32, w16}, {0, 0}}},
+	opPextrw:          {"pextrw", "pextrw", 0, defines | keeps | sse, 3, [4]place{{w32, 0}, {w128, 0}, {0, 0}}},
+	opVzeroupper:      {"vzeroupper", "vzeroupper", featureAVX, keeps, 0, [4]place{}},
+	opAddss:           {"addss", "addss", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
+	opAddsd:           {"addsd", "addsd", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
+	opSubss:           {"subss", "subss", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
+	opSubsd:           {"subsd", "subsd", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
+	opMulss:           {"mulss", "mulss", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
+	opMulsd:           {"mulsd", "mulsd", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
+	opDivss:           {"divss", "divss", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
+	opDivsd:           {"divsd", "divsd", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
+	opMinss:           {"minss", "minss", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
+	opMinsd:           {"minsd", "minsd", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
+	opMaxss:           {"maxss", "maxss", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
+	opMaxsd:           {"maxsd", "maxsd", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
+	opSqrtss:          {"sqrtss", "sqrtss", 0, merges | defines | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
+	opSqrtsd:          {"sqrtsd", "sqrtsd", 0, merges | defines | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
+	opRoundss:         {"roundss", "roundss", featureSSE41, merges | defines | keeps | sse, 3, [4]place{{w128, 0}, {w128, w32}, {0, 0}}},
+	opRoundsd:         {"roundsd", "roundsd", featureSSE41, merges | defines | keeps | sse, 3, [4]place{{w128, 0}, {w128, w64}, {0, 0}}},
+	opCmpss:           {"cmpss", "cmpss", 0, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w128, w32}, {0, 0}}},
+	opCmpsd:           {"cmpsd", "cmpsd", 0, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w128, w64}, {0, 0}}},
+	opUcomiss:         {"ucomiss", "ucomiss", 0, compares | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
+	opUcomisd:         {"ucomisd", "ucomisd", 0, compares | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
+	opCvtss2sd:        {"cvtss2sd", "cvtss2sd", 0, merges | defines | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
+	opCvtsd2ss:        {"cvtsd2ss", "cvtsd2ss", 0, merges | defines | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
+	opCvtsi2ss:        {"cvtsi2ss", "cvtsi2ss", 0, merges | sized | defines | keeps | sse, 2, [4]place{{w128, 0}, {whole, whole}}},
+	opCvtsi2sd:        {"cvtsi2sd", "cvtsi2sd", 0, merges | sized | defines | keeps | sse, 2, [4]place{{w128, 0}, {whole, whole}}},
+	opCvttss2si:       {"cvttss2si", "cvttss2si", 0, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, w32}}},
+	opCvttsd2si:       {"cvttsd2si", "cvttsd2si", 0, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, w64}}},
+	opVcvtph2ps:       {"vcvtph2ps", "vcvtph2ps", featureF16C, defines | keeps, 2, [4]place{{whole, 0}, {w128, half}}},
+	opVcvtps2ph:       {"vcvtps2ph", "vcvtps2ph", featureF16C, defines | keeps, 3, [4]place{{w128, 0}, {whole, 0}, {0, 0}}},
+	opAndps:           {"andps", "andps", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opAndnps:          {"andnps", "andnps", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opOrps:            {"orps", "orps", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opXorps:           {"xorps", "xorps", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPcmpeqd:         {"pcmpeqd", "pcmpeqd", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opBlendvps:        {"blendvps", "blendvps", featureSSE41, masks | defines | overwrites | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
+	opBlendvpd:        {"blendvpd", "blendvpd", featureSSE41, masks | defines | overwrites | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
+	opPaddb:           {"paddb", "paddb", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPaddw:           {"paddw", "paddw", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPaddd:           {"paddd", "paddd", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPaddq:           {"paddq", "paddq", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPsubb:           {"psubb", "psubb", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPsubw:           {"psubw", "psubw", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPsubd:           {"psubd", "psubd", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPsubq:           {"psubq", "psubq", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPaddsb:          {"paddsb", "paddsb", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPaddsw:          {"paddsw", "paddsw", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPaddusb:         {"paddusb", "paddusb", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPaddusw:         {"paddusw", "paddusw", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPand:            {"pand", "pand", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPor:             {"por", "por", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPxor:            {"pxor", "pxor", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPcmpeqb:         {"pcmpeqb", "pcmpeqb", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPcmpeqw:         {"pcmpeqw", "pcmpeqw", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPmullw:          {"pmullw", "pmullw", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPmuludq:         {"pmuludq", "pmuludq", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPminub:          {"pminub", "pminub", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPmaxub:          {"pmaxub", "pmaxub", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPminsw:          {"pminsw", "pminsw", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPmaxsw:          {"pmaxsw", "pmaxsw", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPsubsb:          {"psubsb", "psubsb", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPsubsw:          {"psubsw", "psubsw", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPsubusb:         {"psubusb", "psubusb", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPsubusw:         {"psubusw", "psubusw", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPandn:           {"pandn", "pandn", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPcmpgtb:         {"pcmpgtb", "pcmpgtb", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPcmpgtw:         {"pcmpgtw", "pcmpgtw", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPcmpgtd:         {"pcmpgtd", "pcmpgtd", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPcmpeqq:         {"pcmpeqq", "pcmpeqq", featureSSE41, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPmulld:          {"pmulld", "pmulld", featureSSE41, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPmuldq:          {"pmuldq", "pmuldq", featureSSE41, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPminsb:          {"pminsb", "pminsb", featureSSE41, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPmaxsb:          {"pmaxsb", "pmaxsb", featureSSE41, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPminuw:          {"pminuw", "pminuw", featureSSE41, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPmaxuw:          {"pmaxuw", "pmaxuw", featureSSE41, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPminsd:          {"pminsd", "pminsd", featureSSE41, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPmaxsd:          {"pmaxsd", "pmaxsd", featureSSE41, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPminud:          {"pminud", "pminud", featureSSE41, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPmaxud:          {"pmaxud", "pmaxud", featureSSE41, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPcmpgtq:         {"pcmpgtq", "pcmpgtq", featureSSE42, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPmulhw:          {"pmulhw", "pmulhw", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPmulhuw:         {"pmulhuw", "pmulhuw", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPmaddwd:         {"pmaddwd", "pmaddwd", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPavgb:           {"pavgb", "pavgb", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPavgw:           {"pavgw", "pavgw", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPsadbw:          {"psadbw", "psadbw", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPmaddubsw:       {"pmaddubsw", "pmaddubsw", featureSSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPmulhrsw:        {"pmulhrsw", "pmulhrsw", featureSSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPhaddw:          {"phaddw", "phaddw", featureSSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPhaddd:          {"phaddd", "phaddd", featureSSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPhaddsw:         {"phaddsw", "phaddsw", featureSSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPhsubw:          {"phsubw", "phsubw", featureSSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPhsubd:          {"phsubd", "phsubd", featureSSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPhsubsw:         {"phsubsw", "phsubsw", featureSSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPsignb:          {"psignb", "psignb", featureSSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPsignw:          {"psignw", "psignw", featureSSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPsignd:          {"psignd", "psignd", featureSSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPshufb:          {"pshufb", "pshufb", featureSSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPabsb:           {"pabsb", "pabsb", featureSSSE3, defines | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPabsw:           {"pabsw", "pabsw", featureSSSE3, defines | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPabsd:           {"pabsd", "pabsd", featureSSSE3, defines | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opMpsadbw:         {"mpsadbw", "mpsadbw", featureSSE41, defines | overwrites | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opPhminposuw:      {"phminposuw", "phminposuw", featureSSE41, defines | keeps | sse, 2, [4]place{{w128, 0}, {w128, w128}}},
+	opPtest:           {"ptest", "ptest", featureSSE41, compares | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPsllwBy:         {"psllw", "psllw", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {0, 0}}},
+	opPsllw:           {"psllw", "psllw", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {w128, w128}}},
+	opPslldBy:         {"pslld", "pslld", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {0, 0}}},
+	opPslld:           {"pslld", "pslld", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {w128, w128}}},
+	opPsllqBy:         {"psllq", "psllq", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {0, 0}}},
+	opPsllq:           {"psllq", "psllq", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {w128, w128}}},
+	opPsrlwBy:         {"psrlw", "psrlw", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {0, 0}}},
+	opPsrlw:           {"psrlw", "psrlw", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {w128, w128}}},
+	opPsrldBy:         {"psrld", "psrld", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {0, 0}}},
+	opPsrld:           {"psrld", "psrld", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {w128, w128}}},
+	opPsrlqBy:         {"psrlq", "psrlq", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {0, 0}}},
+	opPsrlq:           {"psrlq", "psrlq", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {w128, w128}}},
+	opPsrawBy:         {"psraw", "psraw", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {0, 0}}},
+	opPsraw:           {"psraw", "psraw", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {w128, w128}}},
+	opPsradBy:         {"psrad", "psrad", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {0, 0}}},
+	opPsrad:           {"psrad", "psrad", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {w128, w128}}},
+	opVpsllvd:         {"vpsllvd", "vpsllvd", featureAVX2, defines | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpsllvq:         {"vpsllvq", "vpsllvq", featureAVX2, defines | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpsrlvd:         {"vpsrlvd", "vpsrlvd", featureAVX2, defines | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpsrlvq:         {"vpsrlvq", "vpsrlvq", featureAVX2, defines | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpsravd:         {"vpsravd", "vpsravd", featureAVX2, defines | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opPslldq:          {"pslldq", "pslldq", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {0, 0}}},
+	opPsrldq:          {"psrldq", "psrldq", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {0, 0}}},
+	opAddps:           {"addps", "addps", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opAddpd:           {"addpd", "addpd", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opMulps:           {"mulps", "mulps", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opMulpd:           {"mulpd", "mulpd", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opSubps:           {"subps", "subps", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opSubpd:           {"subpd", "subpd", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opDivps:           {"divps", "divps", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opDivpd:           {"divpd", "divpd", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opMinps:           {"minps", "minps", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opMinpd:           {"minpd", "minpd", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opMaxps:           {"maxps", "maxps", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opMaxpd:           {"maxpd", "maxpd", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opCmpps:           {"cmpps", "cmpps", 0, defines | overwrites | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opCmppd:           {"cmppd", "cmppd", 0, defines | overwrites | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opSqrtps:          {"sqrtps", "sqrtps", 0, defines | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opSqrtpd:          {"sqrtpd", "sqrtpd", 0, defines | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opRcpps:           {"rcpps", "rcpps", 0, defines | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opRsqrtps:         {"rsqrtps", "rsqrtps", 0, defines | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opRoundps:         {"roundps", "roundps", featureSSE41, defines | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opAddsubps:        {"addsubps", "addsubps", featureSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opHaddps:          {"haddps", "haddps", featureSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opHsubps:          {"hsubps", "hsubps", featureSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opRoundpd:         {"roundpd", "roundpd", featureSSE41, defines | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opAddsubpd:        {"addsubpd", "addsubpd", featureSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opHaddpd:          {"haddpd", "haddpd", featureSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opHsubpd:          {"hsubpd", "hsubpd", featureSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opDpps:            {"dpps", "dpps", featureSSE41, defines | overwrites | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opDppd:            {"dppd", "dppd", featureSSE41, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w128, w128}, {0, 0}}},
+	opVtestps:         {"vtestps", "vtestps", featureAVX, compares, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVtestpd:         {"vtestpd", "vtestpd", featureAVX, compares, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opMinssLow:        {"minss", "minss", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
+	opMinsdLow:        {"minsd", "minsd", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
+	opMaxssLow:        {"maxss", "maxss", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
+	opMaxsdLow:        {"maxsd", "maxsd", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
+	opCmpssLow:        {"cmpss", "cmpss", 0, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w128, w32}, {0, 0}}},
+	opCmpsdLow:        {"cmpsd", "cmpsd", 0, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w128, w64}, {0, 0}}},
+	opRoundssLow:      {"roundss", "roundss", featureSSE41, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w128, w32}, {0, 0}}},
+	opRoundsdLow:      {"roundsd", "roundsd", featureSSE41, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w128, w64}, {0, 0}}},
+	opCvtsd2ssLow:     {"cvtsd2ss", "cvtsd2ss", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
+	opRcpss:           {"rcpss", "rcpss", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
+	opRsqrtss:         {"rsqrtss", "rsqrtss", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
+	opMovssLow:        {"movss", "movss", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, 0}}},
+	opMovsdLow:        {"movsd", "movsd", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, 0}}},
+	opComiss:          {"comiss", "comiss", 0, compares | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
+	opComisd:          {"comisd", "comisd", 0, compares | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
+	opCvtdq2ps:        {"cvtdq2ps", "cvtdq2ps", 0, defines | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opCvtdq2pd:        {"cvtdq2pd", "cvtdq2pd", 0, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, half}}},
+	opCvtps2pd:        {"cvtps2pd", "cvtps2pd", 0, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, half}}},
+	opCvtps2dq:        {"cvtps2dq", "cvtps2dq", 0, defines | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opCvttps2dq:       {"cvttps2dq", "cvttps2dq", 0, defines | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opCvtpd2dq:        {"cvtpd2dq", "cvtpd2dq", 0, defines | keeps | sse, 2, [4]place{{w128, 0}, {whole, 0}}},
+	opCvttpd2dq:       {"cvttpd2dq", "cvttpd2dq", 0, defines | keeps | sse, 2, [4]place{{w128, 0}, {whole, 0}}},
+	opCvtpd2ps:        {"cvtpd2ps", "cvtpd2ps", 0, defines | keeps | sse, 2, [4]place{{w128, 0}, {whole, 0}}},
+	opCvtss2si:        {"cvtss2si", "cvtss2si", 0, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, w32}}},
+	opCvtsd2si:        {"cvtsd2si", "cvtsd2si", 0, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, w64}}},
+	opPmovzxbw:        {"pmovzxbw", "pmovzxbw", featureSSE41, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, half}}},
+	opPmovzxbd:        {"pmovzxbd", "pmovzxbd", featureSSE41, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, quarter}}},
+	opPmovzxbq:        {"pmovzxbq", "pmovzxbq", featureSSE41, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, eighth}}},
+	opPmovzxwd:        {"pmovzxwd", "pmovzxwd", featureSSE41, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, half}}},
+	opPmovzxwq:        {"pmovzxwq", "pmovzxwq", featureSSE41, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, quarter}}},
+	opPmovzxdq:        {"pmovzxdq", "pmovzxdq", featureSSE41, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, half}}},
+	opPmovsxbw:        {"pmovsxbw", "pmovsxbw", featureSSE41, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, half}}},
+	opPmovsxbd:        {"pmovsxbd", "pmovsxbd", featureSSE41, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, quarter}}},
+	opPmovsxbq:        {"pmovsxbq", "pmovsxbq", featureSSE41, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, eighth}}},
+	opPmovsxwd:        {"pmovsxwd", "pmovsxwd", featureSSE41, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, half}}},
+	opPmovsxwq:        {"pmovsxwq", "pmovsxwq", featureSSE41, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, quarter}}},
+	opPmovsxdq:        {"pmovsxdq", "pmovsxdq", featureSSE41, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, half}}},
+	opPacksswb:        {"packsswb", "packsswb", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPackssdw:        {"packssdw", "packssdw", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPackuswb:        {"packuswb", "packuswb", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPackusdw:        {"packusdw", "packusdw", featureSSE41, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPunpcklbw:       {"punpcklbw", "punpcklbw", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPunpcklwd:       {"punpcklwd", "punpcklwd", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPunpckldq:       {"punpckldq", "punpckldq", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPunpcklqdq:      {"punpcklqdq", "punpcklqdq", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opUnpcklps:        {"unpcklps", "unpcklps", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opUnpcklpd:        {"unpcklpd", "unpcklpd", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPunpckhbw:       {"punpckhbw", "punpckhbw", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPunpckhwd:       {"punpckhwd", "punpckhwd", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPunpckhdq:       {"punpckhdq", "punpckhdq", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPunpckhqdq:      {"punpckhqdq", "punpckhqdq", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opUnpckhps:        {"unpckhps", "unpckhps", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opUnpckhpd:        {"unpckhpd", "unpckhpd", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPshufd:          {"pshufd", "pshufd", 0, defines | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opPshuflw:         {"pshuflw", "pshuflw", 0, defines | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opPshufhw:         {"pshufhw", "pshufhw", 0, defines | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opShufps:          {"shufps", "shufps", 0, defines | overwrites | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opShufpd:          {"shufpd", "shufpd", 0, defines | overwrites | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opPalignr:         {"palignr", "palignr", featureSSSE3, defines | overwrites | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opPblendw:         {"pblendw", "pblendw", featureSSE41, defines | overwrites | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opBlendps:         {"blendps", "blendps", featureSSE41, defines | overwrites | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opPblendvb:        {"pblendvb", "pblendvb", featureSSE41, masks | defines | overwrites | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
+	opInsertps:        {"insertps", "insertps", featureSSE41, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w128, 0}, {0, 0}}},
+	opPinsrd:          {"pinsrd", "pinsrd", featureSSE41, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w32, w32}, {0, 0}}},
+	opPinsrq:          {"pinsrq", "pinsrq", featureSSE41, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w64, w64}, {0, 0}}},
+	opPextrb:          {"pextrb", "pextrb", featureSSE41, defines | keeps | sse, 3, [4]place{{w32, 0}, {w128, 0}, {0, 0}}},
+	opPextrd:          {"pextrd", "pextrd", featureSSE41, defines | keeps | sse, 3, [4]place{{w32, 0}, {w128, 0}, {0, 0}}},
+	opPextrq:          {"pextrq", "pextrq", featureSSE41, defines | keeps | sse, 3, [4]place{{w64, 0}, {w128, 0}, {0, 0}}},
+	opPmovmskb:        {"pmovmskb", "pmovmskb", 0, defines | keeps | sse, 2, [4]place{{w32, 0}, {whole, 0}}},
+	opMovmskps:        {"movmskps", "movmskps", 0, defines | keeps | sse, 2, [4]place{{w32, 0}, {whole, 0}}},
+	opMovmskpd:        {"movmskpd", "movmskpd", 0, defines | keeps | sse, 2, [4]place{{w32, 0}, {whole, 0}}},
+	opVpbroadcastb:    {"vpbroadcastb", "vpbroadcastb", featureAVX2, defines | keeps, 2, [4]place{{whole, 0}, {w128, w8}}},
+	opVpbroadcastw:    {"vpbroadcastw", "vpbroadcastw", featureAVX2, defines | keeps, 2, [4]place{{whole, 0}, {w128, w16}}},
+	opVpbroadcastd:    {"vpbroadcastd", "vpbroadcastd", featureAVX2, defines | keeps, 2, [4]place{{whole, 0}, {w128, w32}}},
+	opVpbroadcastq:    {"vpbroadcastq", "vpbroadcastq", featureAVX2, defines | keeps, 2, [4]place{{whole, 0}, {w128, w64}}},
+	opVextractf128:    {"vextractf128", "vextractf128", featureAVX, defines | keeps, 3, [4]place{{w128, 0}, {whole, 0}, {0, 0}}},
+	opVinsertf128:     {"vinsertf128", "vinsertf128", featureAVX, defines | keeps, 4, [4]place{{whole, 0}, {whole, 0}, {w128, w128}, {0, 0}}},
+	opVperm2f128:      {"vperm2f128", "vperm2f128", featureAVX, defines | keeps, 4, [4]place{{whole, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opVpermq:          {"vpermq", "vpermq", featureAVX2, defines | keeps, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opVpermd:          {"vpermd", "vpermd", featureAVX2, defines | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpermilps:       {"vpermilps", "vpermilps", featureAVX, defines | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpermilpd:       {"vpermilpd", "vpermilpd", featureAVX, defines | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opLddqu:           {"lddqu", "lddqu", featureSSE3, unaligned | defines | keeps | sse, 2, [4]place{{whole, 0}, {0, whole}}},
+	opVmaskmovps:      {"vmaskmovps", "vmaskmovps", featureAVX, defines | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {0, whole}}},
+	opVmaskmovpsOut:   {"vmaskmovps", "vmaskmovps", featureAVX, keeps, 3, [4]place{{0, whole}, {whole, 0}, {whole, 0}}},
+	opVmaskmovpd:      {"vmaskmovpd", "vmaskmovpd", featureAVX, defines | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {0, whole}}},
+	opVmaskmovpdOut:   {"vmaskmovpd", "vmaskmovpd", featureAVX, keeps, 3, [4]place{{0, whole}, {whole, 0}, {whole, 0}}},
+	opVpmaskmovd:      {"vpmaskmovd", "vpmaskmovd", featureAVX2, defines | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {0, whole}}},
+	opVpmaskmovdOut:   {"vpmaskmovd", "vpmaskmovd", featureAVX2, keeps, 3, [4]place{{0, whole}, {whole, 0}, {whole, 0}}},
+	opVpmaskmovq:      {"vpmaskmovq", "vpmaskmovq", featureAVX2, defines | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {0, whole}}},
+	opVpmaskmovqOut:   {"vpmaskmovq", "vpmaskmovq", featureAVX2, keeps, 3, [4]place{{0, whole}, {whole, 0}, {whole, 0}}},
+	opPcmpistri:       {"pcmpistri", "pcmpistri", featureSSE42, compares | sse, 3, [4]place{{w128, 0}, {w128, 0}, {0, 0}}},
+	opPcmpistrm:       {"pcmpistrm", "pcmpistrm", featureSSE42, compares | sse, 3, [4]place{{w128, 0}, {w128, 0}, {0, 0}}},
+	opPcmpestri:       {"pcmpestri", "pcmpestri", featureSSE42, compares | sse, 3, [4]place{{w128, 0}, {w128, 0}, {0, 0}}},
+	opPcmpestrm:       {"pcmpestrm", "pcmpestrm", featureSSE42, compares | sse, 3, [4]place{{w128, 0}, {w128, 0}, {0, 0}}},
+	opAesenc:          {"aesenc", "aesenc", featureAES, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w128}}},
+	opAesenclast:      {"aesenclast", "aesenclast", featureAES, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w128}}},
+	opAesdec:          {"aesdec", "aesdec", featureAES, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w128}}},
+	opAesdeclast:      {"aesdeclast", "aesdeclast", featureAES, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w128}}},
+	opAesimc:          {"aesimc", "aesimc", featureAES, defines | keeps | sse, 2, [4]place{{w128, 0}, {w128, w128}}},
+	opAeskeygenassist: {"aeskeygenassist", "aeskeygenassist", featureAES, defines | keeps | sse, 3, [4]place{{w128, 0}, {w128, w128}, {0, 0}}},
+	opPclmulqdq:       {"pclmulqdq", "pclmulqdq", featurePCLMUL, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w128, w128}, {0, 0}}},
+	opSha1msg1:        {"sha1msg1", "sha1msg1", featureSHA, legacy | defines | overwrites | keeps, 2, [4]place{{w128, 0}, {w128, w128}}},
+	opSha1msg2:        {"sha1msg2", "sha1msg2", featureSHA, legacy | defines | overwrites | keeps, 2, [4]place{{w128, 0}, {w128, w128}}},
+	opSha1nexte:       {"sha1nexte", "sha1nexte", featureSHA, legacy | defines | overwrites | keeps, 2, [4]place{{w128, 0}, {w128, w128}}},
+	opSha256msg1:      {"sha256msg1", "sha256msg1", featureSHA, legacy | defines | overwrites | keeps, 2, [4]place{{w128, 0}, {w128, w128}}},
+	opSha256msg2:      {"sha256msg2", "sha256msg2", featureSHA, legacy | defines | overwrites | keeps, 2, [4]place{{w128, 0}, {w128, w128}}},
+	opSha1rnds4:       {"sha1rnds4", "sha1rnds4", featureSHA, legacy | defines | overwrites | keeps, 3, [4]place{{w128, 0}, {w128, w128}, {0, 0}}},
+	opSha256rnds2:     {"sha256rnds2", "sha256rnds2", featureSHA, legacy | masks | defines | overwrites | keeps, 3, [4]place{{w128, 0}, {w128, w128}, {w128, 0}}},
+	opVfmadd:          {"vfmadd", "vfmadd", featureFMA, defines | overwrites | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfmsub:          {"vfmsub", "vfmsub", featureFMA, defines | overwrites | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfnmadd:         {"vfnmadd", "vfnmadd", featureFMA, defines | overwrites | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfnmsub:         {"vfnmsub", "vfnmsub", featureFMA, defines | overwrites | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfmaddsub:       {"vfmaddsub", "vfmaddsub", featureFMA, defines | overwrites | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfmsubadd:       {"vfmsubadd", "vfmsubadd", featureFMA, defines | overwrites | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opFldz:            {"fldz", "fldz", 0, 0, 0, [4]place{}},
+	opFld1:            {"fld1", "fld1", 0, 0, 0, [4]place{}},
+	opFlds:            {"flds", "fld", 0, 0, 1, [4]place{{0, w32}}},
+	opFldl:            {"fldl", "fld", 0, 0, 1, [4]place{{0, w64}}},
+	opFldt:            {"fldt", "fld", 0, 0, 1, [4]place{{0, w80}}},
+	opFildl:           {"fildl", "fild", 0, 0, 1, [4]place{{0, w32}}},
+	opFildll:          {"fildll", "fild", 0, 0, 1, [4]place{{0, w64}}},
+	opFstps:           {"fstps", "fstp", 0, 0, 1, [4]place{{0, w32}}},
+	opFstpl:           {"fstpl", "fstp", 0, 0, 1, [4]place{{0, w64}}},
+	opFstpt:           {"fstpt", "fstp", 0, 0, 1, [4]place{{0, w80}}},
+	opFistpll:         {"fistpll", "fistp", 0, 0, 1, [4]place{{0, w64}}},
+	opFisttpll:        {"fisttpll", "fisttp", featureSSE3, 0, 1, [4]place{{0, w64}}},
+	opFnstcw:          {"fnstcw", "fnstcw", 0, 0, 1, [4]place{{0, w16}}},
+	opFldcw:           {"fldcw", "fldcw", 0, 0, 1, [4]place{{0, w16}}},
+	opFchs:            {"fchs", "fchs", 0, 0, 0, [4]place{}},
+	opFabs:            {"fabs", "fabs", 0, 0, 0, [4]place{}},
+	opFsqrt:           {"fsqrt", "fsqrt", 0, 0, 0, [4]place{}},
+	opFaddp:           {"faddp", "faddp", 0, 0, 0, [4]place{}},
+	opFmulp:           {"fmulp", "fmulp", 0, 0, 0, [4]place{}},
+	opFsubrp:          {"fsubrp", "fsubp", 0, 0, 0, [4]place{}},
+	opFdivrp:          {"fdivrp", "fdivp", 0, 0, 0, [4]place{}},
 }
 
 // instructionFor returns the instruction that selects llvm.x86.<name>, or mir.Nop.
@@ -406,6 +864,186 @@ func instructionFor(name string) mir.Opcode {
 		return opInt
 	case "avx.vzeroupper":
 		return opVzeroupper
+	case "sse2.pmulh.w", "avx2.pmulh.w":
+		return opPmulhw
+	case "sse2.pmulhu.w", "avx2.pmulhu.w":
+		return opPmulhuw
+	case "sse2.pmadd.wd", "avx2.pmadd.wd":
+		return opPmaddwd
+	case "sse2.pavg.b", "avx2.pavg.b":
+		return opPavgb
+	case "sse2.pavg.w", "avx2.pavg.w":
+		return opPavgw
+	case "sse2.psad.bw", "avx2.psad.bw":
+		return opPsadbw
+	case "ssse3.pmadd.ub.sw.128", "avx2.pmadd.ub.sw":
+		return opPmaddubsw
+	case "ssse3.pmul.hr.sw.128", "avx2.pmul.hr.sw":
+		return opPmulhrsw
+	case "ssse3.phadd.w.128", "avx2.phadd.w":
+		return opPhaddw
+	case "ssse3.phadd.d.128", "avx2.phadd.d":
+		return opPhaddd
+	case "ssse3.phadd.sw.128", "avx2.phadd.sw":
+		return opPhaddsw
+	case "ssse3.phsub.w.128", "avx2.phsub.w":
+		return opPhsubw
+	case "ssse3.phsub.d.128", "avx2.phsub.d":
+		return opPhsubd
+	case "ssse3.phsub.sw.128", "avx2.phsub.sw":
+		return opPhsubsw
+	case "ssse3.psign.b.128", "avx2.psign.b":
+		return opPsignb
+	case "ssse3.psign.w.128", "avx2.psign.w":
+		return opPsignw
+	case "ssse3.psign.d.128", "avx2.psign.d":
+		return opPsignd
+	case "ssse3.pshuf.b.128", "avx2.pshuf.b":
+		return opPshufb
+	case "sse41.mpsadbw", "avx2.mpsadbw":
+		return opMpsadbw
+	case "sse41.phminposuw":
+		return opPhminposuw
+	case "sse2.psll.w", "avx2.psll.w":
+		return opPsllw
+	case "sse2.psll.d", "avx2.psll.d":
+		return opPslld
+	case "sse2.psll.q", "avx2.psll.q":
+		return opPsllq
+	case "sse2.psrl.w", "avx2.psrl.w":
+		return opPsrlw
+	case "sse2.psrl.d", "avx2.psrl.d":
+		return opPsrld
+	case "sse2.psrl.q", "avx2.psrl.q":
+		return opPsrlq
+	case "sse2.psra.w", "avx2.psra.w":
+		return opPsraw
+	case "sse2.psra.d", "avx2.psra.d":
+		return opPsrad
+	case "avx2.psllv.d", "avx2.psllv.d.256":
+		return opVpsllvd
+	case "avx2.psllv.q", "avx2.psllv.q.256":
+		return opVpsllvq
+	case "avx2.psrlv.d", "avx2.psrlv.d.256":
+		return opVpsrlvd
+	case "avx2.psrlv.q", "avx2.psrlv.q.256":
+		return opVpsrlvq
+	case "avx2.psrav.d", "avx2.psrav.d.256":
+		return opVpsravd
+	case "sse.min.ps", "avx.min.ps.256":
+		return opMinps
+	case "sse2.min.pd", "avx.min.pd.256":
+		return opMinpd
+	case "sse.max.ps", "avx.max.ps.256":
+		return opMaxps
+	case "sse2.max.pd", "avx.max.pd.256":
+		return opMaxpd
+	case "sse.cmp.ps", "avx.cmp.ps.256":
+		return opCmpps
+	case "sse2.cmp.pd", "avx.cmp.pd.256":
+		return opCmppd
+	case "sse.rcp.ps", "avx.rcp.ps.256":
+		return opRcpps
+	case "sse.rsqrt.ps", "avx.rsqrt.ps.256":
+		return opRsqrtps
+	case "sse41.round.ps", "avx.round.ps.256":
+		return opRoundps
+	case "sse3.addsub.ps", "avx.addsub.ps.256":
+		return opAddsubps
+	case "sse3.hadd.ps", "avx.hadd.ps.256":
+		return opHaddps
+	case "sse3.hsub.ps", "avx.hsub.ps.256":
+		return opHsubps
+	case "sse41.round.pd", "avx.round.pd.256":
+		return opRoundpd
+	case "sse3.addsub.pd", "avx.addsub.pd.256":
+		return opAddsubpd
+	case "sse3.hadd.pd", "avx.hadd.pd.256":
+		return opHaddpd
+	case "sse3.hsub.pd", "avx.hsub.pd.256":
+		return opHsubpd
+	case "sse41.dpps", "avx.dp.ps.256":
+		return opDpps
+	case "sse41.dppd":
+		return opDppd
+	case "sse.min.ss":
+		return opMinssLow
+	case "sse2.min.sd":
+		return opMinsdLow
+	case "sse.max.ss":
+		return opMaxssLow
+	case "sse2.max.sd":
+		return opMaxsdLow
+	case "sse.cmp.ss":
+		return opCmpssLow
+	case "sse2.cmp.sd":
+		return opCmpsdLow
+	case "sse41.round.ss":
+		return opRoundssLow
+	case "sse41.round.sd":
+		return opRoundsdLow
+	case "sse2.cvtsd2ss":
+		return opCvtsd2ssLow
+	case "sse2.cvtps2dq", "avx.cvt.ps2dq.256":
+		return opCvtps2dq
+	case "sse2.cvttps2dq", "avx.cvtt.ps2dq.256":
+		return opCvttps2dq
+	case "sse2.cvtpd2dq", "avx.cvt.pd2dq.256":
+		return opCvtpd2dq
+	case "sse2.cvttpd2dq", "avx.cvtt.pd2dq.256":
+		return opCvttpd2dq
+	case "sse2.cvtpd2ps", "avx.cvt.pd2.ps.256":
+		return opCvtpd2ps
+	case "sse2.packsswb.128", "avx2.packsswb":
+		return opPacksswb
+	case "sse2.packssdw.128", "avx2.packssdw":
+		return opPackssdw
+	case "sse2.packuswb.128", "avx2.packuswb":
+		return opPackuswb
+	case "sse41.packusdw", "avx2.packusdw":
+		return opPackusdw
+	case "sse41.pblendvb", "avx2.pblendvb":
+		return opPblendvb
+	case "sse41.insertps":
+		return opInsertps
+	case "sse2.pmovmskb.128", "avx2.pmovmskb":
+		return opPmovmskb
+	case "sse.movmsk.ps", "avx.movmsk.ps.256":
+		return opMovmskps
+	case "sse2.movmsk.pd", "avx.movmsk.pd.256":
+		return opMovmskpd
+	case "avx.vpermilvar.ps", "avx.vpermilvar.ps.256":
+		return opVpermilps
+	case "avx.vpermilvar.pd", "avx.vpermilvar.pd.256":
+		return opVpermilpd
+	case "aesni.aesenc":
+		return opAesenc
+	case "aesni.aesenclast":
+		return opAesenclast
+	case "aesni.aesdec":
+		return opAesdec
+	case "aesni.aesdeclast":
+		return opAesdeclast
+	case "aesni.aesimc":
+		return opAesimc
+	case "aesni.aeskeygenassist":
+		return opAeskeygenassist
+	case "pclmulqdq":
+		return opPclmulqdq
+	case "sha1msg1":
+		return opSha1msg1
+	case "sha1msg2":
+		return opSha1msg2
+	case "sha1nexte":
+		return opSha1nexte
+	case "sha256msg1":
+		return opSha256msg1
+	case "sha256msg2":
+		return opSha256msg2
+	case "sha1rnds4":
+		return opSha1rnds4
+	case "sha256rnds2":
+		return opSha256rnds2
 	}
 	return mir.Nop
 }

@@ -1,28 +1,220 @@
 package x86
 
 import (
+	"math/bits"
+
+	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
-	"github.com/gollc/gollc/internal/sdag"
 )
 
-// VectorRegister holds every vector lane by lane.
-func (g *generator) VectorRegister(ir.Type) ir.Type { return ir.Void }
+// firstInstructionOp plus an opcode is a DAG node that stands for that one instruction. Its
+// arguments are the inputs, of any type that fits, and its Aux is 0 or else 1 + an immediate.
+const firstInstructionOp = ir.FirstTargetOp + 1<<10
+
+// VectorRegister holds a vector in xmm registers, or in ymm ones if it is longer and AVX is on.
+func (g *generator) VectorRegister(t ir.Type) ir.Type {
+	switch {
+	case !g.has(featureSSE2) || t.Lanes() == 1:
+		return ir.Void
+	case t.TotalBits() > 128 && g.has(featureAVX):
+		return filling(w256, t)
+	}
+	return filling(w128, t)
+}
+
+// filling returns the vector of t's lanes that fills a register.
+func filling(w width, t ir.Type) ir.Type { return ir.Vector(w.bits()/t.Bits(), t.Elem()) }
+
+// laneSize is the base-2 logarithm of a lane's bytes, and an index into a byLane.
+type laneSize uint8
+
+const (
+	lanes8 laneSize = iota
+	lanes16
+	lanes32
+	lanes64
+)
+
+func laneSizeOf(t ir.Type) laneSize { return laneSize(bits.TrailingZeros(uint(t.Bits() / 8))) }
+
+func (s laneSize) bytes() int { return 1 << s }
+
+// byLane lists the variants of an instruction; mir.Nop marks one that does not exist.
+type byLane [4]mir.Opcode
+
+// packed gives the operations that are one instruction. Float ones have only the wider two lanes.
+var packed = [ir.FirstTargetOp]byLane{
+	ir.OpAdd:     {opPaddb, opPaddw, opPaddd, opPaddq},
+	ir.OpSub:     {opPsubb, opPsubw, opPsubd, opPsubq},
+	ir.OpMul:     {lanes16: opPmullw, lanes32: opPmulld},
+	ir.OpMulHiU:  {lanes16: opPmulhuw},
+	ir.OpMulHiS:  {lanes16: opPmulhw},
+	ir.OpShl:     {lanes32: opVpsllvd, lanes64: opVpsllvq},
+	ir.OpLShr:    {lanes32: opVpsrlvd, lanes64: opVpsrlvq},
+	ir.OpAShr:    {lanes32: opVpsravd},
+	ir.OpAbs:     {opPabsb, opPabsw, opPabsd},
+	ir.OpSMin:    {opPminsb, opPminsw, opPminsd},
+	ir.OpSMax:    {opPmaxsb, opPmaxsw, opPmaxsd},
+	ir.OpUMin:    {opPminub, opPminuw, opPminud},
+	ir.OpUMax:    {opPmaxub, opPmaxuw, opPmaxud},
+	ir.OpSAddSat: {opPaddsb, opPaddsw},
+	ir.OpUAddSat: {opPaddusb, opPaddusw},
+	ir.OpSSubSat: {opPsubsb, opPsubsw},
+	ir.OpUSubSat: {opPsubusb, opPsubusw},
+	ir.OpFAdd:    {lanes32: opAddps, lanes64: opAddpd},
+	ir.OpFSub:    {lanes32: opSubps, lanes64: opSubpd},
+	ir.OpFMul:    {lanes32: opMulps, lanes64: opMulpd},
+	ir.OpFDiv:    {lanes32: opDivps, lanes64: opDivpd},
+	ir.OpSqrt:    {lanes32: opSqrtps, lanes64: opSqrtpd},
+}
+
+// The shifts of all lanes by one amount, indexed by the operation counted from OpShl.
+var (
+	shiftsByImmediate = [...]byLane{
+		{lanes16: opPsllwBy, opPslldBy, opPsllqBy}, {lanes16: opPsrlwBy, opPsrldBy, opPsrlqBy}, {lanes16: opPsrawBy, opPsradBy},
+	}
+	shiftsByRegister = [...]byLane{
+		{lanes16: opPsllw, opPslld, opPsllq}, {lanes16: opPsrlw, opPsrld, opPsrlq}, {lanes16: opPsraw, opPsrad},
+	}
+)
+
+// offers reports whether op exists and the function's features allow it.
+func (g *generator) offers(op mir.Opcode) bool { return op != mir.Nop && g.has(instructions[op].needs) }
+
+// hasIntegers reports whether integer instructions work on the whole of a register of width w.
+func (g *generator) hasIntegers(w width) bool { return w != w256 || g.has(featureAVX2) }
+
+func (g *generator) legalVector(op ir.Op, t ir.Type) bool {
+	if _, rounds := roundingMode(op); rounds {
+		return t.Bits() >= 32 && g.has(featureSSE41)
+	}
+	switch op {
+	case ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpFNeg, ir.OpFAbs, ir.OpCopySign, ir.OpNarrow:
+		return true
+	case ir.OpFMA, ir.OpFMAddSub:
+		return t.Bits() >= 32 && g.has(featureFMA)
+	case ir.OpMoveMask:
+		return t.Bits() > 8 || g.hasIntegers(widthOf(t))
+	case ir.OpMaskCmp:
+		return t.IsFloat() && t.Bits() >= 32 || t.IsInt() && g.hasIntegers(widthOf(t))
+	}
+	return op < ir.FirstTargetOp && g.offers(packed[op][laneSizeOf(t)]) && (t.IsFloat() || g.hasIntegers(widthOf(t)))
+}
+
+func (g *generator) selectVector(v ir.Value) {
+	n := g.Node(v)
+	if mode, rounds := roundingMode(n.Op); rounds {
+		g.applyToArgs(byType(n.Type, opRoundps, opRoundpd), v, imm(mode))
+		return
+	}
+	switch n.Op {
+	case ir.OpAnd, ir.OpOr, ir.OpXor:
+		g.selectVectorLogic(v)
+	case ir.OpShl, ir.OpLShr, ir.OpAShr:
+		if amount, uniform := g.ConstBits(g.Arg(v, 1)); uniform {
+			g.apply(shiftsByImmediate[n.Op-ir.OpShl][laneSizeOf(n.Type)], widthOf(n.Type), g.Reg(v), g.Args(v)[:1], imm(int64(min(amount, 255))))
+		} else {
+			g.applyToArgs(packed[n.Op][laneSizeOf(n.Type)], v)
+		}
+	case ir.OpFNeg, ir.OpFAbs, ir.OpCopySign:
+		g.selectSign(v)
+	case ir.OpFMA, ir.OpFMAddSub:
+		g.selectFMA(v)
+	case ir.OpResize:
+		g.Alias(v, g.Reg(g.Arg(v, 0)))
+	case ir.OpMaskCmp:
+		g.selectMaskCompare(v)
+	case ir.OpBlend:
+		g.selectBlend(v)
+	case ir.OpMoveMask:
+		g.selectMoveMask(v)
+	case ir.OpShuffle:
+		g.selectShuffle(v)
+	case ir.OpSplat:
+		g.selectSplat(v)
+	case ir.OpInsertElement:
+		g.selectInsert(v)
+	case ir.OpExtractElement:
+		g.selectExtract(v)
+	case ir.OpNarrow:
+		g.selectNarrow(v)
+	case ir.OpZExt, ir.OpSExt:
+		g.selectVectorExtension(v)
+	case ir.OpSIToFP, ir.OpFPToSI, ir.OpFPExt, ir.OpFPTrunc:
+		g.selectVectorConversion(v)
+	default:
+		g.selectPacked(v)
+	}
+}
+
+// selectPacked selects a node that is one instruction.
+func (g *generator) selectPacked(v ir.Value) {
+	n := g.Node(v)
+	if n.Op < firstInstructionOp {
+		if !g.legalVector(n.Op, n.Type) {
+			g.refuseNode(v)
+		}
+		g.applyToArgs(packed[n.Op][laneSizeOf(n.Type)], v)
+		return
+	}
+	op, w := mir.Opcode(n.Op-firstInstructionOp), max(widthOf(n.Type), widthOf(g.Type(g.Arg(v, 0))))
+	if n.Aux == 0 {
+		g.apply(op, w, g.Reg(v), g.Args(v))
+	} else {
+		g.apply(op, w, g.Reg(v), g.Args(v), imm(int64(n.Aux-1)))
+	}
+}
+
+// logic returns the bitwise instructions for a type, keeping to the domain of its arithmetic.
+func (g *generator) logic(t ir.Type) (and, andNot, or, xor mir.Opcode) {
+	if t.IsInt() && g.hasIntegers(widthOf(t)) {
+		return opPand, opPandn, opPor, opPxor
+	}
+	return opAndps, opAndnps, opOrps, opXorps
+}
+
+func (g *generator) selectVectorLogic(v ir.Value) {
+	t, op := g.Type(v), g.Op(v)
+	and, andNot, or, xor := g.logic(t)
+	for i, arg := range g.Args(v) {
+		if op == ir.OpAnd && g.Op(arg) == ir.OpXor && g.Arg(arg, 1) == g.SignedConst(t, -1) && g.CanFold(arg) {
+			g.apply(andNot, widthOf(t), g.Reg(v), []ir.Value{g.Arg(arg, 0), g.Arg(v, 1-i)})
+			return
+		}
+	}
+	g.applyToArgs([...]mir.Opcode{and, or, xor}[op-ir.OpAnd], v)
+}
+
+// finishAs makes a register that has been computed already the value of v.
+func (g *generator) finishAs(v ir.Value, result input) { g.Alias(v, result.VReg()) }
+
+// everyLane returns a constant in memory that has the same bits in each lane of t.
+func (g *generator) everyLane(t ir.Type, lane uint64) input {
+	return g.pooled(g.Image(g.Const(t.AsInt(), lane)))
+}
+
+// halfOf returns a register whose low 128 bits are the given half of the ymm register x.
+func (g *generator) halfOf(x input, which int) input {
+	if which == 0 {
+		return x
+	}
+	result := g.Temp(ir.Vector(2, ir.I64))
+	g.emit(opVextractf128, w256, result, x, imm(1))
+	return reg(result)
+}
+
+// concat returns the ymm register with the given halves.
+func (g *generator) concat(low, high input) input {
+	return g.compute(opVinsertf128, ir.Vector(4, ir.I64), low, high, imm(1))
+}
 
 // copyUnit returns the widest type to copy and fill memory with.
-func (g *generator) copyUnit() ir.Type { return ir.I64 }
-
-// legalVector is Legal for a vector type.
-func (g *generator) legalVector(ir.Op, ir.Type) bool { return false }
-
-// legalVectorCast is LegalCast where either type is a vector.
-func (g *generator) legalVectorCast(ir.Op, ir.Type, ir.Type) bool { return false }
-
-// expandVector is Expand where the result or the first argument is a vector.
-func (g *generator) expandVector(*sdag.Builder, sdag.Operation) ir.Value { return ir.NoValue }
-
-// selectVector is Select where the result or the first argument is a vector, except for loads,
-// stores, bitcasts, selects, calls and returns.
-func (g *generator) selectVector(v ir.Value) { g.refuseNode(v) }
-
-// selectVectorIntrinsic selects llvm.x86.<name> if it needs more than a row of instructions.txt.
-func (g *generator) selectVectorIntrinsic(ir.Value, string) bool { return false }
+func (g *generator) copyUnit() ir.Type {
+	switch {
+	case !g.usesVectors:
+		return ir.I64
+	case g.has(featureAVX):
+		return filling(w256, ir.I8)
+	}
+	return filling(w128, ir.I8)
+}

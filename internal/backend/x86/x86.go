@@ -146,6 +146,13 @@ func (g *generator) Begin(f *ir.Func) {
 	if f.MayContain(ir.OpVAArg) {
 		expandVAArgs(f)
 	}
+	if f.MayContain(ir.OpIntrinsic) {
+		for v := range ir.Value(f.NumValues()) {
+			if f.Op(v) == ir.OpIntrinsic {
+				g.exposeIntrinsic(f, v)
+			}
+		}
+	}
 }
 
 func (g *generator) isLocal(global *ir.Global) bool { return g.unit.IsLocal(global) }

@@ -1,0 +1,167 @@
+package x86
+
+import (
+	"slices"
+
+	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/ir"
+)
+
+// widePattern is a [pattern] for two ymm inputs. Their four halves are the quarters 0 to 3.
+type widePattern [2]pattern
+
+const quarterBytes = 16
+
+func (g *generator) selectShuffle(v ir.Value) {
+	t, mask := g.Type(v), g.Indices(v)
+	size, perHalf := laneSizeOf(t), filling(w128, t).Lanes()
+	inputs := [...]input{unused, unused}
+	lane := func(i int) int {
+		from := int(mask[i])
+		if from < 0 {
+			return anyByte
+		}
+		switch arg := g.Arg(v, from/len(mask)); {
+		case g.IsUndefined(arg):
+			return anyByte
+		case g.IsZero(arg):
+			return zeroByte
+		case arg == g.Arg(v, 0):
+			from %= len(mask)
+		}
+		if in := &inputs[from/len(mask)]; *in == unused {
+			*in = g.use(g.Arg(v, from/len(mask)))
+		}
+		return from
+	}
+	low := patternOf(size, lane)
+	if widthOf(t) == w128 {
+		g.finishAs(v, shuffler{g, t}.merge(inputs[0], inputs[1], low))
+		return
+	}
+	high := patternOf(size, func(i int) int { return lane(perHalf + i) })
+	g.finishAs(v, g.shuffleWide(t, inputs, widePattern{low, high}))
+}
+
+func (g *generator) shuffleWide(t ir.Type, inputs [2]input, p widePattern) input {
+	matters := func(from int8) bool { return from != anyByte }
+	if !p[1].has(matters) {
+		return g.gatherQuarters(t, inputs, p[0])
+	}
+	if both, repeats := p.repeated(); repeats && g.has(featureAVX2) {
+		return shuffler{g, t}.merge(inputs[0], inputs[1], both)
+	}
+	switch low, high := p.wholeQuarter(0), p.wholeQuarter(1); {
+	case low >= 0 && low%2 == 0 && high >= 0 && high%2 == 0:
+		return g.concat(inputs[low/2], inputs[high/2])
+	case low >= 0 && high >= 0:
+		return g.compute(opVperm2f128, t, inputs[low/2], inputs[high/2], imm(int64(high<<4|low)))
+	}
+	if dwords, whole := p.dwords(); whole && g.has(featureAVX2) {
+		return g.permuteDwords(t, inputs, dwords)
+	}
+	return g.concat(g.gatherQuarters(t, inputs, p[0]), g.gatherQuarters(t, inputs, p[1]))
+}
+
+// repeated returns the one pattern that both halves follow, each within its own half of the inputs.
+func (p widePattern) repeated() (pattern, bool) {
+	both := patternOf(lanes8, func(int) int { return anyByte })
+	for half, own := range p {
+		if own.has(func(from int8) bool { return from >= 0 && int(from)/quarterBytes%2 != half }) {
+			return both, false
+		}
+		for i, from := range own.mapped(func(_, from int) int { return from/(2*quarterBytes)*secondInput + from%quarterBytes }) {
+			if from != anyByte && both[i] != anyByte && both[i] != from {
+				return both, false
+			}
+			if from != anyByte {
+				both[i] = from
+			}
+		}
+	}
+	return both, true
+}
+
+// wholeQuarter returns the quarter that a half of the result copies, or -1.
+func (p widePattern) wholeQuarter(half int) int {
+	last := int(slices.Max(p[half][:]))
+	quarter := last / quarterBytes
+	if last < 0 || !p[half].allows(patternOf(lanes8, func(i int) int { return quarter*quarterBytes + i })) {
+		return -1
+	}
+	return quarter
+}
+
+// dwords returns p as 32-bit lanes, if it keeps them whole and has no zeros.
+func (p widePattern) dwords() (dwords [8]int8, whole bool) {
+	for half, own := range p {
+		lanes, whole := own.lanes(lanes32)
+		if !whole || own.hasZeros() {
+			return dwords, false
+		}
+		copy(dwords[4*half:], lanes[:4])
+	}
+	return dwords, true
+}
+
+// permuteDwords moves the lanes of each input into place, and blends the two.
+func (g *generator) permuteDwords(t ir.Type, inputs [2]input, dwords [8]int8) input {
+	var fromSecond int64
+	for which, x := range inputs {
+		order, qwords := mir.PoolEntry{Size: int(w256)}, []int8{anyByte, anyByte, anyByte, anyByte}
+		moves, paired := false, true
+		for i, from := range dwords {
+			if from < 0 || int(from)/8 != which {
+				continue
+			}
+			from %= 8
+			fromSecond |= int64(which) << i
+			moves = moves || int(from) != i
+			paired = paired && int(from)%2 == i%2 && (qwords[i/2] == anyByte || qwords[i/2] == from/2)
+			order.Bytes[4*i], qwords[i/2] = byte(from), from/2
+		}
+		switch {
+		case moves && paired:
+			inputs[which] = g.compute(opVpermq, t, x, selector(qwords))
+		case moves:
+			inputs[which] = g.compute(opVpermd, t, g.compute(opMovaps, t, g.pooled(order)), x)
+		}
+	}
+	switch {
+	case inputs[1] == unused:
+		return inputs[0]
+	case inputs[0] == unused:
+		return inputs[1]
+	}
+	return g.compute(opBlendps, t, inputs[0], inputs[1], imm(fromSecond))
+}
+
+// gatherQuarters returns an xmm register with one half of a wide result.
+func (g *generator) gatherQuarters(t ir.Type, inputs [2]input, p pattern) input {
+	s := shuffler{g, filling(w128, t)}
+	var quarters []int
+	for _, from := range p {
+		if quarter := int(from) / quarterBytes; from >= 0 && !slices.Contains(quarters, quarter) {
+			quarters = append(quarters, quarter)
+		}
+	}
+	// pair merges two of the quarters in use, from the given one on.
+	pair := func(first int) input {
+		registers := [...]input{unused, unused}
+		for i := first; i < min(first+2, len(quarters)); i++ {
+			registers[i-first] = g.halfOf(inputs[quarters[i]/2], quarters[i]%2)
+		}
+		return s.merge(registers[0], registers[1], p.mapped(func(_, from int) int {
+			if i := slices.Index(quarters, from/quarterBytes) - first; i == 0 || i == 1 {
+				return i*secondInput + from%quarterBytes
+			}
+			return anyByte
+		}))
+	}
+	if len(quarters) <= 2 {
+		return pair(0)
+	}
+	return s.merge(pair(0), pair(2), p.mapped(func(i, from int) int {
+		return slices.Index(quarters, from/quarterBytes)/2*secondInput + i
+	}))
+}

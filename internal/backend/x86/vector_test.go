@@ -1,0 +1,214 @@
+package x86_test
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/sys/cpu"
+
+	"github.com/gollc/gollc"
+	"github.com/gollc/gollc/internal/testenv"
+)
+
+// vectorDriver calls each case on the same inputs and prints a hash of what it wrote.
+const vectorDriver = `
+#include <stdio.h>
+#include <string.h>
+extern void (*cases[])(void *, void *, void *);
+int main(void) {
+  for (int i = 0; cases[i]; i++) {
+    unsigned long long hash = 0, state = 1;
+    for (int trial = 0; trial < 24; trial++) {
+      unsigned char in[2][128], out[256] = {0};
+      for (int j = 0; j < 256; j++) {
+        state = state * 6364136223846793005ULL + 1442695040888963407ULL;
+        in[j / 128][j % 128] = trial % 3 ? state >> 56 : "\0\0\1\x7f\x80\xff\xff\xff"[state >> 61];
+      }
+      if (trial % 4 == 0) memcpy(in[1], in[0], trial);
+      cases[i](in[0], in[1], out);
+      for (int j = 0; j < 256; j++) hash = hash * 1000003 + out[j];
+    }
+    printf("%llx\n", hash);
+  }
+}`
+
+type vectorType struct {
+	lanes int
+	lane  string
+	bits  int
+}
+
+func (v vectorType) String() string { return fmt.Sprintf("<%d x %s>", v.lanes, v.lane) }
+
+func (v vectorType) of(lane string) string { return fmt.Sprintf("<%d x %s>", v.lanes, lane) }
+
+// vectorCase computes %r, of type result, from %x and %y.
+type vectorCase struct {
+	input  vectorType
+	result string
+	body   string
+}
+
+func vectorTypes() (types []vectorType) {
+	for _, lane := range []vectorType{{0, "i8", 8}, {0, "i16", 16}, {0, "i32", 32}, {0, "i64", 64}, {0, "float", 32}, {0, "double", 64}} {
+		for _, bits := range []int{128, 256} {
+			types = append(types, vectorType{bits / lane.bits, lane.lane, lane.bits})
+		}
+	}
+	return types
+}
+
+// randomMask favours the regular patterns that have instructions of their own.
+func randomMask(random *rand.Rand, n int) []int {
+	group := 1 << random.IntN(3)
+	kind, start, stride, sources := random.IntN(8), random.IntN(n), 1+random.IntN(3), n*(1+random.IntN(2))
+	mask := make([]int, n)
+	for i := range mask {
+		if i%group != 0 {
+			mask[i] = (mask[i-1] + 1) % (2 * n)
+			continue
+		}
+		mask[i] = [...]int{
+			random.IntN(sources), random.IntN(sources) / group * group, start + i*stride, start, i + n*random.IntN(2),
+			i/group%2*n + i/(2*group)*group + start/(n/2)*(n/2), i ^ start, i/2 + start/(n/2)*(n/2),
+		}[kind] % (2 * n)
+	}
+	if n >= 8 && random.IntN(4) == 0 { // the same in both halves
+		for i := range n / 2 {
+			mask[i] = mask[i]/n*n + mask[i]%(n/2)
+			mask[n/2+i] = mask[i] + n/2
+		}
+	}
+	return mask
+}
+
+func shuffleCases(v vectorType) (cases []vectorCase) {
+	random := rand.New(rand.NewPCG(uint64(v.lanes), uint64(v.bits)))
+	for range 10 * min(v.lanes, 8) {
+		var lanes, kept []string
+		gaps := random.IntN(4)
+		for i, lane := range randomMask(random, v.lanes) {
+			if i > 0 && (gaps == 0 && random.IntN(3) == 0 || gaps == 1 && i >= v.lanes/2) {
+				lanes, kept = append(lanes, "i32 poison"), append(kept, fmt.Sprint("i32 ", v.lanes))
+			} else {
+				lanes, kept = append(lanes, fmt.Sprint("i32 ", lane)), append(kept, fmt.Sprint("i32 ", i))
+			}
+		}
+		second := [...]string{"%y", "%y", "%y", "zeroinitializer"}[random.IntN(4)]
+		cases = append(cases, vectorCase{v, v.String(), fmt.Sprintf(
+			"%%s = shufflevector %[1]v %%x, %[1]v %[2]s, %[3]s <%[4]s>\n%%f = freeze %[1]v %%s\n%%r = shufflevector %[1]v %%f, %[1]v zeroinitializer, %[3]s <%[5]s>",
+			v, second, v.of("i32"), strings.Join(lanes, ", "), strings.Join(kept, ", "))})
+	}
+	return cases
+}
+
+func operationCases(v vectorType) (cases []vectorCase) {
+	add := func(result, body string, args ...string) {
+		replacer := strings.NewReplacer("$T", v.String(), "$E", v.lane, "$M", v.of("i1"), "$R", result, "$I", v.of("i32"))
+		for _, arg := range args {
+			cases = append(cases, vectorCase{v, result, strings.ReplaceAll(replacer.Replace(body), "$_", arg)})
+		}
+	}
+	own, lanes := v.String(), []string{"0", "1", fmt.Sprint(v.lanes / 2), fmt.Sprint(v.lanes - 1)}
+	add(v.lane, "%r = extractelement $T %x, i32 $_", lanes...)
+	add(own, "%e = extractelement $T %y, i32 1\n%r = insertelement $T %x, $E %e, i32 $_", lanes...)
+	splat := "%e = load $E, ptr %b\n%i = insertelement $T poison, $E %e, i32 0\n%s = shufflevector $T %i, $T poison, $I zeroinitializer\n"
+	add(own, splat+"%r = freeze $T %s", "")
+	built := "%v0 = freeze $T poison\n"
+	for i := range v.lanes {
+		built += fmt.Sprintf("%%p%[1]d = getelementptr $E, ptr %%a, i32 %[2]d\n%%e%[1]d = load $E, ptr %%p%[1]d\n%%v%[3]d = insertelement $T %%v%[1]d, $E %%e%[1]d, i32 %[1]d\n", i, i*3%v.lanes, i+1)
+	}
+	add(own, built+fmt.Sprintf("%%r = freeze $T %%v%d", v.lanes), "")
+
+	if v.lane[0] != 'i' {
+		preds := strings.Fields("oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno")
+		add(own, "%c = fcmp $_ $T %x, %y\n%r = select $M %c, $T %x, $T %y", preds...)
+		add(v.of("i32"), "%r = call $R @llvm.$_.sat($T %x)", "fptosi", "fptoui")
+		return cases
+	}
+	add(own, "%r = $_ $T %x, %y", "add", "sub", "mul", "and", "xor")
+	add(own, "%r = call $T @llvm.$_($T %x, $T %y)", strings.Fields("smin smax umin umax sadd.sat uadd.sat ssub.sat usub.sat")...)
+	add(own, "%r = call $T @llvm.$_($T %x, i1 false)", "abs", "ctlz", "cttz")
+	add(own, "%r = $_ $T %x, splat ($E 7)", "shl", "lshr", "ashr", "udiv", "sdiv")
+	amounts := fmt.Sprintf(", splat ($E %d)\n%%r = $_ $T %%x, %%n", v.bits-1)
+	add(own, "%n = and $T %y"+amounts, "shl", "lshr", "ashr")
+	add(own, strings.Replace(splat, "%e = load $E, ptr %b", fmt.Sprintf("%%l = load $E, ptr %%b\n%%e = and $E %%l, %d", v.bits-1), 1)+"%r = $_ $T %x, %s", "shl", "lshr", "ashr")
+	preds := strings.Fields("eq ne sgt sge slt sle ugt uge ult ule")
+	add(own, "%c = icmp $_ $T %x, %y\n%r = select $M %c, $T %y, $T splat ($E 5)", preds...)
+	add("i32", fmt.Sprintf("%%c = icmp $_ $T %%x, %%y\n%%m = bitcast $M %%c to i%[1]d\n%%w = zext i%[1]d %%m to i33\n%%r = trunc i33 %%w to i32", v.lanes), preds...)
+	add(v.lane, "%r = call $E @llvm.vector.reduce.$_($T %x)", "add", "umax")
+	for _, bits := range []int{8, 16, 32, 64} {
+		if result := v.of(fmt.Sprint("i", bits)); bits < v.bits {
+			add(result, "%r = trunc $T %x to $R", "")
+		} else if bits > v.bits {
+			add(result, "%r = $_ $T %x to $R", "zext", "sext")
+		}
+	}
+	add(v.of("float"), "%r = $_ $T %x to $R", "sitofp", "uitofp")
+	add(v.of("double"), "%r = $_ $T %x to $R", "sitofp", "uitofp")
+	return cases
+}
+
+func vectorProgram() (source string, cases []vectorCase) {
+	for _, v := range vectorTypes() {
+		cases = append(append(cases, shuffleCases(v)...), operationCases(v)...)
+	}
+	var text, table strings.Builder
+	for i, c := range cases {
+		fmt.Fprintf(&text, "define void @f%d(ptr %%a, ptr %%b, ptr %%out) {\n%%x = load %[2]v, ptr %%a, align 1\n%%y = load %[2]v, ptr %%b, align 1\n%s\nstore %s %%r, ptr %%out, align 1\nret void\n}\n",
+			i, c.input, c.body, c.result)
+		fmt.Fprintf(&table, "ptr @f%d, ", i)
+	}
+	fmt.Fprintf(&text, "@cases = constant [%d x ptr] [%sptr null]\n", len(cases)+1, &table)
+	return text.String(), cases
+}
+
+func output(t *testing.T, input []byte, command string, args ...string) []byte {
+	t.Helper()
+	process := exec.Command(command, args...)
+	var complaints bytes.Buffer
+	process.Stdin, process.Stderr = bytes.NewReader(input), &complaints
+	text, err := process.Output()
+	if err != nil {
+		t.Fatalf("%s: %v\n%.2000s", command, err, &complaints)
+	}
+	return text
+}
+
+func hashesOf(t *testing.T, assembly []byte) []string {
+	t.Helper()
+	driver, program := filepath.Join(t.TempDir(), "driver.c"), filepath.Join(t.TempDir(), "program")
+	if err := os.WriteFile(driver, []byte(vectorDriver), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	output(t, assembly, testenv.Tool(t, "gcc"), "-O1", driver, "-xassembler", "-", "-o", program)
+	return strings.Fields(string(output(t, nil, program)))
+}
+
+// TestVectorsAgainstLLC runs every kind of vector operation, at each level of SSE and AVX.
+func TestVectorsAgainstLLC(t *testing.T) {
+	if !cpu.X86.HasAVX2 {
+		t.Skip("this processor lacks AVX2")
+	}
+	source, cases := vectorProgram()
+	want := hashesOf(t, output(t, []byte(source), testenv.Tool(t, "llc"), "-O0", "-relocation-model=pic"))
+	for _, features := range []string{"+sse2", "+ssse3", "+sse4.2", "+avx", "+avx2"} {
+		for _, unoptimized := range []bool{true, false} {
+			var assembly bytes.Buffer
+			if err := gollc.Compile(t.Context(), &assembly, source, gollc.Options{Features: features, Unoptimized: unoptimized}); err != nil {
+				t.Fatal(features, err)
+			}
+			for i, got := range hashesOf(t, assembly.Bytes()) {
+				if got != want[i] {
+					t.Errorf("with %s, unoptimized %v, f%d differs from llc's:\n%s", features, unoptimized, i, cases[i].body)
+				}
+			}
+		}
+	}
+}

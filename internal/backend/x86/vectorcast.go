@@ -1,0 +1,146 @@
+package x86
+
+import (
+	"github.com/gollc/gollc/internal/analysis"
+	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/ir"
+)
+
+// The extensions of SSE4.1, by the size of lanes before and then after.
+var (
+	zeroExtensions = [...]byLane{{lanes16: opPmovzxbw, opPmovzxbd, opPmovzxbq}, {lanes32: opPmovzxwd, opPmovzxwq}, {lanes64: opPmovzxdq}}
+	signExtensions = [...]byLane{{lanes16: opPmovsxbw, opPmovsxbd, opPmovsxbq}, {lanes32: opPmovsxwd, opPmovsxwq}, {lanes64: opPmovsxdq}}
+)
+
+// packedConversion returns the instruction that converts low lanes, or mir.Nop.
+func packedConversion(op ir.Op, from, to ir.Type) mir.Opcode {
+	switch from, to = from.Elem(), to.Elem(); {
+	case op == ir.OpSIToFP && from == ir.I32 && to.Bits() >= 32:
+		return byType(to, opCvtdq2ps, opCvtdq2pd)
+	case op == ir.OpFPToSI && to == ir.I32 && from.Bits() >= 32:
+		return byType(from, opCvttps2dq, opCvttpd2dq)
+	case from == ir.Float && to == ir.Double:
+		return opCvtps2pd
+	case from == ir.Double && to == ir.Float:
+		return opCvtpd2ps
+	case from == ir.Half && to == ir.Float:
+		return opVcvtph2ps
+	case from == ir.Float && to == ir.Half:
+		return opVcvtps2ph
+	}
+	return mir.Nop
+}
+
+func (g *generator) legalVectorCast(op ir.Op, from, to ir.Type) bool {
+	if op == ir.OpZExt || op == ir.OpSExt {
+		return to.Bits() == 2*from.Bits() || g.has(featureSSE41)
+	}
+	return g.offers(packedConversion(op, from, to))
+}
+
+func (g *generator) selectVectorConversion(v ir.Value) {
+	from, to := g.Type(g.Arg(v, 0)), g.Type(v)
+	op, w := packedConversion(g.Op(v), from, to), widthOf(to)
+	if from.Bits() > to.Bits() {
+		w = widthOf(from)
+	}
+	if op == opVcvtps2ph {
+		mode, _ := roundingMode(ir.OpRint)
+		g.apply(op, w, g.Reg(v), g.Args(v), imm(mode))
+		return
+	}
+	g.apply(op, w, g.Reg(v), g.Args(v))
+}
+
+func (g *generator) selectVectorExtension(v ir.Value) {
+	x, t, signed := g.Arg(v, 0), g.Type(v), g.Op(v) == ir.OpSExt
+	from := g.Type(x)
+	size := laneSizeOf(from)
+	op := zeroExtensions[size][laneSizeOf(t)]
+	if signed {
+		op = signExtensions[size][laneSizeOf(t)]
+	}
+	switch {
+	case g.offers(op) && g.hasIntegers(widthOf(t)):
+		g.applyToArgs(op, v)
+		return
+	case g.offers(op):
+		part := filling(w128, t)
+		next := g.compute(opPsrldq, part, g.use(x), imm(int64(part.Lanes()*size.bytes())))
+		g.finishAs(v, g.concat(g.compute(op, part, g.use(x)), g.compute(op, part, next)))
+		return
+	}
+	// Interleave the lanes with what goes above them.
+	unpack := unpackLow[size]
+	if g.Op(x) == ir.OpShuffle && g.takesHighHalf(x) {
+		x, unpack = g.Arg(x, 0), unpackHigh[size]
+	}
+	above := g.use(g.Zero(from))
+	if signed && analysis.SignBits(&g.Func, x) == from.Bits() {
+		above = g.use(x)
+	} else if signed {
+		above = g.compute(compareGreater[size], from, g.zeroVector(from), g.use(x))
+	}
+	g.emit(unpack, w128, g.Reg(v), g.consume(x), above)
+}
+
+// takesHighHalf reports whether the low half of a shuffle is the high half of its first input.
+func (g *generator) takesHighHalf(shuffle ir.Value) bool {
+	mask := g.Indices(shuffle)
+	for i, lane := range mask[:len(mask)/2] {
+		if lane >= 0 && int(lane) != len(mask)/2+i {
+			return false
+		}
+	}
+	return true
+}
+
+func (g *generator) selectNarrow(v ir.Value) {
+	x, y := g.Arg(v, 0), g.Arg(v, 1)
+	if widthOf(g.Type(v)) == w128 {
+		if g.IsUndefined(y) {
+			y = x
+		}
+		g.finishAs(v, g.pack(x, y, g.use(x), g.use(y)))
+		return
+	}
+	halves := func(v ir.Value) input { return g.pack(v, v, g.use(v), g.halfOf(g.use(v), 1)) }
+	result := halves(x)
+	if !g.IsUndefined(y) {
+		result = g.concat(result, halves(y))
+	}
+	g.finishAs(v, result)
+}
+
+// pack truncates the lanes of two xmm registers, which hold lanes of x and of y, into one. The
+// instructions saturate, so it first brings each lane within range.
+func (g *generator) pack(x, y ir.Value, low, high input) input {
+	t := filling(w128, g.Type(x))
+	if t.Bits() == 64 {
+		return g.compute(opShufps, t, low, high, imm(evenLanes))
+	}
+	narrow, signed, unsigned := t.Bits()/2, opPacksswb, opPackuswb
+	if t.Bits() == 32 {
+		signed, unsigned = opPackssdw, opPackusdw
+	}
+	fitsSigned := func(v ir.Value) bool { return analysis.SignBits(&g.Func, v) > narrow }
+	op, inRange := unsigned, func(v ir.Value, r input) input {
+		if analysis.BitsAreZero(&g.Func, v, t.Mask()&^ir.LowBits(narrow)) {
+			return r
+		}
+		return g.compute(opPand, t, r, g.everyLane(t, ir.LowBits(narrow)))
+	}
+	if !g.offers(unsigned) || fitsSigned(x) && fitsSigned(y) {
+		op, inRange = signed, func(v ir.Value, r input) input {
+			if fitsSigned(v) {
+				return r
+			}
+			return g.compute(opPsradBy, t, g.compute(opPslldBy, t, r, imm(16)), imm(16))
+		}
+	}
+	first := inRange(x, low)
+	if low == high {
+		return g.compute(op, t, first, first)
+	}
+	return g.compute(op, t, first, inRange(y, high))
+}

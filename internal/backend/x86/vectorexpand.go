@@ -1,0 +1,169 @@
+package x86
+
+import (
+	"github.com/gollc/gollc/internal/analysis"
+	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/sdag"
+)
+
+// expander writes a vector operation that SSE lacks in terms of those that it has.
+type expander struct {
+	*sdag.Builder
+	g *generator
+	t ir.Type
+}
+
+func (e expander) op(op ir.Op, x, y ir.Value) ir.Value { return e.Apply(op, e.t, 0, x, y) }
+
+func (e expander) with(op ir.Op, x ir.Value, c uint64) ir.Value { return e.op(op, x, e.Const(e.t, c)) }
+
+// lanesOf returns an expander for the same register cut into other lanes.
+func (e expander) lanesOf(lane ir.Type) expander {
+	e.t = filling(widthOf(e.t), lane)
+	return e
+}
+
+// view returns x as the expander's type.
+func (e expander) view(x ir.Value) ir.Value { return e.Apply(ir.OpBitcast, e.t, 0, x) }
+
+func (e expander) instruction(op mir.Opcode, args ...ir.Value) ir.Value {
+	return e.Apply(firstInstructionOp+ir.Op(op), e.t, 0, args...)
+}
+
+func (e expander) immediate(op mir.Opcode, c uint64, args ...ir.Value) ir.Value {
+	return e.Apply(firstInstructionOp+ir.Op(op), e.t, 1+c, args...)
+}
+
+func (g *generator) expandVector(b *sdag.Builder, o sdag.Operation) ir.Value {
+	e, x, y := expander{b, g, o.Type}, o.Args[0], o.Args[1]
+	switch from := b.Type(x); {
+	case o.Op == ir.OpUIToFP && from.Bits() == 32 && o.Type.Elem() == ir.Float:
+		// Both halves convert exactly, so only their sum is rounded.
+		const twoToThe16 = 0x47800000
+		integers := e.lanesOf(ir.I32)
+		high := e.Apply(ir.OpSIToFP, e.t, 0, integers.with(ir.OpLShr, x, 16))
+		return e.op(ir.OpFAdd, e.with(ir.OpFMul, high, twoToThe16), e.Apply(ir.OpSIToFP, e.t, 0, integers.with(ir.OpAnd, x, 0xffff)))
+	case from != o.Type || !from.IsInt():
+	case !g.hasIntegers(widthOf(e.t)):
+		return e.byHalves(o)
+	case o.Op.IsShift():
+		return e.shift(o.Op, x, y)
+	case o.Op == ir.OpMul:
+		return e.multiply(x, y)
+	case o.Op == ir.OpUMin && e.t.Bits() == 16:
+		return e.op(ir.OpSub, x, e.op(ir.OpUSubSat, x, y))
+	case o.Op == ir.OpUMax && e.t.Bits() == 16:
+		return e.op(ir.OpAdd, y, e.op(ir.OpUSubSat, x, y))
+	}
+	return ir.NoValue
+}
+
+// byHalves computes an integer operation on ymm registers for a processor with only AVX.
+func (e expander) byHalves(o sdag.Operation) ir.Value {
+	half := e
+	half.t = filling(w128, e.t)
+	low, high := o, o
+	low.Type, high.Type = half.t, half.t
+	for i, arg := range o.Args {
+		if arg == ir.NoValue {
+			break
+		}
+		low.Args[i] = half.Apply(ir.OpResize, half.t, 0, arg)
+		if high.Args[i] = low.Args[i]; e.Op(arg) != ir.OpConst {
+			high.Args[i] = half.immediate(opVextractf128, 1, arg)
+		}
+	}
+	return e.immediate(opVinsertf128, 1, e.Legalize(low), e.Legalize(high))
+}
+
+func (e expander) shift(op ir.Op, x, amount ir.Value) ir.Value {
+	size := laneSizeOf(e.t)
+	_, constant := e.ConstBits(amount)
+	switch uniform := constant || e.Op(amount) == ir.OpSplat; {
+	case !uniform:
+		return e.shiftEach(op, x, amount)
+	case op == ir.OpAShr && (size == lanes8 || size == lanes64):
+		// Shift logically, then extend the sign from where it has moved to.
+		sign := e.op(ir.OpLShr, e.Const(e.t, 1<<(e.t.Bits()-1)), amount)
+		return e.op(ir.OpSub, e.op(ir.OpXor, e.op(ir.OpLShr, x, amount), sign), sign)
+	case size == lanes8:
+		return e.shiftBytes(op, x, amount)
+	case constant:
+		return e.Emit(sdag.Operation{Op: op, Type: e.t, Args: [3]ir.Value{x, amount}})
+	}
+	count := e.Arg(amount, 0)
+	if size == lanes64 {
+		count = e.Apply(ir.OpTrunc, ir.I32, 0, count)
+	} else if size == lanes16 {
+		count = e.Apply(ir.OpAnd, ir.I32, 0, count, e.Const(ir.I32, e.t.Mask()))
+	}
+	return e.instruction(shiftsByRegister[op-ir.OpShl][size], x, e.Apply(firstInstructionOp+ir.Op(opMovd), ir.Vector(4, ir.I32), 0, count))
+}
+
+// shiftBytes shifts words, and clears the bits that crossed from one byte into the next.
+func (e expander) shiftBytes(op ir.Op, x, amount ir.Value) ir.Value {
+	count := e.Apply(ir.OpAnd, ir.I32, 0, e.Apply(ir.OpExtractElement, ir.I32, 0, amount, e.Zero(ir.I32)), e.Const(ir.I32, 7))
+	words := e.lanesOf(ir.I16)
+	shifted := words.op(op, words.view(x), e.Apply(ir.OpSplat, words.t, 0, count))
+	return e.op(ir.OpAnd, e.view(shifted), e.Apply(ir.OpSplat, e.t, 0, e.Apply(op, ir.I32, 0, e.Const(ir.I32, 0xff), count)))
+}
+
+// shiftEach shifts every lane by its own amount.
+func (e expander) shiftEach(op ir.Op, x, amount ir.Value) ir.Value {
+	switch {
+	case op == ir.OpShl && e.Op(amount) == ir.OpAggregate && e.t.Bits() < 64:
+		factors := make([]ir.Value, e.t.Lanes())
+		for i, lane := range e.Args(amount) {
+			factors[i] = e.Const(e.t.Elem(), 1<<e.Node(lane).Aux)
+		}
+		return e.op(ir.OpMul, x, e.Aggregate(e.t, factors))
+	case e.t.Bits() == 64 && op == ir.OpAShr:
+		sign := e.op(ir.OpLShr, e.Const(e.t, 1<<63), amount)
+		return e.op(ir.OpSub, e.op(ir.OpXor, e.op(ir.OpLShr, x, amount), sign), sign)
+	case e.t.Bits() == 64:
+		shift := shiftsByRegister[op-ir.OpShl][lanes64]
+		return e.instruction(opMovsdLow, e.instruction(shift, x, e.instruction(opPunpckhqdq, amount, amount)), e.instruction(shift, x, amount))
+	case e.t.Bits() > 16:
+		return ir.NoValue
+	}
+	// Apply each bit of the amounts in turn.
+	for step := uint64(e.t.Bits() / 2); step > 0; step /= 2 {
+		skip := e.Apply(ir.OpMaskCmp, e.t, uint64(ir.EQ), e.with(ir.OpAnd, amount, step), e.Zero(e.t))
+		x = e.Apply(ir.OpBlend, e.t, 0, skip, x, e.with(op, x, step))
+	}
+	return x
+}
+
+func (e expander) multiply(x, y ir.Value) ir.Value {
+	clearAbove := func(v ir.Value, bits int) bool { return analysis.BitsAreZero(&e.Func, v, e.t.Mask()&^ir.LowBits(bits)) }
+	switch e.t.Bits() {
+	case 8:
+		words := e.lanesOf(ir.I16)
+		x, y = words.view(x), words.view(y)
+		odd := words.op(ir.OpMul, words.with(ir.OpLShr, x, 8), words.with(ir.OpAnd, y, 0xff00))
+		return e.view(words.op(ir.OpOr, words.with(ir.OpAnd, words.op(ir.OpMul, x, y), 0xff), odd))
+	case 32:
+		if clearAbove(x, 15) && clearAbove(y, 15) {
+			return e.instruction(opPmaddwd, x, y)
+		}
+		odd := func(v ir.Value) ir.Value {
+			if op := e.Op(v); op == ir.OpConst || op == ir.OpSplat {
+				return v
+			}
+			return e.immediate(opPshufd, oddTwice, v)
+		}
+		product := func(x, y ir.Value) ir.Value { return e.immediate(opPshufd, evenLanes, e.instruction(opPmuludq, x, y)) }
+		return e.instruction(opPunpckldq, product(x, y), product(odd(x), odd(y)))
+	}
+	if e.g.offers(opPmuldq) && analysis.SignBits(&e.Func, x) > 32 && analysis.SignBits(&e.Func, y) > 32 {
+		return e.instruction(opPmuldq, x, y)
+	}
+	cross := e.Zero(e.t)
+	for _, pair := range [...][2]ir.Value{{x, y}, {y, x}} {
+		if !clearAbove(pair[0], 32) {
+			cross = e.op(ir.OpAdd, e.instruction(opPmuludq, e.with(ir.OpLShr, pair[0], 32), pair[1]), cross)
+		}
+	}
+	return e.op(ir.OpAdd, e.instruction(opPmuludq, x, y), e.with(ir.OpShl, cross, 32))
+}
