@@ -181,14 +181,18 @@ func output(t *testing.T, input []byte, command string, args ...string) []byte {
 	return text
 }
 
-func hashesOf(t *testing.T, assembly []byte) []string {
+func hashesOf(t *testing.T, assembly []byte, count int) []string {
 	t.Helper()
 	driver, program := filepath.Join(t.TempDir(), "driver.c"), filepath.Join(t.TempDir(), "program")
 	if err := os.WriteFile(driver, []byte(vectorDriver), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	output(t, assembly, testenv.Tool(t, "gcc"), "-O1", driver, "-xassembler", "-", "-o", program)
-	return strings.Fields(string(output(t, nil, program)))
+	hashes := strings.Fields(string(output(t, nil, program)))
+	if len(hashes) != count {
+		t.Fatalf("%d of %d cases ran", len(hashes), count)
+	}
+	return hashes
 }
 
 // TestVectorsAgainstLLC runs every kind of vector operation, at each level of SSE and AVX.
@@ -197,14 +201,14 @@ func TestVectorsAgainstLLC(t *testing.T) {
 		t.Skip("this processor lacks AVX2")
 	}
 	source, cases := vectorProgram()
-	want := hashesOf(t, output(t, []byte(source), testenv.Tool(t, "llc"), "-O0", "-relocation-model=pic"))
+	want := hashesOf(t, output(t, []byte(source), testenv.Tool(t, "llc"), "-O0", "-relocation-model=pic"), len(cases))
 	for _, features := range []string{"+sse2", "+ssse3", "+sse4.2", "+avx", "+avx2"} {
 		for _, unoptimized := range []bool{true, false} {
 			var assembly bytes.Buffer
 			if err := gollc.Compile(t.Context(), &assembly, source, gollc.Options{Features: features, Unoptimized: unoptimized}); err != nil {
 				t.Fatal(features, err)
 			}
-			for i, got := range hashesOf(t, assembly.Bytes()) {
+			for i, got := range hashesOf(t, assembly.Bytes(), len(cases)) {
 				if got != want[i] {
 					t.Errorf("with %s, unoptimized %v, f%d differs from llc's:\n%s", features, unoptimized, i, cases[i].body)
 				}
