@@ -10,11 +10,8 @@ import (
 )
 
 // Expected returns the output that the interpreter gets. An error is a bug in gollc's own tools.
-func (c *Case) Expected() ([]byte, error) { return c.Interpret(c.Text()) }
-
-// Interpret runs the case as it stands in the text of a module, which may have been optimised.
-func (c *Case) Interpret(text string) ([]byte, error) {
-	file, err := irparse.Parse(text, irparse.Options{})
+func (c *Case) Expected() ([]byte, error) {
+	file, err := irparse.Parse(c.Text(), irparse.Options{})
 	if err != nil {
 		return nil, err
 	}

@@ -10,11 +10,10 @@ import (
 
 // What counts as a tiny function. Sizes are in instructions that cost something, after clean-up.
 const (
-	maxTinySize   = 20
-	maxHotSize    = 60 // at a call in a loop
-	callSize      = 4
+	maxTinySize   = 60
+	maxLeafCalls  = 0.6 // for each run
 	maxTinyFrame  = 256
-	maxRawInstrs  = 5 * maxHotSize
+	maxRawInstrs  = 5 * maxTinySize
 	maxSourceSize = 200 * maxRawInstrs // bytes; spares reading a body that has too many instructions
 )
 
@@ -27,6 +26,8 @@ type callee struct {
 	frameBytes  int64
 	landingPads bool
 	hasAsm      bool
+	isLeaf      bool   // on most runs it makes no call, so inlining it may spare its caller a frame
+	heat        []heat // by Value, for calls
 }
 
 // calleeOf reads and remembers g. A function that is too large is only read if it is forced.
@@ -80,9 +81,22 @@ func (s *Simplifier) prepare(g *ir.Global, f *ir.Func, forced bool, c *callee) s
 			}
 		}
 	}
-	if !forced && (c.size > maxHotSize || c.frameBytes > maxTinyFrame || c.hasAsm) {
+	if !forced && (c.size > maxTinySize || c.frameBytes > maxTinyFrame || c.hasAsm) {
 		return tooLarge
 	}
+
+	s.estimateFrequencies(f)
+	c.heat = make([]heat, f.NumValues())
+	var calls float32
+	for v := range ir.Value(f.NumValues()) {
+		if op := f.Op(v); op == ir.OpCall || op == ir.OpInvoke {
+			c.heat[v] = s.heatOf(f.Node(v).Block)
+			if !isCandidate(f, v, true) || !f.Call(v).Has(ir.AttrAlwaysInline) {
+				calls += c.heat[v].runs
+			}
+		}
+	}
+	c.isLeaf = calls < maxLeafCalls
 	return ""
 }
 
@@ -109,7 +123,7 @@ func (c *callee) add(f *ir.Func, v ir.Value) string {
 			return "the callee makes a call that must stay in it"
 		}
 		if op != ir.OpIntrinsic {
-			c.size += callSize
+			c.size += callSize(f, v)
 			c.hasAsm = c.hasAsm || f.Op(f.Arg(v, 0)) == ir.OpInlineAsm
 		} else if !isLifetimeMarker(f, v) {
 			c.size++

@@ -18,14 +18,16 @@ type copier struct {
 	queue  []ir.Block // of the body; a block's dominators are reached before it
 	edges  []ir.Edge  // of the body, in the order of their copies
 	args   []ir.Value
-	calls  []ir.Value // the copied ones
+	calls  []copiedCall
 
 	after   ir.Block   // where returns go; NoBlock if the body is one block, copied in place
 	results []ir.Value // one for each edge into after
 }
 
+type copiedCall struct{ original, copy ir.Value }
+
 // inline replaces a call or invoke with the body, and returns the calls that came with it.
-func (c *copier) inline(f *ir.Func, site ir.Value, body *ir.Func) []ir.Value {
+func (c *copier) inline(f *ir.Func, site ir.Value, body *ir.Func) []copiedCall {
 	c.Builder, c.body, c.site, c.after = f.BuilderBefore(site), body, site, ir.NoBlock
 	c.values, c.blocks = ir.Cleared(c.values, body.NumValues()), ir.Cleared(c.blocks, body.NumBlocks())
 	c.edges, c.calls, c.results = c.edges[:0], c.calls[:0], c.results[:0]
@@ -153,7 +155,7 @@ func (c *copier) copyInstr(v ir.Value, n ir.Node) ir.Value {
 	}
 	copied := emitCopy(&c.Builder, n, c.args)
 	if n.Op == ir.OpCall || n.Op == ir.OpInvoke {
-		c.calls = append(c.calls, copied)
+		c.calls = append(c.calls, copiedCall{v, copied})
 	}
 	return copied
 }
@@ -171,7 +173,8 @@ func (c *copier) copyEdge(e ir.Edge, weight uint32) {
 
 // unwindCalls makes the copied calls that may throw unwind to where the inlined invoke did.
 func (c *copier) unwindCalls() {
-	for _, call := range slices.Backward(c.calls) {
+	for _, copied := range slices.Backward(c.calls) {
+		call := copied.copy
 		if c.Call(call).Has(ir.AttrNoUnwind) || c.Op(c.Arg(call, 0)) == ir.OpInlineAsm && !c.Asm(c.Arg(call, 0)).Unwind {
 			continue
 		}

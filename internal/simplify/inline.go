@@ -12,8 +12,18 @@ const (
 	forcedGrowth   = 100_000
 	forcedFactor   = 64
 	maxInlineDepth = 64
-	minHotRuns     = 4 // for each run of the caller
-	maxColdRuns    = 0.01
+)
+
+// How much larger than its call a tiny function may be. The rest of a function that makes calls
+// of its own gains little from being inlined.
+const (
+	maxGrowth     = 4
+	maxLeafGrowth = 16
+	maxLoopGrowth = 30
+	maxHotGrowth  = 56
+
+	minHotRuns  = 4 // for each run of the caller
+	maxColdRuns = 0.01
 )
 
 type inliner struct {
@@ -30,14 +40,23 @@ type inliner struct {
 
 type site struct {
 	call ir.Value
-	from int     // the entry of history that brought it in
-	runs float32 // for each run of the caller
+	from int // the entry of history that brought it in
+	heat
+}
+
+// heat says how often a call runs for each run of its function.
+type heat struct {
+	runs   float32
+	inLoop bool
 }
 
 // inlined is one link of the chain of callees that a call came through. Entry 0 is the caller.
 type inlined struct {
 	callee      *ir.Global
 	from, depth int
+	// A tiny function is only so together with those inlined into it. They share the room of
+	// the outermost, whose entry is root; root is 0 for the caller and for a forced callee.
+	root, room int
 }
 
 // Inline replaces the calls of alwaysinline and tiny functions with their bodies, and reports
@@ -67,10 +86,10 @@ func (s *Simplifier) inline(f *ir.Func, withTiny bool) (changed bool) {
 		if !s.Control.Allow(inlineCall, f, at.call) {
 			continue
 		}
-		in.history = append(in.history, inlined{c.body.Global, at.from, in.history[at.from].depth + 1})
+		in.record(f, at, c)
 		for _, call := range in.copier.inline(f, at.call, c.body) {
-			if isCandidate(f, call, withTiny) {
-				in.sites = append(in.sites, site{call, len(in.history) - 1, at.runs})
+			if inner := c.heat[call.original]; isCandidate(f, call.copy, withTiny) {
+				in.sites = append(in.sites, site{call.copy, len(in.history) - 1, heat{at.runs * inner.runs, at.inLoop || inner.inLoop}})
 			}
 		}
 		changed = true
@@ -79,6 +98,20 @@ func (s *Simplifier) inline(f *ir.Func, withTiny bool) (changed bool) {
 		s.reorder(f)
 	}
 	return changed
+}
+
+// record adds an entry to the history, and charges the callee to the room that there is.
+func (in *inliner) record(f *ir.Func, at site, c *callee) {
+	entry := inlined{callee: c.body.Global, from: at.from, depth: in.history[at.from].depth + 1}
+	if !f.Call(at.call).Has(ir.AttrAlwaysInline) {
+		growth := c.size - callSize(f, at.call)
+		if entry.root = in.history[at.from].root; entry.root == 0 {
+			entry.root, entry.room = len(in.history), growthLimit(f, at, c)-growth
+		} else {
+			in.history[entry.root].room -= growth
+		}
+	}
+	in.history = append(in.history, entry)
 }
 
 func isCandidate(f *ir.Func, v ir.Value, withTiny bool) bool {
@@ -100,18 +133,21 @@ func (s *Simplifier) findSites(f *ir.Func, withTiny bool) bool {
 	if len(in.sites) == 0 {
 		return false
 	}
-	s.prune(f)
-	s.loops.Compute(f, &s.dom)
-	s.freq.Compute(f, &s.dom, &s.loops)
+	s.estimateFrequencies(f)
 	in.sites = slices.DeleteFunc(in.sites, func(at site) bool { return f.Op(at.call) == ir.OpInvalid })
 	for i := range in.sites {
-		b := f.Node(in.sites[i].call).Block
-		if in.sites[i].runs = s.freq.Of(b); s.loops.Depth(b) > 0 && in.sites[i].runs > maxColdRuns {
-			in.sites[i].runs = max(in.sites[i].runs, minHotRuns) // any case of an interpreter's switch may be the hot one
-		}
+		in.sites[i].heat = s.heatOf(f.Node(in.sites[i].call).Block)
 	}
 	return true
 }
+
+func (s *Simplifier) estimateFrequencies(f *ir.Func) {
+	s.prune(f)
+	s.loops.Compute(f, &s.dom)
+	s.freq.Compute(f, &s.dom, &s.loops)
+}
+
+func (s *Simplifier) heatOf(b ir.Block) heat { return heat{s.freq.Of(b), s.loops.Depth(b) > 0} }
 
 // choose returns the callee to inline at a site, or else the reason for none. The caller began with size nodes.
 func (s *Simplifier) choose(f *ir.Func, at site, size int) (*callee, string) {
@@ -140,7 +176,11 @@ func (s *Simplifier) choose(f *ir.Func, at site, size int) (*callee, string) {
 	if c.body == nil {
 		return nil, c.why
 	}
-	if !forced && c.size > sizeLimit(f, at) {
+	room := growthLimit(f, at, c)
+	if root := in.history[at.from].root; root != 0 {
+		room = min(room, in.history[root].room)
+	}
+	if !forced && c.size-callSize(f, at.call) > room {
 		return nil, "the callee is too large for this call"
 	}
 	if why := c.misfit(f, at.call); why != "" {
@@ -149,12 +189,20 @@ func (s *Simplifier) choose(f *ir.Func, at site, size int) (*callee, string) {
 	return c, ""
 }
 
-func sizeLimit(f *ir.Func, at site) int {
+// growthLimit returns by how much a callee may be larger than the call that it replaces.
+func growthLimit(f *ir.Func, at site, c *callee) int {
 	switch {
 	case at.runs <= maxColdRuns || f.Call(at.call).Has(ir.AttrCold):
-		return callSize
-	case at.runs >= minHotRuns:
-		return maxHotSize
+		return 0
+	case at.runs >= minHotRuns && c.isLeaf:
+		return maxHotGrowth
+	case at.inLoop && c.isLeaf: // any case of an interpreter's switch may be the hot one
+		return maxLoopGrowth
+	case c.isLeaf:
+		return maxLeafGrowth
 	}
-	return maxTinySize
+	return maxGrowth
 }
+
+// callSize returns the size of a call and of passing its arguments.
+func callSize(f *ir.Func, call ir.Value) int { return 1 + len(f.Args(call)) }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"testing"
 
+	"github.com/gollc/gollc/internal/instcombine"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/ir/verify"
 	"github.com/gollc/gollc/internal/irgen"
@@ -55,7 +56,7 @@ func checkPasses(t *testing.T, c *irgen.Case, control *rewrite.Control) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &Simplifier{Control: control, Read: file.NewBodyReader().Read}
+	s := &Simplifier{Control: control, Read: file.NewBodyReader().Read, Combine: new(instcombine.Combiner).Run}
 	bodies := map[*ir.Global]*ir.Func{}
 	body := func(g *ir.Global) *ir.Func {
 		if bodies[g] == nil {
