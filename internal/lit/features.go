@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/gollc/gollc/internal/testenv"
 )
 
@@ -18,15 +20,19 @@ func platformFeatures() []string {
 	if runtime.GOOS == "darwin" {
 		triple = strings.Replace(arch, "aarch64", "arm64", 1) + "-apple-darwin"
 	}
-	return []string{
+	features := []string{
 		"shell", "native", "default_triple", "system-" + runtime.GOOS, arch + "-" + runtime.GOOS, "target=" + triple,
 		"x86-registered-target", "aarch64-registered-target", "nvptx-registered-target",
 	}
+	if cpu.X86.HasAVX2 {
+		features = append(features, "host-avx2")
+	}
+	return features
 }
 
 // describesPlatform reports whether a feature is like those above, which no installation would supply.
 func describesPlatform(feature string) bool {
-	return strings.HasPrefix(feature, "system-") || strings.HasPrefix(feature, "target=") ||
+	return strings.HasPrefix(feature, "system-") || strings.HasPrefix(feature, "host-") || strings.HasPrefix(feature, "target=") ||
 		strings.HasSuffix(feature, "-linux") || strings.HasSuffix(feature, "-darwin") || strings.HasSuffix(feature, "-registered-target")
 }
 

@@ -53,7 +53,7 @@ func (f *flagState) answers(op mir.Opcode, w width, x, y operand, c cond) bool {
 // comparison returns the test of an instruction as it is printed, if that test only compares.
 func (p *printer) comparison(in *decoded) (op mir.Opcode, x, y operand, ok bool) {
 	op = in.shape.test
-	if !instructions[op].has(compares) {
+	if row := &instructions[op]; !row.has(compares) || row.numPlaces != 2 {
 		return op, x, y, false
 	}
 	x, y = p.operandOf(in, int(in.shape.testAt)), p.operandOf(in, int(in.shape.testAt)+1)

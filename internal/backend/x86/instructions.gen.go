@@ -358,6 +358,7 @@ const (
 	opVpermd
 	opVpermilps
 	opVpermilpd
+	opMaskmovdqu
 	opLddqu
 	opVmaskmovps
 	opVmaskmovpsOut
@@ -767,6 +768,7 @@ var instructions = [...]instruction{
 	opVpermd:          {"vpermd", "vpermd", featureAVX2, defines | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
 	opVpermilps:       {"vpermilps", "vpermilps", featureAVX, defines | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
 	opVpermilpd:       {"vpermilpd", "vpermilpd", featureAVX, defines | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opMaskmovdqu:      {"maskmovdqu", "maskmovdqu", 0, keeps | sse, 2, [4]place{{w128, 0}, {w128, 0}}},
 	opLddqu:           {"lddqu", "lddqu", featureSSE3, unaligned | defines | keeps | sse, 2, [4]place{{whole, 0}, {0, whole}}},
 	opVmaskmovps:      {"vmaskmovps", "vmaskmovps", featureAVX, defines | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {0, whole}}},
 	opVmaskmovpsOut:   {"vmaskmovps", "vmaskmovps", featureAVX, keeps, 3, [4]place{{0, whole}, {whole, 0}, {whole, 0}}},

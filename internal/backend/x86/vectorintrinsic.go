@@ -8,18 +8,6 @@ import (
 	"github.com/gollc/gollc/internal/ir"
 )
 
-// exposeIntrinsic turns an x86 intrinsic that rewrites should see through into its opcode.
-func (g *generator) exposeIntrinsic(f *ir.Func, v ir.Value) {
-	t, args := f.Type(v), f.CallArgs(v)
-	sameTypes := len(args) == 3 && !slices.ContainsFunc(args, func(arg ir.Value) bool { return f.Type(arg) != t })
-	if strings.HasPrefix(string(f.Call(v).Intrinsic), "x86.fma.vfmaddsub.p") && sameTypes && t == g.VectorRegister(t) {
-		if !g.legalVector(ir.OpFMAddSub, t) {
-			panic(f.Errorf(f.Node(v).Origin, "llvm.%s needs the fma feature; add -mattr=+fma", f.Call(v).Intrinsic))
-		}
-		f.Define(v, ir.OpFMAddSub, 0, args...)
-	}
-}
-
 // selectVectorIntrinsic selects llvm.x86.<name> if it needs more than a row of instructions.txt.
 func (g *generator) selectVectorIntrinsic(v ir.Value, name string) bool {
 	family, operation, _ := strings.Cut(name, ".")
@@ -64,6 +52,9 @@ func (g *generator) selectVectorIntrinsic(v ir.Value, name string) bool {
 		g.emit(op, run(op, 1, 1), g.resultOf(v), g.use(args[0]), g.use(args[0]))
 	case stem == "ldu":
 		g.emit(opLddqu, run(opLddqu, 1, 1), g.resultOf(v), g.address(args[0]))
+	case stem == "maskmov":
+		w := run(opMaskmovdqu, 3, 0)
+		g.emit(opMaskmovdqu, w, mir.NoVReg, g.use(args[0]), g.use(args[1]), g.consume(args[2]).fixed(rdi))
 	case stem == "maskload":
 		op := maskedMove(variant)
 		g.emit(op, run(op, 2, 1), g.resultOf(v), g.use(args[1]), g.address(args[0]))

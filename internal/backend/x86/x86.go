@@ -149,7 +149,7 @@ func (g *generator) Begin(f *ir.Func) {
 	if f.MayContain(ir.OpIntrinsic) {
 		for v := range ir.Value(f.NumValues()) {
 			if f.Op(v) == ir.OpIntrinsic {
-				g.exposeIntrinsic(f, v)
+				g.rewriteIntrinsic(f, v)
 			}
 		}
 	}
