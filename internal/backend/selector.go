@@ -30,6 +30,7 @@ type Selector struct {
 	hoisted []hoistedItem // see blockState.hoisted
 	shared  []ir.Value    // the constants that the current node needs made
 	results []mir.VReg
+	sinks   []sinkState // by ir.Block
 
 	block   ir.Block
 	current ir.Value

@@ -1,0 +1,125 @@
+package backend
+
+import "github.com/gollc/gollc/internal/ir"
+
+// Limits that keep the cost of sinking a node constant.
+const (
+	maxSunkUses   = 16
+	maxSinkClimb  = 8  // steps up the dominator tree, out of a loop
+	maxSinkSpread = 64 // how deep in that tree a common dominator is looked for
+	maxLoadTravel = 3  // blocks that a load may move through
+)
+
+// sinkState is what sinking knows about a block.
+type sinkState struct {
+	front  ir.Value // what a node is put before; NoValue until it is needed
+	writes bool     // so far, walking backwards
+}
+
+// Sink moves each computation down to the block that dominates its uses, if that runs less often,
+// so that the other paths skip it. A CPU target calls it from BeginSelection.
+func (s *Selector) Sink() {
+	if !s.Optimize || len(s.dom.RPO) == 1 {
+		return
+	}
+	s.sinks = ir.Cleared(s.sinks, s.NumBlocks())
+	for i := len(s.dom.RPO) - 1; i >= 0; i-- {
+		b := s.dom.RPO[i]
+		for v, prev := s.Terminator(b), ir.NoValue; v != ir.NoValue && s.Op(v) != ir.OpPhi; v = prev {
+			prev = s.Prev(v)
+			if op := s.Op(v); !op.IsPure() && s.MayWrite(v) {
+				s.sinks[b].writes = true
+			} else if op == ir.OpLoad || op.IsPure() && op != ir.OpResult {
+				s.sink(v, b)
+			}
+		}
+	}
+}
+
+func (s *Selector) sink(v ir.Value, from ir.Block) {
+	to := s.blockOfUses(v, from)
+	if to == from {
+		return
+	}
+	// The next value of a loop's variable is best made last, when the current one is dead.
+	steps := s.HasOneUse(v) && s.Op(s.FirstUser(v)) == ir.OpPhi && s.Op(v) != ir.OpLoad && s.Arg(v, 0) == s.FirstUser(v)
+	if !steps && s.freq.Of(to) > 0.95*s.freq.Of(from) || !s.takesLoadsAlong(v, from, to) {
+		return
+	}
+	state := &s.sinks[to]
+	if state.front == ir.NoValue {
+		state.front = s.FirstNonPhi(to)
+		for s.Op(state.front) == ir.OpResult || s.Op(state.front) == ir.OpLandingPad {
+			state.front = s.Next(state.front)
+		}
+	}
+	s.Unlink(v)
+	if steps {
+		s.Insert(v, to, s.Terminator(to))
+		if state.front != s.Terminator(to) {
+			return
+		}
+	} else {
+		s.Insert(v, to, state.front)
+	}
+	state.front = v
+}
+
+// blockOfUses returns the last block that dominates the uses of v and is in no loop that v is not.
+func (s *Selector) blockOfUses(v ir.Value, from ir.Block) ir.Block {
+	if uses := s.NumUses(v); uses == 0 || uses > maxSunkUses {
+		return from
+	}
+	to := ir.NoBlock
+	for user, i := range s.Uses(v) {
+		at := s.Node(user).Block
+		if s.Op(user) == ir.OpPhi {
+			at = s.Block(at).Preds[i].Block
+		}
+		if at == from {
+			return from
+		}
+		if to == ir.NoBlock {
+			to = at
+		} else if to != at && min(s.dom.Depth(to), s.dom.Depth(at)) > s.dom.Depth(from)+maxSinkSpread {
+			return from
+		}
+		to = s.dom.Common(to, at)
+	}
+	for range maxSinkClimb {
+		loop := s.loops.Of(to)
+		if loop == 0 || s.loops.Contains(loop, from) {
+			return to
+		}
+		to = s.dom.Idom(s.loops.Header(loop))
+	}
+	return from
+}
+
+// takesLoadsAlong reports whether v, if it is a load, and the loads that only v uses may all move.
+// One that stayed behind would need a register of its own.
+func (s *Selector) takesLoadsAlong(v ir.Value, from, to ir.Block) bool {
+	if s.Op(v) == ir.OpLoad {
+		return s.Node(v).Mem().IsSimple() && s.onlyReadsBetween(from, to)
+	}
+	for _, arg := range s.Args(v) {
+		if n := s.Node(arg); n.Op == ir.OpLoad && n.Block == from && s.HasOneUse(arg) {
+			return s.onlyReadsBetween(from, to)
+		}
+	}
+	return true
+}
+
+// onlyReadsBetween reports whether one short path without writes leads from here in a block to another.
+func (s *Selector) onlyReadsBetween(from, to ir.Block) bool {
+	for range maxLoadTravel {
+		preds := s.Block(to).Preds
+		if len(preds) != 1 || s.sinks[preds[0].Block].writes {
+			return false
+		}
+		if to = preds[0].Block; to == from {
+			return true
+		}
+	}
+	return false
+}
