@@ -17,6 +17,8 @@ const (
 	jumpWorth = 2
 	// latchWorth discounts a conditional back edge: a loop must take one branch, and that is the natural one.
 	latchWorth = 0.45
+	// maxRotation bounds the blocks of a loop that is rotated.
+	maxRotation = 64
 	// coldFrequency, relative to the entry's, sends a chain to the end of the function.
 	coldFrequency = 1.0 / 200
 )
@@ -39,6 +41,9 @@ func (p *Placer) buildChains() {
 			case p.blocks[e.Block].rank < state.rank:
 				worth *= latchWorth
 			}
+			if p.f.Blocks[e.Block].LoopDepth > block.LoopDepth {
+				p.blocks[e.Block].entering = max(p.blocks[e.Block].entering, worth)
+			}
 			p.keys = append(p.keys, uint64(^math.Float32bits(worth))<<32|uint64(len(p.joints)))
 			p.joints = append(p.joints, joint{b, e.Block})
 		}
@@ -47,13 +52,53 @@ func (p *Placer) buildChains() {
 	for _, key := range p.keys {
 		j := p.joints[uint32(key)]
 		from, to := &p.blocks[j.from], &p.blocks[j.to]
-		if from.next != noBlock || to.followed || from.otherEnd == j.to {
+		if from.next != noBlock || to.followed {
+			continue
+		}
+		if from.otherEnd == j.to {
+			p.rotate(j.to, j.from)
 			continue
 		}
 		head, tail := from.otherEnd, to.otherEnd
 		from.next, to.followed = j.to, true
 		p.blocks[head].otherEnd, p.blocks[tail].otherEnd = tail, head
 	}
+}
+
+// rotate opens a chain whose tail leads back to its head at the place where that costs least:
+// ideally after the test that leaves the loop.
+func (p *Placer) rotate(head, tail mir.BlockID) {
+	best, least := tail, p.costOfBreak(tail, head)
+	for b, length := head, 0; b != tail; b, length = p.blocks[b].next, length+1 {
+		if length == maxRotation {
+			return
+		}
+		if cost := p.costOfBreak(b, p.blocks[b].next); cost < least {
+			best, least = b, cost
+		}
+	}
+	if best == tail {
+		return
+	}
+	p.blocks[tail].next, p.blocks[head].followed = head, true
+	head = p.blocks[best].next
+	p.blocks[best].next, p.blocks[head].followed = noBlock, false
+	p.blocks[head].otherEnd, p.blocks[best].otherEnd = best, head
+}
+
+// costOfBreak returns what is lost if to does not follow from, less what their new neighbours could gain.
+func (p *Placer) costOfBreak(from, to mir.BlockID) float32 {
+	cost := p.flow(from, to)
+	leaves := false
+	for _, e := range p.exits(from) {
+		if e.Block != to && !p.blocks[e.Block].followed && p.blocks[from].otherEnd != e.Block {
+			cost, leaves = cost-p.flow(from, e.Block), true
+		}
+	}
+	if !leaves {
+		cost *= jumpWorth
+	}
+	return cost - p.blocks[to].entering
 }
 
 // orderChains keeps the chains in the order of the source, which keeps branches short, but for the cold.

@@ -32,6 +32,7 @@ type blockState struct {
 
 	next     mir.BlockID // in its chain
 	otherEnd mir.BlockID // of its chain, if it is at an end
+	entering float32     // the most that falling into it from outside its loop is worth
 	followed bool        // it is some block's next
 }
 
@@ -56,7 +57,8 @@ func (p *Placer) Run(f *mir.Func, machine *mir.Machine, optimize bool) {
 	} else {
 		// Shrink-wrapping comes first, as it relies on the loops being as they were.
 		p.shrinkWrap()
-		if p.forwardJumps(); p.mergeTails() {
+		p.forwardJumps()
+		for round := 0; round < maxMergeRounds && p.mergeTails(); round++ {
 			p.forwardJumps()
 		}
 		p.buildChains()

@@ -9,9 +9,11 @@ import (
 const (
 	// The fewest instructions, not counting a final jump, that are worth a jump to share.
 	minTail       = 2
-	minTailInLoop = 4
+	minTailInLoop = 2
 	// maxForks bounds how often a group of tails is divided.
 	maxForks = 8
+	// maxMergeRounds bounds how many blocks long a shared tail can be.
+	maxMergeRounds = 4
 )
 
 // mergeTails makes blocks that end in the same code, and go on to the same places, share it.

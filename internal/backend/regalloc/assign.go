@@ -24,8 +24,8 @@ type bundle struct {
 	class       mir.Class
 	reg         mir.PReg
 	stage       stage
-	unframed    bool  // it runs before the prologue, if it can keep to caller-saved registers
-	regionCuts  uint8 // how often its ancestors were split by region
+	unframed    bool // it runs before the prologue, if it can keep to caller-saved registers
+	cut         bool // it comes of a split by region, and a second would gain little
 }
 
 // A web is a set of values that never overlap, and share a slot.
@@ -39,14 +39,15 @@ type web struct {
 }
 
 type assignment struct {
-	bundles []bundle
-	webs    []web      // by leading value
-	paid    mir.RegSet // the registers that cost nothing more to use
-	order   []uint64
-	queue   []uint64 // a heap of weights above bundles
-	victims []bundleID
-	wrapper mir.Wrapper
-	scores  [64]float32 // by register; zero between bundles
+	bundles   []bundle
+	webs      []web      // by leading value
+	paid      mir.RegSet // the registers that cost nothing more to use
+	savePrice float32    // of any other
+	order     []uint64
+	queue     []uint64 // a heap of weights above bundles
+	victims   []bundleID
+	wrapper   mir.Wrapper
+	scores    [64]float32 // by register; zero between bundles
 }
 
 const (
@@ -55,15 +56,16 @@ const (
 	// sizeBias keeps the weights of short bundles from depending much on their exact size.
 	sizeBias = 25 * float32(pointsPerInstr)
 	// evictionMargin stops bundles of nearly equal weight from displacing one another in turn.
-	evictionMargin = 1.05
+	evictionMargin = 1.25
 	// saveCost is that of saving and restoring a callee-saved register.
-	saveCost = 1.0
+	saveCost = 0.7
 )
 
 // assignAll first offers a register to every web, long ones before short ones, which fit the holes.
 // Only then does it split those left over, since it can now see what is in their way.
 func (a *Allocator) assignAll() {
 	a.paid = ^a.f.CalleeSaved | a.f.Written
+	a.savePrice = saveCost * a.blocks[0].weight
 	a.queue, a.order = a.queue[:0], a.order[:0]
 	a.loops, a.edgeRanks = a.loops[:0], a.edgeRanks[:0]
 	for id := range a.bundles {
@@ -146,7 +148,7 @@ func (a *Allocator) takeFree(id bundleID) bool {
 	if r == noReg {
 		r = a.firstFree(b, a.paid&^(tried&among))
 	}
-	if r == noReg && b.cost >= saveCost*a.blocks[0].weight {
+	if r == noReg && b.cost >= a.savePrice {
 		r = a.firstFree(b, ^a.paid)
 	}
 	if r == noReg {

@@ -80,7 +80,7 @@ func (c *checker) record(f *mir.Func, machine *mir.Machine) {
 				c.same[ops[0].VReg()] = ops[1].VReg()
 			case in.Op == mir.Nop && len(ops) > 0:
 				c.same[ops[0].VReg()] = mir.NoVReg
-			case in.Op != mir.Nop && !c.makesConstant(ops):
+			case in.Op != mir.Nop && recipeOf(f, ops) == 0:
 				before.code = append(before.code, instrBefore{in, slices.Clone(ops)})
 			}
 		}
@@ -90,10 +90,6 @@ func (c *checker) record(f *mir.Func, machine *mir.Machine) {
 
 func isMove(in *mir.Instr, ops []mir.Operand) bool {
 	return in.Op == mir.Copy && ops[0].Kind != mir.KindPhys && ops[1].Kind != mir.KindPhys
-}
-
-func (c *checker) makesConstant(ops []mir.Operand) bool {
-	return len(ops) > 0 && ops[0].Kind == mir.KindReg && ops[0].IsDef() && c.f.VRegs[ops[0].ID].Remat != 0
 }
 
 // check returns the first fault in the allocated function.
@@ -230,11 +226,16 @@ func (c *checker) sortedDemands() []placedDemand {
 // define meets the demands on a location with v.
 func (c *checker) define(b mir.BlockID, in location, v mir.VReg) {
 	for _, d := range c.demands[in] {
-		if d.value != v {
+		if d.value != v && !c.sameConstant(d.value, v) {
 			failf(b, "v%d overwrites v%d in %s", v, d.value, c.name(in))
 		}
 	}
 	delete(c.demands, in)
+}
+
+func (c *checker) sameConstant(v, w mir.VReg) bool {
+	i, j := c.f.VRegs[v].Remat, c.f.VRegs[w].Remat
+	return i != 0 && j != 0 && sameRecipe(c.f, &c.f.Constants[i-1], &c.f.Constants[j-1])
 }
 
 // undo turns the demands after a step into those before it.

@@ -23,7 +23,7 @@ func (c *checker) matchBlock(b mir.BlockID) {
 		switch {
 		case isMove(in, s.operands):
 			c.checkMove(b, s)
-		case c.makesConstant(s.operands), added && (in.Op == mir.Receive || in.Op == mir.Jump):
+		case recipeOf(c.f, s.operands) != 0, added && (in.Op == mir.Receive || in.Op == mir.Jump):
 			s.values = valuesOf(s.operands)
 		case len(before) == 0 || before[0].Op != in.Op || len(before[0].operands) != len(s.operands):
 			failf(b, "instruction %d is new", i)

@@ -69,7 +69,7 @@ func (k mentionKind) writes() bool   { return k == regDef || k == fixedDef }
 func (m *mention) end() point { return m.at + point(m.length) }
 
 // optionalWeight discounts a mention that takes no further instruction to serve from memory.
-const optionalWeight = 0.6
+const optionalWeight = 0.5
 
 func (a *Allocator) findMentions() {
 	f := a.f
@@ -156,7 +156,7 @@ func (a *Allocator) mentionPhiArgs(b mir.BlockID) {
 }
 
 // criticalWeight allows for the jump that a move on a critical edge may bring.
-const criticalWeight = 1.5
+const criticalWeight = 3
 
 func (a *Allocator) define(v mir.VReg, b mir.BlockID, at point) {
 	value := &a.values[v]

@@ -180,7 +180,7 @@ func (g *generator) def(c mir.Class) mir.Operand { return mir.Def(g.f.NewVReg(c)
 
 func (g *generator) constant(c mir.Class) mir.VReg {
 	v := g.f.NewVReg(c)
-	g.f.Constants = append(g.f.Constants, g.f.NewInstr(opConstant, uint64(v), mir.Def(v)))
+	g.f.Constants = append(g.f.Constants, g.f.NewInstr(opConstant, uint64(v%3), mir.Def(v)))
 	g.f.VRegs[v].Remat = uint32(len(g.f.Constants))
 	return v
 }
@@ -199,7 +199,7 @@ func (g *generator) use(c mir.Class) mir.Operand {
 	v := g.pick(g.values, c)
 	if v == mir.NoVReg || g.IntN(16) == 0 {
 		v = g.constant(c)
-		g.emit(opConstant, mir.Def(v))
+		g.emit(opConstant, mir.Def(v)).Aux = uint64(v % 3)
 	}
 	return mir.Use(v)
 }

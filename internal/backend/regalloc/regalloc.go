@@ -10,6 +10,7 @@
 //     no bundle of a web has a register, the web is in its slot, or is a constant to be made afresh.
 //  6. spill: slots are shared out, and moves join the pieces of each value.
 //  7. edges, rewrite, moves: the code is written out with its registers and moves.
+//  8. prune: moves of what is already in place are dropped.
 //
 // A fixed or tied operand never constrains a value. The value may be anywhere, and a move just
 // beside the instruction brings it to the register; hints make most such moves vanish. So the only
@@ -29,12 +30,13 @@ type Allocator struct {
 	machine  *mir.Machine
 	optimize bool
 
-	classes  []class // by mir.Class
-	blocks   []block // by mir.BlockID
-	instrs   []instr // like Func.Instrs
-	values   []value // by mir.VReg
-	mentions []mention
-	numEdges int
+	classes    []class // by mir.Class
+	blocks     []block // by mir.BlockID
+	instrs     []instr // like Func.Instrs
+	values     []value // by mir.VReg
+	mentions   []mention
+	numEdges   int
+	meanWeight float32 // of the blocks
 
 	spans []span      // windows of these belong to values and bundles
 	uses  []mentionID // likewise, to bundles
@@ -50,6 +52,7 @@ type Allocator struct {
 	edges
 	out []mir.Instr
 
+	pruner  pruner
 	checker checker
 	inboxes []mir.VReg // by phi; see EliminatePhis
 }
@@ -105,7 +108,7 @@ type instr struct {
 }
 
 // sizeWeight is what an instruction costs, beside the entry block's 1, even if it never runs.
-const sizeWeight = 1.0 / 256
+const sizeWeight = 1.0 / 64
 
 // Run allocates f's registers. With verify, the symbolic checker then proves the result.
 func (a *Allocator) Run(f *mir.Func, machine *mir.Machine, optimize, verify bool) {
@@ -120,6 +123,9 @@ func (a *Allocator) Run(f *mir.Func, machine *mir.Machine, optimize, verify bool
 	a.spill()
 	a.resolvePhis()
 	a.rewrite()
+	if optimize && !f.ReturnsTwice {
+		a.pruner.run(f, machine)
+	}
 	if verify {
 		if err := a.checker.check(); err != nil {
 			panic(err)
@@ -131,11 +137,12 @@ func (a *Allocator) begin(f *mir.Func, machine *mir.Machine, optimize bool) {
 	a.f, a.machine, a.optimize = f, machine, optimize
 	a.spans, a.uses = a.spans[:0], a.uses[:0]
 	a.describeClasses()
-	a.blocks, a.numEdges = a.blocks[:0], 0
+	a.blocks, a.numEdges, a.meanWeight = a.blocks[:0], 0, 0
 	for i := range f.Blocks {
 		b := &f.Blocks[i]
 		a.blocks = append(a.blocks, block{span{pointOf(b.Start), pointOf(b.End)}, b.Frequency + sizeWeight, uint32(a.numEdges)})
 		a.numEdges += len(b.Succs)
+		a.meanWeight += a.blocks[i].weight / float32(len(f.Blocks))
 	}
 	a.resetOccupancy()
 }

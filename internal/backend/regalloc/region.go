@@ -52,10 +52,17 @@ type node struct {
 	inside bool
 }
 
-// maxCandidates bounds the registers for which a cut is worked out.
-const maxCandidates = 4
+const (
+	// maxCandidates bounds the registers for which a cut is worked out.
+	maxCandidates = 2
+	// regionEffort is the least that a bundle must stand to gain, for each average block that it spans.
+	regionEffort = 0.015
+)
 
 func (a *Allocator) splitByRegion(b *bundle) bool {
+	if b.cost < regionEffort*float32(len(a.stretches))*a.meanWeight {
+		return false
+	}
 	a.storeCost = a.estimateStoreCost(b)
 	candidates := a.rankCandidates(b)
 	if len(candidates) == 0 {
@@ -67,7 +74,7 @@ func (a *Allocator) splitByRegion(b *bundle) bool {
 		r := mir.PReg(key)
 		gain := a.cutFor(b, r)
 		if !a.paid.Has(r) {
-			gain -= saveCost * a.blocks[0].weight
+			gain -= a.savePrice
 		}
 		if gain > bestGain {
 			best, bestGain = r, gain
@@ -108,7 +115,7 @@ func (a *Allocator) rankCandidates(b *bundle) []uint64 {
 			}
 			offeredUnpaid = true
 		}
-		var served, blocked float32
+		var served float32
 		for _, id := range a.usesOf(b) {
 			m := &a.mentions[id]
 			word, bit := int(m.at/wordPoints), uint64(1)<<(m.at%wordPoints)
@@ -119,18 +126,30 @@ func (a *Allocator) rankCandidates(b *bundle) []uint64 {
 		if served == 0 {
 			continue
 		}
-		for _, s := range a.spansOf(b.spans) {
-			for word := s.firstWord(); word <= s.lastWord(); word++ {
-				if taken := (a.barred(word, r, c) | a.cell(word, r).used) & s.in(word); taken != 0 {
-					blocked += a.blocks[a.blockAt(point(word*wordPoints+bits.TrailingZeros64(taken)))].weight
-				}
-			}
-		}
+		blocked := a.obstacles(b, r)
 		promise := served * served / (served + blocked)
 		a.order = append(a.order, uint64(^math.Float32bits(promise))<<32|uint64(i)<<8|uint64(r))
 	}
 	slices.Sort(a.order)
 	return a.order
+}
+
+// obstacles returns the weight of the blocks in which something begins to keep b out of r.
+func (a *Allocator) obstacles(b *bundle, r mir.PReg) (weight float32) {
+	c := &a.classes[b.class]
+	for _, s := range a.spansOf(b.spans) {
+		var carry uint64
+		for word := s.firstWord(); word <= s.lastWord(); word++ {
+			taken := (a.barred(word, r, c) | a.cell(word, r).used) & s.in(word)
+			for starts := taken &^ (taken<<1 | carry); starts != 0; {
+				block := &a.blocks[a.blockAt(point(word*wordPoints+bits.TrailingZeros64(starts)))]
+				weight += block.weight
+				starts &= ^uint64(0) << (block.to - point(word*wordPoints))
+			}
+			carry = taken >> (wordPoints - 1)
+		}
+	}
+	return weight
 }
 
 func (a *Allocator) rankEdges() {
@@ -355,7 +374,7 @@ func (a *Allocator) applyCut(b *bundle, r mir.PReg) {
 		a.spans = appendSpan(a.spans, start, span{rest.to, s.to})
 		a.outside = appendSpan(a.outside, 0, rest)
 	}
-	b.regionCuts++
+	b.cut = true
 	inside := tail(a.spans, start)
 	a.occupy(a.newBundle(b, inside, a.usesWithin(b.uses, inside), b.stage), r)
 

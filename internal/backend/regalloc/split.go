@@ -18,9 +18,6 @@ const (
 	stageMinimal              // none: it serves one instruction
 )
 
-// maxRegionCuts bounds the work spent on one web.
-const maxRegionCuts = 3
-
 type splitter struct {
 	stretches []stretch
 	loops     []loop // by header; made when first needed
@@ -56,7 +53,7 @@ func (a *Allocator) split(id bundleID) {
 	spans := a.spansOf(b.spans)
 	if a.optimize && b.stage < stageRun && b.uses.len() > 0 && a.blockAt(spans[0].from) != a.blockAt(spans[len(spans)-1].to-1) {
 		a.findStretches(&b)
-		if b.regionCuts < maxRegionCuts && a.splitByRegion(&b) || b.stage < stageLoop && a.splitByLoop(&b) {
+		if !b.cut && a.splitByRegion(&b) || b.stage < stageLoop && a.splitByLoop(&b) {
 			return
 		}
 	}
@@ -81,7 +78,7 @@ func (a *Allocator) findStretches(b *bundle) {
 
 // newBundle adds a child of parent with the given spans and uses.
 func (a *Allocator) newBundle(parent *bundle, spans, uses window, stage stage) bundleID {
-	a.bundles = append(a.bundles, bundle{spans: spans, uses: uses, web: parent.web, class: parent.class, reg: noReg, stage: stage, regionCuts: parent.regionCuts})
+	a.bundles = append(a.bundles, bundle{spans: spans, uses: uses, web: parent.web, class: parent.class, reg: noReg, stage: stage, cut: parent.cut})
 	id := bundleID(len(a.bundles) - 1)
 	a.weigh(&a.bundles[id])
 	return id
@@ -123,7 +120,7 @@ func (a *Allocator) splitByLoop(b *bundle) bool {
 		return false
 	}
 	slices.Sort(a.byLoop)
-	b.regionCuts = min(b.regionCuts, maxRegionCuts-1)
+	b.cut = false
 	for i := 0; i < len(a.byLoop); {
 		spans, uses := len(a.spans), len(a.uses)
 		for l := owner(i); i < len(a.byLoop) && owner(i) == l; i++ {

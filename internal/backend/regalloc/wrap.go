@@ -13,6 +13,7 @@ func (a *Allocator) splitAtPrologue() {
 	if prologue == 0 {
 		return
 	}
+	a.savePrice = saveCost * a.blocks[prologue].weight
 	unframed := func(s stretch) bool { return a.wrapper.Sides[s.block]&mir.Before != 0 }
 	for id := range a.webs {
 		b := a.bundles[id]
