@@ -111,7 +111,7 @@ func (p *parser) attribute(spec attrSpec, where place, a *ir.ParamAttrs) string 
 	if !p.unit.keepText {
 		return ""
 	}
-	operands := p.unit.parserAt(operand)
+	operands := p.lexerAt(operand)
 	return word + operands.respell(p.pos)
 }
 

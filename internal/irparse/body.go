@@ -1,6 +1,8 @@
 package irparse
 
 import (
+	llvm "github.com/llir/llvm/ir"
+
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/irparse/build"
 )
@@ -11,6 +13,7 @@ type body struct {
 	start  int // of the '{'
 	params []paramName
 	taken  []takenBlock // parallel to TakenBlocks
+	llir   *llvm.Func   // or nil
 }
 
 type paramName struct {
@@ -32,6 +35,7 @@ type BodyReader struct {
 	attrs  []ir.ParamAttrs
 	record debugRecord
 	cache  typeCache
+	llir   *llirSource // set while reading a function that llir has too
 }
 
 // local is what a name stands for in a function: a value or a block. Until it is defined, the value
@@ -57,6 +61,18 @@ func (file *File) NewBodyReader() *BodyReader {
 // Read resets f and fills it with the body of g. Its error is an *ir.Error.
 func (r *BodyReader) Read(g *ir.Global, f *ir.Func) (err error) {
 	defer ir.Catch(&err)
+	if r.llir = nil; r.file.bodies[g.ID].llir != nil {
+		r.llir = &llirSource{}
+		r.readText(g, f)
+		if r.llir.convert(r, g, f) {
+			return nil
+		}
+	}
+	r.readText(g, f)
+	return nil
+}
+
+func (r *BodyReader) readText(g *ir.Global, f *ir.Func) {
 	text := &r.file.bodies[g.ID]
 	r.unit, r.src, r.f = text.unit, text.unit.src, f
 	r.depth, r.printing, r.types, r.values = 0, false, r.types[:0], r.values[:0]
@@ -81,7 +97,6 @@ func (r *BodyReader) Read(g *ir.Global, f *ir.Func) (err error) {
 		f.Block(block).Taken = i + 1
 	}
 	r.b.Finish()
-	return nil
 }
 
 func (r *BodyReader) blocks(entry ir.Block) {
@@ -295,6 +310,9 @@ func (r *BodyReader) attachments(v ir.Value) {
 		r.next()
 		if node := r.nodeReference(); r.b.Matters(kind) {
 			r.b.Attach(v, kind, node)
+			if r.llir != nil {
+				r.llir.attachments = append(r.llir.attachments, attachment{r.b.Origin, ir.Attachment{Kind: kind, Node: node}})
+			}
 		}
 		if r.record.pending && kind == "dbg" {
 			r.finishOldRecord()

@@ -4,16 +4,18 @@
 // function's body and each metadata node lies. The module is then frozen, and any number of
 // [BodyReader]s may read bodies at once. Names are substrings of the source.
 //
+// A file with typed pointers is also given to llir, and its bodies are converted from llir's data
+// structures by the subpackage. The hand-written reader still goes first, to find the faults that
+// llir lets through and the positions that it does not keep, and its result stands wherever llir
+// cannot read the file or loses part of a function.
+//
 // Reading checks syntax, names and the types that are written beside values. Package verify checks
 // the rest.
 package irparse
 
 import (
-	"errors"
 	"math"
 	"strings"
-
-	llvm "github.com/llir/llvm/ir"
 
 	"github.com/gollc/gollc/internal/ir"
 )
@@ -52,12 +54,18 @@ type File struct {
 
 	bodies []body // by GlobalID
 	meta   metadata
+
+	hasTypedPointers bool // outside the bodies of the main unit
 }
 
 // Parse reads everything but the function bodies. Its error is an *ir.Error.
 func Parse(src string, options Options) (file *File, err error) {
 	defer ir.Catch(&err)
-	return parse(src, options), nil
+	file = parse(src, options)
+	if options.Parser == LLIR || options.Parser == Auto && file.hasTypedPointers {
+		file.tryLLIR(src, options.Parser == LLIR)
+	}
+	return file, nil
 }
 
 func parse(src string, options Options) *File {
@@ -112,9 +120,4 @@ func (p *moduleParser) chooseLayout(options Options) *ir.Layout {
 		p.layoutText, p.parsedLayout = text, nil
 	}
 	return p.statedLayout()
-}
-
-// FromLLIR converts a module that was built in memory.
-func FromLLIR(m *llvm.Module, options Options) (*File, error) {
-	return nil, errors.ErrUnsupported
 }

@@ -116,13 +116,7 @@ func (r *BodyReader) alloca() ir.Value {
 			r.expected("'align' or 'addrspace'")
 		}
 	}
-	if count == ir.NoValue {
-		count = r.f.Const(ir.I32, 1)
-	}
-	if !aligned {
-		align = r.f.Module.PreferredAlign(t)
-	}
-	v := r.b.Instr(ir.OpAlloca, ir.Pointer(space), ir.AllocaAux(t, align), 0, count)
+	v := r.b.Alloca(t, count, align, aligned, space)
 	if keywords != "" && r.unit.keepText {
 		r.f.NotesOn(v).Keywords = keywords
 	}

@@ -60,6 +60,13 @@ func (l *lexer) seek(pos int) {
 	l.next()
 }
 
+// lexerAt returns another lexer of the same text.
+func (l *lexer) lexerAt(pos int) lexer {
+	other := lexer{src: l.src}
+	other.seek(pos)
+	return other
+}
+
 // next moves to the next token.
 func (l *lexer) next() {
 	src := l.src

@@ -209,7 +209,7 @@ func (p *parser) metadataValue(specialised bool) ir.MDField {
 		return p.metadataString()
 	case p.kind == '{': // the operands of a GenericDINode
 		p.skipBrackets()
-		operands := p.unit.parserAt(start)
+		operands := p.lexerAt(start)
 		p.print(operands.respell(p.pos))
 		return ir.MDField{Kind: ir.MDOther}
 	case p.kind == tokInt || p.kind == tokWord && isEnumerator(p.text):

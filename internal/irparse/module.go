@@ -19,11 +19,10 @@ type moduleParser struct {
 	isLibrary bool
 	skimmer   skimmer
 
-	layoutText    string
-	layoutPos     int
-	parsedLayout  *ir.Layout // of layoutText, or nil
-	typedPointers bool
-	nextGlobal    uint32
+	layoutText   string
+	layoutPos    int
+	parsedLayout *ir.Layout // of layoutText, or nil
+	nextGlobal   uint32
 
 	comdats        map[string]*ir.Comdat
 	undefinedTypes map[ir.Type]int // where each is first used

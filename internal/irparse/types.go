@@ -87,8 +87,8 @@ func (p *parser) typeSuffixes(t ir.Type) ir.Type {
 				t = ir.Pointer(p.addrSpace())
 			}
 			p.expect('*')
-			if p.top != nil {
-				p.top.typedPointers = true
+			if p.top != nil && !p.top.isLibrary {
+				p.top.file.hasTypedPointers = true
 			}
 		default:
 			return t

@@ -70,6 +70,18 @@ func (b *Builder) Shuffle(x, y, mask ir.Value) ir.Value {
 	return b.Instr(ir.OpShuffle, t, aux, 0, x, y)
 }
 
+// Alloca adds an alloca of count elements, or of one if count is NoValue. Unless aligned is set, it
+// works out the alignment.
+func (b *Builder) Alloca(t ir.Type, count ir.Value, align ir.Align, aligned bool, space ir.AddrSpace) ir.Value {
+	if count == ir.NoValue {
+		count = b.Const(ir.I32, 1)
+	}
+	if !aligned {
+		align = b.Module.PreferredAlign(t)
+	}
+	return b.Instr(ir.OpAlloca, ir.Pointer(space), ir.AllocaAux(t, align), 0, count)
+}
+
 // Access adds a load, store, atomicrmw or cmpxchg. Unless aligned is set, it works out the
 // alignment that mem lacks. Only a load needs t.
 func (b *Builder) Access(op ir.Op, t ir.Type, mem ir.Mem, aligned bool, args ...ir.Value) ir.Value {
