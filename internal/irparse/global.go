@@ -228,8 +228,9 @@ func (p *moduleParser) finishLater(g *ir.Global, rest lateParts) {
 	if g == nil || rest.attrs == 0 && rest.comdat == 0 && rest.attachments == nil {
 		return
 	}
-	p.later(rest.attrs, func() {
+	p.later(int(g.Pos), func() {
 		if rest.attrs != 0 {
+			p.seek(rest.attrs)
 			setAttrs(g, p.funcAttrs())
 		}
 		if g.Comdat != nil && g.Comdat.Selection == "" {

@@ -129,7 +129,7 @@ func (p *parser) skipNode() {
 func (p *parser) nodeReference() ir.MD {
 	if p.kind != tokMetaID {
 		id := mdAt(p.pos)
-		if p.unit.keepText {
+		if p.unit.keepText || p.printing {
 			p.metadataNode(nil)
 		} else {
 			p.skipNode()

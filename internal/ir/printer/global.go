@@ -47,7 +47,11 @@ func (p *Printer) variable(g *ir.Global) {
 		p.wordIf(g.Kind == ir.GlobalIFunc, "ifunc")
 		p.typ(g.Type)
 		p.put(", ")
-		p.typed(g.Init)
+		if op := p.f.Op(g.Init); op == ir.OpGEP || op == ir.OpAddrSpaceCast || op == ir.OpIntToPtr {
+			p.value(g.Init)
+		} else {
+			p.typed(g.Init)
+		}
 	}
 	p.placement(g, ", ")
 	p.globalAttachments(g, ", ")

@@ -15,6 +15,7 @@ type Builder struct {
 
 	incoming []ir.Block // the labels of all phis, one after another
 	phis     []phi
+	markers  []ir.Value // of lifetimes
 	edges    edgeMatcher
 	types    []ir.Type
 	fields   []ir.MDField
@@ -24,7 +25,7 @@ type Builder struct {
 func (b *Builder) Start(f *ir.Func, m *ir.Module, g *ir.Global) {
 	f.Reset(m, g)
 	b.Builder = ir.Builder{Func: f}
-	b.incoming, b.phis = b.incoming[:0], b.phis[:0]
+	b.incoming, b.phis, b.markers = b.incoming[:0], b.phis[:0], b.markers[:0]
 }
 
 // StartBlock gives a block the next place in the function and directs instructions to it.
@@ -125,6 +126,7 @@ func (b *Builder) Scope(name string) ir.Scope {
 // Finish completes the function.
 func (b *Builder) Finish() {
 	b.matchPhis()
+	b.attachMarkers()
 	if b.KeepText {
 		b.expandOldExpressions()
 	}

@@ -23,7 +23,7 @@ type Call struct {
 	Declaration *ir.Global // or nil
 }
 
-// Call adds a call. The result is NoValue if the call has no meaning any more.
+// Call adds a call.
 func (b *Builder) Call(c *Call) ir.Value {
 	if c.Site != nil {
 		c.Attr = c.Site.Attr
@@ -104,18 +104,17 @@ func (b *Builder) intrinsic(c *Call) ir.Value {
 			b.fail("argument %d of %s must be a constant number", i+1, c.Name)
 		}
 	}
-	if c.Intrinsic = c.Info.ID; c.Intrinsic == "lifetime.start" || c.Intrinsic == "lifetime.end" {
-		if !b.findAlloca(&args[0]) {
-			return ir.NoValue
-		}
-	}
-	if b.KeepText {
+	if c.Intrinsic = c.Info.ID; b.KeepText {
 		c.Name = printer.IntrinsicName(b.Module, c.Intrinsic, b.types...)
 	}
-	if c.Info.Op == ir.OpIntrinsic || len(c.Bundles) > 0 {
-		return b.emitCall(c, args)
+	if c.Info.Op != ir.OpIntrinsic && len(c.Bundles) == 0 {
+		return b.intrinsicOp(c, args)
 	}
-	return b.intrinsicOp(c, args)
+	v := b.emitCall(c, args)
+	if c.Intrinsic == "lifetime.start" || c.Intrinsic == "lifetime.end" {
+		b.markers = append(b.markers, v)
+	}
+	return v
 }
 
 // matches reports whether the call fits its intrinsic, and leaves the overloaded types in b.types.

@@ -77,24 +77,30 @@ func (b *Builder) moveAlignment(c *Call, i int, data ir.Type, pointers ...int) {
 	}
 }
 
-// findAlloca makes the operand of a lifetime marker the alloca that it points to the start of. It
-// reports false if there is none: such a marker is no longer allowed, and says nothing.
-func (b *Builder) findAlloca(operand *ir.Value) bool {
-	const longestChain = 8
-	v := *operand
+// attachMarkers points each lifetime marker straight at its alloca. Like LLVM, it drops a marker
+// that has none, which is no longer allowed.
+func (b *Builder) attachMarkers() {
+	for _, marker := range b.markers {
+		operand := b.Arg(marker, 0)
+		if v := b.stripCasts(operand); b.Op(v) != ir.OpAlloca && b.Op(v) != ir.OpPoison || b.Type(v) != b.Type(operand) {
+			b.Erase(marker)
+		} else if v != operand {
+			b.SetArg(marker, 0, v)
+		}
+	}
+}
+
+// stripCasts looks through the instructions that only changed the type of a typed pointer.
+func (b *Builder) stripCasts(v ir.Value) ir.Value {
+	const longestChain = 32 // unreachable code may hold a cycle
+	moves := func(index ir.Value) bool { return !b.IsZero(index) }
 	for range longestChain {
-		switch op := b.Op(v); {
-		case op == ir.OpAlloca || op == ir.OpPoison:
-			same := b.Type(v) == b.Type(*operand)
-			*operand = v
-			return same
-		case op == ir.OpBitcast:
-		case op != ir.OpGEP || slices.ContainsFunc(b.Args(v)[1:], func(index ir.Value) bool { return !b.IsZero(index) }):
-			return false
+		if op := b.Op(v); op != ir.OpBitcast && (op != ir.OpGEP || slices.ContainsFunc(b.Args(v)[1:], moves)) {
+			break
 		}
 		v = b.Arg(v, 0)
 	}
-	return false
+	return v
 }
 
 // IsSuperseded reports whether the declaration of an intrinsic has an old name or type, so that no

@@ -30,6 +30,7 @@ const (
 	anyFloat
 	anyPtr
 	anyVector
+	anyPtrVector
 	anyType
 
 	// A type that follows from the overloaded ones.
@@ -109,6 +110,8 @@ func (p pattern) matches(t ir.Type, overloads []ir.Type) bool {
 		return t.IsPtr() && !t.IsVector()
 	case anyVector:
 		return t.IsVector()
+	case anyPtrVector:
+		return t.IsPtr() && t.IsVector()
 	case anyType:
 		return true
 	case first, second:
