@@ -165,14 +165,15 @@ func (n narrow) holds(c int64) bool {
 	return uint64(c)>>n.width.bits() == 0
 }
 
-// towardZero restates a comparison with 1 or -1 as one with 0, and one with 128 as one with a byte.
+// towardZero restates a comparison with 1 or -1 as one with 0, and one with 2^7 or 2^31
+// as one with a shorter immediate.
 func towardZero(pred ir.Pred, c int64) (ir.Pred, int64) {
 	switch strictlyBelow := pred&^ir.PredSigned == ir.ULT || pred&^ir.PredSigned == ir.UGE; {
 	case c == 1 && pred == ir.ULT:
 		return ir.EQ, 0
 	case c == 0 && pred == ir.UGT:
 		return ir.NE, 0
-	case (c == 1 && pred.IsSigned() || c == 128) && strictlyBelow:
+	case (c == 1 && pred.IsSigned() || c == 1<<7 || c == 1<<31) && strictlyBelow:
 		return pred ^ ir.PredEqual, c - 1
 	case c == -1 && (pred == ir.SGT || pred == ir.SLE):
 		return pred ^ ir.PredEqual, 0
@@ -189,6 +190,11 @@ func (g *generator) compareWithConstant(pred ir.Pred, x ir.Value, c int64, w wid
 		case isConstant && mask == uint64(c)&g.Type(x).Mask() && bits.OnesCount64(mask) == 1:
 			return g.testAnd(x, integerConds[pred].inverse(), mayRead)
 		}
+	}
+	if beyond := uint64(c) + bit(pred == ir.UGT); w == w64 && beyond>>32 != 0 && bits.OnesCount64(beyond) == 1 && (pred == ir.ULT || pred == ir.UGT) {
+		// x <u 1<<n  =>  x >> n == 0, which needs no 64-bit constant
+		high := g.compute(opShr, ir.I64, g.consume(x), imm(int64(bits.TrailingZeros64(beyond))))
+		return comparison(opCmp, w, condE+cond(bit(pred == ir.UGT)), high, imm(0))
 	}
 	pred, c = towardZero(pred, c)
 	// A 16-bit immediate stalls the decoder.

@@ -18,6 +18,8 @@ func (f *flagState) follow(op mir.Opcode, w width, operands []operand) {
 		if len(operands) > 1 && (row.has(compares) || !operands[1].uses(operands[0].base)) {
 			f.y = operands[1]
 		}
+	case (op == opShl || op == opShr || op == opSar) && operands[1].kind == kindImmediate && operands[1].value != 0:
+		*f = flagState{op: op, width: w, x: operands[0]} // a shift by zero would leave the flags alone
 	case !row.has(keeps) || op == opPush || op == opPop:
 		f.op = mir.Nop
 	case f.op == mir.Nop || len(operands) == 0:

@@ -9,7 +9,9 @@ import (
 // BeginSelection prepares for a function.
 func (g *generator) BeginSelection(s *backend.Selector) {
 	g.Selector, g.partners, g.assembly.Statements = s, g.partners[:0], g.assembly.Statements[:0]
-	s.Sink()
+	if s.Sink(); s.Optimize {
+		g.prepare()
+	}
 	g.assign(&g.own, s.Own, g.convention)
 	if s.Protected && !s.Global.Attrs.Has(ir.AttrNaked) {
 		g.guardSlot = s.Code.NewIncomingSlot(0, 8) // the frame's layout puts it above the locals

@@ -63,6 +63,8 @@ func (g *generator) selectShift(v ir.Value) {
 		g.emit(op, w, g.Reg(v), g.regOrMem(x, w), g.variableCount(count, w))
 	case isConstant && op == opShl && c >= 1 && c <= 3:
 		g.emitUntied(op, w, g.Reg(v), g.use(x), imm(int64(c)))
+	case isConstant && op == opShr && c < 32 && w == w64 && g.narrowed(x).width == w32 && !g.narrowed(x).signed:
+		g.emit(op, w32, g.Reg(v), g.consume(g.narrowed(x).value), g.shiftCount(count, w32))
 	case isConstant && op == opShl && c >= 32 && w == w64:
 		g.emit(op, w, g.Reg(v), g.consume(g.lowBytes(x, w32)), g.shiftCount(count, w))
 	default:

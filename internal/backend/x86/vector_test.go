@@ -187,7 +187,7 @@ func hashesOf(t *testing.T, assembly []byte, count int) []string {
 	if err := os.WriteFile(driver, []byte(vectorDriver), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	output(t, assembly, testenv.Tool(t, "gcc"), "-O1", driver, "-xassembler", "-", "-o", program)
+	output(t, assembly, testenv.Tool(t, "gcc"), "-O1", driver, "-xassembler", "-", "-lm", "-o", program)
 	hashes := strings.Fields(string(output(t, nil, program)))
 	if len(hashes) != count {
 		t.Fatalf("%d of %d cases ran", len(hashes), count)

@@ -146,6 +146,9 @@ func (g *generator) Begin(f *ir.Func) {
 	if f.MayContain(ir.OpVAArg) {
 		expandVAArgs(f)
 	}
+	if f.MayContain(ir.OpCtpop) && !g.has(featurePOPCNT) {
+		testPowersOfTwo(f)
+	}
 	if f.MayContain(ir.OpIntrinsic) {
 		for v := range ir.Value(f.NumValues()) {
 			if f.Op(v) == ir.OpIntrinsic {

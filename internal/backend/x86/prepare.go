@@ -1,0 +1,165 @@
+package x86
+
+import (
+	"math/bits"
+
+	"github.com/gollc/gollc/internal/ir"
+)
+
+// prepare gives the DAG the shapes that x86's instructions cover best. The combiner would undo
+// several of them, so they come after it.
+func (g *generator) prepare() {
+	for _, b := range g.Order {
+		for v := g.Terminator(b); v != ir.NoValue; v = g.Prev(v) {
+			switch g.Op(v) {
+			case ir.OpMul:
+				g.exposeScale(v)
+			case ir.OpSExt:
+				g.extendSharedLoad(v)
+			case ir.OpTrunc:
+				g.narrowArithmetic(v)
+			case ir.OpAnd:
+				g.narrowMasked(v)
+			case ir.OpCondBr:
+				g.retestInMemory(v)
+			}
+		}
+	}
+}
+
+// x * 24  =>  (x * 3) << 3, whose shift an address absorbs.
+func (g *generator) exposeScale(v ir.Value) {
+	t := g.Type(v)
+	factor, ok := g.ConstBits(g.Arg(v, 1))
+	shift := bits.TrailingZeros64(factor)
+	if ok && isGeneral(t) && shift >= 1 && shift <= 3 && isLeaFactor(factor>>shift) && g.Op(g.FirstUser(v)) == ir.OpAdd {
+		b := g.BuilderBefore(v)
+		g.Define(v, ir.OpShl, 0, b.Apply(ir.OpMul, g.Arg(v, 0), g.Const(t, factor>>shift)), g.Const(t, uint64(shift)))
+	}
+}
+
+// sext(load), where the load has other users  =>  a load that extends, which they truncate for free.
+func (g *generator) extendSharedLoad(v ir.Value) {
+	load := g.Arg(v, 0)
+	n := *g.Node(load)
+	if n.Op != ir.OpLoad || n.Type != ir.I32 || g.NumUses(load) > maxUsersExamined || n.Block != g.Node(v).Block ||
+		n.Mem().Size() < 4 && !n.Mem().Has(ir.MemSigned) {
+		return
+	}
+	b := g.BuilderBefore(load)
+	wide := b.Emit(ir.OpLoad, ir.I64, uint64(n.Mem()|ir.MemSigned), g.Arg(load, 0))
+	g.ReplaceUses(v, wide)
+	g.SetArg(v, 0, g.Zero(ir.I32))
+	g.Define(load, ir.OpTrunc, 0, wide)
+}
+
+// isNarrowable reports whether v is an operation on i64 whose low half needs only its arguments' low halves.
+func (g *generator) isNarrowable(v ir.Value) bool {
+	switch n := g.Node(v); {
+	case n.Type != ir.I64 || !g.HasOneUse(v):
+		return false
+	case n.Op == ir.OpShl:
+		amount, ok := g.ConstBits(g.Arg(v, 1))
+		return ok && amount < 32
+	default:
+		return n.Op == ir.OpAdd || n.Op == ir.OpSub || n.Op == ir.OpMul && g.Op(g.Arg(v, 1)) == ir.OpConst || n.Op.IsLogic()
+	}
+}
+
+// lowHalf returns the i64 x as an i32, for a use in the node before which b builds.
+func (g *generator) lowHalf(b *ir.Builder, x ir.Value) ir.Value {
+	switch n := g.Node(x); {
+	case n.Op == ir.OpConst:
+		return g.Const(ir.I32, n.Aux)
+	case (n.Op == ir.OpZExt || n.Op == ir.OpSExt) && g.Type(g.Arg(x, 0)) == ir.I32 && g.HasOneUse(x):
+		narrow := g.Arg(x, 0)
+		g.SetArg(x, 0, g.Zero(ir.I32))
+		return narrow
+	case n.Op == ir.OpLoad && g.HasOneUse(x) && n.Mem().IsSimple():
+		n.Type, n.Aux = ir.I32, uint64(n.Mem().WithSize(min(n.Mem().Size(), 4)))
+		return x
+	}
+	return b.Emit(ir.OpTrunc, ir.I32, 0, x)
+}
+
+// narrow makes v, an operation on i64 that has one use, one on i32.
+func (g *generator) narrow(v ir.Value) {
+	b := g.BuilderBefore(v)
+	x, y := g.lowHalf(&b, g.Arg(v, 0)), g.lowHalf(&b, g.Arg(v, 1))
+	g.SetArgs(v, x, y)
+	n := g.Node(v)
+	n.Type, n.Flags = ir.I32, n.Flags&ir.Disjoint
+}
+
+// trunc(x + y)  =>  trunc x + trunc y, which needs no REX prefix and clears the high half.
+func (g *generator) narrowArithmetic(v ir.Value) {
+	if x := g.Arg(v, 0); g.Type(v) == ir.I32 && g.isNarrowable(x) {
+		g.narrow(x)
+		g.SetArg(v, 0, g.Zero(ir.I64))
+		g.ReplaceUses(v, x)
+	}
+}
+
+// (x + y) & 0xffffffff  =>  zext(trunc x + trunc y)
+func (g *generator) narrowMasked(v ir.Value) {
+	if x := g.Arg(v, 0); g.isConst(g.Arg(v, 1), 0xffffffff) && g.Type(v) == ir.I64 && g.isNarrowable(x) {
+		g.narrow(x)
+		g.Define(v, ir.OpZExt, 0, x)
+	}
+}
+
+// *p = x = *p - 1; if (x == 0)  =>  *p -= 1; if (*p == 0)
+// The subtraction then works on memory, and the printer drops the comparison.
+func (g *generator) retestInMemory(branch ir.Value) {
+	test := g.Arg(branch, 0)
+	if g.Op(test) != ir.OpICmp || !g.HasOneUse(test) || !g.Node(test).Pred().IsEquality() || g.Op(g.Arg(test, 1)) != ir.OpConst {
+		return
+	}
+	store := g.Prev(branch)
+	if store == test {
+		store = g.Prev(test)
+	}
+	if g.Op(store) != ir.OpStore || !g.Node(store).Mem().IsSimple() {
+		return
+	}
+	mem, x := g.Node(store).Mem(), g.Arg(store, 0)
+	t := g.Type(x)
+	if op := g.Op(x); op != ir.OpAdd && op != ir.OpSub && !op.IsLogic() || !isGeneral(t) || mem.Size() != int(widthOf(t)) {
+		return
+	}
+	old, tested, against := g.Arg(x, 0), g.Arg(test, 0), g.Node(g.Arg(test, 1)).Aux
+	if g.Op(old) != ir.OpLoad || g.Arg(old, 0) != g.Arg(store, 1) || g.Node(old).Block != g.Node(store).Block || g.NumUses(old)+g.NumUses(x) != 3 {
+		return
+	}
+	step, isConstant := g.ConstBits(g.Arg(x, 1))
+	if tested == x && against == 0 || tested == old && g.Op(x) == ir.OpAdd && isConstant && (against+step)&t.Mask() == 0 {
+		b := g.BuilderBefore(branch)
+		g.SetArgs(test, b.Emit(ir.OpLoad, t, uint64(mem), g.Arg(store, 1)), g.Zero(t))
+		g.Unlink(test)
+		g.Insert(test, b.At, branch)
+	}
+}
+
+// testPowersOfTwo rewrites, in the source function, the questions about a count of bits that need
+// no count: whether it is at most one, or exactly one.
+func testPowersOfTwo(f *ir.Func) {
+	for v := range ir.Value(f.NumValues()) {
+		if f.Op(v) != ir.OpICmp || f.IsConstant(v) || f.Op(f.Arg(v, 0)) != ir.OpCtpop || !f.HasOneUse(f.Arg(v, 0)) {
+			continue
+		}
+		pred, count := f.Node(v).Pred(), f.Arg(v, 0)
+		c, ok := f.ConstBits(f.Arg(v, 1))
+		if !ok || (pred != ir.ULT || c != 2) && (pred != ir.UGT && !pred.IsEquality() || c != 1) {
+			continue
+		}
+		b, t := f.BuilderBefore(v), f.Type(count)
+		x := b.Apply(ir.OpFreeze, f.Arg(count, 0))
+		less := b.Apply(ir.OpAdd, x, f.SignedConst(t, -1))
+		if f.Node(v).Flags = 0; pred.IsEquality() {
+			f.Define(v, ir.OpICmp, uint64([...]ir.Pred{ir.ULE, ir.UGT}[bit(pred == ir.EQ)]), b.Apply(ir.OpXor, x, less), less)
+		} else {
+			f.Define(v, ir.OpICmp, uint64([...]ir.Pred{ir.NE, ir.EQ}[bit(pred == ir.ULT)]), b.Apply(ir.OpAnd, x, less), f.Zero(t))
+		}
+		f.Erase(count)
+	}
+}
