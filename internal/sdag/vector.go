@@ -35,11 +35,12 @@ func (b *Builder) legalizeVector(o *operation) val {
 		}
 	}
 	if b.masks || o.op == ir.OpFMulAdd {
-		expand := b.expandInteger
+		// Direct calls: through a function value, every operation would be allocated on the heap.
 		if x.typ.IsFloat() {
-			expand = b.expandFloat
-		}
-		if result, ok := expand(o); ok {
+			if result, ok := b.expandFloat(o); ok {
+				return result
+			}
+		} else if result, ok := b.expandInteger(o); ok {
 			return result
 		}
 	}
