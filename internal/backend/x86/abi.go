@@ -33,6 +33,7 @@ var (
 	cold            = systemV.keeping(systemVSaved, generalRegs&^(1<<rax)|vectorRegs)
 	preserveMost    = systemV.keeping(mostRegs, mostRegs)
 	preserveAll     = systemV.keeping(mostRegs, mostRegs|vectorRegs)
+	threadWrapper   = systemV.keeping(systemVSaved, generalRegs&^(1<<rax|1<<rdi))
 	savesEverything = systemV.keeping(generalRegs, generalRegs|vectorRegs)
 	preserveNone    = convention{
 		general: []mir.PReg{r12, r13, r14, r15, rdi, rsi, rdx, rcx, r8, r9, r11, rax}, vector: vectorOrder[:8],
@@ -74,6 +75,8 @@ func conventionOf(name ir.CallConv) *convention {
 		return &preserveMost
 	case ir.ConvPreserveAll:
 		return &preserveAll
+	case "cxx_fast_tlscc":
+		return &threadWrapper
 	case "preserve_nonecc":
 		return &preserveNone
 	case "swiftcc":
