@@ -167,8 +167,9 @@ func (m *Module) checkSection(g *ir.Global) error {
 		if strings.Trim(g.Section, allowed) != "" || !strings.Contains(g.Section, ",") {
 			return ir.Errorf(g.Pos, "%q is not a Mach-O section, which is written like \"__DATA,__data\"", g.Section)
 		}
-	case strings.Contains(g.Section, "\x00"):
-		return ir.Errorf(g.Pos, "the name of a section cannot hold a null byte")
+	case strings.ContainsAny(g.Section, `"\`) || strings.ContainsFunc(g.Section, isControl):
+		// Assemblers take a quoted section name as it is, with no escapes.
+		return ir.Errorf(g.Pos, "assembly has no way to spell the section %q; rename it", g.Section)
 	default:
 		m.named[g.Section] |= m.neededFlags(g)
 	}
@@ -210,13 +211,7 @@ func (e *emitter) enter(s section) {
 }
 
 func (e *emitter) enterELF(s section) {
-	e.Op(".section")
-	if quote(s.name) == s.name && !strings.Contains(s.name, "$") {
-		e.Str(s.name)
-	} else {
-		e.Quoted(s.name)
-	}
-	e.Str(`,"`)
+	e.Op(".section").Str(quote(s.name)).Str(`,"`)
 	for i := range len(flagLetters) {
 		if s.flags>>i&1 != 0 {
 			e.Byte(flagLetters[i])

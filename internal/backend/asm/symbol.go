@@ -22,8 +22,8 @@ type globalInfo struct {
 func (m *Module) nameGlobal(g *ir.Global) error {
 	name, literal := strings.CutPrefix(g.Name, "\x01")
 	unwritable := name == "" || name == "." || strings.ContainsFunc(name, isControl)
-	if g.Numbered || g.Linkage.IsLocal() && (unwritable || isLabelName(name)) {
-		name = "__unnamed_" + strconv.Itoa(int(g.ID)+1)
+	if g.Numbered || g.Linkage.IsLocal() && (unwritable || isLabelName(name) || strings.Contains(name, `"`)) {
+		name = "__unnamed_" + strconv.Itoa(int(g.ID)+1) // GNU as misreads an escaped quote in an operand
 	} else if unwritable {
 		return ir.Errorf(g.Pos, "assembly has no way to spell the symbol %q; rename it", g.Name)
 	}
