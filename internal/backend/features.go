@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/suggest"
 )
 
 // Features is a set of the features that a target acts on, which numbers them itself.
@@ -55,6 +56,14 @@ func (t *FeatureTable) CPUNames() []string {
 		names = append(names, strings.Fields(cpu.Names)...)
 	}
 	slices.Sort(names)
+	return names
+}
+
+func (t *FeatureTable) featureNames() []string {
+	names := strings.Fields(t.Ignored)
+	for _, feature := range t.Features {
+		names = append(names, feature.Name)
+	}
 	return names
 }
 
@@ -124,7 +133,7 @@ func (r *FeatureReader) ofCPU(name string) Features {
 			return r.Table.withImplied(cpu.Features)
 		}
 	}
-	r.warn("'%s' is not a recognized processor for this target (ignoring processor)", name)
+	r.warn("'%s' is not a recognized processor for this target (ignoring processor)%s", name, suggest.Hint(name, r.Table.CPUNames()))
 	return r.ofCPU(r.DefaultCPU)
 }
 
@@ -139,14 +148,14 @@ func (r *FeatureReader) apply(set Features, list string) Features {
 		case i >= 0:
 			set = r.Table.withImplied(set | r.Table.Features[i].Bit | r.Table.Features[i].Implies)
 		case item != "" && !hasWord(r.Table.Ignored, name):
-			r.warn("'%s' is not a recognized feature for this target (ignoring feature)", item)
+			r.warn("'%s' is not a recognized feature for this target (ignoring feature)%s", item, suggest.Hint(name, r.Table.featureNames()))
 		}
 	}
 	return set
 }
 
-func (r *FeatureReader) warn(format, name string) {
+func (r *FeatureReader) warn(format, name, hint string) {
 	if r.Options.Warn != nil {
-		r.Options.Warn(fmt.Sprintf(format, name))
+		r.Options.Warn(fmt.Sprintf(format, name, hint))
 	}
 }

@@ -1,0 +1,96 @@
+package gollc_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/gollc/gollc"
+)
+
+const twice = "define i32 @twice(i32 %x) {\n  %y = add i32 %x, %x\n  ret i32 %y\n}\n"
+
+func TestConcurrentUse(t *testing.T) {
+	results := make([]strings.Builder, 8)
+	var group sync.WaitGroup
+	for i := range results {
+		group.Go(func() {
+			if err := gollc.Compile(t.Context(), &results[i], twice, gollc.Options{Triple: "x86_64"}); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	group.Wait()
+	for i := range results {
+		if got := results[i].String(); got != results[0].String() || !strings.Contains(got, "twice:") {
+			t.Errorf("result %d:\n%s", i, got)
+		}
+	}
+}
+
+func TestFailureWritesNothing(t *testing.T) {
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	var out strings.Builder
+	if err := gollc.Compile(cancelled, &out, twice, gollc.Options{Triple: "x86_64"}); !errors.Is(err, context.Canceled) {
+		t.Errorf("a cancelled context gave %v", err)
+	}
+	err := gollc.Compile(t.Context(), &out, twice+"define void @bad() {\n  ret i32 0\n}", gollc.Options{Triple: "x86_64"})
+	if err == nil || !strings.HasPrefix(err.Error(), "<input>:6:") {
+		t.Errorf("a bad function gave %v", err)
+	}
+	if out.Len() > 0 {
+		t.Errorf("wrote %q", &out)
+	}
+}
+
+func TestWriterFailure(t *testing.T) {
+	reader, writer := io.Pipe()
+	full := errors.New("full")
+	reader.CloseWithError(full)
+	if err := gollc.Compile(t.Context(), writer, twice, gollc.Options{Triple: "x86_64"}); !errors.Is(err, full) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestWarnings(t *testing.T) {
+	var warnings []string
+	options := gollc.Options{Triple: "x86_64", Features: "+warp", Warn: func(message string) { warnings = append(warnings, message) }}
+	err := gollc.Compile(t.Context(), io.Discard, twice+strings.Replace(twice, "twice", "again", 1), options)
+	if err != nil || len(warnings) != 1 || !strings.Contains(warnings[0], "+warp") {
+		t.Errorf("got %q, %v", warnings, err)
+	}
+}
+
+func TestAnotherModuleCanImportIt(t *testing.T) {
+	root, err := os.Getwd()
+	if err != nil {
+		t.Fatal(err)
+	}
+	program, err := os.ReadFile("examples/calc/main.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	folder := t.TempDir()
+	for name, text := range map[string]string{
+		"main.go": string(program),
+		"go.mod":  "module example.com/user\n\ngo 1.26.8\n",
+		"go.work": fmt.Sprintf("go 1.26.8\n\nuse .\nuse %q\n", root),
+	} {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	command := exec.Command("go", "run", ".", "x * 3")
+	command.Dir, command.Env = folder, append(os.Environ(), "GOFLAGS=")
+	if out, err := command.CombinedOutput(); err != nil || !strings.Contains(string(out), "formula:") {
+		t.Errorf("%v\n%s", err, out)
+	}
+}
