@@ -29,7 +29,7 @@ func SetOf(regs ...PReg) RegSet {
 }
 
 // Has reports whether r is in the set.
-func (s RegSet) Has(r PReg) bool { return s>>r&1 != 0 }
+func (s RegSet) Has(r PReg) bool { return s>>(r%64)&1 != 0 }
 
 // Len returns the number of registers in the set.
 func (s RegSet) Len() int { return bits.OnesCount64(uint64(s)) }

@@ -15,17 +15,18 @@ const noReg mir.PReg = math.MaxUint8
 
 // A bundle is a part of a web that is to stay in one register.
 type bundle struct {
-	spans, uses window
-	web         mir.VReg
-	size        uint32     // in points
-	cost        float32    // of leaving it in memory
-	weight      float32    // its claim to a register: cost for each point
-	fixed       mir.RegSet // the registers that its mentions are fixed to
-	class       mir.Class
-	reg         mir.PReg
-	stage       stage
-	unframed    bool // it runs before the prologue, if it can keep to caller-saved registers
-	cut         bool // it comes of a split by region, and a second would gain little
+	spans, uses  window
+	web          mir.VReg
+	size         uint32     // in points
+	cost         float32    // of leaving it in memory
+	weight       float32    // its claim to a register: cost for each point
+	fixed        mir.RegSet // the registers that its mentions are fixed to
+	class        mir.Class
+	reg          mir.PReg
+	stage        stage
+	outlivesCall bool
+	unframed     bool // it runs before the prologue, if it can keep to caller-saved registers
+	cut          bool // it comes of a split by region, and a second would gain little
 }
 
 // A web is a set of values that never overlap, and share a slot.
@@ -87,19 +88,21 @@ func (a *Allocator) assignAll() {
 	for _, key := range a.order {
 		a.offer(bundleID(key))
 	}
-	// Short bundles go in the order of the code, which colours a block optimally.
-	for _, hinted := range [...]bool{true, false} {
-		for i := range a.mentions {
-			m := &a.mentions[i]
-			if m.kind != regDef && m.kind != fixedDef && m.kind != constantDef {
-				continue
-			}
-			id := bundleID(a.values[m.value].web)
-			if b := &a.bundles[id]; b.stage == stageUnseen && b.size > 0 && (b.fixed != 0) == hinted {
-				b.stage = stageGlobal
+	// Short bundles go in the order of the code, which colours a block optimally, but
+	// those that want a particular register go first.
+	a.order = a.order[:0]
+	for _, v := range a.defined {
+		id := bundleID(a.values[v].web)
+		if b := &a.bundles[id]; b.stage == stageUnseen && b.size > 0 {
+			if b.stage = stageGlobal; b.fixed != 0 {
 				a.offer(id)
+			} else {
+				a.order = append(a.order, uint64(id))
 			}
 		}
+	}
+	for _, id := range a.order {
+		a.offer(bundleID(id))
 	}
 	for len(a.queue) > 0 {
 		if id := a.dequeue(); !a.takeFree(id) && !a.takeByForce(id) {
@@ -122,6 +125,7 @@ func (a *Allocator) usesOf(b *bundle) []mentionID { return a.uses[b.uses.start:b
 func (a *Allocator) weigh(b *bundle) {
 	for _, s := range a.spansOf(b.spans) {
 		b.size += uint32(s.to - s.from)
+		b.outlivesCall = b.outlivesCall || a.callsBefore(s.from) != a.callsBefore(s.to)
 	}
 	for _, id := range a.usesOf(b) {
 		m := &a.mentions[id]
@@ -136,20 +140,32 @@ func (a *Allocator) weigh(b *bundle) {
 	b.weight = b.cost / (float32(b.size) + sizeBias)
 }
 
+// callsBefore counts the calls whose clobber points come before p.
+func (a *Allocator) callsBefore(p point) uint32 { return a.instrs[(p + 1).instr()].calls }
+
+// candidates returns the registers of b's class, less those that its calls rule out.
+func (a *Allocator) candidates(b *bundle) mir.RegSet {
+	c := &a.classes[b.class]
+	if b.outlivesCall {
+		return c.allowed &^ c.callsClobber &^ a.allCallsClobber
+	}
+	return c.allowed
+}
+
 // takeFree gives a bundle the best register that nothing else has, if there is one.
 func (a *Allocator) takeFree(id bundleID) bool {
 	b := &a.bundles[id]
-	c := &a.classes[b.class]
-	among := c.allowed & a.paid
+	candidates := a.candidates(b)
+	among := candidates & a.paid
 	if b.unframed {
 		among &^= a.f.CalleeSaved
 	}
 	r, tried := a.freeHint(b, among)
 	if r == noReg {
-		r = a.firstFree(b, a.paid&^(tried&among))
+		r = a.firstFree(b, candidates&a.paid&^(tried&among))
 	}
 	if r == noReg && b.cost >= a.savePrice {
-		r = a.firstFree(b, ^a.paid)
+		r = a.firstFree(b, candidates&^a.paid)
 	}
 	if r == noReg {
 		return false
@@ -159,6 +175,9 @@ func (a *Allocator) takeFree(id bundleID) bool {
 }
 
 func (a *Allocator) firstFree(b *bundle, among mir.RegSet) mir.PReg {
+	if among == 0 {
+		return noReg
+	}
 	for _, r := range a.classes[b.class].order {
 		if among.Has(r) && a.isFree(b, r) {
 			return r
@@ -200,8 +219,9 @@ func (a *Allocator) freeHint(b *bundle, among mir.RegSet) (best mir.PReg, hinted
 func (a *Allocator) takeByForce(id bundleID) bool {
 	b := &a.bundles[id]
 	best, limit := noReg, b.weight/evictionMargin
+	among := a.candidates(b) & a.paid
 	for _, r := range a.classes[b.class].order {
-		if !a.paid.Has(r) {
+		if !among.Has(r) {
 			continue
 		}
 		if heaviest, ok := a.findVictims(b, r, limit); ok {
@@ -228,12 +248,14 @@ const maxVictims = 10
 
 // findVictims lists the bundles that keep b out of r, provided that all weigh less than limit.
 func (a *Allocator) findVictims(b *bundle, r mir.PReg, limit float32) (heaviest float32, ok bool) {
-	c := &a.classes[b.class]
+	if b.size > probedSize && a.outweighed(b, r, limit) {
+		return 0, false
+	}
 	a.victims = a.victims[:0]
 	for _, s := range a.spansOf(b.spans) {
-		for word := s.firstWord(); word <= s.lastWord(); word++ {
-			points, cell := s.in(word), a.cell(word, r)
-			if clash := a.barred(word, r, c) & points; clash != 0 && !a.reservedFor(b, r, word, clash) {
+		for word, points := range s.words {
+			cell := a.cell(word, r)
+			if clash := cell.reserved & points; clash != 0 && !a.reservedFor(b, r, word, clash) {
 				return 0, false
 			}
 			points &= cell.used

@@ -45,8 +45,7 @@ func (a *Allocator) resolvePhis() {
 // enterBlock makes the moves of the only edge into b.
 func (a *Allocator) enterBlock(b mir.BlockID) {
 	if preds := a.f.Blocks[b].Preds; len(preds) == 1 {
-		a.includeSite(a.edgeSite(preds[0].Block, preds[0].Index))
-		a.flush(a.blocks[b].from)
+		a.flushSite(a.edgeSite(preds[0].Block, preds[0].Index), a.blocks[b].from)
 	}
 }
 
@@ -54,8 +53,7 @@ func (a *Allocator) enterBlock(b mir.BlockID) {
 func (a *Allocator) leaveBlock(b mir.BlockID) {
 	switch in, at := a.f.Terminator(b), a.blocks[b].to-pointsPerInstr; {
 	case in.Op == mir.Jump:
-		a.includeSite(a.edgeSite(b, 0))
-		a.flush(a.blocks[a.f.Blocks[b].Succs[0].Block].from)
+		a.flushSite(a.edgeSite(b, 0), a.blocks[a.f.Blocks[b].Succs[0].Block].from)
 	case in.Flags&mir.Indirect != 0:
 		for i := a.handovers[b]; i != 0; i = a.planned[i].next {
 			a.emitMove(a.planned[i].move, at+usePoint, 0)
@@ -78,11 +76,10 @@ func (a *Allocator) hoistEdge(b mir.BlockID, i uint32) bool {
 	if in := a.f.Terminator(b); in.Clobbers != 0 || slices.ContainsFunc(a.f.Operands(in), mir.Operand.IsDef) {
 		return false
 	}
-	taken := a.takenAt(at+usePoint) | a.takenAt(at+defPoint)
 	var count float32
 	for j := a.sites[site]; j != 0; j = a.planned[j].next {
 		m := a.planned[j].move
-		if !m.to.isReg() || taken.Has(mir.PReg(m.to)) {
+		if !m.to.isReg() || a.isTaken(mir.PReg(m.to), at+usePoint) {
 			return false
 		}
 		count++
@@ -91,8 +88,7 @@ func (a *Allocator) hoistEdge(b mir.BlockID, i uint32) bool {
 	if frequency := a.f.Blocks[b].Frequency; count*(1-edge.Probability)*frequency > 3*(edge.Probability*frequency+sizeWeight) {
 		return false
 	}
-	a.includeSite(site)
-	a.flush(at + usePoint)
+	a.flushSite(site, at+usePoint)
 	return true
 }
 
@@ -134,8 +130,7 @@ func (a *Allocator) splitEdge(from mir.BlockID, i uint32) {
 	if first := f.Instrs[target.Start]; first.Op == mir.Receive {
 		a.out = append(a.out, f.Clone(first))
 	}
-	a.includeSite(a.edgeSite(from, i))
-	a.flush(a.blocks[to].from)
+	a.flushSite(a.edgeSite(from, i), a.blocks[to].from)
 	a.out = append(a.out, mir.Instr{Op: mir.Jump, Origin: a.origin})
 	a.rewritten = append(a.rewritten, tail(a.out, start))
 }

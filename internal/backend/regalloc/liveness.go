@@ -10,14 +10,16 @@ import (
 
 // liveness is scratch memory for one value. Its tables are all zero between values.
 type liveness struct {
-	reach   []point  // by block: where the value stops being needed
-	reached []uint64 // a bit for each block with a reach
+	reach   []point  // by block: where the value stops being needed, if before the end
+	reached []uint64 // a bit for each block in which it is live
+	liveOut []uint64 // and for each that it outlives
 	pending []mir.BlockID
 }
 
 func (a *Allocator) findSpans() {
 	a.reach = ir.Cleared(a.reach, len(a.blocks))
 	a.reached = ir.Cleared(a.reached, len(a.blocks)/64+1)
+	a.liveOut = ir.Cleared(a.liveOut, len(a.reached))
 	for v := range a.values {
 		value := &a.values[v]
 		if value.mentions == 0 {
@@ -40,45 +42,52 @@ func (a *Allocator) findSpans() {
 // first in the order of blocks.
 func (a *Allocator) findGlobalSpans(value *value) {
 	home, last := value.block, value.block
-	reach, pending := a.reach, a.pending[:0]
-	reach[home] = value.def + 1
-	if value.arrives {
-		reach[home] = value.def
+	reached, liveOut, pending := a.reached, a.liveOut, a.pending[:0]
+	visit := func(b mir.BlockID) {
+		if bit := uint64(1) << (b % 64); reached[b/64]&bit == 0 {
+			reached[b/64] |= bit
+			pending = append(pending, b)
+		}
 	}
-	a.reached[home/64] |= 1 << (home % 64)
+	reached[home/64] |= 1 << (home % 64)
 	for id := value.mentions; id != 0; id = a.mentions[id].prev {
 		m := &a.mentions[id]
 		b := a.blockAt(m.at)
-		if reach[b] == 0 {
-			pending = append(pending, b)
-		}
-		reach[b] = max(reach[b], m.end())
+		a.reach[b] = max(a.reach[b], m.end())
+		visit(b)
 	}
-	for len(pending) > 0 {
-		b := pending[len(pending)-1]
-		pending = pending[:len(pending)-1]
+	for i := 0; i < len(pending); i++ {
+		b := pending[i]
 		if b < home {
 			panic(fmt.Sprintf("regalloc: the definition of v%d does not dominate its uses", value.root))
 		}
 		last = max(last, b)
-		a.reached[b/64] |= 1 << (b % 64)
-		for _, e := range a.f.Blocks[b].Preds {
-			if reach[e.Block] == 0 {
-				pending = append(pending, e.Block)
-			}
-			reach[e.Block] = a.blocks[e.Block].to
+		preds := a.blocks[b].preds
+		for _, pred := range a.preds[preds.start:preds.end] {
+			liveOut[pred/64] |= 1 << (pred % 64)
+			visit(pred)
 		}
 	}
 	a.pending = pending
 
+	// Each run of blocks that the value outlives makes one span.
 	start := len(a.spans)
 	for word := home / 64; word <= last/64; word++ {
-		for set := a.reached[word]; set != 0; set &= set - 1 {
-			b := word*64 + mir.BlockID(bits.TrailingZeros64(set))
-			a.spans = appendSpan(a.spans, start, span{max(a.blocks[b].from, value.def), reach[b]})
-			reach[b] = 0
+		for set := reached[word]; set != 0; {
+			first := bits.TrailingZeros64(set)
+			run := bits.TrailingZeros64(^(liveOut[word] >> first))
+			b := word*64 + mir.BlockID(first)
+			end := a.reach[b]
+			if run > 0 {
+				end = a.blocks[int(b)+run-1].to
+			}
+			a.spans = appendSpan(a.spans, start, span{max(a.blocks[b].from, value.def), end})
+			set &= ^uint64(0) << (first + max(run, 1))
 		}
-		a.reached[word] = 0
+		reached[word], liveOut[word] = 0, 0
+	}
+	for id := value.mentions; id != 0; id = a.mentions[id].prev {
+		a.reach[a.blockAt(a.mentions[id].at)] = 0
 	}
 }
 

@@ -1,6 +1,8 @@
 package regalloc
 
 import (
+	"slices"
+
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 )
@@ -79,8 +81,8 @@ func (a *Allocator) findMentions() {
 		value.root, value.web, value.class, value.constant = mir.VReg(v), mir.VReg(v), info.Class, info.Remat != 0
 		a.classes[info.Class].used = true
 	}
-	a.mentions, a.instrs = append(a.mentions[:0], mention{}), a.instrs[:0]
-	f.Written = 0
+	a.mentions, a.instrs = append(slices.Grow(a.mentions[:0], 3*len(f.Instrs)), mention{}), slices.Grow(a.instrs[:0], len(f.Instrs)+1)
+	a.defined, f.Written = a.defined[:0], 0
 	var calls uint32
 	for id := range f.Blocks {
 		b, block := mir.BlockID(id), &f.Blocks[id]
@@ -97,6 +99,7 @@ func (a *Allocator) findMentions() {
 		}
 		a.mentionPhiArgs(b)
 	}
+	a.instrs = append(a.instrs, instr{calls: calls})
 }
 
 // aliasCopy makes a copy's result another name for its source, if the same registers suit both.
@@ -161,6 +164,7 @@ const criticalWeight = 3
 func (a *Allocator) define(v mir.VReg, b mir.BlockID, at point) {
 	value := &a.values[v]
 	value.defined, value.block, value.def, value.end = true, b, at, at
+	a.defined = append(a.defined, v)
 }
 
 // linkLast makes the latest mention, in block b, keep its value alive.

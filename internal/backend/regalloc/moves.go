@@ -87,23 +87,22 @@ func (a *Allocator) include(m move) {
 	a.group = append(a.group, m)
 }
 
-// includeSite moves a site's moves to the group.
-func (a *Allocator) includeSite(at site) {
+// flushSite emits a site's moves along with the group, in an order that reads every location before
+// writing it. The registers taken at next must survive.
+func (a *Allocator) flushSite(at site, next point) {
+	if a.sites[at] != 0 || len(a.group) > 0 {
+		a.flush(at, next)
+	}
+}
+
+func (a *Allocator) flush(at site, next point) {
 	for i := a.sites[at]; i != 0; i = a.planned[i].next {
 		a.include(a.planned[i].move)
 	}
 	a.sites[at] = 0
-}
-
-// flush emits the group in an order that reads every location before writing it. The registers
-// taken at next must survive.
-func (a *Allocator) flush(next point) {
-	switch len(a.group) {
-	case 0:
-		return
-	case 1:
+	if len(a.group) == 1 {
 		a.emitMove(a.group[0], next, 0)
-	default:
+	} else {
 		a.emitInOrder(next)
 	}
 	a.group, a.targets = a.group[:0], 0
@@ -164,9 +163,9 @@ func (a *Allocator) emitChain(m move, next point, busy mir.RegSet) {
 
 // scratch returns a register that holds nothing and costs nothing, if there is one.
 func (a *Allocator) scratch(c mir.Class, next point, busy mir.RegSet) (location, bool) {
-	free := (^a.f.CalleeSaved | a.f.Written) &^ busy &^ a.takenAt(next)
+	free := (^a.f.CalleeSaved | a.f.Written) &^ busy
 	for _, r := range a.classes[c].order {
-		if free.Has(r) {
+		if free.Has(r) && !a.isTaken(r, next) {
 			a.f.Written |= 1 << r
 			return location(r), true
 		}

@@ -9,11 +9,12 @@ import (
 
 // occupancy records what each register holds at each point, as bit sets: a word covers 64 points.
 type occupancy struct {
-	cells   []cell   // by word, then by register
-	calls   []uint64 // by word: the clobber points of calls
-	numRegs int
-	tenants []tenant
-	vacant  uint32 // a list of tenants to reuse
+	cells           []cell   // by word, then by register
+	calls           []uint64 // by word: the clobber points of calls
+	allCallsClobber mir.RegSet
+	numRegs         int
+	tenants         []tenant
+	vacant          uint32 // a list of tenants to reuse
 }
 
 type cell struct {
@@ -33,21 +34,23 @@ const wordPoints = 64
 func (s span) firstWord() int { return int(s.from / wordPoints) }
 func (s span) lastWord() int  { return int((s.to - 1) / wordPoints) }
 
-// in returns the points of s that lie in a word.
-func (s span) in(word int) uint64 {
-	points := ^uint64(0)
-	if word == s.firstWord() {
-		points <<= s.from % wordPoints
+// words yields each word that s touches, with the points of s in it.
+func (s span) words(yield func(word int, points uint64) bool) {
+	points := ^uint64(0) << (s.from % wordPoints)
+	for word, last := s.firstWord(), s.lastWord(); word <= last; word++ {
+		if word == last {
+			points &= ^uint64(0) >> (-s.to % wordPoints)
+		}
+		if !yield(word, points) {
+			return
+		}
+		points = ^uint64(0)
 	}
-	if word == s.lastWord() {
-		points &= ^uint64(0) >> (-s.to % wordPoints)
-	}
-	return points
 }
 
 func (a *Allocator) resetOccupancy() {
 	words := int(pointOf(uint32(len(a.f.Instrs))))/wordPoints + 1
-	a.numRegs = len(a.machine.Names)
+	a.numRegs, a.allCallsClobber = len(a.machine.Names), ^mir.RegSet(0)
 	a.cells = ir.Cleared(a.cells, words*a.numRegs)
 	a.calls = ir.Cleared(a.calls, words)
 	a.tenants, a.vacant = append(a.tenants[:0], tenant{}), 0
@@ -67,6 +70,7 @@ func (a *Allocator) reserveClobbers(in *mir.Instr, at point) {
 	word, bit := int(at/wordPoints), uint64(1)<<(at%wordPoints)
 	if in.Flags&mir.Calls != 0 {
 		a.calls[word] |= bit
+		a.allCallsClobber &= in.Clobbers
 	}
 	a.f.Written |= in.Clobbers
 	row := a.cells[word*a.numRegs:][:a.numRegs]
@@ -75,30 +79,46 @@ func (a *Allocator) reserveClobbers(in *mir.Instr, at point) {
 	}
 }
 
-// barred returns the points of a word at which no value of class c may be in r.
-func (o *occupancy) barred(word int, r mir.PReg, c *class) uint64 {
-	points := o.cell(word, r).reserved
+// taken returns the points of a word at which a value of class c cannot be in r.
+func (o *occupancy) taken(word int, r mir.PReg, c *class) uint64 {
+	cell := o.cell(word, r)
 	if c.callsClobber.Has(r) {
-		points |= o.calls[word]
+		return cell.reserved | cell.used | o.calls[word]
 	}
-	return points
+	return cell.reserved | cell.used
 }
 
-// isFree reports whether b can have r without evicting anything.
+// isFree reports whether b can have r, one of its candidates, without evicting anything.
 func (a *Allocator) isFree(b *bundle, r mir.PReg) bool {
-	c := &a.classes[b.class]
+	if b.size > probedSize && a.outweighed(b, r, 0) {
+		return false
+	}
 	for _, s := range a.spansOf(b.spans) {
-		for word := s.firstWord(); word <= s.lastWord(); word++ {
-			points := s.in(word)
-			if a.cell(word, r).used&points != 0 {
-				return false
-			}
-			if clash := a.barred(word, r, c) & points; clash != 0 && !a.reservedFor(b, r, word, clash) {
+		for word, points := range s.words {
+			c := a.cell(word, r)
+			if c.used&points != 0 || c.reserved&points != 0 && !a.reservedFor(b, r, word, c.reserved&points) {
 				return false
 			}
 		}
 	}
 	return true
+}
+
+// probedSize is the size from which a bundle is sampled before it is scanned.
+const probedSize = 16 * wordPoints
+
+// outweighed reports whether r has an occupant of at least the given weight in the middle or at the
+// end of b. Where thousands of long bundles overlap, this spares scanning each up to the crowd.
+func (a *Allocator) outweighed(b *bundle, r mir.PReg, weight float32) bool {
+	middle := a.spans[(b.spans.start+b.spans.end)/2]
+	for _, at := range [...]point{middle.from + (middle.to-middle.from)/2, a.spans[b.spans.end-1].to - 1} {
+		for t := a.cell(int(at/wordPoints), r).tenants; t != 0; t = a.tenants[t].next {
+			if a.tenants[t].points>>(at%wordPoints)&1 != 0 && a.bundles[a.tenants[t].bundle].weight >= weight {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // reservedFor reports whether r is reserved at the given points only to pass b's own value.
@@ -132,8 +152,8 @@ func (a *Allocator) isLive(v mir.VReg, at point) bool {
 
 // interference returns the first and last points of s at which r is taken, if there are any.
 func (o *occupancy) interference(s span, r mir.PReg, c *class) (first, last point, found bool) {
-	for word := s.firstWord(); word <= s.lastWord(); word++ {
-		taken := (o.barred(word, r, c) | o.cell(word, r).used) & s.in(word)
+	for word, points := range s.words {
+		taken := o.taken(word, r, c) & points
 		if taken == 0 {
 			continue
 		}
@@ -145,13 +165,10 @@ func (o *occupancy) interference(s span, r mir.PReg, c *class) (first, last poin
 	return first, last, found
 }
 
-// takenAt returns the registers that are reserved or hold a value at a point.
-func (o *occupancy) takenAt(at point) mir.RegSet {
-	var set mir.RegSet
-	for r, c := range o.cells[int(at/wordPoints)*o.numRegs:][:o.numRegs] {
-		set |= mir.RegSet((c.reserved|c.used)>>(at%wordPoints)&1) << r
-	}
-	return set
+// isTaken reports whether r is reserved or holds a value at a point.
+func (o *occupancy) isTaken(r mir.PReg, at point) bool {
+	c := o.cell(int(at/wordPoints), r)
+	return (c.reserved|c.used)>>(at%wordPoints)&1 != 0
 }
 
 func (a *Allocator) occupy(id bundleID, r mir.PReg) {
@@ -159,8 +176,8 @@ func (a *Allocator) occupy(id bundleID, r mir.PReg) {
 	b.reg, a.webs[b.web].recent = r, r
 	a.paid |= 1 << r
 	for _, s := range a.spansOf(b.spans) {
-		for word := s.firstWord(); word <= s.lastWord(); word++ {
-			c, points := a.cell(word, r), s.in(word)
+		for word, points := range s.words {
+			c := a.cell(word, r)
 			c.used |= points
 			switch t := a.vacant; {
 			case c.tenants != 0 && a.tenants[c.tenants].bundle == id:

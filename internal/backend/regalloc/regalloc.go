@@ -30,13 +30,15 @@ type Allocator struct {
 	machine  *mir.Machine
 	optimize bool
 
-	classes    []class // by mir.Class
-	blocks     []block // by mir.BlockID
-	instrs     []instr // like Func.Instrs
-	values     []value // by mir.VReg
-	mentions   []mention
-	numEdges   int
-	meanWeight float32 // of the blocks
+	classes  []class    // by mir.Class
+	blocks   []block    // by mir.BlockID
+	instrs   []instr    // like Func.Instrs, and one more
+	values   []value    // by mir.VReg
+	defined  []mir.VReg // in the order of the code
+	mentions []mention
+	preds    []mir.BlockID
+	numEdges int
+	density  float32 // the mean weight of the blocks, for each point of an instruction
 
 	spans []span      // windows of these belong to values and bundles
 	uses  []mentionID // likewise, to bundles
@@ -98,6 +100,7 @@ type class struct {
 type block struct {
 	span
 	weight    float32 // the cost of one instruction here
+	preds     window  // of Allocator.preds
 	firstEdge uint32  // the number of the edge to Succs[0]
 }
 
@@ -135,14 +138,18 @@ func (a *Allocator) Run(f *mir.Func, machine *mir.Machine, optimize, verify bool
 
 func (a *Allocator) begin(f *mir.Func, machine *mir.Machine, optimize bool) {
 	a.f, a.machine, a.optimize = f, machine, optimize
-	a.spans, a.uses = a.spans[:0], a.uses[:0]
+	a.spans, a.uses, a.preds = a.spans[:0], a.uses[:0], a.preds[:0]
 	a.describeClasses()
-	a.blocks, a.numEdges, a.meanWeight = a.blocks[:0], 0, 0
+	a.blocks, a.numEdges, a.density = a.blocks[:0], 0, 0
 	for i := range f.Blocks {
 		b := &f.Blocks[i]
-		a.blocks = append(a.blocks, block{span{pointOf(b.Start), pointOf(b.End)}, b.Frequency + sizeWeight, uint32(a.numEdges)})
+		start := len(a.preds)
+		for _, e := range b.Preds {
+			a.preds = append(a.preds, e.Block)
+		}
+		a.blocks = append(a.blocks, block{span{pointOf(b.Start), pointOf(b.End)}, b.Frequency + sizeWeight, tail(a.preds, start), uint32(a.numEdges)})
 		a.numEdges += len(b.Succs)
-		a.meanWeight += a.blocks[i].weight / float32(len(f.Blocks))
+		a.density += a.blocks[i].weight / float32(len(f.Blocks)*int(pointsPerInstr))
 	}
 	a.resetOccupancy()
 }

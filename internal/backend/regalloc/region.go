@@ -55,12 +55,15 @@ type node struct {
 const (
 	// maxCandidates bounds the registers for which a cut is worked out.
 	maxCandidates = 2
-	// regionEffort is the least that a bundle must stand to gain, for each average block that it spans.
-	regionEffort = 0.015
+	// goodEnough is the share of a bundle's cost that, once saved, ends the search.
+	goodEnough = 0.6
+	// regionEffort is the least that a bundle must stand to gain, as a share of the average
+	// cost of an instruction for each that it spans.
+	regionEffort = 0.004
 )
 
 func (a *Allocator) splitByRegion(b *bundle) bool {
-	if b.cost < regionEffort*float32(len(a.stretches))*a.meanWeight {
+	if b.cost < regionEffort*float32(b.size)*a.density {
 		return false
 	}
 	a.storeCost = a.estimateStoreCost(b)
@@ -68,9 +71,13 @@ func (a *Allocator) splitByRegion(b *bundle) bool {
 	if len(candidates) == 0 {
 		return false
 	}
+	a.findStretches(b)
 	a.findLinks()
 	best, bestGain := noReg, float32(sizeWeight)
-	for _, key := range candidates[:min(len(candidates), maxCandidates)] {
+	for _, key := range candidates {
+		if bestGain > goodEnough*b.cost {
+			break
+		}
 		r := mir.PReg(key)
 		gain := a.cutFor(b, r)
 		if !a.paid.Has(r) {
@@ -105,10 +112,9 @@ func (a *Allocator) estimateStoreCost(b *bundle) float32 {
 // rankCandidates returns the registers that are free at some use of b, most promising first, in the
 // low bytes of keys.
 func (a *Allocator) rankCandidates(b *bundle) []uint64 {
-	c := &a.classes[b.class]
 	a.order = a.order[:0]
 	offeredUnpaid := false
-	for i, r := range c.order {
+	for i, r := range a.classes[b.class].order {
 		if !a.paid.Has(r) {
 			if offeredUnpaid {
 				continue
@@ -117,21 +123,28 @@ func (a *Allocator) rankCandidates(b *bundle) []uint64 {
 		}
 		var served float32
 		for _, id := range a.usesOf(b) {
-			m := &a.mentions[id]
-			word, bit := int(m.at/wordPoints), uint64(1)<<(m.at%wordPoints)
-			if a.cell(word, r).used&bit == 0 {
+			if m := &a.mentions[id]; a.cell(int(m.at/wordPoints), r).used>>(m.at%wordPoints)&1 == 0 {
 				served += m.weight
 			}
 		}
-		if served == 0 {
-			continue
+		if served > 0 {
+			a.order = append(a.order, uint64(^math.Float32bits(served))<<32|uint64(i)<<8|uint64(r))
 		}
-		blocked := a.obstacles(b, r)
-		promise := served * served / (served + blocked)
-		a.order = append(a.order, uint64(^math.Float32bits(promise))<<32|uint64(i)<<8|uint64(r))
 	}
 	slices.Sort(a.order)
-	return a.order
+	// Obstacles only lower a register's promise, so those that serve little need not be looked at.
+	best := a.order[:0]
+	for _, key := range a.order {
+		served := math.Float32frombits(^uint32(key >> 32))
+		if len(best) == maxCandidates && key > best[maxCandidates-1] {
+			break
+		}
+		promise := served * served / (served + a.obstacles(b, mir.PReg(key)))
+		best = append(best, uint64(^math.Float32bits(promise))<<32|uint64(uint32(key)))
+		slices.Sort(best)
+		best = best[:min(len(best), maxCandidates)]
+	}
+	return best
 }
 
 // obstacles returns the weight of the blocks in which something begins to keep b out of r.
@@ -139,8 +152,8 @@ func (a *Allocator) obstacles(b *bundle, r mir.PReg) (weight float32) {
 	c := &a.classes[b.class]
 	for _, s := range a.spansOf(b.spans) {
 		var carry uint64
-		for word := s.firstWord(); word <= s.lastWord(); word++ {
-			taken := (a.barred(word, r, c) | a.cell(word, r).used) & s.in(word)
+		for word, points := range s.words {
+			taken := a.taken(word, r, c) & points
 			for starts := taken &^ (taken<<1 | carry); starts != 0; {
 				block := &a.blocks[a.blockAt(point(word*wordPoints+bits.TrailingZeros64(starts)))]
 				weight += block.weight

@@ -1,12 +1,16 @@
 package regalloc
 
-import "github.com/gollc/gollc/internal/backend/mir"
+import (
+	"slices"
+
+	"github.com/gollc/gollc/internal/backend/mir"
+)
 
 // rewrite writes the code out again, with registers in its operands and with the planned moves.
 func (a *Allocator) rewrite() {
 	f := a.f
 	a.planSharedTargets()
-	a.out = a.out[:0]
+	a.out = slices.Grow(a.out[:0], len(f.Instrs)+len(f.Instrs)/2+len(a.planned))
 	next := mentionID(1)
 	for id := range a.blocks {
 		b := mir.BlockID(id)
@@ -36,8 +40,7 @@ func (a *Allocator) rewrite() {
 
 func (a *Allocator) rewriteInstr(b mir.BlockID, i uint32, mentions []mention) {
 	in, at := &a.f.Instrs[i], pointOf(i)
-	a.includeSite(siteAt(at)) // joining the previous instruction's fixed results
-	a.flush(at)
+	a.flushSite(siteAt(at), at) // along with the previous instruction's fixed results
 
 	a.origin = in.Origin
 	keep := in.Op != mir.Nop && in.Op != mir.Receive
@@ -66,8 +69,7 @@ func (a *Allocator) rewriteInstr(b mir.BlockID, i uint32, mentions []mention) {
 			ops[m.operand].Phys, keep = mir.PReg(l), keep && l.isReg()
 		}
 	}
-	a.includeSite(siteAt(at + usePoint))
-	a.flush(at + usePoint)
+	a.flushSite(siteAt(at+usePoint), at+usePoint)
 	if commutes {
 		a.commute(in, mentions)
 	}

@@ -52,7 +52,7 @@ func (a *Allocator) split(id bundleID) {
 	}
 	spans := a.spansOf(b.spans)
 	if a.optimize && b.stage < stageRun && b.uses.len() > 0 && a.blockAt(spans[0].from) != a.blockAt(spans[len(spans)-1].to-1) {
-		a.findStretches(&b)
+		a.stretches = a.stretches[:0]
 		if !b.cut && a.splitByRegion(&b) || b.stage < stageLoop && a.splitByLoop(&b) {
 			return
 		}
@@ -102,7 +102,12 @@ func (a *Allocator) usesWithin(uses, within window) window {
 // splitByLoop gives each loop that uses b enough a bundle of its own. Being denser than b, that may
 // evict a value that only passes through the loop.
 func (a *Allocator) splitByLoop(b *bundle) bool {
-	a.findLoops()
+	if a.findLoops(); !slices.ContainsFunc(a.usesOf(b), func(id mentionID) bool { return a.loopOf(a.blockAt(a.mentions[id].at)) != 0 }) {
+		return false
+	}
+	if len(a.stretches) == 0 {
+		a.findStretches(b)
+	}
 	a.loopStamp++
 	for _, s := range a.stretches {
 		if l := a.loopOf(s.block); l != 0 {

@@ -16,10 +16,10 @@ func (a *Allocator) splitAtPrologue() {
 	a.savePrice = saveCost * a.blocks[prologue].weight
 	unframed := func(s stretch) bool { return a.wrapper.Sides[s.block]&mir.Before != 0 }
 	for id := range a.webs {
-		b := a.bundles[id]
-		if b.spans.len() == 0 || !a.values[id].global && !a.webs[id].hasPhi || !a.outlivesCall(&b) {
+		if !a.bundles[id].outlivesCall || !a.values[id].global && !a.webs[id].hasPhi {
 			continue
 		}
+		b := a.bundles[id]
 		if a.findStretches(&b); !slices.ContainsFunc(a.stretches, unframed) {
 			continue
 		}
@@ -43,10 +43,4 @@ func (a *Allocator) splitAtPrologue() {
 		a.bundles[a.newBundle(&b, before, a.usesWithin(b.uses, before), stageUnseen)].unframed = true
 		a.newBundle(&b, after, a.usesWithin(b.uses, after), stageUnseen)
 	}
-}
-
-func (a *Allocator) outlivesCall(b *bundle) bool {
-	return slices.ContainsFunc(a.spansOf(b.spans), func(s span) bool {
-		return a.instrs[s.from.instr()].calls != a.instrs[(s.to-1).instr()].calls
-	})
 }
