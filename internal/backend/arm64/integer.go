@@ -1,0 +1,384 @@
+package arm64
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/gollc/gollc/internal/analysis"
+	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/ir"
+)
+
+// selectInteger handles the pure nodes of type i32 and i64.
+func (g *generator) selectInteger(v ir.Value) {
+	x, t := g.Arg(v, 0), g.Type(v)
+	switch op := g.Op(v); op {
+	case ir.OpAdd:
+		g.selectAdd(v, x, g.Arg(v, 1))
+	case ir.OpSub:
+		g.selectSub(v, x, g.Arg(v, 1))
+	case ir.OpMul:
+		g.selectMul(v)
+	case ir.OpAnd, ir.OpOr, ir.OpXor:
+		g.selectLogic(v)
+	case ir.OpShl, ir.OpLShr, ir.OpAShr:
+		if !g.selectField(v, 1) {
+			g.emit([...]string{"lsl", "lsr", "asr"}[op-ir.OpShl], g.def(v), g.use(x), g.shiftAmount(g.Arg(v, 1), t))
+		}
+	case ir.OpZExt, ir.OpSExt:
+		g.selectExtension(v, x)
+	case ir.OpSExtInReg:
+		g.selectField(v, 1)
+	case ir.OpTrunc:
+		g.Alias(v, g.Reg(x))
+	case ir.OpFShl, ir.OpFShr:
+		g.selectFunnelShift(v)
+	case ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax:
+		g.selectMinMax(v)
+	case ir.OpAbs:
+		g.emitConditional("cneg", g.compare(ir.SLT, x, g.Zero(t)), g.def(v), g.use(x))
+	case ir.OpCttz:
+		g.emit("clz", g.def(v), g.compute("rbit", g.temp(t), g.use(x)))
+	case ir.OpCtpop:
+		moved := g.temp(ir.Double)
+		g.MoveAcross(moved.VReg(), g.Reg(x), t)
+		counts := g.compute("cnt", as(g.temp(ir.Double), view8B), as(reading(moved), view8B))
+		g.MoveAcross(g.Reg(v), g.compute("addv", as(g.temp(ir.Double), viewB), counts).VReg(), ir.I32)
+	case ir.OpFPToSI, ir.OpFPToSISat, ir.OpFPToUI, ir.OpFPToUISat:
+		g.selectToInteger(v)
+	default:
+		g.selectDirect(v, integerMnemonic(op))
+	}
+}
+
+func integerMnemonic(op ir.Op) string {
+	switch op {
+	case ir.OpUDiv:
+		return "udiv"
+	case ir.OpSDiv:
+		return "sdiv"
+	case ir.OpMulHiU:
+		return "umulh"
+	case ir.OpMulHiS:
+		return "smulh"
+	case ir.OpCtlz:
+		return "clz"
+	case ir.OpBSwap:
+		return "rev"
+	case ir.OpBitReverse:
+		return "rbit"
+	}
+	return ""
+}
+
+// selectDirect emits an instruction whose operands are exactly those of the node.
+func (g *generator) selectDirect(v ir.Value, mnemonic string) {
+	if mnemonic == "" {
+		g.refuseNode(v)
+	}
+	operands := append(g.operands[:0], g.def(v))
+	for _, arg := range g.Args(v) {
+		operands = append(operands, g.use(arg))
+	}
+	g.emit(mnemonic, operands...)
+	g.operands = operands
+}
+
+func (g *generator) selectAdd(v, x, y ir.Value) {
+	if g.IsConstant(x) {
+		x, y = y, x
+	}
+	if c, ok := g.ConstInt(y); ok && g.addConstant(v, x, c) {
+		return
+	}
+	if g.accumulateProduct(v, "madd", y, x) || g.accumulateProduct(v, "madd", x, y) ||
+		g.addBoolean(v, ir.OpZExt, x, y) || g.addBoolean(v, ir.OpZExt, y, x) {
+		return
+	}
+	second, ok := g.arithmeticOperand(y)
+	if !ok {
+		if second, ok = g.arithmeticOperand(x); ok {
+			x = y
+		} else {
+			second = g.use(y)
+		}
+	}
+	g.emit("add", g.def(v), g.use(x), second)
+}
+
+func (g *generator) selectSub(v, x, y ir.Value) {
+	if c, ok := g.ConstInt(y); ok && g.addConstant(v, x, -c) {
+		return
+	}
+	if g.accumulateProduct(v, "msub", y, x) || g.addBoolean(v, ir.OpSExt, x, y) {
+		return
+	}
+	if g.IsZero(x) {
+		g.emit("neg", g.def(v), g.logicalOperandOrUse(y, false))
+		return
+	}
+	second, ok := g.arithmeticOperand(y)
+	if !ok {
+		second = g.use(y)
+	}
+	g.emit("sub", g.def(v), g.use(x), second)
+}
+
+// addConstant selects x + c with immediates, unless a register for c is better.
+func (g *generator) addConstant(v, x ir.Value, c int64) bool {
+	mnemonic, size := either(c < 0, "sub", "add"), max(c, -c)
+	switch {
+	case g.Op(x) == ir.OpSlot && c >= 0 && c <= math.MaxInt32:
+		g.Emit(opAddress, 0, g.def(v), mir.InSlot(mir.SlotID(g.Node(x).Aux), c))
+	case isAddend(size):
+		g.emit(mnemonic, g.def(v).HintedBy(1), g.use(x), immediate(size, asAddend))
+	case size>>24 == 0 && planConstant(uint64(c)&g.Type(v).Mask()).length() > 1 && !g.inLoop():
+		partial := g.compute(mnemonic, g.temp(g.Type(v)), g.use(x), immediate(size&^0xfff, asAddend))
+		g.emit(mnemonic, g.def(v), partial, immediate(size&0xfff, asAddend))
+	default:
+		return false
+	}
+	return true
+}
+
+func (g *generator) inLoop() bool { return g.LoopDepth(g.Node(g.Current()).Block) > 0 }
+
+// addBoolean selects x + zext c, or x - sext c, as a conditional increment.
+func (g *generator) addBoolean(v ir.Value, extension ir.Op, x, y ir.Value) bool {
+	if !g.folds(y, extension) || g.Type(g.Arg(y, 0)) != ir.I1 || !g.isComparison(g.Arg(y, 0)) {
+		return false
+	}
+	if !g.addCarry(v, x, g.Arg(y, 0)) {
+		g.emitConditional("cinc", g.condition(g.Arg(y, 0)), g.def(v), g.use(x))
+	}
+	return true
+}
+
+// addCarry selects p + q + (a + b < a), the high half of a wide sum, as an adc.
+func (g *generator) addCarry(v, x, carry ir.Value) bool {
+	if !g.folds(x, ir.OpAdd) || g.Op(carry) != ir.OpICmp || g.Node(carry).Pred() != ir.ULT {
+		return false
+	}
+	sum, addend := g.Arg(carry, 0), g.Arg(carry, 1)
+	if g.Op(sum) != ir.OpAdd || !slices.Contains(g.Args(sum), addend) {
+		return false
+	}
+	g.startTest(testCmn, g.use(g.Arg(sum, 0)), g.use(g.Arg(sum, 1)))
+	g.emitTested(opConditional, pack("adc"), g.def(v), g.useOrZero(g.Arg(x, 0)), g.useOrZero(g.Arg(x, 1)))
+	return true
+}
+
+// arithmeticOperand returns v as a shifted or extended register, if it is worth being one.
+func (g *generator) arithmeticOperand(v ir.Value) (mir.Operand, bool) {
+	x, amount := v, 0
+	if shifted, c, ok := g.shiftOf(v, ir.OpShl); ok && c <= 4 && g.isNear(v) {
+		x, amount = shifted, c
+	}
+	if source, m := g.extensionOf(x); m != unmodified {
+		return modified(as(g.Use(source), viewW), m, amount), true
+	}
+	return g.logicalOperand(v, false)
+}
+
+// extensionOf says which extension of an operand gives v, if using it here is worthwhile.
+func (g *generator) extensionOf(v ir.Value) (source ir.Value, m modifier) {
+	n := g.Node(v)
+	if n.Block == ir.NoBlock || !g.isNear(v) {
+		return v, unmodified
+	}
+	width, signed := uint64(0), n.Op == ir.OpSExt || n.Op == ir.OpSExtInReg
+	switch n.Op {
+	case ir.OpZExt, ir.OpSExt:
+		x := g.Arg(v, 0)
+		if inner, m := g.extensionOf(x); m != unmodified && (signed || m < sxtb) && g.HasOneUse(x) {
+			return inner, m
+		}
+		width = uint64(g.Type(x).Bits())
+	case ir.OpSExtInReg:
+		width = n.Aux
+	case ir.OpAnd:
+		if c, ok := g.constantArg(v, 1); ok && c&(c+1) == 0 && !g.folds(g.Arg(v, 0), ir.OpLShr) {
+			width = uint64(bits.Len64(c))
+		}
+	}
+	if width != 8 && width != 16 && width != 32 || int(width) >= n.Type.Bits() || g.Needed(v) {
+		return v, unmodified
+	}
+	return g.Arg(v, 0), either(signed, sxtb, uxtb) + modifier(log2Bytes(int(width)))
+}
+
+// logicalOperand returns v as a shifted, or perhaps rotated, register, if it is worth being one.
+func (g *generator) logicalOperand(v ir.Value, rotates bool) (mir.Operand, bool) {
+	op, width := g.Op(v), g.Type(v).Bits()
+	if op.IsShift() {
+		// A shift that has other users is cheap enough to repeat only if it is short.
+		if x, amount, ok := g.shiftOf(v, op); ok && (g.CanFold(v) || op == ir.OpShl && amount <= 4 && g.isNear(v)) {
+			return modified(g.use(x), lsl+modifier(op-ir.OpShl), amount), true
+		}
+	} else if rotates && (op == ir.OpFShl || op == ir.OpFShr) && g.Arg(v, 0) == g.Arg(v, 1) && g.CanFold(v) {
+		if c, ok := g.constantArg(v, 2); ok {
+			return modified(g.use(g.Arg(v, 0)), ror, int(either(op == ir.OpFShl, -c, c))&(width-1)), true
+		}
+	}
+	return mir.Operand{}, false
+}
+
+func (g *generator) logicalOperandOrUse(v ir.Value, rotates bool) mir.Operand {
+	if o, ok := g.logicalOperand(v, rotates); ok {
+		return o
+	}
+	return g.use(v)
+}
+
+// selectLogic handles and, or and xor, on i1 too.
+func (g *generator) selectLogic(v ir.Value) {
+	op, x, y, t := g.Op(v), g.Arg(v, 0), g.Arg(v, 1), g.Type(v)
+	if op == ir.OpAnd && g.selectField(v, 2) || op == ir.OpOr && t != ir.I1 && (g.insertField(v, x, y) || g.insertField(v, y, x)) {
+		return
+	}
+	mnemonic, inverting := [...]string{"and", "orr", "eor"}[op-ir.OpAnd], [...]string{"bic", "orn", "eon"}[op-ir.OpAnd]
+	if g.IsConstant(x) {
+		x, y = y, x
+	}
+	if c, ok := g.ConstBits(y); ok && g.logicWithConstant(v, mnemonic, x, c) {
+		return
+	}
+	for range 2 {
+		// On i1, only bic keeps the other bits zero.
+		if source, ok := g.inverted(y); ok && g.isNear(y) && (t != ir.I1 || op == ir.OpAnd) {
+			g.emit(inverting, g.def(v), g.use(x), g.logicalOperandOrUse(source, true))
+			return
+		}
+		x, y = y, x
+	}
+	second, ok := g.logicalOperand(x, true)
+	if ok {
+		x = y
+	} else {
+		second = g.logicalOperandOrUse(y, true)
+	}
+	g.emit(mnemonic, g.def(v), g.use(x), second)
+}
+
+func (g *generator) logicWithConstant(v ir.Value, mnemonic string, x ir.Value, c uint64) bool {
+	op, t := g.Op(v), g.Type(v)
+	switch {
+	case op == ir.OpXor && c == t.Mask() && t != ir.I1:
+		g.emit("mvn", g.def(v), g.logicalOperandOrUse(x, true))
+		return true
+	case op == ir.OpAnd && !isLogical(c, t.Bits()):
+		// Bits that are zero already may as well be kept, if that makes a mask that can be encoded.
+		run := ir.LowBits(bits.Len64(c)) &^ ir.LowBits(bits.TrailingZeros64(c))
+		zero := analysis.KnownBits(&g.Func, x).Zero
+		for _, wider := range [...]uint64{run, c | zero, c | t.Mask()&^ir.LowBits(bits.Len64(c))} {
+			if wider&^c&^zero == 0 && isLogical(wider, t.Bits()) {
+				c = wider
+				break
+			}
+		}
+	}
+	switch {
+	case isLogical(c, t.Bits()):
+		g.emit(mnemonic, g.def(v), g.use(x), mask(c))
+	case op == ir.OpAnd && c>>32 == 0 && isLogical(c, 32):
+		g.emit(mnemonic, as(g.Def(v), viewW), as(g.Use(x), viewW), mask(c))
+	default:
+		return false
+	}
+	return true
+}
+
+// shiftAmount returns the operand for a shift of type t, which reads only the low bits of v.
+func (g *generator) shiftAmount(v ir.Value, t ir.Type) mir.Operand {
+	needed := uint64(t.Bits() - 1)
+	for range 4 {
+		if x, c, ok := g.withConstant(v, ir.OpAnd); ok && c&needed == needed {
+			v = x
+		} else if op := g.Op(v); op == ir.OpZExt || op == ir.OpSExt || op == ir.OpTrunc || op == ir.OpSExtInReg {
+			v = g.Arg(v, 0)
+			if g.Type(v) == ir.I1 && op == ir.OpSExt {
+				return g.compute("neg", g.temp(t), as(g.Use(v), viewOf(t)))
+			}
+		}
+	}
+	if g.folds(v, ir.OpSub) {
+		if c, ok := g.constantArg(v, 0); ok && (c&needed == 0 || c&needed == needed) {
+			return g.compute(either(c&needed == 0, "neg", "mvn"), g.temp(t), as(g.Use(g.Arg(v, 1)), viewOf(t)))
+		}
+	}
+	return as(g.Use(v), viewOf(t))
+}
+
+func (g *generator) selectFunnelShift(v ir.Value) {
+	high, low, t, left := g.Arg(v, 0), g.Arg(v, 1), g.Type(v), g.Op(v) == ir.OpFShl
+	if c, ok := g.constantArg(v, 2); ok {
+		amount := int(either(left, -c, c)) & (t.Bits() - 1)
+		if amount == 0 && left {
+			low = high
+		}
+		if high == low {
+			g.emit("ror", g.def(v), g.use(low), number(amount))
+		} else {
+			g.emit("extr", g.def(v), g.useOrZero(high), g.useOrZero(low), number(amount))
+		}
+		return
+	}
+	amount := g.shiftAmount(g.Arg(v, 2), t)
+	if high == low {
+		if left {
+			amount = g.compute("neg", g.temp(t), amount)
+		}
+		g.emit("ror", g.def(v), g.use(low), amount)
+		return
+	}
+	// The other half moves by width - amount, in two steps because that may be the whole width.
+	toward, away := either(left, "lsl", "lsr"), either(left, "lsr", "lsl")
+	rest := g.compute(away, g.temp(t), g.use(either(left, low, high)), number(1))
+	rest = g.compute(away, g.temp(t), rest, g.compute("mvn", g.temp(t), amount))
+	g.emit("orr", g.def(v), g.compute(toward, g.temp(t), g.use(either(left, high, low)), amount), rest)
+}
+
+func (g *generator) selectExtension(v, x ir.Value) {
+	signed := g.Op(v) == ir.OpSExt
+	switch {
+	case g.Type(x) == ir.I1 && signed && g.isComparison(x):
+		g.emitConditional("csetm", g.condition(x), g.def(v))
+	case g.Type(x) == ir.I1 && signed:
+		g.emit("neg", g.def(v), as(g.Use(x), viewOf(g.Type(v))))
+	case g.Type(x) == ir.I1, (!signed || analysis.IsNonNegative(&g.Func, x)) && g.zeroesTop(x):
+		g.Alias(v, g.Reg(x))
+	case signed && g.CanFoldLoad(x) && g.links[x].isFree() && (g.Node(x).Mem().Size() == 4 || g.Node(x).Mem().Has(ir.MemSigned)):
+		g.load(g.def(v), g.Arg(x, 0), g.Node(x).Mem()|ir.MemSigned)
+	default:
+		g.selectField(v, 1)
+	}
+}
+
+// zeroesTop reports whether the register of the i32 v has zeros above it. Any instruction that
+// writes a W register leaves them.
+func (g *generator) zeroesTop(v ir.Value) bool {
+	const maxValues = 16
+	var buffer [maxValues]ir.Value
+	web := append(buffer[:0], v)
+	for i := 0; i < len(web); i++ {
+		switch v := web[i]; g.Op(v) {
+		case ir.OpParam, ir.OpResult, ir.OpUndef, ir.OpAtomicRMW, ir.OpCmpXchg, ir.OpBitcast, ir.OpAddrSpaceCast:
+			return false
+		case ir.OpTrunc:
+			if !analysis.BitsAreZero(&g.Func, g.Arg(v, 0), math.MaxUint32<<32) {
+				return false
+			}
+		case ir.OpPhi:
+			for _, arg := range g.Args(v) {
+				if !slices.Contains(web, arg) {
+					if len(web) == maxValues {
+						return false
+					}
+					web = append(web, arg)
+				}
+			}
+		}
+	}
+	return true
+}

@@ -1,0 +1,148 @@
+package arm64
+
+import (
+	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/ir"
+)
+
+// laneOf returns an operand that reads one lane. An index out of range gives poison, so any will do.
+func (g *generator) laneOf(vector ir.Value, index uint64) mir.Operand {
+	t := g.Type(vector)
+	return lane(g.Use(vector), t.Bits(), int(index)&(t.Lanes()-1))
+}
+
+// inVectorRegister finds the lane of the given width that holds the scalar v, if one does.
+func (g *generator) inVectorRegister(v ir.Value, width int) (source ir.Value, index int, ok bool) {
+	if vector, i, ok := g.withConstant(v, ir.OpExtractElement); ok && g.Type(vector).Bits() >= width && g.isNear(v) {
+		return vector, int(i) & (g.Type(vector).Lanes() - 1) * (g.Type(vector).Bits() / width), true
+	}
+	return v, 0, g.Type(v).IsFloat()
+}
+
+// splatLane reports whether every lane of v is a copy of one lane of some register.
+func (g *generator) splatLane(v ir.Value) (source ir.Value, index int, ok bool) {
+	switch g.Op(v) {
+	case ir.OpSplat:
+		return g.inVectorRegister(g.Arg(v, 0), g.Type(v).Bits())
+	case ir.OpShuffle:
+		s := g.shuffleOf(v)
+		if index := s.first(); s.width == g.Type(v).Bits() && s.matches(func(int) int { return index }) {
+			return s.inputs[index/s.lanes], index % s.lanes, true
+		}
+	}
+	return ir.NoValue, 0, false
+}
+
+// scalarForLane returns the operand from which dup or ins takes v, for lanes of the given width.
+func (g *generator) scalarForLane(v ir.Value, width int) mir.Operand {
+	if source, index, ok := g.inVectorRegister(v, width); ok {
+		return lane(g.Use(source), width, index)
+	}
+	return as(g.useOrZero(v), either(width == 64, viewX, viewW))
+}
+
+// loadsLane reports whether v is a load of one lane that the current node may perform.
+func (g *generator) loadsLane(v ir.Value, width int) bool {
+	return g.CanFoldLoad(v) && g.links[v].isFree() && 8*g.Node(v).Mem().Size() == width
+}
+
+func (g *generator) selectSplat(v, x ir.Value) {
+	if width := g.Type(v).Bits(); g.loadsLane(x, width) {
+		g.emit("ld1r", listed(g.def(v), 0, 1), as(g.Use(g.Arg(x, 0)), viewIndirect))
+	} else {
+		g.emit("dup", g.def(v), g.scalarForLane(x, width))
+	}
+}
+
+func (g *generator) selectInsert(v ir.Value) {
+	vector, x, t := g.Arg(v, 0), g.Arg(v, 1), g.Type(v)
+	index, _ := g.constantArg(v, 2)
+	width := t.Bits()
+	target := lane(g.Def(v), width, int(index)&(t.Lanes()-1))
+	fresh := index == 0 && g.IsUndefined(vector)
+	switch source, from, inVector := g.inVectorRegister(x, width); {
+	case index == 0 && (fresh || g.IsZero(vector)) && g.loadsLane(x, width):
+		g.load(as(target, scalarView(width)), g.Arg(x, 0), g.Node(x).Mem()&^ir.MemSigned)
+	case fresh && inVector && from == 0:
+		g.Alias(v, g.Reg(source))
+	case !inVector && (fresh || index == 0 && g.IsZero(vector) && width >= 32):
+		g.MoveAcross(g.Reg(v), g.Reg(x), t.Elem())
+	case g.loadsLane(x, width) && g.Op(g.Arg(x, 0)) != ir.OpAdd:
+		g.update("ld1", listed(target, 0, 1), g.Consume(vector), as(g.Use(g.Arg(x, 0)), viewIndirect))
+	case g.IsUndefined(vector):
+		g.emit("dup", g.def(v), g.scalarForLane(x, width))
+	default:
+		g.update("mov", target, g.Consume(vector), g.scalarForLane(x, width))
+	}
+}
+
+// selectFromVector handles the nodes that make a scalar from a vector.
+func (g *generator) selectFromVector(v ir.Value) {
+	x := g.Arg(v, 0)
+	switch g.Op(v) {
+	case ir.OpExtractElement:
+		index, _ := g.constantArg(v, 1)
+		if index == 0 && g.Type(v).IsFloat() {
+			g.Alias(v, g.Reg(x))
+		} else if g.Type(v).IsFloat() {
+			g.emit("mov", g.def(v), g.laneOf(x, index))
+		} else {
+			g.toGeneral(g.Def(v), g.laneOf(x, index), false)
+		}
+	case ir.OpReduce:
+		g.toGeneral(g.Def(v), g.reduce(reductions[g.Node(v).Aux], g.use(x), g.Type(x), g.Type(x).Bits()), false)
+	case ir.OpMoveMask:
+		g.selectMoveMask(v, x)
+	default:
+		g.refuseNode(v)
+	}
+}
+
+// toGeneral moves a lane to a general register, extending it to 32 bits.
+func (g *generator) toGeneral(result, source mir.Operand, signed bool) {
+	switch s := spelling(source.Imm); {
+	case s.view() < laneS:
+		g.emit(either(signed, "smov", "umov"), as(result, viewW), source)
+	case s.number() == 0:
+		g.emit("fmov", as(result, either(s.view() == laneD, viewX, viewW)), as(source, viewB+s.view()-laneB))
+	default:
+		g.emit("mov", as(result, either(s.view() == laneD, viewX, viewW)), source)
+	}
+}
+
+var reductions = [...]string{ir.OpAdd: "add", ir.OpSMin: "smin", ir.OpSMax: "smax", ir.OpUMin: "umin", ir.OpUMax: "umax"}
+
+func isReduction(op ir.Op, width int) bool {
+	return int(op) < len(reductions) && reductions[op] != "" && (width < 64 || op == ir.OpAdd)
+}
+
+// reduce combines the lanes of a vector of type t, and returns the lane that holds the result.
+func (g *generator) reduce(stem string, vector mir.Operand, t ir.Type, width int) mir.Operand {
+	result := as(g.temp(bytesVector), scalarView(width))
+	switch {
+	case t.Lanes() > 2:
+		g.Emit(opPlain, join(stem, "v"), result, vector)
+	case t.IsFloat() || t.Bits() == 64:
+		g.Emit(opPlain, join(stem, "p"), result, vector)
+	case width == 64:
+		g.Emit(opPlain, join(stem, "p"), as(result, view1D), vector)
+	default:
+		g.Emit(opPlain, join(stem, "p"), as(result, view2S), vector, vector)
+	}
+	return lane(reading(result), width, 0)
+}
+
+// selectMoveMask gives each lane the weight of its bit, and adds them up.
+func (g *generator) selectMoveMask(v, x ir.Value) {
+	t := g.Type(x)
+	var weights [16]ir.Value
+	for i := range t.Lanes() {
+		weights[i] = g.Const(t.Elem(), 1<<(i%8))
+	}
+	kept := g.compute("and", as(g.temp(t), view16B), g.useBytes(x), g.useBytes(g.Aggregate(t, weights[:t.Lanes()])))
+	if t.Lanes() == 16 {
+		upper := g.compute("ext", g.temp(t), kept, kept, number(8))
+		kept, t = g.compute("zip1", g.temp(t), kept, upper), ir.Vector(8, ir.I16)
+	}
+	g.toGeneral(g.Def(v), g.reduce("add", as(kept, viewOf(t)), t, t.Bits()), false)
+}

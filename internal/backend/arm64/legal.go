@@ -1,0 +1,158 @@
+package arm64
+
+import (
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/sdag"
+	"github.com/gollc/gollc/internal/sdag/combine"
+)
+
+// Traits describes the function's machine to the DAG builder.
+func (g *generator) Traits() sdag.Traits {
+	traits := sdag.Traits{
+		MinIntBits: 32, Runtime: true, Misaligned: g.AllowsMisaligned(), LongDouble: ir.FP128,
+		CopyUnit: ir.I64, MaxCopyUnits: 16, MinCmpXchgBits: 8, CheapBranches: true,
+	}
+	if g.darwin {
+		traits.LongDouble = ir.Void
+	}
+	if g.features.Has(featNEON) && !g.attrs.Has(ir.AttrNoImplicitFloat) {
+		traits.CopyUnit = bytesVector
+	}
+	return traits
+}
+
+// bytesVector is <16 x i8>.
+var bytesVector = ir.Vector(16, ir.I8)
+
+// VectorRegister holds every vector in whole 128-bit registers.
+func (g *generator) VectorRegister(t ir.Type) ir.Type {
+	if !g.features.Has(featNEON) || t.Bits() > 64 {
+		return ir.Void
+	}
+	return ir.Vector(128/t.Bits(), t.Elem())
+}
+
+// computes reports whether there is arithmetic on a float type, or on vectors of it.
+func (g *generator) computes(t ir.Type) bool {
+	elem := t.Elem()
+	return (elem == ir.Float || elem == ir.Double) && g.features.Has(featFP) || elem == ir.Half && g.uses(featFP16)
+}
+
+// Legal reports whether Select takes op at type t.
+func (g *generator) Legal(op ir.Op, t ir.Type) bool {
+	switch {
+	case t.IsVector() && (t.TotalBits() != 128 || !g.features.Has(featNEON)):
+		return false
+	case t.IsFloat() && op == ir.OpPhi:
+		return g.features.Has(featFP) && t != ir.FP80 && t != ir.PPCFP128
+	case t.IsFloat():
+		return isFloatOperation(op) && g.computes(t)
+	case t.IsVector():
+		return isVectorOperation(op, t.Bits())
+	case t == ir.I128:
+		return op == ir.OpCmpXchg
+	case t == ir.I1:
+		return op.IsLogic() || op == ir.OpSelect
+	}
+	return (t == ir.I32 || t == ir.I64) && g.isIntegerOperation(op, t)
+}
+
+func (g *generator) isIntegerOperation(op ir.Op, t ir.Type) bool {
+	switch op {
+	case ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpUDiv, ir.OpSDiv, ir.OpShl, ir.OpLShr, ir.OpAShr, ir.OpAnd, ir.OpOr, ir.OpXor,
+		ir.OpICmp, ir.OpSelect, ir.OpTrunc, ir.OpZExt, ir.OpSExt, ir.OpSExtInReg, ir.OpAbs, ir.OpSMin, ir.OpSMax,
+		ir.OpUMin, ir.OpUMax, ir.OpCtlz, ir.OpCttz, ir.OpBSwap, ir.OpBitReverse, ir.OpFShl, ir.OpFShr,
+		ir.OpSAddO, ir.OpSSubO, ir.OpJumpTable:
+		return true
+	case ir.OpMulHiU, ir.OpMulHiS:
+		return t == ir.I64
+	case ir.OpCtpop:
+		return g.Traits().CopyUnit.IsVector()
+	}
+	return false
+}
+
+func isFloatOperation(op ir.Op) bool {
+	switch op {
+	case ir.OpFCmp, ir.OpMaskCmp, ir.OpFMA, ir.OpCopySign:
+		return true
+	}
+	return floatMnemonic(op) != ""
+}
+
+func isVectorOperation(op ir.Op, width int) bool {
+	switch op {
+	case ir.OpAdd, ir.OpSub, ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpShl, ir.OpLShr, ir.OpAShr, ir.OpAbs, ir.OpMaskCmp,
+		ir.OpSAddSat, ir.OpUAddSat, ir.OpSSubSat, ir.OpUSubSat, ir.OpCtpop, ir.OpBitReverse, ir.OpMoveMask:
+		return true
+	case ir.OpMul, ir.OpMulHiU, ir.OpMulHiS, ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax, ir.OpCtlz:
+		return width < 64
+	case ir.OpBSwap, ir.OpNarrow:
+		return width > 8
+	}
+	return false
+}
+
+// LegalCast reports whether Select takes a cast that involves floats or vectors.
+func (g *generator) LegalCast(op ir.Op, from, to ir.Type) bool {
+	switch op {
+	case ir.OpTrunc, ir.OpZExt, ir.OpSExt:
+		return true
+	case ir.OpFPExt, ir.OpFPTrunc:
+		converts := func(t ir.Type) bool { return t.Elem() == ir.Half && g.features.Has(featFP) || g.computes(t) }
+		oneStep := from.Bits() == 2*to.Bits() || to.Bits() == 2*from.Bits()
+		return converts(from) && converts(to) && (oneStep || !from.IsVector())
+	case ir.OpSIToFP, ir.OpUIToFP:
+		// Converting wide lanes and then narrowing them would round twice.
+		return g.computes(to) && (!to.IsVector() && from.Bits() >= 32 || to.IsVector() && from.Bits() <= to.Bits())
+	case ir.OpFPToSI, ir.OpFPToUI:
+		return g.computes(from) && (!to.IsVector() && to.Bits() >= 32 || to.IsVector() && to.Bits() <= 2*from.Bits())
+	case ir.OpFPToSISat, ir.OpFPToUISat:
+		return g.computes(from) && (!to.IsVector() && to.Bits() >= 32 || to.IsVector() && to.Bits() == from.Bits())
+	}
+	return false
+}
+
+// Expand lowers the operations that are legal only for some arguments, or that build on others.
+func (g *generator) Expand(b *sdag.Builder, o sdag.Operation) ir.Value {
+	x, y := o.Args[0], o.Args[1]
+	switch {
+	case o.Op == ir.OpReduce && isReduction(ir.Op(o.Aux), b.Type(x).Bits()):
+		return b.Emit(o)
+	case o.Op == ir.OpMul && o.Type.IsVector():
+		return expandLongProduct(b, o)
+	case o.Type.IsVector():
+	case (o.Op == ir.OpURem || o.Op == ir.OpSRem) && !b.IsConstant(y):
+		// x % y  =>  x - x/y*y, which shares the quotient and ends in an msub.
+		quotient := b.Apply(either(o.Op == ir.OpURem, ir.OpUDiv, ir.OpSDiv), o.Type, 0, x, y)
+		return b.Apply(ir.OpSub, o.Type, 0, x, b.Apply(ir.OpMul, o.Type, 0, quotient, y))
+	case (o.Op == ir.OpMulHiU || o.Op == ir.OpMulHiS) && o.Type == ir.I32:
+		extend := either(o.Op == ir.OpMulHiU, ir.OpZExt, ir.OpSExt)
+		product := b.Apply(ir.OpMul, ir.I64, 0, b.Apply(extend, ir.I64, 0, x), b.Apply(extend, ir.I64, 0, y))
+		return b.Apply(ir.OpTrunc, ir.I32, 0, b.Apply(ir.OpLShr, ir.I64, 0, product, b.Const(ir.I64, 32)))
+	}
+	return ir.NoValue
+}
+
+// ScalesIndex says that an index can be scaled by the size of the access.
+func (g *generator) ScalesIndex(access ir.Mem, shift int) bool { return access.Size() == 1<<shift }
+
+// NarrowsShift objects to scalars, since `add x8, x1, w8, uxtw #1` absorbs an extension and then a
+// shift, but not the reverse.
+func (g *generator) NarrowsShift(c *combine.Combiner, shl ir.Value) bool { return false }
+
+// CommutesWithShift keeps a mask of a right shift together, since that is one ubfx.
+func (g *generator) CommutesWithShift(dag *ir.Func, shl ir.Value) bool {
+	x := dag.Arg(shl, 0)
+	if op := dag.Op(x); op == ir.OpZExt || op == ir.OpSExt {
+		x = dag.Arg(x, 0)
+	}
+	if dag.Op(x) != ir.OpAnd || dag.Op(dag.Arg(x, 0)) != ir.OpLShr {
+		return true
+	}
+	bits, ok := dag.ConstBits(dag.Arg(x, 1))
+	return !ok || bits&(bits+1) != 0
+}
+
+// AllowsMisaligned says yes, except under strict-align.
+func (g *generator) AllowsMisaligned() bool { return !g.features.Has(featStrictAlign) }

@@ -1,0 +1,261 @@
+package arm64
+
+import (
+	"strings"
+
+	"github.com/gollc/gollc/internal/backend"
+	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/sdag"
+)
+
+// shape says how an intrinsic's arguments become operands. By default each is written as its
+// type suggests, after the result, and scalars are in vector registers.
+type shape uint16
+
+const (
+	accumulates     shape = 1 << iota // the result overwrites the first argument
+	endsInImmediate                   // the last argument is a constant
+	inGeneral                         // scalar integers are in general registers
+	long                              // it has a form that reads the high halves
+	hashes                            // the state is written as a Q register
+	bytewise // every vector is written as bytes
+	reduces                           // the mnemonic lacks its final v or p
+	looksUp                           // the arguments before the last are a table
+	loads                             // the results are a list of registers
+	stores                            // the arguments before the last are
+	oneLane                           // of each register in the list
+)
+
+// intrinsics lists llvm.aarch64.PREFIX.NAME by shape. A name is its own mnemonic unless "=" gives another.
+var intrinsics = [...]struct {
+	prefix  string
+	feature backend.Features
+	shape   shape
+	names   string
+}{
+	{"neon.", featNEON, 0, `abs addhn addp cls fabd facge facgt faddp fcvtxn fmax fmaxnm fmaxnmp fmaxp fmin fminnm fminnmp fminp
+		fmulx frecpe frecps frecpx frintn frsqrte frsqrts pmul raddhn rbit rsubhn sabd saddlp shadd shsub smax smaxp smin sminp
+		sqabs sqadd sqdmulh sqneg sqrdmulh sqrshl sqshl sqsub sqxtn sqxtun srhadd srshl sshl subhn uabd uaddlp uhadd uhsub umax
+		umaxp umin uminp uqadd uqrshl uqshl uqsub uqxtn urecpe urhadd urshl ursqrte ushl sqdmulls.scalar=sqdmull
+		scalar.sqxtn=sqxtn scalar.sqxtun=sqxtun scalar.uqxtn=uqxtn vcvtfp2hf=fcvtn vcvthf2fp=fcvtl`},
+	{"sisd.", featNEON, 0, "fabd fcvtxn"},
+	{"neon.", featNEON, long, "pmull smull sqdmull umull"},
+	{"neon.", featNEON, inGeneral, "fcvtas fcvtau fcvtms fcvtmu fcvtns fcvtnu fcvtps fcvtpu fcvtzs fcvtzu"},
+	{"neon.", featNEON, accumulates, "suqadd usqadd"},
+	{"neon.", featNEON, endsInImmediate, `rshrn sqrshrn sqrshrun sqshlu sqshrn sqshrun uqrshrn uqshrn vcvtfp2fxs=fcvtzs
+		vcvtfp2fxu=fcvtzu vcvtfxs2fp=scvtf vcvtfxu2fp=ucvtf`},
+	{"neon.", featNEON, accumulates | endsInImmediate, "vsli=sli vsri=sri"},
+	{"neon.", featNEON, reduces, `faddv=fadd fmaxnmv=fmaxnm fmaxv=fmax fminnmv=fminnm fminv=fmin saddlv=saddl saddv=add smaxv=smax
+		sminv=smin uaddlv=uaddl uaddv=add umaxv=umax uminv=umin`},
+	{"neon.", featNEON, looksUp, "tbl1=tbl tbl2=tbl tbl3=tbl tbl4=tbl"},
+	{"neon.", featNEON, looksUp | accumulates, "tbx1=tbx tbx2=tbx tbx3=tbx tbx4=tbx"},
+	{"neon.", featNEON, loads, "ld1x2=ld1 ld1x3=ld1 ld1x4=ld1 ld2 ld3 ld4 ld2r ld3r ld4r"},
+	{"neon.", featNEON, loads | oneLane, "ld2lane=ld2 ld3lane=ld3 ld4lane=ld4"},
+	{"neon.", featNEON, stores, "st1x2=st1 st1x3=st1 st1x4=st1 st2 st3 st4"},
+	{"neon.", featNEON, stores | oneLane, "st2lane=st2 st3lane=st3 st4lane=st4"},
+	{"neon.", featRDM, accumulates, "sqrdmlah sqrdmlsh"},
+	{"neon.", featDotProd, accumulates, "sdot udot"},
+	{"neon.", featI8MM, accumulates, "smmla ummla usdot usmmla"},
+	{"neon.", featBF16, accumulates, "bfdot bfmlalb bfmlalt bfmmla"},
+	{"neon.", featAES, 0, "pmull64=pmull"},
+	{"crypto.", featAES, 0, "aesimc aesmc"},
+	{"crypto.", featAES, accumulates, "aesd aese"},
+	{"crypto.", featSHA2, 0, "sha1h"},
+	{"crypto.", featSHA2, accumulates, "sha1su0 sha1su1 sha256su0 sha256su1"},
+	{"crypto.", featSHA2, accumulates | hashes, "sha1c sha1m sha1p sha256h sha256h2"},
+	{"crypto.", featSHA3, 0, "rax1"},
+	{"crypto.", featSHA3, endsInImmediate, "xar"},
+	{"crypto.", featSHA3, accumulates, "sha512su0 sha512su1"},
+	{"crypto.", featSHA3, accumulates | hashes, "sha512h sha512h2"},
+	{"crypto.", featSHA3, bytewise, "bcaxs=bcax bcaxu=bcax eor3s=eor3 eor3u=eor3"},
+	{"", featCRC, inGeneral, "crc32b crc32cb crc32ch crc32cw crc32cx crc32h crc32w crc32x"},
+	{"", 0, inGeneral, "cls sdiv udiv"},
+}
+
+// instruction is one name from the table.
+type instruction struct {
+	mnemonic string
+	feature  backend.Features
+	shape    shape
+}
+
+func indexIntrinsics() map[string]instruction {
+	index := map[string]instruction{}
+	for _, row := range intrinsics {
+		for entry := range strings.FieldsSeq(row.names) {
+			name, mnemonic, renamed := strings.Cut(entry, "=")
+			index[row.prefix+name] = instruction{either(renamed, mnemonic, name), row.feature, row.shape}
+		}
+	}
+	return index
+}
+
+func (g *generator) selectFromTable(v ir.Value, name string) {
+	in, ok := g.intrinsics()[name]
+	if !ok {
+		g.refuseIntrinsic(v)
+	}
+	sig := g.Signature(v)
+	for _, parts := range [...][]sdag.Part{sig.Args, sig.Results} {
+		for _, part := range parts {
+			if part.Member.Elem() == ir.Half && in.shape&(loads|stores) == 0 {
+				in.feature |= featFP16
+			}
+		}
+	}
+	if missing := in.feature &^ g.features; !g.uses(in.feature) {
+		name := g.featureTable.Name(missing)
+		g.Refuse("llvm.%s needs the %s feature; add -mattr=+%s", g.Call(v).Intrinsic, name, name)
+	}
+	if len(sig.Args) == 0 || len(sig.Args) != len(sig.Params) {
+		g.refuseSignature(v)
+	}
+	switch {
+	case in.shape&(loads|stores) != 0:
+		g.selectStructured(v, in, sig)
+	case in.shape&reduces != 0:
+		g.selectReduction(v, in.mnemonic, name[len("neon.")] == 's', sig.Args[0].Member)
+	default:
+		g.selectByTypes(v, in, sig)
+	}
+}
+
+// sourceView returns the view that a type of the source suggests.
+func sourceView(t ir.Type) view {
+	if t.Lanes() == 1 {
+		return scalarView(max(t.Bits(), 8))
+	}
+	return arrangement(t.Bits(), t.TotalBits())
+}
+
+func (g *generator) selectByTypes(v ir.Value, in instruction, sig *sdag.Signature) {
+	result, args := g.result(v), g.Args(v)
+	t := sig.Results[0].Member
+	moved := classOf(t) == classGeneral && in.shape&inGeneral == 0
+	operands := append(g.operands[:0], result)
+	if moved {
+		operands[0] = g.temp(ir.Double)
+	}
+	if moved || classOf(t) != classGeneral {
+		operands[0] = as(operands[0], sourceView(t))
+	}
+	high := in.shape&long != 0 && len(args) == 2 && g.lowHalf(args[0]).high && g.lowHalf(args[1]).high
+	for i, arg := range args {
+		switch source := sig.Args[i].Member; {
+		case high:
+			operands = append(operands, g.useHalf(g.lowHalf(arg)))
+		case in.shape&endsInImmediate != 0 && i == len(args)-1:
+			operands = append(operands, number(int(g.immediateArg(v, i, 64))))
+		case classOf(source) != classGeneral:
+			operands = append(operands, as(g.Use(arg), sourceView(source)))
+		case in.shape&inGeneral != 0:
+			operands = append(operands, g.use(arg))
+		default:
+			across := g.temp(ir.Double)
+			g.MoveAcross(across.VReg(), g.Reg(arg), source)
+			operands = append(operands, as(reading(across), sourceView(source)))
+		}
+	}
+	g.adjustOperands(in, operands)
+	g.Emit(opPlain, join(in.mnemonic, either(high, "2", "")), operands...)
+	if g.operands = operands; moved {
+		g.MoveAcross(result.VReg(), operands[0].VReg(), t)
+	}
+}
+
+// adjustOperands applies what a shape says beyond the types.
+func (g *generator) adjustOperands(in instruction, operands []mir.Operand) {
+	inputs := operands[1:]
+	if in.shape&accumulates != 0 {
+		operands[0], inputs[0], inputs = operands[0].TiedTo(1), as(inputs[0], hidden), inputs[1:]
+	}
+	switch {
+	case len(inputs) == 0:
+	case in.shape&looksUp != 0:
+		g.makeList(inputs[:len(inputs)-1], g.nextList())
+	case in.shape&hashes != 0:
+		operands[0] = as(operands[0], viewQ)
+		if viewOfOperand(inputs[0]) != viewS {
+			inputs[0] = as(inputs[0], viewQ)
+		}
+	case in.shape&bytewise != 0:
+		for i := range operands {
+			operands[i] = as(operands[i], view16B)
+		}
+	case in.mnemonic == "pmull" && viewOfOperand(inputs[0]) == viewD:
+		for i := range operands {
+			operands[i] = as(operands[i], either(i == 0, view1Q, view1D))
+		}
+	case viewOfOperand(operands[0]) == viewD && (in.mnemonic == "saddlp" || in.mnemonic == "uaddlp"):
+		operands[0] = as(operands[0], view1D)
+	}
+}
+
+// nextList returns the first of four consecutive registers. Lists take turns, so that several can be live.
+func (g *generator) nextList() mir.PReg {
+	g.lists++
+	return v0 + 16 + 4*mir.PReg(g.lists%4)
+}
+
+func (g *generator) makeList(operands []mir.Operand, first mir.PReg) {
+	if len(operands) > 4 {
+		g.refuseSignature(g.Current())
+	}
+	for i, o := range operands {
+		if operands[i] = listed(o, i, len(operands)); len(operands) > 1 {
+			operands[i] = operands[i].In(first + mir.PReg(i))
+		}
+	}
+}
+
+// selectStructured handles the loads and stores of a list of registers.
+func (g *generator) selectStructured(v ir.Value, in instruction, sig *sdag.Signature) {
+	args := g.Args(v)
+	address, vectors := as(g.Use(args[len(args)-1]), viewIndirect), args[:len(args)-1]
+	parts := either(in.shape&loads != 0, sig.Results, sig.Args)
+	if len(parts) < 2 || !parts[0].Type.IsVector() {
+		g.refuseSignature(v)
+	}
+	t := parts[0].Member.WithElem(parts[0].Type.Elem())
+	spell := func(o mir.Operand) mir.Operand { return as(o, arrangement(t.Bits(), t.TotalBits())) }
+	if in.shape&oneLane != 0 {
+		index := int(g.immediateArg(v, len(vectors)-1, uint64(t.Lanes()-1)))
+		spell, vectors = func(o mir.Operand) mir.Operand { return lane(o, t.Bits(), index) }, vectors[:len(vectors)-1]
+	} else if t.Lanes() == 1 && !strings.HasSuffix(in.mnemonic, "r") {
+		in.mnemonic = either(in.shape&loads != 0, "ld1", "st1") // there is nothing to interleave
+	}
+	first, operands := g.nextList(), g.operands[:0]
+	if in.shape&loads != 0 {
+		for _, r := range g.resultsOf(v, parts[0].Type, len(parts)) {
+			operands = append(operands, spell(mir.Def(r)))
+		}
+		g.makeList(operands, first)
+		for i, vector := range vectors {
+			operands = append(operands, g.Consume(vector).In(first+mir.PReg(i)))
+		}
+	} else {
+		for _, vector := range vectors {
+			operands = append(operands, spell(g.Consume(vector)))
+		}
+		g.makeList(operands, first)
+	}
+	g.operands = append(operands, address)
+	g.emit(in.mnemonic, g.operands...)
+}
+
+func (g *generator) selectReduction(v ir.Value, stem string, signed bool, t ir.Type) {
+	if t.Lanes() < 2 {
+		g.refuseSignature(v)
+	}
+	vector := as(g.Use(g.Arg(v, 0)), sourceView(t))
+	for ; stem == "fadd" && t.Lanes() > 2; t = ir.Vector(t.Lanes()/2, t.Elem()) { // there is no faddv
+		vector = as(g.compute("faddp", as(g.temp(t), viewOfOperand(vector)), vector, vector), arrangement(t.Bits(), 64))
+	}
+	total := g.reduce(stem, vector, t, either(strings.HasSuffix(stem, "l"), 2*t.Bits(), t.Bits()))
+	if t.IsFloat() {
+		g.Emit(mir.Copy, 0, g.result(v), total)
+	} else {
+		g.toGeneral(g.result(v), total, signed)
+	}
+}

@@ -1,0 +1,133 @@
+// Package arm64 is the AArch64 target, for ELF systems and for Darwin.
+//
+// A machine instruction carries its mnemonic, and each operand its own spelling, so selection reads
+// like the assembly that it makes and most instructions need no entry in any table; see opcode.go.
+//
+// Invariants:
+//   - Every integer is in a general register. An i1 is 0 or 1 in all 64 bits. The top half of an i32
+//     is garbage unless an instruction that wrote the W register made it.
+//   - Every vector is in a 128-bit register. A shorter one has garbage in its upper lanes.
+//   - x16 and x17 are never allocated, and hold nothing from one machine instruction to the next.
+//   - sp is a multiple of 16, and nothing is kept below it.
+package arm64
+
+import (
+	"sync"
+
+	"github.com/gollc/gollc/internal/backend"
+	"github.com/gollc/gollc/internal/backend/asm"
+	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/sdag/combine"
+	"github.com/gollc/gollc/internal/triple"
+)
+
+type target struct {
+	triple       triple.Triple
+	darwin       bool
+	options      *backend.Options
+	machine      *mir.Machine
+	featureTable *backend.FeatureTable
+	intrinsics   func() map[string]instruction
+}
+
+// New returns the AArch64 target for a triple.
+func New(t triple.Triple, options *backend.Options) (backend.Target, error) {
+	return &target{t, t.IsDarwin(), options, newMachine(), Features(), sync.OnceValue(indexIntrinsics)}, nil
+}
+
+// DataLayout returns the system's layout, whatever the module's.
+func (t *target) DataLayout(string) string {
+	if t.darwin {
+		return "e-m:o-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-n32:64-S128-Fn32"
+	}
+	return "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32"
+}
+
+// Open begins a module.
+func (t *target) Open(m *ir.Module) (backend.Unit, error) {
+	o := t.options
+	module, err := asm.NewModule(m, t.triple, asm.Options{
+		Static: o.Static, FunctionSections: o.FunctionSections, DataSections: o.DataSections, Terse: o.Terse,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &unit{module, t, moduleProtection(m)}, nil
+}
+
+type unit struct {
+	*asm.Module
+	target     *target
+	protection protection
+}
+
+// NewGenerator returns one worker's share of the target.
+func (u *unit) NewGenerator() backend.Generator {
+	g := &generator{target: u.target, module: u.Module, usualProtection: u.protection}
+	g.featureReader = backend.FeatureReader{Table: g.featureTable, Options: g.options, DefaultCPU: "generic"}
+	if g.darwin {
+		g.featureReader.DefaultCPU = either(g.triple.OS == triple.MacOS || g.triple.Simulator, "apple-m1", "apple-a7")
+	}
+	g.printer.gen, g.printer.Printer = g, u.NewPrinter(&g.printer)
+	return g
+}
+
+type generator struct {
+	*target
+	*backend.Selector
+	combine.FMAForms
+	module          *asm.Module
+	usualProtection protection
+	featureReader   backend.FeatureReader
+	assembly        backend.AsmSelector
+	printer         printer
+
+	// Begin settles these for each function.
+	attrs          *ir.FuncAttrs
+	features, used backend.Features
+	framePointer   backend.FramePointer
+	probeInterval  int64
+	protection
+
+	// Selection finds these out.
+	own         assignment // of the function's parameters
+	varargs     varargs
+	needsRecord bool  // x29 must point to a frame record
+	tailRoom    int64 // by how much a tail call's stack arguments outgrow the function's own
+	lists       int   // counts the lists of vector registers
+	links       []link
+
+	// Memory that one step uses and the next reuses.
+	called          assignment
+	operands, tests []mir.Operand
+	recent          []reference
+	places          []place
+}
+
+// Canonicalize has nothing to do.
+func (g *generator) Canonicalize(*ir.Func) {}
+
+// Begin reads the attributes of f, and expands its va_arg instructions.
+func (g *generator) Begin(f *ir.Func) {
+	backend.RefuseInstrumentation(f)
+	g.attrs = f.Global.Attrs
+	for _, name := range [...]string{
+		"ptrauth-returns", "ptrauth-calls", "branch-protection-pauth-lr", "aarch64_pstate_sm_enabled",
+		"aarch64_pstate_sm_body", "aarch64_new_za", "aarch64_inout_za",
+	} {
+		if _, ok := g.attrs.Strings[name]; ok {
+			panic(f.Errorf(0, "the attribute %q is not supported", name))
+		}
+	}
+	g.features, g.used = g.featureReader.Of(g.attrs), 0
+	g.framePointer = backend.FramePointerOf(f, g.options)
+	if g.darwin {
+		g.framePointer = max(g.framePointer, backend.FramePointerNonLeaf)
+	}
+	g.probeInterval = int64(backend.ProbeInterval(f))
+	g.protection = g.usualProtection.with(g.attrs)
+	if f.MayContain(ir.OpVAArg) {
+		g.expandVAArgs(f)
+	}
+}

@@ -1,0 +1,259 @@
+package arm64
+
+import (
+	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/ir"
+)
+
+var vectorMnemonics = [...]string{
+	ir.OpAbs: "abs", ir.OpSMin: "smin", ir.OpSMax: "smax", ir.OpUMin: "umin", ir.OpUMax: "umax", ir.OpCtlz: "clz",
+	ir.OpSAddSat: "sqadd", ir.OpUAddSat: "uqadd", ir.OpSSubSat: "sqsub", ir.OpUSubSat: "uqsub", ir.FirstTargetOp: "",
+}
+
+// selectVector handles the pure nodes whose result is a vector.
+func (g *generator) selectVector(v ir.Value) {
+	op, x, t := g.Op(v), g.Arg(v, 0), g.Type(v)
+	switch {
+	case op == ir.OpShuffle:
+		g.selectShuffle(v)
+	case op == ir.OpSplat:
+		g.selectSplat(v, x)
+	case op == ir.OpInsertElement:
+		g.selectInsert(v)
+	case op == ir.OpBlend:
+		g.selectBlend(v)
+	case op == ir.OpMaskCmp:
+		g.selectMaskCmp(v)
+	case op.IsCast() || op == ir.OpFPToSISat || op == ir.OpFPToUISat:
+		g.selectVectorCast(v)
+	case t.IsFloat():
+		g.selectFloat(v)
+	case op == ir.OpAdd || op == ir.OpSub:
+		g.selectVectorSum(v)
+	case op.IsLogic():
+		g.selectVectorLogic(v)
+	case op.IsShift():
+		g.selectVectorShift(v)
+	default:
+		g.selectLanewise(v)
+	}
+}
+
+func (g *generator) selectLanewise(v ir.Value) {
+	x, t := g.Arg(v, 0), g.Type(v)
+	width := t.Bits()
+	switch op := g.Op(v); op {
+	case ir.OpMul:
+		if !g.selectLong(v, "mull", v, ir.NoValue) {
+			g.selectDirect(v, "mul")
+		}
+	case opLongProduct:
+		g.selectLongProduct(v, "mull", v, ir.NoValue)
+	case ir.OpMulHiU, ir.OpMulHiS:
+		y, half, wide := g.Arg(v, 1), arrangement(width, 64), arrangement(2*width, 128)
+		low := g.compute(either(op == ir.OpMulHiS, "smull", "umull"), as(g.temp(t), wide), as(g.Use(x), half), as(g.Use(y), half))
+		high := g.compute(either(op == ir.OpMulHiS, "smull2", "umull2"), as(g.temp(t), wide), g.use(x), g.use(y))
+		g.emit("uzp2", g.def(v), as(low, viewOf(t)), as(high, viewOf(t)))
+	case ir.OpNarrow:
+		g.emit("uzp1", g.def(v), as(g.Use(x), viewOf(t)), as(g.Use(g.Arg(v, 1)), viewOf(t)))
+	case ir.OpSExtInReg:
+		amount := number(width - int(g.Node(v).Aux))
+		g.emit("sshr", g.def(v), g.compute("shl", g.temp(t), g.use(x), amount), amount)
+	case ir.OpCtpop:
+		counts := g.compute("cnt", as(g.temp(t), view16B), g.useBytes(x))
+		for w := 16; w <= width; w *= 2 {
+			counts = g.compute("uaddlp", as(g.temp(t), arrangement(w, 128)), counts)
+		}
+		g.Alias(v, counts.VReg())
+	case ir.OpBSwap, ir.OpBitReverse:
+		bytes := g.useBytes(x)
+		if width > 8 {
+			bytes = g.compute(reversal(width), as(g.temp(t), view16B), bytes)
+		}
+		if op == ir.OpBitReverse {
+			bytes = g.compute("rbit", as(g.temp(t), view16B), bytes)
+		}
+		g.Alias(v, bytes.VReg())
+	default:
+		if op != ir.OpAbs || !g.folds(x, ir.OpSub) || !g.selectLong(v, "abdl", x, ir.NoValue) {
+			g.selectDirect(v, vectorMnemonics[op])
+		}
+	}
+}
+
+func reversal(width int) string { return [...]string{1: "rev16", "rev32", "rev64"}[log2Bytes(width)] }
+
+func (g *generator) selectVectorSum(v ir.Value) {
+	x, y, add := g.Arg(v, 0), g.Arg(v, 1), g.Op(v) == ir.OpAdd
+	if !add && g.IsZero(x) {
+		g.emit("neg", g.def(v), g.use(y))
+		return
+	}
+	if g.selectLong(v, either(add, "addl", "subl"), v, ir.NoValue) || g.accumulate(v, x, y, add) || add && g.accumulate(v, y, x, add) {
+		return
+	}
+	g.selectDirect(v, either(add, "add", "sub"))
+}
+
+// accumulate selects sum + term or sum - term with an instruction that also computes the term.
+func (g *generator) accumulate(v, sum, term ir.Value, add bool) bool {
+	if !g.CanFold(term) {
+		return false
+	}
+	if h, ok := g.halfOf(term); ok {
+		g.Emit(opPlain, h.mnemonic(either(add, "addw", "subw")), g.def(v), g.use(sum), g.useHalf(h))
+		return true
+	}
+	switch op := g.Op(term); op {
+	case ir.OpMul:
+		if !g.selectLong(v, either(add, "mlal", "mlsl"), term, sum) {
+			g.update(either(add, "mla", "mls"), g.def(v), g.Consume(sum), g.use(g.Arg(term, 0)), g.use(g.Arg(term, 1)))
+		}
+		return true
+	case opLongProduct:
+		g.selectLongProduct(v, either(add, "mlal", "mlsl"), term, sum)
+		return true
+	case ir.OpLShr, ir.OpAShr:
+		if x, amount, ok := g.shiftOf(term, op); ok && amount > 0 && add {
+			g.update(either(op == ir.OpAShr, "ssra", "usra"), g.def(v), g.Consume(sum), g.use(x), number(amount))
+			return true
+		}
+	}
+	return false
+}
+
+func (g *generator) selectVectorLogic(v ir.Value) {
+	op, x, y, result := g.Op(v), g.Arg(v, 0), g.Arg(v, 1), as(g.Def(v), view16B)
+	if source, ok := g.inverted(v); ok {
+		g.emit("mvn", result, g.useBytes(source))
+		return
+	}
+	for range 2 {
+		if source, ok := g.inverted(y); ok && op != ir.OpXor {
+			g.emit(either(op == ir.OpAnd, "bic", "orn"), result, g.useBytes(x), g.useBytes(source))
+			return
+		}
+		if op == ir.OpOr && g.insertShifted(v, x, y) {
+			return
+		}
+		x, y = y, x
+	}
+	g.emit([...]string{"and", "orr", "eor"}[op-ir.OpAnd], result, g.useBytes(x), g.useBytes(y))
+}
+
+// insertShifted selects (a << c) | (b >> width-c), as in a rotation, with an sri.
+func (g *generator) insertShifted(v, left, right ir.Value) bool {
+	_, up, isLeft := g.shiftOf(left, ir.OpShl)
+	source, down, isRight := g.shiftOf(right, ir.OpLShr)
+	if !isLeft || !isRight || up+down != g.Type(v).Bits() || !g.CanFold(right) {
+		return false
+	}
+	g.update("sri", g.def(v), g.Use(left), g.use(source), number(down))
+	return true
+}
+
+func (g *generator) selectVectorShift(v ir.Value) {
+	op := g.Op(v)
+	x, amount, constant := g.shiftOf(v, op)
+	switch {
+	case constant && amount == 0:
+		g.Alias(v, g.Reg(x))
+	case constant && op == ir.OpShl:
+		if h, ok := g.halfOf(x); ok && amount < h.width && g.CanFold(x) {
+			g.Emit(opPlain, h.mnemonic("shll"), g.def(v), g.useHalf(h), number(amount))
+		} else {
+			g.emit("shl", g.def(v), g.use(x), number(amount))
+		}
+	case constant:
+		g.emit(either(op == ir.OpAShr, "sshr", "ushr"), g.def(v), g.use(x), number(amount))
+	case op == ir.OpShl:
+		g.selectDirect(v, "ushl")
+	default:
+		g.emit(either(op == ir.OpAShr, "sshl", "ushl"), g.def(v), g.use(x), g.negatedLanes(g.Arg(v, 1)))
+	}
+}
+
+func (g *generator) negatedLanes(v ir.Value) mir.Operand {
+	t := g.Type(v)
+	if g.Op(v) != ir.OpAggregate {
+		return g.compute("neg", g.temp(t), g.use(v))
+	}
+	var lanes [16]ir.Value
+	for i, member := range g.Args(v) {
+		lanes[i] = g.Const(t.Elem(), -g.Word(member, 0))
+	}
+	return g.use(g.Aggregate(t, lanes[:t.Lanes()]))
+}
+
+func (g *generator) selectBlend(v ir.Value) {
+	chooser, then, otherwise, result := g.Arg(v, 0), g.Arg(v, 1), g.Arg(v, 2), as(g.Def(v), view16B)
+	if x, ok := g.inverted(chooser); ok {
+		chooser, then, otherwise = x, otherwise, then
+	}
+	// Each form overwrites a different input, so pick one that is not needed again.
+	switch {
+	case g.IsZero(otherwise):
+		g.emit("and", result, g.useBytes(then), g.useBytes(chooser))
+	case g.IsZero(then):
+		g.emit("bic", result, g.useBytes(otherwise), g.useBytes(chooser))
+	case g.Local(chooser):
+		g.update("bsl", result, g.Use(chooser), g.useBytes(then), g.useBytes(otherwise))
+	case g.Local(then):
+		g.update("bif", result, g.Use(then), g.useBytes(otherwise), g.useBytes(chooser))
+	default:
+		g.update("bit", result, g.Use(otherwise), g.useBytes(then), g.useBytes(chooser))
+	}
+}
+
+func (g *generator) selectMaskCmp(v ir.Value) {
+	p, x, y := g.Node(v).Pred(), g.Arg(v, 0), g.Arg(v, 1)
+	if g.IsZero(x) {
+		p, x, y = p.Swapped(), y, x
+	}
+	if p == ir.NE && g.IsZero(y) {
+		if y = x; g.folds(x, ir.OpAnd) {
+			x, y = g.Arg(x, 0), g.Arg(x, 1)
+		}
+		g.emit("cmtst", g.def(v), g.use(x), g.use(y))
+		return
+	}
+	invert := p == ir.NE || !p.IsInt() && p&ir.PredUnordered != 0
+	if invert {
+		p = p.Inverse()
+	}
+	var result mir.Operand
+	switch p {
+	case ir.FFalse:
+		result = g.Use(g.Zero(g.Type(v)))
+	case ir.FONE, ir.FORD:
+		above, below := g.compareLanes(either(p == ir.FORD, ir.FOGE, ir.FOGT), x, y), g.compareLanes(ir.FOLT, x, y)
+		result = g.compute("orr", as(g.temp(g.Type(v)), view16B), as(above, view16B), as(below, view16B))
+	default:
+		result = g.compareLanes(p, x, y)
+	}
+	if invert {
+		g.emit("mvn", as(g.Def(v), view16B), as(result, view16B))
+	} else {
+		g.Alias(v, result.VReg())
+	}
+}
+
+// compareLanes emits the one instruction for an equality or an order that fails on NaN.
+func (g *generator) compareLanes(p ir.Pred, x, y ir.Value) mir.Operand {
+	names := [...]string{ir.PredEqual: "eq", ir.PredGreater: "gt", ir.PredGreater | ir.PredEqual: "ge", ir.PredLess: "lt", "le"}
+	const outcomes = ir.PredEqual | ir.PredGreater | ir.PredLess
+	unsigned := p.IsInt() && !p.IsSigned() && p != ir.EQ
+	second := either(p.IsInt(), number(0), immediate(0, asFloat))
+	if unsigned || !g.IsZero(y) {
+		if p&ir.PredLess != 0 {
+			p, x, y = p.Swapped(), y, x
+		}
+		second = g.use(y)
+	}
+	name, result := names[p&outcomes], g.temp(g.Type(x))
+	if unsigned {
+		name = either(p == ir.UGT, "hi", "hs")
+	}
+	g.Emit(opPlain, join(either(p.IsInt(), "cm", "fcm"), name), result, g.use(x), second)
+	return reading(result)
+}

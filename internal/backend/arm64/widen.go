@@ -1,0 +1,188 @@
+package arm64
+
+import (
+	"math"
+
+	"github.com/gollc/gollc/internal/analysis"
+	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/sdag"
+)
+
+// half is the low or high 64 bits of a vector, which the long instructions extend as they read.
+type half struct {
+	source       ir.Value
+	width        int // of its lanes
+	high, signed bool
+}
+
+func (h half) mnemonic(stem string) uint64 {
+	return join(either(h.signed, "s", "u"), stem, either(h.high, "2", ""))
+}
+
+func (g *generator) useHalf(h half) mir.Operand {
+	return as(g.Use(h.source), arrangement(h.width, either(h.high, 128, 64)))
+}
+
+// lowHalf describes the low half of v, which may be the high half of what v shuffles.
+func (g *generator) lowHalf(v ir.Value) half {
+	h := half{source: v, width: g.Type(v).Bits()}
+	if g.Op(v) != ir.OpShuffle {
+		return h
+	}
+	mask := g.Indices(v)
+	for i, index := range mask[:len(mask)/2] {
+		if index >= 0 && int(index) != len(mask)/2+i {
+			return h
+		}
+	}
+	h.source, h.high = g.Arg(v, 0), true
+	return h
+}
+
+// halfOf reports whether v is half a vector with its lanes extended to twice their width.
+func (g *generator) halfOf(v ir.Value) (half, bool) {
+	if !isDoubling(&g.Func, v) {
+		return half{}, false
+	}
+	h := g.lowHalf(g.Arg(v, 0))
+	h.signed = g.Op(v) == ir.OpSExt
+	return h, true
+}
+
+func isDoubling(dag *ir.Func, v ir.Value) bool {
+	op := dag.Op(v)
+	return (op == ir.OpZExt || op == ir.OpSExt) && dag.Type(v).Bits() == 2*dag.Type(dag.Arg(v, 0)).Bits()
+}
+
+// selectLong selects v with a long instruction, such as umull, if both arguments of the operation
+// are extended alike. sum is what the instruction accumulates into, if anything.
+func (g *generator) selectLong(v ir.Value, stem string, operation, sum ir.Value) bool {
+	a, b := g.Arg(operation, 0), g.Arg(operation, 1)
+	x, isHalf := g.halfOf(a)
+	y, ok := g.halfOf(b)
+	if c, constant := g.splatBits(b); isHalf && constant && g.Op(operation) == ir.OpMul {
+		y, ok = x, either(x.signed, uint64(ir.SignExtend(c, x.width))&g.Type(b).Mask(), c&ir.LowBits(x.width)) == c
+		y.source = g.Const(g.Type(x.source), c)
+	}
+	if !isHalf || !ok || x.signed != y.signed {
+		return false
+	}
+	if x.high != y.high {
+		x.source, y.source, x.high, y.high = g.Arg(a, 0), g.Arg(b, 0), false, false
+	}
+	g.emitLong(v, stem, x, y, sum)
+	return true
+}
+
+func (g *generator) emitLong(v ir.Value, stem string, x, y half, sum ir.Value) {
+	if sum == ir.NoValue {
+		g.Emit(opPlain, x.mnemonic(stem), g.def(v), g.useHalf(x), g.useHalf(y))
+	} else {
+		g.Emit(opPlain, x.mnemonic(stem), g.def(v).TiedTo(1), g.Consume(sum), g.useHalf(x), g.useHalf(y))
+	}
+}
+
+// opLongProduct multiplies the low two lanes of two <4 x i32> into a <2 x i64>. Aux: 1 if they are signed.
+const opLongProduct = leafTable + 1
+
+// expandLongProduct multiplies 64-bit lanes that hold 32-bit numbers, which is all that NEON can.
+func expandLongProduct(b *sdag.Builder, o sdag.Operation) ir.Value {
+	for _, signed := range [...]bool{false, true} {
+		fits := func(v ir.Value) bool {
+			return signed && analysis.SignBits(&b.Func, v) > 32 || !signed && analysis.BitsAreZero(&b.Func, v, math.MaxUint32<<32)
+		}
+		if !fits(o.Args[0]) || !fits(o.Args[1]) {
+			continue
+		}
+		o.Op, o.Flags, o.Aux = opLongProduct, 0, either[uint64](signed, 1, 0)
+		for i, v := range o.Args[:2] {
+			if isDoubling(&b.Func, v) {
+				o.Args[i] = b.Arg(v, 0)
+			} else {
+				o.Args[i] = b.Apply(ir.OpTrunc, ir.Vector(4, ir.I32), 0, v)
+			}
+		}
+		return b.Emit(o)
+	}
+	return ir.NoValue
+}
+
+// selectLongProduct selects v, which is the product or else adds it to sum.
+func (g *generator) selectLongProduct(v ir.Value, stem string, product, sum ir.Value) {
+	x, y := g.lowHalf(g.Arg(product, 0)), g.lowHalf(g.Arg(product, 1))
+	if x.high != y.high {
+		x.source, y.source, x.high, y.high = g.Arg(product, 0), g.Arg(product, 1), false, false
+	}
+	x.signed = g.Node(product).Aux != 0
+	g.emitLong(v, stem, x, y, sum)
+}
+
+// selectVectorCast converts the low lanes of a vector, doubling or halving their width at each step.
+func (g *generator) selectVectorCast(v ir.Value) {
+	op, x := g.Op(v), g.Arg(v, 0)
+	from, to := g.Type(x).Bits(), g.Type(v).Bits()
+	signed := op == ir.OpSExt || op == ir.OpSIToFP || op == ir.OpFPToSI || op == ir.OpFPToSISat
+	var result mir.Operand
+	switch op {
+	case ir.OpZExt, ir.OpSExt:
+		result = g.extendLanes(x, to, signed)
+	case ir.OpTrunc:
+		result = g.truncateLanes(x, to)
+	case ir.OpFPExt:
+		result = g.extendFloats(x)
+	case ir.OpFPTrunc:
+		result = g.compute("fcvtn", as(g.temp(bytesVector), arrangement(to, 64)), g.use(x))
+	case ir.OpSIToFP, ir.OpUIToFP:
+		result = g.compute(either(signed, "scvtf", "ucvtf"), g.temp(g.Type(v)), g.extendLanes(x, to, signed))
+	default:
+		if to > from {
+			result, from = g.extendFloats(x), to
+		} else {
+			result = g.use(x)
+		}
+		result = g.compute(either(signed, "fcvtzs", "fcvtzu"), as(g.temp(bytesVector), viewOfOperand(result)), result)
+		result = g.narrowLanes(result, from, to)
+	}
+	g.Alias(v, result.VReg())
+}
+
+func (g *generator) extendFloats(x ir.Value) mir.Operand {
+	h := g.lowHalf(x)
+	return g.compute(either(h.high, "fcvtl2", "fcvtl"), as(g.temp(bytesVector), arrangement(2*h.width, 128)), g.useHalf(h))
+}
+
+func (g *generator) extendLanes(x ir.Value, to int, signed bool) mir.Operand {
+	h := g.lowHalf(x)
+	if h.signed = signed; h.width == to {
+		return g.use(x)
+	}
+	lanes := g.useHalf(h)
+	for {
+		h.width *= 2
+		wider := as(g.temp(bytesVector), arrangement(h.width, 128))
+		g.Emit(opPlain, h.mnemonic("shll"), wider, lanes, number(0))
+		if h.width == to {
+			return reading(wider)
+		}
+		lanes, h.high = as(reading(wider), arrangement(h.width, 64)), false
+	}
+}
+
+func (g *generator) truncateLanes(x ir.Value, to int) mir.Operand {
+	from := g.Type(x).Bits()
+	if op := g.Op(x); (op == ir.OpLShr || op == ir.OpAShr) && g.CanFold(x) {
+		if source, amount, ok := g.shiftOf(x, op); ok && amount > 0 && amount <= from/2 {
+			narrow := g.compute("shrn", as(g.temp(bytesVector), arrangement(from/2, 64)), g.use(source), number(amount))
+			return g.narrowLanes(narrow, from/2, to)
+		}
+	}
+	return g.narrowLanes(g.use(x), from, to)
+}
+
+func (g *generator) narrowLanes(lanes mir.Operand, from, to int) mir.Operand {
+	for ; from > to; from /= 2 {
+		lanes = g.compute("xtn", as(g.temp(bytesVector), arrangement(from/2, 64)), as(lanes, arrangement(from, 128)))
+	}
+	return lanes
+}
