@@ -66,22 +66,30 @@ func (b *Builder) transfer(t transfer) {
 		return
 	}
 	to := b.placeAt(t.to, t.toMem)
-	switch t.name {
-	case "memset":
+	if t.name == "memset" {
 		b.eachPiece(t, func(piece ir.Type, offset int) { b.store(b.repeatByte(b.value(t.from), piece), b.at(to, offset)) })
-	case "memcpy":
-		from := b.placeAt(t.from, t.fromMem)
-		b.eachPiece(t, func(piece ir.Type, offset int) { b.store(b.load(piece, b.at(from, offset)), b.at(to, offset)) })
-	default: // the two may overlap, so read everything first
-		from := b.placeAt(t.from, t.fromMem)
-		var buffer [16]val
-		loaded := buffer[:0]
-		b.eachPiece(t, func(piece ir.Type, offset int) { loaded = append(loaded, b.load(piece, b.at(from, offset))) })
-		b.eachPiece(t, func(_ ir.Type, offset int) {
-			b.store(loaded[0], b.at(to, offset))
-			loaded = loaded[1:]
-		})
+		return
 	}
+	// A memmove reads everything first, since the two may overlap. A memcpy goes two pieces at a
+	// time, which a target can pair.
+	type loaded struct {
+		value  val
+		offset int
+	}
+	var buffer [16]loaded
+	from, held := b.placeAt(t.from, t.fromMem), buffer[:0]
+	write := func() {
+		for _, piece := range held {
+			b.store(piece.value, b.at(to, piece.offset))
+		}
+		held = held[:0]
+	}
+	b.eachPiece(t, func(piece ir.Type, offset int) {
+		if held = append(held, loaded{b.load(piece, b.at(from, offset)), offset}); len(held) == 2 && t.name == "memcpy" {
+			write()
+		}
+	})
+	write()
 }
 
 // eachPiece cuts a transfer of fixed length into accesses. Where it can, it finishes with one that
