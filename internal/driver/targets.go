@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/gollc/gollc/internal/backend"
+	"github.com/gollc/gollc/internal/backend/arm64"
 	"github.com/gollc/gollc/internal/backend/x86"
 	"github.com/gollc/gollc/internal/triple"
 )
@@ -20,6 +21,7 @@ type Target struct {
 // Targets lists the back ends. It is the one place that knows them all.
 var Targets = []Target{
 	{triple.X86_64, "64-bit x86", x86.New, x86.FeatureTable.CPUNames},
+	{triple.AArch64, "64-bit Arm", arm64.New, func() []string { return arm64.Features().CPUNames() }},
 }
 
 // TargetFor returns the back end for a triple.

@@ -59,7 +59,9 @@ func (g *generator) conventionOf(sig *sdag.Signature) (convention, bool) {
 }
 
 // clobbers returns the registers that a call may change.
-func (c convention) clobbers() mir.RegSet { return (generalRegs|vectorRegs)&^c.preserved | mir.SetOf(lr) }
+func (c convention) clobbers() mir.RegSet {
+	return (generalRegs|vectorRegs)&^c.preserved | mir.SetOf(lr)
+}
 
 // location is where one part of an argument goes.
 type location struct {

@@ -29,7 +29,7 @@ const (
 	// reserve-xN is bit firstReserved + N.
 	firstReserved = 32
 
-	v8a   = featNEON
+	v8a  = featNEON
 	v81a = v8a | featCRC | featLSE | featRDM
 	v83a = v81a | featRCPC | featPAuth
 	v84a = v83a | featDotProd

@@ -153,7 +153,7 @@ var cfiNames = [...]string{
 }
 
 // pushesAtOnce reports whether the lowest save can move sp over all of them, and over nothing else.
-func (f *frame) pushesAtOnce() bool { 
+func (f *frame) pushesAtOnce() bool {
 	return len(f.saves) > 0 && f.saves[0].depth <= 16 && isUnscaled(f.saved)
 }
 

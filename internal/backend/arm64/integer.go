@@ -363,7 +363,7 @@ func (g *generator) zeroesTop(v ir.Value) bool {
 	web := append(buffer[:0], v)
 	for i := 0; i < len(web); i++ {
 		switch v := web[i]; g.Op(v) {
-		case ir.OpParam, ir.OpResult, ir.OpUndef, ir.OpAtomicRMW, ir.OpCmpXchg, ir.OpBitcast, ir.OpAddrSpaceCast:
+		case ir.OpParam, ir.OpResult, ir.OpUndef, ir.OpAtomicRMW, ir.OpCmpXchg, ir.OpBitcast, ir.OpAddrSpaceCast, ir.OpFreeze:
 			return false
 		case ir.OpTrunc:
 			if !analysis.BitsAreZero(&g.Func, g.Arg(v, 0), math.MaxUint32<<32) {

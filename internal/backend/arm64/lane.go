@@ -112,10 +112,6 @@ func (g *generator) toGeneral(result, source mir.Operand, signed bool) {
 
 var reductions = [...]string{ir.OpAdd: "add", ir.OpSMin: "smin", ir.OpSMax: "smax", ir.OpUMin: "umin", ir.OpUMax: "umax"}
 
-func isReduction(op ir.Op, width int) bool {
-	return int(op) < len(reductions) && reductions[op] != "" && (width < 64 || op == ir.OpAdd)
-}
-
 // reduce combines the lanes of a vector of type t, and returns the lane that holds the result.
 func (g *generator) reduce(stem string, vector mir.Operand, t ir.Type, width int) mir.Operand {
 	result := as(g.temp(bytesVector), scalarView(width))

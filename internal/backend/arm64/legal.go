@@ -85,7 +85,7 @@ func isVectorOperation(op ir.Op, width int) bool {
 	case ir.OpAdd, ir.OpSub, ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpShl, ir.OpLShr, ir.OpAShr, ir.OpAbs, ir.OpMaskCmp,
 		ir.OpSAddSat, ir.OpUAddSat, ir.OpSSubSat, ir.OpUSubSat, ir.OpCtpop, ir.OpBitReverse, ir.OpMoveMask:
 		return true
-	case ir.OpMul, ir.OpMulHiU, ir.OpMulHiS, ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax, ir.OpCtlz:
+	case ir.OpMul, ir.OpMulHiU, ir.OpMulHiS, ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax, ir.OpCtlz, ir.OpReduce:
 		return width < 64
 	case ir.OpBSwap, ir.OpNarrow:
 		return width > 8
@@ -96,19 +96,16 @@ func isVectorOperation(op ir.Op, width int) bool {
 // LegalCast reports whether Select takes a cast that involves floats or vectors.
 func (g *generator) LegalCast(op ir.Op, from, to ir.Type) bool {
 	switch op {
-	case ir.OpTrunc, ir.OpZExt, ir.OpSExt:
-		return true
+	case ir.OpZExt, ir.OpSExt:
+		return to.Bits() == 2*from.Bits()
 	case ir.OpFPExt, ir.OpFPTrunc:
 		converts := func(t ir.Type) bool { return t.Elem() == ir.Half && g.features.Has(featFP) || g.computes(t) }
 		oneStep := from.Bits() == 2*to.Bits() || to.Bits() == 2*from.Bits()
 		return converts(from) && converts(to) && (oneStep || !from.IsVector())
 	case ir.OpSIToFP, ir.OpUIToFP:
-		// Converting wide lanes and then narrowing them would round twice.
-		return g.computes(to) && (!to.IsVector() && from.Bits() >= 32 || to.IsVector() && from.Bits() <= to.Bits())
-	case ir.OpFPToSI, ir.OpFPToUI:
-		return g.computes(from) && (!to.IsVector() && to.Bits() >= 32 || to.IsVector() && to.Bits() <= 2*from.Bits())
-	case ir.OpFPToSISat, ir.OpFPToUISat:
-		return g.computes(from) && (!to.IsVector() && to.Bits() >= 32 || to.IsVector() && to.Bits() == from.Bits())
+		return g.computes(to) && either(to.IsVector(), from.Bits() == to.Bits(), from.Bits() >= 32)
+	case ir.OpFPToSI, ir.OpFPToUI, ir.OpFPToSISat, ir.OpFPToUISat:
+		return g.computes(from) && either(to.IsVector(), from.Bits() == to.Bits(), to.Bits() >= 32)
 	}
 	return false
 }
@@ -117,8 +114,6 @@ func (g *generator) LegalCast(op ir.Op, from, to ir.Type) bool {
 func (g *generator) Expand(b *sdag.Builder, o sdag.Operation) ir.Value {
 	x, y := o.Args[0], o.Args[1]
 	switch {
-	case o.Op == ir.OpReduce && isReduction(ir.Op(o.Aux), b.Type(x).Bits()):
-		return b.Emit(o)
 	case o.Op == ir.OpMul && o.Type.IsVector():
 		return expandLongProduct(b, o)
 	case o.Type.IsVector():

@@ -147,7 +147,9 @@ func (g *generator) StoreTo(address, value mir.VReg, t ir.Type, size int) {
 }
 
 // addressOf returns the address of a load or store.
-func (g *generator) addressOf(v ir.Value) ir.Value { return g.Arg(v, either(g.Op(v) == ir.OpStore, 1, 0)) }
+func (g *generator) addressOf(v ir.Value) ir.Value {
+	return g.Arg(v, either(g.Op(v) == ir.OpStore, 1, 0))
+}
 
 // split takes a constant offset out of an address.
 func (g *generator) split(address ir.Value) (base ir.Value, offset int64) {

@@ -19,7 +19,7 @@ const (
 	inGeneral                         // scalar integers are in general registers
 	long                              // it has a form that reads the high halves
 	hashes                            // the state is written as a Q register
-	bytewise // every vector is written as bytes
+	bytewise                          // every vector is written as bytes
 	reduces                           // the mnemonic lacks its final v or p
 	looksUp                           // the arguments before the last are a table
 	loads                             // the results are a list of registers

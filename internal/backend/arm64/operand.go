@@ -135,7 +135,7 @@ const (
 	asFloat              // the bits of a float64
 	asCondition          // a condition's name
 	asWord               // a packed word, such as the option of a barrier
-	asText // a constant of the DAG that holds a name
+	asText               // a constant of the DAG that holds a name
 	asLeftShift          // lsl #n
 	asOnesShift          // msl #n
 	asTest               // not written: it starts a comparison; see [test]

@@ -19,12 +19,12 @@ type protection struct {
 const (
 	hintAuthenticate17A = 12 // x17, against x16
 	hintAuthenticate17B = 14
-	hintSignA         = 25
-	hintSignB         = 27
-	hintAuthenticateA = 29
-	hintAuthenticateB = 31
-	hintCallTarget    = 34
-	hintJumpTarget    = 36
+	hintSignA           = 25
+	hintSignB           = 27
+	hintAuthenticateA   = 29
+	hintAuthenticateB   = 31
+	hintCallTarget      = 34
+	hintJumpTarget      = 36
 )
 
 // moduleProtection reads the flags of older modules, whose functions have no attributes of their

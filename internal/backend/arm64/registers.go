@@ -63,8 +63,8 @@ func newMachine() *mir.Machine {
 		classGeneral: {Bank: 0, Order: general, Size: 8, Align: 3},
 		classFloat:   {Bank: 1, Order: vector, Size: 8, Align: 3},
 		classVector:  {Bank: 1, Order: vector, Size: 16, Align: 4, CallsClobber: v8to15},
-		classLow16: {Bank: 1, Order: slices.Concat(vector[:8], vector[24:]), Size: 16, Align: 4, CallsClobber: v8to15},
-		classLow8: {Bank: 1, Order: vector[:8], Size: 16, Align: 4},
+		classLow16:   {Bank: 1, Order: slices.Concat(vector[:8], vector[24:]), Size: 16, Align: 4, CallsClobber: v8to15},
+		classLow8:    {Bank: 1, Order: vector[:8], Size: 16, Align: 4},
 	}}
 }
 

@@ -15,6 +15,7 @@ func (g *generator) BeginSelection(s *backend.Selector) {
 	g.needsRecord, g.tailRoom, g.lists = false, 0, 0
 	g.assignOrRefuse(&g.own, s.Own)
 	g.reserveRegisters()
+	s.Sink()
 	g.links = ir.Cleared(g.links, s.NumValues())
 	if s.Optimize {
 		for _, b := range s.Order {

@@ -46,10 +46,7 @@ func (t *target) DataLayout(string) string {
 
 // Open begins a module.
 func (t *target) Open(m *ir.Module) (backend.Unit, error) {
-	o := t.options
-	module, err := asm.NewModule(m, t.triple, asm.Options{
-		Static: o.Static, FunctionSections: o.FunctionSections, DataSections: o.DataSections, Terse: o.Terse,
-	})
+	module, err := asm.NewModule(m, t.triple, t.options.Assembly())
 	if err != nil {
 		return nil, err
 	}

@@ -55,7 +55,7 @@ func (g *generator) selectLanewise(v ir.Value) {
 		high := g.compute(either(op == ir.OpMulHiS, "smull2", "umull2"), as(g.temp(t), wide), g.use(x), g.use(y))
 		g.emit("uzp2", g.def(v), as(low, viewOf(t)), as(high, viewOf(t)))
 	case ir.OpNarrow:
-		g.emit("uzp1", g.def(v), as(g.Use(x), viewOf(t)), as(g.Use(g.Arg(v, 1)), viewOf(t)))
+		g.selectNarrow(v)
 	case ir.OpSExtInReg:
 		amount := number(width - int(g.Node(v).Aux))
 		g.emit("sshr", g.def(v), g.compute("shl", g.temp(t), g.use(x), amount), amount)

@@ -100,7 +100,7 @@ func expandLongProduct(b *sdag.Builder, o sdag.Operation) ir.Value {
 			if isDoubling(&b.Func, v) {
 				o.Args[i] = b.Arg(v, 0)
 			} else {
-				o.Args[i] = b.Apply(ir.OpTrunc, ir.Vector(4, ir.I32), 0, v)
+				o.Args[i] = b.Emit(sdag.Operation{Op: ir.OpNarrow, Type: ir.Vector(4, ir.I32), Args: [3]ir.Value{v, b.Undef(o.Type)}})
 			}
 		}
 		return b.Emit(o)
@@ -118,71 +118,49 @@ func (g *generator) selectLongProduct(v ir.Value, stem string, product, sum ir.V
 	g.emitLong(v, stem, x, y, sum)
 }
 
-// selectVectorCast converts the low lanes of a vector, doubling or halving their width at each step.
+// selectVectorCast converts lanes of equal width, or doubles or halves their width.
 func (g *generator) selectVectorCast(v ir.Value) {
-	op, x := g.Op(v), g.Arg(v, 0)
-	from, to := g.Type(x).Bits(), g.Type(v).Bits()
-	signed := op == ir.OpSExt || op == ir.OpSIToFP || op == ir.OpFPToSI || op == ir.OpFPToSISat
-	var result mir.Operand
-	switch op {
+	switch op, x := g.Op(v), g.Arg(v, 0); op {
 	case ir.OpZExt, ir.OpSExt:
-		result = g.extendLanes(x, to, signed)
-	case ir.OpTrunc:
-		result = g.truncateLanes(x, to)
+		h, _ := g.halfOf(v)
+		g.Emit(opPlain, h.mnemonic("shll"), g.def(v), g.useHalf(h), number(0))
 	case ir.OpFPExt:
-		result = g.extendFloats(x)
+		h := g.lowHalf(x)
+		g.emit(either(h.high, "fcvtl2", "fcvtl"), g.def(v), g.useHalf(h))
 	case ir.OpFPTrunc:
-		result = g.compute("fcvtn", as(g.temp(bytesVector), arrangement(to, 64)), g.use(x))
+		g.emit("fcvtn", as(g.Def(v), arrangement(g.Type(v).Bits(), 64)), g.use(x))
 	case ir.OpSIToFP, ir.OpUIToFP:
-		result = g.compute(either(signed, "scvtf", "ucvtf"), g.temp(g.Type(v)), g.extendLanes(x, to, signed))
+		g.selectDirect(v, either(op == ir.OpSIToFP, "scvtf", "ucvtf"))
 	default:
-		if to > from {
-			result, from = g.extendFloats(x), to
-		} else {
-			result = g.use(x)
+		g.selectDirect(v, either(op == ir.OpFPToSI || op == ir.OpFPToSISat, "fcvtzs", "fcvtzu"))
+	}
+}
+
+// selectNarrow truncates the lanes of one or two vectors, shifting them right on the way if it can.
+func (g *generator) selectNarrow(v ir.Value) {
+	low, high, width := g.Arg(v, 0), g.Arg(v, 1), g.Type(v).Bits()
+	shifted := func(x ir.Value) (ir.Value, int) {
+		if op := g.Op(x); (op == ir.OpLShr || op == ir.OpAShr) && g.CanFold(x) {
+			if source, amount, ok := g.shiftOf(x, op); ok && amount <= width {
+				return source, amount
+			}
 		}
-		result = g.compute(either(signed, "fcvtzs", "fcvtzu"), as(g.temp(bytesVector), viewOfOperand(result)), result)
-		result = g.narrowLanes(result, from, to)
+		return x, 0
 	}
-	g.Alias(v, result.VReg())
-}
-
-func (g *generator) extendFloats(x ir.Value) mir.Operand {
-	h := g.lowHalf(x)
-	return g.compute(either(h.high, "fcvtl2", "fcvtl"), as(g.temp(bytesVector), arrangement(2*h.width, 128)), g.useHalf(h))
-}
-
-func (g *generator) extendLanes(x ir.Value, to int, signed bool) mir.Operand {
-	h := g.lowHalf(x)
-	if h.signed = signed; h.width == to {
-		return g.use(x)
+	x, lowShift := shifted(low)
+	y, highShift := shifted(high)
+	halfView, whole := arrangement(width, 64), viewOf(g.Type(v))
+	switch {
+	case g.IsUndefined(high) && lowShift == 0:
+		g.emit("xtn", as(g.Def(v), halfView), g.use(x))
+	case g.IsUndefined(high):
+		g.emit("shrn", as(g.Def(v), halfView), g.use(x), number(lowShift))
+	case lowShift == width && highShift == width:
+		g.emit("uzp2", g.def(v), as(g.Use(x), whole), as(g.Use(y), whole))
+	case lowShift > 0 && highShift > 0:
+		first := g.compute("shrn", as(g.temp(bytesVector), halfView), g.use(x), number(lowShift))
+		g.update("shrn2", g.def(v), first, g.use(y), number(highShift))
+	default:
+		g.emit("uzp1", g.def(v), as(g.Use(low), whole), as(g.Use(high), whole))
 	}
-	lanes := g.useHalf(h)
-	for {
-		h.width *= 2
-		wider := as(g.temp(bytesVector), arrangement(h.width, 128))
-		g.Emit(opPlain, h.mnemonic("shll"), wider, lanes, number(0))
-		if h.width == to {
-			return reading(wider)
-		}
-		lanes, h.high = as(reading(wider), arrangement(h.width, 64)), false
-	}
-}
-
-func (g *generator) truncateLanes(x ir.Value, to int) mir.Operand {
-	from := g.Type(x).Bits()
-	if op := g.Op(x); (op == ir.OpLShr || op == ir.OpAShr) && g.CanFold(x) {
-		if source, amount, ok := g.shiftOf(x, op); ok && amount > 0 && amount <= from/2 {
-			narrow := g.compute("shrn", as(g.temp(bytesVector), arrangement(from/2, 64)), g.use(source), number(amount))
-			return g.narrowLanes(narrow, from/2, to)
-		}
-	}
-	return g.narrowLanes(g.use(x), from, to)
-}
-
-func (g *generator) narrowLanes(lanes mir.Operand, from, to int) mir.Operand {
-	for ; from > to; from /= 2 {
-		lanes = g.compute("xtn", as(g.temp(bytesVector), arrangement(from/2, 64)), as(lanes, arrangement(from, 128)))
-	}
-	return lanes
 }
