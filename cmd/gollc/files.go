@@ -48,7 +48,7 @@ func (j *job) readSource(path string) (source driver.Source, err error) {
 		text, err = io.ReadAll(os.Stdin)
 	} else {
 		info, _ = os.Stat(path)
-		text, err = os.ReadFile(path)
+		text, err = loadFile(path)
 	}
 	if err != nil {
 		return source, fileError("read", path, err)

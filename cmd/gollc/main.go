@@ -5,20 +5,18 @@ package main
 import (
 	"os"
 	"path/filepath"
-	"runtime/debug"
+	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
 )
 
-// heapGrowth is the collector's GOGC. Workers reuse their memory, so most of the heap is live and
-// collecting often would free little.
-const heapGrowth = 300
+// ballastSize delays the collector, which runs when the heap has doubled. Workers reuse their
+// memory, so collecting a small heap would free little. The ballast's pages are never touched.
+const ballastSize = 32 << 20
 
 func main() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(heapGrowth)
-	}
+	defer runtime.KeepAlive(make([]byte, ballastSize))
 	name := strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")
 	log := newReporter(name, os.Stderr)
 	if err := execute(name, os.Args[1:], log); err != nil {

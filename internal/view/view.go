@@ -45,6 +45,9 @@ func NewStage(name, text string, trace ir.Trace) Stage {
 			mark = trace[0]
 		}
 		offset += len(line)
+		if label, _, ok := strings.Cut(line, "  ; preds = "); ok {
+			line = strings.TrimRight(label, " ") // the comment would only widen the column
+		}
 		stage.Lines = append(stage.Lines, Line{strings.TrimSuffix(line, "\n"), mark.Origin, mark.Value})
 	}
 	return stage
