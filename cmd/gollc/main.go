@@ -6,17 +6,22 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 )
 
-// ballastSize delays the collector, which runs when the heap has doubled. Workers reuse their
-// memory, so collecting a small heap would free little. The ballast's pages are never touched.
-const ballastSize = 32 << 20
+// delayCollector puts off the first collection until the heap is about 32 MB, and then restores the
+// usual pace. Workers reuse their memory, so collecting a small heap would free little.
+func delayCollector() {
+	const firstGrowth = 800 // percent of the runtime's 4 MB
+	usual := debug.SetGCPercent(firstGrowth)
+	runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
+}
 
 func main() {
-	defer runtime.KeepAlive(make([]byte, ballastSize))
+	delayCollector()
 	name := strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")
 	log := newReporter(name, os.Stderr)
 	if err := execute(name, os.Args[1:], log); err != nil {
