@@ -31,38 +31,38 @@ func (a *Allocator) coalesce() {
 	a.gatherUses()
 }
 
+// joinAffinities takes ties first, which seldom compete; then phis, the hottest first; and last the
+// ties that have a choice, backwards, so as to work from a phi's argument to the phi.
 func (a *Allocator) joinAffinities() {
-	// Each key is a weight, inverted so that the heaviest sorts first, above a mention.
-	a.affinities = a.affinities[:0]
+	a.affinities, a.choices = a.affinities[:0], a.choices[:0]
 	for id := range a.mentions {
-		m := &a.mentions[id]
-		weight := m.weight
-		switch {
-		case m.kind == phiArg, m.kind == tiedUse:
+		switch m := &a.mentions[id]; {
+		case m.kind == tiedUse:
+			a.join(m.partner, m.value)
+		case m.kind == phiArg:
+			a.affinities = append(a.affinities, heaviestFirst(m.weight, uint32(id)))
 		case m.commutes && m.operand == 1:
-			// Decide once the phis of the same loop have been joined.
-			weight = a.blocks[a.blockAt(m.at)].weight * optionalWeight * 0.45
-		default:
-			continue
+			a.choices = append(a.choices, mentionID(id))
 		}
-		order := uint32(id)
-		if m.commutes {
-			order = ^order // last first, to work back from a phi's argument
-		}
-		a.affinities = append(a.affinities, uint64(^math.Float32bits(weight))<<32|uint64(order))
 	}
 	if a.optimize {
 		slices.Sort(a.affinities)
 	}
 	for _, key := range a.affinities {
-		id := min(uint32(key), ^uint32(key))
-		if m := &a.mentions[id]; m.commutes {
-			a.joinEither(m.partner, m.value, a.mentions[id+1].value)
-		} else {
-			a.join(m.partner, m.value)
-		}
+		m := &a.mentions[uint32(key)]
+		a.join(m.partner, m.value)
+	}
+	for _, id := range slices.Backward(a.choices) {
+		a.joinEither(a.mentions[id].partner, a.mentions[id].value, a.mentions[id+1].value)
 	}
 }
+
+// heaviestFirst returns a key for sorting an index by a weight, which is not negative.
+func heaviestFirst(weight float32, index uint32) uint64 {
+	return uint64(^math.Float32bits(weight))<<32 | uint64(index)
+}
+
+func weightOf(key uint64) float32 { return math.Float32frombits(^uint32(key >> 32)) }
 
 // joinEither joins the result of a commutative instruction to one source. The older is the likelier
 // to carry a loop's recurrence; otherwise it is the likelier to be spilled, and better left to fold.

@@ -45,6 +45,7 @@ type Allocator struct {
 
 	liveness
 	affinities []uint64
+	choices    []mentionID
 	occupancy
 	assignment
 	splitter

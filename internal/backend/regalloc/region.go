@@ -1,7 +1,6 @@
 package regalloc
 
 import (
-	"math"
 	"math/bits"
 	"slices"
 
@@ -56,10 +55,10 @@ const (
 	// maxCandidates bounds the registers for which a cut is worked out.
 	maxCandidates = 2
 	// goodEnough is the share of a bundle's cost that, once saved, ends the search.
-	goodEnough = 0.6
+	goodEnough = 0.4
 	// regionEffort is the least that a bundle must stand to gain, as a share of the average
 	// cost of an instruction for each that it spans.
-	regionEffort = 0.004
+	regionEffort = 0.006
 )
 
 func (a *Allocator) splitByRegion(b *bundle) bool {
@@ -128,19 +127,19 @@ func (a *Allocator) rankCandidates(b *bundle) []uint64 {
 			}
 		}
 		if served > 0 {
-			a.order = append(a.order, uint64(^math.Float32bits(served))<<32|uint64(i)<<8|uint64(r))
+			a.order = append(a.order, heaviestFirst(served, uint32(i)<<8|uint32(r)))
 		}
 	}
 	slices.Sort(a.order)
 	// Obstacles only lower a register's promise, so those that serve little need not be looked at.
 	best := a.order[:0]
 	for _, key := range a.order {
-		served := math.Float32frombits(^uint32(key >> 32))
+		served := weightOf(key)
 		if len(best) == maxCandidates && key > best[maxCandidates-1] {
 			break
 		}
 		promise := served * served / (served + a.obstacles(b, mir.PReg(key)))
-		best = append(best, uint64(^math.Float32bits(promise))<<32|uint64(uint32(key)))
+		best = append(best, heaviestFirst(promise, uint32(key)))
 		slices.Sort(best)
 		best = best[:min(len(best), maxCandidates)]
 	}
@@ -178,14 +177,14 @@ func (a *Allocator) rankEdges() {
 	}
 	for b := range a.blocks {
 		for i := range uint32(len(a.f.Blocks[b].Succs)) {
-			a.byLoop = append(a.byLoop, uint64(^math.Float32bits(weight(mir.BlockID(b), i)))<<32|uint64(a.blocks[b].firstEdge+i))
+			a.byLoop = append(a.byLoop, heaviestFirst(weight(mir.BlockID(b), i), a.blocks[b].firstEdge+i))
 		}
 	}
 	slices.Sort(a.byLoop)
 	a.edgeRanks = ir.Cleared(a.edgeRanks, a.numEdges)
 	for rank, key := range a.byLoop {
 		a.edgeRanks[uint32(key)] = uint32(rank)
-		a.ranked[rank].weight = math.Float32frombits(^uint32(key >> 32))
+		a.ranked[rank].weight = weightOf(key)
 	}
 	for b := range a.blocks {
 		for i, e := range a.f.Blocks[b].Succs {

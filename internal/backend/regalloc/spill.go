@@ -25,7 +25,7 @@ type segment struct {
 	reg mir.PReg
 }
 
-// A passage describes how one value goes through a block.
+// A passage describes how one value goes through a block in which it has a register somewhere.
 type passage struct {
 	value       mir.VReg
 	entry, exit location
@@ -188,10 +188,18 @@ func (a *Allocator) connect(v mir.VReg) {
 		r := location(value.arrivesIn)
 		a.passages[value.block] = passage{value: v, entry: r, exit: r, liveOut: true}
 	}
-	for _, s := range a.spansOf(value.spans) {
-		segments := a.segmentsFrom(&a.webs[value.web], s.from)
-		for b := a.blockAt(s.from); s.from < s.to; b++ {
-			part := span{s.from, min(s.to, a.blocks[b].to)}
+	spans := a.spansOf(value.spans)
+	segments := a.segmentsFrom(&a.webs[value.web], spans[0].from)
+	for _, s := range spans {
+		for s.from < s.to {
+			for len(segments) > 0 && segments[0].to <= s.from {
+				segments = segments[1:]
+			}
+			if len(segments) == 0 || segments[0].from >= s.to {
+				break
+			}
+			b := a.blockAt(max(s.from, segments[0].from))
+			part := span{max(s.from, a.blocks[b].from), min(s.to, a.blocks[b].to)}
 			segments = a.connectWithin(v, b, part, segments)
 			if b != value.block && a.passages[b].entry.isReg() {
 				a.crossed = append(a.crossed, b)
@@ -202,12 +210,20 @@ func (a *Allocator) connect(v mir.VReg) {
 	for _, b := range a.crossed {
 		to := a.passages[b].entry
 		for _, e := range a.f.Blocks[b].Preds {
-			a.addMove(a.edgeSite(e.Block, e.Index), move{to, a.passages[e.Block].exit, value.class})
+			a.addMove(a.edgeSite(e.Block, e.Index), move{to, a.exitOf(v, e.Block), value.class})
 		}
 	}
 	if !value.constant && a.webs[value.web].slot != 0 {
 		a.placeStores(v)
 	}
+}
+
+// exitOf returns where the value being connected is at the end of a block that it outlives.
+func (a *Allocator) exitOf(v mir.VReg, b mir.BlockID) location {
+	if p := &a.passages[b]; p.value == v {
+		return p.exit
+	}
+	return a.home(v)
 }
 
 // connectWithin adds the loads and copies in one block, and returns the segments that remain.
@@ -250,7 +266,7 @@ func (a *Allocator) connectWithin(v mir.VReg, b mir.BlockID, part span, segments
 // whichever runs less often. Being defined once, it never needs storing twice on one path.
 func (a *Allocator) placeStores(v mir.VReg) {
 	value := &a.values[v]
-	if !a.passages[value.block].entry.isReg() {
+	if p := &a.passages[value.block]; p.value != v || !p.entry.isReg() {
 		value.stored = true
 		return
 	}
@@ -258,7 +274,7 @@ func (a *Allocator) placeStores(v mir.VReg) {
 	for id := value.mentions; id != 0; id = a.mentions[id].prev {
 		// A phi in the same slot finds the value already there.
 		if m, phi := &a.mentions[id], &a.values[a.mentions[id].partner]; m.kind == phiArg && phi.web == value.web {
-			if a.passages[a.blockAt(m.at)].exit.isReg() && !a.locate(m.partner, phi.def).isReg() {
+			if a.exitOf(v, a.blockAt(m.at)).isReg() && !a.locate(m.partner, phi.def).isReg() {
 				cost += m.weight / optionalWeight
 			}
 		}
@@ -292,10 +308,12 @@ func (a *Allocator) findDrops(v mir.VReg) (cost float32) {
 		}
 		for i, e := range a.f.Blocks[b].Succs {
 			switch next := &a.passages[e.Block]; {
-			case next.value != v || e.Block == first || next.dirty:
-			case next.entry.isReg():
-				next.dirty, a.pending = true, append(a.pending, e.Block)
-			default:
+			case e.Block == first:
+			case next.value == v && next.entry.isReg():
+				if !next.dirty {
+					next.dirty, a.pending = true, append(a.pending, e.Block)
+				}
+			case a.isLive(v, a.blocks[e.Block].from):
 				a.stores = append(a.stores, store{a.edgeSite(b, uint32(i)), p.exit})
 				cost += a.edgeWeight(b, uint32(i))
 				if a.isCritical(b, uint32(i)) {

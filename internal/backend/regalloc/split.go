@@ -102,19 +102,22 @@ func (a *Allocator) usesWithin(uses, within window) window {
 // splitByLoop gives each loop that uses b enough a bundle of its own. Being denser than b, that may
 // evict a value that only passes through the loop.
 func (a *Allocator) splitByLoop(b *bundle) bool {
-	if a.findLoops(); !slices.ContainsFunc(a.usesOf(b), func(id mentionID) bool { return a.loopOf(a.blockAt(a.mentions[id].at)) != 0 }) {
+	a.findLoops()
+	a.loopStamp++
+	repays := false
+	for _, id := range a.usesOf(b) {
+		m := &a.mentions[id]
+		if header := a.loopOf(a.blockAt(m.at)); header != 0 {
+			l := a.loopState(header)
+			l.cost += m.weight
+			repays = repays || l.cost > l.entries
+		}
+	}
+	if !repays {
 		return false
 	}
 	if len(a.stretches) == 0 {
 		a.findStretches(b)
-	}
-	a.loopStamp++
-	for _, s := range a.stretches {
-		if l := a.loopOf(s.block); l != 0 {
-			for _, id := range a.uses[s.uses.start:s.uses.end] {
-				a.loopState(l).cost += a.mentions[id].weight
-			}
-		}
 	}
 	a.byLoop = a.byLoop[:0]
 	for i, s := range a.stretches {
