@@ -138,7 +138,7 @@ func rulesForSExt(e *rewrite.Engine, v ir.Value) ir.Value {
 	v0 := e.Arg(v, 0)
 	n0 := e.Node(v0)
 	// sext-to-zext: sext(x) => zext.nneg(x) if nonneg(x) when !logic(x)
-	if t1, t2, x := n.Type, n0.Type, v0; t2.Bits() < t1.Bits() && !e.Op(x).IsLogic() && analysis.IsNonNegative(e.Func, x) && e.Legal(ir.OpZExt, t1) && e.Fire("sext-to-zext") {
+	if t1, t2, x := n.Type, n0.Type, v0; t2.Bits() < t1.Bits() && (e.IgnoreProfit || !e.Op(x).IsLogic()) && analysis.IsNonNegative(e.Func, x) && e.Legal(ir.OpZExt, t1) && e.Fire("sext-to-zext") {
 		return e.Make(ir.OpZExt, ir.NNeg, t1, 0, x)
 	}
 	return ir.NoValue
@@ -165,7 +165,7 @@ func rulesForUDiv(e *rewrite.Engine, v ir.Value) ir.Value {
 	n1 := e.Node(v1)
 	// narrow-division: udiv(zext.once(x), zext.once(y)) => zext(udiv(x, y)) when native(x) && scalar(x)
 	if n0.Op == ir.OpZExt && n1.Op == ir.OpZExt {
-		if t1, t2, x, t3, y := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0); t2.Bits() < t1.Bits() && t3 == t2 && e.HasOneUse(v0) && e.HasOneUse(v1) && (e.Module.Layout.IsNativeInt(t2.Bits()) && !t2.IsVector()) && e.Legal(ir.OpZExt, t1) && e.Legal(ir.OpUDiv, t2) && e.Fire("narrow-division") {
+		if t1, t2, x, t3, y := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0); t2.Bits() < t1.Bits() && t3 == t2 && e.HasOneUse(v0) && e.HasOneUse(v1) && (e.IgnoreProfit || (e.Module.Layout.IsNativeInt(t2.Bits()) && !t2.IsVector())) && e.Legal(ir.OpZExt, t1) && e.Legal(ir.OpUDiv, t2) && e.Fire("narrow-division") {
 			return e.Make(ir.OpZExt, 0, t1, 0, e.Make(ir.OpUDiv, 0, t2, 0, x, y))
 		}
 	}
@@ -180,7 +180,7 @@ func rulesForURem(e *rewrite.Engine, v ir.Value) ir.Value {
 	n1 := e.Node(v1)
 	// narrow-division: urem(zext.once(x), zext.once(y)) => zext(urem(x, y)) when native(x) && scalar(x)
 	if n0.Op == ir.OpZExt && n1.Op == ir.OpZExt {
-		if t1, t2, x, t3, y := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0); t2.Bits() < t1.Bits() && t3 == t2 && e.HasOneUse(v0) && e.HasOneUse(v1) && (e.Module.Layout.IsNativeInt(t2.Bits()) && !t2.IsVector()) && e.Legal(ir.OpZExt, t1) && e.Legal(ir.OpURem, t2) && e.Fire("narrow-division") {
+		if t1, t2, x, t3, y := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0); t2.Bits() < t1.Bits() && t3 == t2 && e.HasOneUse(v0) && e.HasOneUse(v1) && (e.IgnoreProfit || (e.Module.Layout.IsNativeInt(t2.Bits()) && !t2.IsVector())) && e.Legal(ir.OpZExt, t1) && e.Legal(ir.OpURem, t2) && e.Fire("narrow-division") {
 			return e.Make(ir.OpZExt, 0, t1, 0, e.Make(ir.OpURem, 0, t2, 0, x, y))
 		}
 	}
@@ -193,7 +193,7 @@ func rulesForSIToFP(e *rewrite.Engine, v ir.Value) ir.Value {
 	n0 := e.Node(v0)
 	// narrow-conversion: sitofp(sext.once(x)) => sitofp(x) when width(x) == 32
 	if n0.Op == ir.OpSExt {
-		if t1, t3, x := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); e.HasOneUse(v0) && (uint64(t3.Bits()) == uint64(32)) && e.Legal(ir.OpSIToFP, t1) && e.Fire("narrow-conversion") {
+		if t1, t3, x := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); e.HasOneUse(v0) && (e.IgnoreProfit || (uint64(t3.Bits()) == uint64(32))) && e.Legal(ir.OpSIToFP, t1) && e.Fire("narrow-conversion") {
 			return e.Make(ir.OpSIToFP, 0, t1, 0, x)
 		}
 	}
@@ -208,12 +208,12 @@ func rulesForFCmp(e *rewrite.Engine, v ir.Value) ir.Value {
 	n1 := e.Node(v1)
 	// compare-narrow-floats: fcmp(p, fpext.once(x), fpext.once(y)) => fcmp(p, x, y) when width(x) >= 32
 	if n0.Op == ir.OpFPExt && n1.Op == ir.OpFPExt {
-		if t1, p, t3, x, t4, y := n.Type, n.Pred(), e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0); t4 == t3 && e.HasOneUse(v0) && e.HasOneUse(v1) && (uint64(t3.Bits()) >= uint64(32)) && e.Legal(ir.OpFCmp, t3) && e.Fire("compare-narrow-floats") {
+		if t1, p, t3, x, t4, y := n.Type, n.Pred(), e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0); t4 == t3 && e.HasOneUse(v0) && e.HasOneUse(v1) && (e.IgnoreProfit || (uint64(t3.Bits()) >= uint64(32))) && e.Legal(ir.OpFCmp, t3) && e.Fire("compare-narrow-floats") {
 			return e.Make(ir.OpFCmp, 0, t1, uint64(p), x, y)
 		}
 	}
 	if n1.Op == ir.OpFPExt && n0.Op == ir.OpFPExt {
-		if t1, p, t3, x, t4, y := n.Type, n.Pred().Swapped(), e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0), e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t4 == t3 && e.HasOneUse(v1) && e.HasOneUse(v0) && (uint64(t3.Bits()) >= uint64(32)) && e.Legal(ir.OpFCmp, t3) && e.Fire("compare-narrow-floats") {
+		if t1, p, t3, x, t4, y := n.Type, n.Pred().Swapped(), e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0), e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t4 == t3 && e.HasOneUse(v1) && e.HasOneUse(v0) && (e.IgnoreProfit || (uint64(t3.Bits()) >= uint64(32))) && e.Legal(ir.OpFCmp, t3) && e.Fire("compare-narrow-floats") {
 			return e.Make(ir.OpFCmp, 0, t1, uint64(p), x, y)
 		}
 	}
@@ -241,13 +241,13 @@ func rulesForICmp(e *rewrite.Engine, v ir.Value) ir.Value {
 	n1 := e.Node(v1)
 	// compare-shifted: eq(lshr.once(x, C), 0) => ult(x, (ones(x) & 1) << C) if C < width(x) when C < 12
 	if n.Pred() == ir.EQ && n0.Op == ir.OpLShr && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, t2, x, C := n.Type, n0.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux; t2.Bits() <= 64 && e.HasOneUse(v0) && (C < uint64(12)) && (C < uint64(t2.Bits())) && e.Legal(ir.OpICmp, t2) && e.Fire("compare-shifted") {
+		if t1, t2, x, C := n.Type, n0.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux; t2.Bits() <= 64 && e.HasOneUse(v0) && (e.IgnoreProfit || (C < uint64(12))) && (C < uint64(t2.Bits())) && e.Legal(ir.OpICmp, t2) && e.Fire("compare-shifted") {
 			return e.Make(ir.OpICmp, 0, t1, uint64(ir.ULT), x, e.Const(t2, (((t2.Mask()&uint64(1))<<C)&t2.Mask())))
 		}
 	}
 	// compare-shifted: ne(lshr.once(x, C), 0) => uge(x, (ones(x) & 1) << C) if C < width(x) when C < 12
 	if n.Pred() == ir.NE && n0.Op == ir.OpLShr && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, t2, x, C := n.Type, n0.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux; t2.Bits() <= 64 && e.HasOneUse(v0) && (C < uint64(12)) && (C < uint64(t2.Bits())) && e.Legal(ir.OpICmp, t2) && e.Fire("compare-shifted") {
+		if t1, t2, x, C := n.Type, n0.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux; t2.Bits() <= 64 && e.HasOneUse(v0) && (e.IgnoreProfit || (C < uint64(12))) && (C < uint64(t2.Bits())) && e.Legal(ir.OpICmp, t2) && e.Fire("compare-shifted") {
 			return e.Make(ir.OpICmp, 0, t1, uint64(ir.UGE), x, e.Const(t2, (((t2.Mask()&uint64(1))<<C)&t2.Mask())))
 		}
 	}

@@ -26,6 +26,8 @@ type Legality interface {
 // before that node and with its origin, so that new nodes stand where the old one stood.
 type Engine struct {
 	ir.Builder
+	// IgnoreProfit makes rules fire wherever they are correct, so that small cases can check them.
+	IgnoreProfit bool
 
 	control  *Control
 	legality Legality // nil in the middle end, where everything is legal

@@ -61,3 +61,8 @@ func FloatBits(t ir.Type, double uint64) uint64 {
 	bias := ir.LowBits(t.Bits() - fraction - 2)
 	return sign | (double<<1>>53-1023+bias)<<fraction | double&ir.LowBits(52)>>(52-fraction)
 }
+
+// ExtendsInRegister reports whether every target selects an OpSExtInReg of so many bits of t.
+func ExtendsInRegister(t ir.Type, bits uint64) bool {
+	return !t.IsVector() && bits < uint64(t.Bits()) && (bits == 8 || bits == 16 || bits == 32)
+}

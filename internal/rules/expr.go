@@ -31,7 +31,11 @@ func (r *Rule) addGuard(guard ast.Expr, forProfit bool) {
 		}
 		return true
 	})
-	r.valueTests = slices.Insert(r.valueTests, 0, r.compile(guard, sortTruth).code)
+	code := r.compile(guard, sortTruth).code
+	if forProfit {
+		code = "(e.IgnoreProfit || " + code + ")"
+	}
+	r.valueTests = slices.Insert(r.valueTests, 0, code)
 }
 
 func (r *Rule) compilePred(op ir.Op, expr ast.Expr) string {

@@ -198,7 +198,8 @@ var functions = map[string]function{
 	"nonneg":   {oneValue, sortTruth, "analysis.IsNonNegative(e.Func, $0)", analysis, false},
 	"signbits": {oneValue, sortNumber, "uint64(analysis.SignBits(e.Func, $0))", analysis, false},
 
-	"logic":  {oneValue, sortTruth, "e.Op($0).IsLogic()", profit, false},
-	"scalar": {oneTyped, sortTruth, "!$t0.IsVector()", profit, false},
-	"native": {oneTyped, sortTruth, "e.Module.Layout.IsNativeInt($t0.Bits())", profit, false},
+	"logic":   {oneValue, sortTruth, "e.Op($0).IsLogic()", profit, false},
+	"scalar":  {oneTyped, sortTruth, "!$t0.IsVector()", profit, false},
+	"extends": {[]sort{sortNumber, sortTyped}, sortTruth, "rewrite.ExtendsInRegister($t1, $0)", profit, false},
+	"native":  {oneTyped, sortTruth, "e.Module.Layout.IsNativeInt($t0.Bits())", profit, false},
 }

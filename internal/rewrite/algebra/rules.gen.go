@@ -1939,7 +1939,7 @@ func rulesForICmp(e *rewrite.Engine, v ir.Value) ir.Value {
 	}
 	// test-bit: icmp(p, and.once(lshr.once(x, S), C), 0) => icmp(p, and(x, C << S), 0) if equality(p) when C<<S < 1<<31 && S < 31
 	if n0.Op == ir.OpAnd && e.Node(e.Arg(v0, 0)).Op == ir.OpLShr && e.Node(e.Arg(e.Arg(v0, 0), 1)).Op == ir.OpConst && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, p, t2, x, S, C := n.Type, n.Pred(), n0.Type, e.Arg(e.Arg(v0, 0), 0), e.Node(e.Arg(e.Arg(v0, 0), 1)).Aux, e.Node(e.Arg(v0, 1)).Aux; t2.Bits() <= 64 && e.HasOneUse(v0) && e.HasOneUse(e.Arg(v0, 0)) && ((((C << S) & t2.Mask()) < (uint64(1) << uint64(31))) && (S < uint64(31))) && p.IsEquality() && e.Legal(ir.OpICmp, t2) && e.Legal(ir.OpAnd, t2) && e.Fire("test-bit") {
+		if t1, p, t2, x, S, C := n.Type, n.Pred(), n0.Type, e.Arg(e.Arg(v0, 0), 0), e.Node(e.Arg(e.Arg(v0, 0), 1)).Aux, e.Node(e.Arg(v0, 1)).Aux; t2.Bits() <= 64 && e.HasOneUse(v0) && e.HasOneUse(e.Arg(v0, 0)) && (e.IgnoreProfit || ((((C << S) & t2.Mask()) < (uint64(1) << uint64(31))) && (S < uint64(31)))) && p.IsEquality() && e.Legal(ir.OpICmp, t2) && e.Legal(ir.OpAnd, t2) && e.Fire("test-bit") {
 			return e.Make(ir.OpICmp, 0, t1, uint64(p), e.Make(ir.OpAnd, 0, t2, 0, x, e.Const(t2, ((C<<S)&t2.Mask()))), e.Const(t2, 0))
 		}
 	}

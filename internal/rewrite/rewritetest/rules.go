@@ -72,7 +72,7 @@ func (s RuleSet) Check(rule *rules.Rule) (Coverage, error) {
 	if name := rule.Repeats(); name != "" && !s.DAG {
 		return Coverage{}, fmt.Errorf("the result uses %s more often than the pattern, which is wrong for undef", name)
 	}
-	var engine rewrite.Engine
+	engine := rewrite.Engine{IgnoreProfit: true}
 	var legality rewrite.Legality
 	if s.DAG {
 		legality = everythingLegal{}

@@ -32,6 +32,7 @@ var Rewrites = []rewrite.Name{
 	"offset-into-global",
 	"offset-outward",
 	"redundant-sext-inreg",
+	"select-by-sign",
 	"select-of-constants",
 	"select-to-logic",
 	"sext-inreg-of-extend",
@@ -42,6 +43,7 @@ var Rewrites = []rewrite.Name{
 	"store-float-bits",
 	"store-through-cast",
 	"subtract-boolean",
+	"sum-to-sext-inreg",
 }
 
 // applyRules applies the first rule that matches v.
@@ -51,14 +53,14 @@ func applyRules(e *rewrite.Engine, v ir.Value) ir.Value {
 		return rulesForSExtInReg(e, v)
 	case ir.OpSExt:
 		return rulesForSExt(e, v)
-	case ir.OpAShr:
-		return rulesForAShr(e, v)
 	case ir.OpICmp:
 		return rulesForICmp(e, v)
 	case ir.OpZExt:
 		return rulesForZExt(e, v)
 	case ir.OpAnd:
 		return rulesForAnd(e, v)
+	case ir.OpAShr:
+		return rulesForAShr(e, v)
 	case ir.OpSelect:
 		return rulesForSelect(e, v)
 	case ir.OpAdd:
@@ -111,21 +113,6 @@ func rulesForSExt(e *rewrite.Engine, v ir.Value) ir.Value {
 	return ir.NoValue
 }
 
-func rulesForAShr(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// shifts-to-sext-inreg: ashr(shl.once(x, C), C) => sextinreg(width(x) - C, x) if C > 0 && C < width(x) when scalar(x) && width(x) - C >= 8 && pow2(width(x) - C)
-	if n0.Op == ir.OpShl && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst && n1.Aux == e.Node(e.Arg(v0, 1)).Aux {
-		if t1, x, C := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && ((!t1.IsVector() && (((uint64(t1.Bits()) - C) & t1.Mask()) >= uint64(8))) && (bits.OnesCount64(((uint64(t1.Bits()) - C) & t1.Mask())) == 1)) && ((C > uint64(0)) && (C < uint64(t1.Bits()))) && e.Legal(ir.OpSExtInReg, t1) && e.Fire("shifts-to-sext-inreg") {
-			return e.Make(ir.OpSExtInReg, 0, t1, ((uint64(t1.Bits()) - C) & t1.Mask()), x)
-		}
-	}
-	return ir.NoValue
-}
-
 func rulesForICmp(e *rewrite.Engine, v ir.Value) ir.Value {
 	n := e.Node(v)
 	v0 := e.Arg(v, 0)
@@ -168,8 +155,47 @@ func rulesForAnd(e *rewrite.Engine, v ir.Value) ir.Value {
 	n1 := e.Node(v1)
 	// mask-before-extend: and(zext.once(x), C) => zext(and(x, C)) when width(x) > 1
 	if n0.Op == ir.OpZExt && n1.Op == ir.OpConst {
-		if t1, t2, x, C := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), n1.Aux; t1.Bits() <= 64 && t2.Bits() < t1.Bits() && t2.Bits() <= 64 && e.HasOneUse(v0) && (uint64(t2.Bits()) > uint64(1)) && e.Legal(ir.OpZExt, t1) && e.Legal(ir.OpAnd, t2) && e.Fire("mask-before-extend") {
+		if t1, t2, x, C := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), n1.Aux; t1.Bits() <= 64 && t2.Bits() < t1.Bits() && t2.Bits() <= 64 && e.HasOneUse(v0) && (e.IgnoreProfit || (uint64(t2.Bits()) > uint64(1))) && e.Legal(ir.OpZExt, t1) && e.Legal(ir.OpAnd, t2) && e.Fire("mask-before-extend") {
 			return e.Make(ir.OpZExt, 0, t1, 0, e.Make(ir.OpAnd, 0, t2, 0, x, e.Const(t2, C)))
+		}
+	}
+	return ir.NoValue
+}
+
+func rulesForAShr(e *rewrite.Engine, v ir.Value) ir.Value {
+	n := e.Node(v)
+	v0 := e.Arg(v, 0)
+	n0 := e.Node(v0)
+	v1 := e.Arg(v, 1)
+	n1 := e.Node(v1)
+	// shifts-to-sext-inreg: ashr(shl(x, C), C) => sextinreg(width(x) - C, x) if C > 0 && C < width(x) when extends(width(x) - C, x)
+	if n0.Op == ir.OpShl && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst && n1.Aux == e.Node(e.Arg(v0, 1)).Aux {
+		if t1, x, C := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux; t1.Bits() <= 64 && (e.IgnoreProfit || rewrite.ExtendsInRegister(t1, ((uint64(t1.Bits())-C)&t1.Mask()))) && ((C > uint64(0)) && (C < uint64(t1.Bits()))) && e.Legal(ir.OpSExtInReg, t1) && e.Fire("shifts-to-sext-inreg") {
+			return e.Make(ir.OpSExtInReg, 0, t1, ((uint64(t1.Bits()) - C) & t1.Mask()), x)
+		}
+	}
+	// shifts-to-sext-inreg: ashr(shl(x, C), D) => shl(sextinreg(width(x) - C, x), C - D) if C < width(x) && D < C when extends(width(x) - C, x)
+	if n0.Op == ir.OpShl && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
+		if t1, x, C, D := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t1.Bits() <= 64 && (e.IgnoreProfit || rewrite.ExtendsInRegister(t1, ((uint64(t1.Bits())-C)&t1.Mask()))) && ((C < uint64(t1.Bits())) && (D < C)) && e.Legal(ir.OpShl, t1) && e.Legal(ir.OpSExtInReg, t1) && e.Fire("shifts-to-sext-inreg") {
+			return e.Make(ir.OpShl, 0, t1, 0, e.Make(ir.OpSExtInReg, 0, t1, ((uint64(t1.Bits())-C)&t1.Mask()), x), e.Const(t1, ((C-D)&t1.Mask())))
+		}
+	}
+	// sum-to-sext-inreg: ashr(add.once(shl(x, C), K), C) => sextinreg(width(x) - C, add(x, K >> C)) if C > 0 && C < width(x) when extends(width(x) - C, x)
+	if n0.Op == ir.OpAdd && e.Node(e.Arg(v0, 0)).Op == ir.OpShl && e.Node(e.Arg(e.Arg(v0, 0), 1)).Op == ir.OpConst && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst && n1.Aux == e.Node(e.Arg(e.Arg(v0, 0), 1)).Aux {
+		if t1, x, C, K := n.Type, e.Arg(e.Arg(v0, 0), 0), e.Node(e.Arg(e.Arg(v0, 0), 1)).Aux, e.Node(e.Arg(v0, 1)).Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && (e.IgnoreProfit || rewrite.ExtendsInRegister(t1, ((uint64(t1.Bits())-C)&t1.Mask()))) && ((C > uint64(0)) && (C < uint64(t1.Bits()))) && e.Legal(ir.OpSExtInReg, t1) && e.Legal(ir.OpAdd, t1) && e.Fire("sum-to-sext-inreg") {
+			return e.Make(ir.OpSExtInReg, 0, t1, ((uint64(t1.Bits()) - C) & t1.Mask()), e.Make(ir.OpAdd, 0, t1, 0, x, e.Const(t1, (K>>C))))
+		}
+	}
+	// sum-to-sext-inreg: ashr(sub.once(K, shl(x, C)), C) => sextinreg(width(x) - C, sub(K >> C, x)) if C > 0 && C < width(x) when extends(width(x) - C, x)
+	if n0.Op == ir.OpSub && e.Node(e.Arg(v0, 0)).Op == ir.OpConst && e.Node(e.Arg(v0, 1)).Op == ir.OpShl && e.Node(e.Arg(e.Arg(v0, 1), 1)).Op == ir.OpConst && n1.Op == ir.OpConst && n1.Aux == e.Node(e.Arg(e.Arg(v0, 1), 1)).Aux {
+		if t1, K, x, C := n.Type, e.Node(e.Arg(v0, 0)).Aux, e.Arg(e.Arg(v0, 1), 0), e.Node(e.Arg(e.Arg(v0, 1), 1)).Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && (e.IgnoreProfit || rewrite.ExtendsInRegister(t1, ((uint64(t1.Bits())-C)&t1.Mask()))) && ((C > uint64(0)) && (C < uint64(t1.Bits()))) && e.Legal(ir.OpSExtInReg, t1) && e.Legal(ir.OpSub, t1) && e.Fire("sum-to-sext-inreg") {
+			return e.Make(ir.OpSExtInReg, 0, t1, ((uint64(t1.Bits()) - C) & t1.Mask()), e.Make(ir.OpSub, 0, t1, 0, e.Const(t1, (K>>C)), x))
+		}
+	}
+	// sum-to-sext-inreg: ashr(add.once(shl.once(x, C), K), D) => sextinreg(width(x) - D, add(lshr(x, D - C), K >> D)) if C < D && D < width(x) && K&low(D) == 0 when extends(width(x) - D, x)
+	if n0.Op == ir.OpAdd && e.Node(e.Arg(v0, 0)).Op == ir.OpShl && e.Node(e.Arg(e.Arg(v0, 0), 1)).Op == ir.OpConst && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
+		if t1, x, C, K, D := n.Type, e.Arg(e.Arg(v0, 0), 0), e.Node(e.Arg(e.Arg(v0, 0), 1)).Aux, e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && e.HasOneUse(e.Arg(v0, 0)) && (e.IgnoreProfit || rewrite.ExtendsInRegister(t1, ((uint64(t1.Bits())-D)&t1.Mask()))) && (((C < D) && (D < uint64(t1.Bits()))) && ((K & ir.LowBits(int(min(D, 64)))) == uint64(0))) && e.Legal(ir.OpSExtInReg, t1) && e.Legal(ir.OpAdd, t1) && e.Legal(ir.OpLShr, t1) && e.Fire("sum-to-sext-inreg") {
+			return e.Make(ir.OpSExtInReg, 0, t1, ((uint64(t1.Bits()) - D) & t1.Mask()), e.Make(ir.OpAdd, 0, t1, 0, e.Make(ir.OpLShr, 0, t1, 0, x, e.Const(t1, ((D-C)&t1.Mask()))), e.Const(t1, (K>>D))))
 		}
 	}
 	return ir.NoValue
@@ -209,20 +235,38 @@ func rulesForSelect(e *rewrite.Engine, v ir.Value) ir.Value {
 	}
 	// select-of-constants: select(c, C, D) => add(zext(c), D) if C == D + 1 when scalar(C)
 	if n1.Op == ir.OpConst && n2.Op == ir.OpConst {
-		if t1, t2, c, C, D := n.Type, n0.Type, v0, n1.Aux, n2.Aux; t1.IsInt() && t1.Bits() <= 64 && t2.Bits() < t1.Bits() && n.Type.IsVector() == n0.Type.IsVector() && !t1.IsVector() && (C == ((D + uint64(1)) & t1.Mask())) && e.Legal(ir.OpAdd, t1) && e.Legal(ir.OpZExt, t1) && e.Fire("select-of-constants") {
+		if t1, t2, c, C, D := n.Type, n0.Type, v0, n1.Aux, n2.Aux; t1.IsInt() && t1.Bits() <= 64 && t2.Bits() < t1.Bits() && n.Type.IsVector() == n0.Type.IsVector() && (e.IgnoreProfit || !t1.IsVector()) && (C == ((D + uint64(1)) & t1.Mask())) && e.Legal(ir.OpAdd, t1) && e.Legal(ir.OpZExt, t1) && e.Fire("select-of-constants") {
 			return e.Make(ir.OpAdd, 0, t1, 0, e.Make(ir.OpZExt, 0, t1, 0, c), e.Const(t1, D))
 		}
 	}
 	// select-of-constants: select(c, C, D) => add(sext(c), D) if C == D - 1 when scalar(C)
 	if n1.Op == ir.OpConst && n2.Op == ir.OpConst {
-		if t1, t2, c, C, D := n.Type, n0.Type, v0, n1.Aux, n2.Aux; t1.IsInt() && t1.Bits() <= 64 && t2.Bits() < t1.Bits() && n.Type.IsVector() == n0.Type.IsVector() && !t1.IsVector() && (C == ((D - uint64(1)) & t1.Mask())) && e.Legal(ir.OpAdd, t1) && e.Legal(ir.OpSExt, t1) && e.Fire("select-of-constants") {
+		if t1, t2, c, C, D := n.Type, n0.Type, v0, n1.Aux, n2.Aux; t1.IsInt() && t1.Bits() <= 64 && t2.Bits() < t1.Bits() && n.Type.IsVector() == n0.Type.IsVector() && (e.IgnoreProfit || !t1.IsVector()) && (C == ((D - uint64(1)) & t1.Mask())) && e.Legal(ir.OpAdd, t1) && e.Legal(ir.OpSExt, t1) && e.Fire("select-of-constants") {
 			return e.Make(ir.OpAdd, 0, t1, 0, e.Make(ir.OpSExt, 0, t1, 0, c), e.Const(t1, D))
 		}
 	}
 	// select-of-constants: select(c, C, 0) => shl(zext(c), ctz(C)) if pow2(C) when scalar(C)
 	if n1.Op == ir.OpConst && n2.Op == ir.OpConst && n2.Aux == 0 {
-		if t1, t2, c, C := n.Type, n0.Type, v0, n1.Aux; t1.IsInt() && t1.Bits() <= 64 && (t1.IsInt() || t1.IsPtr()) && t2.Bits() < t1.Bits() && n.Type.IsVector() == n0.Type.IsVector() && !t1.IsVector() && (bits.OnesCount64(C) == 1) && e.Legal(ir.OpShl, t1) && e.Legal(ir.OpZExt, t1) && e.Fire("select-of-constants") {
+		if t1, t2, c, C := n.Type, n0.Type, v0, n1.Aux; t1.IsInt() && t1.Bits() <= 64 && (t1.IsInt() || t1.IsPtr()) && t2.Bits() < t1.Bits() && n.Type.IsVector() == n0.Type.IsVector() && (e.IgnoreProfit || !t1.IsVector()) && (bits.OnesCount64(C) == 1) && e.Legal(ir.OpShl, t1) && e.Legal(ir.OpZExt, t1) && e.Fire("select-of-constants") {
 			return e.Make(ir.OpShl, 0, t1, 0, e.Make(ir.OpZExt, 0, t1, 0, c), e.Const(t1, uint64(bits.TrailingZeros64(C))))
+		}
+	}
+	// select-of-constants: select(icmp.once(p, x, y), 0, C) => shl(zext(icmp(inverse(p), x, y)), ctz(C)) if pow2(C) when scalar(C)
+	if n0.Op == ir.OpICmp && n1.Op == ir.OpConst && n1.Aux == 0 && n2.Op == ir.OpConst {
+		if t1, t2, p, t3, x, y, C := n.Type, n0.Type, n0.Pred(), e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), e.Arg(v0, 1), n2.Aux; (t1.IsInt() || t1.IsPtr()) && t1.IsInt() && t1.Bits() <= 64 && t2.Bits() < t1.Bits() && e.HasOneUse(v0) && n.Type.IsVector() == n0.Type.IsVector() && (e.IgnoreProfit || !t1.IsVector()) && (bits.OnesCount64(C) == 1) && e.Legal(ir.OpShl, t1) && e.Legal(ir.OpZExt, t1) && e.Legal(ir.OpICmp, t3) && e.Fire("select-of-constants") {
+			return e.Make(ir.OpShl, 0, t1, 0, e.Make(ir.OpZExt, 0, t1, 0, e.Make(ir.OpICmp, 0, t2, uint64(p.Inverse()), x, y)), e.Const(t1, uint64(bits.TrailingZeros64(C))))
+		}
+	}
+	// select-by-sign: select(slt.once(x, 0), y, 0) => and(ashr(x, width(x) - 1), y) when scalar(x)
+	if n0.Op == ir.OpICmp && n0.Pred() == ir.SLT && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && e.Node(e.Arg(v0, 1)).Aux == 0 && n2.Op == ir.OpConst && n2.Aux == 0 {
+		if t1, t3, x, y := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), v1; (t1.IsInt() || t1.IsPtr()) && t1.IsInt() && t3 == t1 && t1.Bits() <= 64 && e.HasOneUse(v0) && n.Type.IsVector() == n0.Type.IsVector() && (e.IgnoreProfit || !t3.IsVector()) && e.Legal(ir.OpAnd, t1) && e.Legal(ir.OpAShr, t1) && e.Fire("select-by-sign") {
+			return e.Make(ir.OpAnd, 0, t1, 0, e.Make(ir.OpAShr, 0, t1, 0, x, e.Const(t1, (uint64(t3.Bits())-uint64(1)))), y)
+		}
+	}
+	// select-by-sign: select(sgt.once(x, -1), 0, y) => and(ashr(x, width(x) - 1), y) when scalar(x)
+	if n0.Op == ir.OpICmp && n0.Pred() == ir.SGT && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst && n1.Aux == 0 {
+		if t1, t3, x, y := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), v2; t3.IsInt() && t3.Bits() <= 64 && (t1.IsInt() || t1.IsPtr()) && t1.IsInt() && t3 == t1 && t1.Bits() <= 64 && e.HasOneUse(v0) && e.Node(e.Arg(v0, 1)).Aux == t3.Mask() && n.Type.IsVector() == n0.Type.IsVector() && (e.IgnoreProfit || !t3.IsVector()) && e.Legal(ir.OpAnd, t1) && e.Legal(ir.OpAShr, t1) && e.Fire("select-by-sign") {
+			return e.Make(ir.OpAnd, 0, t1, 0, e.Make(ir.OpAShr, 0, t1, 0, x, e.Const(t1, (uint64(t3.Bits())-uint64(1)))), y)
 		}
 	}
 	return ir.NoValue

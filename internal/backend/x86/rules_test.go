@@ -1,0 +1,11 @@
+package x86
+
+import (
+	"testing"
+
+	"github.com/gollc/gollc/internal/rewrite/rewritetest"
+)
+
+func TestRules(t *testing.T) {
+	rewritetest.RuleSet{Apply: applyRules, Names: Rewrites, DAG: true}.Test(t)
+}
