@@ -44,7 +44,7 @@ type Options struct {
 // Error is a fault in the input, or a use of something that gollc does not support.
 type Error struct {
 	Filename     string
-	Line, Column int // from 1, and Column in bytes; both 0 if the module was not given as text
+	Line, Column int // from 1, and Column in bytes; for a module in memory, in the text that llir prints
 	Message      string
 }
 

@@ -184,7 +184,7 @@ func (s *session) read(options irparse.Options) (err error) {
 	options.Parser, options.Library = s.config.Parser, s.Library.Text
 	options.KeepText = options.KeepText || s.config.showsCode()
 	if s.Module != nil {
-		s.file, err = irparse.FromLLIR(s.Module, options)
+		s.file, s.Text, err = irparse.FromLLIR(s.Module, options)
 	} else {
 		s.file, err = irparse.Parse(s.Text, options)
 	}

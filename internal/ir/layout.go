@@ -76,6 +76,7 @@ func (l *Layout) parseSpec(spec string) bool {
 	first, rest := numbers[0], numbers[1:]
 	switch spec[0] {
 	case 'S', 's': // the stack's alignment is the target's business
+		_, ok = parseAlignments(numbers[:1])
 	case 'A':
 		l.AllocaSpace = AddrSpace(first)
 	case 'P':

@@ -62,6 +62,14 @@ func BenchmarkReadAndVerify(b *testing.B) {
 	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(instructions), "ns/instruction")
 }
 
+func TestLocationsAreReadWithoutAllocating(t *testing.T) {
+	f := mustRead(t, sample(t, "modern.ll"), "debugged")
+	fields := make([]ir.MDField, 0, 8)
+	if count := testing.AllocsPerRun(3, func() { f.Module.Meta.Node(f.Sites[1].Loc, fields) }); count > 0 {
+		t.Errorf("%v allocations", count)
+	}
+}
+
 func TestReadingDoesNotAllocate(t *testing.T) {
 	file, err := Parse(typicalModule(1), Options{})
 	if err != nil {

@@ -62,7 +62,7 @@ func (file *File) NewBodyReader() *BodyReader {
 func (r *BodyReader) Read(g *ir.Global, f *ir.Func) (err error) {
 	defer ir.Catch(&err)
 	if r.llir = nil; r.file.bodies[g.ID].llir != nil {
-		r.llir = &llirSource{}
+		r.llir = &llirSource{callTypes: map[ir.Origin]ir.Type{}}
 		r.readText(g, f)
 		if r.llir.convert(r, g, f) {
 			return nil

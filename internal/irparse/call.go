@@ -38,6 +38,9 @@ func (r *BodyReader) call(op ir.Op) ir.Value {
 		}
 		c.Type = r.intern(ir.Composite{Form: ir.FormFunc, Elem: c.Type, Fields: r.popTypes(0)})
 	}
+	if r.llir != nil {
+		r.llir.callTypes[r.b.Origin] = c.Type
+	}
 	c.Site = r.funcAttrs()
 	if r.kind == '[' {
 		r.bundles(&c)
@@ -81,6 +84,8 @@ func (r *BodyReader) callee(c *build.Call, t ir.Type) ir.Value {
 		c.Info, c.WrittenName, c.Declaration = symbol.intrinsic, n.text, symbol.Global
 		r.next()
 		return ir.NoValue
+	case symbol.intrinsic != nil && (!r.unit.keepText || symbol.intrinsic.HasSignature() && symbol.intrinsic.ID != "donothing"):
+		r.fail("%s of an intrinsic is not supported; use call", c.Op)
 	case symbol.Global != nil && t == ir.Pointer(symbol.Space):
 		r.next()
 		return r.f.GlobalAddr(symbol.Global)

@@ -50,7 +50,7 @@ func (p *parser) resolveGlobal(n name, t ir.Type, pos int) *ir.Global {
 	switch {
 	case symbol.Global == nil:
 		p.failAt(pos, "%s is not defined or declared", excerpt("@"+n.String()))
-	case symbol.intrinsic != nil && symbol.intrinsic.IsKnown() && p.body != nil:
+	case symbol.intrinsic != nil && p.body != nil && (symbol.intrinsic.HasSignature() || !p.unit.keepText):
 		p.failAt(pos, "an intrinsic has no address; it can only be called")
 	case t != ir.Pointer(symbol.Space):
 		p.failAt(pos, "%s has type %s, but is used as %s", excerpt("@"+n.String()), p.show(ir.Pointer(symbol.Space)), p.show(t))

@@ -53,6 +53,7 @@ func TestFaultsInModules(t *testing.T) {
 		{"declare internal void »@f()", "must be external"},
 		{"declare void »@f(float zeroext)", "does not apply"},
 		{"declare void @f(i8 »nounwind)", "does not apply to a parameter"},
+		{"declare void @llvm.trap() define ptr @f() { ret ptr »@llvm.trap }", "has no address"},
 		{"define void »@llvm.f() { ret void }", "cannot be defined"},
 		{"define void @f() { ret void »define void @g() { ret void }", "expected '}'"},
 	} {
@@ -103,6 +104,7 @@ func TestFaultsInBodies(t *testing.T) {
 		{"»musttail call i32 @f(i32 %x, ptr %p) ret i32 0", "followed by a ret"},
 		{`»call void asm "", "=r"()`, "describe 1 results"},
 		{"»call i32 @llvm.ctpopp.i32(i32 %x)", "did you mean llvm.ctpop?"},
+		{"invoke void »@llvm.trap() to label %b unwind label %b b:", "use call"},
 		{"»call i32 @llvm.ctpop.i32(i64 1)", "cannot have the type"},
 		{"%b = icmp eq i32 %x, 0 »call i32 @llvm.abs.i32(i32 %x, i1 %b)", "must be a constant"},
 	} {

@@ -166,11 +166,11 @@ func TestFromLLIR(t *testing.T) {
 	counter := m.NewGlobalDef("", constant.NewInt(types.I32, 5))
 	function := m.NewFunc("next", types.I32)
 	entry := function.NewBlock("")
-	if _, err := FromLLIR(m, Options{}); err == nil {
+	if _, _, err := FromLLIR(m, Options{}); err == nil {
 		t.Error("a block without a terminator is accepted")
 	}
 	entry.NewRet(entry.NewAdd(entry.NewLoad(types.I32, counter), constant.NewInt(types.I32, 1)))
-	file, err := FromLLIR(m, Options{KeepText: true})
+	file, _, err := FromLLIR(m, Options{KeepText: true})
 	if err != nil {
 		t.Fatal(err)
 	}

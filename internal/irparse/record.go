@@ -63,24 +63,30 @@ func (r *BodyReader) finishOldRecord() {
 	r.record.pending = false
 }
 
-// recordOperands reads a record's operands and returns their number. The last piece of text is
-// left in r.printed.
+// recordOperands reads a record's operands and returns their number, or 0 if they have no modern
+// form. The last piece of text is left in r.printed.
 func (r *BodyReader) recordOperands(kind string, typed bool) (count int) {
 	r.record = debugRecord{active: true}
+	hasOffset := false
 	r.spell(func() {
 		r.print("#dbg_" + kind + "(")
 		for r.expect('('); r.more(count, ')'); count++ {
+			if typed && count == 1 && r.acceptWord("i64") { // llvm.dbg.value once took an offset
+				hasOffset = !r.f.IsZero(r.constant(ir.I64))
+				r.expect(',')
+			}
+			if typed {
+				r.expectWord("metadata")
+			}
 			if count > 0 {
 				r.print(", ")
-			}
-			if typed && r.typ() != ir.Metadata {
-				r.value(ir.I64) // the offset that llvm.dbg.value once took
-				continue
 			}
 			r.metadataValue(false)
 		}
 	})
-	r.record.active = false
+	if r.record.active = false; hasOffset {
+		return 0
+	}
 	return count
 }
 

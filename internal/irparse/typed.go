@@ -11,17 +11,17 @@ import (
 	"github.com/gollc/gollc/internal/irparse/llir"
 )
 
-// FromLLIR converts a module that was built in memory. Positions refer to the text that llir gives it.
-func FromLLIR(m *llvm.Module, options Options) (file *File, err error) {
+// FromLLIR converts a module that was built in memory. It also returns the module's text, which
+// positions refer to, those of its own errors included.
+func FromLLIR(m *llvm.Module, options Options) (file *File, text string, err error) {
 	defer ir.Catch(&err)
-	text, err := llir.Text(m)
-	if err != nil {
-		return nil, ir.Errorf(0, "the module is malformed: %v", err)
+	if text, err = llir.Text(m); err != nil {
+		return nil, "", ir.Errorf(0, "the module is malformed: %v", err)
 	}
 	if file = parse(text, options); options.Parser != Native {
 		file.adopt(m)
 	}
-	return file, nil
+	return file, text, nil
 }
 
 // tryLLIR lets llir supply the bodies, if it can read src.
@@ -87,6 +87,7 @@ type llirSource struct {
 	r           *BodyReader
 	converter   llir.Converter
 	sites       []ir.Site
+	callTypes   map[ir.Origin]ir.Type
 	attachments []attachment // those that are yet to be replayed
 }
 
@@ -116,6 +117,8 @@ func (s *llirSource) Constant(t ir.Type, text string) ir.Value { return s.over(t
 func (s *llirSource) Callee(c *build.Call, t ir.Type, name string) ir.Value {
 	return s.over(name).callee(c, t)
 }
+
+func (s *llirSource) CallType() ir.Type { return s.callTypes[s.r.b.Origin] }
 
 func (s *llirSource) Conv(text string) ir.CallConv { return s.over(text).callConv() }
 

@@ -39,6 +39,7 @@ func (c *checker) linkage(g *ir.Global) {
 	}
 	c.require(!g.Linkage.IsLocal() || g.Visibility == ir.DefaultVisibility && g.DLLStorage == "",
 		"a private or internal global cannot have a visibility or a DLL storage class")
+	c.require(g.DLLStorage == "" || g.Visibility != ir.Hidden, "a hidden global cannot have a DLL storage class")
 	c.require(g.Kind == ir.GlobalVariable || g.Linkage != ir.Common && g.Linkage != ir.Appending,
 		"only a variable can be common or appending")
 }

@@ -30,7 +30,7 @@ func (c *checker) fail(format string, args ...any) { panic(ir.Errorf(c.pos, form
 // require fails with a fixed message unless ok.
 func (c *checker) require(ok bool, message string) {
 	if !ok {
-		c.fail("%s", message)
+		panic(&ir.Error{Pos: c.pos, Message: message})
 	}
 }
 

@@ -87,7 +87,7 @@ func inheritParam(arg, param *ir.ParamAttrs) {
 func (b *Builder) intrinsic(c *Call) ir.Value {
 	c.Op, c.Name = ir.OpIntrinsic, c.WrittenName
 	c.Attr |= c.Info.Attr
-	if c.Declaration != nil && c.Declaration.Type != c.Type && c.Info.IsKnown() {
+	if c.Declaration != nil && c.Declaration.Type != c.Type && !c.Info.IsUnknown() {
 		b.fail("%s is declared as %s, but is called as %s", c.Name,
 			printer.BriefType(b.Module, c.Declaration.Type), printer.BriefType(b.Module, c.Type))
 	}

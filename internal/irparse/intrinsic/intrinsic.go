@@ -29,9 +29,6 @@ var (
 // IsUnknown reports whether the name is no intrinsic that LLVM has, as far as this package can tell.
 func (in *Info) IsUnknown() bool { return in == &unknown }
 
-// IsKnown reports whether the name is in the table or belongs to a target.
-func (in *Info) IsKnown() bool { return in != &unknown }
-
 // HasSignature reports whether [Info.Match] applies. If not, the name as written identifies the
 // intrinsic, and its declaration gives its effects.
 func (in *Info) HasSignature() bool { return in.signature != nil }

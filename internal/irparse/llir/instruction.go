@@ -146,10 +146,15 @@ type callSite struct {
 
 func (c *Converter) call(call *build.Call, site callSite) ir.Value {
 	call.Operands = append(call.Operands, c.callee(call, site.callee))
-	if call.Info != nil && call.Info.IsDebug() && !c.b.KeepText {
+	if call.Info != nil && call.Info.IsDebug() {
+		if c.b.KeepText {
+			panic(declined{})
+		}
 		return ir.NoValue
 	}
-	call.Type = c.typ(site.signature)
+	if call.Type = c.typ(site.signature); call.Type != c.source.CallType() { // llir assumes the callee's
+		panic(declined{})
+	}
 	if site.conv != enum.CallingConvNone {
 		call.Conv = c.source.Conv(site.conv.String())
 	}

@@ -42,6 +42,8 @@ type Source interface {
 	Constant(t ir.Type, text string) ir.Value
 	// Callee returns the address of the named global, or fills in c for an intrinsic.
 	Callee(c *build.Call, t ir.Type, name string) ir.Value
+	// CallType returns the function type that the text gives the current call.
+	CallType() ir.Type
 	Conv(text string) ir.CallConv
 	ParamAttrs(text string) ir.ParamAttrs
 	FuncAttrs(text string) *ir.FuncAttrs
@@ -65,11 +67,7 @@ type declined struct{}
 // Body adds the blocks of function to the empty function that b is building, and reports whether it
 // could. The labels are those of the blocks whose address is taken.
 func (c *Converter) Body(b *build.Builder, source Source, function *llvm.Func, taken []string) (ok bool) {
-	defer func() {
-		if cause := recover(); cause != nil && cause != (declined{}) {
-			panic(cause)
-		}
-	}()
+	defer func() { ok = recover() == nil }() // llir's methods panic too, on what they cannot type
 	c.b, c.source = b, source
 	c.values, c.blocks, c.types = map[value.Value]ir.Value{}, map[value.Value]ir.Block{}, map[types.Type]ir.Type{}
 	takenIndex := map[string]int{}

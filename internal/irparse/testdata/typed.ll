@@ -48,6 +48,12 @@ define double @payload() {
   ret double 0x7FF8000000000123
 }
 
+; llir would give this call the type of its callee.
+define i8 @mismatch() {
+  %r = call i8 @payload()
+  ret i8 %r
+}
+
 attributes #0 = { cold "key"="value" }
 
 !0 = !{!"branch_weights", i32 1, i32 99}
