@@ -51,7 +51,10 @@ func newCompileCommand(log *reporter) *cobra.Command {
 	flags.StringVar(&j.dumpHTML, "dump-html", "", "write FUNC.html, with every stage of a function")
 	flags.StringVar(&j.viewDAG, "view-dag", "", "write FUNC.dot, a function's DAG for Graphviz")
 	j.addTargetFlags(s)
-	s.ignore("global-isel", "fast-isel", "dwarf-directory", "asm-show-inst", "addrsig", "relax-elf-relocations", "x86-relax-relocations")
+	s.ignore("global-isel", "fast-isel", "dwarf-directory", "asm-show-inst", "addrsig", "relax-elf-relocations", "x86-relax-relocations",
+		"enable-unsafe-fp-math", "enable-no-nans-fp-math", "enable-no-infs-fp-math", "enable-no-trapping-fp-math", "enable-misched", "disable-post-ra")
+	s.count("global-isel-abort", "accepted for LLVM's sake; changes nothing", func(int) {})
+	flags.Lookup("global-isel-abort").Hidden = true
 	return s.Command
 }
 

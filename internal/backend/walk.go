@@ -44,6 +44,7 @@ func (s *Selector) copyBlocks() {
 		state.id = s.Code.NewBlock()
 		block := &s.Code.Blocks[state.id]
 		block.Frequency, block.LoopDepth, block.Taken = s.freq.Of(b), s.loops.Depth(b), s.Block(b).Taken
+		block.Name = s.Block(b).Name
 		if block.LoopDepth > 0 {
 			header := s.loops.Header(s.loops.Of(b))
 			block.LoopHeader = s.blocks[header].id

@@ -92,6 +92,7 @@ type session struct {
 func newSession(in Input, config Config) *session {
 	s := &session{Input: in, config: config}
 	s.config.Warn = s.warn
+	s.config.Rewrites.Stats = config.Rewrites.Stats || len(config.Rewrites.Disabled) > 0 // for gatherCounts
 	s.clock.start(config.TimePasses)
 	return s
 }
@@ -124,12 +125,7 @@ func (s *session) run(work func() error) (*Result, error) {
 			s.result.Remarks = append(s.result.Remarks, lines.diagnose(remark.Pos, Remark, string(remark.Name)+": "+remark.Message()))
 		}
 	}
-	s.result.Counts = map[rewrite.Name]int{}
-	for _, w := range s.workers {
-		for name, count := range w.control.Counts {
-			s.result.Counts[name] += count
-		}
-	}
+	s.gatherCounts()
 	s.gatherFindings()
 	slices.Sort(s.result.Warnings)
 	return &s.result, lines.locate(err)

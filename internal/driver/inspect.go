@@ -9,6 +9,7 @@ import (
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/ir/printer"
+	"github.com/gollc/gollc/internal/rewrite"
 	"github.com/gollc/gollc/internal/suggest"
 	"github.com/gollc/gollc/internal/view"
 )
@@ -151,6 +152,23 @@ func (w *worker) listRewrites(f *ir.Func) {
 		}
 		if wanted := w.config.Rewrites.Remarks; wanted != nil && wanted.MatchString(string(remark.Name)) {
 			w.current.remarks = append(w.current.remarks, remark)
+		}
+	}
+}
+
+// gatherCounts adds up the rewrites, and warns of one that was disabled in vain, as a misspelt one is.
+func (s *session) gatherCounts() {
+	s.result.Counts = map[rewrite.Name]int{}
+	var fired []string
+	for _, w := range s.workers {
+		for name, count := range w.control.Counts {
+			s.result.Counts[name] += count
+			fired = append(fired, string(name))
+		}
+	}
+	for _, name := range s.config.Rewrites.Disabled {
+		if s.result.Output != nil && !slices.ContainsFunc(s.workers, func(w *worker) bool { return slices.Contains(w.control.Stopped, name) }) {
+			s.warn(fmt.Sprintf("no rewrite named %q applies to this module%s", name, suggest.Hint(string(name), fired)))
 		}
 	}
 }

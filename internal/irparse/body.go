@@ -150,9 +150,7 @@ func (r *BodyReader) defineBlock(entry ir.Block) {
 	if entry == ir.NoBlock {
 		r.b.StartBlock(slot.block)
 	}
-	if r.unit.keepText {
-		r.f.Block(slot.block).Name = n.text
-	}
+	r.f.Block(slot.block).Name = n.text
 }
 
 func (r *BodyReader) defineValue(n name, pos int, v ir.Value) {

@@ -38,7 +38,8 @@ func (r Remark) Message() string {
 // and records nothing.
 type Control struct {
 	Options
-	Counts map[Name]int // of the rewrites that fired, if Stats is set
+	Counts  map[Name]int // of the rewrites that fired, if Stats is set
+	Stopped []Name       // those of Disabled that would have fired
 
 	fired   int
 	remarks []Remark
@@ -50,7 +51,13 @@ func (c *Control) Allow(name Name, f *ir.Func, v ir.Value) bool {
 	if c == nil {
 		return true
 	}
-	if c.Limited && c.fired >= c.Limit || slices.Contains(c.Disabled, name) {
+	if slices.Contains(c.Disabled, name) {
+		if !slices.Contains(c.Stopped, name) {
+			c.Stopped = append(c.Stopped, name)
+		}
+		return false
+	}
+	if c.Limited && c.fired >= c.Limit {
 		return false
 	}
 	c.fired++

@@ -21,6 +21,7 @@ func (b *Builder) head(block ir.Block) ir.Block {
 	}
 	head, source := b.newBlock(), b.src.Block(block)
 	b.heads[block], b.homes[head], b.Block(head).Taken = head, block, source.Taken
+	b.Block(head).Name = source.Name
 	for v := source.First; b.src.Op(v) == ir.OpPhi || b.src.Op(v) == ir.OpLandingPad; v = b.src.Next(v) {
 		if b.src.NumUses(v) == 0 {
 			continue

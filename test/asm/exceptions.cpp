@@ -4,6 +4,8 @@
 // RUN: llc a.ll && g++ a.s -o a && ./a | FileCheck %s
 // RUN: llc a.ll -O0 -function-sections && clang++ a.s -Wl,--gc-sections -o a && ./a | FileCheck %s
 // RUN: llc a.ll -relocation-model=static && g++ -static a.s -o a && ./a | FileCheck %s
+// RUN: clang++ --target=aarch64-linux-gnu -std=c++14 -O1 -S -emit-llvm %s -o - | llc -o a.s
+// RUN: aarch64-linux-gnu-g++ a.s -o a && qemu-aarch64 a | FileCheck %s
 // CHECK:      none 0
 // CHECK-NEXT: undo
 // CHECK-NEXT: undo

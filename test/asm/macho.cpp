@@ -5,6 +5,8 @@
 // DEFINE: %{link} = ld64.lld -arch %{arch} -platform_version macos 13.0 13.0 -dylib -undefined dynamic_lookup a.o -o a.dylib
 // DEFINE: %{check} = llvm-dwarfdump --verify a.o && llvm-nm -m a.o | FileCheck %s && llvm-objdump --unwind-info a.dylib | grep -q LSDA
 // RUN: %{build} && %{link} && %{check}
+// REDEFINE: %{arch} = arm64
+// RUN: %{build} && %{link} && %{check}
 
 extern "C" {
 int outside(const char *);

@@ -85,7 +85,7 @@ func (p *Printer) Print(out []byte, f *mir.Func) []byte {
 func (p *Printer) beginFunction(g *ir.Global) {
 	p.enter(p.sectionOf(g, kindText))
 	if !p.Terse {
-		p.remark(len(p.Buf)).Str("-- Begin function ").Str(commentName(g)).End()
+		p.remark(len(p.Buf)).Str("-- Begin function ").Str(forComment(g.Name)).End()
 	}
 	p.declare(g)
 	align := p.functionAlign
@@ -125,11 +125,7 @@ func (p *Printer) block() {
 	if block.Taken != 0 {
 		p.placeTaken(block.Taken - 1)
 	}
-	if block.Labeled {
-		p.Label(p.Block).Byte(':').End()
-	} else if !p.Terse {
-		p.Str(p.Comment).Str(" %bb.").Uint(uint64(p.position[p.Block])).Byte(':').End()
-	}
+	p.blockHeading(block)
 	p.enterFrame(block.Framed && p.Block != p.Func.Prologue)
 	p.target.BeginBlock()
 	if p.Block == p.Func.Prologue {
@@ -149,6 +145,22 @@ func (p *Printer) block() {
 		}
 	}
 	p.Func.Trace.Add(len(p.Buf), 0, ir.NoValue)
+}
+
+func (p *Printer) blockHeading(block *mir.Block) {
+	start := len(p.Buf)
+	switch {
+	case block.Labeled:
+		p.Label(p.Block).Byte(':')
+	case p.Terse:
+		return
+	default:
+		p.Str(p.Comment).Str(" %bb.").Uint(uint64(p.position[p.Block])).Byte(':')
+	}
+	if block.Name != "" && !p.Terse {
+		p.remark(start).Byte('%').Str(forComment(block.Name))
+	}
+	p.End()
 }
 
 func (p *Printer) locate(in *mir.Instr) {

@@ -166,7 +166,7 @@ func (e *emitter) defineGlobal(g *ir.Global) {
 	info, start := &e.globals[g.ID], len(e.Buf)
 	e.Str(info.symbol).Byte(':')
 	if !e.Terse && g.Kind == ir.GlobalFunction {
-		e.remark(start).Byte('@').Str(commentName(g))
+		e.remark(start).Byte('@').Str(forComment(g.Name))
 	}
 	e.End()
 	if info.direct != info.symbol {

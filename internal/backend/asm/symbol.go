@@ -47,12 +47,12 @@ func (m *Module) nameGlobal(g *ir.Global) error {
 
 func isControl(r rune) bool { return r < ' ' || r == 0x7f }
 
-// commentName returns a global's name in a form that stays within a comment.
-func commentName(g *ir.Global) string {
-	if strings.ContainsFunc(g.Name, isControl) {
-		return strconv.Quote(g.Name)
+// forComment returns a name in a form that stays within a comment.
+func forComment(name string) string {
+	if strings.ContainsFunc(name, isControl) {
+		return strconv.Quote(name)
 	}
-	return g.Name
+	return name
 }
 
 // quote returns a symbol or section name, which has no control characters, as the assembler needs it.

@@ -31,6 +31,7 @@ type Block struct {
 	Frequency    float32 // expected runs for each run of the entry
 	LoopDepth    int
 	LoopHeader   BlockID // of the innermost loop that holds the block, if LoopDepth > 0
+	Name         string  // in the input, for a comment
 	Taken        int     // as in ir.BlockData
 	Pad          int     // if the block ends in an invoke, an index into DAG.Pads
 

@@ -77,9 +77,7 @@ func (c *Converter) Body(b *build.Builder, source Source, function *llvm.Func, t
 	for i, block := range function.Blocks {
 		b.StartBlock(c.block(block))
 		b.Block(b.At).Taken = takenIndex[labelOf(block)]
-		if b.KeepText {
-			b.Block(b.At).Name = block.LocalName
-		}
+		b.Block(b.At).Name = block.LocalName
 		if i == 0 {
 			for _, param := range function.Params {
 				c.define(param, b.NewParam(c.typ(param.Typ)))
