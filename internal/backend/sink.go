@@ -1,12 +1,17 @@
 package backend
 
-import "github.com/gollc/gollc/internal/ir"
+import (
+	"slices"
+
+	"github.com/gollc/gollc/internal/ir"
+)
 
 // Limits that keep the cost of sinking a node constant.
 const (
 	maxSunkUses   = 16
 	maxSinkClimb  = 8  // steps up the dominator tree, out of a loop
 	maxSinkSpread = 64 // how deep in that tree a common dominator is looked for
+	maxDelay      = 64 // nodes that a step may move past
 	maxLoadTravel = 3  // blocks that a load may move through
 )
 
@@ -37,32 +42,51 @@ func (s *Selector) Sink() {
 }
 
 func (s *Selector) sink(v ir.Value, from ir.Block) {
-	to := s.blockOfUses(v, from)
-	if to == from {
-		return
-	}
-	// The next value of a loop's variable is best made last, when the current one is dead.
-	steps := s.HasOneUse(v) && s.Op(s.FirstUser(v)) == ir.OpPhi && s.Op(v) != ir.OpLoad && s.Arg(v, 0) == s.FirstUser(v)
-	if !steps && s.freq.Of(to) > 0.95*s.freq.Of(from) || !s.takesLoadsAlong(v, from, to) {
-		return
-	}
-	state := &s.sinks[to]
-	if state.front == ir.NoValue {
-		state.front = s.FirstNonPhi(to)
-		for s.Op(state.front) == ir.OpResult || s.Op(state.front) == ir.OpLandingPad {
-			state.front = s.Next(state.front)
+	to, steps := s.blockOfUses(v, from), s.isStep(v)
+	if to != from && (steps || s.freq.Of(to) < 0.95*s.freq.Of(from)) && s.takesLoadsAlong(v, from, to) {
+		state := &s.sinks[to]
+		if state.front == ir.NoValue {
+			state.front = s.FirstNonPhi(to)
+			for s.Op(state.front) == ir.OpResult || s.Op(state.front) == ir.OpLandingPad {
+				state.front = s.Next(state.front)
+			}
 		}
-	}
-	s.Unlink(v)
-	if steps {
-		s.Insert(v, to, s.Terminator(to))
-		if state.front != s.Terminator(to) {
-			return
-		}
-	} else {
+		s.Unlink(v)
 		s.Insert(v, to, state.front)
+		state.front = v
 	}
-	state.front = v
+	if steps {
+		s.delay(v)
+	}
+}
+
+// isStep reports whether v is the next value of a loop's variable, a constant away from the current one.
+func (s *Selector) isStep(v ir.Value) bool {
+	if s.Op(v) != ir.OpAdd || s.Op(s.Arg(v, 1)) != ir.OpConst || s.Op(s.Arg(v, 0)) != ir.OpPhi {
+		return false
+	}
+	incoming := s.Args(s.Arg(v, 0))
+	return len(incoming) <= maxSunkUses && slices.Contains(incoming, v)
+}
+
+// delay moves a step down its block to its first use. By then the variable's current value may be
+// dead, and the two can share a register.
+func (s *Selector) delay(step ir.Value) {
+	block, before := s.Node(step).Block, s.Next(step)
+	for range maxDelay {
+		if s.Op(before).IsTerminator() || slices.Contains(s.Args(before), step) {
+			break
+		}
+		before = s.Next(before)
+	}
+	for s.Op(before) == ir.OpResult { // which must stay with its call
+		before = s.Prev(before)
+	}
+	if next := s.Next(step); next != before && s.sinks[block].front == step {
+		s.sinks[block].front = next
+	}
+	s.Unlink(step)
+	s.Insert(step, block, before)
 }
 
 // blockOfUses returns the last block that dominates the uses of v and is in no loop that v is not.

@@ -36,6 +36,9 @@ func (g *generator) emitTested(op mir.Opcode, w width, result mir.VReg, t *test,
 	g.addPart(op, w, result, inputs)
 	d.cond, d.test, d.testWidth, d.testAt = t.cond, t.op, t.width, uint8(len(d.operands))
 	g.addPart(t.op, t.width, t.result, t.inputs[:t.numInputs])
+	if t.result != mir.NoVReg {
+		d.operands[d.testAt].Role |= mir.Early // it is written before the instruction's own inputs are read
+	}
 	in := g.finish(op)
 	in.Clobbers = t.clobbers
 	return in
@@ -326,20 +329,6 @@ func (g *generator) additionOverflow(v ir.Value) test {
 		}
 	}
 	return comparison(opCmp, widthOf(t), condO, g.compute(opAdd, t, g.consume(x), addend), addend)
-}
-
-// selectMultiplyOverflow selects OpSMulO and OpUMulO.
-func (g *generator) selectMultiplyOverflow(v ir.Value) {
-	x, y := g.Arg(v, 0), g.Arg(v, 1)
-	t := g.Type(x)
-	product := comparison(opImul, widthOf(t), condO, g.consume(x), g.use(y))
-	if g.Op(v) == ir.OpSMulO {
-		product.result = g.Temp(t)
-	} else {
-		product.op, product.clobbers = opMul, mir.SetOf(rax, rdx)
-		product.inputs = [2]input{product.inputs[1], product.inputs[0].fixed(rax)}
-	}
-	g.emitTested(opSet, w8, g.Reg(v), &product)
 }
 
 // selectSet puts the i1 v in a register.

@@ -163,15 +163,7 @@ func (p *printer) call(detail int64) {
 		p.atDepth(depth)
 	}
 	for i := range mir.PReg(detail & callX87Results) {
-		scratch, r := p.slot(p.gen.scratch, 0), register(xmm14+i)
-		p.put(opFstpt, w80, scratch)
-		p.put(opMovsd, w64, r, scratch)
-		scratch.value += 8
-		if p.vex {
-			p.put(opPinsrw, w128, r, r, scratch, immediate(4))
-		} else {
-			p.put(opPinsrw, w128, r, scratch, immediate(4))
-		}
+		p.popInto(xmm14+i, ir.FP80)
 	}
 	if p.remaining() == 0 {
 		p.jump(p.Succ(0))

@@ -45,7 +45,7 @@ func (f *flagState) answers(op mir.Opcode, w width, x, y operand, c cond) bool {
 	switch {
 	case row.has(compares):
 		return f.op == op && f.y == y
-	case op == opTest && x == y:
+	case op == opTest && x == y, op == opCmp && y.isNumber(0):
 		return row.has(tests) || c&^1 == condE || c&^1 == condS
 	}
 	// (a + y) - y overflows and borrows just when the addition overflowed and carried.
@@ -83,7 +83,7 @@ func (p *printer) setFlags() {
 		p.put(op, s.testWidth, x, y)
 	case op == opCompareX87:
 		p.Line([...]string{"fucomip\t%st(1), %st", "fucomip\tst, st(1)"}[bit(p.intel)])
-		p.Line([...]string{"fstp\t%st(0)", "fstp\tst(0)"}[bit(p.intel)])
+		p.discardTop()
 		p.flags = flagState{}
 	default:
 		p.plain(op, s.testWidth, int(s.testAt))

@@ -312,7 +312,7 @@ func (g *generator) materializeFloat(v ir.Value, r mir.VReg) {
 }
 
 // zeroVector returns a register of type t, which is not an integer, whose bits are all zero.
-func (g *generator) zeroVector(t ir.Type) input { return g.consume(g.Zero(t)) }
+func (g *generator) zeroVector(t ir.Type) input { return g.use(g.Zero(t)) }
 
 // pooledWord returns a constant of 4 or 8 bytes in memory.
 func (g *generator) pooledWord(bits uint64, w width) input {

@@ -36,9 +36,10 @@ func (g *generator) AsmRegister(code string, t ir.Type) (backend.AsmRegister, bo
 	case "Yz":
 		r.Fixed, r.Phys, vector = true, xmm0, true
 	case "Q", "R":
-		// These want one of the four oldest registers; each operand of a statement takes the next.
-		r.Fixed, r.Phys = true, [...]mir.PReg{rbx, rcx, rdx, rax}[g.asmLegacy%4]
-		g.asmLegacy++
+		r.Class = classABCD
+	case "f", "t", "u", "{st}", "{st(0)}", "{st(1)}":
+		g.scratchSlot()
+		return backend.AsmRegister{Class: g.Class(t)}, t == ir.Float || t == ir.Double || t == ir.FP80
 	case "a", "c", "d", "b", "S", "D", "A":
 		r.Fixed, r.Phys = true, mir.PReg(strings.Index("acdb..SDA", code)%8)
 	default:
@@ -107,7 +108,7 @@ func (g *generator) AsmClobber(name string) (mir.RegSet, bool) {
 // MoveAcross moves a value between a general and a vector register.
 func (g *generator) MoveAcross(to, from mir.VReg, _ ir.Type) {
 	op := opMovq
-	if g.Code.VRegs[to].Class == classGeneral {
+	if class := g.Code.VRegs[to].Class; class == classGeneral || class == classABCD {
 		op = opMovqOut
 	}
 	g.emit(op, w64, to, reg(from))
@@ -121,15 +122,21 @@ func (g *generator) StoreTo(address, value mir.VReg, t ir.Type, size int) {
 // inlineAsm prints a statement in its own dialect, whatever the file's.
 func (p *printer) inlineAsm(in *mir.Instr) {
 	statement := &p.gen.assembly.Statements[in.Aux]
+	stack := p.asmStackOf(statement, in.Origin)
 	context := inlineasm.Context{
 		NumOperands: len(statement.Operands), Dialect: int(bit(statement.IntelDialect)),
 		Comment: p.Comment, PrivatePrefix: p.PrivatePrefix, UID: p.UID(),
 		Operand: func(out []byte, i int, modifier string) ([]byte, error) {
 			p.Buf = out
+			if depth := stack.depthOf(i); depth >= 0 {
+				p.writeRegister(stackName(depth))
+				return p.Buf, nil
+			}
 			err := p.asmOperand(statement.Operands[i], p.operands[i], modifier)
 			return p.Buf, err
 		},
 	}
+	p.pushAsmInputs(statement, &stack)
 	p.Byte('\t').Str(p.Comment).Str("APP").End()
 	p.speak(statement.IntelDialect)
 	text, err := inlineasm.Expand(p.Byte('\t').Buf, statement.Template, &context)
@@ -147,6 +154,7 @@ func (p *printer) inlineAsm(in *mir.Instr) {
 			p.put(opMovzb, w32, flag, flag)
 		}
 	}
+	p.popAsmOutputs(statement, &stack)
 	p.flags = flagState{}
 	if p.remaining() == 0 {
 		p.jump(p.Succ(0))

@@ -85,9 +85,28 @@ func (g *generator) selectWithCarry(v ir.Value, op mir.Opcode, x, carry ir.Value
 		x, y = g.Arg(x, 0), g.regOrImm(g.Arg(x, 1), w)
 	}
 	first := g.consume(x)
-	test := g.carryTest(g.Arg(carry, 0))
+	test, ok := g.borrowOfSubtraction(g.Arg(carry, 0))
+	if !ok {
+		test = g.carryTest(g.Arg(carry, 0))
+	}
 	g.emitTested(op, w, g.Reg(v), &test, first, y)
 	return true
+}
+
+// borrowOfSubtraction tests a <u b by computing a - b, if that is needed at about the same place.
+func (g *generator) borrowOfSubtraction(less ir.Value) (test, bool) {
+	a, b := g.Arg(less, 0), g.Arg(less, 1)
+	if g.Node(less).Pred() != ir.ULT || !g.HasOneUse(less) {
+		return test{}, false
+	}
+	difference := g.takeOver(ir.OpSub, a, b)
+	if difference == mir.NoVReg {
+		return test{}, false
+	}
+	w := widthOf(g.Type(a))
+	t := comparison(opSub, w, condB, g.consume(a), g.regOrImm(b, w))
+	t.result = difference
+	return t, true
 }
 
 func (g *generator) isExtendedCarry(v ir.Value) bool {

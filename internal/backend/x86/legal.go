@@ -1,6 +1,8 @@
 package x86
 
 import (
+	"math"
+
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/sdag"
 )
@@ -84,10 +86,23 @@ func (g *generator) Expand(b *sdag.Builder, o sdag.Operation) ir.Value {
 	if o.Type.IsVector() || o.Args[0] != ir.NoValue && b.Type(o.Args[0]).IsVector() {
 		return g.expandVector(b, o)
 	}
+	if o.Op == ir.OpUIToFP && o.Type == ir.Double && b.Type(o.Args[0]) == ir.I64 {
+		return expandUnsignedToDouble(b, o.Args[0])
+	}
 	if (o.Op == ir.OpMinNum || o.Op == ir.OpMaxNum) && (o.Type == ir.Float || o.Type == ir.Double) {
 		return expandMinMaxNum(b, o)
 	}
 	return ir.NoValue
+}
+
+// expandUnsignedToDouble converts each half exactly, so that only their sum rounds. It has no branch
+// on the top bit, which in hashes and random numbers would be mispredicted.
+func expandUnsignedToDouble(b *sdag.Builder, x ir.Value) ir.Value {
+	convert := func(op ir.Op, c uint64) ir.Value {
+		return b.Apply(ir.OpSIToFP, ir.Double, 0, b.Apply(op, ir.I64, 0, x, b.Const(ir.I64, c)))
+	}
+	high := b.Apply(ir.OpFMul, ir.Double, 0, convert(ir.OpLShr, 32), b.Const(ir.Double, math.Float64bits(1<<32)))
+	return b.Apply(ir.OpFAdd, ir.Double, 0, high, convert(ir.OpAnd, math.MaxUint32))
 }
 
 // expandMinMaxNum builds on minsd, which yields its second operand if either is a NaN.

@@ -95,6 +95,24 @@ func (g *generator) emitIntoPair(op mir.Opcode, w width, inRAX, inRDX ir.Value, 
 	g.emit(op, w, mir.NoVReg, inputs...).Clobbers = mir.SetOf(rax, rdx)
 }
 
+// selectMultiplyOverflow selects OpSMulO and OpUMulO, with the product itself if that is nearby.
+func (g *generator) selectMultiplyOverflow(v ir.Value) {
+	x, y := g.Arg(v, 0), g.Arg(v, 1)
+	t, product := g.Type(x), g.takeOver(ir.OpMul, x, y)
+	if product == mir.NoVReg {
+		product = g.Temp(t)
+	}
+	multiply := comparison(opImul, widthOf(t), condO, g.consume(x), g.use(y))
+	if g.Op(v) == ir.OpSMulO {
+		multiply.result = product
+		g.emitTested(opSet, w8, g.Reg(v), &multiply)
+		return
+	}
+	multiply.op, multiply.clobbers = opMul, mir.SetOf(rax, rdx)
+	multiply.inputs = [2]input{multiply.inputs[1], multiply.inputs[0].fixed(rax)}
+	g.emitTested(opSet, w8, g.Reg(v), &multiply, output(product, rax))
+}
+
 func (g *generator) selectDivision(v ir.Value) {
 	n := g.Node(v)
 	other := [...]ir.Op{ir.OpUDiv: ir.OpURem, ir.OpURem: ir.OpUDiv, ir.OpSDiv: ir.OpSRem, ir.OpSRem: ir.OpSDiv}[n.Op]
@@ -133,7 +151,7 @@ func (g *generator) leaveToPartner(v ir.Value, op ir.Op) bool {
 		if candidate = g.Prev(candidate); candidate == ir.NoValue {
 			break
 		}
-		if g.Op(candidate) == op && slices.Equal(g.Args(candidate), g.Args(v)) && !taken(candidate) {
+		if g.Op(candidate) == op && slices.Equal(g.Args(candidate), g.Args(v)) && !taken(candidate) && candidate != g.takenOver {
 			g.Reg(candidate)
 			g.partners = append(g.partners, partners{candidate, v})
 			return true
@@ -151,4 +169,27 @@ func (g *generator) takePartner(v ir.Value) ir.Value {
 	later := g.partners[i].later
 	g.partners = slices.Delete(g.partners, i, i+1)
 	return later
+}
+
+// takeOver looks just before the current node for op(x, y), which only later nodes use. It returns
+// that node's register for the current instruction to define, or NoVReg.
+func (g *generator) takeOver(op ir.Op, x, y ir.Value) mir.VReg {
+	const maxDistance = 6
+	var between [maxDistance]ir.Value
+	candidate := g.Current()
+	for i := range between {
+		if between[i], candidate = candidate, g.Prev(candidate); candidate == ir.NoValue {
+			break
+		}
+		if g.Op(candidate) != op || g.Arg(candidate, 0) != x || g.Arg(candidate, 1) != y {
+			continue
+		}
+		usesIt := func(v ir.Value) bool { return slices.Contains(g.Args(v), candidate) }
+		if g.takenOver != ir.NoValue || len(g.partners) > 0 || slices.ContainsFunc(between[:i+1], usesIt) {
+			break
+		}
+		g.takenOver = candidate
+		return g.Reg(candidate)
+	}
+	return mir.NoVReg
 }

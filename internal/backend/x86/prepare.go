@@ -20,6 +20,8 @@ func (g *generator) prepare() {
 				g.narrowArithmetic(v)
 			case ir.OpAnd:
 				g.narrowMasked(v)
+			case ir.OpSelect:
+				g.splitSelect(v)
 			case ir.OpCondBr:
 				g.retestInMemory(v)
 			}
@@ -108,6 +110,26 @@ func (g *generator) narrowMasked(v ir.Value) {
 	}
 }
 
+// c && d ? x : y  =>  c ? (d ? x : y) : y, since a cmov is cheaper than putting a flag in a register.
+func (g *generator) splitSelect(v ir.Value) {
+	both, x, y := g.Arg(v, 0), g.Arg(v, 1), g.Arg(v, 2)
+	op := g.Op(both)
+	if op != ir.OpAnd && op != ir.OpOr || !isGeneral(g.Type(v)) || !g.HasOneUse(both) {
+		return
+	}
+	c, d := g.Arg(both, 0), g.Arg(both, 1)
+	if g.Op(c) != ir.OpICmp || g.Op(d) != ir.OpICmp {
+		return
+	}
+	b := g.BuilderBefore(v)
+	if op == ir.OpAnd {
+		g.SetArgs(v, c, b.Select(d, x, y), y)
+	} else {
+		g.SetArgs(v, c, x, b.Select(d, x, y))
+	}
+	g.Erase(both)
+}
+
 // *p = x = *p - 1; if (x == 0)  =>  *p -= 1; if (*p == 0)
 // The subtraction then works on memory, and the printer drops the comparison.
 func (g *generator) retestInMemory(branch ir.Value) {
@@ -116,25 +138,32 @@ func (g *generator) retestInMemory(branch ir.Value) {
 		return
 	}
 	store := g.Prev(branch)
-	if store == test {
-		store = g.Prev(test)
+	for store == test || store == g.Arg(test, 0) && g.Op(store) == ir.OpAnd {
+		store = g.Prev(store)
 	}
 	if g.Op(store) != ir.OpStore || !g.Node(store).Mem().IsSimple() {
 		return
 	}
 	mem, x := g.Node(store).Mem(), g.Arg(store, 0)
-	t := g.Type(x)
-	if op := g.Op(x); op != ir.OpAdd && op != ir.OpSub && !op.IsLogic() || !isGeneral(t) || mem.Size() != int(widthOf(t)) {
+	t, stored := g.Type(x), ir.LowBits(8*mem.Size())
+	if op := g.Op(x); op != ir.OpAdd && op != ir.OpSub && !op.IsLogic() || !isGeneral(t) {
 		return
 	}
 	old, tested, against := g.Arg(x, 0), g.Arg(test, 0), g.Node(g.Arg(test, 1)).Aux
+	mask, masked := ir.NoValue, stored == t.Mask()
+	if !masked && g.Op(tested) == ir.OpAnd && g.HasOneUse(tested) && g.isConst(g.Arg(tested, 1), int64(stored)) {
+		mask, masked, tested = tested, true, g.Arg(tested, 0)
+	}
 	if g.Op(old) != ir.OpLoad || g.Arg(old, 0) != g.Arg(store, 1) || g.Node(old).Block != g.Node(store).Block || g.NumUses(old)+g.NumUses(x) != 3 {
 		return
 	}
 	step, isConstant := g.ConstBits(g.Arg(x, 1))
-	if tested == x && against == 0 || tested == old && g.Op(x) == ir.OpAdd && isConstant && (against+step)&t.Mask() == 0 {
+	if masked && (tested == x && against == 0 || tested == old && g.Op(x) == ir.OpAdd && isConstant && against == -step&stored) {
 		b := g.BuilderBefore(branch)
 		g.SetArgs(test, b.Emit(ir.OpLoad, t, uint64(mem), g.Arg(store, 1)), g.Zero(t))
+		if mask != ir.NoValue {
+			g.Erase(mask)
+		}
 		g.Unlink(test)
 		g.Insert(test, b.At, branch)
 	}

@@ -151,7 +151,7 @@ func (p *printer) copy(class mir.Class, to, from operand) {
 	size := width(machine.Classes[class].Size)
 	switch {
 	case to == from:
-	case class == classGeneral:
+	case class == classGeneral || class == classABCD:
 		p.put(opMov, w64, to, from)
 	case to.kind == from.kind:
 		p.put(opMovaps, max(size, w128), to, from)

@@ -45,6 +45,7 @@ const (
 	classScalar            // floats of up to 64 bits
 	classXMM               // 128-bit vectors, fp128 and the bytes of an x86_fp80
 	classYMM
+	classABCD // the general registers that have a second byte with a name, for inline assembly
 )
 
 const (
@@ -65,6 +66,7 @@ var machine = mir.Machine{
 		classScalar:  {Bank: 1, Order: vectorOrder, Size: 8, Align: align8},
 		classXMM:     {Bank: 1, Order: vectorOrder, Size: 16, Align: align16},
 		classYMM:     {Bank: 1, Order: vectorOrder, Size: 32, Align: align16},
+		classABCD:    {Bank: 0, Order: []mir.PReg{rax, rcx, rdx, rbx}, Size: 8, Align: align8},
 	},
 	Names:      names64[:],
 	OpcodeName: opcodeName,

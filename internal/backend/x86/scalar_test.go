@@ -58,6 +58,7 @@ var idioms = []string{
 	"%n = and T Y, B\n%s = {shl T 1|lshr T X}, %n\n%m = and T %s, {X|1}\n%k = icmp {eq|ne} T %m, 0\nUSE",
 	"%x = freeze T X\n%s = {add|sub|and|shl|ashr} T %x, {S|1}\n%k = icmp PRED T %s, {0|%x|1}\nUSE",
 	"%x = freeze T X\n%s = add T %x, Y\n%k = icmp {ult|uge|ugt} T %s, %x\n%z = zext i1 %k to T\n%t = {add|sub} T Y, %s\n%r = {add|sub} T %t, %z",
+	"%x = zext T X to W\n%y = {zext|sext} T Y to W\n%s = shl W %x, B\n%w = {add|sub} W %s, {%y|C}\n%h = lshr W %w, B\n%r = trunc W %h to T",
 	"%k = {and|or|xor} i1 K, {K|true}\nUSE",
 	"%k = trunc T X to i1\nUSE",
 	"%n = call T @llvm.ctpop(T X)\n%k = icmp {eq T %n, 1|ne T %n, 1|ult T %n, 2|ugt T %n, 1|ult T %n, 3}\nUSE",

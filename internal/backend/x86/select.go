@@ -80,6 +80,10 @@ func (g *generator) selectOperation(v ir.Value) {
 }
 
 func (g *generator) selectInteger(v ir.Value) {
+	if v == g.takenOver {
+		g.takenOver = ir.NoValue
+		return
+	}
 	switch n := g.Node(v); n.Op {
 	case ir.OpAdd:
 		g.selectAdd(v)
@@ -171,5 +175,5 @@ func (g *generator) Materialize(v ir.Value, r mir.VReg) {
 // WorthHoisting keeps in their loop the constants that cost no more to make than to copy.
 func (g *generator) WorthHoisting(v ir.Value) bool {
 	n := g.Node(v)
-	return n.Op != ir.OpSlot && n.Op != ir.OpUndef && !g.IsZero(v)
+	return n.Op != ir.OpSlot && n.Op != ir.OpUndef && (!g.IsZero(v) || n.Type.IsVector())
 }

@@ -282,6 +282,7 @@ func (p *printer) isIntelWord(leaf uint32) bool {
 		return true
 	}
 	const reserved = " and or xor not mod shl shr eq ne lt le gt ge offset ptr short near far flat size length type " +
-		"byte word dword fword qword mmword tbyte oword xmmword ymmword zmmword rip eip cs ds es fs gs ss st mm xmm ymm zmm k cr dr tmm bnd "
+		"byte word dword fword qword mmword tbyte oword xmmword ymmword zmmword rip eip cs ds es fs gs ss st mm xmm ymm zmm k cr dr tmm bnd " +
+		"ip eiz riz flags eflags rflags fpsw fpcw fpsr fpcr mxcsr dirflag ssp fs_base gs_base "
 	return strings.Contains(reserved, " "+strings.TrimRight(name, "0123456789")+" ")
 }

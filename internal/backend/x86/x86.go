@@ -109,10 +109,10 @@ type functionState struct {
 	align         ir.Align   // of the stack pointer, for the sake of arguments and attributes
 	tailRoom      int64      // how far below the return address a tail call puts its arguments
 	asmClobbers   mir.RegSet // the registers that inline assembly names
-	asmLegacy     int        // how many operands have asked for one of the oldest registers
 	avoidsRedZone bool
 
-	overwritesArguments bool // a tail call stores to the function's own stack arguments
+	takenOver           ir.Value // a node that a later one has computed
+	overwritesArguments bool     // a tail call stores to the function's own stack arguments
 
 	scratch, guardSlot, saveArea mir.SlotID
 	forwarded                    [32]mir.VReg // by register: what arrived there for the ellipsis
