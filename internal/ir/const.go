@@ -1,6 +1,9 @@
 package ir
 
-import "slices"
+import (
+	"math/bits"
+	"slices"
+)
 
 // constantTable interns leaf constants by open addressing.
 type constantTable struct {
@@ -43,7 +46,13 @@ func (f *Func) Leaf(op Op, t Type, aux uint64) Value {
 }
 
 func (f *Func) growConstants() {
-	f.constants.resize(4 * len(f.constants.slots))
+	leaves := 0 // more than the table holds if the reader made some for names not yet defined
+	for v := range f.nodes {
+		if f.nodes[v].Op.IsLeafConstant() {
+			leaves++
+		}
+	}
+	f.constants.resize(4 << bits.Len(uint(leaves)))
 	for v := range f.nodes {
 		if n := &f.nodes[v]; n.Op.IsLeafConstant() {
 			*f.constantSlot(n.Op, n.Type, n.Aux) = Value(v)
