@@ -80,7 +80,7 @@ func (t *Tester) run(timeout time.Duration, command ...string) ([]byte, error) {
 	}
 	var messages bytes.Buffer
 	cmd := exec.CommandContext(ctx, path, command[1:]...)
-	cmd.Dir, cmd.Stderr = t.Dir, &messages
+	cmd.Dir, cmd.Stderr, cmd.WaitDelay = t.Dir, &messages, time.Second
 	output, err := cmd.Output()
 	if err != nil {
 		err = fmt.Errorf("%s: %w: %.1500s", command[0], err, bytes.TrimSpace(messages.Bytes()))

@@ -29,6 +29,10 @@ type parameter struct {
 func (g *generator) function(s signature) {
 	outer := g.body
 	g.body = body{name: s.name, block: "entry", foreign: s.foreign}
+	if palette := g.palette; s.foreign {
+		g.palette = []ir.Type{ir.I32, ir.I64, ir.Double} // the other compiler is not the one on trial
+		defer func() { g.palette = palette }()
+	}
 	var params []string
 	var result *value
 	g.scope(func() {
