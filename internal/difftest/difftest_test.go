@@ -3,6 +3,7 @@ package difftest
 import (
 	"bytes"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -57,5 +58,29 @@ func TestPlantedFaultIsFoundAndShrunk(t *testing.T) {
 	}
 	if small := tester.Shrink(cases[failure.Seed], failure); len(small.Source) >= len(failure.Source) || !strings.Contains(small.Source, " ashr ") {
 		t.Errorf("it shrank to:\n%s", small.Source)
+	}
+}
+
+func TestGollc(t *testing.T) {
+	needHost(t)
+	gollc := filepath.Join(t.TempDir(), "gollc")
+	if output, err := exec.Command("go", "build", "-o", gollc, "../../cmd/gollc").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	for i, target := range Targets {
+		for j, level := range []string{"-O0", "-O2"} {
+			t.Run(target.Name+level, func(t *testing.T) {
+				t.Parallel()
+				testenv.Need(t, target.Tools()...)
+				tester, first := &Tester{Compiler: []string{gollc, level, "-verify-machineinstrs"}, Target: target, Dir: t.TempDir()}, uint64(1000*(2*i+j))
+				if failure := tester.Check(generate(first, 100, target.Features)); failure != nil {
+					t.Errorf("seed %d: %s: %s\ntools/difftest shrinks it", failure.Seed, failure.Stage, failure.Message)
+				}
+				testenv.Need(t, "csmith")
+				if failure, _ := tester.CheckCsmith(uint64(1 + 2*i + j)); failure != nil {
+					t.Errorf("csmith's seed %d: %s: %s", failure.Seed, failure.Stage, failure.Message)
+				}
+			})
+		}
 	}
 }

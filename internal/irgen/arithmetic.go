@@ -269,7 +269,7 @@ func (g *generator) shuffle(x, y *value, lanes int) *value {
 		func(i int) int { return i },
 		func(i int) int { return i + k },
 		func(i int) int { return i ^ k },
-		func(i int) int { return 2*n - 1 - i },
+		func(i int) int { return 2*n - 1 - i%(2*n) },
 		func(i int) int { return 2*i + k%2 },
 		func(i int) int { return i/2 + i%2*n + k%2*n/2 },
 		func(i int) int { return i + g.random.IntN(2)*n },

@@ -9,12 +9,13 @@ import (
 )
 
 type signature struct {
-	name    string
-	conv    ir.CallConv
-	attrs   string
-	result  parameter
-	params  []parameter
-	foreign bool
+	name         string
+	conv         ir.CallConv
+	attrs        string
+	result       parameter
+	endsInCall   bool // it returns what another function returns
+	params       []parameter
+	isC, foreign bool
 }
 
 type parameter struct {
@@ -35,21 +36,9 @@ func (g *generator) function(s signature) {
 	}
 	var params []string
 	var result *value
+	var lastCall func() *value
 	g.scope(func() {
-		for _, p := range s.params {
-			x := &value{t: p.t, text: g.fresh("%p")}
-			switch {
-			case p.role != "":
-				x.text = "%" + p.role
-			case p.byVal > 0:
-				last := g.emit(ir.Ptr, "getelementptr inbounds i64, %s, i64 %d", x, p.byVal-1)
-				g.offerAll([]*value{g.emit(ir.I64, "load i64, %s", x), g.emit(ir.I64, "load i64, %s", last)})
-				g.line("store i64 0, %s", last)
-			default:
-				g.offerAll([]*value{x})
-			}
-			params = append(params, g.format("%s %s%s", p.t, p.attrs, x.text))
-		}
+		g.eachParameter(s, func(p parameter) { params = append(params, g.receive(p)) })
 		if g.has(Allocas) {
 			g.declareVariables()
 		}
@@ -59,10 +48,16 @@ func (g *generator) function(s signature) {
 		} else {
 			g.statements(2)
 		}
-		if s.result.t != ir.Void {
+		if s.endsInCall {
+			g.optional(func() { lastCall = g.prepareTailCall(s) })
+		}
+		if s.result.t != ir.Void && lastCall == nil {
 			result = g.operand(s.result.t)
 		}
 	})
+	if lastCall != nil {
+		result = lastCall()
+	}
 	if result != nil {
 		g.line("ret %s", result)
 	} else {
@@ -76,6 +71,33 @@ func (g *generator) function(s signature) {
 		Foreign:     s.foreign,
 	})
 	g.body = outer
+}
+
+// eachParameter runs work on a stream that does not depend on the other parameters.
+func (g *generator) eachParameter(s signature, work func(parameter)) {
+	g.apart(func(seed uint64) {
+		for _, p := range s.params {
+			g.random = newStream(mix(seed, uint64(p.rank)))
+			work(p)
+		}
+	})
+}
+
+// receive offers the value of a parameter, and returns its declaration.
+func (g *generator) receive(p parameter) string {
+	x := &value{t: p.t, text: g.fresh("%p")}
+	switch {
+	case p.role != "":
+		x.text = "%" + p.role
+	case p.byVal > 0:
+		last := g.emit(ir.Ptr, "getelementptr inbounds i64, %s, i64 %d", x, p.byVal-1)
+		g.offer(g.emit(ir.I64, "load i64, %s", x))
+		g.offer(g.emit(ir.I64, "load i64, %s", last))
+		g.line("store i64 0, %s", last)
+	default:
+		g.offer(x)
+	}
+	return g.format("%s %s%s", p.t, p.attrs, x.text)
 }
 
 // cParameter returns a parameter as clang would write it for a C function.
@@ -98,11 +120,12 @@ func (g *generator) cParameter() parameter {
 	return parameter{t: choose(g, rare...)}
 }
 
-func (g *generator) signature() signature {
+// signature returns a new function's. If isC is set, it has only C's types, and may be foreign.
+func (g *generator) signature(isC bool) signature {
 	g.callees++
 	s := signature{name: fmt.Sprintf("%s.%d", g.Name, g.callees), params: []parameter{{t: ir.Ptr, role: "in"}, {t: ir.Ptr, role: "out"}}}
-	s.foreign = g.has(ForeignCalls) && g.oneIn(2)
-	isC := s.foreign || g.foreign || g.oneIn(4)
+	s.foreign, s.endsInCall = g.has(ForeignCalls) && g.oneIn(2) && isC, g.oneIn(3) && g.depth < maxDepth
+	s.isC = isC
 	pick := func() parameter {
 		if isC {
 			return g.cParameter()
@@ -115,11 +138,11 @@ func (g *generator) signature() signature {
 			if words := 1 + g.random.IntN(9); g.has(Allocas) && (!isC || g.has(ForeignByVal)) && g.oneIn(16) {
 				p = parameter{t: ir.Ptr, attrs: fmt.Sprintf("byval([%d x i64]) align 8 ", words), byVal: words}
 			}
-			p.rank = g.random.IntN(100)
+			p.rank = g.random.IntN(1 << 30)
 			s.params = append(s.params, p)
 		})
 	}
-	s.params[0].rank, s.params[1].rank = g.random.IntN(100), g.random.IntN(100)
+	s.params[0].rank, s.params[1].rank = g.random.IntN(1<<30), g.random.IntN(1<<30)
 	slices.SortStableFunc(s.params, func(p, q parameter) int { return p.rank - q.rank })
 	if s.result = pick(); isC && g.has(Aggregates) && g.oneIn(4) {
 		s.result = parameter{t: choose(g, g.types.Struct(ir.I64, ir.I64), g.types.Struct(ir.Double, ir.Double), g.types.Struct(ir.Double, ir.I32))}
@@ -132,25 +155,50 @@ func (g *generator) signature() signature {
 
 // call writes a new function and calls it. Some values are loaded first, to be live across the call.
 func (g *generator) call() {
-	s := g.signature()
+	s := g.signature(g.oneIn(2) || g.foreign)
 	g.apart(func(uint64) { g.function(s) })
 	var kept []*value
 	for range choose(g, 0, 0, 4, 24) {
 		g.optional(func() { kept = append(kept, g.source(g.numberType())) })
 	}
+	g.offer(g.prepareCall("call", s)())
+	g.offerAll(kept)
+}
+
+// prepareTailCall writes a function that the caller can end by jumping to. Half have the caller's
+// own parameters, so that the arguments change places.
+func (g *generator) prepareTailCall(caller signature) func() *value {
+	g.depth++
+	defer func() { g.depth-- }()
+	s := g.signature(caller.isC)
+	if s.result = caller.result; g.oneIn(2) {
+		s.params, s.conv = caller.params, caller.conv
+	}
+	g.apart(func(uint64) { g.function(s) })
+	return g.prepareCall("tail call", s)
+}
+
+// prepareCall computes the operands of a call, and returns a function that writes the call itself.
+func (g *generator) prepareCall(keyword string, s signature) func() *value {
 	var args []string
+	callee := &value{t: ir.Ptr, text: "@" + s.name}
 	g.apart(func(uint64) {
-		for _, p := range s.params {
-			text := "%" + p.role
-			if p.byVal > 0 {
-				text = g.emit(ir.Ptr, "getelementptr inbounds i64, ptr %%in, i64 %d", g.random.IntN(32)).text
-			} else if p.role == "" {
-				text = g.operandOrConstant(p.t).text
-			}
-			args = append(args, g.format("%s %s%s", p.t, p.attrs, text))
+		if g.has(IndirectBranches) && g.oneIn(5) {
+			cell := g.alloca("ptr")
+			g.line("store volatile %s, %s", callee, cell)
+			callee = g.emit(ir.Ptr, "load volatile ptr, %s", cell)
 		}
 	})
-	call := strings.TrimSpace("call " + string(s.conv))
-	g.offer(g.emit(s.result.t, "%s %s%s @%s(%s)", call, s.result.attrs, s.result.t, s.name, strings.Join(args, ", ")))
-	g.offerAll(kept)
+	g.eachParameter(s, func(p parameter) {
+		text := "%" + p.role
+		if p.byVal > 0 {
+			text = g.emit(ir.Ptr, "getelementptr inbounds i64, ptr %%in, i64 %d", g.random.IntN(32)).text
+		} else if p.role == "" {
+			text = g.operandOrConstant(p.t).text
+		}
+		args = append(args, g.format("%s %s%s", p.t, p.attrs, text))
+	})
+	return func() *value {
+		return g.emit(s.result.t, "%s %s%s %s(%s)", strings.TrimSpace(keyword+" "+string(s.conv)), s.result.attrs, s.result.t, callee.text, strings.Join(args, ", "))
+	}
 }

@@ -28,11 +28,12 @@ const (
 	Vectors
 	OddVectors // of any length, and with OddIntegers of any width
 	Aggregates
-	Allocas
+	Allocas // and memcpy, memmove and memset
+	DynamicAllocas
 	Atomics
 	Calls
-	ForeignCalls // to and from functions that another compiler builds, with C's types
-	IndirectBranches
+	ForeignCalls     // to and from functions that another compiler builds, with C's types
+	IndirectBranches // and indirect calls
 	FloatRemainders
 	HalfFloats
 	QuadFloats
@@ -45,7 +46,7 @@ const (
 
 // FeatureNames names the features, from the lowest bit up.
 var FeatureNames = []string{
-	"odd-integers", "huge-integers", "vectors", "odd-vectors", "aggregates", "allocas", "atomics", "calls", "foreign-calls",
+	"odd-integers", "huge-integers", "vectors", "odd-vectors", "aggregates", "allocas", "dynamic-allocas", "atomics", "calls", "foreign-calls",
 	"indirect-branches", "float-remainders", "half-floats", "quad-floats", "x87-floats", "foreign-byval",
 }
 

@@ -26,7 +26,12 @@ func (g *generator) declareVariables() {
 				g.variables = append(g.variables, variable{address, t})
 				return
 			}
-			address := g.alloca(g.format("[%d x i8], align %d", unionSize, choose(g, 8, 16, 64)))
+			var address *value
+			if align := choose(g, 8, 16, 64); g.has(DynamicAllocas) && g.oneIn(6) {
+				address = g.emit(ir.Ptr, "alloca i8, %s, align %d", g.binary("add", g.below(ir.I64, 128), g.integer(ir.I64, unionSize)), align)
+			} else {
+				address = g.alloca(g.format("[%d x i8], align %d", unionSize, align))
+			}
 			if g.oneIn(2) {
 				g.fill(address, unionSize)
 			} else {
@@ -97,7 +102,7 @@ func (g *generator) useVariable() {
 // useMemory reads the input, or updates the output, through a computed address.
 func (g *generator) useMemory() {
 	t := choose(g, ir.I8, ir.I16, ir.I32, ir.I64)
-	switch kind := g.random.IntN(8); {
+	switch kind := g.random.IntN(9); {
 	case kind < 3:
 		index := g.below(choose(g, ir.I8, ir.I32, ir.I64), 16)
 		address := g.emit(ir.Ptr, "getelementptr inbounds [%d x %s], %s, %s, i64 1", choose(g, 1, 2, 3), t, g.operand(ir.Ptr), index)
@@ -106,6 +111,8 @@ func (g *generator) useMemory() {
 		g.offer(g.compare(choose(g, "icmp eq", "icmp ult", "icmp uge"), g.operand(ir.Ptr), g.operand(ir.Ptr)))
 	case kind == 4 && g.has(Atomics):
 		g.useAtomics(t)
+	case kind == 6 && g.has(Allocas):
+		g.moveBytes()
 	case kind == 5 && g.has(Vectors):
 		g.useMask(ir.Vector(choose(g, 2, 4, 8), t))
 	default:
@@ -117,6 +124,18 @@ func (g *generator) useMemory() {
 		g.line("store %s, %s", g.binary(choose(g, "add", "sub", "or", "xor"), choose(g, old, g.emit(t, "load %s, %s", t, cells)), g.operandOrConstant(t)), cells)
 		g.offer(g.emit(t, "load %s, %s", t, either))
 	}
+}
+
+// moveBytes copies some of the input to the output, then shifts and fills parts of it.
+func (g *generator) moveBytes() {
+	size := 1 + g.random.IntN(choose(g, 16, 70, 200))
+	area := g.output(2 * size)
+	inside := func() *value {
+		return g.emit(ir.Ptr, "getelementptr inbounds i8, %s, i64 %d", area, g.random.IntN(size+1))
+	}
+	g.copyBytes("memcpy", inside(), g.operand(ir.Ptr), g.integer(ir.I64, size))
+	g.copyBytes("memmove", inside(), inside(), g.integer(ir.I64, g.random.IntN(size+1)))
+	g.fill(inside(), g.random.IntN(size))
 }
 
 func (g *generator) useAtomics(t ir.Type) {
