@@ -157,7 +157,9 @@ func recipeOf(f *mir.Func, ops []mir.Operand) uint32 {
 	return f.VRegs[ops[0].ID].Remat
 }
 
-// sameRecipe reports whether two instructions make the same constant.
+// sameRecipe reports whether two instructions make the same constant. The Imm of the result counts:
+// it may say how the register is divided into lanes.
 func sameRecipe(f *mir.Func, x, y *mir.Instr) bool {
-	return x.Op == y.Op && x.Aux == y.Aux && slices.Equal(f.Operands(x)[1:], f.Operands(y)[1:])
+	a, b := f.Operands(x), f.Operands(y)
+	return x.Op == y.Op && x.Aux == y.Aux && a[0].Imm == b[0].Imm && slices.Equal(a[1:], b[1:])
 }
