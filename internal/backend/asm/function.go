@@ -187,8 +187,10 @@ func (p *Printer) endFunction(g *ir.Global) {
 	}
 	p.label(stemEnd, p.number).Byte(':').End()
 	if symbol := p.globals[g.ID].symbol; !p.machO {
-		p.Op(".size").Str(symbol).Comma()
-		p.label(stemEnd, p.number).Byte('-').Str(symbol).End()
+		p.inAnySyntax(symbol, func() {
+			p.Op(".size").Str(symbol).Comma()
+			p.label(stemEnd, p.number).Byte('-').Str(symbol).End()
+		})
 	}
 	p.endFrame()
 	p.jumpTables(g)

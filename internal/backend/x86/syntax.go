@@ -1,8 +1,6 @@
 package x86
 
 import (
-	"strings"
-
 	"github.com/gollc/gollc/internal/backend/asm"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
@@ -277,12 +275,5 @@ func (p *printer) isIntelWord(leaf uint32) bool {
 		return false
 	}
 	global, _ := dag.GlobalRef(ir.Value(leaf))
-	name := strings.ToLower(p.Symbol(global))
-	if _, ok := registerNamed(name); ok || name[0] == '"' {
-		return true
-	}
-	const reserved = " and or xor not mod shl shr eq ne lt le gt ge offset ptr short near far flat size length type " +
-		"byte word dword fword qword mmword tbyte oword xmmword ymmword zmmword rip eip cs ds es fs gs ss st mm xmm ymm zmm k cr dr tmm bnd " +
-		"ip eiz riz flags eflags rflags fpsw fpcw fpsr fpcr mxcsr dirflag ssp fs_base gs_base "
-	return strings.Contains(reserved, " "+strings.TrimRight(name, "0123456789")+" ")
+	return asm.ConfusesIntel(p.Symbol(global))
 }
