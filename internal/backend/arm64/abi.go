@@ -139,7 +139,8 @@ func (g *generator) assign(a *assignment, sig *sdag.Signature) bool {
 func partSize(part *sdag.Part) int64 {
 	switch {
 	case part.Type.IsVector():
-		return either[int64](part.Size <= 8, 8, 16)
+		// Lanes count at their width in the register, which for a mask is more than in memory.
+		return either[int64](part.Member.Lanes()*part.Type.Bits() <= 64, 8, 16)
 	case part.Count == 1 && part.Member.IsInt() && !part.Member.IsVector() && part.Size <= 2:
 		return int64(part.Size)
 	}

@@ -295,7 +295,7 @@ func (g *generator) shiftAmount(v ir.Value, t ir.Type) mir.Operand {
 	for range 4 {
 		if x, c, ok := g.withConstant(v, ir.OpAnd); ok && c&needed == needed {
 			v = x
-		} else if op := g.Op(v); op == ir.OpZExt || op == ir.OpSExt || op == ir.OpTrunc || op == ir.OpSExtInReg {
+		} else if op := g.Op(v); op == ir.OpZExt || op == ir.OpSExt || op == ir.OpTrunc && g.Type(v) != ir.I1 || op == ir.OpSExtInReg {
 			v = g.Arg(v, 0)
 			if g.Type(v) == ir.I1 && op == ir.OpSExt {
 				return g.compute("neg", g.temp(t), as(g.Use(v), viewOf(t)))
