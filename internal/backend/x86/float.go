@@ -116,7 +116,7 @@ func (g *generator) selectFMA(v ir.Value) {
 		op = opVfmaddsub + mir.Opcode(ir.FMAForm(n.Aux)&ir.NegateAddend)
 	}
 	reads := func(v ir.Value) bool { return g.readsAs(&instructions[op], 2, w, v) }
-	if reads(x) || g.HasOneUse(y) && !reads(y) {
+	if reads(x) || g.HasOneUse(y) && !g.HasOneUse(x) && !reads(y) {
 		x, y = y, x
 	}
 	inputs, overwritten := [...]input{g.use(x), {}, {}}, 3
