@@ -20,13 +20,14 @@ type Combiner struct {
 	rewrite.Engine
 
 	values     []ir.Value // scratch: the arguments of a new phi, or lanes
+	lastPhi    ir.Value   // of the block that afterPhis searched last
 	dominators analysis.Dominators
 	dominated  bool // dominators describes this function
 }
 
 // Run simplifies f.
 func (c *Combiner) Run(f *ir.Func, control *rewrite.Control) {
-	c.dominated = false
+	c.dominated, c.lastPhi = false, ir.NoValue
 	c.Start(f, control, nil)
 	c.Drain(c.visit)
 }

@@ -121,13 +121,25 @@ func (c *Combiner) shrinkPhi(phi ir.Value) ir.Value {
 			return c.Keep("shrink-phi", "an extension has other users")
 		}
 	}
-	place := c.FirstNonPhi(c.At)
+	place := c.afterPhis(phi)
 	if c.isPad(place) || !c.Fire("shrink-phi") {
 		return ir.NoValue
 	}
 	shrunk := c.Emit(ir.OpPhi, narrow, 0, c.values...)
 	c.Before = place
 	return c.Emit(ir.OpZExt, c.Type(phi), 0, shrunk)
+}
+
+// afterPhis returns the first instruction of phi's block that is not a phi. It resumes its last
+// search, so that shrinking all the phis of a block takes linear time.
+func (c *Combiner) afterPhis(phi ir.Value) ir.Value {
+	if c.Node(c.lastPhi).Block != c.Node(phi).Block {
+		c.lastPhi = phi
+	}
+	for c.Op(c.Next(c.lastPhi)) == ir.OpPhi {
+		c.lastPhi = c.Next(c.lastPhi)
+	}
+	return c.Next(c.lastPhi)
 }
 
 // usedOnlyBy reports whether v, the i-th argument of user, has no other user. Of all the arguments

@@ -35,6 +35,7 @@ type Engine struct {
 	fuel     int      // how many more rewrites may fire
 
 	stack    []ir.Value
+	wide     []ir.Value  // to visit once the stack is empty
 	released []ir.Value  // have lost a use since the last visit
 	nodes    []nodeState // by Value; nodes beyond its end are new
 	blocks   []ir.Block  // the reachable ones, each after its dominators
@@ -61,7 +62,7 @@ func (e *Engine) Start(f *ir.Func, control *Control, legality Legality) {
 	e.fuel = fuelPerNode*f.NumValues() + spareFuel
 	e.nodes = ir.Cleared(e.nodes, f.NumValues())
 	e.reached = ir.Cleared(e.reached, f.NumBlocks())
-	e.stack, e.released = e.stack[:0], e.released[:0]
+	e.stack, e.wide, e.released = e.stack[:0], e.wide[:0], e.released[:0]
 	e.blocks = append(e.blocks[:0], f.Entry())
 	e.reached[f.Entry()] = true
 	for i := 0; i < len(e.blocks); i++ {
@@ -82,7 +83,10 @@ func (e *Engine) Start(f *ir.Func, control *Control, legality Legality) {
 
 // Drain visits nodes until the worklist is empty, erasing those that nothing needs.
 func (e *Engine) Drain(visit Visitor) {
-	for e.settle(); len(e.stack) > 0; e.settle() {
+	for e.settle(); len(e.stack)+len(e.wide) > 0; e.settle() {
+		if len(e.stack) == 0 {
+			e.stack, e.wide = e.wide, e.stack
+		}
 		v := e.stack[len(e.stack)-1]
 		e.stack = e.stack[:len(e.stack)-1]
 		e.nodes[v].idle = true
@@ -182,11 +186,19 @@ func (e *Engine) Exhausted() bool { return e.fuel == 0 }
 // Legal reports whether a rewrite may make a node with this opcode and type.
 func (e *Engine) Legal(op ir.Op, t ir.Type) bool { return e.legality == nil || e.legality.Legal(op, t) }
 
+// A node with more arguments than this waits until the stack is empty, or a phi would be scanned
+// again for each argument that changes.
+const maxEagerArgs = 16
+
 // Push has v visited again.
 func (e *Engine) Push(v ir.Value) {
 	if int(v) < len(e.nodes) && e.nodes[v].idle {
 		e.nodes[v].idle = false
-		e.stack = append(e.stack, v)
+		if len(e.Args(v)) > maxEagerArgs {
+			e.wide = append(e.wide, v)
+		} else {
+			e.stack = append(e.stack, v)
+		}
 	}
 }
 

@@ -8,7 +8,9 @@ import (
 //go:generate go run ../../../tools/rulegen
 
 // FoldsOffset allows a 32-bit displacement, with or without an index.
-func (g *generator) FoldsOffset(offset int64, _ bool) bool { return offset == int64(int32(offset)) }
+func (g *generator) FoldsOffset(offset int64, _ int, _ bool) bool {
+	return offset == int64(int32(offset))
+}
 
 // Combine applies the rules in combine.rules.
 func (g *generator) Combine(c *combine.Combiner, v ir.Value) ir.Value {

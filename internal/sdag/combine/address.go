@@ -1,6 +1,7 @@
 package combine
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gollc/gollc/internal/ir"
@@ -22,14 +23,15 @@ func (c *Combiner) combineAdd(v ir.Value) ir.Value {
 	if offset, ok := c.ConstInt(c.Arg(v, 1)); ok {
 		return c.joinOffsets(v, offset)
 	}
-	if !c.isAddress(v, maxOffsetDepth) {
+	size := c.accessSize(v, maxOffsetDepth)
+	if size == 0 {
 		return ir.NoValue
 	}
 	for i, term := range c.Args(v) {
 		offset, from := c.findOffset(term, 0, maxOffsetDepth)
 		// Elsewhere, the old add may be outside a loop, and the access may have room for only
 		// one of an index and an offset.
-		if offset == 0 || !c.hooks.FoldsOffset(offset, c.Node(from).Block != c.At) || !c.Fire("offset-outward") {
+		if offset == 0 || !c.hooks.FoldsOffset(offset, size, c.Node(from).Block != c.At) || !c.Fire("offset-outward") {
 			continue
 		}
 		args := [2]ir.Value(c.Args(v))
@@ -55,7 +57,8 @@ func (c *Combiner) joinOffsets(v ir.Value, offset int64) ir.Value {
 		}
 		return ir.NoValue
 	}
-	if !c.hooks.FoldsOffset(offset, false) || c.Node(inner).Block != c.At && !c.isAddress(v, 0) || !c.Fire("join-offsets") {
+	size := c.accessSize(v, 0)
+	if !c.hooks.FoldsOffset(offset, max(size, 1), false) || size == 0 && c.Node(inner).Block != c.At || !c.Fire("join-offsets") {
 		return ir.NoValue
 	}
 	return c.Apply(ir.OpAdd, base, c.SignedConst(c.Type(v), offset))
@@ -85,25 +88,28 @@ func (c *Combiner) splitAddress(address ir.Value) (base ir.Value, offset int64) 
 	return address, 0
 }
 
-// isAddress reports whether v serves only as an address, or through up to depth adds as part of one.
-func (c *Combiner) isAddress(v ir.Value, depth int) bool {
+// accessSize returns the size of the smallest access that v is the address of, or through up to
+// depth adds a part of the address. It returns 0 if v has any other use.
+func (c *Combiner) accessSize(v ir.Value, depth int) int {
 	if c.NumUses(v) > maxAddressUsers {
-		return false
+		return 0
 	}
+	size := math.MaxUint8
 	for user, i := range c.Uses(v) {
-		switch op := c.Op(user); {
-		case op == ir.OpLoad, op == ir.OpStore && i == 1:
-		case op != ir.OpAdd || depth == 0:
-			return false
+		switch n := c.Node(user); {
+		case n.Op == ir.OpLoad, n.Op == ir.OpStore && i == 1:
+			size = min(size, n.Mem().Size())
+		case n.Op != ir.OpAdd || depth == 0:
+			return 0
 		case c.Op(c.Arg(user, 1)) == ir.OpConst:
-			if !c.isAddress(user, 0) {
-				return false
-			}
-		case !c.HasOneUse(v) || !c.isAddress(user, depth-1):
-			return false
+			size = min(size, c.accessSize(user, 0))
+		case c.HasOneUse(v):
+			size = c.accessSize(user, depth-1)
+		default:
+			return 0
 		}
 	}
-	return true
+	return size
 }
 
 // findOffset looks in a term of an address for an add of a constant, and returns that node and

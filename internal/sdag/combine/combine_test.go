@@ -20,9 +20,9 @@ func (plain) Legal(ir.Op, ir.Type) bool { return true }
 // rich adds the fused forms and generous addressing.
 type rich struct{ FMAForms }
 
-func (rich) Legal(ir.Op, ir.Type) bool    { return true }
-func (rich) FoldsOffset(int64, bool) bool { return true }
-func (rich) AllowsMisaligned() bool       { return true }
+func (rich) Legal(ir.Op, ir.Type) bool         { return true }
+func (rich) FoldsOffset(int64, int, bool) bool { return true }
+func (rich) AllowsMisaligned() bool            { return true }
 
 func pass(hooks Hooks) rewritetest.Pass {
 	var c Combiner

@@ -29,9 +29,9 @@ type Hooks interface {
 	// Fusion says when a product and a sum of type t should become an OpFMA, if that is legal.
 	Fusion(t ir.Type) Fusion
 
-	// FoldsOffset reports whether an access takes this constant offset from a base, or if indexed,
-	// from a base plus an index.
-	FoldsOffset(offset int64, indexed bool) bool
+	// FoldsOffset reports whether an access of size bytes takes this constant offset from a base,
+	// or if indexed, from a base plus an index.
+	FoldsOffset(offset int64, size int, indexed bool) bool
 	// SelectsConstants reports whether choosing between two constants takes one instruction.
 	SelectsConstants() bool
 	// AllowsMisaligned reports whether a scalar access may have less than its natural alignment.
@@ -88,9 +88,9 @@ func (Defaults) HasFMAForms() bool { return false }
 // Fusion fuses a product that has no other use.
 func (Defaults) Fusion(ir.Type) Fusion { return FuseOneUse }
 
-// FoldsOffset allows 12 bits forwards or 8 backwards, and no index.
-func (Defaults) FoldsOffset(offset int64, indexed bool) bool {
-	return !indexed && offset >= -256 && offset < 4096
+// FoldsOffset allows 4,096 elements forwards or 256 bytes backwards, and no index.
+func (Defaults) FoldsOffset(offset int64, size int, indexed bool) bool {
+	return !indexed && offset >= -256 && offset < 4096*int64(size)
 }
 
 // SelectsConstants says no.
