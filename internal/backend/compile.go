@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/backend/layout"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/backend/regalloc"
@@ -8,6 +9,7 @@ import (
 	"github.com/gollc/gollc/internal/rewrite"
 	"github.com/gollc/gollc/internal/sdag"
 	"github.com/gollc/gollc/internal/sdag/combine"
+	"github.com/gollc/gollc/internal/sdag/induction"
 )
 
 // Stage names a step of the pipeline.
@@ -36,6 +38,8 @@ type Compiler struct {
 
 	builder   sdag.Builder
 	combiner  combine.Combiner
+	flow      analysis.Flow
+	reducer   induction.Reducer
 	selector  Selector
 	code      mir.Func
 	allocator regalloc.Allocator
@@ -58,9 +62,13 @@ func (c *Compiler) Compile(out []byte, f *ir.Func) []byte {
 				c.combiner.Granted = c.Options.grantedFlags(f.Global)
 				c.combiner.Run(&dag.Func, gen, c.Control)
 			}
+			c.flow.Compute(&dag.Func)
+			if optimize && gen.Machine() != nil { // an assembler that allocates registers does this too
+				c.reducer.Run(&dag.Func, &c.flow, gen, c.Control)
+			}
 		case StageSelect:
 			code, c.selector.Optimize = &c.code, optimize
-			c.selector.run(dag, gen, code)
+			c.selector.run(dag, &c.flow, gen, code)
 		case StageRegalloc:
 			if machine := gen.Machine(); machine != nil {
 				c.allocator.Run(code, machine, optimize, c.Options.Verify)

@@ -19,9 +19,9 @@ type Selector struct {
 	Optimize bool
 
 	set     InstructionSet
-	dom     analysis.Dominators
-	loops   analysis.Loops
-	freq    analysis.Frequencies
+	dom     *analysis.Dominators
+	loops   *analysis.Loops
+	freq    *analysis.Frequencies
 	values  []valueState  // by ir.Value
 	blocks  []blockState  // by ir.Block
 	alias   []mir.VReg    // by VReg; see Alias

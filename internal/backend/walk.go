@@ -3,6 +3,7 @@ package backend
 import (
 	"slices"
 
+	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/sdag"
@@ -16,15 +17,13 @@ type blockState struct {
 }
 
 // run selects dag into code.
-func (s *Selector) run(dag *sdag.DAG, set InstructionSet, code *mir.Func) {
+func (s *Selector) run(dag *sdag.DAG, flow *analysis.Flow, set InstructionSet, code *mir.Func) {
+	s.dom, s.loops, s.freq = &flow.Dominators, &flow.Loops, &flow.Frequencies
 	s.DAG, s.set, s.Code = dag, set, code
 	s.current, s.origin, s.stretch = ir.NoValue, 0, 0
 	s.pending, s.shared, s.back, s.hoisted, s.alias = s.pending[:0], s.shared[:0], s.back[:0], s.hoisted[:0], s.alias[:0]
 	code.Reset(dag)
 	code.DynamicStack = dag.MayContain(ir.OpDynAlloca)
-	s.dom.Compute(&dag.Func)
-	s.loops.Compute(&dag.Func, &s.dom)
-	s.freq.Compute(&dag.Func, &s.dom, &s.loops)
 	set.BeginSelection(s)
 
 	s.values = ir.Cleared(s.values, dag.NumValues())

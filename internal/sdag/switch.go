@@ -161,8 +161,15 @@ func (g caseGroup) destinations() int {
 
 // worthTesting reports whether bit tests can dispatch g, and take fewer branches than comparisons.
 func (g caseGroup) worthTesting() bool {
+	if g.span() >= limbBits {
+		return false
+	}
+	comparisons := len(g)
+	for _, r := range g {
+		comparisons += pick(r.low < r.high, 1, 0)
+	}
 	count := g.destinations()
-	return g.span() < limbBits && count <= maxBitTests && len(g) >= count+2
+	return len(g) > 1 && count <= maxBitTests && comparisons >= min(2*count+1, 6)
 }
 
 // weightOf returns the weight of a branch to some groups: from the profile, or else by their size.

@@ -125,5 +125,8 @@ func expandMinMaxNum(b *sdag.Builder, o sdag.Operation) ir.Value {
 // ScalesIndex reports whether an address can scale its index by a shift.
 func (g *generator) ScalesIndex(_ ir.Mem, shift int) bool { return shift <= 3 }
 
+// OffsetsIndex says that every address has room for a displacement.
+func (g *generator) OffsetsIndex() bool { return true }
+
 // AllowsMisaligned says that a scalar access needs no alignment.
 func (g *generator) AllowsMisaligned() bool { return true }

@@ -12,6 +12,8 @@ type Hooks interface {
 
 	// ScalesIndex reports whether an access can take the address base + (index << shift).
 	ScalesIndex(access ir.Mem, shift int) bool
+	// OffsetsIndex reports whether such an address can also have a constant offset.
+	OffsetsIndex() bool
 	// CommutesWithShift reports whether it is desirable to move a constant shl through the
 	// logic operation that it shifts.
 	CommutesWithShift(dag *ir.Func, shl ir.Value) bool
@@ -67,6 +69,9 @@ type Defaults struct{}
 
 // ScalesIndex says that there are no scaled addressing modes.
 func (Defaults) ScalesIndex(ir.Mem, int) bool { return false }
+
+// OffsetsIndex says no.
+func (Defaults) OffsetsIndex() bool { return false }
 
 // CommutesWithShift has no objection.
 func (Defaults) CommutesWithShift(*ir.Func, ir.Value) bool { return true }
