@@ -25,6 +25,7 @@ type Builder struct {
 	known   []ir.Value // recent pure nodes, by hash
 
 	aggregates aggregateShapes
+	lifetimes  lifetimes
 	switches   switchScratch
 	operands   []ir.Value // the arguments of the call being made
 	arguments  []val
@@ -63,7 +64,9 @@ func (b *Builder) reset() {
 	b.dom.Compute(f)
 	b.heads = ir.Cleared(b.heads, f.NumBlocks())
 	b.vals = ir.Cleared(b.vals, f.NumValues())
+	b.lifetimes.sharers = b.lifetimes.sharers[:0]
 	if b.optimize {
+		b.lifetimes.compute(f, b.dom.RPO)
 		b.known = ir.Cleared(b.known, int(ir.AlignOfBytes(uint64(2*f.NumValues()+256)).Bytes()))
 	}
 	b.out, b.current = ir.Builder{Func: &b.Func}, f.Entry()

@@ -38,7 +38,17 @@ func (b *Builder) alloca(v ir.Value) val {
 			b.Protected = b.Protected || fixed > 1 && size >= threshold || b.holdsArray(element, threshold)
 		}
 	}
-	return b.single(t, b.newSlot(t, object))
+	host := b.lifetimes.hostOf(v)
+	switch {
+	case host == nil:
+		return b.single(t, b.newSlot(t, object))
+	case host.slot == ir.NoValue:
+		host.slot = b.newSlot(t, object)
+	}
+	slot := b.Node(host.slot).Aux
+	shared := &b.Slots[slot]
+	*shared = StackObject{max(shared.Size, object.Size), max(shared.Align, object.Align), shared.Array || object.Array}
+	return b.single(t, b.Leaf(ir.OpSlot, t, slot))
 }
 
 func (b *Builder) newSlot(t ir.Type, object StackObject) ir.Value {
