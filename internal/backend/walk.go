@@ -144,7 +144,7 @@ func (s *Selector) selectNode(v ir.Value) {
 		s.Emit(mir.Jump, 0)
 	case ir.OpUnreachable:
 		s.Emit(mir.Unreachable, 0)
-	case ir.OpFreeze:
+	case ir.OpFreeze, ir.OpPin:
 		s.Alias(v, s.Reg(s.Arg(v, 0)))
 	case ir.OpInvoke:
 		s.Code.Blocks[s.blocks[s.block].id].Pad = s.Signature(v).Pad

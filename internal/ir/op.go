@@ -173,6 +173,7 @@ const (
 	OpNarrow      // (low, high): the lanes of both, truncated to half their width
 	OpReduce      // (vector): all lanes combined by the integer Op in Aux
 	OpThreadLocal // (global): the address of this thread's copy
+	OpPin         // (x) itself, but as an effect: what is computed between two of them stays there
 	OpDynAlloca   // (bytes); Aux: an Align
 	OpJumpTable   // (index): goes to Succs[Func.Indices[index]]
 	OpTailCall    // like Call, and returns the callee's results

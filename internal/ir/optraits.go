@@ -212,6 +212,7 @@ var opTable = [FirstTargetOp]struct {
 	OpNarrow:             {"narrow", 0},
 	OpReduce:             {"reduce", 0},
 	OpThreadLocal:        {"threadlocal", 0},
+	OpPin:                {"pin", effectful},
 	OpDynAlloca:          {"dynalloca", effectful},
 	OpJumpTable:          {"jumptable", terminator},
 	OpTailCall:           {"tailcall", terminator},

@@ -151,9 +151,11 @@ func (b *Builder) floatToInteger(op ir.Op, x val, t ir.Type) val {
 	case hasSigned && t == ir.I32:
 		return b.cast(ir.OpTrunc, b.cast(ir.OpFPToSI, x, ir.I64), t)
 	case hasSigned && t == ir.I64:
+		// Take 2^63 off a large number, which is exact, and put it back afterwards.
 		half := b.powerOfTwo(x.typ, 63, false)
-		large := b.op(ir.OpXor, b.cast(ir.OpFPToSI, b.op(ir.OpFSub, x, half), t), b.signBit(t))
-		return b.choose(b.compare(ir.FOLT, x, half), b.cast(ir.OpFPToSI, x, t), large)
+		large := b.compare(ir.FOGE, x, half)
+		rest := b.cast(ir.OpFPToSI, b.op(ir.OpFSub, x, b.choose(large, half, b.number(x.typ, 0))), t)
+		return b.op(ir.OpXor, rest, b.shift(ir.OpShl, b.cast(ir.OpZExt, large, t), 63))
 	case op == ir.OpFPToUI:
 		return b.libcall("__fixuns"+formatOf(x.typ).mode+integerMode(t), t, x)
 	}

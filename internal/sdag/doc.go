@@ -28,7 +28,7 @@
 // Constants are OpConst, OpWideConst, OpUndef, OpGlobal (with an offset), OpSlot, OpSymbol,
 // OpBlockAddress, and OpAggregate for a vector of numbers and undefs. There are no constant
 // expressions and no poison constant. OpFreeze stays, to stop rewrites from relying on the flags
-// behind it, but never reaches a target.
+// behind it, but neither it nor OpPin reaches a target.
 //
 // A target selects these on all of its types without being asked: integer add, sub, mul, and, or,
 // xor, shifts, icmp, trunc, zext, sext and OpSExtInReg of 8, 16 or 32 bits, on scalars; select on an

@@ -27,6 +27,9 @@ func (b *Builder) intrinsic(v ir.Value) val {
 		b.transfer(transfer)
 		return val{}
 	}
+	if name, ok := strings.CutPrefix(string(id), "experimental.constrained."); ok {
+		return b.constrained(name, v, t)
+	}
 	switch id {
 	case "expect", "expect.with.probability", "ssa.copy", "launder.invariant.group", "strip.invariant.group",
 		"annotation", "ptr.annotation", "threadlocal.address":
@@ -41,6 +44,8 @@ func (b *Builder) intrinsic(v ir.Value) val {
 		return b.hold(b.Bool(true))
 	case "objectsize": // unknown: 0 as a lower bound, or all ones as an upper one
 		return b.integer(t, int64(b.immediate(v, 1))-1)
+	case "is.fpclass":
+		return b.classify(b.arg(v, 0), b.immediate(v, 1))
 	case "ptrmask":
 		return b.op(ir.OpAnd, b.arg(v, 0), b.not(b.resize(ir.OpZExt, b.not(b.arg(v, 1)), t)))
 	case "load.relative":
@@ -59,7 +64,7 @@ func (b *Builder) intrinsic(v ir.Value) val {
 		}
 		return b.fixedPoint(op, signed, strings.HasSuffix(string(id), ".sat"), b.arg(v, 0), b.arg(v, 1), int(b.immediate(v, 2)))
 	}
-	if result, ok := b.floatIntrinsic(id, v, t); ok {
+	if result, ok := b.floatIntrinsic(id, t, func(i int) val { return b.arg(v, i) }); ok {
 		return result
 	}
 	if result, ok := b.vectorIntrinsic(id, v, t); ok {
@@ -77,22 +82,23 @@ func (b *Builder) immediate(v ir.Value, i int) uint64 {
 	return c
 }
 
-func (b *Builder) floatIntrinsic(id ir.IntrinsicID, v ir.Value, t ir.Type) (val, bool) {
+// floatIntrinsic computes the intrinsics on floats whose arguments are all values.
+func (b *Builder) floatIntrinsic(id ir.IntrinsicID, t ir.Type, arg func(i int) val) (val, bool) {
 	switch id {
 	case "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "exp", "exp2", "exp10", "log", "log2", "log10":
-		return b.libm(string(id), t, b.arg(v, 0)), true
+		return b.libm(string(id), t, arg(0)), true
 	case "pow", "atan2":
-		return b.libm(string(id), t, b.arg(v, 0), b.arg(v, 1)), true
+		return b.libm(string(id), t, arg(0), arg(1)), true
 	case "powi":
-		return b.integerPower(b.arg(v, 0), b.arg(v, 1)), true
+		return b.integerPower(arg(0), arg(1)), true
 	case "ldexp":
-		exponent := b.arg(v, 1)
+		exponent := arg(1)
 		if exponent.typ.Bits() > 32 {
 			exponent = b.with(ir.OpSMax, b.with(ir.OpSMin, exponent, 1<<31-1), -1<<31)
 		}
-		return b.libm("ldexp", t, b.arg(v, 0), b.resize(ir.OpSExt, exponent, exponent.typ.WithElem(ir.I32))), true
+		return b.libm("ldexp", t, arg(0), b.resize(ir.OpSExt, exponent, exponent.typ.WithElem(ir.I32))), true
 	case "lround", "llround", "lrint", "llrint":
-		x, rounding := b.arg(v, 0), ir.OpRint
+		x, rounding := arg(0), ir.OpRint
 		if strings.HasSuffix(string(id), "round") {
 			rounding = ir.OpRound
 		}
@@ -101,30 +107,28 @@ func (b *Builder) floatIntrinsic(id ir.IntrinsicID, v ir.Value, t ir.Type) (val,
 		}
 		return b.resize(ir.OpSExt, b.libm(string(id), t.WithElem(ir.I64), x), t), true
 	case "sincos":
-		return b.pair(t, b.op(ir.OpSin, b.arg(v, 0)), b.op(ir.OpCos, b.arg(v, 0))), true
+		return b.pair(t, b.op(ir.OpSin, arg(0)), b.op(ir.OpCos, arg(0))), true
 	case "modf":
-		x := b.arg(v, 0)
+		x := arg(0)
 		whole := b.op(ir.OpFTrunc, x)
 		fraction := b.choose(b.compare(ir.FOEQ, x, whole), b.number(x.typ, 0), b.op(ir.OpFSub, x, whole))
 		return b.pair(t, b.op(ir.OpCopySign, fraction, x), whole), true
 	case "frexp":
-		x := b.arg(v, 0)
+		x := arg(0)
 		exponents := x.typ.WithElem(ir.I32)
 		slot := b.temporary(exponents)
 		fraction := func(i int) val {
 			return b.libm("frexp", x.typ.Elem(), b.laneOrScalar(x, i), b.hold(b.at(slot, 4*i).address))
 		}
 		return b.pair(t, b.eachLane(x.typ, fraction), b.resize(ir.OpSExt, b.load(exponents, slot), b.Module.Types.Get(t).Fields[1])), true
-	case "is.fpclass":
-		return b.classify(b.arg(v, 0), b.immediate(v, 1)), true
 	case "canonicalize": // multiplying by a one that no rewrite can see quiets a signalling NaN
 		one := b.powerOfTwo(t, 0, false)
 		hidden := b.build(t, one.len(), func(i int) ir.Value { return b.node(ir.OpFreeze, b.Type(b.part(one, i)), 0, b.part(one, i)) })
-		return b.op(ir.OpFMul, b.arg(v, 0), hidden), true
+		return b.op(ir.OpFMul, arg(0), hidden), true
 	case "convert.from.fp16":
-		return b.cast(ir.OpFPExt, b.bitcast(b.arg(v, 0), ir.Half), t), true
+		return b.cast(ir.OpFPExt, b.bitcast(arg(0), ir.Half), t), true
 	case "convert.to.fp16":
-		return b.bitcast(b.cast(ir.OpFPTrunc, b.arg(v, 0), ir.Half), t), true
+		return b.bitcast(b.cast(ir.OpFPTrunc, arg(0), ir.Half), t), true
 	}
 	return val{}, false
 }
