@@ -185,7 +185,7 @@ func (c *Constraints) tie(input int, digits string) error {
 	switch {
 	case err != nil || output >= input || c.Operands[output].Kind != Output || c.Operands[input].Kind != Input:
 		return errors.New("only an input can be tied, and only to an earlier output")
-	case c.Operands[output].Tie != None:
+	case c.Operands[output].Tie != None && c.Operands[output].Tie != input:
 		return errors.New("two inputs are tied to one output")
 	}
 	c.Operands[input].Tie, c.Operands[output].Tie = output, input

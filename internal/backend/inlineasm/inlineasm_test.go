@@ -61,3 +61,9 @@ func TestExpand(t *testing.T) {
 		}
 	}
 }
+
+func TestRepeatedTie(t *testing.T) {
+	if c, err := Parse("=r,0m0m"); err != nil || c.Operands[1].Tie != 0 {
+		t.Errorf("got %+v, %v", c, err)
+	}
+}
