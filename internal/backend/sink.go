@@ -30,7 +30,8 @@ func (s *Selector) Sink() {
 	s.sinks = ir.Cleared(s.sinks, s.NumBlocks())
 	for i := len(s.dom.RPO) - 1; i >= 0; i-- {
 		b := s.dom.RPO[i]
-		for v, prev := s.Terminator(b), ir.NoValue; v != ir.NoValue && s.Op(v) != ir.OpPhi; v = prev {
+		for prev := s.Terminator(b); prev != ir.NoValue && s.Op(prev) != ir.OpPhi; {
+			v := prev
 			prev = s.Prev(v)
 			if op := s.Op(v); !op.IsPure() && s.MayWrite(v) {
 				s.sinks[b].writes = true

@@ -304,10 +304,10 @@ func (g *generator) isCarry(v ir.Value) bool {
 func (g *generator) carryTest(v ir.Value) test {
 	x, y := g.Arg(v, 0), g.Arg(v, 1)
 	w := widthOf(g.Type(x))
-	switch pred := g.Node(v).Pred(); {
-	case pred == ir.EQ:
+	switch g.Node(v).Pred() {
+	case ir.EQ:
 		return comparison(opCmp, w, condB, g.use(x), imm(1))
-	case pred == ir.UGT:
+	case ir.UGT:
 		x, y = y, x
 	}
 	if g.IsConstant(x) || g.IsConstant(y) {

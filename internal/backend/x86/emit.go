@@ -249,13 +249,5 @@ func (g *generator) regOrImm(v ir.Value, w width) input {
 	return g.use(v)
 }
 
-// operand returns the integer v as an immediate, from memory or in a register.
-func (g *generator) operand(v ir.Value, w width) input {
-	if x, ok := g.immediate(v, w); ok {
-		return imm(x)
-	}
-	return g.regOrMem(v, w)
-}
-
 func fits8(x int64) bool  { return x == int64(int8(x)) }
 func fits32(x int64) bool { return x == int64(int32(x)) }

@@ -74,9 +74,9 @@ func (p *printer) set() {
 
 func (p *printer) conditionalMove(c cond, w width) {
 	result, otherwise, then := p.operand(0), p.operand(1), p.operand(2)
-	switch {
-	case result == otherwise:
-	case result == then:
+	switch result {
+	case otherwise:
+	case then:
 		c, then = c.inverse(), otherwise
 	default:
 		p.put(opMov, w, result, otherwise)

@@ -1,8 +1,6 @@
 package x86
 
 import (
-	"encoding/binary"
-
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 )
@@ -313,10 +311,3 @@ func (g *generator) materializeFloat(v ir.Value, r mir.VReg) {
 
 // zeroVector returns a register of type t, which is not an integer, whose bits are all zero.
 func (g *generator) zeroVector(t ir.Type) input { return g.use(g.Zero(t)) }
-
-// pooledWord returns a constant of 4 or 8 bytes in memory.
-func (g *generator) pooledWord(bits uint64, w width) input {
-	entry := mir.PoolEntry{Size: int(w)}
-	binary.LittleEndian.PutUint64(entry.Bytes[:], bits)
-	return g.pooled(entry)
-}

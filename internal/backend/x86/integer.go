@@ -143,19 +143,22 @@ func (g *generator) selectBitManipulation(v ir.Value) bool {
 		x, y := args[0], args[1]
 		inverted, isInverted := g.foldedWith(y, ir.OpXor, -1)
 		lessOne, isLessOne := g.foldedWith(y, ir.OpAdd, -1)
-		if n, ok := g.lowMaskLength(y); ok && g.has(featureBMI2) {
-			g.emit(opBzhi, w, g.Reg(v), g.regOrMem(x, w), g.use(n))
-		} else if n, ok := g.shiftedConstant(inverted, 1); isInverted && ok {
-			g.emit(opBtr, w, g.Reg(v), g.consume(x), g.use(g.countBits(n, w)))
-		} else if !g.has(featureBMI) {
+		length, isLowMask := g.lowMaskLength(y)
+		position, isOneBit := g.shiftedConstant(inverted, 1)
+		switch {
+		case isLowMask && g.has(featureBMI2):
+			g.emit(opBzhi, w, g.Reg(v), g.regOrMem(x, w), g.use(length))
+		case isInverted && isOneBit:
+			g.emit(opBtr, w, g.Reg(v), g.consume(x), g.use(g.countBits(position, w)))
+		case !g.has(featureBMI):
 			continue
-		} else if isInverted {
+		case isInverted:
 			g.emit(opAndn, w, g.Reg(v), g.use(inverted), g.regOrMem(x, w))
-		} else if isLessOne && lessOne == x {
+		case isLessOne && lessOne == x:
 			g.emit(opBlsr, w, g.Reg(v), g.use(x))
-		} else if g.Op(y) == ir.OpSub && g.IsZero(g.Arg(y, 0)) && g.Arg(y, 1) == x {
+		case g.Op(y) == ir.OpSub && g.IsZero(g.Arg(y, 0)) && g.Arg(y, 1) == x:
 			g.emit(opBlsi, w, g.Reg(v), g.use(x))
-		} else {
+		default:
 			continue
 		}
 		return true

@@ -103,10 +103,17 @@ func (g *generator) narrowArithmetic(v ir.Value) {
 }
 
 // (x + y) & 0xffffffff  =>  zext(trunc x + trunc y)
+// (x + 208) & 0xff      =>  (x - 48) & 0xff, whose immediate is shorter.
 func (g *generator) narrowMasked(v ir.Value) {
-	if x := g.Arg(v, 0); g.isConst(g.Arg(v, 1), 0xffffffff) && g.Type(v) == ir.I64 && g.isNarrowable(x) {
+	x := g.Arg(v, 0)
+	switch mask, ok := g.ConstInt(g.Arg(v, 1)); {
+	case !ok || !g.HasOneUse(x) || !isGeneral(g.Type(v)):
+	case mask == 0xffffffff && g.isNarrowable(x):
 		g.narrow(x)
 		g.Define(v, ir.OpZExt, 0, x)
+	case (mask == 0xff || mask == 0xffff) && g.Op(x) == ir.OpAdd && g.Op(g.Arg(x, 1)) == ir.OpConst:
+		c := ir.SignExtend(g.Node(g.Arg(x, 1)).Aux, bits.Len64(uint64(mask)))
+		g.SetArg(x, 1, g.SignedConst(g.Type(x), c))
 	}
 }
 

@@ -161,9 +161,45 @@ func (e expander) multiply(x, y ir.Value) ir.Value {
 	}
 	cross := e.Zero(e.t)
 	for _, pair := range [...][2]ir.Value{{x, y}, {y, x}} {
-		if !clearAbove(pair[0], 32) {
+		if !clearAbove(pair[0], 32) && !e.oddLanesAreZero(pair[0]) {
 			cross = e.op(ir.OpAdd, e.instruction(opPmuludq, e.with(ir.OpLShr, pair[0], 32), pair[1]), cross)
 		}
 	}
-	return e.op(ir.OpAdd, e.instruction(opPmuludq, x, y), e.with(ir.OpShl, cross, 32))
+	return e.op(ir.OpAdd, e.instruction(opPmuludq, e.unmasked(x), e.unmasked(y)), e.with(ir.OpShl, cross, 32))
+}
+
+// unmasked drops a mask that keeps the low half of each 64-bit lane, which is all that pmuludq reads.
+func (e expander) unmasked(v ir.Value) ir.Value {
+	if e.Op(v) == ir.OpAnd && e.Arg(v, 1) == e.Const(e.t, ir.I32.Mask()) {
+		return e.Arg(v, 0)
+	}
+	return v
+}
+
+// oddLanesAreZero reports whether v is a vector of i32 in disguise whose odd lanes are zero, which is
+// how the mask of _mm_mul_epu32 looks once it has moved through a shuffle.
+func (e expander) oddLanesAreZero(v ir.Value) bool {
+	if e.Op(v) != ir.OpBitcast || e.Type(e.Arg(v, 0)).Elem() != ir.I32 {
+		return false
+	}
+	const depth = 3
+	for lane := 1; lane < 2*e.t.Lanes(); lane += 2 {
+		if !e.laneIsZero(e.Arg(v, 0), lane, depth) {
+			return false
+		}
+	}
+	return true
+}
+
+func (e expander) laneIsZero(v ir.Value, lane, depth int) bool {
+	switch op, lanes := e.Op(v), e.Type(v).Lanes(); {
+	case e.IsConstant(v):
+		return e.IsZero(e.Member(v, lane))
+	case depth > 0 && op == ir.OpAnd:
+		return e.laneIsZero(e.Arg(v, 0), lane, depth-1) || e.laneIsZero(e.Arg(v, 1), lane, depth-1)
+	case depth > 0 && op == ir.OpShuffle:
+		from := int(e.Indices(v)[lane])
+		return from >= 0 && e.laneIsZero(e.Arg(v, from/lanes), from%lanes, depth-1)
+	}
+	return false
 }
