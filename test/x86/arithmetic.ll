@@ -292,27 +292,31 @@ define double @from_unsigned(i64 %x) {
 define i64 @to_unsigned(double %x) {
 ; V1-LABEL: to_unsigned:
 ; V1:       # %bb.0:
-; V1-NEXT:    movaps %xmm0, %xmm1
-; V1-NEXT:    addsd {{\.?LCPI[0-9]+_[0-9]+}}(%rip), %xmm1
-; V1-NEXT:    cvttsd2si %xmm1, %rax
-; V1-NEXT:    movabsq $-9223372036854775808, %rcx
-; V1-NEXT:    xorq %rcx, %rax
-; V1-NEXT:    cvttsd2si %xmm0, %rcx
+; V1-NEXT:    xorl %eax, %eax
+; V1-NEXT:    ucomisd {{\.?LCPI[0-9]+_[0-9]+}}(%rip), %xmm0
+; V1-NEXT:    setae %al
 ; V1-NEXT:    movsd {{\.?LCPI[0-9]+_[0-9]+}}(%rip), %xmm1
-; V1-NEXT:    ucomisd %xmm0, %xmm1
-; V1-NEXT:    cmovaq %rcx, %rax
+; V1-NEXT:    movsd {{\.?LCPI[0-9]+_[0-9]+}}(%rip), %xmm2
+; V1-NEXT:    cmpsd $2, %xmm0, %xmm2
+; V1-NEXT:    andps %xmm1, %xmm2
+; V1-NEXT:    subsd %xmm2, %xmm0
+; V1-NEXT:    cvttsd2si %xmm0, %rcx
+; V1-NEXT:    shlq $63, %rax
+; V1-NEXT:    xorq %rcx, %rax
 ; V1-NEXT:    retq
 ;
 ; V3-LABEL: to_unsigned:
 ; V3:       # %bb.0:
-; V3-NEXT:    vaddsd {{\.?LCPI[0-9]+_[0-9]+}}(%rip), %xmm0, %xmm1
-; V3-NEXT:    vcvttsd2si %xmm1, %rax
-; V3-NEXT:    movabsq $-9223372036854775808, %rcx
-; V3-NEXT:    xorq %rcx, %rax
-; V3-NEXT:    vcvttsd2si %xmm0, %rcx
+; V3-NEXT:    xorl %eax, %eax
+; V3-NEXT:    vucomisd {{\.?LCPI[0-9]+_[0-9]+}}(%rip), %xmm0
+; V3-NEXT:    setae %al
 ; V3-NEXT:    vmovsd {{\.?LCPI[0-9]+_[0-9]+}}(%rip), %xmm1
-; V3-NEXT:    vucomisd %xmm0, %xmm1
-; V3-NEXT:    cmovaq %rcx, %rax
+; V3-NEXT:    vcmpsd $13, %xmm1, %xmm0, %xmm2
+; V3-NEXT:    vandps %xmm1, %xmm2, %xmm1
+; V3-NEXT:    vsubsd %xmm1, %xmm0, %xmm0
+; V3-NEXT:    vcvttsd2si %xmm0, %rcx
+; V3-NEXT:    shlq $63, %rax
+; V3-NEXT:    xorq %rcx, %rax
 ; V3-NEXT:    retq
 ;
   %r = fptoui double %x to i64
