@@ -29,6 +29,10 @@ const (
 // appendInterfaceParts is appendParts for a value that crosses an interface.
 func (b *Builder) appendInterfaceParts(parts []Part, t ir.Type, param int, kind interfaceKind) []Part {
 	first := len(parts)
+	if least := b.traits.MinPassedVectorBits; kind == function && t.IsVector() && t.IsInt() && t.TotalBits() < least &&
+		(t.Lanes() == 2 || t.Lanes() == 4 || t.Lanes() == 8) {
+		t = t.WithElem(ir.Int(least / t.Lanes()))
+	}
 	parts = b.appendParts(parts, t, 0)
 	for i := first; i < len(parts); i++ {
 		parts[i].Param = param
@@ -76,6 +80,9 @@ func (b *Builder) send(x val, attrs ir.Attr, parts []Part) {
 	} else if attrs.Has(ir.AttrZeroExt) {
 		ext = ir.OpZExt
 	}
+	if x.typ.IsVector() && x.typ.IsInt() && parts[0].Member != x.typ {
+		x = b.cast(ir.OpSExt, x, parts[0].Member)
+	}
 	if x = b.usual(x); ext != anyExtend && x.typ.IsInt() && !x.typ.IsVector() {
 		x = b.widen(ext, x)
 	}
@@ -90,6 +97,9 @@ func (b *Builder) send(x val, attrs ir.Attr, parts []Part) {
 
 // receive returns the value of type t whose parts have crossed an interface in the given nodes.
 func (b *Builder) receive(t ir.Type, parts []Part, node func(i int) ir.Value) val {
+	if t.IsVector() && t.IsInt() && parts[0].Member != t {
+		return b.cast(ir.OpTrunc, b.receive(parts[0].Member, parts, node), t)
+	}
 	// All nodes come first, so that nothing stands between a call and its results.
 	x := b.build(b.plain(t), len(parts), node)
 	for i, part := range parts {

@@ -19,6 +19,8 @@ type Traits struct {
 	MaxCopyUnits int
 	// MinCmpXchgBits is the width of the narrowest cmpxchg. Narrower atomics work on the whole word.
 	MinCmpXchgBits int
+	// MinPassedVectorBits is the size to which a call widens the lanes of a shorter integer vector.
+	MinPassedVectorBits int
 	// Predicates says that i1 has registers of its own, so inline asm and intrinsics take it as it is.
 	Predicates bool
 	// CheapBranches says that a branch on `a && b` is better as two branches.

@@ -13,11 +13,6 @@ func (g *generator) assignOrRefuse(a *assignment, sig *sdag.Signature) {
 	if !g.assign(a, sig) {
 		g.Refuse("the calling convention %s is not supported on AArch64", sig.Conv)
 	}
-	for _, param := range sig.Params {
-		if param.Attrs.Has(ir.AttrSwiftError | ir.AttrInAlloca | ir.AttrPreallocated) {
-			g.Refuse("swifterror, inalloca and preallocated arguments are not supported on AArch64")
-		}
-	}
 }
 
 // SelectEntry receives the parameters, and then does what the rest of the function turned out to need.

@@ -179,33 +179,39 @@ func (p *printer) Prologue() {
 		p.hint(either[int64](p.gen.keyB, hintSignB, hintSignA))
 		p.CFINegateRAState()
 	}
-	// Compact unwinding takes only the finished frame.
-	lowered := func(depth int64) {
-		if !p.gen.darwin {
-			p.CFA(cfiNames[sp], depth)
+	// Compact unwinding takes only the finished frame, and in this order.
+	stepwise := !p.gen.darwin
+	if !f.pushesAtOnce() {
+		if p.add(sp, sp, -f.saved); stepwise {
+			p.CFA(cfiNames[sp], f.saved)
 		}
 	}
-	if !f.pushesAtOnce() {
-		p.add(sp, sp, -f.saved)
-		lowered(f.saved)
-	}
 	for _, s := range slices.Backward(f.saves) {
-		p.moveSaved(opStore, s)
-		lowered(f.saved)
+		if p.moveSaved(opStore, s); stepwise {
+			p.CFA(cfiNames[sp], f.saved)
+		}
+	}
+	if stepwise {
+		p.describeSaves()
 	}
 	if f.record {
 		p.add(fp, sp, f.saved-f.recordDepth())
 		p.CFA(cfiNames[fp], f.recordDepth())
 	}
-	p.lowerStack()
-	for _, s := range f.saves {
+	if p.lowerStack(); !stepwise {
+		p.describeSaves()
+	}
+	if f.base != sp {
+		p.add(f.base, sp, 0)
+	}
+}
+
+func (p *printer) describeSaves() {
+	for _, s := range p.frame.saves {
 		if s.high != s.low {
 			p.CFISaved(cfiNames[s.high], int64(s.access().size())-s.depth)
 		}
 		p.CFISaved(cfiNames[s.low], -s.depth)
-	}
-	if f.base != sp {
-		p.add(f.base, sp, 0)
 	}
 }
 

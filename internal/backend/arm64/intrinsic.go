@@ -190,6 +190,8 @@ func (g *generator) selectTargetIntrinsic(v ir.Value, name string) {
 		g.emit(name, number(int(g.immediateArg(v, 0, either[uint64](name == "hint", 127, 15)))))
 	case "break":
 		g.emit("brk", mask(g.immediateArg(v, 0, 0xffff)))
+	case "cls64":
+		g.emit("cls", as(g.result(v), viewX), as(g.Use(g.argument(v, 0)), viewX))
 	case "clrex":
 		g.emit(name)
 	case "prefetch":

@@ -75,7 +75,7 @@ func (g *generator) selectLanewise(v ir.Value) {
 		}
 		g.Alias(v, bytes.VReg())
 	default:
-		if op != ir.OpAbs || !g.folds(x, ir.OpSub) || !g.selectLong(v, "abdl", x, ir.NoValue) {
+		if op != ir.OpAbs || !g.selectDistance(v, v, ir.NoValue) {
 			g.selectDirect(v, vectorMnemonics[op])
 		}
 	}
@@ -110,6 +110,8 @@ func (g *generator) accumulate(v, sum, term ir.Value, add bool) bool {
 			g.update(either(add, "mla", "mls"), g.def(v), g.Consume(sum), g.use(g.Arg(term, 0)), g.use(g.Arg(term, 1)))
 		}
 		return true
+	case ir.OpAbs:
+		return add && g.selectDistance(v, term, sum)
 	case opLongProduct:
 		g.selectLongProduct(v, either(add, "mlal", "mlsl"), term, sum)
 		return true
@@ -120,6 +122,25 @@ func (g *generator) accumulate(v, sum, term ir.Value, add bool) bool {
 		}
 	}
 	return false
+}
+
+// selectDistance selects v, which is abs (x - y) or else adds that to sum, if the difference cannot wrap.
+func (g *generator) selectDistance(v, abs, sum ir.Value) bool {
+	difference := g.Arg(abs, 0)
+	if !g.folds(difference, ir.OpSub) {
+		return false
+	}
+	x, y := g.Arg(difference, 0), g.Arg(difference, 1)
+	switch {
+	case g.selectLong(v, either(sum == ir.NoValue, "abdl", "abal"), difference, sum):
+	case !g.Node(difference).Flags.Has(ir.NSW):
+		return false
+	case sum == ir.NoValue:
+		g.emit("sabd", g.def(v), g.use(x), g.use(y))
+	default:
+		g.update("saba", g.def(v), g.Consume(sum), g.use(x), g.use(y))
+	}
+	return true
 }
 
 func (g *generator) selectVectorLogic(v ir.Value) {
