@@ -1,7 +1,7 @@
 // The intrinsics that arm_neon.h and arm_acle.h leave in IR give what clang's own code gives.
 // DEFINE: %{clang} = clang --target=aarch64-linux-gnu -march=armv8.6-a+fp16+aes+sha3 -ffp-contract=off
 // RUN: %{clang} -O1 -c %s -o %t.o && aarch64-linux-gnu-gcc %t.o -o %t && qemu-aarch64 %t > %t.want
-// RUN: %{clang} -O1 -S -emit-llvm %s -o - | llc -verify-machineinstrs -o %t.s && %{clang} -c %t.s -o %t.o
+// RUN: %{clang} -O1 -S -emit-llvm %s -o - | llc -verify-machineinstrs -o %t.s && clang --target=aarch64-linux-gnu -c %t.s -o %t.o
 // RUN: aarch64-linux-gnu-gcc %t.s -o %t && qemu-aarch64 %t | diff %t.want -
 #include <arm_acle.h>
 #include <arm_neon.h>

@@ -1,6 +1,10 @@
 package arm64
 
-import "github.com/gollc/gollc/internal/backend/mir"
+import (
+	"strconv"
+
+	"github.com/gollc/gollc/internal/backend/mir"
+)
 
 // An opcode is a way of printing. Comments give the operands in parentheses and the meaning of Aux.
 const (
@@ -39,6 +43,26 @@ const (
 	// firstSequence starts the opcodes that are printed from a template; see [sequences].
 	firstSequence
 )
+
+var opcodeNames = [...]string{
+	opInteger: "mov", opFloatBits: "fmov", opPoolLoad: "ldr.pool", opAddress: "address", opPage: "adrp", opTableAddress: "address",
+	opLoad: "ldr", opStore: "str", opLoadPair: "ldp", opStorePair: "stp", opBranch: "b.cond", opBranchZero: "cbz", opBranchBit: "tbz",
+	opJumpTable: "br.table", opCall: "bl", opTailCall: "b.tail", opReturn: "ret", opInlineAsm: "asm", opAllocate: "alloca",
+	opSetGuard: "guard.set", opCheckGuard: "guard.check",
+}
+
+// describe names an instruction in a dump.
+func describe(in *mir.Instr) string {
+	switch {
+	case in.Op <= opConditional:
+		return string(appendPacked(nil, in.Aux))
+	case in.Op >= opLoad && in.Op <= opStorePair:
+		return opcodeNames[in.Op] + "." + strconv.Itoa(access(in.Aux).size())
+	case in.Op < firstSequence:
+		return opcodeNames[in.Op]
+	}
+	return "sequence." + strconv.Itoa(int(in.Op-firstSequence))
+}
 
 // A word of up to ten letters and digits is packed six bits to a character, so that instructions
 // hold their mnemonics without pointers or a table of every one.

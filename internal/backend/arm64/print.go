@@ -29,17 +29,29 @@ func (g *generator) Print(out []byte, f *mir.Func) []byte {
 	p.layOutFrame(f)
 	p.polish(f, g.Optimize)
 	p.Buf = out
-	for _, extension := range extensions {
-		if g.used.Has(extension.feature) {
-			p.Op(".arch_extension").Str(extension.name).End()
-		}
-	}
+	p.announceExtensions()
 	start := p.Buf
 	p.far = p.far[:0]
 	for {
 		p.size, p.branches, p.starts = 0, p.branches[:0], ir.Cleared(p.starts, len(f.Blocks))
 		if out = p.Printer.Print(start, f); !p.relax() {
 			return out
+		}
+	}
+}
+
+// announceExtensions tells the assembler of the optional instructions that the function may have.
+func (p *printer) announceExtensions() {
+	g, needed := p.gen, p.gen.used
+	if needed&(featSHA3|featDotProd|featBF16|featI8MM) != 0 && !g.darwin {
+		p.Op(".arch").Str("armv8.2-a").End() // GNU as refuses these on anything older
+	}
+	if len(g.assembly.Statements) > 0 {
+		needed = g.features
+	}
+	for _, extension := range extensions {
+		if needed.Has(extension.feature) {
+			p.Op(".arch_extension").Str(extension.name).End()
 		}
 	}
 }

@@ -59,7 +59,7 @@ func newMachine() *mir.Machine {
 		names[i], names[v0+i] = "x"+strconv.Itoa(int(i)), "v"+strconv.Itoa(int(i))
 	}
 	names[sp], names[zr] = "sp", "xzr"
-	return &mir.Machine{Names: names, Classes: []mir.ClassInfo{
+	return &mir.Machine{Names: names, Describe: describe, Classes: []mir.ClassInfo{
 		classGeneral: {Bank: 0, Order: general, Size: 8, Align: 3},
 		classFloat:   {Bank: 1, Order: vector, Size: 8, Align: 3},
 		classVector:  {Bank: 1, Order: vector, Size: 16, Align: 4, CallsClobber: v8to15},

@@ -38,7 +38,6 @@ func (g *generator) Select(v ir.Value) {
 		g.selectBranch(g.Arg(v, 0))
 	case ir.OpCall, ir.OpInvoke, ir.OpCallBr, ir.OpTailCall:
 		if g.Op(g.Arg(v, 0)) == ir.OpInlineAsm {
-			g.used = g.features // the text may need any of them
 			g.assembly.Select(g.Selector, g, opInlineAsm)
 		} else {
 			g.selectCall(v)

@@ -66,16 +66,20 @@ func (d *dumper) block(b BlockID) {
 var sharedNames = [FirstTargetOpcode]string{"nop", "copy", "receive", "jump", "unreachable"}
 
 func (d *dumper) instr(in *Instr) {
+	aux := in.Aux
 	switch {
 	case in.Op < FirstTargetOpcode:
 		d.printf("  %s", sharedNames[in.Op])
+	case d.machine.Describe != nil:
+		d.printf("  %s", d.machine.Describe(in))
+		aux = 0
 	case d.machine.OpcodeName != nil:
 		d.printf("  %s", d.machine.OpcodeName(in.Op))
 	default:
 		d.printf("  op%d", in.Op)
 	}
-	if in.Aux != 0 {
-		d.printf(".%x", in.Aux)
+	if aux != 0 {
+		d.printf(".%x", aux)
 	}
 	separator := " "
 	for _, o := range d.f.Operands(in) {

@@ -62,6 +62,8 @@ type Machine struct {
 	Names   []string // by PReg, for all of them
 	// OpcodeName, if set, names the target's instructions in dumps.
 	OpcodeName func(Opcode) string
+	// Describe, if set, stands for both the opcode and Aux instead.
+	Describe func(*Instr) string
 }
 
 // VRegInfo describes a virtual register.
