@@ -80,7 +80,8 @@ func (g *generator) selectStore(v ir.Value) {
 	a := accessOf(m) &^ signExtends
 	switch {
 	case m.Ordering().Releases():
-		g.emitSized("stlr", m.Size(), g.stored(value, a), as(g.Use(g.Arg(v, 1)), viewIndirect))
+		// It takes only a general register, so a bitcast cannot be skipped.
+		g.emitSized("stlr", m.Size(), as(g.useOrZero(value), a.view(g.Type(value))), as(g.Use(g.Arg(v, 1)), viewIndirect))
 	case l.partner != ir.NoValue:
 		g.selectPair(opStorePair, v, l.partner, g.stored(value, a), g.stored(g.Arg(l.partner, 0), a))
 	case g.storeZeros(v), g.storeLane(v):
