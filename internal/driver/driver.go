@@ -20,6 +20,7 @@ import (
 	"github.com/gollc/gollc/internal/ir/verify"
 	"github.com/gollc/gollc/internal/irparse"
 	"github.com/gollc/gollc/internal/rewrite"
+	"github.com/gollc/gollc/internal/simplify"
 	"github.com/gollc/gollc/internal/triple"
 )
 
@@ -83,6 +84,7 @@ type session struct {
 	target    backend.Target
 	unit      backend.Unit // nil in `gollc opt`
 	functions []function   // by GlobalID
+	callees   simplify.Callees
 	workers   []*worker
 	clock     stopwatch // for the serial stages
 
@@ -188,7 +190,7 @@ func (s *session) read(options irparse.Options) (err error) {
 		return err
 	}
 	m := s.file.Module
-	s.functions = make([]function, len(m.Globals))
+	s.functions, s.callees = make([]function, len(m.Globals)), simplify.NewCallees(m)
 	if s.config.IgnoreOptNone {
 		dropOptNone(m)
 	}

@@ -127,7 +127,7 @@ func (w *worker) globalsIn(f *ir.Func) []ir.GlobalID {
 // reset gives the worker fresh workspaces: at first, and after a function that failed or was followed.
 func (w *worker) reset() {
 	*w = worker{session: w.session, watch: w.watch, control: w.control, reader: w.file.NewBodyReader()}
-	w.simplifier = simplify.Simplifier{Control: &w.control, Read: w.read, Combine: w.combiner.Run}
+	w.simplifier = simplify.Simplifier{Control: &w.control, Read: w.read, Callees: w.callees, Combine: w.combiner.Run}
 	if w.unit != nil {
 		w.backEnd = backend.Compiler{Options: &w.config.Options, Generator: w.unit.NewGenerator(), Control: &w.control, Observe: w.observe}
 	}

@@ -1,8 +1,10 @@
 package simplify
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/rewrite"
@@ -10,11 +12,12 @@ import (
 
 // What counts as a tiny function. Sizes are in instructions that cost something, after clean-up.
 const (
-	maxTinySize   = 60
-	maxLeafCalls  = 0.6 // for each run
-	maxTinyFrame  = 256
-	maxRawInstrs  = 5 * maxTinySize
-	maxSourceSize = 200 * maxRawInstrs // bytes; spares reading a body that has too many instructions
+	maxTinySize    = 60
+	maxUncleanSize = maxTinySize * 3 / 2 // spares cleaning up a body that will not shrink enough
+	maxLeafCalls   = 0.6                 // for each run
+	maxTinyFrame   = 256
+	maxRawInstrs   = 5 * maxTinySize
+	maxSourceSize  = 120 * maxRawInstrs // bytes; spares reading a body that has too many instructions
 )
 
 // callee is a function as the inliner sees it: cleaned up, but with its own calls still in place,
@@ -30,25 +33,31 @@ type callee struct {
 	heat        []heat // by Value, for calls
 }
 
+// Callees remembers the functions that have been prepared for inlining, for all workers of a module.
+// Two may prepare the same one at once, with the same result.
+type Callees []struct{ tiny, forced atomic.Pointer[callee] }
+
+// NewCallees returns an empty table for the functions of m.
+func NewCallees(m *ir.Module) Callees { return make(Callees, len(m.Globals)) }
+
 // calleeOf reads and remembers g. A function that is too large is only read if it is forced.
 func (s *Simplifier) calleeOf(g *ir.Global, forced bool) *callee {
-	in := &s.inliner
-	key := 2 * int(g.ID)
+	in, entry := &s.inliner, &s.Callees[g.ID].tiny
 	if forced {
-		key++
+		entry = &s.Callees[g.ID].forced
 	}
-	in.callees = ir.Extended(in.callees, key+1)
-	if in.callees[key] == nil {
-		c := &callee{}
-		in.callees[key] = c
+	c := entry.Load()
+	if c == nil {
+		c = &callee{}
 		if in.spare == nil {
 			in.spare = &ir.Func{}
 		}
 		if c.why = s.prepare(g, in.spare, forced, c); c.why == "" {
 			c.body, in.spare = in.spare, nil
 		}
+		entry.Store(c)
 	}
-	return in.callees[key]
+	return c
 }
 
 // prepare fills in c from the body of g, and returns why it cannot be inlined, or "".
@@ -72,14 +81,12 @@ func (s *Simplifier) prepare(g *ir.Global, f *ir.Func, forced bool, c *callee) s
 	s.Promote(f)
 	lowerExpectations(f)
 	s.CleanControlFlow(f)
+	if c.measure(f); !forced && c.size > maxUncleanSize {
+		return tooLarge
+	}
 	s.cleanUp(f)
-
-	for _, b := range f.Order {
-		for v := range f.Instrs(b) {
-			if why := c.add(f, v); why != "" {
-				return why
-			}
-		}
+	if why := c.measure(f); why != "" {
+		return why
 	}
 	if !forced && (c.size > maxTinySize || c.frameBytes > maxTinyFrame || c.hasAsm) {
 		return tooLarge
@@ -98,6 +105,17 @@ func (s *Simplifier) prepare(g *ir.Global, f *ir.Func, forced bool, c *callee) s
 	}
 	c.isLeaf = calls < maxLeafCalls
 	return ""
+}
+
+// measure describes the body afresh, and returns why it cannot move to another function, or "".
+func (c *callee) measure(f *ir.Func) (why string) {
+	*c = callee{}
+	for _, b := range f.Order {
+		for v := range f.Instrs(b) {
+			why = cmp.Or(why, c.add(f, v))
+		}
+	}
+	return why
 }
 
 // add accounts for one instruction, and returns why it cannot move to another function, or "".

@@ -27,9 +27,8 @@ const (
 )
 
 type inliner struct {
-	callees []*callee // two for each GlobalID: when tiny, and when forced
-	spare   *ir.Func
-	sites   []site // the last is next, so that splitting a block never moves an instruction twice
+	spare   *ir.Func // for reading the next callee
+	sites   []site   // the last is next, so that splitting a block never moves an instruction twice
 	history []inlined
 
 	// isInterposed says that, by the module's flag, any symbol that is not dso_local may be replaced.

@@ -37,6 +37,8 @@ type Simplifier struct {
 	Control *rewrite.Control
 	// Read fills a function with the body of a callee. Without it, nothing is inlined.
 	Read func(*ir.Global, *ir.Func) error
+	// Callees goes with Read, and may be shared between workers.
+	Callees Callees
 	// Combine simplifies instructions between the passes. It may be nil.
 	Combine func(*ir.Func, *rewrite.Control)
 

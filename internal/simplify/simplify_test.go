@@ -56,7 +56,7 @@ func checkPasses(t *testing.T, c *irgen.Case, control *rewrite.Control) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &Simplifier{Control: control, Read: file.NewBodyReader().Read, Combine: new(instcombine.Combiner).Run}
+	s := &Simplifier{Control: control, Read: file.NewBodyReader().Read, Callees: NewCallees(file.Module), Combine: new(instcombine.Combiner).Run}
 	bodies := map[*ir.Global]*ir.Func{}
 	body := func(g *ir.Global) *ir.Func {
 		if bodies[g] == nil {
