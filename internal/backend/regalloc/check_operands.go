@@ -43,7 +43,7 @@ func (c *checker) matchBlock(b mir.BlockID) {
 	}
 	if c.f.Terminator(b).Flags&mir.Indirect != 0 {
 		for _, e := range c.f.Blocks[b].Succs {
-			if int(e.Block) >= len(c.before) && c.f.Blocks[e.Block].Taken == 0 {
+			if added := &c.f.Blocks[e.Block]; int(e.Block) >= len(c.before) && c.f.Blocks[added.Succs[0].Block].Taken != 0 {
 				failf(b, "an indirect jump cannot reach bb%d", e.Block)
 			}
 		}

@@ -142,7 +142,7 @@ func (a *Allocator) isIndirect(b mir.BlockID) bool { return a.f.Terminator(b).Fl
 func (a *Allocator) planSharedTargets() {
 	a.rewritten, a.handovers = a.rewritten[:0], ir.Cleared(a.handovers, len(a.blocks))
 	for b := range a.blocks {
-		if block := &a.f.Blocks[b]; block.Taken != 0 && len(block.Preds) > 1 {
+		if preds := a.f.Blocks[b].Preds; len(preds) > 1 && slices.ContainsFunc(preds, func(e mir.Edge) bool { return a.isIndirect(e.Block) }) {
 			a.unifyArrivals(mir.BlockID(b))
 		}
 	}
