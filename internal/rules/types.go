@@ -43,8 +43,8 @@ func (r *Rule) inferPattern(t *Term) *Type {
 	if t.Form != Operation {
 		return t.Type
 	}
-	if t.inherits {
-		failf("only a result can take the same flags")
+	if t.inherits || t.Op == ir.FirstTargetOp {
+		failf("only a result can take the same flags, or have a target's opcode")
 	}
 	if t.hasAux() {
 		r.bindAux(t)

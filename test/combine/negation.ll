@@ -373,3 +373,31 @@ define float @not_contracted(float %a, float %b, float %c) {
   %r = fsub contract float %c, %m
   ret float %r
 }
+
+; Sine is odd, even once it has become a call.
+define float @odd_function(float %a) {
+; X86-LABEL: odd_function:
+; X86: sinf
+; A64-LABEL: odd_function:
+; A64: sinf
+  %n = fneg float %a
+  %x = call float @llvm.sin.f32(float %n)
+  %r = fneg float %x
+  ret float %r
+}
+
+; Kept: cosine is not.
+define float @even_function(float %a) {
+; X86-LABEL: even_function:
+; X86: vxorps
+; X86: cosf
+; X86: vxorps
+; A64-LABEL: even_function:
+; A64: fneg
+; A64: cosf
+; A64: fneg
+  %n = fneg float %a
+  %x = call float @llvm.cos.f32(float %n)
+  %r = fneg float %x
+  ret float %r
+}

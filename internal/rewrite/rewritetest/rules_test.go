@@ -4,22 +4,30 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gollc/gollc/internal/interp"
+	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/rewrite/rewritetest"
 	"github.com/gollc/gollc/internal/rewrite/rewritetest/testdata/planted"
 	"github.com/gollc/gollc/internal/rules"
 )
+
+func andNot(_ *ir.Func, _ ir.Value, args []interp.Value) interp.Value {
+	return interp.Scalar(args[0].Bits.And(args[1].Bits.Not()))
+}
 
 func TestPlantedRulesAreCaught(t *testing.T) {
 	wrong, err := rules.Load("testdata/planted")
 	if err != nil || len(wrong) != len(planted.Rewrites) {
 		t.Fatalf("%d rules for %d matchers: %v", len(wrong), len(planted.Rewrites), err)
 	}
-	set := rewritetest.RuleSet{Apply: planted.Apply, Names: planted.Rewrites}
 	for _, rule := range wrong {
+		set := rewritetest.RuleSet{Apply: planted.Apply, Names: planted.Rewrites, Target: andNot}
 		want := "before:" // a counterexample
 		switch rule.Name {
 		case "repeats-undef":
 			want = "wrong for undef"
+		case "swapped-operands":
+			want, set.DAG = "on [", true
 		case "never-fires":
 			want = "never fired"
 		}

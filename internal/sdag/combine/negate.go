@@ -67,6 +67,10 @@ func (c *Combiner) GenericNegationCost(v ir.Value, depth int) Cost {
 		}
 	case ir.OpFPExt, ir.OpFPTrunc, ir.OpSin:
 		return c.NegationCost(c.Arg(v, 0), depth+1)
+	case ir.OpResult:
+		if call := c.Arg(v, 0); c.callsSin(call) {
+			return c.NegationCost(c.Arg(call, 1), depth+1)
+		}
 	}
 	return NotFree
 }
@@ -94,6 +98,9 @@ func (c *Combiner) GenericNegate(v ir.Value, depth int) ir.Value {
 	case ir.OpFMA: // -(x * y + z)  =>  -x * y + -z
 		i, _ := c.cheaperOperand(v, depth)
 		args[i], args[2] = c.Negate(args[i], depth+1), c.Negate(args[2], depth+1)
+	case ir.OpResult: // only v sees the result, so the call can change in place
+		c.SetOperand(args[0], 1, c.Negate(c.Arg(args[0], 1), depth+1))
+		return v
 	default: // -f(x)  =>  f(-x)
 		args[0] = c.Negate(args[0], depth+1)
 	}
@@ -142,6 +149,16 @@ func (c *Combiner) sinkNegation(v ir.Value) ir.Value {
 	}
 	c.Node(x).Flags = flags
 	return c.Keep("negate-fneg", "negating the operand is not free")
+}
+
+// callsSin recognises what OpSin is legalised to on a target without it. The program's own calls
+// name a global, not a symbol.
+func (c *Combiner) callsSin(call ir.Value) bool {
+	if c.Op(call) != ir.OpCall || c.Op(c.Arg(call, 0)) != ir.OpSymbol {
+		return false
+	}
+	name := c.Text(c.Arg(call, 0))
+	return name == "sin" || name == "sinf" || name == "sinl"
 }
 
 // rebuild makes a node that stands in for v: in its place, with its type, flags and origin.

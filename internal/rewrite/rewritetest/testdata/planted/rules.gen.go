@@ -19,6 +19,7 @@ var Rewrites = []rewrite.Name{
 	"only-wrong-when-wide",
 	"repeats-undef",
 	"spreads-poison",
+	"swapped-operands",
 }
 
 // applyRules applies the first rule that matches v.
@@ -168,12 +169,24 @@ func rulesForMul(e *rewrite.Engine, v ir.Value) ir.Value {
 func rulesForAnd(e *rewrite.Engine, v ir.Value) ir.Value {
 	n := e.Node(v)
 	v0 := e.Arg(v, 0)
+	n0 := e.Node(v0)
 	v1 := e.Arg(v, 1)
 	n1 := e.Node(v1)
 	// never-fires: and(x, C) => x if C > ones(C)
 	if n1.Op == ir.OpConst {
 		if t1, x, C := n.Type, v0, n1.Aux; t1.Bits() <= 64 && (C > t1.Mask()) && e.Fire("never-fires") {
 			return x
+		}
+	}
+	// swapped-operands: and(x, xor(y, -1)) => opAndNot(y, x)
+	if n1.Op == ir.OpXor && e.Node(e.Arg(v1, 1)).Op == ir.OpConst {
+		if t1, x, y := n.Type, v0, e.Arg(v1, 0); t1.Bits() <= 64 && e.Node(e.Arg(v1, 1)).Aux == t1.Mask() && e.Legal(opAndNot, t1) && e.Fire("swapped-operands") {
+			return e.Make(opAndNot, 0, t1, 0, y, x)
+		}
+	}
+	if n0.Op == ir.OpXor && e.Node(e.Arg(v0, 1)).Op == ir.OpConst {
+		if t1, x, y := n.Type, v1, e.Arg(v0, 0); t1.Bits() <= 64 && e.Node(e.Arg(v0, 1)).Aux == t1.Mask() && e.Legal(opAndNot, t1) && e.Fire("swapped-operands") {
+			return e.Make(opAndNot, 0, t1, 0, y, x)
 		}
 	}
 	return ir.NoValue
