@@ -148,7 +148,9 @@ func (c *checker) check(build func(*Draft), choices *chooser) error {
 	switch {
 	case engine.Exhausted():
 		err = fmt.Errorf("the rewrites never settle: %v", slices.Sorted(maps.Keys(c.control.Counts)))
-	case !c.DAG:
+	case c.DAG:
+		err = c.verifier.DAG(&c.after)
+	default:
 		err = c.verifier.Func(&c.after)
 	}
 	if err == nil {
