@@ -11,7 +11,7 @@ import (
 const (
 	maxDispatch = 12 // ending in an indirect jump, which is predicted better from many places
 	maxTest     = 2  // ending in a conditional branch
-	maxReturn   = 2  // ending in a return with no epilogue
+	maxReturn   = 3  // ending in a return with no epilogue
 )
 
 // duplicateTails replaces jumps to small blocks with copies of them.
@@ -20,16 +20,30 @@ func (p *Placer) duplicateTails() {
 	if f.DAG.Global.Attrs.Has(ir.AttrOptSize | ir.AttrMinSize) {
 		return
 	}
-	for i, b := range f.Order {
-		if !p.endsInJump(b) {
+	// Even a block that falls into a dispatch takes a copy, so that it can be copied whole in turn.
+	if slices.ContainsFunc(f.Order, p.dispatches) {
+		p.copyTails(func(_, b, _ mir.BlockID) bool { return p.dispatches(b) })
+	}
+	p.copyTails(func(from, b, next mir.BlockID) bool { return b != next && p.worthCopying(from, b, next) })
+}
+
+// copyTails gives each block that jumps to another a copy of it, if that is wanted.
+func (p *Placer) copyTails(wanted func(from, b, next mir.BlockID) bool) {
+	f := p.f
+	for i, from := range f.Order {
+		if !p.endsInJump(from) {
 			continue
 		}
-		to, next := f.Blocks[b].Succs[0].Block, p.following(i)
-		if to != next && to != f.Prologue && p.worthCopying(b, to, next) && f.MayCopy(to) {
-			p.appendCopy(b, to)
+		if b := f.Blocks[from].Succs[0].Block; b != f.Prologue && wanted(from, b, p.following(i)) && f.MayCopy(b) {
+			p.appendCopy(from, b)
 		}
 	}
 	f.Order = slices.DeleteFunc(f.Order, func(b mir.BlockID) bool { return p.blocks[b].preds == 0 })
+}
+
+// dispatches reports whether b is short and ends in an indirect jump.
+func (p *Placer) dispatches(b mir.BlockID) bool {
+	return p.f.Terminator(b).Flags&mir.Indirect != 0 && p.length(b) <= maxDispatch
 }
 
 // worthCopying reports whether from, which next follows, does better with a copy of b than a jump to it.
@@ -39,8 +53,8 @@ func (p *Placer) worthCopying(from, b, next mir.BlockID) bool {
 	switch {
 	case p.blocks[b].tabled:
 		return false
-	case flags&mir.Indirect != 0:
-		return size <= maxDispatch
+	case p.dispatches(b):
+		return true
 	case f.Terminator(b).Op == mir.Unreachable:
 		return size == 1
 	case flags&mir.Returns != 0:

@@ -46,6 +46,7 @@ type assignment struct {
 	savePrice float32    // of any other
 	order     []uint64
 	queue     []uint64 // a heap of weights above bundles
+	patience  int      // how many more points of long bundles within blocks may be tried
 	victims   []bundleID
 	wrapper   mir.Wrapper
 	scores    [64]float32 // by register; zero between bundles
@@ -58,6 +59,9 @@ const (
 	sizeBias = 25 * float32(pointsPerInstr)
 	// evictionMargin stops bundles of nearly equal weight from displacing one another in turn.
 	evictionMargin = 1.25
+	// maxCrowd is how many long bundles, on average over the function, are worth trying at one point.
+	// A block with more spills nearly all of them, whichever are tried.
+	maxCrowd = 256
 	// saveCost is that of saving and restoring a callee-saved register.
 	saveCost = 0.7
 )
@@ -67,6 +71,7 @@ const (
 func (a *Allocator) assignAll() {
 	a.paid = ^a.f.CalleeSaved | a.f.Written
 	a.savePrice = saveCost * a.blocks[0].weight
+	a.patience = maxCrowd * int(pointOf(uint32(len(a.instrs))))
 	a.queue, a.order = a.queue[:0], a.order[:0]
 	a.loops, a.edgeRanks = a.loops[:0], a.edgeRanks[:0]
 	for id := range a.bundles {
@@ -105,7 +110,7 @@ func (a *Allocator) assignAll() {
 		a.offer(bundleID(id))
 	}
 	for len(a.queue) > 0 {
-		if id := a.dequeue(); !a.takeFree(id) && !a.takeByForce(id) {
+		if id := a.dequeue(); !a.take(id) {
 			a.split(id)
 		}
 	}
@@ -115,9 +120,19 @@ func (a *Allocator) assignAll() {
 const longSize = 32 * uint32(pointsPerInstr)
 
 func (a *Allocator) offer(id bundleID) {
-	if !a.takeFree(id) && !a.takeByForce(id) {
+	if !a.take(id) {
 		a.enqueue(id)
 	}
+}
+
+// take reports whether it could give a bundle a register.
+func (a *Allocator) take(id bundleID) bool {
+	if b := &a.bundles[id]; b.size > probedSize && !a.values[b.web].global && !a.webs[b.web].hasPhi {
+		if a.patience -= int(b.size); a.patience < 0 {
+			return false
+		}
+	}
+	return a.takeFree(id) || a.takeByForce(id)
 }
 
 func (a *Allocator) usesOf(b *bundle) []mentionID { return a.uses[b.uses.start:b.uses.end] }

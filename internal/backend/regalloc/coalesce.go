@@ -31,6 +31,10 @@ func (a *Allocator) coalesce() {
 	a.gatherUses()
 }
 
+// widePhi is the number of arguments beyond which a phi takes them in the order of the code, so that
+// its spans grow at the end.
+const widePhi = 256
+
 // joinAffinities takes ties first, which seldom compete; then phis, the hottest first; and last the
 // ties that have a choice, backwards, so as to work from a phi's argument to the phi.
 func (a *Allocator) joinAffinities() {
@@ -40,7 +44,11 @@ func (a *Allocator) joinAffinities() {
 		case m.kind == tiedUse:
 			a.join(m.partner, m.value)
 		case m.kind == phiArg:
-			a.affinities = append(a.affinities, heaviestFirst(m.weight, uint32(id)))
+			weight := m.weight
+			if b := &a.blocks[a.values[m.partner].block]; b.preds.len() > widePhi {
+				weight = b.weight / float32(b.preds.len())
+			}
+			a.affinities = append(a.affinities, heaviestFirst(weight, uint32(id)))
 		case m.commutes && m.operand == 1:
 			a.choices = append(a.choices, mentionID(id))
 		}
