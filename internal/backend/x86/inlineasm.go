@@ -122,6 +122,9 @@ func (g *generator) StoreTo(address, value mir.VReg, t ir.Type, size int) {
 // inlineAsm prints a statement in its own dialect, whatever the file's.
 func (p *printer) inlineAsm(in *mir.Instr) {
 	statement := &p.gen.assembly.Statements[in.Aux]
+	if !p.Triple.IsDarwin() && namesMachOSection(statement.Template) {
+		panic(p.gen.Errorf(in.Origin, "this inline assembly names a Mach-O section, but the target is ELF; try -mtriple=x86_64-apple-macos"))
+	}
 	stack := p.asmStackOf(statement, in.Origin)
 	context := inlineasm.Context{
 		NumOperands: len(statement.Operands), Dialect: int(bit(statement.IntelDialect)),
@@ -159,6 +162,18 @@ func (p *printer) inlineAsm(in *mir.Instr) {
 	if p.remaining() == 0 {
 		p.jump(p.Succ(0))
 	}
+}
+
+// namesMachOSection reports whether a line of a template switches to a segment and section, as in
+// ".section __DATA,__data".
+func namesMachOSection(template string) bool {
+	for line := range strings.Lines(template) {
+		rest, switches := strings.CutPrefix(strings.TrimSpace(line), ".section")
+		if _, section, _ := strings.Cut(rest, ","); switches && strings.HasPrefix(strings.TrimSpace(section), "__") {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *printer) asmOperand(described backend.AsmOperand, o mir.Operand, modifier string) error {
