@@ -33,7 +33,8 @@ func (fr *frame) evaluate(v ir.Value) Value {
 			return fr.fill(n.Type, Defined) // of an external call
 		}
 		return parts[n.Aux]
-	case ir.OpExtractElement, ir.OpInsertElement, ir.OpShuffle, ir.OpSplat, ir.OpResize, ir.OpNarrow, ir.OpMoveMask, ir.OpReduce:
+	case ir.OpExtractElement, ir.OpInsertElement, ir.OpShuffle, ir.OpSplat, ir.OpResize, ir.OpNarrow, ir.OpNarrowSatS, ir.OpNarrowSatU,
+		ir.OpMoveMask, ir.OpReduce:
 		return fr.moveLanes(v)
 	case ir.OpSAddWithOverflow, ir.OpUAddWithOverflow, ir.OpSSubWithOverflow, ir.OpUSubWithOverflow, ir.OpSMulWithOverflow, ir.OpUMulWithOverflow:
 		return fr.withOverflow(v)
@@ -224,6 +225,15 @@ func (fr *frame) moveLanes(v ir.Value) Value {
 	case ir.OpNarrow:
 		both := slices.Concat(x.Members, fr.arg(v, 1).Members)
 		return generate(len(both), func(i int) Value { return resized(both[i], n.Type) })
+	case ir.OpNarrowSatS, ir.OpNarrowSatU:
+		both, high := slices.Concat(x.Members, fr.arg(v, 1).Members), int64(n.Type.Mask())
+		low := int64(0)
+		if n.Op == ir.OpNarrowSatS {
+			low, high = ^(high >> 1), high>>1
+		}
+		return generate(len(both), func(i int) Value {
+			return Value{Bits: apint.NewSigned(n.Type.Bits(), min(max(both[i].Bits.Int64(), low), high)), State: both[i].State}
+		})
 	case ir.OpMoveMask:
 		return reinterpret(generate(lanes, func(i int) Value {
 			lane := x.Members[i]

@@ -77,6 +77,8 @@ func applyInt(o operation, x, y, z apint.Int) Value {
 		return Scalar(pick(x.UAddOverflows(y), apint.AllOnes(width), x.Add(y)))
 	case ir.OpUSubSat:
 		return Scalar(pick(x.USubOverflows(y), count(0), x.Sub(y)))
+	case ir.OpAvgU:
+		return Scalar(x.Or(y).Sub(x.Xor(y).LShr(1)))
 	case ir.OpMulHiU:
 		return Scalar(x.MulHigh(y))
 	case ir.OpMulHiS:

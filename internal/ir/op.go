@@ -171,6 +171,9 @@ const (
 	OpMoveMask    // (mask): an i32 with a bit for each lane
 	OpResize      // (vector): its low lanes, or all of them followed by undefined ones
 	OpNarrow      // (low, high): the lanes of both, truncated to half their width
+	OpNarrowSatS  // like Narrow, but signed lanes saturate to the narrow signed range
+	OpNarrowSatU  // likewise, to the narrow unsigned range
+	OpAvgU        // (a + b + 1) / 2 of unsigned lanes, without overflow
 	OpReduce      // (vector): all lanes combined by the integer Op in Aux
 	OpThreadLocal // (global): the address of this thread's copy
 	OpPin         // (x) itself, but as an effect: what is computed between two of them stays there

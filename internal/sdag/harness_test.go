@@ -16,7 +16,7 @@ type machine struct {
 	name       string
 	minInt     int
 	vectorBits int  // the widest register; 0 if there are none
-	narrows    bool // it has OpNarrow, OpMoveMask and OpReduce
+	narrows    bool // it has the DAG's optional vector operations
 }
 
 var machines = []machine{
@@ -42,7 +42,8 @@ func (m machine) Legal(op ir.Op, t ir.Type) bool {
 	case ir.OpMulHiU:
 		return t == ir.I64
 	}
-	return m.narrows && (op == ir.OpNarrow || op == ir.OpMoveMask || op == ir.OpReduce)
+	optional := op >= ir.OpMoveMask && op <= ir.OpReduce || op >= ir.OpSAddSat && op <= ir.OpUSubSat || op == ir.OpMulHiS || op == ir.OpUMax
+	return m.narrows && t.IsVector() && optional
 }
 
 func (m machine) LegalCast(op ir.Op, from, to ir.Type) bool {

@@ -78,20 +78,36 @@ func (b *Builder) load(t ir.Type, p place) val {
 	case !part.IsVector():
 		return b.fromLanes(t, func(i int) val { return b.load(t.Elem(), b.at(p, i*laneSize)) })
 	}
-	// Each register takes as much as one access can move, and then single lanes.
 	return b.build(t, count, func(i int) ir.Value {
 		start := i * part.TotalBits() / 8
-		here, left := b.at(p, start), min(part.TotalBits()/8, size-start)
-		result, done := b.Undef(part), 0
-		if bulk := b.reach(here, left); bulk >= b.minVectorAccess(laneSize) {
-			result, done = b.loadNode(part, here, bulk), bulk
-		}
-		for ; done < left; done += laneSize {
-			lane := b.only(b.load(t.Elem(), b.at(here, done)))
-			result = b.node(ir.OpInsertElement, part, 0, result, lane, b.Const(ir.I32, uint64(done/laneSize)))
-		}
-		return result
+		return b.loadRegister(part, b.at(p, start), min(part.TotalBits()/8, size-start))
 	})
+}
+
+// loadRegister fills the low bytes of a vector register, in as few accesses as it can.
+func (b *Builder) loadRegister(t ir.Type, p place, bytes int) ir.Value {
+	result, laneSize := b.Undef(t), t.Bits()/8
+	for done := 0; done < bytes; {
+		here := b.at(p, done)
+		size, first := b.reach(here, bytes-done), done/laneSize
+		switch {
+		case size < b.minVectorAccess(laneSize) || done > 0 && size == laneSize:
+			size = laneSize
+			result = b.node(ir.OpInsertElement, t, 0, result, b.only(b.load(t.Elem(), here)), b.Const(ir.I32, uint64(first)))
+		case done == 0:
+			result = b.loadNode(t, here, size)
+		default:
+			piece := b.loadNode(t, here, size)
+			result = b.only(b.gather(t, func(i int) (ir.Value, int) {
+				if i < first {
+					return result, i
+				}
+				return pick(i < first+size/laneSize, piece, ir.NoValue), i - first
+			}))
+		}
+		done += size
+	}
+	return result
 }
 
 // loadInteger zero-extends any number of bytes into a register.
@@ -134,9 +150,13 @@ func (b *Builder) store(x val, p place) {
 		registerSize := register.TotalBits() / 8
 		for done := 0; done < size; {
 			here := b.at(p, done)
-			bulk := b.reach(here, min(registerSize, size-done))
-			if register.IsVector() && done%registerSize == 0 && bulk >= b.minVectorAccess(laneSize) {
-				b.storeNode(b.part(x, done/registerSize), here, bulk)
+			bulk := b.reach(here, min(registerSize-done%registerSize, size-done))
+			if within := done % registerSize; register.IsVector() && bulk >= b.minVectorAccess(laneSize) && (within == 0 || bulk > laneSize) {
+				from := b.part(x, done/registerSize)
+				piece := b.gather(register, func(i int) (ir.Value, int) {
+					return pick(i < bulk/laneSize, from, ir.NoValue), within/laneSize + i
+				})
+				b.storeNode(b.only(piece), here, bulk)
 				done += bulk
 			} else {
 				b.store(b.lane(x, done/laneSize), here)

@@ -33,7 +33,7 @@ type Target interface {
 	Traits() Traits
 
 	// Legal reports whether the selector takes op. t is the operands' type for a comparison, an
-	// overflow test, OpMoveMask, OpNarrow and OpReduce, and otherwise the result's. It is also asked
+	// overflow test, OpMoveMask, OpReduce and the narrowings, and otherwise the result's. It is also asked
 	// whether a float type has a register at all (OpPhi), and about OpAddrSpaceCast, OpJumpTable (of I64) and a
 	// 16-byte OpCmpXchg (of I128).
 	Legal(op ir.Op, t ir.Type) bool

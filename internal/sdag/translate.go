@@ -59,9 +59,17 @@ func (b *Builder) translate(v ir.Value) val {
 	case ir.OpCatchPad, ir.OpCleanupPad:
 		b.refuseFunclets()
 	}
+	if t.IsVector() && b.optimize && b.masks {
+		if result, ok := b.vectorIdiom(v, t); ok {
+			return result
+		}
+	}
 	o := operation{op: n.Op, flags: n.Flags, typ: t, aux: n.Aux}
 	for i, arg := range b.src.Args(v) {
 		o.args[i] = b.value(arg)
+	}
+	if o.op == ir.OpUIToFP && o.flags.Has(ir.NNeg) { // every target has the signed form, and some only that
+		o.op, o.flags = ir.OpSIToFP, 0
 	}
 	if o.op >= ir.FirstTargetOp {
 		part, _ := b.shape(t)

@@ -18,7 +18,7 @@ func (b *Builder) castLanes(o *operation) val {
 	case to == 1 || !b.masks && o.op == ir.OpTrunc:
 		return b.scalarize(o)
 	case o.op == ir.OpTrunc:
-		return b.cast(ir.OpTrunc, b.halve(x), o.typ)
+		return b.truncateLanes(x, o.typ, o.flags)
 	}
 	if result, ok := b.offerCast(o); ok {
 		return result
@@ -38,7 +38,8 @@ func (b *Builder) castLanes(o *operation) val {
 		}
 		return b.cast(ir.OpSIToFP, b.cast(ext, x, wide), o.typ)
 	case toInteger && to < 32:
-		return b.cast(ir.OpTrunc, b.cast(ir.OpFPToSI, x, integers(32)), o.typ)
+		fits := [...]ir.Flags{ir.NUW, ir.NSW}[o.op-ir.OpFPToUI] // or else it is poison
+		return b.truncateLanes(b.cast(ir.OpFPToSI, x, integers(32)), o.typ, fits)
 	case toInteger && to < from:
 		return b.cast(ir.OpTrunc, b.cast(ir.OpFPToSI, x, integers(from)), o.typ)
 	case toInteger && from == 32 && to == 64:
@@ -71,11 +72,56 @@ func (b *Builder) offerCast(o *operation) (val, bool) {
 	return b.gather(o.typ, func(i int) (ir.Value, int) { return b.part(pieces, i/step), i % step }), true
 }
 
-// halve truncates the lanes of an integer vector to half their width.
-func (b *Builder) halve(x val) val {
+// truncateLanes uses saturating instructions, where a target has those, if the lanes are known to fit.
+func (b *Builder) truncateLanes(x val, t ir.Type, flags ir.Flags) val {
+	if flags&(ir.NUW|ir.NSW) == 0 && x.typ.Bits() > 2*t.Bits() && b.saturates(x.typ, t, true) {
+		x, flags = b.op(ir.OpAnd, x, b.number(x.typ, t.Mask())), ir.NUW
+	}
+	for _, fits := range [...]ir.Flags{ir.NSW, ir.NUW} {
+		if flags.Has(fits) && b.saturates(x.typ, t, fits == ir.NUW) {
+			result, _ := b.narrowSaturating(x, t, fits == ir.NUW)
+			return result
+		}
+	}
+	if x = b.halve(ir.OpNarrow, x); x.typ == t {
+		return x
+	}
+	return b.truncateLanes(x, t, flags)
+}
+
+// saturatingStep returns the operation that halves lanes of the given width on their way to t.
+func saturatingStep(bits int, t ir.Type, unsigned bool) ir.Op {
+	if unsigned && bits == 2*t.Bits() {
+		return ir.OpNarrowSatU
+	}
+	return ir.OpNarrowSatS
+}
+
+func (b *Builder) saturates(from, to ir.Type, unsigned bool) bool {
+	for bits := from.Bits(); bits > to.Bits(); bits /= 2 {
+		if register := b.vectorRegister(from.WithElem(ir.Int(bits))); register == ir.Void || !b.target.Legal(saturatingStep(bits, to, unsigned), register) {
+			return false
+		}
+	}
+	return true
+}
+
+// narrowSaturating clamps signed lanes to the range of t, if the target has instructions for that.
+func (b *Builder) narrowSaturating(x val, t ir.Type, unsigned bool) (val, bool) {
+	if !b.saturates(x.typ, t, unsigned) {
+		return val{}, false
+	}
+	for x.typ != t {
+		x = b.halve(saturatingStep(x.typ.Bits(), t, unsigned), x)
+	}
+	return x, true
+}
+
+// halve brings the lanes of an integer vector to half their width, with OpNarrow or one of its kin.
+func (b *Builder) halve(op ir.Op, x val) val {
 	from := b.Type(b.only(x))
 	t, halves := x.typ.WithElem(ir.Int(from.Bits()/2)), ir.Vector(2*from.Lanes(), ir.Int(from.Bits()/2))
-	if !b.target.Legal(ir.OpNarrow, from) {
+	if !b.target.Legal(op, from) {
 		split := b.build(t, x.len(), func(i int) ir.Value { return b.node(ir.OpBitcast, halves, 0, b.part(x, i)) })
 		return b.gather(t, func(i int) (ir.Value, int) { return b.part(split, i/from.Lanes()), 2 * (i % from.Lanes()) })
 	}
@@ -84,7 +130,7 @@ func (b *Builder) halve(x val) val {
 		if 2*i+1 < x.len() {
 			high = b.part(x, 2*i+1)
 		}
-		return b.node(ir.OpNarrow, halves, 0, b.part(x, 2*i), high)
+		return b.node(op, halves, 0, b.part(x, 2*i), high)
 	})
 	return b.gather(t, func(i int) (ir.Value, int) { return b.part(narrowed, i/halves.Lanes()), i % halves.Lanes() })
 }

@@ -47,7 +47,7 @@ func (b *Builder) vectorIntrinsic(id ir.IntrinsicID, v ir.Value, t ir.Type) (val
 	return val{}, false
 }
 
-func pick(condition bool, then, otherwise int) int {
+func pick[T int | ir.Value](condition bool, then, otherwise T) T {
 	if condition {
 		return then
 	}

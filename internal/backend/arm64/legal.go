@@ -85,7 +85,7 @@ func isVectorOperation(op ir.Op, width int) bool {
 	case ir.OpAdd, ir.OpSub, ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpShl, ir.OpLShr, ir.OpAShr, ir.OpAbs, ir.OpMaskCmp,
 		ir.OpSAddSat, ir.OpUAddSat, ir.OpSSubSat, ir.OpUSubSat, ir.OpCtpop, ir.OpBitReverse, ir.OpMoveMask:
 		return true
-	case ir.OpMul, ir.OpMulHiU, ir.OpMulHiS, ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax, ir.OpCtlz, ir.OpReduce:
+	case ir.OpMul, ir.OpMulHiU, ir.OpMulHiS, ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax, ir.OpCtlz, ir.OpReduce, ir.OpAvgU:
 		return width < 64
 	case ir.OpBSwap, ir.OpNarrow:
 		return width > 8

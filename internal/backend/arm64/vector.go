@@ -7,7 +7,7 @@ import (
 
 var vectorMnemonics = [...]string{
 	ir.OpAbs: "abs", ir.OpSMin: "smin", ir.OpSMax: "smax", ir.OpUMin: "umin", ir.OpUMax: "umax", ir.OpCtlz: "clz",
-	ir.OpSAddSat: "sqadd", ir.OpUAddSat: "uqadd", ir.OpSSubSat: "sqsub", ir.OpUSubSat: "uqsub", ir.FirstTargetOp: "",
+	ir.OpAvgU: "urhadd", ir.OpSAddSat: "sqadd", ir.OpUAddSat: "uqadd", ir.OpSSubSat: "sqsub", ir.OpUSubSat: "uqsub", ir.FirstTargetOp: "",
 }
 
 // selectVector handles the pure nodes whose result is a vector.

@@ -3,7 +3,6 @@ package x86
 import (
 	"slices"
 
-	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 )
 
@@ -51,16 +50,76 @@ func (g *generator) shuffleWide(t ir.Type, inputs [2]input, p widePattern) input
 	if both, repeats := p.repeated(); repeats && g.has(featureAVX2) {
 		return shuffler{g, t}.merge(inputs[0], inputs[1], both)
 	}
-	switch low, high := p.wholeQuarter(0), p.wholeQuarter(1); {
-	case low >= 0 && low%2 == 0 && high >= 0 && high%2 == 0:
-		return g.concat(inputs[low/2], inputs[high/2])
-	case low >= 0 && high >= 0:
-		return g.compute(opVperm2f128, t, inputs[low/2], inputs[high/2], imm(int64(high<<4|low)))
+	if low, high := p.wholeQuarter(0), p.wholeQuarter(1); low >= 0 && high >= 0 {
+		return g.joinQuarters(t, inputs, low, high)
 	}
-	if dwords, whole := p.dwords(); whole && g.has(featureAVX2) {
-		return g.permuteDwords(t, inputs, dwords)
+	if g.has(featureAVX2) {
+		dwords, whole := p.dwords()
+		if whole && slices.Contains(inputs[:], unused) {
+			return g.permuteDwords(t, inputs, dwords)
+		}
+		if both, repeats := p.withMiddleSwapped().repeated(); repeats {
+			return g.compute(opVpermq, t, shuffler{g, t}.merge(inputs[0], inputs[1], both), imm(swapMiddle))
+		}
+		if result, ok := g.alignQuarters(t, inputs, p); ok {
+			return result
+		}
+		if whole {
+			return g.permuteDwords(t, inputs, dwords)
+		}
 	}
 	return g.concat(g.gatherQuarters(t, inputs, p[0]), g.gatherQuarters(t, inputs, p[1]))
+}
+
+// joinQuarters returns the ymm register whose halves are the given quarters.
+func (g *generator) joinQuarters(t ir.Type, inputs [2]input, low, high int) input {
+	switch {
+	case low%2 == 0 && high == low+1:
+		return inputs[low/2]
+	case low%2 == 0 && high%2 == 0:
+		return g.concat(inputs[low/2], inputs[high/2])
+	}
+	return g.compute(opVperm2f128, t, inputs[low/2], inputs[high/2], imm(int64(high%2<<4|2<<4|low%2)))
+}
+
+// alignQuarters looks for a way to move whole quarters so that both halves then do the same.
+func (g *generator) alignQuarters(t ir.Type, inputs [2]input, p widePattern) (input, bool) {
+	var sources [2][]int
+	for half := range p {
+		if sources[half] = p[half].quarters(); len(sources[half]) == 0 || len(sources[half]) > 2 {
+			return unused, false
+		}
+		p[half] = p[half].mapped(func(_, from int) int {
+			return (2*slices.Index(sources[half], from/quarterBytes)+half)*quarterBytes + from%quarterBytes
+		})
+	}
+	both, repeats := p.repeated()
+	if !repeats {
+		return unused, false
+	}
+	aligned := [...]input{unused, unused}
+	for i := range max(len(sources[0]), len(sources[1])) {
+		aligned[i] = g.joinQuarters(t, inputs, sources[0][min(i, len(sources[0])-1)], sources[1][min(i, len(sources[1])-1)])
+	}
+	return shuffler{g, t}.merge(aligned[0], aligned[1], both), true
+}
+
+// withMiddleSwapped exchanges the middle two 64-bit lanes of the result.
+func (p widePattern) withMiddleSwapped() widePattern {
+	swapped := p
+	copy(swapped[0][8:], p[1][:8])
+	copy(swapped[1][:8], p[0][8:])
+	return swapped
+}
+
+// quarters lists the quarters that a half of a widePattern draws on, in the order of first use.
+func (p pattern) quarters() (quarters []int) {
+	for _, from := range p {
+		if quarter := int(from) / quarterBytes; from >= 0 && !slices.Contains(quarters, quarter) {
+			quarters = append(quarters, quarter)
+		}
+	}
+	return quarters
 }
 
 // repeated returns the one pattern that both halves follow, each within its own half of the inputs.
@@ -108,7 +167,7 @@ func (p widePattern) dwords() (dwords [8]int8, whole bool) {
 func (g *generator) permuteDwords(t ir.Type, inputs [2]input, dwords [8]int8) input {
 	var fromSecond int64
 	for which, x := range inputs {
-		order, qwords := mir.PoolEntry{Size: int(w256)}, []int8{anyByte, anyByte, anyByte, anyByte}
+		order, qwords := slices.Repeat([]ir.Value{g.Zero(ir.I32)}, len(dwords)), []int8{anyByte, anyByte, anyByte, anyByte}
 		moves, paired := false, true
 		for i, from := range dwords {
 			if from < 0 || int(from)/8 != which {
@@ -118,13 +177,13 @@ func (g *generator) permuteDwords(t ir.Type, inputs [2]input, dwords [8]int8) in
 			fromSecond |= int64(which) << i
 			moves = moves || int(from) != i
 			paired = paired && int(from)%2 == i%2 && (qwords[i/2] == anyByte || qwords[i/2] == from/2)
-			order.Bytes[4*i], qwords[i/2] = byte(from), from/2
+			order[i], qwords[i/2] = g.Const(ir.I32, uint64(from)), from/2
 		}
 		switch {
 		case moves && paired:
 			inputs[which] = g.compute(opVpermq, t, x, selector(qwords))
 		case moves:
-			inputs[which] = g.compute(opVpermd, t, g.compute(opMovaps, t, g.pooled(order)), x)
+			inputs[which] = g.compute(opVpermd, t, g.use(g.Aggregate(filling(w256, ir.I32), order)), x)
 		}
 	}
 	switch {
@@ -139,12 +198,7 @@ func (g *generator) permuteDwords(t ir.Type, inputs [2]input, dwords [8]int8) in
 // gatherQuarters returns an xmm register with one half of a wide result.
 func (g *generator) gatherQuarters(t ir.Type, inputs [2]input, p pattern) input {
 	s := shuffler{g, filling(w128, t)}
-	var quarters []int
-	for _, from := range p {
-		if quarter := int(from) / quarterBytes; from >= 0 && !slices.Contains(quarters, quarter) {
-			quarters = append(quarters, quarter)
-		}
-	}
+	quarters := p.quarters()
 	// pair merges two of the quarters in use, from the given one on.
 	pair := func(first int) input {
 		registers := [...]input{unused, unused}

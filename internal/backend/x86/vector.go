@@ -44,28 +44,31 @@ type byLane [4]mir.Opcode
 
 // packed gives the operations that are one instruction. Float ones have only the wider two lanes.
 var packed = [ir.FirstTargetOp]byLane{
-	ir.OpAdd:     {opPaddb, opPaddw, opPaddd, opPaddq},
-	ir.OpSub:     {opPsubb, opPsubw, opPsubd, opPsubq},
-	ir.OpMul:     {lanes16: opPmullw, lanes32: opPmulld},
-	ir.OpMulHiU:  {lanes16: opPmulhuw},
-	ir.OpMulHiS:  {lanes16: opPmulhw},
-	ir.OpShl:     {lanes32: opVpsllvd, lanes64: opVpsllvq},
-	ir.OpLShr:    {lanes32: opVpsrlvd, lanes64: opVpsrlvq},
-	ir.OpAShr:    {lanes32: opVpsravd},
-	ir.OpAbs:     {opPabsb, opPabsw, opPabsd},
-	ir.OpSMin:    {opPminsb, opPminsw, opPminsd},
-	ir.OpSMax:    {opPmaxsb, opPmaxsw, opPmaxsd},
-	ir.OpUMin:    {opPminub, opPminuw, opPminud},
-	ir.OpUMax:    {opPmaxub, opPmaxuw, opPmaxud},
-	ir.OpSAddSat: {opPaddsb, opPaddsw},
-	ir.OpUAddSat: {opPaddusb, opPaddusw},
-	ir.OpSSubSat: {opPsubsb, opPsubsw},
-	ir.OpUSubSat: {opPsubusb, opPsubusw},
-	ir.OpFAdd:    {lanes32: opAddps, lanes64: opAddpd},
-	ir.OpFSub:    {lanes32: opSubps, lanes64: opSubpd},
-	ir.OpFMul:    {lanes32: opMulps, lanes64: opMulpd},
-	ir.OpFDiv:    {lanes32: opDivps, lanes64: opDivpd},
-	ir.OpSqrt:    {lanes32: opSqrtps, lanes64: opSqrtpd},
+	ir.OpAdd:        {opPaddb, opPaddw, opPaddd, opPaddq},
+	ir.OpSub:        {opPsubb, opPsubw, opPsubd, opPsubq},
+	ir.OpMul:        {lanes16: opPmullw, lanes32: opPmulld},
+	ir.OpMulHiU:     {lanes16: opPmulhuw},
+	ir.OpMulHiS:     {lanes16: opPmulhw},
+	ir.OpShl:        {lanes32: opVpsllvd, lanes64: opVpsllvq},
+	ir.OpLShr:       {lanes32: opVpsrlvd, lanes64: opVpsrlvq},
+	ir.OpAShr:       {lanes32: opVpsravd},
+	ir.OpAbs:        {opPabsb, opPabsw, opPabsd},
+	ir.OpSMin:       {opPminsb, opPminsw, opPminsd},
+	ir.OpSMax:       {opPmaxsb, opPmaxsw, opPmaxsd},
+	ir.OpUMin:       {opPminub, opPminuw, opPminud},
+	ir.OpUMax:       {opPmaxub, opPmaxuw, opPmaxud},
+	ir.OpAvgU:       {opPavgb, opPavgw},
+	ir.OpSAddSat:    {opPaddsb, opPaddsw},
+	ir.OpUAddSat:    {opPaddusb, opPaddusw},
+	ir.OpSSubSat:    {opPsubsb, opPsubsw},
+	ir.OpUSubSat:    {opPsubusb, opPsubusw},
+	ir.OpNarrowSatS: {lanes16: opPacksswb, opPackssdw}, // by the lanes that they take
+	ir.OpNarrowSatU: {lanes16: opPackuswb, opPackusdw},
+	ir.OpFAdd:       {lanes32: opAddps, lanes64: opAddpd},
+	ir.OpFSub:       {lanes32: opSubps, lanes64: opSubpd},
+	ir.OpFMul:       {lanes32: opMulps, lanes64: opMulpd},
+	ir.OpFDiv:       {lanes32: opDivps, lanes64: opDivpd},
+	ir.OpSqrt:       {lanes32: opSqrtps, lanes64: opSqrtpd},
 }
 
 // The shifts of all lanes by one amount, indexed by the operation counted from OpShl.
@@ -136,7 +139,7 @@ func (g *generator) selectVector(v ir.Value) {
 		g.selectInsert(v)
 	case ir.OpExtractElement:
 		g.selectExtract(v)
-	case ir.OpNarrow:
+	case ir.OpNarrow, ir.OpNarrowSatS, ir.OpNarrowSatU:
 		g.selectNarrow(v)
 	case ir.OpZExt, ir.OpSExt:
 		g.selectVectorExtension(v)

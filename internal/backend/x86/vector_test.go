@@ -25,14 +25,14 @@ int main(void) {
   for (int i = 0; cases[i]; i++) {
     unsigned long long hash = 0, state = 1;
     for (int trial = 0; trial < 24; trial++) {
-      unsigned char in[2][128], out[256] = {0};
+      unsigned char in[2][128], out[512] = {0};
       for (int j = 0; j < 256; j++) {
         state = state * 6364136223846793005ULL + 1442695040888963407ULL;
         in[j / 128][j % 128] = trial % 3 ? state >> 56 : "\0\0\1\x7f\x80\xff\xff\xff"[state >> 61];
       }
       if (trial % 4 == 0) memcpy(in[1], in[0], trial);
       cases[i](in[0], in[1], out);
-      for (int j = 0; j < 256; j++) hash = hash * 1000003 + out[j];
+      for (int j = 0; j < 512; j++) hash = hash * 1000003 + out[j];
     }
     printf("%llx\n", hash);
   }
@@ -57,7 +57,7 @@ type vectorCase struct {
 
 func vectorTypes() (types []vectorType) {
 	for _, lane := range []vectorType{{0, "i8", 8}, {0, "i16", 16}, {0, "i32", 32}, {0, "i64", 64}, {0, "float", 32}, {0, "double", 64}} {
-		for _, bits := range []int{128, 256} {
+		for _, bits := range []int{128, 256, 512} {
 			types = append(types, vectorType{bits / lane.bits, lane.lane, lane.bits})
 		}
 	}
@@ -66,7 +66,7 @@ func vectorTypes() (types []vectorType) {
 
 // randomMask favours the regular patterns that have instructions of their own.
 func randomMask(random *rand.Rand, n int) []int {
-	group := 1 << random.IntN(3)
+	group := max(n>>(1+random.IntN(6)), 1)
 	kind, start, stride, sources := random.IntN(8), random.IntN(n), 1+random.IntN(3), n*(1+random.IntN(2))
 	mask := make([]int, n)
 	for i := range mask {
@@ -90,7 +90,7 @@ func randomMask(random *rand.Rand, n int) []int {
 
 func shuffleCases(v vectorType) (cases []vectorCase) {
 	random := rand.New(rand.NewPCG(uint64(v.lanes), uint64(v.bits)))
-	for range 10 * min(v.lanes, 8) {
+	for range 10 * min(v.lanes, 8) * 256 / max(v.lanes*v.bits, 256) {
 		var lanes, kept []string
 		gaps := random.IntN(4)
 		for i, lane := range randomMask(random, v.lanes) {
@@ -135,17 +135,20 @@ func operationCases(v vectorType) (cases []vectorCase) {
 	add(own, "%r = $_ $T %x, %y", "add", "sub", "mul", "and", "xor")
 	add(own, "%r = call $T @llvm.$_($T %x, $T %y)", strings.Fields("smin smax umin umax sadd.sat uadd.sat ssub.sat usub.sat")...)
 	add(own, "%r = call $T @llvm.$_($T %x, i1 false)", "abs", "ctlz", "cttz")
-	add(own, "%r = $_ $T %x, splat ($E 7)", "shl", "lshr", "ashr", "udiv", "sdiv")
+	add(own, "%r = $_ $T %x, splat ($E 7)", "shl", "lshr", "ashr", "udiv", "srem")
 	amounts := fmt.Sprintf(", splat ($E %d)\n%%r = $_ $T %%x, %%n", v.bits-1)
 	add(own, "%n = and $T %y"+amounts, "shl", "lshr", "ashr")
 	add(own, strings.Replace(splat, "%e = load $E, ptr %b", fmt.Sprintf("%%l = load $E, ptr %%b\n%%e = and $E %%l, %d", v.bits-1), 1)+"%r = $_ $T %x, %s", "shl", "lshr", "ashr")
 	preds := strings.Fields("eq ne sgt sge slt sle ugt uge ult ule")
 	add(own, "%c = icmp $_ $T %x, %y\n%r = select $M %c, $T %y, $T splat ($E 5)", preds...)
-	add("i32", fmt.Sprintf("%%c = icmp $_ $T %%x, %%y\n%%m = bitcast $M %%c to i%[1]d\n%%w = zext i%[1]d %%m to i33\n%%r = trunc i33 %%w to i32", v.lanes), preds...)
+	add("i128", fmt.Sprintf("%%c = icmp $_ $T %%x, %%y\n%%m = bitcast $M %%c to i%[1]d\n%%r = zext i%[1]d %%m to i128", v.lanes), preds...)
 	add(v.lane, "%r = call $E @llvm.vector.reduce.$_($T %x)", "add", "umax")
 	for _, bits := range []int{8, 16, 32, 64} {
 		if result := v.of(fmt.Sprint("i", bits)); bits < v.bits {
 			add(result, "%r = trunc $T %x to $R", "")
+			limit := 1 << (bits - 1)
+			add(result, "%l = call $T @llvm.smax($T %x, $T splat ($E $_))\n%h = call $T @llvm.smin($T %l, $T splat ($E "+fmt.Sprint(limit-1)+"))\n%r = trunc nsw $T %h to $R", fmt.Sprint(-limit))
+			add(result, "%l = call $T @llvm.smax($T %x, $T zeroinitializer)\n%h = call $T @llvm.umin($T %l, $T splat ($E $_))\n%r = trunc nuw $T %h to $R", fmt.Sprint(2*limit-1))
 		} else if bits > v.bits {
 			add(result, "%r = $_ $T %x to $R", "zext", "sext")
 		}

@@ -95,34 +95,36 @@ func (g *generator) takesHighHalf(shuffle ir.Value) bool {
 	return true
 }
 
+// swapMiddle is the immediate of vpermq that exchanges the middle two of four lanes.
+const swapMiddle = 0b11_01_10_00
+
 func (g *generator) selectNarrow(v ir.Value) {
-	x, y := g.Arg(v, 0), g.Arg(v, 1)
-	if widthOf(g.Type(v)) == w128 {
-		if g.IsUndefined(y) {
-			y = x
-		}
-		g.finishAs(v, g.pack(x, y, g.use(x), g.use(y)))
-		return
+	op, x, y, t := g.Op(v), g.Arg(v, 0), g.Arg(v, 1), g.Type(g.Arg(v, 0))
+	halves := func(v ir.Value) input { return g.pack(op, filling(w128, t), v, v, g.use(v), g.halfOf(g.use(v), 1)) }
+	switch wide := widthOf(t) == w256; {
+	case !wide && g.IsUndefined(y):
+		g.finishAs(v, g.pack(op, t, x, x, g.use(x), g.use(x)))
+	case !wide:
+		g.finishAs(v, g.pack(op, t, x, y, g.use(x), g.use(y)))
+	case g.IsUndefined(y):
+		g.finishAs(v, halves(x))
+	case g.has(featureAVX2): // each half is packed on its own
+		g.emit(opVpermq, w256, g.Reg(v), g.pack(op, t, x, y, g.use(x), g.use(y)), imm(swapMiddle))
+	default:
+		g.finishAs(v, g.concat(halves(x), halves(y)))
 	}
-	halves := func(v ir.Value) input { return g.pack(v, v, g.use(v), g.halfOf(g.use(v), 1)) }
-	result := halves(x)
-	if !g.IsUndefined(y) {
-		result = g.concat(result, halves(y))
-	}
-	g.finishAs(v, result)
 }
 
-// pack truncates the lanes of two xmm registers, which hold lanes of x and of y, into one. The
-// instructions saturate, so it first brings each lane within range.
-func (g *generator) pack(x, y ir.Value, low, high input) input {
-	t := filling(w128, g.Type(x))
+// pack narrows the lanes of two registers of type t, which hold lanes of x and of y, into one. The
+// instructions saturate, so to truncate it first brings each lane within range.
+func (g *generator) pack(narrowing ir.Op, t ir.Type, x, y ir.Value, low, high input) input {
+	if narrowing != ir.OpNarrow {
+		return g.compute(packed[narrowing][laneSizeOf(t)], t, low, high)
+	}
 	if t.Bits() == 64 {
 		return g.compute(opShufps, t, low, high, imm(evenLanes))
 	}
-	narrow, signed, unsigned := t.Bits()/2, opPacksswb, opPackuswb
-	if t.Bits() == 32 {
-		signed, unsigned = opPackssdw, opPackusdw
-	}
+	narrow, signed, unsigned := t.Bits()/2, packed[ir.OpNarrowSatS][laneSizeOf(t)], packed[ir.OpNarrowSatU][laneSizeOf(t)]
 	fitsSigned := func(v ir.Value) bool { return analysis.SignBits(&g.Func, v) > narrow }
 	op, inRange := unsigned, func(v ir.Value, r input) input {
 		if analysis.BitsAreZero(&g.Func, v, t.Mask()&^ir.LowBits(narrow)) {

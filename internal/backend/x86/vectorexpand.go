@@ -1,6 +1,8 @@
 package x86
 
 import (
+	"math/bits"
+
 	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
@@ -51,6 +53,8 @@ func (g *generator) expandVector(b *sdag.Builder, o sdag.Operation) ir.Value {
 		return e.shift(o.Op, x, y)
 	case o.Op == ir.OpMul:
 		return e.multiply(x, y)
+	case (o.Op == ir.OpMulHiU || o.Op == ir.OpMulHiS) && e.t.Bits() == 32:
+		return e.multiplyHigh(o.Op == ir.OpMulHiS, x, y)
 	case o.Op == ir.OpUMin && e.t.Bits() == 16:
 		return e.op(ir.OpSub, x, e.op(ir.OpUSubSat, x, y))
 	case o.Op == ir.OpUMax && e.t.Bits() == 16:
@@ -124,6 +128,9 @@ func (e expander) shiftEach(op ir.Op, x, amount ir.Value) ir.Value {
 	case e.t.Bits() == 64:
 		shift := shiftsByRegister[op-ir.OpShl][lanes64]
 		return e.instruction(opMovsdLow, e.instruction(shift, x, e.instruction(opPunpckhqdq, amount, amount)), e.instruction(shift, x, amount))
+	case op == ir.OpShl && e.t.Bits() == 32: // a float with the amount for its exponent is the factor
+		const exponentAt, one = 23, 0x3f800000
+		return e.op(ir.OpMul, x, e.instruction(opCvttps2dq, e.with(ir.OpAdd, e.with(ir.OpShl, amount, exponentAt), one)))
 	case e.t.Bits() > 16:
 		return ir.NoValue
 	}
@@ -136,7 +143,9 @@ func (e expander) shiftEach(op ir.Op, x, amount ir.Value) ir.Value {
 }
 
 func (e expander) multiply(x, y ir.Value) ir.Value {
-	clearAbove := func(v ir.Value, bits int) bool { return analysis.BitsAreZero(&e.Func, v, e.t.Mask()&^ir.LowBits(bits)) }
+	clearAbove := func(v ir.Value, width int) bool {
+		return analysis.BitsAreZero(&e.Func, v, e.t.Mask()&^ir.LowBits(width))
+	}
 	switch e.t.Bits() {
 	case 8:
 		words := e.lanesOf(ir.I16)
@@ -147,14 +156,14 @@ func (e expander) multiply(x, y ir.Value) ir.Value {
 		if clearAbove(x, 15) && clearAbove(y, 15) {
 			return e.instruction(opPmaddwd, x, y)
 		}
-		odd := func(v ir.Value) ir.Value {
-			if op := e.Op(v); op == ir.OpConst || op == ir.OpSplat {
-				return v
-			}
-			return e.immediate(opPshufd, oddTwice, v)
+		if analysis.SignBits(&e.Func, x) > 16 && analysis.SignBits(&e.Func, y) > 16 {
+			return e.instruction(opPmaddwd, e.with(ir.OpAnd, x, 0xffff), y)
+		}
+		if c, constant := e.ConstBits(y); constant && c > 0 && (c+1)&c == 0 && c != e.t.Mask() {
+			return e.op(ir.OpSub, e.with(ir.OpShl, x, uint64(bits.Len64(c))), x)
 		}
 		product := func(x, y ir.Value) ir.Value { return e.immediate(opPshufd, evenLanes, e.instruction(opPmuludq, x, y)) }
-		return e.instruction(opPunpckldq, product(x, y), product(odd(x), odd(y)))
+		return e.instruction(opPunpckldq, product(x, y), product(e.oddLanes(x), e.oddLanes(y)))
 	}
 	if e.g.offers(opPmuldq) && analysis.SignBits(&e.Func, x) > 32 && analysis.SignBits(&e.Func, y) > 32 {
 		return e.instruction(opPmuldq, x, y)
@@ -202,4 +211,27 @@ func (e expander) laneIsZero(v ir.Value, lane, depth int) bool {
 		return from >= 0 && e.laneIsZero(e.Arg(v, from/lanes), from%lanes, depth-1)
 	}
 	return false
+}
+
+// oddLanes moves the odd 32-bit lanes to the even places, from which pmuludq reads.
+func (e expander) oddLanes(v ir.Value) ir.Value {
+	if op := e.Op(v); op == ir.OpConst || op == ir.OpSplat {
+		return v
+	}
+	return e.immediate(opPshufd, oddTwice, v)
+}
+
+func (e expander) multiplyHigh(signed bool, x, y ir.Value) ir.Value {
+	const oddLanesFirst = 0b11_10_11_01
+	op := opPmuludq
+	if signed && e.g.offers(opPmuldq) {
+		op, signed = opPmuldq, false
+	}
+	high := func(x, y ir.Value) ir.Value { return e.immediate(opPshufd, oddLanesFirst, e.instruction(op, x, y)) }
+	result := e.instruction(opPunpckldq, high(x, y), high(e.oddLanes(x), e.oddLanes(y)))
+	if signed { // a negative factor was read as 2^32 too large
+		excess := func(x, y ir.Value) ir.Value { return e.op(ir.OpAnd, e.with(ir.OpAShr, x, 31), y) }
+		return e.op(ir.OpSub, result, e.op(ir.OpAdd, excess(x, y), excess(y, x)))
+	}
+	return result
 }
