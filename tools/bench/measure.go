@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -96,7 +97,7 @@ func (b *bench) measure(p *program) (map[metric]ratio, error) {
 		}
 		commands[side] = b.command(p, stem)
 	}
-	runs, err := alternate(commands, 3*b.repeat)
+	runs, err := b.execute(commands)
 	if err != nil {
 		return nil, err
 	}
@@ -111,6 +112,31 @@ func (b *bench) measure(p *program) (map[metric]ratio, error) {
 		ratios["memory"] = compare(builds, func(c cost) float64 { return c.memory })
 	}
 	return ratios, nil
+}
+
+// execute runs both builds of a program. Time under an emulator means little, so there the count of
+// instructions, which needs only one run, stands in for it.
+func (b *bench) execute(commands pair[[]string]) ([]pair[cost], error) {
+	if b.emulator == nil {
+		return alternate(commands, 3*b.repeat)
+	}
+	plugin := filepath.Join(b.scratch, "count.so")
+	if _, err := run("", "gcc", "-shared", "-fPIC", filepath.Join(b.drivers, "count.c"), "-o", plugin); err != nil {
+		return nil, err
+	}
+	var counted pair[cost]
+	for side, command := range commands {
+		result, err := run("", slices.Concat(b.emulator, []string{"-plugin", plugin}, command)...)
+		if err != nil {
+			return nil, err
+		}
+		output, count, _ := strings.Cut(result.output, "instructions executed: ")
+		counted[side].output = output
+		if counted[side].cpu, err = strconv.ParseFloat(count, 64); err != nil {
+			return nil, err
+		}
+	}
+	return []pair[cost]{counted}, nil
 }
 
 // link makes an executable from stem.s, and returns the size of the module's code.
@@ -134,7 +160,7 @@ func (b *bench) link(stem string) (size float64, err error) {
 }
 
 func (b *bench) command(p *program, executable string) []string {
-	command := append(slices.Clone(b.emulator), executable)
+	command := []string{executable}
 	if p.script != "" {
 		command = append(command, filepath.Join(b.drivers, p.script))
 	}
