@@ -222,9 +222,12 @@ func (b *Builder) emitCall(op ir.Op, site *callSite) ir.Value {
 		b.operands, params, parts = append(b.operands, site.slot.address), params[1:], parts[1:]
 	}
 	for i, x := range b.arguments {
-		x = b.usual(x)
-		b.send(x, params[i].Attrs.Attr, parts[:x.len()])
-		parts = parts[x.len():]
+		n := 0
+		for n < len(parts) && parts[n].Param == len(site.sig.Params)-len(params)+i {
+			n++
+		}
+		b.send(x, params[i].Attrs.Attr, parts[:n])
+		parts = parts[n:]
 	}
 	return b.out.Emit(op, ir.Void, site.aux, b.operands...)
 }

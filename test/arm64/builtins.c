@@ -63,6 +63,18 @@ KEEP int twice(int kept) {
   return kept + turns;
 }
 
+__attribute__((preserve_none)) KEEP void reckless(void) { asm volatile("mov x19, #0" : : : "x19"); }
+KEEP int dynamic(int n) {
+  volatile char moving[n];
+  _Alignas(64) volatile int fixed = n;
+  moving[0] = 1;
+  reckless();
+  EXPECT(fixed == n);
+  asm volatile("mov x19, #0" : : : "x19");
+  EXPECT(fixed + moving[0] == n + 1);
+  return 0;
+}
+
 KEEP int processor(void) {
   static short cell = 4;
   __builtin_prefetch(&cell, 1, 0);
@@ -80,5 +92,5 @@ KEEP int processor(void) {
 
 int main(void) {
   EXPECT(twice(10) == 13);
-  return operands(7, 2) ?: frames() ?: processor();
+  return operands(7, 2) ?: frames() ?: dynamic(40) ?: processor();
 }

@@ -12,6 +12,8 @@ type convention struct {
 	preserved mir.RegSet
 	// wholeVectors says that all 128 bits of the preserved vector registers survive, not just 64.
 	wholeVectors bool
+	// haskell says that floats, doubles and vectors each have a few registers of their own.
+	haskell bool
 	// calleePops lets a tail call pass more on the stack than its caller was given.
 	calleePops bool
 }
@@ -27,6 +29,7 @@ const (
 
 var (
 	usualArguments       = [...]mir.PReg{0, 1, 2, 3, 4, 5, 6, 7}
+	haskellArguments     = [...]mir.PReg{19, 20, 21, 22, 23, 24, 25, 26, 27, 28}
 	unpreservedArguments = [...]mir.PReg{20, 21, 22, 23, 24, 25, 26, 27, 28, 0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12, 13, 14, 9}
 )
 
@@ -48,6 +51,8 @@ func (g *generator) conventionOf(sig *sdag.Signature) (convention, bool) {
 		if c.preserved = mir.SetOf(fp, lr); !sig.Variadic {
 			c.arguments = unpreservedArguments[:]
 		}
+	case "ghccc":
+		c.arguments, c.preserved, c.haskell = haskellArguments[:], mir.SetOf(fp, lr), true
 	case "cxx_fast_tlscc":
 		if g.darwin {
 			c.preserved = (generalRegs | vectorRegs) &^ mir.SetOf(x0, 9, 15, scratch, scratch2, platform)
@@ -76,6 +81,7 @@ type assignment struct {
 	convention
 	locations       []location // by index in Signature.Args
 	general, vector int        // how many registers are taken
+	byWidth         [3]int     // the same for ghccc: floats, doubles and vectors
 	end             int64      // of the last stack argument
 }
 
@@ -91,6 +97,11 @@ func (a *assignment) inRegister(r mir.PReg) { a.locations = append(a.locations, 
 func (a *assignment) take(t ir.Type, n int) bool {
 	general := classOf(t) == classGeneral
 	taken, limit := either(general, &a.general, &a.vector), either(general, len(a.arguments), argumentRegs)
+	first := v0
+	if a.haskell && !general {
+		kind := max(log2Bytes(t.TotalBits())-2, 0)
+		taken, limit, first = &a.byWidth[kind], [...]int{4, 4, 2}[kind], v0+[...]mir.PReg{8, 12, 4}[kind]
+	}
 	switch {
 	case *taken+n > limit:
 		*taken = limit // nothing later may use those that are left
@@ -98,7 +109,7 @@ func (a *assignment) take(t ir.Type, n int) bool {
 	case general:
 		a.inRegister(a.arguments[*taken])
 	default:
-		a.inRegister(v0 + mir.PReg(*taken))
+		a.inRegister(first + mir.PReg(*taken))
 	}
 	*taken++
 	return true

@@ -11,8 +11,9 @@ import (
 
 // Constants that only this target makes.
 const (
-	leafPage  = ir.FirstTargetOp + iota // Aux: the OpGlobal whose page it is
-	leafTable                           // Aux: an index into mir.Func.Tables
+	leafPage   = ir.FirstTargetOp + iota // Aux: the OpGlobal whose page it is
+	leafInSlot                           // Aux: a slot, and from bit 32 an offset into it
+	leafTable                            // Aux: an index into mir.Func.Tables
 )
 
 // WorthHoisting says yes: no instruction takes a constant from memory, and the allocator makes it
@@ -24,8 +25,8 @@ func (g *generator) Materialize(v ir.Value, r mir.VReg) {
 	n := g.Node(v)
 	result := as(mir.Def(r), viewOf(n.Type))
 	switch {
-	case n.Op == ir.OpSlot:
-		g.Emit(opAddress, 0, result, mir.InSlot(mir.SlotID(n.Aux), 0))
+	case n.Op == ir.OpSlot || n.Op == leafInSlot:
+		g.Emit(opAddress, 0, result, mir.InSlot(mir.SlotID(n.Aux), int64(n.Aux)>>32))
 	case n.Op == leafPage:
 		g.Emit(opPage, 0, result, mir.Leaf(ir.Value(n.Aux), 0))
 	case n.Op == leafTable:

@@ -246,6 +246,15 @@ func (p *printer) alignDown(r mir.PReg, align ir.Align) {
 	p.register(r, viewX).Str(", #").Hex(-align.Bytes()).End()
 }
 
+// recoverBase computes the base pointer from x29, after code that may not have preserved it.
+func (p *printer) recoverBase() {
+	if f := &p.frame; f.base != sp {
+		if p.add(f.base, fp, f.recordDepth()-f.saved-f.locals); f.realign != 0 {
+			p.alignDown(f.base, f.realign)
+		}
+	}
+}
+
 // setStack lowers sp to x16.
 func (p *printer) setStack(probes bool) {
 	if probes {

@@ -129,8 +129,6 @@ func (g *generator) selectSub(v, x, y ir.Value) {
 func (g *generator) addConstant(v, x ir.Value, c int64) bool {
 	mnemonic, size := either(c < 0, "sub", "add"), max(c, -c)
 	switch {
-	case g.Op(x) == ir.OpSlot && c >= 0 && c <= math.MaxInt32:
-		g.Emit(opAddress, 0, g.def(v), mir.InSlot(mir.SlotID(g.Node(x).Aux), c))
 	case isAddend(size):
 		g.emit(mnemonic, g.def(v).HintedBy(1), g.use(x), immediate(size, asAddend))
 	case size>>24 == 0 && planConstant(uint64(c)&g.Type(v).Mask()).length() > 1 && !g.inLoop():

@@ -131,6 +131,18 @@ func (g *generator) reduce(stem string, vector mir.Operand, t ir.Type, width int
 // selectMoveMask gives each lane the weight of its bit, and adds them up.
 func (g *generator) selectMoveMask(v, x ir.Value) {
 	t := g.Type(x)
+	if user := g.FirstUser(v); g.HasOneUse(v) && g.Op(user) == ir.OpICmp && g.Node(user).Pred().IsEquality() {
+		// To tell none or all from the rest, the greatest or least byte will do.
+		if c, ok := g.constantArg(user, 1); ok && (c == 0 || c == ir.LowBits(t.Lanes())) {
+			extreme := g.reduce(either(c == 0, "umax", "umin"), g.useBytes(x), bytesVector, 8)
+			if c == 0 {
+				g.toGeneral(g.Def(v), extreme, false)
+			} else {
+				g.emit("and", g.def(v), g.compute("smov", g.temp(ir.I32), extreme), mask(c))
+			}
+			return
+		}
+	}
 	var weights [16]ir.Value
 	for i := range t.Lanes() {
 		weights[i] = g.Const(t.Elem(), 1<<(i%8))

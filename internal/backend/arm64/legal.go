@@ -116,6 +116,8 @@ func (g *generator) Expand(b *sdag.Builder, o sdag.Operation) ir.Value {
 	switch {
 	case o.Op == ir.OpMul && o.Type.IsVector():
 		return expandLongProduct(b, o)
+	case b.Type(x).IsVector() && b.Type(x).Elem() == ir.Half:
+		return expandHalves(b, o)
 	case o.Type.IsVector():
 	case (o.Op == ir.OpURem || o.Op == ir.OpSRem) && !b.IsConstant(y):
 		// x % y  =>  x - x/y*y, which shares the quotient and ends in an msub.

@@ -39,6 +39,9 @@ func (g *generator) linkAccesses(b ir.Block) {
 		g.links[v].rank = rank
 		n := g.Node(v)
 		if n.Op.IsPure() {
+			if n.Op == ir.OpAdd || n.Op == ir.OpOr {
+				g.foldSlotOffset(v)
+			}
 			continue
 		}
 		if n.Op != ir.OpLoad && n.Op != ir.OpStore || !n.Mem().IsSimple() {
@@ -55,6 +58,17 @@ func (g *generator) linkAccesses(b ir.Block) {
 		if op := g.Op(v); (op == ir.OpLoad || op == ir.OpStore) && !g.links[v].paired {
 			g.findAdvance(v)
 		}
+	}
+}
+
+// foldSlotOffset makes an address within a slot a constant, which need not be kept in a register.
+func (g *generator) foldSlotOffset(v ir.Value) {
+	if x := g.Arg(v, 0); g.Op(x) == ir.OpConst {
+		g.SetArgs(v, g.Arg(v, 1), x)
+	}
+	if base, offset := g.split(v); g.Op(base) == ir.OpSlot {
+		g.ReplaceUses(v, g.Leaf(leafInSlot, ir.I64, g.Node(base).Aux|uint64(offset)<<32))
+		g.Erase(v)
 	}
 }
 

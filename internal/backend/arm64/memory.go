@@ -159,6 +159,8 @@ func (g *generator) split(address ir.Value) (base ir.Value, offset int64) {
 		if c, ok := g.ConstInt(g.Arg(address, 1)); ok && c == int64(int32(c)) {
 			return g.Arg(address, 0), c
 		}
+	case n.Op == leafInSlot:
+		return g.Leaf(ir.OpSlot, ir.I64, uint64(uint32(n.Aux))), int64(n.Aux) >> 32
 	case n.Op == ir.OpGlobal:
 		global, offset := g.GlobalRef(address)
 		return g.GlobalPlus(ir.I64, global, 0), int64(offset)
@@ -331,10 +333,16 @@ func (g *generator) copyBytes(to, from place, size int64) {
 			g.pointTo(to), g.pointTo(from), as(g.Consume(g.Const(ir.I64, uint64(done))), viewX))
 	}
 	for done < size {
+		// Two pieces at a time become an ldp and an stp.
 		a := access(min(bits.Len64(uint64(size-done))-1, 3))
-		piece := as(g.temp(ir.I64), a.view(ir.I64))
-		g.emitAt(opLoad, a, piece, from.plus(done))
-		g.emitAt(opStore, a, reading(piece), to.plus(done))
-		done += int64(a.size())
+		pieces := [2]mir.Operand{as(g.temp(ir.I64), a.view(ir.I64)), g.temp(ir.I64)}
+		n := min((size-done)>>a.shift(), 2)
+		for i := range n {
+			g.emitAt(opLoad, a, pieces[i], from.plus(done+8*i))
+		}
+		for i := range n {
+			g.emitAt(opStore, a, reading(pieces[i]), to.plus(done+8*i))
+		}
+		done += n << a.shift()
 	}
 }

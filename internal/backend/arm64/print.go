@@ -74,7 +74,11 @@ func (p *printer) BeginBlock() {
 func (p *printer) Instr(in *mir.Instr) {
 	o := p.Func.Operands(in)
 	switch in.Op {
-	case mir.Nop, mir.Receive:
+	case mir.Nop:
+	case mir.Receive:
+		if p.Block != 0 && p.Func.Written.Has(basePointer) {
+			p.recoverBase() // at a landing pad
+		}
 	case mir.Copy:
 		p.copy(o[0].Phys, o[1].Phys, mir.Class(in.Aux))
 	case opPlain, opSetsFlags:
@@ -157,8 +161,11 @@ func (p *printer) unreachable() {
 	}
 }
 
-// continueAfter goes on to the first successor, if in ends its block.
+// continueAfter follows a call or inline assembly. If in ends its block, it goes on to the first successor.
 func (p *printer) continueAfter(in *mir.Instr) {
+	if in.Clobbers.Has(basePointer) {
+		p.recoverBase()
+	}
 	if in == p.Func.Terminator(p.Block) {
 		p.jump(p.Succ(0))
 	}

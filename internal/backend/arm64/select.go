@@ -21,6 +21,7 @@ func (g *generator) BeginSelection(s *backend.Selector) {
 		for _, b := range s.Order {
 			g.linkAccesses(b)
 		}
+		g.links = ir.Extended(g.links, s.NumValues())
 	}
 }
 

@@ -21,7 +21,7 @@ func (g *generator) selectVector(v ir.Value) {
 	case op == ir.OpInsertElement:
 		g.selectInsert(v)
 	case op == ir.OpBlend:
-		g.selectBlend(v)
+		g.blend(v, x, g.Arg(v, 1), g.Arg(v, 2))
 	case op == ir.OpMaskCmp:
 		g.selectMaskCmp(v)
 	case op.IsCast() || op == ir.OpFPToSISat || op == ir.OpFPToUISat:
@@ -154,12 +154,41 @@ func (g *generator) selectVectorLogic(v ir.Value) {
 			g.emit(either(op == ir.OpAnd, "bic", "orn"), result, g.useBytes(x), g.useBytes(source))
 			return
 		}
-		if op == ir.OpOr && g.insertShifted(v, x, y) {
+		if op == ir.OpOr && g.insertShifted(v, x, y) || op != ir.OpAnd && g.selectBits(v, x, y) {
 			return
 		}
 		x, y = y, x
 	}
 	g.emit([...]string{"and", "orr", "eor"}[op-ir.OpAnd], result, g.useBytes(x), g.useBytes(y))
+}
+
+// selectBits selects (a & m) | (b & ~m), or ((a ^ b) & m) ^ b, as one blend.
+func (g *generator) selectBits(v, x, y ir.Value) bool {
+	if !g.folds(x, ir.OpAnd) {
+		return false
+	}
+	for i := range 2 {
+		chooser, then := g.Arg(x, i), g.Arg(x, 1-i)
+		for j := range 2 {
+			switch {
+			case g.Op(v) == ir.OpXor && g.folds(then, ir.OpXor) && g.Arg(then, j) == y:
+				g.blend(v, chooser, g.Arg(then, 1-j), y)
+			case g.folds(y, ir.OpAnd) && g.areComplements(chooser, g.Arg(y, j)):
+				g.blend(v, chooser, then, g.Arg(y, 1-j))
+			default:
+				continue
+			}
+			return true
+		}
+	}
+	return false
+}
+
+func (g *generator) areComplements(x, y ir.Value) bool {
+	a, isConstant := g.ConstBits(x)
+	b, ok := g.ConstBits(y)
+	source, inverts := g.inverted(y)
+	return inverts && source == x || isConstant && ok && a^b == g.Type(x).Mask()
 }
 
 // insertShifted selects (a << c) | (b >> width-c), as in a rotation, with an sri.
@@ -206,8 +235,9 @@ func (g *generator) negatedLanes(v ir.Value) mir.Operand {
 	return g.use(g.Aggregate(t, lanes[:t.Lanes()]))
 }
 
-func (g *generator) selectBlend(v ir.Value) {
-	chooser, then, otherwise, result := g.Arg(v, 0), g.Arg(v, 1), g.Arg(v, 2), as(g.Def(v), view16B)
+// blend takes each bit from then where chooser has a one.
+func (g *generator) blend(v, chooser, then, otherwise ir.Value) {
+	result := as(g.Def(v), view16B)
 	if x, ok := g.inverted(chooser); ok {
 		chooser, then, otherwise = x, otherwise, then
 	}
@@ -222,7 +252,7 @@ func (g *generator) selectBlend(v ir.Value) {
 	case g.Local(then):
 		g.update("bif", result, g.Use(then), g.useBytes(otherwise), g.useBytes(chooser))
 	default:
-		g.update("bit", result, g.Use(otherwise), g.useBytes(then), g.useBytes(chooser))
+		g.update("bit", result, g.Consume(otherwise), g.useBytes(then), g.useBytes(chooser))
 	}
 }
 

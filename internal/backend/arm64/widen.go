@@ -118,6 +118,37 @@ func (g *generator) selectLongProduct(v ir.Value, stem string, product, sum ir.V
 	g.emitLong(v, stem, x, y, sum)
 }
 
+// expandHalves computes on a vector of halves in float, which is wide enough to round only once.
+func expandHalves(b *sdag.Builder, o sdag.Operation) ir.Value {
+	if floatMnemonic(o.Op) == "" && o.Op != ir.OpMaskCmp || o.Op == ir.OpFNeg || o.Op == ir.OpFAbs {
+		return ir.NoValue
+	}
+	floats, halves := ir.Vector(4, ir.Float), ir.Vector(8, ir.Half)
+	shuffle := func(x, y ir.Value, mask ...int32) ir.Value {
+		return b.Emit(sdag.Operation{Op: ir.OpShuffle, Type: halves, Aux: b.AddIndices(mask), Args: [3]ir.Value{x, y}})
+	}
+	var results [2]ir.Value
+	for i := range results {
+		wide := o
+		wide.Type = either(o.Op == ir.OpMaskCmp, floats.AsInt(), floats)
+		for j, arg := range o.Args {
+			if arg != ir.NoValue {
+				if i == 1 {
+					arg = shuffle(arg, b.Undef(halves), 4, 5, 6, 7, -1, -1, -1, -1)
+				}
+				wide.Args[j] = b.Emit(sdag.Operation{Op: ir.OpFPExt, Type: floats, Args: [3]ir.Value{arg}})
+			}
+		}
+		if results[i] = b.Emit(wide); o.Op != ir.OpMaskCmp {
+			results[i] = b.Emit(sdag.Operation{Op: ir.OpFPTrunc, Type: halves, Args: [3]ir.Value{results[i]}})
+		}
+	}
+	if o.Op == ir.OpMaskCmp {
+		return b.Emit(sdag.Operation{Op: ir.OpNarrow, Type: o.Type, Args: [3]ir.Value{results[0], results[1]}})
+	}
+	return shuffle(results[0], results[1], 0, 1, 2, 3, 8, 9, 10, 11)
+}
+
 // selectVectorCast converts lanes of equal width, or doubles or halves their width.
 func (g *generator) selectVectorCast(v ir.Value) {
 	switch op, x := g.Op(v), g.Arg(v, 0); op {
@@ -147,6 +178,9 @@ func (g *generator) selectNarrow(v ir.Value) {
 		}
 		return x, 0
 	}
+	if g.narrowSaturating(v, low, high) {
+		return
+	}
 	x, lowShift := shifted(low)
 	y, highShift := shifted(high)
 	halfView, whole := arrangement(width, 64), viewOf(g.Type(v))
@@ -163,4 +197,51 @@ func (g *generator) selectNarrow(v ir.Value) {
 	default:
 		g.emit("uzp1", g.def(v), as(g.Use(low), whole), as(g.Use(high), whole))
 	}
+}
+
+// narrowSaturating selects a narrowing of lanes that have been clamped to the narrow type's range.
+func (g *generator) narrowSaturating(v, low, high ir.Value) bool {
+	width := g.Type(v).Bits()
+	x, mnemonic := g.unclamped(low, width)
+	y, other := g.unclamped(high, width)
+	switch {
+	case mnemonic == "" || mnemonic != other && !g.IsUndefined(high):
+		return false
+	case g.IsUndefined(high):
+		g.emit(mnemonic, as(g.Def(v), arrangement(width, 64)), g.use(x))
+	default:
+		first := g.compute(mnemonic, as(g.temp(bytesVector), arrangement(width, 64)), g.use(x))
+		g.Emit(opPlain, join(mnemonic, "2"), g.def(v).TiedTo(1), as(first, hidden), g.use(y))
+	}
+	return true
+}
+
+// unclamped returns what v clamps to the range of narrower lanes, and the instruction that does so.
+func (g *generator) unclamped(v ir.Value, width int) (ir.Value, string) {
+	if !g.CanFold(v) {
+		return v, ""
+	}
+	if x, c, ok := g.withConstant(v, ir.OpUMin); ok && c == ir.LowBits(width) {
+		if source, floor, ok := g.withConstant(x, ir.OpSMax); ok && floor == 0 {
+			return source, "sqxtun"
+		}
+		return x, "uqxtn"
+	}
+	outer := g.Op(v)
+	if outer != ir.OpSMin && outer != ir.OpSMax {
+		return v, ""
+	}
+	inner, ceiling, isConstant := g.withConstant(v, outer)
+	x, floor, ok := g.withConstant(inner, either(outer == ir.OpSMin, ir.OpSMax, ir.OpSMin))
+	if outer == ir.OpSMax {
+		floor, ceiling = ceiling, floor
+	}
+	switch {
+	case !ok || !isConstant:
+	case floor == 0 && ceiling == ir.LowBits(width):
+		return x, "sqxtun"
+	case ceiling == ir.LowBits(width-1) && floor == ^ceiling&g.Type(v).Mask():
+		return x, "sqxtn"
+	}
+	return v, ""
 }

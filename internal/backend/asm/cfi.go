@@ -88,6 +88,9 @@ func (p *Printer) changeFrame(to *frameState) {
 	if now.signed != to.signed {
 		p.CFINegateRAState()
 	}
+	if slices.Equal(now.saved, to.saved) {
+		return
+	}
 	for i := len(now.saved) - 1; i >= 0; i-- {
 		if !slices.Contains(to.saved, now.saved[i]) {
 			p.CFIRestored(now.saved[i].register)
