@@ -13,8 +13,9 @@ type Origin uint32
 
 // Site is the place of an input instruction.
 type Site struct {
-	Pos Pos
-	Loc MD // its !dbg location
+	Pos  Pos
+	Loc  MD // its !dbg location
+	Loop MD // the !llvm.loop of a branch
 }
 
 // Node is an instruction, a parameter or a constant. Op, Flags, Type and Aux of an instruction

@@ -105,7 +105,7 @@ func (c *copier) copyBlock(b ir.Block) {
 	for v := range body.Instrs(b) {
 		n := *body.Node(v)
 		// The line stays the call's: the callee's would need a record of where it was inlined.
-		c.Origin = c.NewSite(ir.Site{Pos: body.Sites[n.Origin].Pos, Loc: c.Sites[c.Node(c.site).Origin].Loc})
+		c.Origin = c.NewSite(ir.Site{Pos: body.Sites[n.Origin].Pos, Loop: body.Sites[n.Origin].Loop, Loc: c.Sites[c.Node(c.site).Origin].Loc})
 		c.args = c.args[:0]
 		if n.Op != ir.OpPhi {
 			for _, arg := range body.Args(v) {

@@ -8,7 +8,7 @@ import (
 
 // Matters reports whether [Builder.Attach] has a use for metadata of a kind.
 func (b *Builder) Matters(kind string) bool {
-	return kind == "dbg" || kind == "prof" || kind == "nontemporal" || kind == "invariant.load" || b.KeepText
+	return kind == "dbg" || kind == "llvm.loop" || kind == "prof" || kind == "nontemporal" || kind == "invariant.load" || b.KeepText
 }
 
 // Attach puts metadata on the current instruction, which became v or, if it was dropped, another
@@ -23,6 +23,8 @@ func (b *Builder) Attach(v ir.Value, kind string, node ir.MD) {
 		return
 	}
 	switch {
+	case kind == "llvm.loop":
+		b.Sites[b.Origin].Loop = node
 	case kind == "prof" && n.Op.IsTerminator():
 		b.setWeights(node)
 	case kind == "nontemporal" && (n.Op == ir.OpLoad || n.Op == ir.OpStore):
