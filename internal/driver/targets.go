@@ -6,6 +6,7 @@ import (
 
 	"github.com/gollc/gollc/internal/backend"
 	"github.com/gollc/gollc/internal/backend/arm64"
+	"github.com/gollc/gollc/internal/backend/nvptx"
 	"github.com/gollc/gollc/internal/backend/x86"
 	"github.com/gollc/gollc/internal/triple"
 )
@@ -22,6 +23,7 @@ type Target struct {
 var Targets = []Target{
 	{triple.X86_64, "64-bit x86", x86.New, x86.FeatureTable.CPUNames},
 	{triple.AArch64, "64-bit Arm", arm64.New, func() []string { return arm64.Features().CPUNames() }},
+	{triple.NVPTX64, "NVIDIA PTX, 64-bit", nvptx.New, nvptx.CPUs},
 }
 
 // TargetFor returns the back end for a triple.

@@ -1,0 +1,93 @@
+package nvptx
+
+import (
+	"strings"
+
+	"github.com/gollc/gollc/internal/backend"
+	"github.com/gollc/gollc/internal/backend/asm"
+	"github.com/gollc/gollc/internal/backend/inlineasm"
+	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/sdag/combine"
+)
+
+// generator is one worker's workspace. Its embedded Selector is set only from selection on.
+type generator struct {
+	*unit
+	*backend.Selector
+	combine.Defaults
+
+	// Of the function being compiled.
+	self   *ir.Global
+	kernel bool
+	ftz    bool // float arithmetic flushes subnormal numbers to zero
+
+	spaces   spaceFinder
+	work     []ir.Value
+	merger   merger
+	text     asm.Writer // what forms refer to
+	list     []mir.Operand
+	wanted   []mir.VReg
+	passages []passage // of the call being selected
+	asms     []asmStatement
+	depot    uint64 // bytes of local variables
+	calls    uint64 // the indirect ones so far, which number their prototypes
+
+	intrinsics  map[ir.IntrinsicID]*intrinsic
+	constraints map[string]*inlineasm.Constraints
+
+	out       asm.Writer
+	code      *mir.Func
+	numbers   []uint32 // by VReg
+	positions []uint32 // by BlockID: its index in the order
+	rolled    []bool   // by BlockID: the head of a loop that must not be unrolled
+	usesFrame bool
+	lines     lineTracker
+}
+
+// NewGenerator returns a worker's workspace.
+func (u *unit) NewGenerator() backend.Generator {
+	return &generator{
+		unit: u, intrinsics: map[ir.IntrinsicID]*intrinsic{}, constraints: map[string]*inlineasm.Constraints{},
+		lines: lineTracker{files: map[ir.MD]ir.MD{}},
+	}
+}
+
+// Canonicalize does what must come before inlining.
+func (g *generator) Canonicalize(f *ir.Func) {
+	if !f.MayContain(ir.OpCall, ir.OpIntrinsic, ir.OpSin, ir.OpCos, ir.OpFRem) {
+		return
+	}
+	for v := range ir.Value(f.NumValues()) {
+		switch f.Op(v) {
+		case ir.OpCall:
+			g.reflect(f, v)
+		case ir.OpIntrinsic:
+			if !g.reflect(f, v) && !upgradeIntrinsic(f, v) {
+				g.callLibdevice(f, v)
+			}
+		case ir.OpSin, ir.OpCos, ir.OpFRem:
+			g.callLibdevice(f, v)
+		}
+	}
+}
+
+// Begin lowers what needs the types of pointers, or new blocks.
+func (g *generator) Begin(f *ir.Func) {
+	g.self, g.kernel = f.Global, g.symbols[f.Global.ID].kernel
+	attrs := f.Global.Attrs.Strings
+	mode, ok := attrs["denormal-fp-math-f32"]
+	if !ok {
+		mode = attrs["denormal-fp-math"]
+	}
+	g.ftz = strings.HasPrefix(mode, "preserve-sign")
+	if f.Global.Prefix != ir.NoValue || f.Global.Prologue != ir.NoValue || f.Global.GC != "" {
+		panic(f.Errorf(0, "PTX has no prefix data, prologue data or garbage collection"))
+	}
+	g.lower(f)
+	g.receiveByValue(f)
+	g.spaces.run(f, g.kernel)
+}
+
+// Machine is nil, since ptxas allocates the registers.
+func (*generator) Machine() *mir.Machine { return nil }

@@ -1,0 +1,130 @@
+package nvptx
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/gollc/gollc/internal/backend/asm"
+	"github.com/gollc/gollc/internal/ir"
+)
+
+// annotations are the numbers that !nvvm.annotations gives to one global, by key.
+type annotations map[string][]int64
+
+func (a annotations) first(key string) int64 {
+	if values := a[key]; len(values) > 0 {
+		return values[0]
+	}
+	return 0
+}
+
+func (u *unit) readAnnotations() {
+	meta := u.module.Meta
+	if meta == nil {
+		return
+	}
+	u.annotations = map[*ir.Global]annotations{}
+	for _, id := range meta.Named("nvvm.annotations") {
+		fields := meta.Node(id, nil).Fields
+		if len(fields) == 0 || fields[0].Kind != ir.MDGlobal {
+			continue
+		}
+		g := fields[0].Global
+		if u.annotations[g] == nil {
+			u.annotations[g] = annotations{}
+		}
+		for i := 1; i+1 < len(fields); i += 2 {
+			key, values := fields[i].Text, fields[i+1:i+2]
+			if values[0].Kind == ir.MDRef {
+				values = meta.Node(values[0].Node, nil).Fields
+			}
+			for _, value := range values {
+				u.annotations[g][key] = append(u.annotations[g][key], value.Int)
+			}
+		}
+	}
+}
+
+// hasLooseAtomics recognises CUDA compiled by clang 22 or earlier; see unit.looseAtomics.
+func hasLooseAtomics(m *ir.Module) bool {
+	const lastLooseRelease = 22
+	if m.Flag("nvvm-reflect-ftz").Kind == ir.MDNull {
+		return false
+	}
+	for _, id := range m.Meta.Named("llvm.ident") {
+		for _, field := range m.Meta.Node(id, nil).Fields {
+			_, release, _ := strings.Cut(field.Text, "clang version ")
+			major, _, _ := strings.Cut(release, ".")
+			if n, err := strconv.Atoi(major); err == nil {
+				return n <= lastLooseRelease // the module's own comes before libdevice's
+			}
+		}
+	}
+	return false
+}
+
+// launchBounds prints the directives that follow a kernel's parameters.
+func (u *unit) launchBounds(w *asm.Writer, g *ir.Global) {
+	for _, bound := range [...]struct {
+		directive, key string
+		axes           string // the suffixes of an annotation that has one for each axis
+		sm             version
+	}{
+		{".reqntid", "reqntid", "x y z", 0},
+		{".maxntid", "maxntid", "x y z", 0},
+		{".minnctapersm", "minctasm", "", 0},
+		{".maxnreg", "maxnreg", "", 0},
+		{".reqnctapercluster", "cluster_dim", "_x _y _z", 90},
+		{".maxclusterrank", "maxclusterrank", "", 90},
+	} {
+		values := u.bound(g, bound.key, strings.Split(bound.axes, " "))
+		if len(values) == 0 {
+			continue
+		}
+		if why := u.demand(level{sm: bound.sm}); why != "" {
+			panic(ir.Errorf(g.Pos, "nvvm.%s %s", bound.key, why))
+		}
+		if bound.key == "cluster_dim" {
+			w.Str("\n.explicitcluster")
+			if values[0] == 0 { // the launch gives the size
+				continue
+			}
+		}
+		w.Byte('\n').Str(bound.directive)
+		for i, value := range values {
+			if i > 0 {
+				w.Byte(',')
+			}
+			w.Byte(' ').Int(value)
+		}
+	}
+	if _, ok := g.Attrs.Strings["nvvm.blocksareclusters"]; ok {
+		if why := u.demand(level{sm: 90, ptx: 90}); why != "" {
+			panic(ir.Errorf(g.Pos, "nvvm.blocksareclusters %s", why))
+		}
+		w.Str("\n.blocksareclusters")
+	}
+}
+
+// bound returns the numbers of one launch bound, from an attribute or else from annotations.
+func (u *unit) bound(g *ir.Global, key string, axes []string) (values []int64) {
+	if text, ok := g.Attrs.Strings["nvvm."+key]; ok {
+		for field := range strings.SplitSeq(text, ",") {
+			value, err := strconv.ParseUint(strings.TrimSpace(field), 0, 31)
+			if err != nil || len(values) == len(axes) {
+				panic(ir.Errorf(g.Pos, "nvvm.%s takes up to %d numbers, not %q", key, len(axes), text))
+			}
+			values = append(values, int64(value))
+		}
+		return values
+	}
+	for i, axis := range axes {
+		if given := u.annotations[g][key+axis]; len(given) > 0 {
+			for len(values) < i {
+				values = append(values, 1)
+			}
+			values = append(values, given[0])
+		}
+	}
+	return values
+}

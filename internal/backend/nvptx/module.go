@@ -1,0 +1,220 @@
+package nvptx
+
+import (
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gollc/gollc/internal/backend"
+	"github.com/gollc/gollc/internal/backend/asm"
+	"github.com/gollc/gollc/internal/ir"
+)
+
+// unit is a module being compiled.
+type unit struct {
+	*target
+	level
+	module  *ir.Module
+	symbols []symbol // by GlobalID
+	// annotations holds what !nvvm.annotations says of each global.
+	annotations map[*ir.Global]annotations
+	// looseAtomics marks a module from a release of clang that writes CUDA's relaxed atomic functions
+	// as seq_cst, and counts on the back end to ignore that.
+	looseAtomics bool
+	// The module flags that __nvvm_reflect reads.
+	ftzFlag, preciseSqrtFlag int64
+
+	mutex     sync.Mutex // guards what follows, which workers add to
+	raisedPTX version
+	files     map[ir.MD]bool // the DIFiles that .loc names
+}
+
+type symbol struct {
+	name    string
+	number  int // among the functions that the module defines
+	kernel  bool
+	forward atomic.Bool // a function that is named before its definition, and so needs a prototype
+}
+
+// Open begins a module.
+func (t *target) Open(m *ir.Module) (backend.Unit, error) {
+	l, err := t.levelOf(m)
+	if err != nil {
+		return nil, err
+	}
+	u := &unit{target: t, level: l, module: m, symbols: make([]symbol, len(m.Globals)), files: map[ir.MD]bool{}}
+	u.readAnnotations()
+	u.looseAtomics = hasLooseAtomics(m)
+	u.ftzFlag, u.preciseSqrtFlag = m.Flag("nvvm-reflect-ftz").Int, m.Flag("nvvm-reflect-prec-sqrt").Int
+	u.chooseNames()
+	defined := 0
+	for _, g := range m.Globals {
+		if g.Function != nil {
+			s := &u.symbols[g.ID]
+			s.number, s.kernel = defined, g.Conv == ir.ConvPTXKernel || u.annotations[g].first("kernel") == 1
+			if g.Defined {
+				defined++
+			}
+		}
+	}
+	return u, nil
+}
+
+// isIdentifier reports whether ptxas takes name for a global, and no name of ours hides it.
+func isIdentifier(name string) bool {
+	switch strings.TrimRight(name, "0123456789") {
+	case "", "param", "retval", "func_retval", "prototype_", "__local_depot":
+		return name == "param" || name == "retval"
+	}
+	switch name {
+	case "_", "$", "WARP_SZ", "function_name", "inlined_at":
+		return false
+	}
+	return !isDigit(name[0]) && strings.IndexFunc(name, isForbidden) < 0
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func isForbidden(c rune) bool {
+	return (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '0' || c > '9') && c != '_' && c != '$'
+}
+
+// chooseNames keeps the names that PTX allows, and replaces the others as llc does, but never with
+// one that is taken.
+func (u *unit) chooseNames() {
+	made := map[string]int{} // how often each replacement was wanted
+	unnamed := 0
+	for _, g := range u.module.Globals {
+		name := g.Name
+		if !g.Numbered && (isIdentifier(name) || strings.HasPrefix(name, "llvm.")) {
+			u.symbols[g.ID].name = name
+			continue
+		}
+		if name = replaceForbidden(name); g.Numbered {
+			unnamed++
+			name = "__unnamed_" + strconv.Itoa(unnamed)
+		} else if !isIdentifier(name) {
+			name = "_$_" + name
+		}
+		for stem := name; made[name] > 0 || u.module.ByName[name] != nil; {
+			made[stem]++
+			name = stem + "$" + strconv.Itoa(made[stem])
+		}
+		made[name]++
+		u.symbols[g.ID].name = name
+	}
+}
+
+func replaceForbidden(name string) string {
+	var text strings.Builder
+	for _, c := range name {
+		if isForbidden(c) {
+			text.WriteString("_$_")
+		} else {
+			text.WriteRune(c)
+		}
+	}
+	return text.String()
+}
+
+// resolve returns the global that an alias stands for, or g itself.
+func (u *unit) resolve(g *ir.Global) *ir.Global {
+	consts, alias := &u.module.Consts, g
+	for steps := 0; g.Kind == ir.GlobalAlias; steps++ {
+		v := g.Init
+		for consts.Op(v) == ir.OpBitcast {
+			v = consts.Arg(v, 0)
+		}
+		if consts.Op(v) != ir.OpGlobal || steps > len(u.symbols) {
+			panic(ir.Errorf(alias.Pos, "in PTX an alias must name a function or a whole variable"))
+		}
+		g, _ = consts.GlobalRef(v)
+	}
+	return g
+}
+
+// isEmitted reports whether the module's text defines g.
+func isEmitted(g *ir.Global) bool { return g.Defined && g.Linkage != ir.AvailableExternally }
+
+func (u *unit) linkage(g *ir.Global) string {
+	switch {
+	case !isEmitted(g):
+		return ".extern "
+	case g.Linkage.IsLocal():
+		return ""
+	case g.Linkage == ir.External:
+		return ".visible "
+	case g.Linkage == ir.Common && g.Space == global && u.ptx >= 50:
+		return ".common "
+	}
+	return ".weak "
+}
+
+// Header declares the functions that are named before they are defined, and then the variables,
+// whose initialisers may name those.
+func (u *unit) Header(out []byte, live []bool) []byte {
+	var variables []*ir.Global
+	for _, g := range u.module.Globals {
+		if live[g.ID] && u.admit(g) && g.Kind == ir.GlobalVariable {
+			variables = append(variables, g)
+		}
+	}
+	data := u.variables(variables) // first, since it may raise the release of PTX and ask for prototypes
+
+	w := asm.Writer{Buf: out}
+	w.Str("//\n// Generated by gollc\n//\n\n.version ").Str(max(u.ptx, u.raisedPTX).String())
+	w.Str("\n.target ").Str(u.name()).Str("\n.address_size 64\n\n")
+	for _, line := range u.module.Asm {
+		w.Str(line).End()
+	}
+	for _, g := range u.module.Globals {
+		if live[g.ID] && (g.Function != nil && u.symbols[g.ID].forward.Load() || isVisibleAlias(g)) {
+			u.prototype(&w, g)
+		}
+	}
+	return append(w.Buf, data...)
+}
+
+func isVisibleAlias(g *ir.Global) bool { return g.Kind == ir.GlobalAlias && !g.Linkage.IsLocal() }
+
+// admit refuses what PTX cannot express, and reports whether g has a place in the output.
+func (u *unit) admit(g *ir.Global) bool {
+	switch {
+	case g.Name == "llvm.global_ctors" || g.Name == "llvm.global_dtors":
+		if u.module.SizeOf(g.Type) > 0 {
+			panic(ir.Errorf(g.Pos, "PTX has no global constructors or destructors"))
+		}
+		return false
+	case strings.HasPrefix(g.Name, "llvm.") || g.Section == "llvm.metadata":
+		return false
+	case g.Kind == ir.GlobalIFunc:
+		panic(ir.Errorf(g.Pos, "PTX has no ifuncs"))
+	case g.TLS != ir.NotThreadLocal:
+		panic(ir.Errorf(g.Pos, "PTX has no thread-local variables"))
+	case isVisibleAlias(g):
+		f := u.resolve(g)
+		if f.Function == nil || u.symbols[f.ID].kernel || !isEmitted(f) || u.linkage(f) == ".weak " {
+			panic(ir.Errorf(g.Pos, "in PTX a visible alias must name a device function that has a strong definition"))
+		}
+		if why := u.demand(level{sm: 30, ptx: 63}); why != "" {
+			panic(ir.Errorf(g.Pos, "an alias %s", why))
+		}
+	}
+	if name := u.symbols[g.ID].name; name != g.Name && !g.Numbered && !g.Linkage.IsLocal() {
+		u.warn("PTX does not allow the name " + strconv.Quote(g.Name) + "; other modules and the host must use " + name)
+	}
+	return true
+}
+
+// Footer ties aliases to their functions, and lists the files that line tables name.
+func (u *unit) Footer(out []byte, live []bool) []byte {
+	w := asm.Writer{Buf: out}
+	for _, g := range u.module.Globals {
+		if live[g.ID] && isVisibleAlias(g) {
+			w.Str(".alias ").Str(u.symbols[g.ID].name).Comma().Str(u.symbols[u.resolve(g).ID].name).Str(";\n")
+		}
+	}
+	u.listFiles(&w)
+	return w.Buf
+}
