@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/gollc/gollc/internal/ir"
@@ -157,15 +156,6 @@ func (d *Dominators) Depth(b ir.Block) int { return int(d.tree[b].depth) }
 
 // RPOIndex returns the position of a reachable block in RPO.
 func (d *Dominators) RPOIndex(b ir.Block) int { return int(d.tree[b].rpo) }
-
-// Children yields the blocks that b immediately dominates, in reverse postorder.
-func (d *Dominators) Children(b ir.Block) iter.Seq[ir.Block] {
-	return func(yield func(ir.Block) bool) {
-		for c := d.tree[b].child; c != ir.NoBlock && yield(c); {
-			c = d.tree[c].sibling
-		}
-	}
-}
 
 // Preorder lists the reachable blocks so that each is followed directly by all that it dominates.
 func (d *Dominators) Preorder() []ir.Block { return d.preorder }

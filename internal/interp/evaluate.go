@@ -44,6 +44,8 @@ func (fr *frame) evaluate(v ir.Value) Value {
 		return fr.call(v)
 	case ir.OpIntrinsic:
 		return fr.intrinsic(v)
+	case ir.OpThreadLocal, ir.OpPin:
+		return fr.arg(v, 0)
 	case ir.OpLandingPad:
 		return fr.exception
 	default:

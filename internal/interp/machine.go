@@ -44,7 +44,7 @@ type Outcome struct {
 	Memory []*Object
 }
 
-// Event is a call of a function without a body, or a volatile access.
+// Event is a call of a function without a body, which returns zero, or a volatile access.
 type Event struct {
 	Name string
 	Args []Value
@@ -68,8 +68,6 @@ func (o Outcome) String() string {
 type Machine struct {
 	// Body returns the body of a defined function. Without it, every callee is external.
 	Body func(*ir.Global) *ir.Func
-	// External gives the result of a function without a body. Without it, the result is zero.
-	External func(name string, args []Value) Value
 	// Target computes a node whose opcode is a target's own.
 	Target func(f *ir.Func, v ir.Value, args []Value) Value
 	// Buffers are the initial contents of the objects at [BufferAddress], up to [MaxBuffers].
@@ -111,9 +109,6 @@ func (m *Machine) Run(f *ir.Func, args ...Value) Outcome {
 	m.choices.reset(nil)
 	return m.run(f, args)
 }
-
-// Deterministic reports whether the last run made no choice, so that it had only one outcome.
-func (m *Machine) Deterministic() bool { return len(m.choices.trail) == 0 }
 
 func (m *Machine) run(f *ir.Func, args []Value) (outcome Outcome) {
 	m.module, m.depth, m.steps, m.events = f.Module, 0, m.MaxSteps, nil
@@ -240,6 +235,13 @@ func (fr *frame) terminate(b ir.Block, v ir.Value) (succ int, goesOn bool) {
 			fr.result = Of(fr.getAll(f.Args(v))...)
 		}
 		return 0, false
+	case ir.OpTailCall:
+		if result := fr.call(v); fr.status == Returned {
+			if fr.result, fr.parts = result, len(result.Members); fr.parts == 1 {
+				fr.result = result.Members[0]
+			}
+		}
+		return 0, false
 	case ir.OpResume:
 		fr.status, fr.result = Unwound, fr.arg(v, 0)
 		return 0, false
@@ -309,8 +311,5 @@ func (fr *frame) call(v ir.Value) Value {
 
 func (m *Machine) callExternal(name string, args []Value, result ir.Type) Value {
 	m.events = append(m.events, Event{name, args})
-	if m.External != nil {
-		return m.External(name, args)
-	}
 	return m.fill(result, Defined)
 }
