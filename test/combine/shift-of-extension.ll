@@ -1,6 +1,7 @@
 ; RUN: llc < %s -mtriple=x86_64-linux-gnu | FileCheck %s --check-prefix=X86
 ; AArch64 and PTX veto the rewrite, for extended-register operands and for mul.wide.
 ; RUN: llc < %s -mtriple=aarch64-linux-gnu | FileCheck %s --check-prefix=A64
+; RUN: llc < %s -mtriple=nvptx64 | FileCheck %s --check-prefix=PTX
 
 ; The top bit of the field lands on the top bit of the i32.
 define i64 @just_fits(i32 %x, ptr %base) {
@@ -75,6 +76,8 @@ define i64 @scaled_index(i32 %x, ptr %base) {
 define i64 @extended_operand(i32 %x, i64 %base) {
 ; X86-LABEL: extended_operand:
 ; X86: shll $4, {{[^,]+}}
+; PTX-LABEL: extended_operand(
+; PTX: {{mul|mad}}.wide.{{[su]}}32 {{.*}}, 16
 ; A64-LABEL: extended_operand:
 ; A64: add {{[^,]+}}, {{[^,]+}}, {{[^,]+}}, uxtw #4
   %narrow = and i32 %x, 1023
