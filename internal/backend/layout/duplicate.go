@@ -16,12 +16,11 @@ const (
 
 // duplicateTails replaces jumps to small blocks with copies of them.
 func (p *Placer) duplicateTails() {
-	f := p.f
-	if f.DAG.Global.Attrs.Has(ir.AttrOptSize | ir.AttrMinSize) {
+	if p.f.DAG.Global.Attrs.Has(ir.AttrOptSize | ir.AttrMinSize) {
 		return
 	}
 	// Even a block that falls into a dispatch takes a copy, so that it can be copied whole in turn.
-	if slices.ContainsFunc(f.Order, p.dispatches) {
+	if p.interprets {
 		p.copyTails(func(_, b, _ mir.BlockID) bool { return p.dispatches(b) })
 	}
 	p.copyTails(func(from, b, next mir.BlockID) bool { return b != next && p.worthCopying(from, b, next) })

@@ -18,7 +18,8 @@ type Placer struct {
 	keys   []uint64
 	joints []joint
 
-	wrapper mir.Wrapper
+	wrapper    mir.Wrapper
+	interprets bool // it has an indirect jump
 }
 
 const noBlock = ^mir.BlockID(0)
@@ -38,11 +39,12 @@ type blockState struct {
 
 // Run sets f.Order and each block's layout fields. Without a machine the order stays as it is.
 func (p *Placer) Run(f *mir.Func, machine *mir.Machine, optimize bool) {
-	p.f = f
+	p.f, p.interprets = f, false
 	p.blocks = ir.Cleared(p.blocks, len(f.Blocks))
 	for b := range p.blocks {
 		block := &f.Blocks[b]
 		block.Framed, p.blocks[b].rank = true, uint32(b)
+		p.interprets = p.interprets || f.Terminator(mir.BlockID(b)).Flags&mir.Indirect != 0
 		if len(block.Preds) == 1 && len(block.Succs) == 1 && int(block.Succs[0].Block) < b {
 			p.blocks[b].rank = p.blocks[block.Preds[0].Block].rank
 		}
@@ -58,8 +60,8 @@ func (p *Placer) Run(f *mir.Func, machine *mir.Machine, optimize bool) {
 		// Shrink-wrapping comes first, as it relies on the loops being as they were.
 		p.shrinkWrap()
 		p.forwardJumps()
-		for round := 0; round < maxMergeRounds && p.mergeTails(); round++ {
-			p.forwardJumps()
+		if !f.ReturnsTwice {
+			p.mergeTails()
 		}
 		p.buildChains()
 		p.orderChains()

@@ -7,43 +7,50 @@ import (
 )
 
 const (
-	// The fewest instructions, not counting a final jump, that are worth a jump to share.
-	minTail       = 2
-	minTailInLoop = 2
+	// minTail is the fewest instructions, not counting a final jump, that are worth a jump to share.
+	minTail = 2
 	// maxForks bounds how often a group of tails is divided.
 	maxForks = 8
 	// maxMergeRounds bounds how many blocks long a shared tail can be.
-	maxMergeRounds = 4
+	maxMergeRounds = 24
 )
 
 // mergeTails makes blocks that end in the same code, and go on to the same places, share it.
-// It reports whether any do.
-func (p *Placer) mergeTails() bool {
-	f, count := p.f, len(p.f.Blocks)
-	if f.ReturnsTwice {
-		return false
-	}
-	p.keys = p.keys[:0]
-	for id := range f.Blocks {
-		if b := mir.BlockID(id); p.mayMerge(b) {
-			hash := p.hash(f.Terminator(b))
-			for _, e := range f.Blocks[b].Succs {
-				hash = mix(hash, uint64(e.Block))
+// That may give their predecessors the same places to go on to.
+func (p *Placer) mergeTails() {
+	fresh := mir.BlockID(0) // the first of the blocks that are new to this round
+	for range maxMergeRounds {
+		count := len(p.blocks)
+		p.keys = p.keys[:0]
+		for id := range count {
+			if b := mir.BlockID(id); p.mayMerge(b, fresh) {
+				p.keys = append(p.keys, p.hashEnd(b)>>32<<32|uint64(b))
 			}
-			p.keys = append(p.keys, mix(hash, p.hash(p.fromEnd(b, 1)))>>32<<32|uint64(b))
 		}
+		if p.mergeGroups(p.keys, 0, 0); len(p.blocks) == count {
+			return
+		}
+		p.forwardJumps()
+		fresh = mir.BlockID(count)
 	}
-	p.mergeGroups(p.keys, 0, 0)
-	return len(f.Blocks) > count
 }
 
-func (p *Placer) mayMerge(b mir.BlockID) bool {
+func (p *Placer) hashEnd(b mir.BlockID) uint64 {
+	hash := mix(p.hashAt(b, 0), p.hashAt(b, 1))
+	for _, e := range p.f.Blocks[b].Succs {
+		hash = mix(hash, uint64(e.Block))
+	}
+	return hash
+}
+
+func (p *Placer) mayMerge(b, fresh mir.BlockID) bool {
 	block := &p.f.Blocks[b]
-	if p.blocks[b].preds == 0 || p.length(b) < 2 || len(p.exits(b)) != len(block.Succs) {
+	changed := fresh == 0 || slices.ContainsFunc(block.Succs, func(e mir.Edge) bool { return e.Block >= fresh })
+	if !changed || p.blocks[b].preds == 0 || len(block.Succs) > 0 && p.blocks[block.Succs[0].Block].preds == 1 {
 		return false
 	}
-	// The way to an indirect jump is to be copied, not shared.
-	return len(block.Succs) != 1 || p.f.Terminator(block.Succs[0].Block).Flags&mir.Indirect == 0
+	// The handlers of an interpreter are predicted better apart.
+	return len(p.exits(b)) == len(block.Succs) && (!p.interprets || block.LoopDepth == 0)
 }
 
 func (p *Placer) length(b mir.BlockID) int { return int(p.f.Blocks[b].End - p.f.Blocks[b].Start) }
@@ -83,13 +90,13 @@ func (p *Placer) mergeGroup(group []uint64, agreed, forks int) {
 		p.share(group, agreed)
 		agreed = 1
 	}
-	if forks == maxForks || agreed == 0 {
+	longer := func(key uint64) bool { return p.length(mir.BlockID(key)) > agreed }
+	if forks == maxForks || agreed == 0 || !slices.ContainsFunc(group, longer) {
 		return
 	}
-	group = slices.DeleteFunc(group, func(key uint64) bool { return p.length(mir.BlockID(key)) <= agreed })
 	for i, key := range group {
 		b := mir.BlockID(key)
-		group[i] = p.hash(p.fromEnd(b, agreed))>>32<<32 | uint64(b)
+		group[i] = p.hashAt(b, agreed)>>32<<32 | uint64(b)
 	}
 	p.mergeGroups(group, agreed, forks+1)
 }
@@ -106,21 +113,17 @@ func (p *Placer) agreeAt(group []uint64, i int) bool {
 
 func (p *Placer) worthSharing(group []uint64, length int) bool {
 	first := mir.BlockID(group[0])
-	saved, least, whole := length, minTail, 0
+	saved, whole := length, 0
 	if p.endsInJump(first) {
 		saved--
 	}
 	for _, key := range group {
-		b := mir.BlockID(key)
-		if p.f.Blocks[b].LoopDepth > 0 {
-			least = minTailInLoop
-		}
-		if p.length(b) == length {
+		if p.length(mir.BlockID(key)) == length {
 			whole++
 		}
 	}
 	// Blocks that are the same throughout need no further jump.
-	return saved >= least || saved > 0 && whole == len(group)
+	return saved >= minTail || saved > 0 && whole == len(group)
 }
 
 // share moves a group's common tail to a new block.
@@ -157,11 +160,18 @@ func (p *Placer) same(x, y *mir.Instr) bool {
 		slices.EqualFunc(p.f.Operands(x), p.f.Operands(y), func(a, b mir.Operand) bool { return essence(a) == essence(b) })
 }
 
-func (p *Placer) hash(in *mir.Instr) uint64 {
+// hashAt hashes the i-th instruction from the end of b, or its absence.
+func (p *Placer) hashAt(b mir.BlockID, i int) uint64 {
+	if i >= p.length(b) {
+		return 0
+	}
+	in := p.fromEnd(b, i)
 	hash := mix(uint64(in.Op), in.Aux)
 	for _, o := range p.f.Operands(in) {
-		o = essence(o)
-		hash = mix(hash, uint64(o.ID)<<8+uint64(o.Phys)+uint64(o.Imm)<<20)
+		hash = mix(hash, uint64(o.Phys)+uint64(o.Imm)<<8)
+		if o.Kind != mir.KindReg {
+			hash += uint64(o.ID) << 32
+		}
 	}
 	return hash
 }

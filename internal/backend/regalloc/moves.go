@@ -120,9 +120,12 @@ func (a *Allocator) emitInOrder(next point) {
 			busy |= 1 << m.from
 		}
 	}
-	for i, m := range a.group {
-		if a.traffic[m.to] == (traffic{0, uint32(i + 1)}) {
-			a.emitChain(m, next, busy)
+	// Slots are written first, while the registers that wait for a value can serve as scratch.
+	for _, toReg := range [...]bool{false, true} {
+		for i, m := range a.group {
+			if m.to.isReg() == toReg && a.traffic[m.to] == (traffic{0, uint32(i + 1)}) {
+				a.emitChain(m, next, busy)
+			}
 		}
 	}
 	// Only cycles are left. Setting one source aside makes a chain of each.
@@ -173,6 +176,16 @@ func (a *Allocator) scratch(c mir.Class, next point, busy mir.RegSet) (location,
 	return 0, false
 }
 
+// awaiting returns a register that the group has yet to write and no longer reads, if there is one.
+func (a *Allocator) awaiting(c mir.Class) (location, bool) {
+	for r := range (a.targets & a.classes[c].allowed).All() {
+		if t := a.traffic[r]; t.writer != 0 && t.readers == 0 {
+			return location(r), true
+		}
+	}
+	return 0, false
+}
+
 func (a *Allocator) spareSlot(c mir.Class, which int) location {
 	if a.spare[c][which] == 0 {
 		a.spare[c][which] = a.newSlot(c)
@@ -187,6 +200,9 @@ func (a *Allocator) emitMove(m move, next point, busy mir.RegSet) {
 		return
 	}
 	via, free := a.scratch(m.class, next, busy)
+	if !free {
+		via, free = a.awaiting(m.class)
+	}
 	var whole mir.Class
 	if !free {
 		via, whole = location(a.classes[m.class].order[0]), a.widestInBank(m.class)
