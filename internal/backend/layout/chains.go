@@ -91,14 +91,17 @@ func (p *Placer) costOfBreak(from, to mir.BlockID) float32 {
 	cost := p.flow(from, to)
 	leaves := false
 	for _, e := range p.exits(from) {
-		if e.Block != to && !p.blocks[e.Block].followed && p.blocks[from].otherEnd != e.Block {
+		if e.Block != to && !p.blocks[e.Block].followed {
 			cost, leaves = cost-p.flow(from, e.Block), true
 		}
 	}
 	if !leaves {
 		cost *= jumpWorth
 	}
-	return cost - p.blocks[to].entering
+	if p.f.Blocks[to].LoopDepth <= p.f.Blocks[from].LoopDepth { // else it heads an inner loop, entered from here
+		cost -= p.blocks[to].entering
+	}
+	return cost
 }
 
 // orderChains keeps the chains in the order of the source, which keeps branches short, but for the cold.

@@ -87,6 +87,13 @@ func TestOrder(t *testing.T) {
 			{code: "b", succs: to(1), frequency: 31, inLoop: true},
 			{code: "e", frequency: 1},
 		}, to(0, 2, 1, 3)},
+		"a loop that leaves from its middle ends there": {[]sketch{
+			{code: "c", succs: to(1), frequency: 1},
+			{code: "xyz", succs: to(2), frequency: 32, inLoop: true},
+			{code: "t", succs: to(3, 4), frequency: 32, chance: 31.0 / 32, inLoop: true},
+			{code: "b", succs: to(1), frequency: 31, inLoop: true},
+			{code: "e", frequency: 1},
+		}, to(0, 3, 1, 2, 4)},
 		"a rare block goes last": {[]sketch{
 			{code: "c", succs: to(1, 2), frequency: 1, chance: 0.001},
 			{code: "r", succs: to(2), frequency: 0.001},

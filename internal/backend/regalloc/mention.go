@@ -76,6 +76,9 @@ const optionalWeight = 0.5
 func (a *Allocator) findMentions() {
 	f := a.f
 	a.values = ir.Cleared(a.values, len(f.VRegs))
+	for c := range a.classes {
+		a.classes[c].used = false
+	}
 	for v, info := range f.VRegs {
 		value := &a.values[v]
 		value.root, value.web, value.class, value.constant = mir.VReg(v), mir.VReg(v), info.Class, info.Remat != 0

@@ -4,9 +4,9 @@
 //
 //  1. mention: one scan lists what each operand asks of a register, and reserves the fixed ones.
 //  2. liveness: each SSA value gets its spans, the stretches of code in which it is needed.
-//  3. coalesce: values joined by phis and ties become one web, hottest first, unless they overlap.
+//  3. coalesce: values joined by phis and ties become one web, unless they overlap.
 //  4. assign: each web starts as one bundle. A bundle takes a free register or evicts lighter ones.
-//  5. split, region: a bundle that gets nothing is cut into smaller ones, which try again. Wherever
+//  5. split, region, wrap: a bundle that gets nothing is cut into smaller ones, which try again. Wherever
 //     no bundle of a web has a register, the web is in its slot, or is a constant to be made afresh.
 //  6. spill: slots are shared out, and moves join the pieces of each value.
 //  7. edges, rewrite, moves: the code is written out with its registers and moves.
@@ -16,7 +16,7 @@
 // beside the instruction brings it to the register; hints make most such moves vanish. So the only
 // demand that can fail is that of one instruction for more registers than there are.
 //
-// check holds a symbolic checker, which shares nothing with the allocator but the machine IR.
+// check holds a symbolic checker, which uses none of the allocator's results but the code itself.
 package regalloc
 
 import (
@@ -30,7 +30,9 @@ type Allocator struct {
 	machine  *mir.Machine
 	optimize bool
 
-	classes  []class    // by mir.Class
+	classes    []class // by mir.Class
+	classesFor classesKey
+
 	blocks   []block    // by mir.BlockID
 	instrs   []instr    // like Func.Instrs, and one more
 	values   []value    // by mir.VReg
@@ -98,6 +100,12 @@ type class struct {
 	used         bool // some value has it
 }
 
+// classesKey is all that the classes depend on. Most functions share it.
+type classesKey struct {
+	machine               *mir.Machine
+	reserved, calleeSaved mir.RegSet
+}
+
 type block struct {
 	span
 	weight    float32 // the cost of one instruction here
@@ -156,10 +164,15 @@ func (a *Allocator) begin(f *mir.Func, machine *mir.Machine, optimize bool) {
 }
 
 func (a *Allocator) describeClasses() {
+	key := classesKey{a.machine, a.f.Reserved, a.f.CalleeSaved}
+	if a.classesFor == key {
+		return
+	}
+	a.classesFor = key
 	a.classes = ir.Extended(a.classes, len(a.machine.Classes))[:len(a.machine.Classes)]
 	for i := range a.classes {
 		c, info := &a.classes[i], &a.machine.Classes[i]
-		c.order, c.callsClobber, c.size, c.used = c.order[:0], info.CallsClobber, info.Size, false
+		c.order, c.callsClobber, c.size = c.order[:0], info.CallsClobber, info.Size
 		c.allowed = mir.SetOf(info.Order...) &^ a.f.Reserved
 		for _, group := range [...]mir.RegSet{c.allowed &^ a.f.CalleeSaved, c.allowed & a.f.CalleeSaved} {
 			for _, r := range info.Order {
