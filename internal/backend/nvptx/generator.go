@@ -24,6 +24,7 @@ type generator struct {
 
 	spaces   spaceFinder
 	work     []ir.Value
+	peeler   offsetPeeler
 	merger   merger
 	text     asm.Writer // what forms refer to
 	list     []mir.Operand
@@ -36,6 +37,7 @@ type generator struct {
 	intrinsics  map[ir.IntrinsicID]*intrinsic
 	constraints map[string]*inlineasm.Constraints
 
+	coalescer coalescer
 	out       asm.Writer
 	code      *mir.Func
 	numbers   []uint32 // by VReg

@@ -159,9 +159,12 @@ func (g *generator) Fusion(ir.Type) combine.Fusion {
 	return combine.FuseAlways
 }
 
-// FoldsOffset allows what the machine's instructions hold: 24 signed bits.
+// maxFoldedOffset bounds what the machine's instructions hold: 24 signed bits.
+const maxFoldedOffset = 1 << 23
+
+// FoldsOffset allows any offset that costs nothing.
 func (*generator) FoldsOffset(offset int64, _ int, _ bool) bool {
-	return offset >= -1<<23 && offset < 1<<23
+	return offset >= -maxFoldedOffset && offset < maxFoldedOffset
 }
 
 // SelectsConstants says yes: selp takes two.

@@ -20,6 +20,7 @@ func (g *generator) Print(out []byte, f *mir.Func) []byte {
 	}
 	g.heading(w, g.linkage(g.self), name, g.self, "")
 	w.Str("\n{\n")
+	g.coalescer.run(f)
 	g.survey()
 	for i, b := range f.Order {
 		g.block(i, b)
@@ -42,7 +43,12 @@ func (g *generator) survey() {
 		g.positions[b] = uint32(i)
 		code := f.Code(b)
 		for j := range code {
-			for _, o := range f.Operands(&code[j]) {
+			operands := f.Operands(&code[j])
+			for k := range operands {
+				o := &operands[k]
+				if o.Kind == mir.KindReg {
+					o.ID = uint32(g.coalescer.find(o.VReg()))
+				}
 				if o.Kind == mir.KindReg && g.numbers[o.ID] == 0 {
 					counts[f.VRegs[o.ID].Class]++
 					g.numbers[o.ID] = counts[f.VRegs[o.ID].Class]
@@ -93,8 +99,10 @@ func (g *generator) block(position int, b mir.BlockID) {
 		case opSpelt:
 			g.instruction(g.textOf(form(in.Aux)), operands)
 		case mir.Copy:
-			w.Str("\tmov").Str(classes[f.VRegs[operands[0].ID].Class].typ)
-			g.operands(operands)
+			if operands[0].ID != operands[1].ID {
+				w.Str("\tmov").Str(classes[f.VRegs[operands[0].ID].Class].typ)
+				g.operands(operands)
+			}
 		case opAsm:
 			g.printAsm(in)
 		case mir.Jump:

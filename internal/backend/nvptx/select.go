@@ -15,6 +15,9 @@ func (g *generator) BeginSelection(s *backend.Selector) {
 	if g.depot = s.Code.PlaceSlots(0); g.depot > maxDepot {
 		g.Refuse("the local variables of a function are limited to %d bytes in PTX", maxDepot)
 	}
+	if s.Optimize {
+		g.peeler.run(g)
+	}
 	g.placeParameters()
 	g.merger.run(g)
 }
