@@ -15,6 +15,9 @@ func (b *Builder) translate(v ir.Value) val {
 		b.storeInstruction(b.arg(v, 0), b.place(v, 1))
 		return val{}
 	case ir.OpCall:
+		if result, ok := b.compareMemory(v); ok {
+			return result
+		}
 		return b.call(v)
 	case ir.OpIntrinsic:
 		return b.intrinsic(v)
