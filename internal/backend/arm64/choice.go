@@ -8,6 +8,10 @@ import (
 // selectChoice handles a select on an i1.
 func (g *generator) selectChoice(v ir.Value) {
 	t, then, otherwise := g.Type(v), g.Arg(v, 1), g.Arg(v, 2)
+	if t == ir.I1 && g.isWideOrder(v) {
+		g.emitConditional("cset", g.compareWide(v), g.def(v))
+		return
+	}
 	c := g.condition(g.Arg(v, 0))
 	switch classOf(t) {
 	case classGeneral:

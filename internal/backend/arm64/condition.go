@@ -56,11 +56,12 @@ const (
 	testCmn
 	testTst
 	testFcmp
+	testSbcs // the high halves of a wide comparison; it has no guard
 )
 
-func (t test) kind() test       { return t & 3 }
-func (t test) guard() cond      { return cond(t >> 2 & 15) }
-func (t test) otherwise() int64 { return int64(t >> 6) }
+func (t test) kind() test       { return t & 7 }
+func (t test) guard() cond      { return cond(t >> 3 & 15) }
+func (t test) otherwise() int64 { return int64(t >> 7) }
 
 // maxTests bounds a chain of comparisons.
 const maxTests = 6
@@ -75,7 +76,7 @@ func (g *generator) chainTest(kind test, x, y mir.Operand, first, next cond, and
 	if !and {
 		guard, otherwise = first.inverse(), next.satisfying()
 	}
-	g.tests = append(g.tests, immediate(int64(kind)|int64(guard)<<2|otherwise<<6, asTest), x, y)
+	g.tests = append(g.tests, immediate(int64(kind)|int64(guard)<<3|otherwise<<7, asTest), x, y)
 }
 
 // emitTested emits an instruction that begins with the tests made so far.
@@ -98,6 +99,8 @@ func (g *generator) isChain(v ir.Value, room int) bool {
 		return g.isNear(v) || g.IsZero(g.Arg(v, 1))
 	case ir.OpFCmp, ir.OpSAddO, ir.OpSSubO, ir.OpTrunc:
 		return g.isNear(v)
+	case ir.OpSelect:
+		return g.isWideOrder(v)
 	case ir.OpXor:
 		x, ok := g.inverted(v)
 		return ok && room > 1 && g.isNear(v) && g.isChain(x, room-1)
@@ -143,6 +146,8 @@ func (g *generator) evaluate(v ir.Value, room int) cond {
 	case ir.OpTrunc:
 		g.startTest(testTst, as(g.Use(x), viewW), mask(1))
 		return condNE
+	case ir.OpSelect:
+		return g.compareWide(v)
 	case ir.OpXor:
 		return g.evaluate(x, room-1).inverse()
 	}
@@ -202,8 +207,12 @@ func (g *generator) compare(p ir.Pred, x, y ir.Value) cond {
 		p, x, y = p.Swapped(), y, x
 	}
 	if c, ok := g.ConstInt(y); ok {
-		if c == 0 && (p.IsEquality() || p.IsSigned()) && g.testBits(x) {
+		switch {
+		case c == 0 && (p.IsEquality() || p.IsSigned()) && g.testBits(x), c == 0 && p.IsEquality() && g.compareDifferences(x, maxTests):
 			return condOf[p]
+		case c == 0 && p == ir.SLT, c == -1 && p == ir.SGT: // a subs can stand in for this test
+			g.startTest(testCmp, g.use(x), number(0))
+			return either(c == 0, condMI, condPL)
 		}
 		p, y = g.encodableBound(p, y, c)
 	} else if negated, ok := g.negated(y); ok && p.IsEquality() {

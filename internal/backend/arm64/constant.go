@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
@@ -73,6 +74,18 @@ func (g *generator) materializeVector(v ir.Value, result mir.Operand) {
 	default:
 		g.Emit(opPoolLoad, 0, as(result, viewQ), g.Code.InPool(image))
 	}
+}
+
+// sharedVector returns a constant vector, the same one as a recent call if it can, so that they share a register.
+func (g *generator) sharedVector(t ir.Type, lanes []ir.Value) ir.Value {
+	const remembered = 16
+	for _, v := range g.vectors[max(len(g.vectors)-remembered, 0):] {
+		if slices.Equal(g.Args(v), lanes) {
+			return v
+		}
+	}
+	g.vectors = append(g.vectors, g.Aggregate(t, lanes))
+	return g.vectors[len(g.vectors)-1]
 }
 
 // splatBits returns the bits that all the defined lanes of a constant have, or those of a scalar.

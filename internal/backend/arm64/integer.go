@@ -111,7 +111,7 @@ func (g *generator) selectSub(v, x, y ir.Value) {
 	if c, ok := g.ConstInt(y); ok && g.addConstant(v, x, -c) {
 		return
 	}
-	if g.accumulateProduct(v, "msub", y, x) || g.addBoolean(v, ir.OpSExt, x, y) {
+	if g.accumulateProduct(v, "msub", y, x) || g.addBoolean(v, ir.OpSExt, x, y) || g.subtractBorrow(v, x, y) {
 		return
 	}
 	if g.IsZero(x) {
@@ -150,20 +150,6 @@ func (g *generator) addBoolean(v ir.Value, extension ir.Op, x, y ir.Value) bool 
 	if !g.addCarry(v, x, g.Arg(y, 0)) {
 		g.emitConditional("cinc", g.condition(g.Arg(y, 0)), g.def(v), g.use(x))
 	}
-	return true
-}
-
-// addCarry selects p + q + (a + b < a), the high half of a wide sum, as an adc.
-func (g *generator) addCarry(v, x, carry ir.Value) bool {
-	if !g.folds(x, ir.OpAdd) || g.Op(carry) != ir.OpICmp || g.Node(carry).Pred() != ir.ULT {
-		return false
-	}
-	sum, addend := g.Arg(carry, 0), g.Arg(carry, 1)
-	if g.Op(sum) != ir.OpAdd || !slices.Contains(g.Args(sum), addend) {
-		return false
-	}
-	g.startTest(testCmn, g.use(g.Arg(sum, 0)), g.use(g.Arg(sum, 1)))
-	g.emitTested(opConditional, pack("adc"), g.def(v), g.useOrZero(g.Arg(x, 0)), g.useOrZero(g.Arg(x, 1)))
 	return true
 }
 
@@ -360,14 +346,16 @@ func (g *generator) zeroesTop(v ir.Value) bool {
 	var buffer [maxValues]ir.Value
 	web := append(buffer[:0], v)
 	for i := 0; i < len(web); i++ {
-		switch v := web[i]; g.Op(v) {
-		case ir.OpParam, ir.OpResult, ir.OpUndef, ir.OpAtomicRMW, ir.OpCmpXchg, ir.OpBitcast, ir.OpAddrSpaceCast, ir.OpFreeze:
-			return false
-		case ir.OpTrunc:
+		switch v, op := web[i], g.Op(web[i]); {
+		case op.IsBinary(), op.IsIntrinsic(), op == ir.OpConst, op == ir.OpLoad, op == ir.OpSelect, op == ir.OpZExt, op == ir.OpSExt,
+			op == ir.OpSExtInReg, op == ir.OpFPToSI, op == ir.OpFPToUI, op == ir.OpExtractElement, op == ir.OpMoveMask:
+		case op == ir.OpTrunc:
 			if !analysis.BitsAreZero(&g.Func, g.Arg(v, 0), math.MaxUint32<<32) {
 				return false
 			}
-		case ir.OpPhi:
+		case op != ir.OpPhi:
+			return false
+		default:
 			for _, arg := range g.Args(v) {
 				if !slices.Contains(web, arg) {
 					if len(web) == maxValues {

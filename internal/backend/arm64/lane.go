@@ -147,7 +147,7 @@ func (g *generator) selectMoveMask(v, x ir.Value) {
 	for i := range t.Lanes() {
 		weights[i] = g.Const(t.Elem(), 1<<(i%8))
 	}
-	kept := g.compute("and", as(g.temp(t), view16B), g.useBytes(x), g.useBytes(g.Aggregate(t, weights[:t.Lanes()])))
+	kept := g.compute("and", as(g.temp(t), view16B), g.useBytes(x), g.useBytes(g.sharedVector(t, weights[:t.Lanes()])))
 	if t.Lanes() == 16 {
 		upper := g.compute("ext", g.temp(t), kept, kept, number(8))
 		kept, t = g.compute("zip1", g.temp(t), kept, upper), ir.Vector(8, ir.I16)

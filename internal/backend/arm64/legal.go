@@ -87,7 +87,7 @@ func isVectorOperation(op ir.Op, width int) bool {
 		return true
 	case ir.OpMul, ir.OpMulHiU, ir.OpMulHiS, ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax, ir.OpCtlz, ir.OpReduce, ir.OpAvgU:
 		return width < 64
-	case ir.OpBSwap, ir.OpNarrow:
+	case ir.OpBSwap, ir.OpNarrow, ir.OpNarrowSatS, ir.OpNarrowSatU:
 		return width > 8
 	}
 	return false

@@ -140,6 +140,12 @@ func (g *generator) selectByTypes(v ir.Value, in instruction, sig *sdag.Signatur
 	if moved || classOf(t) != classGeneral {
 		operands[0] = as(operands[0], sourceView(t))
 	}
+	if c, ok := g.splatBits(args[len(args)-1]); ok && !moved && (in.mnemonic == "srshl" || in.mnemonic == "urshl") {
+		if right := -ir.SignExtend(c, t.Bits()); right > 0 && right <= int64(t.Bits()) {
+			g.Emit(opPlain, join(in.mnemonic[:1], "rshr"), operands[0], as(g.Use(args[0]), sourceView(t)), mir.Imm(right))
+			return
+		}
+	}
 	high := in.shape&long != 0 && len(args) == 2 && g.lowHalf(args[0]).high && g.lowHalf(args[1]).high
 	for i, arg := range args {
 		switch source := sig.Args[i].Member; {
@@ -173,7 +179,7 @@ func (g *generator) adjustOperands(in instruction, operands []mir.Operand) {
 	switch {
 	case len(inputs) == 0:
 	case in.shape&looksUp != 0:
-		g.makeList(inputs[:len(inputs)-1], g.nextList())
+		g.makeList(inputs[:len(inputs)-1], g.nextList(false))
 	case in.shape&hashes != 0:
 		operands[0] = as(operands[0], viewQ)
 		if viewOfOperand(inputs[0]) != viewS {
@@ -192,10 +198,14 @@ func (g *generator) adjustOperands(in instruction, operands []mir.Operand) {
 	}
 }
 
-// nextList returns the first of four consecutive registers. Lists take turns, so that several can be live.
-func (g *generator) nextList() mir.PReg {
-	g.lists++
-	return v0 + 16 + 4*mir.PReg(g.lists%4)
+// nextList returns the first of four consecutive registers. Loads take turns, so that several can be
+// live, but a store shares the turn of the load before it, whose results it may well write.
+func (g *generator) nextList(loads bool) mir.PReg {
+	first := v0 + 16 + 4*mir.PReg(g.lists%4)
+	if loads {
+		g.lists++
+	}
+	return first
 }
 
 func (g *generator) makeList(operands []mir.Operand, first mir.PReg) {
@@ -225,7 +235,7 @@ func (g *generator) selectStructured(v ir.Value, in instruction, sig *sdag.Signa
 	} else if t.Lanes() == 1 && !strings.HasSuffix(in.mnemonic, "r") {
 		in.mnemonic = either(in.shape&loads != 0, "ld1", "st1") // there is nothing to interleave
 	}
-	first, operands := g.nextList(), g.operands[:0]
+	first, operands := g.nextList(in.shape&loads != 0), g.operands[:0]
 	if in.shape&loads != 0 {
 		for _, r := range g.resultsOf(v, parts[0].Type, len(parts)) {
 			operands = append(operands, spell(mir.Def(r)))

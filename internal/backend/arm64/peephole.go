@@ -84,28 +84,31 @@ func (p *printer) pair(first, second *mir.Instr) {
 }
 
 // shareFlags has an add, sub or and set the flags for the next instruction, if that would repeat
-// the operation or compare its result with zero.
+// the operation, compare its result with zero, or compare a sum with an addend to find its carry.
 func (p *printer) shareFlags(first, second *mir.Instr) {
 	x, y := p.Func.Operands(first), p.Func.Operands(second)
 	start := slices.IndexFunc(y, isTest)
 	if len(x) != 3 || len(y) != start+3 || x[0].Kind != mir.KindReg || viewOfOperand(x[0]) > viewX {
 		return
 	}
-	stem, kind := "", test(y[start].Imm)
-	for k, name := range [...]string{testCmp: "sub", testCmn: "add", testTst: "and"} {
-		if first.Aux != pack(name) {
-			continue
-		}
-		left, right, c := y[start+1], y[start+2], y[start-1]
-		intact := x[0].Phys != x[1].Phys && (x[2].Kind == mir.KindImm || x[0].Phys != x[2].Phys)
-		repeats := kind == test(k) && intact && sameOperand(x[1], left) && sameOperand(x[2], right)
-		isZero := kind == testCmp && sameOperand(x[0], left) && sameOperand(right, number(0)) &&
-			c.Kind == mir.KindImm && cond(c.Imm) <= condNE
-		if repeats || isZero {
-			stem = name
-		}
+	stems := [...]string{testCmp: "sub", testCmn: "add", testTst: "and"}
+	own := test(slices.IndexFunc(stems[:], func(stem string) bool { return first.Aux == pack(stem) }))
+	kind, left, right, reader := test(y[start].Imm), y[start+1], y[start+2], &y[start-1]
+	isInput := func(o mir.Operand, i int) bool {
+		return sameOperand(x[i], o) && (o.Kind != mir.KindReg || o.Phys != x[0].Phys)
 	}
-	if stem != "" {
-		first.Op, first.Aux = opSetsFlags, join(stem, "s")
+	c := cond(reader.Imm)
+	switch {
+	case own < 0:
+		return
+	case kind == own && isInput(left, 1) && isInput(right, 2):
+	case kind != testCmp || reader.Kind != mir.KindImm || !sameOperand(x[0], left):
+		return
+	case sameOperand(right, number(0)) && (c <= condNE || c == condMI || c == condPL):
+	case own == testCmn && (c == condLO || c == condHS) && right.Kind == mir.KindReg && (isInput(right, 1) || isInput(right, 2)):
+		*reader = c.inverse().operand()
+	default:
+		return
 	}
+	first.Op, first.Aux = opSetsFlags, join(stems[own], "s")
 }

@@ -232,13 +232,16 @@ func (p *printer) test(operands []mir.Operand) []mir.Operand {
 	p.flags = append(p.flags[:0], tests...)
 	for i := 0; i < len(tests); i += 3 {
 		t := test(tests[i].Imm)
-		if i == 0 {
+		switch {
+		case i == 0:
 			p.op([...]string{"cmp", "cmn", "tst", "fcmp"}[t.kind()])
-		} else {
+		case t == testSbcs:
+			p.op("sbcs").register(zr, viewOfOperand(tests[i+1])).Comma()
+		default:
 			p.op([...]string{"ccmp", "ccmn", testFcmp: "fccmp"}[t.kind()])
 		}
 		p.operand(tests[i+1]).Comma()
-		if p.operand(tests[i+2]); i > 0 {
+		if p.operand(tests[i+2]); i > 0 && t != testSbcs {
 			p.Str(", #").Int(t.otherwise()).Comma().Str(condNames[t.guard()])
 		}
 		p.End()

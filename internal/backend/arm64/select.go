@@ -12,7 +12,7 @@ func (g *generator) BeginSelection(s *backend.Selector) {
 	g.Selector = s
 	g.assembly.Statements = g.assembly.Statements[:0]
 	g.varargs = varargs{received: g.varargs.received[:0]}
-	g.needsRecord, g.tailRoom, g.lists = false, 0, 0
+	g.needsRecord, g.tailRoom, g.lists, g.vectors = false, 0, 0, g.vectors[:0]
 	g.assignOrRefuse(&g.own, s.Own)
 	g.reserveRegisters()
 	s.Sink()

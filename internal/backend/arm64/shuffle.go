@@ -189,7 +189,7 @@ func (g *generator) lookUp(v ir.Value, s *shuffle) {
 			index := s.mask[i/size] - input*s.lanes
 			bytes[i] = g.Const(ir.I8, either(index >= 0 && index < s.lanes, uint64(index*size+i%size), 0xff))
 		}
-		return g.use(g.Aggregate(bytesVector, bytes[:]))
+		return g.use(g.sharedVector(bytesVector, bytes[:]))
 	}
 	if g.IsZero(s.inputs[0]) {
 		s.swapInputs()

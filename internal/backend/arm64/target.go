@@ -94,6 +94,7 @@ type generator struct {
 	tailRoom    int64 // by how much a tail call's stack arguments outgrow the function's own
 	lists       int   // counts the lists of vector registers
 	links       []link
+	vectors     []ir.Value // the constants that it has made
 
 	// Memory that one step uses and the next reuses.
 	called          assignment
@@ -126,5 +127,8 @@ func (g *generator) Begin(f *ir.Func) {
 	g.protection = g.usualProtection.with(g.attrs)
 	if f.MayContain(ir.OpVAArg) {
 		g.expandVAArgs(f)
+	}
+	if g.options.OptLevel > 0 && g.features.Has(featNEON) && f.MayContain(ir.OpShuffle, ir.OpIntrinsic) {
+		rewriteVectors(f)
 	}
 }

@@ -1,6 +1,9 @@
 package arm64
 
 import (
+	"slices"
+
+	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 )
@@ -45,7 +48,8 @@ func (g *generator) selectLanewise(v ir.Value) {
 	switch op := g.Op(v); op {
 	case ir.OpMul:
 		if !g.selectLong(v, "mull", v, ir.NoValue) {
-			g.selectDirect(v, "mul")
+			first, second := g.factors(v)
+			g.emit("mul", g.def(v), first, second)
 		}
 	case opLongProduct:
 		g.selectLongProduct(v, "mull", v, ir.NoValue)
@@ -56,6 +60,8 @@ func (g *generator) selectLanewise(v ir.Value) {
 		g.emit("uzp2", g.def(v), as(low, viewOf(t)), as(high, viewOf(t)))
 	case ir.OpNarrow:
 		g.selectNarrow(v)
+	case ir.OpNarrowSatS, ir.OpNarrowSatU:
+		g.selectSaturatingNarrow(v)
 	case ir.OpSExtInReg:
 		amount := number(width - int(g.Node(v).Aux))
 		g.emit("sshr", g.def(v), g.compute("shl", g.temp(t), g.use(x), amount), amount)
@@ -89,6 +95,10 @@ func (g *generator) selectVectorSum(v ir.Value) {
 		g.emit("neg", g.def(v), g.use(y))
 		return
 	}
+	if op := g.Op(x); !add && (op == ir.OpUMax || op == ir.OpSMax) && g.Op(y) == op-1 && slices.Equal(g.Args(x), g.Args(y)) {
+		g.emit(either(op == ir.OpSMax, "sabd", "uabd"), g.def(v), g.use(g.Arg(x, 0)), g.use(g.Arg(x, 1))) // max - min
+		return
+	}
 	if g.selectLong(v, either(add, "addl", "subl"), v, ir.NoValue) || g.accumulate(v, x, y, add) || add && g.accumulate(v, y, x, add) {
 		return
 	}
@@ -107,9 +117,15 @@ func (g *generator) accumulate(v, sum, term ir.Value, add bool) bool {
 	switch op := g.Op(term); op {
 	case ir.OpMul:
 		if !g.selectLong(v, either(add, "mlal", "mlsl"), term, sum) {
-			g.update(either(add, "mla", "mls"), g.def(v), g.Consume(sum), g.use(g.Arg(term, 0)), g.use(g.Arg(term, 1)))
+			first, second := g.factors(term)
+			g.update(either(add, "mla", "mls"), g.def(v), g.Consume(sum), first, second)
 		}
 		return true
+	case ir.OpAnd: // sum + (mask & 1)  =>  sum - mask
+		if x, c, ok := g.withConstant(term, op); ok && c == 1 && analysis.SignBits(&g.Func, x) == g.Type(x).Bits() {
+			g.emit(either(add, "sub", "add"), g.def(v), g.use(sum), g.use(x))
+			return true
+		}
 	case ir.OpAbs:
 		return add && g.selectDistance(v, term, sum)
 	case opLongProduct:
@@ -232,7 +248,7 @@ func (g *generator) negatedLanes(v ir.Value) mir.Operand {
 	for i, member := range g.Args(v) {
 		lanes[i] = g.Const(t.Elem(), -g.Word(member, 0))
 	}
-	return g.use(g.Aggregate(t, lanes[:t.Lanes()]))
+	return g.use(g.sharedVector(t, lanes[:t.Lanes()]))
 }
 
 // blend takes each bit from then where chooser has a one.
@@ -247,7 +263,7 @@ func (g *generator) blend(v, chooser, then, otherwise ir.Value) {
 		g.emit("and", result, g.useBytes(then), g.useBytes(chooser))
 	case g.IsZero(then):
 		g.emit("bic", result, g.useBytes(otherwise), g.useBytes(chooser))
-	case g.Local(chooser):
+	case !g.IsConstant(chooser) && !g.Needed(chooser) && g.isNear(chooser):
 		g.update("bsl", result, g.Use(chooser), g.useBytes(then), g.useBytes(otherwise))
 	case g.Local(then):
 		g.update("bif", result, g.Use(then), g.useBytes(otherwise), g.useBytes(chooser))

@@ -178,9 +178,6 @@ func (g *generator) selectNarrow(v ir.Value) {
 		}
 		return x, 0
 	}
-	if g.narrowSaturating(v, low, high) {
-		return
-	}
 	x, lowShift := shifted(low)
 	y, highShift := shifted(high)
 	halfView, whole := arrangement(width, 64), viewOf(g.Type(v))
@@ -199,49 +196,12 @@ func (g *generator) selectNarrow(v ir.Value) {
 	}
 }
 
-// narrowSaturating selects a narrowing of lanes that have been clamped to the narrow type's range.
-func (g *generator) narrowSaturating(v, low, high ir.Value) bool {
-	width := g.Type(v).Bits()
-	x, mnemonic := g.unclamped(low, width)
-	y, other := g.unclamped(high, width)
-	switch {
-	case mnemonic == "" || mnemonic != other && !g.IsUndefined(high):
-		return false
-	case g.IsUndefined(high):
-		g.emit(mnemonic, as(g.Def(v), arrangement(width, 64)), g.use(x))
-	default:
-		first := g.compute(mnemonic, as(g.temp(bytesVector), arrangement(width, 64)), g.use(x))
-		g.Emit(opPlain, join(mnemonic, "2"), g.def(v).TiedTo(1), as(first, hidden), g.use(y))
+func (g *generator) selectSaturatingNarrow(v ir.Value) {
+	mnemonic := either(g.Op(v) == ir.OpNarrowSatS, "sqxtn", "sqxtun")
+	low := g.compute(mnemonic, as(g.temp(bytesVector), arrangement(g.Type(v).Bits(), 64)), g.use(g.Arg(v, 0)))
+	if high := g.Arg(v, 1); g.IsUndefined(high) {
+		g.Alias(v, low.VReg())
+	} else {
+		g.Emit(opPlain, join(mnemonic, "2"), g.def(v).TiedTo(1), as(low, hidden), g.use(high))
 	}
-	return true
-}
-
-// unclamped returns what v clamps to the range of narrower lanes, and the instruction that does so.
-func (g *generator) unclamped(v ir.Value, width int) (ir.Value, string) {
-	if !g.CanFold(v) {
-		return v, ""
-	}
-	if x, c, ok := g.withConstant(v, ir.OpUMin); ok && c == ir.LowBits(width) {
-		if source, floor, ok := g.withConstant(x, ir.OpSMax); ok && floor == 0 {
-			return source, "sqxtun"
-		}
-		return x, "uqxtn"
-	}
-	outer := g.Op(v)
-	if outer != ir.OpSMin && outer != ir.OpSMax {
-		return v, ""
-	}
-	inner, ceiling, isConstant := g.withConstant(v, outer)
-	x, floor, ok := g.withConstant(inner, either(outer == ir.OpSMin, ir.OpSMax, ir.OpSMin))
-	if outer == ir.OpSMax {
-		floor, ceiling = ceiling, floor
-	}
-	switch {
-	case !ok || !isConstant:
-	case floor == 0 && ceiling == ir.LowBits(width):
-		return x, "sqxtun"
-	case ceiling == ir.LowBits(width-1) && floor == ^ceiling&g.Type(v).Mask():
-		return x, "sqxtn"
-	}
-	return v, ""
 }
