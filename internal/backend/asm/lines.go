@@ -49,6 +49,9 @@ func NewSourceFiles(m *ir.Module) *SourceFiles {
 	return s
 }
 
+// Paths returns the files in the order of their numbers, which start at 1.
+func (s *SourceFiles) Paths() []string { return s.paths }
+
 // Declare writes a .file directive for each file.
 func (s *SourceFiles) Declare(w *Writer) {
 	for i, name := range s.paths {

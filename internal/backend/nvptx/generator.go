@@ -44,14 +44,14 @@ type generator struct {
 	positions []uint32 // by BlockID: its index in the order
 	rolled    []bool   // by BlockID: the head of a loop that must not be unrolled
 	usesFrame bool
-	lines     lineTracker
+	lines     asm.Lines
 }
 
 // NewGenerator returns a worker's workspace.
 func (u *unit) NewGenerator() backend.Generator {
 	return &generator{
 		unit: u, intrinsics: map[ir.IntrinsicID]*intrinsic{}, constraints: map[string]*inlineasm.Constraints{},
-		lines: lineTracker{files: map[ir.MD]ir.MD{}},
+		lines: asm.Lines{Files: u.files},
 	}
 }
 

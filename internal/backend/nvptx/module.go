@@ -16,7 +16,8 @@ type unit struct {
 	*target
 	level
 	module  *ir.Module
-	symbols []symbol // by GlobalID
+	symbols []symbol         // by GlobalID
+	files   *asm.SourceFiles // nil without debug information
 	// annotations holds what !nvvm.annotations says of each global.
 	annotations map[*ir.Global]annotations
 	// looseAtomics marks a module from a release of clang that writes CUDA's relaxed atomic functions
@@ -27,7 +28,6 @@ type unit struct {
 
 	mutex     sync.Mutex // guards what follows, which workers add to
 	raisedPTX version
-	files     map[ir.MD]bool // the DIFiles that .loc names
 }
 
 type symbol struct {
@@ -43,7 +43,7 @@ func (t *target) Open(m *ir.Module) (backend.Unit, error) {
 	if err != nil {
 		return nil, err
 	}
-	u := &unit{target: t, level: l, module: m, symbols: make([]symbol, len(m.Globals)), files: map[ir.MD]bool{}}
+	u := &unit{target: t, level: l, module: m, symbols: make([]symbol, len(m.Globals)), files: asm.NewSourceFiles(m)}
 	u.readAnnotations()
 	u.looseAtomics = hasLooseAtomics(m)
 	u.ftzFlag, u.preciseSqrtFlag = m.Flag("nvvm-reflect-ftz").Int, m.Flag("nvvm-reflect-prec-sqrt").Int

@@ -14,7 +14,7 @@ const commentColumn = "                                        "
 // Print appends a function.
 func (g *generator) Print(out []byte, f *mir.Func) []byte {
 	w, name := &g.out, g.symbols[g.self.ID].name
-	w.Buf, g.code, g.lines.location = out, f, 0
+	w.Buf, g.code = out, f
 	if !g.options.Terse {
 		w.Str(commentColumn + "// -- Begin function ").Str(name).Str("\n" + commentColumn + "// @").Str(name).End()
 	}
@@ -24,6 +24,7 @@ func (g *generator) Print(out []byte, f *mir.Func) []byte {
 	g.survey()
 	for i, b := range f.Order {
 		g.block(i, b)
+		f.Trace.Add(len(w.Buf), 0, ir.NoValue)
 	}
 	if !g.options.Terse {
 		w.Str(commentColumn + "// -- End function\n")
@@ -85,6 +86,9 @@ func (g *generator) block(position int, b mir.BlockID) {
 	} else if !g.options.Terse {
 		w.Str("// %bb.").Int(int64(position)).Str(":\n")
 	}
+	if position == 0 {
+		g.lines.Begin(w, g.self)
+	}
 	if g.rolled[b] {
 		w.Line(`.pragma "nounroll";`)
 	}
@@ -95,6 +99,7 @@ func (g *generator) block(position int, b mir.BlockID) {
 	for i := range code {
 		in := &code[i]
 		g.locate(in.Origin)
+		f.Trace.Add(len(w.Buf), in.Origin, ir.NoValue)
 		switch operands := f.Operands(in); in.Op {
 		case opSpelt:
 			g.instruction(g.textOf(form(in.Aux)), operands)
