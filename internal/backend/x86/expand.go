@@ -29,7 +29,10 @@ func (p *printer) tested(op mir.Opcode) {
 
 func (p *printer) branch(c cond) {
 	yes, no := p.Succ(0), p.Succ(1)
-	if c == condOrderedE || yes == p.Next && c != condUnorderedNE {
+	// If neither successor comes next, the likelier gets the first jump.
+	succs := p.Func.Blocks[p.Block].Succs
+	invert := yes == p.Next || no != p.Next && succs[1].Probability > succs[0].Probability
+	if c == condOrderedE || invert && c != condUnorderedNE {
 		c, yes, no = c.inverse(), no, yes
 	}
 	switch {
@@ -44,7 +47,7 @@ func (p *printer) branch(c cond) {
 		p.jumpIf(condP, yes)
 	}
 	p.jump(no)
-	for _, e := range p.Func.Blocks[p.Block].Succs {
+	for _, e := range succs {
 		if next := &p.blocks[e.Block]; next.entrances == 1 && p.Func.Blocks[e.Block].Taken == 0 {
 			next.flags = p.flags
 		}
