@@ -97,9 +97,10 @@ func (e expander) shift(op ir.Op, x, amount ir.Value) ir.Value {
 		return e.Emit(sdag.Operation{Op: op, Type: e.t, Args: [3]ir.Value{x, amount}})
 	}
 	count := e.Arg(amount, 0)
-	if size == lanes64 {
+	switch size {
+	case lanes64:
 		count = e.Apply(ir.OpTrunc, ir.I32, 0, count)
-	} else if size == lanes16 {
+	case lanes16:
 		count = e.Apply(ir.OpAnd, ir.I32, 0, count, e.Const(ir.I32, e.t.Mask()))
 	}
 	return e.instruction(shiftsByRegister[op-ir.OpShl][size], x, e.Apply(firstInstructionOp+ir.Op(opMovd), ir.Vector(4, ir.I32), 0, count))
