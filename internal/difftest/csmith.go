@@ -1,50 +1,79 @@
 package difftest
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
-// Many of csmith's programs run for ever.
-const referenceTimeout = time.Second
+// Many of csmith's programs run for ever; the rest take a moment.
+const referenceTimeout = 250 * time.Millisecond
+
+// expectedMark starts the first line of a prepared program, which gives gcc's output.
+const expectedMark = "; "
 
 // CheckCsmith tests the C program that csmith writes for a seed, which also chooses how much clang
 // optimises it. It reports whether the program ended soon enough to be of use.
 func (t *Tester) CheckCsmith(seed uint64) (failure *Failure, ran bool) {
-	const headers = "-I/usr/include/csmith"
-	frontEnd := []string{"clang", "--target=" + t.Target.Triple, headers, "-w", "-S", "-emit-llvm", "test.c", "-o", "test.ll"}
-	frontEnd = append(frontEnd, [][]string{{"-O0"}, {"-O2"}, {"-O3"}, {"-O2", "-Xclang", "-disable-llvm-passes"}}[seed%4]...)
-	if t.Target.CPU != "generic" {
-		frontEnd = append(frontEnd, "-march="+t.Target.CPU)
+	source, err := t.csmithProgram(seed)
+	if err == nil {
+		err = os.WriteFile(filepath.Join(t.Dir, "test.ll"), []byte(source), 0o644)
 	}
-	for _, command := range [][]string{
-		{"csmith", "--seed", strconv.FormatUint(seed, 10), "--no-packed-struct", "--output", "test.c"},
-		{t.Target.gcc(), headers, "-w", "-static", "test.c", "-o", "reference"},
-	} {
-		if _, err := t.run(toolTimeout, command...); err != nil {
-			return &Failure{Seed: seed, Stage: Preparing, Message: err.Error()}, false
-		}
-	}
-	want, err := t.run(referenceTimeout, append(slices.Clone(t.Target.Emulator), filepath.Join(t.Dir, "reference"))...)
 	if err != nil {
-		return nil, false
-	}
-	if _, err := t.run(toolTimeout, frontEnd...); err != nil {
 		return &Failure{Seed: seed, Stage: Preparing, Message: err.Error()}, false
 	}
+	if source == "" {
+		return nil, false
+	}
+	want, _, _ := strings.Cut(strings.TrimPrefix(source, expectedMark), "\n")
 	got, stage, err := t.buildAndRun()
-	if err == nil && bytes.Equal(got, want) {
+	if err == nil && string(got) == want+"\n" {
 		return nil, true
 	}
 	if err == nil {
 		err = fmt.Errorf("the output is %q and should be %q", got, want)
 	}
-	source, readErr := os.ReadFile(filepath.Join(t.Dir, "test.ll"))
-	return &Failure{seed, stage, errors.Join(err, readErr).Error(), string(source)}, true
+	return &Failure{seed, stage, err.Error(), source}, true
+}
+
+// csmithProgram returns the IR for a seed, or "" if the program does not end. Making it takes far
+// longer than testing it, so it is kept.
+func (t *Tester) csmithProgram(seed uint64) (string, error) {
+	path := filepath.Join(cmp.Or(t.Cache, t.Dir), fmt.Sprintf("csmith-%s-%d.ll", t.Target.Name, seed))
+	source, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		if source, err = t.prepareCsmith(seed); err == nil {
+			err = os.WriteFile(path, source, 0o644)
+		}
+	}
+	return string(source), err
+}
+
+func (t *Tester) prepareCsmith(seed uint64) ([]byte, error) {
+	const headers = "-I/usr/include/csmith"
+	for _, command := range [][]string{
+		{"csmith", "--seed", strconv.FormatUint(seed, 10), "--max-funcs", "4", "--max-array-dim", "2", "--no-packed-struct", "--output", "test.c"},
+		{"gcc", headers, "-w", "test.c", "-o", "reference"}, // csmith's results do not depend on the CPU
+	} {
+		if _, err := t.run(toolTimeout, command...); err != nil {
+			return nil, err
+		}
+	}
+	want, err := t.run(referenceTimeout, filepath.Join(t.Dir, "reference"))
+	if err != nil {
+		return nil, nil
+	}
+	frontEnd := []string{"clang", "--target=" + t.Target.Triple, headers, "-w", "-S", "-emit-llvm", "test.c", "-o", "-"}
+	frontEnd = append(frontEnd, [][]string{{"-O0"}, {"-O2"}, {"-O3"}, {"-O2", "-Xclang", "-disable-llvm-passes"}}[seed%4]...)
+	if t.Target.CPU != "generic" {
+		frontEnd = append(frontEnd, "-march="+t.Target.CPU)
+	}
+	module, err := t.run(toolTimeout, frontEnd...)
+	return fmt.Appendf(nil, "%s%s%s", expectedMark, want, module), err
 }

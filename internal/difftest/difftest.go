@@ -44,6 +44,7 @@ type Tester struct {
 	Compiler []string // the command, with flags such as -O2
 	Target   Target
 	Dir      string // for scratch files
+	Cache    string // for csmith's programs; Dir if it is empty
 }
 
 // Stage says how far a program got.

@@ -28,9 +28,6 @@ func (b *Builder) convert(o *operation) val {
 		}
 		return b.libcall("__trunc"+formatOf(x.typ).mode+formatOf(o.typ).mode+"2", o.typ, x)
 	case ir.OpSIToFP, ir.OpUIToFP:
-		if o.op == ir.OpUIToFP && o.flags.Has(ir.NNeg) && x.typ.Bits() >= 32 {
-			return b.cast(ir.OpSIToFP, x, o.typ)
-		}
 		return b.integerToFloat(o.op, x, o.typ)
 	}
 	if x.typ.Bits() == 16 {

@@ -71,7 +71,7 @@ func (b *Builder) translate(v ir.Value) val {
 	for i, arg := range b.src.Args(v) {
 		o.args[i] = b.value(arg)
 	}
-	if o.op == ir.OpUIToFP && o.flags.Has(ir.NNeg) { // every target has the signed form, and some only that
+	if o.op == ir.OpUIToFP && o.flags.Has(ir.NNeg) && o.args[0].typ.Bits() >= 32 { // some targets have only the signed form
 		o.op, o.flags = ir.OpSIToFP, 0
 	}
 	if o.op >= ir.FirstTargetOp {

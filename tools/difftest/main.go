@@ -27,7 +27,7 @@ type campaign struct {
 	maxFailures int
 	without     []string
 	csmith      bool
-	keep        string
+	keep, cache string
 
 	tester          difftest.Tester
 	tested, failing int
@@ -50,6 +50,7 @@ func main() {
 	flags.StringSliceVar(&c.without, "without", nil, "features to leave out: "+strings.Join(irgen.FeatureNames, ", "))
 	flags.BoolVar(&c.csmith, "csmith", false, "test csmith's C programs against gcc, instead of generated IR against the interpreter")
 	flags.StringVar(&c.keep, "keep", ".", "the folder for failing programs")
+	flags.StringVar(&c.cache, "cache", "", "a folder that keeps csmith's programs for later runs")
 	if command.Execute() != nil {
 		os.Exit(1)
 	}
@@ -60,7 +61,7 @@ func (c *campaign) run(compiler []string) (err error) {
 	if i < 0 {
 		return fmt.Errorf("unknown target %q; use x86-64, x86-64-v3 or aarch64", c.target)
 	}
-	c.tester = difftest.Tester{Compiler: compiler, Target: difftest.Targets[i]}
+	c.tester = difftest.Tester{Compiler: compiler, Target: difftest.Targets[i], Cache: c.cache}
 	for _, name := range c.without {
 		bit := slices.Index(irgen.FeatureNames, name)
 		if bit < 0 {
