@@ -57,6 +57,17 @@ define i64 @long_product(i32 %a, i32 %b, i64 %c) {
   ret i64 %r
 }
 
+; CHECK-LABEL: erratum:
+; CHECK:       ldr
+; CHECK-NEXT:  nop
+; CHECK-NEXT:  madd x0, x8, x1, x2
+define i64 @erratum(ptr %p, i64 %b, i64 %c) "target-features"="+fix-cortex-a53-835769" {
+  %a = load i64, ptr %p
+  %product = mul i64 %a, %b
+  %r = add i64 %product, %c
+  ret i64 %r
+}
+
 ; CHECK-LABEL: remainder:
 ; CHECK:       udiv w8, w0, w1
 ; CHECK-NEXT:  msub w0, w8, w1, w0

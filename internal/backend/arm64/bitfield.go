@@ -24,7 +24,7 @@ func (f field) top() int { return f.to + f.width }
 // encodable reports whether one ubfm or sbfm makes the field, as a value of the given width.
 func (f field) encodable(width int) bool {
 	// A signed field from the top half would need an X register, and leave ones above an i32.
-	return f.width > 0 && (f.from == 0 || f.to == 0) && !(f.signed && f.from+f.width > width)
+	return f.width > 0 && (f.from == 0 || f.to == 0) && (!f.signed || f.from+f.width <= width)
 }
 
 // keeping clears all but the bits from low up to high.

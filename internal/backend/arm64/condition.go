@@ -156,7 +156,8 @@ func (g *generator) evaluate(v ir.Value, room int) cond {
 		x, last = last, x
 	}
 	first, next := g.conditionWithin(x, room-1), condOf[g.Node(last).Pred()]
-	kind, second := testCmp, mir.Operand{}
+	kind := testCmp
+	var second mir.Operand
 	switch c, isConstant := g.ConstInt(g.Arg(last, 1)); {
 	case g.Op(last) == ir.OpFCmp:
 		kind, second = testFcmp, g.use(g.Arg(last, 1))

@@ -25,6 +25,7 @@ const (
 	featPAuth
 	featOutlineAtomics
 	featStrictAlign
+	featErratum835769 // a Cortex-A53 may get a 64-bit multiply-add wrong right after an access
 
 	// reserve-xN is bit firstReserved + N.
 	firstReserved = 32
@@ -70,6 +71,7 @@ func Features() *backend.FeatureTable {
 	add("pauth", featPAuth, 0)
 	add("outline-atomics", featOutlineAtomics, 0)
 	add("strict-align", featStrictAlign, 0)
+	add("fix-cortex-a53-835769", featErratum835769, 0)
 	add("crypto", 0, crypto)
 	add("fp16fml", 0, featFP16)
 	add("sve", 0, featFP16)
@@ -111,7 +113,7 @@ var processors = [...]backend.CPU{
 const ignoredFeatures = `
 	addr-lsl-slow-14 aggressive-fma altnzcv alu-lsl-fast am amvs arith-bcc-fusion arith-cbz-fusion balance-fp-ops brbe bti
 	ccdp ccidx ccpp chk clrbhb cmp-bcc-fusion cmpbr complxnum cpa cssc d128 disable-latency-sched-heuristic dit ecv el2vmsa
-	el3 enable-select-opt ete f32mm f64mm f8f16mm f8f32mm faminmax fgt fix-cortex-a53-835769 flagm fmv force-32bit-jump-tables
+	el3 enable-select-opt ete f32mm f64mm f8f16mm f8f32mm faminmax fgt flagm fmv force-32bit-jump-tables
 	fp8 fp8dot2 fp8dot4 fp8fma fpac fprcvt fptoint fuse-address fuse-adrp-add fuse-aes fuse-arith-logic fuse-crypto-eor
 	fuse-csel fuse-cset fuse-literals gcs hbc hcx ite jsconv lor ls64 lse128 lse2 lsfe lsui lut mec mops mpam mte nmi nv occmo
 	pan pan-rwv pauth-lr pcdphint perfmon pops predictable-select-expensive predres prfm-slc-target rand ras rasv2 rcpc-immo

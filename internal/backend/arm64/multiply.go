@@ -65,7 +65,10 @@ func (g *generator) accumulateProduct(v ir.Value, mnemonic string, product, adde
 	default:
 		mnemonic = either(signed, "smsubl", "umsubl")
 	}
-	g.emit(mnemonic, g.def(v), x, y, g.useOrZero(addend))
+	in := g.emit(mnemonic, g.def(v), x, y, g.useOrZero(addend))
+	if g.features.Has(featErratum835769) && g.Type(v) == ir.I64 {
+		in.Op, in.Aux = seqAfterNop, variantOf(mnemonic, 0)
+	}
 	return true
 }
 

@@ -99,6 +99,9 @@ func (g *generator) selectFromTable(v ir.Value, name string) {
 	sig := g.Signature(v)
 	for _, parts := range [...][]sdag.Part{sig.Args, sig.Results} {
 		for _, part := range parts {
+			if t := part.Member; part.Count != 1 || t.IsVector() && (t.TotalBits()%64 != 0 || t.Bits() < 8) {
+				g.refuseSignature(v)
+			}
 			if part.Member.Elem() == ir.Half && in.shape&(loads|stores) == 0 {
 				in.feature |= featFP16
 			}

@@ -34,7 +34,7 @@ func (g *generator) Print(out []byte, f *mir.Func) []byte {
 	p.far = p.far[:0]
 	for {
 		p.size, p.branches, p.starts = 0, p.branches[:0], ir.Cleared(p.starts, len(f.Blocks))
-		if out = p.Printer.Print(start, f); !p.relax() {
+		if out = p.Print(start, f); !p.relax() {
 			return out
 		}
 	}

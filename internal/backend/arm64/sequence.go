@@ -22,6 +22,7 @@ const (
 	seqDescriptor
 	seqDarwinTLS
 	seqStripSignature
+	seqAfterNop
 )
 
 // In a template, $0 to $9 are operands. $m is a mnemonic, $a and $l are the letters for acquire and
@@ -82,6 +83,8 @@ add	x0, x1, x0`,
 ldr	x0, [x0, $1@TLVPPAGEOFF]
 ldr	x16, [x0]
 blr	x16`,
+
+	seqAfterNop - firstSequence: "nop\n$m\t$0, $1, $2, $3",
 
 	// xpaclri works only on x30, but is a no-op where return addresses are not signed.
 	seqStripSignature - firstSequence: `mov	x30, $1
