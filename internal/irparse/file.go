@@ -58,11 +58,15 @@ type File struct {
 	hasTypedPointers bool // outside the bodies of the main unit
 }
 
+// maxAutoLLIRSize bounds a file that goes to llir unasked. llir reads on one core and would take most
+// of a larger file's time and memory, for the same result.
+const maxAutoLLIRSize = 256 << 10
+
 // Parse reads everything but the function bodies. Its error is an *ir.Error.
 func Parse(src string, options Options) (file *File, err error) {
 	defer ir.Catch(&err)
 	file = parse(src, options)
-	if options.Parser == LLIR || options.Parser == Auto && file.hasTypedPointers {
+	if options.Parser == LLIR || options.Parser == Auto && file.hasTypedPointers && len(src) <= maxAutoLLIRSize {
 		file.tryLLIR(src, options.Parser == LLIR)
 	}
 	return file, nil

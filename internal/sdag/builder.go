@@ -39,7 +39,7 @@ func (b *Builder) Build(f *ir.Func, target Target, optimize bool) *DAG {
 	mask := target.VectorRegister(ir.Vector(4, ir.I32))
 	b.masks = mask != ir.Void && target.Legal(ir.OpMaskCmp, mask)
 
-	b.expandLoops()
+	b.expandControlFlow()
 	b.reset()
 	b.receiveParams()
 	for _, block := range b.dom.RPO {

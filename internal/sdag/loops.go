@@ -2,9 +2,9 @@ package sdag
 
 import "github.com/gollc/gollc/internal/ir"
 
-// expandLoops rewrites, in the source function, the instructions that become loops. What it writes
-// is then legalised like any other code. It goes backwards so that each split moves few instructions.
-func (b *Builder) expandLoops() {
+// expandControlFlow rewrites, in the source function, the instructions that need control flow. What it
+// writes is then legalised like any other code. It goes backwards so that each split moves few instructions.
+func (b *Builder) expandControlFlow() {
 	f := b.src
 	for v := ir.Value(f.NumValues() - 1); v > 0; v-- {
 		n := f.Node(v)
@@ -20,6 +20,8 @@ func (b *Builder) expandLoops() {
 			if n.Mem().Ordering() != ir.NotAtomic {
 				b.expandAtomicAccess(v)
 			}
+		case ir.OpCall:
+			b.inlineLibm(v)
 		case ir.OpAtomicRMW:
 			b.expandRMW(v)
 		case ir.OpCmpXchg:

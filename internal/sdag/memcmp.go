@@ -46,7 +46,7 @@ func (b *Builder) compareMemory(v ir.Value) (val, bool) {
 
 // isLibraryCall reports whether a call may be taken to do what the C library's function of that name does.
 func (b *Builder) isLibraryCall(v ir.Value, callee *ir.Global) bool {
-	own := b.Global.Attrs
+	own := b.src.Global.Attrs
 	_, none := own.Strings["no-builtins"]
 	_, notThis := own.Strings["no-builtin-"+callee.Name]
 	return b.optimize && b.traits.Runtime && b.traits.Misaligned && !callee.Defined && !none && !notThis &&

@@ -30,13 +30,8 @@ func (c *Combiner) joinLoads(or ir.Value) ir.Value {
 		return ir.NoValue
 	}
 	size, step := bits.Len8(w.filled), w.offsets[1]-w.offsets[0]
-	if w.filled != 0b11 && w.filled != 0b1111 && w.filled != 0b1111_1111 || step != 1 && step != -1 {
+	if !isWholeWord(w.filled, w.offsets) {
 		return ir.NoValue
-	}
-	for i := range size {
-		if w.offsets[i] != w.offsets[0]+step*int64(i) {
-			return ir.NoValue
-		}
 	}
 	last := c.lastOfLoads(&w, or)
 	if last == ir.NoValue || !c.hooks.AllowsMisaligned() || step < 0 && !c.Legal(ir.OpBSwap, t) || !c.Fire("join-loads") {
@@ -49,6 +44,17 @@ func (c *Combiner) joinLoads(or ir.Value) ir.Value {
 		return load
 	}
 	return c.Apply(ir.OpLShr, c.Apply(ir.OpBSwap, load), c.Const(t, uint64(t.Bits()-8*size)))
+}
+
+// isWholeWord reports whether the low 2, 4 or 8 bytes of a value lie side by side, in either order.
+func isWholeWord(filled uint8, offsets [8]int64) bool {
+	step := offsets[1] - offsets[0]
+	for i := range bits.Len8(filled) {
+		if offsets[i] != offsets[0]+step*int64(i) {
+			return false
+		}
+	}
+	return (filled == 0b11 || filled == 0b1111 || filled == 0b1111_1111) && (step == 1 || step == -1)
 }
 
 // gatherBytes records the loads in v, which is shifted left on its way to the root and cut off at

@@ -21,6 +21,7 @@ var Rewrites = []rewrite.Name{
 	"extend-of-field",
 	"join-loads",
 	"join-offsets",
+	"join-stores",
 	"mask-before-extend",
 	"merge-stores",
 	"narrow-load",

@@ -21,6 +21,8 @@ func (c *Combiner) combineStore(store ir.Value) ir.Value {
 		return store
 	case n.Type.IsInt() && algebra.Demand(&c.Engine, store, 0, algebra.DemandedOf(c.Func, store, 0, 0)):
 		return store
+	case n.Type.IsInt() && mem.Size() == 1:
+		return c.joinStores(store)
 	}
 	return ir.NoValue
 }
