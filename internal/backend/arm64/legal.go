@@ -134,9 +134,9 @@ func (g *generator) Expand(b *sdag.Builder, o sdag.Operation) ir.Value {
 // ScalesIndex says that an index can be scaled by the size of the access.
 func (g *generator) ScalesIndex(access ir.Mem, shift int) bool { return access.Size() == 1<<shift }
 
-// NarrowsShift objects to scalars, since `add x8, x1, w8, uxtw #1` absorbs an extension and then a
+// NarrowsShift always objects, since `add x8, x1, w8, uxtw #1` absorbs an extension and then a
 // shift, but not the reverse.
-func (g *generator) NarrowsShift(c *combine.Combiner, shl ir.Value) bool { return false }
+func (g *generator) NarrowsShift(*combine.Combiner, ir.Value) bool { return false }
 
 // CommutesWithShift keeps a mask of a right shift together, since that is one ubfx.
 func (g *generator) CommutesWithShift(dag *ir.Func, shl ir.Value) bool {
