@@ -41,7 +41,7 @@ func TestLit(t *testing.T) {
 // dependOnSources keeps `go test` from reusing a result after the compiler or a
 // test's input has changed. It watches only the files that this process touches.
 func dependOnSources(t *testing.T) {
-	for _, root := range []string{"../go.mod", "../cmd", "../internal", "../examples", "."} {
+	for _, root := range []string{"../go.mod", "../cmd", "../internal", "../examples", "../tools/gollcc", "."} {
 		err := filepath.WalkDir(root, func(_ string, _ fs.DirEntry, err error) error { return err })
 		if err != nil && !os.IsNotExist(err) {
 			t.Fatal(err)
