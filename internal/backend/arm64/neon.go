@@ -25,6 +25,7 @@ const (
 	loads                             // the results are a list of registers
 	stores                            // the arguments before the last are
 	oneLane                           // of each register in the list
+	byLane                            // the last argument picks the lane of the one before it
 )
 
 // intrinsics lists llvm.aarch64.PREFIX.NAME by shape. A name is its own mnemonic unless "=" gives another.
@@ -42,6 +43,7 @@ var intrinsics = [...]struct {
 	{"sisd.", featNEON, 0, "fabd fcvtxn"},
 	{"neon.", featNEON, long, "pmull smull sqdmull umull"},
 	{"neon.", featNEON, inGeneral, "fcvtas fcvtau fcvtms fcvtmu fcvtns fcvtnu fcvtps fcvtpu fcvtzs fcvtzu"},
+	{"neon.", featNEON, byLane, "sqdmulh.lane=sqdmulh sqdmulh.laneq=sqdmulh sqrdmulh.lane=sqrdmulh sqrdmulh.laneq=sqrdmulh"},
 	{"neon.", featNEON, accumulates, "suqadd usqadd"},
 	{"neon.", featNEON, endsInImmediate, `rshrn sqrshrn sqrshrun sqshlu sqshrn sqshrun uqrshrn uqshrn vcvtfp2fxs=fcvtzs
 		vcvtfp2fxu=fcvtzu vcvtfxs2fp=scvtf vcvtfxu2fp=ucvtf`},
@@ -119,9 +121,22 @@ func (g *generator) selectFromTable(v ir.Value, name string) {
 		g.selectStructured(v, in, sig)
 	case in.shape&reduces != 0:
 		g.selectReduction(v, in.mnemonic, name[len("neon.")] == 's', sig.Args[0].Member)
+	case in.shape&byLane != 0:
+		g.selectByLane(v, in.mnemonic, sig)
 	default:
 		g.selectByTypes(v, in, sig)
 	}
+}
+
+// selectByLane broadcasts the lane first, since the indexed forms for 16 bits reach only v0 to v15.
+func (g *generator) selectByLane(v ir.Value, mnemonic string, sig *sdag.Signature) {
+	if len(sig.Args) != 3 || sig.Args[0].Member.Lanes() < 2 || !sig.Args[1].Member.IsVector() {
+		g.refuseSignature(v)
+	}
+	t, index := sig.Args[0].Member, g.immediateArg(v, 2, uint64(sig.Args[1].Member.Lanes()-1))
+	view := sourceView(t)
+	factor := g.compute("dup", as(g.temp(t), view), lane(g.Use(g.Arg(v, 1)), t.Bits(), int(index)))
+	g.emit(mnemonic, as(g.result(v), view), as(g.Use(g.Arg(v, 0)), view), as(factor, view))
 }
 
 // sourceView returns the view that a type of the source suggests.
@@ -135,13 +150,17 @@ func sourceView(t ir.Type) view {
 func (g *generator) selectByTypes(v ir.Value, in instruction, sig *sdag.Signature) {
 	result, args := g.result(v), g.Args(v)
 	t := sig.Results[0].Member
+	fromHalf := sig.Args[0].Member == ir.Half
+	if in.shape&endsInImmediate != 0 && (fromHalf || t == ir.Half) {
+		in.shape |= inGeneral // only those forms convert between two widths
+	}
 	moved := classOf(t) == classGeneral && in.shape&inGeneral == 0
 	operands := append(g.operands[:0], result)
 	if moved {
 		operands[0] = g.temp(ir.Double)
 	}
 	if moved || classOf(t) != classGeneral {
-		operands[0] = as(operands[0], sourceView(t))
+		operands[0] = as(operands[0], sourceView(either(fromHalf, ir.Half, t)))
 	}
 	if c, ok := g.splatBits(args[len(args)-1]); ok && !moved && (in.mnemonic == "srshl" || in.mnemonic == "urshl") {
 		if right := -ir.SignExtend(c, t.Bits()); right > 0 && right <= int64(t.Bits()) {
