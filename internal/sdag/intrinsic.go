@@ -34,6 +34,14 @@ func (b *Builder) intrinsic(v ir.Value) val {
 	case "expect", "expect.with.probability", "ssa.copy", "launder.invariant.group", "strip.invariant.group",
 		"annotation", "ptr.annotation", "threadlocal.address":
 		return b.arg(v, 0)
+	case "trap", "debugtrap", "ubsantrap":
+		if site := b.src.Call(v).Site; site != nil && site.Strings["trap-func-name"] != "" {
+			var args []val
+			if id == "ubsantrap" {
+				args = append(args, b.resize(ir.OpZExt, b.arg(v, 0), ir.I32))
+			}
+			return b.libcall(site.Strings["trap-func-name"], ir.Void, args...)
+		}
 	case "arithmetic.fence":
 		return b.freeze(b.arg(v, 0))
 	case "invariant.start":

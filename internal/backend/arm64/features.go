@@ -2,6 +2,7 @@ package arm64
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/gollc/gollc/internal/backend"
 	"github.com/gollc/gollc/internal/backend/mir"
@@ -26,6 +27,7 @@ const (
 	featOutlineAtomics
 	featStrictAlign
 	featErratum835769 // a Cortex-A53 may get a 64-bit multiply-add wrong right after an access
+	featUnsupported   // changes the ABI or hardens the code, so it cannot be ignored
 
 	// reserve-xN is bit firstReserved + N.
 	firstReserved = 32
@@ -72,6 +74,9 @@ func Features() *backend.FeatureTable {
 	add("outline-atomics", featOutlineAtomics, 0)
 	add("strict-align", featStrictAlign, 0)
 	add("fix-cortex-a53-835769", featErratum835769, 0)
+	for name := range strings.FieldsSeq(unsupportedFeatures) {
+		add(name, featUnsupported, 0)
+	}
 	add("crypto", 0, crypto)
 	add("fp16fml", 0, featFP16)
 	add("sve", 0, featFP16)
@@ -108,6 +113,10 @@ var processors = [...]backend.CPU{
 		"apple-m4 apple-m5 apple-s9 apple-s10 fujitsu-monaka gb10 grace neoverse-512tvb neoverse-v1 olympus oryon-1",
 		Features: v86a | crypto | featSHA3 | featFP16},
 }
+
+const unsupportedFeatures = `
+	call-saved-x8 call-saved-x9 call-saved-x10 call-saved-x11 call-saved-x12 call-saved-x13 call-saved-x14 call-saved-x15
+	call-saved-x18 execute-only harden-sls-blr harden-sls-retbr tagged-globals tpidr-el1 tpidr-el2 tpidr-el3 tpidrro-el0`
 
 // ignoredFeatures are instructions that selection has no use for, system features and tuning.
 const ignoredFeatures = `

@@ -119,6 +119,9 @@ func (g *generator) Begin(f *ir.Func) {
 		}
 	}
 	g.features, g.used = g.featureReader.Of(g.attrs), 0
+	if g.features.Has(featUnsupported) {
+		panic(f.Errorf(0, "the features call-saved-x*, execute-only, harden-sls-*, tagged-globals and tpidr* are not supported"))
+	}
 	g.framePointer = backend.FramePointerOf(f, g.options)
 	if g.darwin {
 		g.framePointer = max(g.framePointer, backend.FramePointerNonLeaf)

@@ -78,6 +78,20 @@ func syntaxOf(t triple.Triple, intel bool) Syntax {
 	return s
 }
 
+// checkFlags refuses the module flags that ask for code which no target makes.
+// A flag has no position, so the error is at the first global that it affects.
+func checkFlags(module *ir.Module) error {
+	const smallCodeModel, stackAlign = 1, 16
+	switch align := module.Flag("override-stack-alignment").Int; {
+	case len(module.Globals) == 0:
+	case module.Flag("Code Model").Int > smallCodeModel:
+		return ir.Errorf(module.Globals[0].Pos, `the module flag "Code Model" asks for more than the small model, which is the only one`)
+	case align != 0 && align != stackAlign:
+		return ir.Errorf(module.Globals[0].Pos, `the module flag "override-stack-alignment" is not supported; the stack is aligned to 16 bytes`)
+	}
+	return nil
+}
+
 // NewModule settles the symbol and section of every global. Its error is an *ir.Error.
 // A target's Unit can embed the result, which has its Header and Footer.
 func NewModule(module *ir.Module, t triple.Triple, options Options) (*Module, error) {
@@ -92,6 +106,9 @@ func NewModule(module *ir.Module, t triple.Triple, options Options) (*Module, er
 		globals:    make([]globalInfo, len(module.Globals)),
 		stubbed:    make([]atomic.Bool, len(module.Globals)),
 		named:      map[string]sectionFlags{},
+	}
+	if err := checkFlags(module); err != nil {
+		return nil, err
 	}
 	var functions uint32
 	for _, g := range module.Globals {
