@@ -52,6 +52,10 @@ func (b *Builder) intrinsic(v ir.Value) val {
 		return b.hold(b.Bool(true))
 	case "objectsize": // unknown: 0 as a lower bound, or all ones as an upper one
 		return b.integer(t, int64(b.immediate(v, 1))-1)
+	case "get.dynamic.area.offset": // no target keeps anything between the stack pointer and a dynamic alloca
+		return b.integer(t, 0)
+	case "clmul":
+		return b.carrylessProduct(b.arg(v, 0), b.arg(v, 1))
 	case "is.fpclass":
 		return b.classify(b.arg(v, 0), b.immediate(v, 1))
 	case "ptrmask":
@@ -79,6 +83,20 @@ func (b *Builder) intrinsic(v ir.Value) val {
 		return result
 	}
 	return b.call(v)
+}
+
+// carrylessProduct is long multiplication with xor for addition.
+func (b *Builder) carrylessProduct(x, y val) val {
+	const maxBits = 256 // the code grows with the square of the width
+	if x.typ.Bits() > maxBits {
+		b.refuse("llvm.clmul is supported for up to %d bits", maxBits)
+	}
+	product := b.integer(x.typ, 0)
+	for i := range int64(x.typ.Bits()) {
+		selected := b.with(ir.OpAShr, b.with(ir.OpShl, y, int64(x.typ.Bits())-1-i), int64(x.typ.Bits())-1)
+		product = b.op(ir.OpXor, product, b.op(ir.OpAnd, b.with(ir.OpShl, x, i), selected))
+	}
+	return product
 }
 
 // immediate returns an argument that must be a constant.

@@ -16,6 +16,15 @@ func (b *Builder) vectorIntrinsic(id ir.IntrinsicID, v ir.Value, t ir.Type) (val
 	case "masked.store", "masked.scatter", "masked.compressstore":
 		b.maskedStore(v)
 		return val{}, true
+	case "experimental.vector.compress":
+		return b.compress(b.arg(v, 0), b.arg(v, 1), b.arg(v, 2)), true
+	case "experimental.cttz.elts":
+		x := b.arg(v, 0)
+		first := b.integer(t, int64(x.typ.Lanes()))
+		for i := x.typ.Lanes() - 1; i >= 0; i-- {
+			first = b.choose(b.compareTo(ir.NE, b.lane(x, i), 0), b.integer(t, int64(i)), first)
+		}
+		return first, true
 	case "stepvector":
 		return b.fromLanes(t, func(i int) val { return b.integer(t.Elem(), int64(i)) }), true
 	case "get.active.lane.mask":
@@ -116,6 +125,22 @@ func (b *Builder) maskedLanes(v ir.Value, pointerArg int, element ir.Type) func(
 		}
 		return place{b.only(b.choose(active, address, b.hold(dummy.address))), mem}
 	}
+}
+
+// compress packs the active lanes of x over the first lanes of rest, on the stack.
+func (b *Builder) compress(x, mask, rest val) val {
+	if x.typ.Bits()%8 != 0 {
+		b.refuse("llvm.experimental.vector.compress is supported only for lanes of whole bytes")
+	}
+	slot, dummy := b.temporary(x.typ), b.temporary(x.typ.Elem())
+	b.store(rest, slot)
+	next := b.hold(slot.address)
+	for i := range x.typ.Lanes() {
+		active := b.lane(mask, i)
+		b.store(b.lane(x, i), place{address: b.only(b.choose(active, next, b.hold(dummy.address)))})
+		next = b.op(ir.OpAdd, next, b.scale(b.cast(ir.OpZExt, active, next.typ), uint64(x.typ.Bits()/8)))
+	}
+	return b.load(x.typ, slot)
 }
 
 func (b *Builder) maskedLoad(v ir.Value, t ir.Type) val {

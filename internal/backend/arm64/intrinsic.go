@@ -19,7 +19,7 @@ func (g *generator) selectIntrinsic(v ir.Value) {
 		g.selectVAStart(g.Arg(v, 0))
 	case "va_copy":
 		g.copyBytes(g.placeOf(g.Arg(v, 0)), g.placeOf(g.Arg(v, 1)), either[int64](g.darwin, darwinListSize, listSize))
-	case "stacksave":
+	case "stacksave", "stackaddress":
 		g.emit("mov", g.result(v), physical(sp, viewX)).Flags |= mir.UsesFrame
 	case "stackrestore":
 		if g.Code.DynamicStack { // otherwise sp has not moved

@@ -37,7 +37,7 @@ func (g *generator) selectIntrinsic(v ir.Value) {
 	case "va_copy":
 		g.copyBytes(g.address(g.Arg(v, 0)), g.address(g.Arg(v, 1)), listSize)
 	case "clear_cache": // instruction caches are coherent
-	case "stacksave":
+	case "stacksave", "stackaddress":
 		g.emit(opMov, w64, g.resultOf(v), raw(mir.Phys(rsp))).Flags |= mir.UsesFrame
 	case "stackrestore":
 		g.Code.DynamicStack = true
