@@ -17,7 +17,7 @@ import (
 // type suffix. $1 to $9 in the other fields stand for what the braces matched.
 //
 // Its signature is "results = arguments", in PTX's types. An argument may also be "imm" for a
-// constant, "[space]" for an address, or "ptr" for a pointer of either size; "t*3" repeats t.
+// constant or "[space]" for an address; "t*3" repeats t.
 //
 // Its code is a [form] whose #n is the n-th of the results and arguments together.
 type family struct {
@@ -30,6 +30,7 @@ type intrinsic struct {
 	need       level
 	operands   []string // the results, then the arguments
 	numResults int
+	retired bool // it does not name the threads that take part, as sm_70 and PTX 6.4 together demand
 	code       string // a form
 	order      []int  // the operand for each # of the code; nil if they come in their own order
 }
@@ -86,6 +87,7 @@ func (f *family) member(captures []string) *intrinsic {
 	if f.sm == sm90a {
 		in.need.sm, in.need.suffix = 90, "a"
 	}
+	in.retired = (strings.HasPrefix(f.code, "shfl.") || strings.HasPrefix(f.code, "vote.")) && !strings.Contains(f.code, ".sync")
 	pieces := strings.Split(substitute(f.code, captures), "#")
 	for i, piece := range pieces[1:] {
 		if piece != "" && isDigit(piece[0]) {
@@ -168,9 +170,9 @@ func suits(wanted string, part sdag.Part) bool {
 		return false
 	case wanted == "imm":
 		return part.Member.IsInt() && !part.Member.IsVector()
-	case wanted == "ptr" || wanted[0] == '[':
+	case wanted[0] == '[':
 		suffix, _ := spaceSuffix(part.Member.AddrSpace())
-		return part.Member.IsPtr() && (wanted == "ptr" || wanted == "["+suffix+"]")
+		return part.Member.IsPtr() && wanted == "["+suffix+"]"
 	}
 	return widthOf(wanted) == part.Type.TotalBits()
 }
@@ -190,6 +192,9 @@ func (g *generator) intrinsic(v ir.Value) {
 	}
 	if why := g.demand(in.need); why != "" {
 		g.Refuse("llvm.%s %s", id, why)
+	}
+	if in.retired && g.has(70, 64) {
+		g.Refuse("llvm.%s does not exist from sm_70 and PTX 6.4 on; use its .sync form", id)
 	}
 	operands := g.list[:0]
 	for i, r := range g.Results(v, in.numResults) {

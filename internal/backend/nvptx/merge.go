@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/ir"
 )
 
@@ -94,9 +95,6 @@ func (m *merger) add(v ir.Value) {
 	if symbol := g.symbolAt(key.base, mem.Space()); g.Op(symbol) == ir.OpGlobal {
 		variable, offset := g.GlobalRef(symbol)
 		key.base, l.offset = g.GlobalPlus(g.Type(symbol), variable, 0), l.offset+int64(offset)
-		l.align = max(l.align, g.alignmentOf(g.resolve(variable)).At(uint64(l.offset)))
-	} else if g.Op(symbol) == ir.OpSlot {
-		l.align = max(l.align, g.Code.Slots[g.Node(symbol).Aux].Align.At(uint64(l.offset)))
 	}
 	for i := len(m.chains) - 1; i >= 0; i-- {
 		if c := &m.chains[i]; c.conflicts(&key, l.offset) || len(c.links) == maxChainLength {
@@ -139,8 +137,13 @@ func (m *merger) close(i int) {
 	m.chains[last], m.chains = c, m.chains[:last]
 
 	slices.SortFunc(c.links, func(a, b link) int { return cmp.Or(cmp.Compare(a.offset, b.offset), cmp.Compare(a.rank, b.rank)) })
+	if len(c.links) < 2 {
+		return
+	}
+	known := m.alignment(c.base, maxLookThrough/2)
 	for links := c.links; len(links) > 1; {
-		count := vectorLength(c.mem.Size(), links[0].align, len(links), func(i int) bool {
+		align := max(links[0].align, known.At(uint64(links[0].offset)))
+		count := vectorLength(c.mem.Size(), align, len(links), func(i int) bool {
 			return links[i].offset == links[0].offset+int64(i*c.mem.Size())
 		})
 		if count > 1 {
@@ -148,6 +151,26 @@ func (m *merger) close(i int) {
 		}
 		links = links[count:]
 	}
+}
+
+// alignment returns what is known of a term of an address, whatever its accesses say.
+func (m *merger) alignment(v ir.Value, depth int) ir.Align {
+	switch g, n := m.g, m.g.Node(v); {
+	case n.Op == ir.OpGlobal:
+		if symbol, offset := g.GlobalRef(v); symbol.Kind == ir.GlobalVariable {
+			return g.alignmentOf(symbol).At(uint64(offset))
+		}
+	case n.Op == ir.OpSlot:
+		return g.Code.Slots[n.Aux].Align
+	case depth == 0:
+	case n.Op == ir.OpAddrSpaceCast:
+		return m.alignment(g.Arg(v, 0), depth-1)
+	case n.Op == ir.OpAdd:
+		return min(m.alignment(g.Arg(v, 0), depth-1), m.alignment(g.Arg(v, 1), depth-1))
+	default:
+		return ir.Align(min(analysis.KnownBits(&g.Func, v).TrailingZeros(), 32))
+	}
+	return 0
 }
 
 // vectorLength returns how many elements one access can move, given whether the i-th continues the first.
