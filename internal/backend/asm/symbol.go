@@ -38,11 +38,28 @@ func (m *Module) nameGlobal(g *ir.Global) error {
 	}
 	info := &m.globals[g.ID]
 	info.raw, info.symbol, info.local = name, quote(name), m.bindsLocally(g)
+	if m.Triple.Arch == triple.AArch64 && isARMRegister(name) {
+		info.symbol = `"` + name + `"`
+	}
 	info.direct = info.symbol
 	if m.needsAlias(g) {
 		info.direct = quote(".L" + name + "$local")
 	}
 	return nil
+}
+
+// isARMRegister reports whether LLVM's assembler might take a bare name for a register.
+func isARMRegister(name string) bool {
+	if len(name) > len("nzcv") {
+		return false
+	}
+	switch name = strings.ToLower(name); strings.TrimRight(name, "0123456789") {
+	case "sp", "wsp", "fp", "lr", "xzr", "wzr", "nzcv", "fpcr", "fpsr", "fpmr", "ffr", "vg", "zt":
+		return true
+	case "x", "w", "b", "h", "s", "d", "q", "v":
+		return len(name) > 1
+	}
+	return false
 }
 
 func isControl(r rune) bool { return r < ' ' || r == 0x7f }
