@@ -30,7 +30,7 @@ type intrinsic struct {
 	need       level
 	operands   []string // the results, then the arguments
 	numResults int
-	retired bool // it does not name the threads that take part, as sm_70 and PTX 6.4 together demand
+	retired    bool   // it does not name the threads that take part, as sm_70 and PTX 6.4 together demand
 	code       string // a form
 	order      []int  // the operand for each # of the code; nil if they come in their own order
 }

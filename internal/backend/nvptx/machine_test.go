@@ -45,10 +45,10 @@ const (
 
 var (
 	comment     = regexp.MustCompile(`//.*`)
-	definition  = regexp.MustCompile(`(?s)\.func\s+(?:\(([^()]*)\))?\s*([\w$.]+)\(([^()]*)\)[^{;]*\{(.*?)\n\}`)
+	definition  = regexp.MustCompile(`(?s)\.(?:func|entry)\s+(?:\(([^()]*)\))?\s*([\w$.]+)\(([^()]*)\)[^{;]*\{(.*?)\n\}`)
 	labelPrefix = regexp.MustCompile(`^([\w$]+)\s*:\s*`)
 	operand     = regexp.MustCompile(`\{[^}]*\}|\([^)]*\)|[^,\s][^,]*`)
-	declaration = regexp.MustCompile(`(?:\.align (\d+) )?\.[buf](\d+)\s+([\w$.]+)(?:\[(\d+)\])?`)
+	declaration = regexp.MustCompile(`(?:\.align (\d+) )?\.[buf](\d+)\s+(?:\.ptr \.align \d+ )?([\w$.]+)(?:\[(\d+)\])?`)
 )
 
 func load(ptx string) *machine {

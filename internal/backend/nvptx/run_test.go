@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/gollc/gollc"
+	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/irgen"
 	"github.com/gollc/gollc/internal/testenv"
 )
@@ -70,8 +71,15 @@ func optionsFor(seed uint64) gollc.Options {
 
 func TestGeneratedProgramsRun(t *testing.T) {
 	for seed := *firstSeed; seed < *firstSeed+*programs; seed++ {
+		layout, options := "", irgen.Options{Features: features}
+		if seed%5 < 2 {
+			options.Conv = ir.ConvPTXKernel
+		}
+		if seed%7 < 2 {
+			layout = "target datalayout = \"e-p5:32:32\"\n"
+		}
 		check := func(c *irgen.Case) error {
-			ptx, err := compile(t, c.Text(), optionsFor(seed))
+			ptx, err := compile(t, layout+c.Text(), optionsFor(seed))
 			if err != nil {
 				return err
 			}
@@ -80,7 +88,7 @@ func TestGeneratedProgramsRun(t *testing.T) {
 			}
 			return nil
 		}
-		if c := irgen.Generate(seed, irgen.Options{Features: features}); check(c) != nil {
+		if c := irgen.Generate(seed, options); check(c) != nil {
 			c = irgen.Shrink(c, func(c *irgen.Case) bool { return check(c) != nil })
 			t.Fatalf("seed %d: %v\n%s", seed, check(c), c.Text())
 		}
