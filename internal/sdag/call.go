@@ -80,7 +80,7 @@ func (b *Builder) send(x val, attrs ir.Attr, parts []Part) {
 	} else if attrs.Has(ir.AttrZeroExt) {
 		ext = ir.OpZExt
 	}
-	if x.typ.IsVector() && x.typ.IsInt() && parts[0].Member != x.typ {
+	if x.typ.IsVector() && parts[0].Member.IsInt() && parts[0].Member != x.typ {
 		x = b.cast(ir.OpSExt, x, parts[0].Member)
 	}
 	if x = b.usual(x); ext != anyExtend && x.typ.IsInt() && !x.typ.IsVector() {
