@@ -30,9 +30,10 @@ type intrinsic struct {
 	need       level
 	operands   []string // the results, then the arguments
 	numResults int
-	retired    bool   // it does not name the threads that take part, as sm_70 and PTX 6.4 together demand
-	code       string // a form
-	order      []int  // the operand for each # of the code; nil if they come in their own order
+	checked    ir.Type // the function type that was last found to suit it
+	retired    bool    // it does not name the threads that take part, as sm_70 and PTX 6.4 together demand
+	code       string  // a form
+	order      []int   // the operand for each # of the code; nil if they come in their own order
 }
 
 // match returns what the braces of a family's name stand for, if a name belongs to it.
@@ -177,14 +178,11 @@ func suits(wanted string, part sdag.Part) bool {
 	return widthOf(wanted) == part.Type.TotalBits()
 }
 
-func (g *generator) intrinsic(v ir.Value) {
-	id, sig := g.Call(v).Intrinsic, g.Signature(v)
-	in := g.intrinsics[id]
+// checkIntrinsic finds an intrinsic, and refuses a call that does not suit it or the target.
+func (g *generator) checkIntrinsic(id ir.IntrinsicID, sig *sdag.Signature) *intrinsic {
+	in := findIntrinsic(string(id))
 	if in == nil {
-		if in = findIntrinsic(string(id)); in == nil {
-			g.refuseIntrinsic(string(id))
-		}
-		g.intrinsics[id] = in
+		g.refuseIntrinsic(string(id))
 	}
 	results, arguments := in.operands[:in.numResults], in.operands[in.numResults:]
 	if !slices.EqualFunc(results, sig.Results, suits) || !slices.EqualFunc(arguments, sig.Args, suits) {
@@ -196,6 +194,17 @@ func (g *generator) intrinsic(v ir.Value) {
 	if in.retired && g.has(70, 64) {
 		g.Refuse("llvm.%s does not exist from sm_70 and PTX 6.4 on; use its .sync form", id)
 	}
+	return in
+}
+
+func (g *generator) intrinsic(v ir.Value) {
+	id, sig := g.Call(v).Intrinsic, g.Signature(v)
+	in := g.intrinsics[id]
+	if in == nil || in.checked != g.Call(v).Type {
+		in = g.checkIntrinsic(id, sig)
+		in.checked, g.intrinsics[id] = g.Call(v).Type, in
+	}
+	arguments := in.operands[in.numResults:]
 	operands := g.list[:0]
 	for i, r := range g.Results(v, in.numResults) {
 		if r == mir.NoVReg {

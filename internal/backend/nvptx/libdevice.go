@@ -2,6 +2,7 @@ package nvptx
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gollc/gollc/internal/ir"
 )
@@ -32,6 +33,9 @@ func mathFunctionOf(f *ir.Func, v ir.Value) *mathFunction {
 	id := ir.IntrinsicID(f.Op(v).String())
 	if f.Op(v) == ir.OpIntrinsic {
 		id = f.Call(v).Intrinsic
+	}
+	if strings.HasPrefix(string(id), "nvvm.") {
+		return nil
 	}
 	i := slices.IndexFunc(mathFunctions[:], func(row mathFunction) bool { return row.id == id })
 	if i < 0 || id == "powi" && f.Op(f.Arg(v, 1)) == ir.OpConst { // the builder multiplies
