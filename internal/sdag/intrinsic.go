@@ -58,6 +58,14 @@ func (b *Builder) intrinsic(v ir.Value) val {
 		return b.carrylessProduct(b.arg(v, 0), b.arg(v, 1))
 	case "is.fpclass":
 		return b.classify(b.arg(v, 0), b.immediate(v, 1))
+	case "get.fpenv", "get.fpmode":
+		slot := b.temporary(t)
+		b.libcall("feget"+string(id[len("get.fp"):]), ir.Void, b.hold(slot.address))
+		return b.load(t, slot)
+	case "set.fpenv", "set.fpmode":
+		return b.libcall("feset"+string(id[len("set.fp"):]), ir.Void, b.hold(b.inTemporary(b.arg(v, 0)).address))
+	case "reset.fpenv", "reset.fpmode": // glibc's FE_DFL_ENV and FE_DFL_MODE are the address -1
+		return b.libcall("feset"+string(id[len("reset.fp"):]), ir.Void, b.integer(b.plain(ir.Ptr), -1))
 	case "ptrmask":
 		return b.op(ir.OpAnd, b.arg(v, 0), b.not(b.resize(ir.OpZExt, b.not(b.arg(v, 1)), t)))
 	case "load.relative":
@@ -134,6 +142,8 @@ func (b *Builder) floatIntrinsic(id ir.IntrinsicID, t ir.Type, arg func(i int) v
 		return b.resize(ir.OpSExt, b.libm(string(id), t.WithElem(ir.I64), x), t), true
 	case "sincos":
 		return b.pair(t, b.op(ir.OpSin, arg(0)), b.op(ir.OpCos, arg(0))), true
+	case "sincospi":
+		return b.pair(t, b.libm("sinpi", arg(0).typ, arg(0)), b.libm("cospi", arg(0).typ, arg(0))), true
 	case "modf":
 		x := arg(0)
 		whole := b.op(ir.OpFTrunc, x)

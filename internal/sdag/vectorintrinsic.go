@@ -1,6 +1,7 @@
 package sdag
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gollc/gollc/internal/ir"
@@ -9,6 +10,12 @@ import (
 func (b *Builder) vectorIntrinsic(id ir.IntrinsicID, v ir.Value, t ir.Type) (val, bool) {
 	if name, ok := strings.CutPrefix(string(id), "vector.reduce."); ok {
 		return b.reduction(name, v), true
+	}
+	switch strings.TrimRight(string(id), "2345678") {
+	case "vector.interleave":
+		return b.interleave(v, t), true
+	case "vector.deinterleave":
+		return b.deinterleave(v, t), true
 	}
 	switch id {
 	case "masked.load", "masked.gather", "masked.expandload":
@@ -45,13 +52,28 @@ func (b *Builder) vectorIntrinsic(id ir.IntrinsicID, v ir.Value, t ir.Type) (val
 		inside := func(i int) bool { return i >= start && i < start+piece.typ.Lanes() }
 		placed := b.shuffle(t, piece, piece, func(i int) int { return pick(inside(i), i-start, -1) })
 		return b.shuffle(t, b.arg(v, 0), placed, func(i int) int { return pick(inside(i), t.Lanes()+i, i) }), true
-	case "vector.interleave2":
-		return b.shuffle(t, b.arg(v, 0), b.arg(v, 1), func(i int) int { return i/2 + i%2*t.Lanes()/2 }), true
-	case "vector.deinterleave2":
-		x := b.arg(v, 0)
-		return b.fromMembers(t, func(parity int) val {
-			return b.shuffle(ir.Vector(x.typ.Lanes()/2, x.typ.Elem()), x, x, func(i int) int { return 2*i + parity })
-		}), true
+	case "vector.splice.left", "vector.splice.right":
+		start := int(min(b.immediate(v, 2), uint64(t.Lanes())))
+		start = pick(id == "vector.splice.left", start, t.Lanes()-start)
+		return b.shuffle(t, b.arg(v, 0), b.arg(v, 1), func(i int) int { return start + i }), true
+	case "vector.partial.reduce.add", "vector.partial.reduce.fadd":
+		sum, x, op := b.arg(v, 0), b.arg(v, 1), ir.OpAdd
+		if t.IsFloat() {
+			op = ir.OpFAdd
+		}
+		if x.typ.Elem() != t.Elem() || x.typ.Lanes()%t.Lanes() != 0 {
+			b.refuse("llvm.%s has another type than this", id)
+		}
+		for first := 0; first < x.typ.Lanes(); first += t.Lanes() {
+			sum = b.op(op, sum, b.slice(x, first, t.Lanes()))
+		}
+		return sum, true
+	case "experimental.vector.extract.last.active":
+		x, result := b.arg(v, 0), b.arg(v, 2)
+		for i := range x.typ.Lanes() {
+			result = b.choose(b.lane(b.arg(v, 1), i), b.lane(x, i), result)
+		}
+		return result, true
 	}
 	return val{}, false
 }
@@ -61,6 +83,32 @@ func pick[T int | ir.Value](condition bool, then, otherwise T) T {
 		return then
 	}
 	return otherwise
+}
+
+func (b *Builder) interleave(v ir.Value, t ir.Type) val {
+	args := b.src.CallArgs(v)
+	differs := func(arg ir.Value) bool { return b.plain(b.src.Type(arg)) != ir.Vector(t.Lanes()/len(args), t.Elem()) }
+	if len(args) < 2 || !t.IsVector() || t.Lanes()%len(args) != 0 || slices.ContainsFunc(args, differs) {
+		b.refuse("%s has another type than this", b.src.Call(v).Name)
+	}
+	if len(args) == 2 {
+		return b.shuffle(t, b.arg(v, 0), b.arg(v, 1), func(i int) int { return i/2 + i%2*t.Lanes()/2 })
+	}
+	return b.fromLanes(t, func(i int) val { return b.lane(b.arg(v, i%len(args)), i/len(args)) })
+}
+
+func (b *Builder) deinterleave(v ir.Value, t ir.Type) val {
+	if !t.IsComposite() || len(b.src.CallArgs(v)) != 1 {
+		b.refuse("%s has another type than this", b.src.Call(v).Name)
+	}
+	x, members := b.arg(v, 0), b.Module.Types.Get(t)
+	return b.fromMembers(t, func(first int) val {
+		member, count := b.plain(members.Member(uint64(first))), int(members.Count())
+		if !member.IsVector() || x.typ != ir.Vector(count*member.Lanes(), member.Elem()) {
+			b.refuse("%s has another type than this", b.src.Call(v).Name)
+		}
+		return b.shuffle(member, x, x, func(i int) int { return count*i + first })
+	})
 }
 
 func (b *Builder) subvectorStart(v ir.Value, arg int, whole, piece ir.Type) int {
