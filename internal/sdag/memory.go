@@ -102,7 +102,7 @@ func (b *Builder) loadRegister(t ir.Type, p place, bytes int) ir.Value {
 				if i < first {
 					return result, i
 				}
-				return pick(i < first+size/laneSize, piece, ir.NoValue), i - first
+				return piece, i - first
 			}))
 		}
 		done += size
