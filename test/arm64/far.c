@@ -20,7 +20,7 @@ KEEP int beyondBitBranch(int x) {
 // CHECK:       b.{{..}} .+8
 KEEP int beyondBranch(int x) {
   do asm volatile("b 1f\n .space 1100000\n 1:");
-  while (++x != 7);
+  while ((x *= 3) < 100);
   return x;
 }
 
@@ -38,5 +38,5 @@ int main(void) {
   static char bytes[0x1240000];
   char *p = bytes + 512;
   p[-257] = 1, p[4096] = 2, p[32776] = 4, p[0x123456] = 8, p[0x1234567] = 16;
-  return beyondBitBranch(5) != 8 || beyondBranch(4) != 7 || hugeFrame(0, 0, 0, 0, 0, 0, 0, 0, 4000) != 4321 || offsets(p) != 31;
+  return beyondBitBranch(5) != 8 || beyondBranch(4) != 108 || hugeFrame(0, 0, 0, 0, 0, 0, 0, 0, 4000) != 4321 || offsets(p) != 31;
 }
