@@ -189,10 +189,14 @@ func (r AsmRegister) constrain(o mir.Operand) mir.Operand {
 }
 
 func (a *AsmSelector) indirect(c *inlineasm.Operand, address ir.Value, t ir.Type) {
-	if code, ok := a.memoryCode(c); ok {
+	// An input that is tied to this operand is a value, so a register suits the pair best.
+	if code, ok := a.memoryCode(c); ok && (c.Tie == inlineasm.None || !c.Allows("rg") || t.IsComposite()) {
 		// The address must outlast the register outputs, which may be written before it is read.
 		a.add(AsmOperand{Place: AsmInMemory, Type: t, Code: code}, mir.Use(a.Reg(address)).With(mir.Late))
 		return
+	}
+	if t.IsComposite() && slices.Contains([]uint64{1, 2, 4, 8}, a.Module.SizeOf(t)) {
+		t = ir.Int(8 * int(a.Module.SizeOf(t)))
 	}
 	legal := t
 	if bits := a.Module.BitsOf(t); !t.IsFloat() && !t.IsVector() {

@@ -74,3 +74,13 @@ func (m *Module) Flag(name string) MDField {
 	}
 	return MDField{}
 }
+
+// Attached returns the metadata of a kind that is attached to g, or 0.
+func (g *Global) Attached(kind string) MD {
+	for _, attachment := range g.Attachments {
+		if attachment.Kind == kind {
+			return attachment.Node
+		}
+	}
+	return 0
+}

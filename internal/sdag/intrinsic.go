@@ -10,7 +10,7 @@ import (
 func isMarker(id ir.IntrinsicID) bool {
 	switch id {
 	case "lifetime.start", "lifetime.end", "assume", "donothing", "sideeffect", "experimental.noalias.scope.decl",
-		"invariant.end", "va_end", "var.annotation", "codeview.annotation", "pseudoprobe", "fake.use",
+		"invariant.end", "va_end", "var.annotation", "codeview.annotation", "fake.use",
 		"dbg.declare", "dbg.value", "dbg.assign", "dbg.label", "dbg.addr":
 		return true
 	}

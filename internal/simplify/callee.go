@@ -134,7 +134,7 @@ func (c *callee) add(f *ir.Func, v ir.Value) string {
 		call := f.Call(v)
 		switch call.Intrinsic {
 		case "returnaddress", "addressofreturnaddress", "frameaddress", "sponentry", "localescape", "stackprotector",
-			"eh.sjlj.setjmp", "eh.dwarf.cfa", "eh.unwind.init", "eh.return", "gcroot":
+			"eh.dwarf.cfa", "eh.unwind.init", "eh.return", "gcroot":
 			return "the callee looks at its own frame"
 		}
 		if call.Tail == ir.MustTail || call.Has(ir.AttrReturnsTwice|ir.AttrNoDuplicate) || len(call.Bundles) > 0 && op != ir.OpIntrinsic {

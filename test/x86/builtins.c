@@ -27,6 +27,19 @@ KEEP int twice(int kept) {
   return kept + turns;
 }
 
+void *quickly[5];
+KEEP void leaveQuickly(void) {
+  asm volatile("xor %%ebx, %%ebx; xor %%r12d, %%r12d; xor %%r15d, %%r15d" ::: "rbx", "r12", "r15");
+  __builtin_longjmp(quickly, 1);
+}
+KEEP int twiceQuickly(int kept, double scale) {
+  _Alignas(64) volatile int turns = 0; // with the array, this needs a base pointer
+  volatile char bytes[kept];
+  bytes[kept - 1] = 5;
+  if (!__builtin_setjmp(quickly) || turns < 3) turns++, leaveQuickly();
+  return kept * scale + turns + bytes[kept - 1];
+}
+
 KEEP int carries(unsigned long long a, unsigned long long b) {
   unsigned long long low, high;
   unsigned difference;
@@ -37,6 +50,7 @@ KEEP int carries(unsigned long long a, unsigned long long b) {
 int main(void) {
   EXPECT(frames());
   EXPECT(twice(10) == 13);
+  EXPECT(twiceQuickly(10, 1.5) == 23);
   EXPECT(carries(-1, 2));
   EXPECT(__builtin_thread_pointer() == (void *)pthread_self());
   unsigned long long start = __builtin_readcyclecounter();

@@ -19,6 +19,8 @@ KEEP long inMemory(long *p) { asm volatile("incq %0; addq $2, %H0" : "+m"(*p) : 
 KEEP int flags(unsigned a, unsigned b) { int below, equal; asm("cmpl %3, %2" : "=@ccb"(below), "=@ccz"(equal) : "r"(a), "r"(b)); return 2 * below + equal; }
 KEEP long symbol(void) { long r; asm("movq %a1, %0" : "=r"(r) : "Ws"(&word)); return r; }
 KEEP floats vectors(floats a, float b) { asm("addss %1, %0" : "+x"(a) : "x"(b)); return a; }
+KEEP long anywhere(long x) { long r; asm("incq %0" : "=g"(r) : "0"(x)); asm("addq $2, %0" : "=g"(x) : "0"(40L)); return r + x; }
+KEEP float complex(void) { _Complex float z; asm("movq %1, %0" : "=r"(z) : "r"(1L << 62)); return __imag__ z; }
 KEEP long across(double d) { long r; asm("movq %1, %0" : "=r"(r) : "r"(d)); return r; }
 
 KEEP long systemCall(long number, long a, long b, long c, long d) {
@@ -57,6 +59,8 @@ int main(void) {
   EXPECT(flags(1, 2) == 2 && flags(2, 2) == 1 && flags(3, 2) == 0);
   EXPECT(symbol() == 5);
   EXPECT(vectors((floats){1, 2}, 4)[0] == 5);
+  EXPECT(anywhere(5) == 48);
+  EXPECT(complex() == 2);
   EXPECT(across(2.0) == 1L << 62);
   EXPECT(systemCall(3, -1, 0, 0, 0) == -9); // close(-1) gives EBADF
   EXPECT(clobbers(pair[0], pair[1], word) == 29);

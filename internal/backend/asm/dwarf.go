@@ -69,7 +69,7 @@ func debugLanguage(name string) uint64 {
 func (e *emitter) debugInfo(live []bool) {
 	var functions []*ir.Global
 	for _, g := range e.IR.Globals {
-		if live[g.ID] && g.Kind == ir.GlobalFunction && isEmitted(g) && Subprogram(g) != 0 {
+		if live[g.ID] && g.Kind == ir.GlobalFunction && isEmitted(g) && g.Attached("dbg") != 0 {
 			functions = append(functions, g)
 		}
 	}
@@ -114,7 +114,7 @@ func (e *emitter) compileUnit(functions []*ir.Global) {
 	e.debugOffset(debugRanges)
 	var node ir.MDNode
 	for _, g := range functions {
-		node = e.IR.Meta.Node(Subprogram(g), node.Fields[:0])
+		node = e.IR.Meta.Node(g.Attached("dbg"), node.Fields[:0])
 		e.subprogram(g, node)
 	}
 	e.Op(".byte").Byte('0').End()

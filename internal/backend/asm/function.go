@@ -94,9 +94,7 @@ func (p *Printer) beginFunction(g *ir.Global) {
 	}
 	p.align(max(align, g.Align))
 	p.symbolType(g, "@function")
-	if g.Prefix != ir.NoValue {
-		p.prefixData(g)
-	}
+	p.prefixData(g)
 	p.defineGlobal(g)
 	p.inBody = false
 	if hasLines := p.lines.Begin(&p.Writer, g); p.beginExceptions(g) || hasLines {
@@ -108,13 +106,26 @@ func (p *Printer) beginFunction(g *ir.Global) {
 	}
 }
 
+// prefixData writes what lies just before a function: its own data, and then the signature that
+// -fsanitize=function checks at indirect calls.
 func (p *Printer) prefixData(g *ir.Global) {
+	signature := g.Attached("func_sanitize")
+	if g.Prefix == ir.NoValue && signature == 0 {
+		return
+	}
 	if p.machO {
 		// The linker must not part the data from the function.
 		p.Str("lprefix").Uint(uint64(p.number)).Byte(':').End()
 		p.Op(".alt_entry").Str(p.globals[g.ID].symbol).End()
 	}
-	p.padded(g.Prefix, p.IR.SizeOf(p.IR.Consts.Type(g.Prefix)))
+	if g.Prefix != ir.NoValue {
+		p.padded(g.Prefix, p.IR.SizeOf(p.IR.Consts.Type(g.Prefix)))
+	}
+	if signature != 0 {
+		for _, word := range p.IR.Meta.Node(signature, nil).Fields {
+			p.Op(p.sized[4]).Uint(uint64(uint32(word.Int))).End()
+		}
+	}
 }
 
 func (p *Printer) block() {

@@ -59,16 +59,6 @@ func (s *SourceFiles) Declare(w *Writer) {
 	}
 }
 
-// Subprogram returns the debug information of a function, or 0.
-func Subprogram(g *ir.Global) ir.MD {
-	for _, attachment := range g.Attachments {
-		if attachment.Kind == "dbg" {
-			return attachment.Node
-		}
-	}
-	return 0
-}
-
 // place is a row of a line table. File 0 or line 0 means that it is not known.
 type place struct{ file, line, column uint32 }
 
@@ -89,9 +79,9 @@ type Lines struct {
 // Begin starts a function, and writes the line of its opening brace. It reports whether the function
 // has a line table.
 func (l *Lines) Begin(w *Writer, g *ir.Global) bool {
-	l.active, l.at, l.last = l.Files != nil && Subprogram(g) != 0, 0, place{}
+	l.active, l.at, l.last = l.Files != nil && g.Attached("dbg") != 0, 0, place{}
 	if l.active {
-		node := l.node(Subprogram(g))
+		node := l.node(g.Attached("dbg"))
 		line := max(node.Field("line").Int, node.Field("scopeLine").Int)
 		if l.move(w, place{l.Files.numbers[node.Field("file").Node], uint32(line), 0}) {
 			w.End()

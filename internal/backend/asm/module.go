@@ -13,6 +13,7 @@
 package asm
 
 import (
+	"cmp"
 	"sync/atomic"
 
 	"github.com/gollc/gollc/internal/ir"
@@ -92,6 +93,16 @@ func checkFlags(module *ir.Module) error {
 	return nil
 }
 
+// checkAttachments refuses the metadata on g that asks for output which no target makes.
+func checkAttachments(g *ir.Global) error {
+	for _, attachment := range g.Attachments {
+		if kind := attachment.Kind; g.Defined && (kind == "kcfi_type" || kind == "pcsections" || kind == "exclude") {
+			return ir.Errorf(g.Pos, "!%s is not supported", kind)
+		}
+	}
+	return nil
+}
+
 // NewModule settles the symbol and section of every global. Its error is an *ir.Error.
 // A target's Unit can embed the result, which has its Header and Footer.
 func NewModule(module *ir.Module, t triple.Triple, options Options) (*Module, error) {
@@ -115,7 +126,7 @@ func NewModule(module *ir.Module, t triple.Triple, options Options) (*Module, er
 		if err := m.nameGlobal(g); err != nil {
 			return nil, err
 		}
-		if err := m.checkSection(g); err != nil {
+		if err := cmp.Or(m.checkSection(g), checkAttachments(g)); err != nil {
 			return nil, err
 		}
 		if g.Kind == ir.GlobalFunction && g.Defined {

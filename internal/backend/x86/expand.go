@@ -140,6 +140,10 @@ func (p *printer) pseudo(op mir.Opcode) {
 		p.put(opNeg, w32, carry)
 		p.put(mir.Opcode(detail), w, p.operand(0), p.operand(2))
 		p.putWith(opSet, condNames[condB], w8, carry)
+	case opSetJump:
+		p.setJump()
+	case opLongJump:
+		p.longJump()
 	case opSanitizerTrap:
 		p.Str("\t.byte\t0x67, 0x0f, 0xb9, 0x40, ").Int(detail).End() // ud1l detail(%eax), %eax
 	}

@@ -26,13 +26,15 @@ const (
 	opCheckGuard                                   // (guard, its copy in the frame)
 	opCarryChain                                   // (result, x, y, carry out, carry in); detail: opAdc or opSbb
 	opSanitizerTrap                                // detail: the kind of fault
+	opSetJump                                      // (result, buffer)
+	opLongJump                                     // (buffer)
 	opInlineAsm                                    // Aux is the statement's index, not a shape
 	lastPseudo      = opInlineAsm
 )
 
 var pseudoNames = [...]string{
 	"call", "tailcall", "return", "jumpindirect", "address", "fill", "branch", "moveif", "carrymask", "comparex87",
-	"tlscall", "alloca", "savevectors", "checkguard", "carrychain", "sanitizertrap", "asm",
+	"tlscall", "alloca", "savevectors", "checkguard", "carrychain", "sanitizertrap", "setjump", "longjump", "asm",
 }
 
 func opcodeName(op mir.Opcode) string {

@@ -59,6 +59,10 @@ func (g *generator) selectIntrinsic(v ir.Value) {
 	case "eh.unwind.init":
 		in := g.emit(opNop, w64, mir.NoVReg)
 		in.Clobbers, in.Flags = systemVSaved, mir.UsesFrame
+	case "eh.sjlj.setjmp":
+		g.selectSetJump(v)
+	case "eh.sjlj.longjmp":
+		g.pseudo(opLongJump, w64, 0, g.jumpBuffer(v))
 	case "prefetch":
 		g.selectPrefetch(v)
 	case "readcyclecounter":

@@ -8,7 +8,11 @@ import (
 
 // Matters reports whether [Builder.Attach] has a use for metadata of a kind.
 func (b *Builder) Matters(kind string) bool {
-	return kind == "dbg" || kind == "llvm.loop" || kind == "prof" || kind == "nontemporal" || kind == "invariant.load" || b.KeepText
+	switch kind {
+	case "dbg", "llvm.loop", "prof", "nontemporal", "invariant.load", "pcsections":
+		return true
+	}
+	return b.KeepText
 }
 
 // Attach puts metadata on the current instruction, which became v or, if it was dropped, another
@@ -17,6 +21,9 @@ func (b *Builder) Attach(v ir.Value, kind string, node ir.MD) {
 	if kind == "dbg" {
 		b.Sites[b.Origin].Loc = node
 		return
+	}
+	if kind == "pcsections" && !b.KeepText {
+		b.fail("!pcsections is not supported")
 	}
 	n := b.Node(v)
 	if n.Origin != b.Origin || n.Block == ir.NoBlock {

@@ -61,7 +61,7 @@ var table = [...]Info{
 	{"eh.sjlj.functioncontext", call, signature{void, ptr}, opaque},
 	{"eh.sjlj.longjmp", call, signature{void, ptr}, traps},
 	{"eh.sjlj.lsda", call, signature{ptr}, pure},
-	{"eh.sjlj.setjmp", call, signature{i32, ptr}, opaque},
+	{"eh.sjlj.setjmp", call, signature{i32, ptr}, opaque | ir.AttrReturnsTwice},
 	{"eh.sjlj.setup.dispatch", call, signature{void}, opaque},
 	{"eh.typeid.for", call, signature{i32, anyPtr}, pure},
 	{"eh.unwind.init", call, signature{void}, opaque},
