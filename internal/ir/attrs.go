@@ -76,6 +76,20 @@ type ParamAttrs struct {
 	Text       string // all of them, hints included, for the printer
 }
 
+// Inherit adds to the attributes at a call what only the callee states.
+func (a *ParamAttrs) Inherit(callee *ParamAttrs) {
+	if a.Type == Void {
+		a.Type = callee.Type
+	}
+	if !a.Has(AttrAlign) {
+		a.Align = callee.Align
+	}
+	if !a.Has(AttrAlignStack) {
+		a.StackAlign = callee.StackAlign
+	}
+	a.Attr |= callee.Attr
+}
+
 // FuncAttrs are the attributes of a function or call site. Functions share them: never change one.
 type FuncAttrs struct {
 	Attr

@@ -180,31 +180,16 @@ func (b *Builder) describeCall(v ir.Value) callSite {
 	site.sig.Variadic = t.Variadic
 	result := Param{Type: t.Elem, Attrs: call.Result}
 	if declared != nil {
-		result.Attrs = mergeAttrs(call.Result, declared.Result)
+		result.Attrs.Inherit(&declared.Result)
 	}
 	site.hidden = b.setResult(site.sig, result, kind)
 	for i, arg := range args {
 		param := Param{Type: b.src.Type(arg), Attrs: call.Args[i], Unnamed: i >= len(t.Fields)}
 		if declared != nil && !param.Unnamed {
-			param.Attrs = mergeAttrs(param.Attrs, declared.Params[i])
+			param.Attrs.Inherit(&declared.Params[i])
 		}
 		b.addParam(site.sig, param, kind)
 	}
-	return site
-}
-
-// mergeAttrs adds to a call site's attributes what only the callee states.
-func mergeAttrs(site, callee ir.ParamAttrs) ir.ParamAttrs {
-	if site.Type == ir.Void {
-		site.Type = callee.Type
-	}
-	if !site.Has(ir.AttrAlign) {
-		site.Align = callee.Align
-	}
-	if !site.Has(ir.AttrAlignStack) {
-		site.StackAlign = callee.StackAlign
-	}
-	site.Attr |= callee.Attr
 	return site
 }
 
@@ -229,7 +214,11 @@ func (b *Builder) emitCall(op ir.Op, site *callSite) ir.Value {
 		b.send(x, params[i].Attrs.Attr, parts[:n])
 		parts = parts[n:]
 	}
-	return b.out.Emit(op, ir.Void, site.aux, b.operands...)
+	call := b.out.Emit(op, ir.Void, site.aux, b.operands...)
+	if site.hidden { // however pure the function, it now writes its result
+		b.Call(call).Attr &^= ir.AttrReadNone | ir.AttrReadOnly
+	}
+	return call
 }
 
 // callResult collects what a call returns.

@@ -11,7 +11,7 @@ func Closest(word string, candidates []string) string {
 		if len(word)-len(candidate) > limit || len(candidate)-len(word) > limit {
 			continue
 		}
-		d := distance(strings.ToLower(word), strings.ToLower(candidate))
+		d := Distance(strings.ToLower(word), strings.ToLower(candidate))
 		if d < limit || d == limit && (best == "" || candidate < best) {
 			best, limit = candidate, d
 		}
@@ -27,8 +27,8 @@ func Hint(word string, candidates []string) string {
 	return ""
 }
 
-// distance counts the insertions, deletions, substitutions and swaps of neighbours from a to b.
-func distance(a, b string) int {
+// Distance counts the insertions, deletions, substitutions and swaps of neighbours from a to b.
+func Distance(a, b string) int {
 	older, old, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
 	for j := range row {
 		row[j] = j

@@ -65,23 +65,10 @@ func inherit(c *Call, g *ir.Global) {
 		return
 	}
 	c.Attr |= g.Attrs.Attr
-	inheritParam(&c.Result, &g.Result)
+	c.Result.Inherit(&g.Result)
 	for i := range g.Params {
-		inheritParam(&c.Args[i], &g.Params[i])
+		c.Args[i].Inherit(&g.Params[i])
 	}
-}
-
-func inheritParam(arg, param *ir.ParamAttrs) {
-	if arg.Type == ir.Void {
-		arg.Type = param.Type
-	}
-	if !arg.Has(ir.AttrAlign) {
-		arg.Align = param.Align
-	}
-	if !arg.Has(ir.AttrAlignStack) {
-		arg.StackAlign = param.StackAlign
-	}
-	arg.Attr |= param.Attr
 }
 
 func (b *Builder) intrinsic(c *Call) ir.Value {

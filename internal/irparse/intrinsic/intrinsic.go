@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/suggest"
 )
 
 // Prefix starts the name of every intrinsic.
@@ -95,28 +96,10 @@ func Nearest(name string) string {
 		if len(stem) > len(id)+bestDistance {
 			continue
 		}
-		d := editDistance(stem, id)
+		d := suggest.Distance(stem, id)
 		if 2*d <= len(id) && (d < bestDistance || d == bestDistance && best != "" && len(id) > bestLength) {
 			best, bestDistance, bestLength = Prefix+id, d, len(id)
 		}
 	}
 	return best
-}
-
-func editDistance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }
