@@ -83,6 +83,7 @@ const (
 	opMfence
 	opLfence
 	opSfence
+	opEmms
 	opPause
 	opClflush
 	opClflushopt
@@ -120,6 +121,7 @@ const (
 	opPinsrb
 	opPinsrw
 	opPextrw
+	opVzeroall
 	opVzeroupper
 	opAddss
 	opAddsd
@@ -493,6 +495,7 @@ var instructions = [...]instruction{
 	opMfence:          {"mfence", "mfence", 0, 0, 0, [4]place{}},
 	opLfence:          {"lfence", "lfence", 0, 0, 0, [4]place{}},
 	opSfence:          {"sfence", "sfence", 0, 0, 0, [4]place{}},
+	opEmms:            {"emms", "emms", 0, keeps, 0, [4]place{}},
 	opPause:           {"pause", "pause", 0, 0, 0, [4]place{}},
 	opClflush:         {"clflush", "clflush", 0, 0, 1, [4]place{{0, w8}}},
 	opClflushopt:      {"clflushopt", "clflushopt", featureCLFLUSHOPT, 0, 1, [4]place{{0, w8}}},
@@ -530,6 +533,7 @@ var instructions = [...]instruction{
 	opPinsrb:          {"pinsrb", "pinsrb", featureSSE41, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w32, w8}, {0, 0}}},
 	opPinsrw:          {"pinsrw", "pinsrw", 0, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w32, w16}, {0, 0}}},
 	opPextrw:          {"pextrw", "pextrw", 0, defines | keeps | sse, 3, [4]place{{w32, 0}, {w128, 0}, {0, 0}}},
+	opVzeroall:        {"vzeroall", "vzeroall", featureAVX, keeps, 0, [4]place{}},
 	opVzeroupper:      {"vzeroupper", "vzeroupper", featureAVX, keeps, 0, [4]place{}},
 	opAddss:           {"addss", "addss", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
 	opAddsd:           {"addsd", "addsd", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
@@ -850,6 +854,8 @@ func instructionFor(name string) mir.Opcode {
 		return opLfence
 	case "sse.sfence":
 		return opSfence
+	case "mmx.emms":
+		return opEmms
 	case "sse2.pause":
 		return opPause
 	case "sse2.clflush":
@@ -864,6 +870,8 @@ func instructionFor(name string) mir.Opcode {
 		return opStmxcsr
 	case "int":
 		return opInt
+	case "avx.vzeroall":
+		return opVzeroall
 	case "avx.vzeroupper":
 		return opVzeroupper
 	case "sse2.pmulh.w", "avx2.pmulh.w":

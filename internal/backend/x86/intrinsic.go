@@ -252,6 +252,8 @@ func (g *generator) selectFromTable(v ir.Value, name string) bool {
 		w = max(w, widthOf(g.Type(arg)))
 	}
 	switch last := len(args) - 1; {
+	case op == opVzeroupper || op == opVzeroall:
+		g.emit(op, w, result).Clobbers = vectorRegs
 	case last >= 0 && row.places[first+last] == place{}:
 		g.apply(op, w, result, args[:last], imm(int64(uint8(g.constantArg(v, last)))))
 	case last >= 0 && row.places[first].register == 0:
