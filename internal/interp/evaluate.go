@@ -34,7 +34,7 @@ func (fr *frame) evaluate(v ir.Value) Value {
 		}
 		return parts[n.Aux]
 	case ir.OpExtractElement, ir.OpInsertElement, ir.OpShuffle, ir.OpSplat, ir.OpResize, ir.OpNarrow, ir.OpNarrowSatS, ir.OpNarrowSatU,
-		ir.OpMoveMask, ir.OpReduce:
+		ir.OpMoveMask, ir.OpReduce, ir.OpSumDistances, ir.OpSumProducts:
 		return fr.moveLanes(v)
 	case ir.OpSAddWithOverflow, ir.OpUAddWithOverflow, ir.OpSSubWithOverflow, ir.OpUSubWithOverflow, ir.OpSMulWithOverflow, ir.OpUMulWithOverflow:
 		return fr.withOverflow(v)
@@ -236,6 +236,9 @@ func (fr *frame) moveLanes(v ir.Value) Value {
 		return generate(len(both), func(i int) Value {
 			return Value{Bits: apint.NewSigned(n.Type.Bits(), min(max(both[i].Bits.Int64(), low), high)), State: both[i].State}
 		})
+	case ir.OpSumDistances, ir.OpSumProducts:
+		y, group := fr.arg(v, 1), lanes/n.Type.Lanes()
+		return generate(n.Type.Lanes(), func(i int) Value { return sumOf(n.Op, n.Type, x.Members[i*group:][:group], y.Members[i*group:]) })
 	case ir.OpMoveMask:
 		return reinterpret(generate(lanes, func(i int) Value {
 			lane := x.Members[i]
@@ -245,6 +248,21 @@ func (fr *frame) moveLanes(v ir.Value) Value {
 		elem := fr.f.Type(fr.f.Arg(v, 0)).Elem()
 		return resized(fr.reduce(operation{op: ir.Op(n.Aux), from: elem, to: elem}, x.Members), n.Type)
 	}
+}
+
+// sumOf computes one lane of an OpSumDistances or OpSumProducts of type t.
+func sumOf(op ir.Op, t ir.Type, xs, ys []Value) Value {
+	var sum int64
+	state := Defined
+	for i, x := range xs {
+		state = max(state, x.State, ys[i].State)
+		if distance := int64(x.Bits.Uint64() - ys[i].Bits.Uint64()); op == ir.OpSumDistances {
+			sum += max(distance, -distance)
+		} else {
+			sum += x.Bits.Int64() * ys[i].Bits.Int64()
+		}
+	}
+	return Value{Bits: apint.NewSigned(t.Bits(), sum), State: state}
 }
 
 func (m *Machine) reduce(o operation, lanes []Value) Value {

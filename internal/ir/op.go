@@ -154,32 +154,34 @@ const (
 	OpCleanupRet  // (pad); Succs: the unwind label, if any
 
 	// Only in the DAG; package sdag describes its form.
-	OpSlot        // the address of a stack object; Aux: its index
-	OpSymbol      // the address of a runtime-library symbol; see Func.Text
-	OpResult      // (producer); Aux: which of its results
-	OpSExtInReg   // (x): the low Aux bits of each lane, sign-extended
-	OpMulHiU      // the high half of the unsigned product
-	OpMulHiS      // the high half of the signed product
-	OpSAddO       // an i1: whether the signed sum overflows
-	OpSSubO       // likewise for the difference
-	OpSMulO       // likewise for the signed product
-	OpUMulO       // likewise for the unsigned product
-	OpFMAddSub    // a*b-c in even lanes and a*b+c in odd ones; Aux: an FMAForm
-	OpSplat       // (scalar) in every lane
-	OpMaskCmp     // (a, b): lanes of all ones where the Pred in Aux holds, else zero
-	OpBlend       // (mask, then, else), where each lane of mask is all ones or zero
-	OpMoveMask    // (mask): an i32 with a bit for each lane
-	OpResize      // (vector): its low lanes, or all of them followed by undefined ones
-	OpNarrow      // (low, high): the lanes of both, truncated to half their width
-	OpNarrowSatS  // like Narrow, but signed lanes saturate to the narrow signed range
-	OpNarrowSatU  // likewise, to the narrow unsigned range
-	OpAvgU        // (a + b + 1) / 2 of unsigned lanes, without overflow
-	OpReduce      // (vector): all lanes combined by the integer Op in Aux
-	OpThreadLocal // (global): the address of this thread's copy
-	OpPin         // (x) itself, but as an effect: what is computed between two of them stays there
-	OpDynAlloca   // (bytes); Aux: an Align
-	OpJumpTable   // (index): goes to Succs[Func.Indices[index]]
-	OpTailCall    // like Call, and returns the callee's results
+	OpSlot         // the address of a stack object; Aux: its index
+	OpSymbol       // the address of a runtime-library symbol; see Func.Text
+	OpResult       // (producer); Aux: which of its results
+	OpSExtInReg    // (x): the low Aux bits of each lane, sign-extended
+	OpMulHiU       // the high half of the unsigned product
+	OpMulHiS       // the high half of the signed product
+	OpSAddO        // an i1: whether the signed sum overflows
+	OpSSubO        // likewise for the difference
+	OpSMulO        // likewise for the signed product
+	OpUMulO        // likewise for the unsigned product
+	OpFMAddSub     // a*b-c in even lanes and a*b+c in odd ones; Aux: an FMAForm
+	OpSplat        // (scalar) in every lane
+	OpMaskCmp      // (a, b): lanes of all ones where the Pred in Aux holds, else zero
+	OpBlend        // (mask, then, else), where each lane of mask is all ones or zero
+	OpMoveMask     // (mask): an i32 with a bit for each lane
+	OpResize       // (vector): its low lanes, or all of them followed by undefined ones
+	OpNarrow       // (low, high): the lanes of both, truncated to half their width
+	OpNarrowSatS   // like Narrow, but signed lanes saturate to the narrow signed range
+	OpNarrowSatU   // likewise, to the narrow unsigned range
+	OpAvgU         // (a + b + 1) / 2 of unsigned lanes, without overflow
+	OpReduce       // (vector): all lanes combined by the integer Op in Aux
+	OpSumDistances // (a, b): in each lane, the sum of |a - b| over the narrower unsigned lanes in its place
+	OpSumProducts  // likewise, of a * b over signed lanes
+	OpThreadLocal  // (global): the address of this thread's copy
+	OpPin          // (x) itself, but as an effect: what is computed between two of them stays there
+	OpDynAlloca    // (bytes); Aux: an Align
+	OpJumpTable    // (index): goes to Succs[Func.Indices[index]]
+	OpTailCall     // like Call, and returns the callee's results
 
 	// FirstTargetOp starts the opcodes that a target's combines make for its own selector.
 	// They have no effects.

@@ -214,6 +214,8 @@ var opTable = [FirstTargetOp]struct {
 	OpNarrowSatU:         {"narrow.usat", 0},
 	OpAvgU:               {"avgu", commutative},
 	OpReduce:             {"reduce", 0},
+	OpSumDistances:       {"sum.distances", commutative},
+	OpSumProducts:        {"sum.products", commutative},
 	OpThreadLocal:        {"threadlocal", 0},
 	OpPin:                {"pin", effectful},
 	OpDynAlloca:          {"dynalloca", effectful},

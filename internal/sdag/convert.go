@@ -1,6 +1,10 @@
 package sdag
 
-import "github.com/gollc/gollc/internal/ir"
+import (
+	"math"
+
+	"github.com/gollc/gollc/internal/ir"
+)
 
 // isConversion reports whether op converts from or to a floating-point type.
 func isConversion(op ir.Op) bool {
@@ -180,6 +184,9 @@ func (b *Builder) floatToWide(x val, t ir.Type) val {
 
 // saturateToInteger is llvm.fpto[su]i.sat, scalar or vector.
 func (b *Builder) saturateToInteger(op ir.Op, x val, t ir.Type) val {
+	if t.Bits() < 32 {
+		return b.saturateToNarrow(op, x, t)
+	}
 	zero := b.integer(t, 0)
 	if op == ir.OpFPToUISat {
 		result := b.choose(b.compare(ir.FOGT, x, b.number(x.typ, 0)), b.freeze(b.cast(ir.OpFPToUI, x, t)), zero)
@@ -188,4 +195,31 @@ func (b *Builder) saturateToInteger(op ir.Op, x val, t ir.Type) val {
 	result := b.choose(b.compare(ir.FOLE, x, b.powerOfTwo(x.typ, t.Bits()-1, true)), b.signBit(t), b.freeze(b.cast(ir.OpFPToSI, x, t)))
 	result = b.choose(b.compare(ir.FOGE, x, b.powerOfTwo(x.typ, t.Bits()-1, false)), b.not(b.signBit(t)), result)
 	return b.choose(b.compare(ir.FUNO, x, x), zero, result)
+}
+
+// saturateToNarrow converts to i32, and clamps to the range of t afterwards or, if that conversion
+// does not saturate, before.
+func (b *Builder) saturateToNarrow(op ir.Op, x val, t ir.Type) val {
+	wide, low, high := t.WithElem(ir.I32), int64(0), int64(t.Mask())
+	if op == ir.OpFPToSISat {
+		low, high = ^(high >> 1), high>>1
+	}
+	if register, _ := b.shape(wide); b.target.LegalCast(op, b.Type(b.only(x)), register) || t.Bits() > formatOf(x.typ).fraction || x.typ.Bits() > 64 {
+		if op == ir.OpFPToUISat {
+			return b.cast(ir.OpTrunc, b.with(ir.OpUMin, b.cast(op, x, wide), high), t)
+		}
+		return b.cast(ir.OpTrunc, b.with(ir.OpSMax, b.with(ir.OpSMin, b.cast(op, x, wide), high), low), t)
+	}
+	bound := func(pred ir.Pred, x val, limit int64) val {
+		c := b.number(x.typ, math.Float64bits(float64(limit)))
+		if x.typ.Elem() == ir.Float {
+			c = b.number(x.typ, uint64(math.Float32bits(float32(limit))))
+		}
+		return b.choose(b.compare(pred, x, c), x, c)
+	}
+	plain := ir.OpFPToUI
+	if op == ir.OpFPToSISat { // the lower bound would take the place of a NaN
+		plain, x = ir.OpFPToSI, b.choose(b.compare(ir.FORD, x, x), x, b.number(x.typ, 0))
+	}
+	return b.cast(plain, bound(ir.FOLT, bound(ir.FOGT, x, low), high), t)
 }

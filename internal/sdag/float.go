@@ -89,6 +89,13 @@ func (b *Builder) expandFloat(o *operation) (val, bool) {
 		return b.legalize(&step), true
 	case ir.OpMinNum, ir.OpMaxNum, ir.OpMinimum, ir.OpMaximum, ir.OpMinimumNum, ir.OpMaximumNum:
 		return b.extremum(o), true
+	case ir.OpRound:
+		toNearest := !b.Global.Attrs.Has(ir.AttrStrictFP)
+		if f := formatOf(x.typ); toNearest && x.typ.Bits() <= 64 && b.target.Legal(ir.OpFTrunc, b.Type(b.only(x))) {
+			// Adding a half itself would carry the number just below a half up to one.
+			belowHalf := b.number(x.typ, uint64(f.bias()-1)<<f.fraction-1)
+			return b.op(ir.OpFTrunc, b.op(ir.OpFAdd, x, b.op(ir.OpCopySign, belowHalf, x))), true
+		}
 	}
 	return val{}, false
 }

@@ -28,6 +28,7 @@ var machines = []machine{
 func (m machine) Traits() sdag.Traits {
 	return sdag.Traits{
 		MinIntBits: m.minInt, Misaligned: m.vectorBits > 0, CopyUnit: ir.I64, MaxCopyUnits: 4, MinCmpXchgBits: 32, CheapBranches: true,
+		SaturatingPacks: m.narrows,
 	}
 }
 
@@ -50,6 +51,10 @@ func (m machine) LegalCast(op ir.Op, from, to ir.Type) bool {
 	switch op {
 	case ir.OpZExt, ir.OpSExt:
 		return to.Bits() == 2*from.Bits()
+	case ir.OpSumDistances:
+		return m.vectorBits == 128 || from.Bits() == 8 && to.Bits() == 64
+	case ir.OpSumProducts:
+		return m.narrows
 	case ir.OpFPExt, ir.OpFPTrunc:
 		return from.Elem() != ir.BFloat && to.Elem() != ir.BFloat
 	case ir.OpSIToFP, ir.OpFPToSI:

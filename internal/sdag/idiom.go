@@ -8,16 +8,22 @@ import "github.com/gollc/gollc/internal/ir"
 
 // vectorIdiom translates a vector instruction, if it ends a known idiom.
 func (b *Builder) vectorIdiom(v ir.Value, t ir.Type) (val, bool) {
-	x := b.src.Arg(v, 0)
-	switch op := b.src.Op(v); {
-	case b.vectorRegister(t) == ir.Void || t.Bits() == 1:
-	case op == ir.OpAbs:
-		return b.absoluteDifference(x, t)
-	case op == ir.OpTrunc:
+	if b.vectorRegister(t) == ir.Void || t.Bits() == 1 {
+		return val{}, false
+	}
+	if result, ok := b.partialSum(v, t); ok {
+		return result, true
+	}
+	switch b.src.Op(v) {
+	case ir.OpAbs: // abs (zext x - zext y)  =>  zext (umax x, y - umin x, y)
+		if x, y, ok := b.distance(v); ok {
+			return b.cast(ir.OpZExt, b.op(ir.OpSub, b.op(ir.OpUMax, x, y), b.op(ir.OpUMin, x, y)), t), true
+		}
+	case ir.OpTrunc:
 		for _, idiom := range [...]func(*Builder, ir.Value, ir.Type) (val, bool){
-			(*Builder).average, (*Builder).highHalf, (*Builder).saturatingSum, (*Builder).clamp,
+			(*Builder).average, (*Builder).highHalf, (*Builder).saturatingSum, (*Builder).clamp, (*Builder).narrowArithmetic,
 		} {
-			if result, ok := idiom(b, x, t); ok {
+			if result, ok := idiom(b, b.src.Arg(v, 0), t); ok {
 				return result, true
 			}
 		}
@@ -135,15 +141,47 @@ func (b *Builder) clamp(v ir.Value, t ir.Type) (val, bool) {
 	return val{}, false
 }
 
-// abs (zext x - zext y)  =>  zext (umax x, y - umin x, y)
-func (b *Builder) absoluteDifference(v ir.Value, t ir.Type) (val, bool) {
+// distance returns x and y if the given abs is of zext x - zext y.
+func (b *Builder) distance(abs ir.Value) (x, y val, ok bool) {
+	v := b.src.Arg(abs, 0)
 	if b.src.Op(v) != ir.OpSub || b.src.Op(b.src.Arg(v, 0)) != ir.OpZExt {
-		return val{}, false
+		return x, y, false
 	}
 	narrow := b.src.Type(b.src.Arg(b.src.Arg(v, 0), 0))
-	x, y, ok := b.bothNarrowed(ir.OpSub, ir.OpZExt, v, narrow)
-	if !ok || narrow.Bits() == 1 || b.vectorRegister(narrow) == ir.Void {
+	x, y, ok = b.bothNarrowed(ir.OpSub, ir.OpZExt, v, narrow)
+	return x, y, ok && narrow.Bits() > 1 && b.vectorRegister(narrow) != ir.Void
+}
+
+// trunc (ext x * ext y + ext z)  =>  the same arithmetic in the narrow type
+func (b *Builder) narrowArithmetic(v ir.Value, t ir.Type) (val, bool) {
+	const maxDepth = 4
+	if !b.truncatesFreely(v, t, maxDepth) {
 		return val{}, false
 	}
-	return b.cast(ir.OpZExt, b.op(ir.OpSub, b.op(ir.OpUMax, x, y), b.op(ir.OpUMin, x, y)), t), true
+	return b.truncated(v, t), true
+}
+
+// truncatesFreely reports whether v's low bits can be computed without any wider lanes.
+func (b *Builder) truncatesFreely(v ir.Value, t ir.Type, depth int) bool {
+	switch f := b.src; f.Op(v) {
+	case ir.OpConst:
+		return true
+	case ir.OpZExt, ir.OpSExt:
+		return f.Type(f.Arg(v, 0)).Bits() <= t.Bits()
+	case ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpAnd, ir.OpOr, ir.OpXor:
+		return depth > 0 && f.HasOneUse(v) && b.truncatesFreely(f.Arg(v, 0), t, depth-1) && b.truncatesFreely(f.Arg(v, 1), t, depth-1)
+	}
+	return false
+}
+
+// truncated computes the low bits of a source value that truncatesFreely.
+func (b *Builder) truncated(v ir.Value, t ir.Type) val {
+	switch op := b.src.Op(v); op {
+	case ir.OpConst:
+		return b.number(t, b.src.Node(v).Aux)
+	case ir.OpZExt, ir.OpSExt:
+		return b.cast(op, b.arg(v, 0), t)
+	default:
+		return b.op(op, b.truncated(b.src.Arg(v, 0), t), b.truncated(b.src.Arg(v, 1), t))
+	}
 }

@@ -73,3 +73,58 @@ func storedValues(dag *sdag.DAG) (values []ir.Value) {
 	}
 	return values
 }
+
+// A sum's terms may change lanes only if nothing else sees the lanes.
+func TestPartialSums(t *testing.T) {
+	t.Parallel()
+	terms := map[string]func(s *subject, x, y ir.Value) ir.Value{
+		"sum":      func(s *subject, x, y ir.Value) ir.Value { return s.Apply(ir.OpAdd, x, y) },
+		"product":  func(s *subject, x, y ir.Value) ir.Value { return s.Apply(ir.OpMul, x, y) },
+		"distance": func(s *subject, x, y ir.Value) ir.Value { return s.Apply(ir.OpAbs, s.Apply(ir.OpSub, x, y)) },
+	}
+	for name, term := range terms {
+		regrouped := 0
+		for _, lanes := range []int{2, 4, 9, 16, 40} {
+			for _, widths := range [][2]int{{8, 16}, {8, 32}, {8, 64}, {16, 32}, {32, 64}} {
+				for _, ext := range []ir.Op{ir.OpZExt, ir.OpSExt} {
+					narrow, wide := ir.Vector(lanes, ir.Int(widths[0])), ir.Vector(lanes, ir.Int(widths[1]))
+					vector := func(s *subject) ir.Value {
+						x := s.Apply(ir.OpXor, s.input(narrow), s.Const(narrow, 1)) // unlike a load, it is not padded with zeros
+						return term(s, s.Cast(ext, x, wide), s.Cast(ext, s.input(narrow), wide))
+					}
+					summed := func(s *subject) ir.Value { return s.intrinsic("vector.reduce.add", wide.Elem(), vector(s)) }
+					check(t, name, summed)
+					check(t, name+" that is stored too", func(s *subject) ir.Value {
+						x := vector(s)
+						s.Store(s.intrinsic("vector.reduce.add", wide.Elem(), x), s.pointer(3), 3)
+						return x
+					})
+					dag := new(sdag.Builder).Build(newSubject(t, summed).Func, machines[2], true)
+					if dag.MayContain(ir.OpSumDistances) || dag.MayContain(ir.OpSumProducts) {
+						regrouped++
+					}
+				}
+			}
+		}
+		if regrouped == 0 {
+			t.Errorf("no %s was regrouped", name)
+		}
+	}
+}
+
+func TestNarrowArithmetic(t *testing.T) {
+	t.Parallel()
+	bytes, words, wide := ir.Vector(9, ir.I8), ir.Vector(9, ir.I16), ir.Vector(9, ir.I64)
+	for _, op := range []ir.Op{ir.OpMul, ir.OpSub, ir.OpXor, ir.OpUMax} {
+		body := func(s *subject) ir.Value {
+			x := s.Apply(op, s.Cast(ir.OpSExt, s.input(bytes), wide), s.Cast(ir.OpZExt, s.input(words), wide))
+			return s.Cast(ir.OpTrunc, s.Apply(ir.OpAdd, x, s.SignedConst(wide, -70000)), words)
+		}
+		check(t, named(op), body)
+		dag := new(sdag.Builder).Build(newSubject(t, body).Func, machines[1], true)
+		isWide := func(v ir.Value) bool { return dag.Type(v) == ir.Vector(2, ir.I64) }
+		if narrowed := !slices.ContainsFunc(storedValues(dag), isWide); narrowed == (op == ir.OpUMax) {
+			t.Errorf("%v was computed in narrow lanes: %v", op, narrowed)
+		}
+	}
+}

@@ -64,7 +64,7 @@ func (b *Builder) selectLanes(o *operation) val {
 	register := b.Type(b.only(x))
 	mask := b.maskAs(condition, register.Elem().AsInt())
 	return b.build(o.typ, x.len(), func(i int) ir.Value {
-		return b.node(ir.OpBlend, register, 0, b.part(mask, i), b.part(x, i), b.part(y, i))
+		return b.Emit(Operation{Op: ir.OpBlend, Flags: o.flags & ir.NSZ, Type: register, Args: [3]ir.Value{b.part(mask, i), b.part(x, i), b.part(y, i)}})
 	})
 }
 

@@ -23,6 +23,9 @@ type Traits struct {
 	MinPassedVectorBits int
 	// Predicates says that i1 has registers of its own, so inline asm and intrinsics take it as it is.
 	Predicates bool
+	// SaturatingPacks says that vectors are narrowed by instructions that saturate, so lanes that are known
+	// to fit are cheaper to truncate than others.
+	SaturatingPacks bool
 	// CheapBranches says that a branch on `a && b` is better as two branches.
 	CheapBranches bool
 }
@@ -38,7 +41,8 @@ type Target interface {
 	// 16-byte OpCmpXchg (of I128).
 	Legal(op ir.Op, t ir.Type) bool
 
-	// LegalCast is Legal for the casts that involve floats or vectors, other than bitcast.
+	// LegalCast is Legal for the casts that involve floats or vectors, other than bitcast, and for
+	// OpSumDistances and OpSumProducts.
 	LegalCast(op ir.Op, from, to ir.Type) bool
 
 	// Expand may lower an operation that is not legal better than the builder would, perhaps only

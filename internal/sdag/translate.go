@@ -51,6 +51,11 @@ func (b *Builder) translate(v ir.Value) val {
 	case ir.OpInsertElement:
 		return b.insertElement(b.editable(v), b.arg(v, 1), b.arg(v, 2))
 	case ir.OpShuffle:
+		if b.optimize && b.masks && t.Bits() > 1 && b.vectorRegister(t) != ir.Void {
+			if result, ok := b.stridedShuffle(v, t); ok {
+				return result
+			}
+		}
 		mask := b.src.Indices(v)
 		return b.shuffle(t, b.arg(v, 0), b.arg(v, 1), func(i int) int { return int(mask[i]) })
 	case ir.OpSAddWithOverflow, ir.OpUAddWithOverflow, ir.OpSSubWithOverflow, ir.OpUSubWithOverflow,

@@ -42,6 +42,8 @@ func (b *Builder) castLanes(o *operation) val {
 		return b.truncateLanes(b.cast(ir.OpFPToSI, x, integers(32)), o.typ, fits)
 	case toInteger && to < from:
 		return b.cast(ir.OpTrunc, b.cast(ir.OpFPToSI, x, integers(from)), o.typ)
+	case (o.op == ir.OpFPToSISat || o.op == ir.OpFPToUISat) && (from == 32 && to <= 32 || from == 64 && to < 32):
+		return b.saturateToInteger(o.op, x, o.typ)
 	case toInteger && from == 32 && to == 64:
 		return b.cast(o.op, b.cast(ir.OpFPExt, x, x.typ.WithElem(ir.Double)), o.typ)
 	}
@@ -72,13 +74,14 @@ func (b *Builder) offerCast(o *operation) (val, bool) {
 	return b.gather(o.typ, func(i int) (ir.Value, int) { return b.part(pieces, i/step), i % step }), true
 }
 
-// truncateLanes uses saturating instructions, where a target has those, if the lanes are known to fit.
+// truncateLanes uses saturating instructions, where a target prefers those, if the lanes are known to fit.
 func (b *Builder) truncateLanes(x val, t ir.Type, flags ir.Flags) val {
-	if flags&(ir.NUW|ir.NSW) == 0 && x.typ.Bits() > 2*t.Bits() && b.saturates(x.typ, t, true) {
+	packs := b.traits.SaturatingPacks
+	if packs && flags&(ir.NUW|ir.NSW) == 0 && x.typ.Bits() > 2*t.Bits() && b.saturates(x.typ, t, true) {
 		x, flags = b.op(ir.OpAnd, x, b.number(x.typ, t.Mask())), ir.NUW
 	}
 	for _, fits := range [...]ir.Flags{ir.NSW, ir.NUW} {
-		if flags.Has(fits) && b.saturates(x.typ, t, fits == ir.NUW) {
+		if packs && flags.Has(fits) && b.saturates(x.typ, t, fits == ir.NUW) {
 			result, _ := b.narrowSaturating(x, t, fits == ir.NUW)
 			return result
 		}

@@ -98,6 +98,8 @@ func (g *generator) LegalCast(op ir.Op, from, to ir.Type) bool {
 	switch op {
 	case ir.OpZExt, ir.OpSExt:
 		return to.Bits() == 2*from.Bits()
+	case ir.OpSumDistances:
+		return true
 	case ir.OpFPExt, ir.OpFPTrunc:
 		converts := func(t ir.Type) bool { return t.Elem() == ir.Half && g.features.Has(featFP) || g.computes(t) }
 		oneStep := from.Bits() == 2*to.Bits() || to.Bits() == 2*from.Bits()

@@ -3,7 +3,6 @@ package arm64
 import (
 	"slices"
 
-	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 )
@@ -66,11 +65,13 @@ func (g *generator) selectLanewise(v ir.Value) {
 		amount := number(width - int(g.Node(v).Aux))
 		g.emit("sshr", g.def(v), g.compute("shl", g.temp(t), g.use(x), amount), amount)
 	case ir.OpCtpop:
-		counts := g.compute("cnt", as(g.temp(t), view16B), g.useBytes(x))
-		for w := 16; w <= width; w *= 2 {
-			counts = g.compute("uaddlp", as(g.temp(t), arrangement(w, 128)), counts)
+		g.addPairs(v, g.compute("cnt", as(g.temp(t), view16B), g.useBytes(x)), 8)
+	case ir.OpSumDistances:
+		distances := g.use(x)
+		if y := g.Arg(v, 1); !g.IsZero(y) {
+			distances = g.compute("uabd", g.temp(g.Type(x)), distances, g.use(y))
 		}
-		g.Alias(v, counts.VReg())
+		g.addPairs(v, distances, g.Type(x).Bits())
 	case ir.OpBSwap, ir.OpBitReverse:
 		bytes := g.useBytes(x)
 		if width > 8 {
@@ -121,11 +122,6 @@ func (g *generator) accumulate(v, sum, term ir.Value, add bool) bool {
 			g.update(either(add, "mla", "mls"), g.def(v), g.Consume(sum), first, second)
 		}
 		return true
-	case ir.OpAnd: // sum + (mask & 1)  =>  sum - mask
-		if x, c, ok := g.withConstant(term, op); ok && c == 1 && analysis.SignBits(&g.Func, x) == g.Type(x).Bits() {
-			g.emit(either(add, "sub", "add"), g.def(v), g.use(sum), g.use(x))
-			return true
-		}
 	case ir.OpAbs:
 		return add && g.selectDistance(v, term, sum)
 	case opLongProduct:

@@ -205,3 +205,11 @@ func (g *generator) selectSaturatingNarrow(v ir.Value) {
 		g.Emit(opPlain, join(mnemonic, "2"), g.def(v).TiedTo(1), as(low, hidden), g.use(high))
 	}
 }
+
+// addPairs computes v by adding neighbouring unsigned lanes of the given width, until they are as wide as its own.
+func (g *generator) addPairs(v ir.Value, lanes mir.Operand, width int) {
+	for t := g.Type(v); width < t.Bits(); width *= 2 {
+		lanes = g.compute("uaddlp", as(g.temp(t), arrangement(2*width, 128)), lanes)
+	}
+	g.Alias(v, lanes.VReg())
+}

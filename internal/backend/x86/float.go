@@ -193,10 +193,10 @@ func (g *generator) selectFloatByMask(v ir.Value) bool {
 	if g.Op(decision) != ir.OpFCmp || g.Type(g.Arg(decision, 0)) != t {
 		return false
 	}
-	pred, x, y := g.Node(decision).Pred(), g.Arg(decision, 0), g.Arg(decision, 1)
-	if g.selectFloatMinMax(v, pred, x, y) {
+	if g.selectFloatMinMax(v) {
 		return true
 	}
+	pred, x, y := g.Node(decision).Pred(), g.Arg(decision, 0), g.Arg(decision, 1)
 	code, swap, ok := maskPredicate(pred, g.has(featureAVX))
 	if !ok {
 		return false
@@ -219,9 +219,11 @@ func (g *generator) selectFloatByMask(v ir.Value) bool {
 	return true
 }
 
-// selectFloatMinMax uses minsd, which is exactly x < y ? x : y, or maxsd.
-func (g *generator) selectFloatMinMax(v ir.Value, pred ir.Pred, x, y ir.Value) bool {
-	then, otherwise := g.Arg(v, 1), g.Arg(v, 2)
+// selectFloatMinMax selects a select or blend on a comparison as minsd, which is exactly
+// x < y ? x : y, or as one of its kin.
+func (g *generator) selectFloatMinMax(v ir.Value) bool {
+	decision, then, otherwise := g.Arg(v, 0), g.Arg(v, 1), g.Arg(v, 2)
+	pred, x, y := g.Node(decision).Pred(), g.Arg(decision, 0), g.Arg(decision, 1)
 	if pred&ir.PredUnordered != 0 {
 		pred, then, otherwise = pred.Inverse(), otherwise, then
 	}
@@ -235,9 +237,12 @@ func (g *generator) selectFloatMinMax(v ir.Value, pred ir.Pred, x, y ir.Value) b
 		return false
 	}
 	t := g.Type(v)
-	op := byType(t, opMinss, opMinsd)
+	op, maximum := byType(t, opMinss, opMinsd), byType(t, opMaxss, opMaxsd)
+	if t.IsVector() {
+		op, maximum = byType(t, opMinps, opMinpd), byType(t, opMaxps, opMaxpd)
+	}
 	if pred == ir.FOGT {
-		op = byType(t, opMaxss, opMaxsd)
+		op = maximum
 	}
 	g.apply(op, widthOf(t), g.Reg(v), []ir.Value{x, y})
 	return true

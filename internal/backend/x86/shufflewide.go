@@ -14,6 +14,10 @@ const quarterBytes = 16
 func (g *generator) selectShuffle(v ir.Value) {
 	t, mask := g.Type(v), g.Indices(v)
 	size, perHalf := laneSizeOf(t), filling(w128, t).Lanes()
+	if widthOf(t) == w256 && size <= lanes16 && g.has(featureAVX2) && g.isInnerShuffle(g.Arg(v, 0)) {
+		g.selectByteShuffle(v)
+		return
+	}
 	inputs := [...]input{unused, unused}
 	lane := func(i int) int {
 		from := int(mask[i])

@@ -141,6 +141,10 @@ func (g *generator) selectVector(v ir.Value) {
 		g.selectExtract(v)
 	case ir.OpNarrow, ir.OpNarrowSatS, ir.OpNarrowSatU:
 		g.selectNarrow(v)
+	case ir.OpSumDistances:
+		g.applyToArgs(opPsadbw, v)
+	case ir.OpSumProducts:
+		g.applyToArgs(opPmaddwd, v)
 	case ir.OpZExt, ir.OpSExt:
 		g.selectVectorExtension(v)
 	case ir.OpSIToFP, ir.OpFPToSI, ir.OpFPExt, ir.OpFPTrunc:

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -108,6 +109,26 @@ func shuffleCases(v vectorType) (cases []vectorCase) {
 	return cases
 }
 
+// strideCases take apart and weave together the records of an array, as vectorised loops do.
+func strideCases(v vectorType) (cases []vectorCase) {
+	add := func(from, to vectorType, source func(i int) int) {
+		var lanes []string
+		for i := range to.lanes {
+			lanes = append(lanes, fmt.Sprint("i32 ", source(i)))
+		}
+		cases = append(cases, vectorCase{from, to.String(), fmt.Sprintf("%%r = shufflevector %[1]v %%x, %[1]v %%y, %s <%s>", from, to.of("i32"), strings.Join(lanes, ", "))})
+	}
+	for stride := 2; stride <= 4 && v.lanes*v.bits <= 256; stride++ {
+		records := vectorType{stride * v.lanes, v.lane, v.bits}
+		for field := range stride {
+			add(records, v, func(i int) int { return i*stride + field })
+		}
+		add(records, records, func(i int) int { return i%stride*v.lanes + i/stride })
+		add(vectorType{2 * v.lanes, v.lane, v.bits}, records, func(i int) int { return i%stride*v.lanes + i/stride })
+	}
+	return cases
+}
+
 func operationCases(v vectorType) (cases []vectorCase) {
 	add := func(result, body string, args ...string) {
 		replacer := strings.NewReplacer("$T", v.String(), "$E", v.lane, "$M", v.of("i1"), "$R", result, "$I", v.of("i32"))
@@ -129,13 +150,29 @@ func operationCases(v vectorType) (cases []vectorCase) {
 	if v.lane[0] != 'i' {
 		preds := strings.Fields("oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno")
 		add(own, "%c = fcmp $_ $T %x, %y\n%r = select $M %c, $T %x, $T %y", preds...)
-		add(v.of("i32"), "%r = call $R @llvm.$_.sat($T %x)", "fptosi", "fptoui")
+		// Numbers from random bits are mostly huge or tiny, so these are made from integers.
+		moderate := "%n = load " + v.of("i32") + ", ptr %a, align 1\n%f = sitofp $I %n to $T\n%m = fmul $T %f, splat ($E 0x3F10000000000000)\n"
+		for _, lane := range []string{"i8", "i16", "i32"} {
+			add(v.of(lane), "%r = call $R @llvm.$_.sat($T %x)", "fptosi", "fptoui")
+			add(v.of(lane), moderate+"%r = call $R @llvm.$_.sat($T %m)", "fptosi", "fptoui")
+		}
+		add(own, moderate+"%r = call $T @llvm.round($T %m)", "")
+		add(v.of("i32"), moderate+"%u = fadd $T %f, splat ($E 2147483648.0)\n%s = fmul $T %u, splat ($E 0.75)\n%r = fptoui $T %s to $R", "")
 		return cases
 	}
 	add(own, "%r = $_ $T %x, %y", "add", "sub", "mul", "and", "xor")
 	add(own, "%r = call $T @llvm.$_($T %x, $T %y)", strings.Fields("smin smax umin umax sadd.sat uadd.sat ssub.sat usub.sat")...)
 	add(own, "%r = call $T @llvm.$_($T %x, i1 false)", "abs", "ctlz", "cttz")
 	add(own, "%r = $_ $T %x, splat ($E 7)", "shl", "lshr", "ashr", "udiv", "srem")
+	add(own, "%r = mul $T %x, splat ($E $_)", "2", "3", "7", "16", "65", "-127")
+	add(own, "%r = call $T @llvm.ctpop($T %x)", "")
+	add(own, "%c = icmp ult $T %x, %y\n%s = $_ $T %x, %y\n%r = select $M %c, $T %s, $T %x", "add", "sub")
+	add(own, "%c = icmp sgt $T %x, %y\n%s = $_ $T %x, %y\n%r = select $M %c, $T %x, $T %s", "add", "sub")
+	if v.bits < 32 {
+		for _, term := range []string{"%t = add $I %p, %q", "%t = mul $I %p, %q", "%d = sub $I %p, %q\n%t = call $I @llvm.abs($I %d, i1 true)"} {
+			add("i32", "%p = $_ $T %x to $I\n%q = $_ $T %y to $I\n"+term+"\n%r = call i32 @llvm.vector.reduce.add($I %t)", "zext", "sext")
+		}
+	}
 	amounts := fmt.Sprintf(", splat ($E %d)\n%%r = $_ $T %%x, %%n", v.bits-1)
 	add(own, "%n = and $T %y"+amounts, "shl", "lshr", "ashr")
 	add(own, strings.Replace(splat, "%e = load $E, ptr %b", fmt.Sprintf("%%l = load $E, ptr %%b\n%%e = and $E %%l, %d", v.bits-1), 1)+"%r = $_ $T %x, %s", "shl", "lshr", "ashr")
@@ -160,7 +197,7 @@ func operationCases(v vectorType) (cases []vectorCase) {
 
 func vectorProgram() (source string, cases []vectorCase) {
 	for _, v := range vectorTypes() {
-		cases = append(append(cases, shuffleCases(v)...), operationCases(v)...)
+		cases = slices.Concat(cases, shuffleCases(v), strideCases(v), operationCases(v))
 	}
 	var text, table strings.Builder
 	for i, c := range cases {

@@ -32,8 +32,13 @@ func packedConversion(op ir.Op, from, to ir.Type) mir.Opcode {
 }
 
 func (g *generator) legalVectorCast(op ir.Op, from, to ir.Type) bool {
-	if op == ir.OpZExt || op == ir.OpSExt {
+	switch op {
+	case ir.OpZExt, ir.OpSExt:
 		return to.Bits() == 2*from.Bits() || g.has(featureSSE41)
+	case ir.OpSumDistances:
+		return from.Bits() == 8 && to.Bits() == 64 && g.hasIntegers(widthOf(to))
+	case ir.OpSumProducts:
+		return from.Bits() == 16 && to.Bits() == 32 && g.hasIntegers(widthOf(to))
 	}
 	return g.offers(packedConversion(op, from, to))
 }

@@ -110,7 +110,7 @@ func (g *generator) compareFloatLanes(pred ir.Pred, x, y ir.Value) input {
 func (g *generator) selectBlend(v ir.Value) {
 	t, decision, then, otherwise := g.Type(v), g.Arg(v, 0), g.Arg(v, 1), g.Arg(v, 2)
 	compares := g.Op(decision) == ir.OpMaskCmp
-	if compares && t.IsFloat() && g.selectPackedMinMax(v, decision) {
+	if compares && t.IsFloat() && g.selectFloatMinMax(v) {
 		return
 	}
 	var mask input
@@ -129,6 +129,10 @@ func (g *generator) selectBlend(v ir.Value) {
 		g.emit(and, w, g.Reg(v), mask, g.use(then))
 	case g.IsZero(then):
 		g.emit(andNot, w, g.Reg(v), mask, g.use(otherwise))
+	case g.adjusts(then, otherwise): // m ? x + y : x  =>  x + (m & y)
+		g.emit(packed[g.Op(then)][laneSizeOf(t)], w, g.Reg(v), g.consume(otherwise), g.compute(and, t, mask, g.use(g.Arg(then, 1))))
+	case g.adjusts(otherwise, then):
+		g.emit(packed[g.Op(otherwise)][laneSizeOf(t)], w, g.Reg(v), g.consume(then), g.compute(andNot, t, mask, g.use(g.Arg(otherwise, 1))))
 	case g.offers(blend) && (blend != opPblendvb || g.hasIntegers(w)):
 		g.emit(blend, w, g.Reg(v), g.consume(otherwise), g.use(then), mask)
 	default:
@@ -137,23 +141,9 @@ func (g *generator) selectBlend(v ir.Value) {
 	}
 }
 
-// selectPackedMinMax uses minps, which is exactly x < y ? x : y, or maxps.
-func (g *generator) selectPackedMinMax(v, decision ir.Value) bool {
-	pred, x, y, t := g.Node(decision).Pred(), g.Arg(decision, 0), g.Arg(decision, 1), g.Type(v)
-	if g.Arg(v, 1) == y {
-		pred, x, y = pred.Swapped(), y, x
-	}
-	switch {
-	case g.Arg(v, 1) != x || g.Arg(v, 2) != y:
-		return false
-	case pred == ir.FOLT:
-		g.apply(byType(t, opMinps, opMinpd), widthOf(t), g.Reg(v), []ir.Value{x, y})
-	case pred == ir.FOGT:
-		g.apply(byType(t, opMaxps, opMaxpd), widthOf(t), g.Reg(v), []ir.Value{x, y})
-	default:
-		return false
-	}
-	return true
+// adjusts reports whether v adds something to x or subtracts it, and may be folded.
+func (g *generator) adjusts(v, x ir.Value) bool {
+	return (g.Op(v) == ir.OpAdd || g.Op(v) == ir.OpSub) && g.Arg(v, 0) == x && g.Local(v)
 }
 
 func (g *generator) selectMoveMask(v ir.Value) {

@@ -40,19 +40,17 @@ func (e expander) immediate(op mir.Opcode, c uint64, args ...ir.Value) ir.Value 
 func (g *generator) expandVector(b *sdag.Builder, o sdag.Operation) ir.Value {
 	e, x, y := expander{b, g, o.Type}, o.Args[0], o.Args[1]
 	switch from := b.Type(x); {
-	case o.Op == ir.OpUIToFP && from.Bits() == 32 && o.Type.Elem() == ir.Float:
-		// Both halves convert exactly, so only their sum is rounded.
-		const twoToThe16 = 0x47800000
-		integers := e.lanesOf(ir.I32)
-		high := e.Apply(ir.OpSIToFP, e.t, 0, integers.with(ir.OpLShr, x, 16))
-		return e.op(ir.OpFAdd, e.with(ir.OpFMul, high, twoToThe16), e.Apply(ir.OpSIToFP, e.t, 0, integers.with(ir.OpAnd, x, 0xffff)))
-	case from != o.Type || !from.IsInt():
+	case from != o.Type:
+		return e.convert(o.Op, x)
+	case !from.IsInt():
 	case !g.hasIntegers(widthOf(e.t)):
 		return e.byHalves(o)
 	case o.Op.IsShift():
 		return e.shift(o.Op, x, y)
 	case o.Op == ir.OpMul:
 		return e.multiply(x, y)
+	case o.Op == ir.OpCtpop:
+		return e.countBits(x)
 	case (o.Op == ir.OpMulHiU || o.Op == ir.OpMulHiS) && e.t.Bits() == 32:
 		return e.multiplyHigh(o.Op == ir.OpMulHiS, x, y)
 	case o.Op == ir.OpUMin && e.t.Bits() == 16:
@@ -143,7 +141,42 @@ func (e expander) shiftEach(op ir.Op, x, amount ir.Value) ir.Value {
 	return x
 }
 
+// countBits counts the bits of each byte, by a table if it can, and adds up the bytes of each lane.
+func (e expander) countBits(x ir.Value) ir.Value {
+	count := func(lane ir.Type) ir.Value {
+		narrow := e.lanesOf(lane)
+		return e.Apply(ir.OpCtpop, narrow.t, 0, narrow.view(x))
+	}
+	switch e.t.Bits() {
+	case 64:
+		return e.instruction(opPsadbw, count(ir.I8), e.Zero(e.t))
+	case 32:
+		return e.instruction(opPmaddwd, count(ir.I16), e.Const(e.lanesOf(ir.I16).t, 1))
+	case 16:
+		return e.with(ir.OpLShr, e.with(ir.OpMul, e.view(count(ir.I8)), 0x0101), 8)
+	}
+	if !e.g.offers(opPshufb) {
+		return ir.NoValue
+	}
+	counts := make([]ir.Value, e.t.Lanes())
+	for i := range counts {
+		counts[i] = e.Const(ir.I8, uint64(bits.OnesCount(uint(i%16))))
+	}
+	table := e.Aggregate(e.t, counts)
+	return e.op(ir.OpAdd, e.instruction(opPshufb, table, e.with(ir.OpAnd, x, 15)), e.instruction(opPshufb, table, e.with(ir.OpLShr, x, 4)))
+}
+
 func (e expander) multiply(x, y ir.Value) ir.Value {
+	// Beside a power of two, a shift and one more step are quicker than any of the ways below.
+	switch c, constant := e.ConstBits(y); {
+	case !constant || c < 2 || c == e.t.Mask():
+	case bits.OnesCount64(c) == 1:
+		return e.with(ir.OpShl, x, uint64(bits.TrailingZeros64(c)))
+	case bits.OnesCount64(c-1) == 1:
+		return e.op(ir.OpAdd, e.with(ir.OpShl, x, uint64(bits.TrailingZeros64(c-1))), x)
+	case bits.OnesCount64(c+1) == 1:
+		return e.op(ir.OpSub, e.with(ir.OpShl, x, uint64(bits.TrailingZeros64(c+1))), x)
+	}
 	clearAbove := func(v ir.Value, width int) bool {
 		return analysis.BitsAreZero(&e.Func, v, e.t.Mask()&^ir.LowBits(width))
 	}
@@ -159,9 +192,6 @@ func (e expander) multiply(x, y ir.Value) ir.Value {
 		}
 		if analysis.SignBits(&e.Func, x) > 16 && analysis.SignBits(&e.Func, y) > 16 {
 			return e.instruction(opPmaddwd, e.with(ir.OpAnd, x, 0xffff), y)
-		}
-		if c, constant := e.ConstBits(y); constant && c > 0 && (c+1)&c == 0 && c != e.t.Mask() {
-			return e.op(ir.OpSub, e.with(ir.OpShl, x, uint64(bits.Len64(c))), x)
 		}
 		product := func(x, y ir.Value) ir.Value { return e.immediate(opPshufd, evenLanes, e.instruction(opPmuludq, x, y)) }
 		return e.instruction(opPunpckldq, product(x, y), product(e.oddLanes(x), e.oddLanes(y)))

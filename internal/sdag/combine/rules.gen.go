@@ -15,6 +15,7 @@ var Rewrites = []rewrite.Name{
 	"bitcast-twice",
 	"compare-fields",
 	"contract-fma",
+	"count-mask",
 	"double-by-adding",
 	"extend-load",
 	"extend-of-bit",
@@ -290,6 +291,17 @@ func rulesForAdd(e *rewrite.Engine, v ir.Value) ir.Value {
 			return e.Make(ir.OpSub, 0, t1, 0, x, e.Make(ir.OpZExt, 0, t1, 0, c))
 		}
 	}
+	// count-mask: add(x, and.once(m, 1)) => sub(x, m) if signbits(m) == width(m) when !scalar(x)
+	if n1.Op == ir.OpAnd && e.Node(e.Arg(v1, 1)).Op == ir.OpConst && e.Node(e.Arg(v1, 1)).Aux == 1 {
+		if t1, x, m := n.Type, v0, e.Arg(v1, 0); e.HasOneUse(v1) && (e.IgnoreProfit || !!t1.IsVector()) && (uint64(analysis.SignBits(e.Func, m)) == uint64(t1.Bits())) && e.Legal(ir.OpSub, t1) && e.Fire("count-mask") {
+			return e.Make(ir.OpSub, 0, t1, 0, x, m)
+		}
+	}
+	if n0.Op == ir.OpAnd && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && e.Node(e.Arg(v0, 1)).Aux == 1 {
+		if t1, x, m := n.Type, v1, e.Arg(v0, 0); e.HasOneUse(v0) && (e.IgnoreProfit || !!t1.IsVector()) && (uint64(analysis.SignBits(e.Func, m)) == uint64(t1.Bits())) && e.Legal(ir.OpSub, t1) && e.Fire("count-mask") {
+			return e.Make(ir.OpSub, 0, t1, 0, x, m)
+		}
+	}
 	return ir.NoValue
 }
 
@@ -302,6 +314,12 @@ func rulesForSub(e *rewrite.Engine, v ir.Value) ir.Value {
 	if n1.Op == ir.OpSExt {
 		if t1, x, t2, c := n.Type, v0, e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0); t2.Bits() < t1.Bits() && e.HasOneUse(v1) && (uint64(t2.Bits()) == uint64(1)) && e.Legal(ir.OpAdd, t1) && e.Legal(ir.OpZExt, t1) && e.Fire("subtract-boolean") {
 			return e.Make(ir.OpAdd, 0, t1, 0, x, e.Make(ir.OpZExt, 0, t1, 0, c))
+		}
+	}
+	// count-mask: sub(x, and.once(m, 1)) => add(x, m) if signbits(m) == width(m) when !scalar(x)
+	if n1.Op == ir.OpAnd && e.Node(e.Arg(v1, 1)).Op == ir.OpConst && e.Node(e.Arg(v1, 1)).Aux == 1 {
+		if t1, x, m := n.Type, v0, e.Arg(v1, 0); e.HasOneUse(v1) && (e.IgnoreProfit || !!t1.IsVector()) && (uint64(analysis.SignBits(e.Func, m)) == uint64(t1.Bits())) && e.Legal(ir.OpAdd, t1) && e.Fire("count-mask") {
+			return e.Make(ir.OpAdd, 0, t1, 0, x, m)
 		}
 	}
 	return ir.NoValue
