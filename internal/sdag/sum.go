@@ -17,6 +17,9 @@ func (b *Builder) partialSum(v ir.Value, t ir.Type) (val, bool) {
 		return val{}, false
 	}
 	from := b.Type(b.only(x))
+	if ext := b.src.Op(v); t == b.vectorRegister(t) && ext.IsCast() && b.target.LegalCast(ext, from, t) && b.isConstant(y) {
+		return val{}, false // it is one instruction as it stands
+	}
 	sums := func(lane ir.Type) ir.Type { return ir.Vector(from.TotalBits()/lane.Bits(), lane) }
 	fitting, computed := sums(t.Elem()), sums(t.Elem())
 	if op == ir.OpSumDistances && from.Bits() == 8 && !b.target.LegalCast(op, from, computed) {

@@ -2,6 +2,7 @@ package x86
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
@@ -54,6 +55,8 @@ func (g *generator) selectAdd(v ir.Value) {
 	x, y := g.Arg(v, 0), g.Arg(v, 1)
 	c, isImmediate := g.immediate(y, w)
 	switch {
+	case !isImmediate && g.carryIsTested(v): // with both terms in registers, the printer can drop that test
+		g.emit(opAdd, w, g.Reg(v), g.use(x), g.use(y))
 	case g.Optimize && g.selectLea(v):
 	case isImmediate:
 		g.emitUntied(opAdd, w, g.Reg(v), g.use(x), imm(c))
@@ -62,6 +65,12 @@ func (g *generator) selectAdd(v ir.Value) {
 	default:
 		g.emitUntied(opAdd, w, g.Reg(v), g.use(x), g.use(y))
 	}
+}
+
+// carryIsTested reports whether the next node asks if the sum v is below one of its terms.
+func (g *generator) carryIsTested(v ir.Value) bool {
+	test := g.Next(v)
+	return g.Op(test) == ir.OpICmp && g.Node(test).Pred() == ir.ULT && g.Arg(test, 0) == v && slices.Contains(g.Args(v), g.Arg(test, 1))
 }
 
 func (g *generator) selectSub(v ir.Value) {

@@ -51,6 +51,11 @@ func (g *generator) shuffleWide(t ir.Type, inputs [2]input, p widePattern) input
 	if !p[1].has(matters) {
 		return g.gatherQuarters(t, inputs, p[0])
 	}
+	if !p[1].has(func(from int8) bool { return from >= 0 }) { // writing the low half clears the high one
+		result := g.Temp(t)
+		g.emit(opMovaps, w128, result, g.gatherQuarters(t, inputs, p[0]))
+		return reg(result)
+	}
 	if both, repeats := p.repeated(); repeats && g.has(featureAVX2) {
 		return shuffler{g, t}.merge(inputs[0], inputs[1], both)
 	}
