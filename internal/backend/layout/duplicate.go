@@ -72,7 +72,8 @@ func (p *Placer) hasFrame() bool {
 func (p *Placer) appendCopy(from, b mir.BlockID) {
 	f := p.f
 	code, start := f.Code(from), uint32(len(f.Instrs))
-	f.Instrs = append(append(f.Instrs, code[:len(code)-1]...), f.Code(b)...)
+	f.Instrs = append(f.Instrs, code[:len(code)-1]...)
+	f.AppendClones(f.Code(b))
 	block := &f.Blocks[from]
 	block.Start, block.End = start, uint32(len(f.Instrs))
 	block.Succs = append(block.Succs[:0], p.exits(b)...)

@@ -38,7 +38,7 @@ func (p *Placer) newBlock(like mir.BlockID, start, end uint32) mir.BlockID {
 	block.Frequency, block.LoopDepth, block.LoopHeader, block.Framed = model.Frequency, model.LoopDepth, model.LoopHeader, model.Framed
 	block.Succs = append(block.Succs, model.Succs...)
 	block.Start = uint32(len(f.Instrs))
-	f.Instrs = append(f.Instrs, f.Instrs[start:end]...)
+	f.AppendClones(f.Instrs[start:end])
 	block.End = uint32(len(f.Instrs))
 	p.blocks = append(p.blocks, blockState{rank: p.blocks[like].rank})
 	return b

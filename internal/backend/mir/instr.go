@@ -70,6 +70,14 @@ func (f *Func) Clone(in Instr) Instr {
 	return in
 }
 
+// AppendClones adds copies of instructions to f.Instrs. No two instructions in use may share their
+// operands, since a target's peepholes change them in place.
+func (f *Func) AppendClones(code []Instr) {
+	for _, in := range code {
+		f.Instrs = append(f.Instrs, f.Clone(in))
+	}
+}
+
 // Operands returns the operands of in, which may be changed until an instruction is added.
 func (f *Func) Operands(in *Instr) []Operand {
 	return f.operands[in.first : in.first+in.count : in.first+in.count]
