@@ -16,6 +16,7 @@ type signature struct {
 	endsInCall   bool // it returns what another function returns
 	params       []parameter
 	isC, foreign bool
+	isSmall      bool // only its result matters, so that its last block is short
 }
 
 type parameter struct {
@@ -39,6 +40,10 @@ func (g *generator) function(s signature) {
 	var lastCall func() *value
 	g.scope(func() {
 		g.eachParameter(s, func(p parameter) { params = append(params, g.receive(p)) })
+		if s.isSmall {
+			result = g.smallBody(s)
+			return
+		}
 		if g.has(Allocas) {
 			g.declareVariables()
 		}
@@ -71,6 +76,39 @@ func (g *generator) function(s signature) {
 		Foreign:     s.foreign,
 	})
 	g.body = outer
+}
+
+// pure is what a front end says of a function that only reads.
+const pure = "nounwind willreturn memory(read) "
+
+// smallBody computes a result in a few steps, after at most one branch, and observes nothing else.
+func (g *generator) smallBody(s signature) *value {
+	if !strings.HasSuffix(s.attrs, pure) {
+		g.optional(g.branches)
+	}
+	for range g.random.IntN(3) {
+		g.optional(func() { g.offer(g.expression(s.result.t)) })
+	}
+	result := g.expression(s.result.t)
+	if result.t != s.result.t {
+		result = g.operand(s.result.t)
+	}
+	g.pool = nil
+	return result
+}
+
+// callSmall writes a small function, and calls it several times so that each of its paths may run.
+func (g *generator) callSmall() {
+	g.callees++
+	t := g.anyType()
+	s := signature{
+		name: fmt.Sprintf("%s.%d", g.Name, g.callees), attrs: "noinline " + choose(g, "", "", pure), isSmall: true, result: parameter{t: t},
+		params: []parameter{{t: t}, {t: choose(g, t, g.numberType()), rank: 1}, {t: ir.Ptr, role: "in", rank: 2}, {t: ir.Ptr, role: "out", rank: 3}},
+	}
+	g.apart(func(uint64) { g.function(s) })
+	for range 4 {
+		g.optional(func() { g.observe(g.prepareCall("call", s)()) })
+	}
 }
 
 // eachParameter runs work on a stream that does not depend on the other parameters.

@@ -24,6 +24,8 @@ func (g *generator) statement() {
 		g.useMemory()
 	case kind < 12 && g.has(Allocas):
 		g.useVariable()
+	case kind < 15 && g.has(Calls) && g.depth <= 2 && !g.foreign:
+		g.callSmall()
 	case kind < 42 || g.depth > maxDepth:
 		g.offer(g.expression(g.anyType()))
 	case kind < 46:
