@@ -2,6 +2,8 @@ package main
 
 import (
 	"math"
+	"os"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"strings"
@@ -20,16 +22,29 @@ func TestRatios(t *testing.T) {
 	}
 }
 
+func TestChart(t *testing.T) {
+	svg := chart([]bar{{"<a&b>.ll", pair[float64]{1, 4}}})
+	for _, want := range []string{">&lt;a&amp;b&gt;.ll<", `width="120.0"`, `width="480.0"`, ">gollc 1.00 s<"} {
+		if !strings.Contains(svg, want) {
+			t.Errorf("no %s in\n%s", want, svg)
+		}
+	}
+}
+
 func TestOneProgram(t *testing.T) {
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
 		t.Skip("the benchmarks run on x86-64 Linux")
 	}
 	testenv.Need(t, "clang-22", "llc-22", "llvm-link-22", "x86_64-linux-gnu-g++")
 	var out strings.Builder
-	if err := runBench([]string{"-cache", t.TempDir(), "-repeat", "1", "numeric"}, &out); err != nil {
+	picture := filepath.Join(t.TempDir(), "chart.svg")
+	if err := runBench([]string{"-cache", t.TempDir(), "-repeat", "1", "-chart", picture, "numeric", "../../examples/hello.ll"}, &out); err != nil {
 		t.Fatal(err)
 	}
-	if !regexp.MustCompile(`(?m)^geometric mean +- +- +- +\d\.\d{3} +\d\.\d{3}$`).MatchString(out.String()) {
-		t.Errorf("no means of run time and size in:\n%s", &out)
+	if svg, err := os.ReadFile(picture); err != nil || !strings.Contains(string(svg), ">hello.ll<") {
+		t.Errorf("no bars for hello.ll in %s (%v)", svg, err)
+	}
+	if !regexp.MustCompile(`(?m)^geometric mean( +\d+\.\d{3}){5}$`).MatchString(out.String()) {
+		t.Errorf("not five means in:\n%s", &out)
 	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"os"
@@ -15,6 +16,7 @@ var drivers embed.FS
 // program is a recipe for one module of IR. When run, it takes the size of its work as its last argument.
 type program struct {
 	name     string
+	module   string   // the user's own IR, which stands in for the rest and is not run
 	source   string   // a Debian source package, or ""
 	prepare  string   // a shell command to run once in it
 	files    []string // patterns within it
@@ -82,8 +84,8 @@ func exists(path string) bool {
 // module returns the path of a program's IR.
 func (c *corpus) module(p *program) (string, error) {
 	module := filepath.Join(c.folder, p.name+".ll")
-	if exists(module) {
-		return module, nil
+	if p.module != "" || exists(module) {
+		return cmp.Or(p.module, module), nil
 	}
 	if err := os.MkdirAll(c.folder, 0o777); err != nil {
 		return "", err

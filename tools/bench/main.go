@@ -1,11 +1,12 @@
 // Bench compares gollc with llc on real programs: Lua, SQLite, zlib, zstd, Duktape, numerical
 // kernels and a C++ JSON library.
 //
-//	go run ./tools/bench [-target T] [-level L] [-flags F] [-repeat N] [program...]
+//	go run ./tools/bench [-target T] [-level L] [-flags F] [-repeat N] [-chart FILE] [program | file.ll ...]
 //
 // It fetches their sources from Debian, makes IR with clang and keeps it in a cache. It then runs the
 // two compilers by turns, checks that their builds print the same, and reports gollc's figures as
-// ratios to llc's. It needs Debian on x86-64, with dpkg-dev, g++, clang-22, llvm-22 and nlohmann-json3-dev.
+// ratios to llc's. A file of IR is only compiled. Bench needs Debian on x86-64, with dpkg-dev, g++,
+// clang-22, llvm-22 and nlohmann-json3-dev.
 package main
 
 import (
@@ -38,6 +39,7 @@ func runBench(args []string, out io.Writer) (err error) {
 	targetName := flags.String("target", "x86_64", "x86_64, x86_64-v3 or aarch64")
 	levelName := flags.String("level", "O2", "how clang makes the IR: O2, O0, O2g, raw (unoptimised) or typed (clang 14)")
 	backEnd := flags.String("flags", "-O2", "flags for both compilers")
+	chartFile := flags.String("chart", "", "where to draw the compile times, as SVG")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
@@ -60,18 +62,27 @@ func runBench(args []string, out io.Writer) (err error) {
 	if err := b.setUp(); err != nil {
 		return err
 	}
-	return b.report(chosen, out)
+	if err := b.report(chosen, out); err != nil || *chartFile == "" {
+		return err
+	}
+	return os.WriteFile(*chartFile, []byte(chart(b.bars)), 0o666)
 }
 
-func choose(names []string, at level) ([]program, error) {
+func choose(names []string, at level) (chosen []program, err error) {
+	if len(names) == 0 {
+		chosen = slices.Clone(programs)
+	}
 	for _, name := range names {
-		if !slices.ContainsFunc(programs, func(p program) bool { return p.name == name }) {
+		switch i := slices.IndexFunc(programs, func(p program) bool { return p.name == name }); {
+		case i >= 0:
+			chosen = append(chosen, programs[i])
+		case strings.HasSuffix(name, ".ll"):
+			chosen = append(chosen, program{name: filepath.Base(name), module: name})
+		default:
 			return nil, fmt.Errorf("there is no program named %s", name)
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(programs), func(p program) bool {
-		return p.unsuited == at || len(names) > 0 && !slices.Contains(names, p.name)
-	}), nil
+	return slices.DeleteFunc(chosen, func(p program) bool { return p.unsuited == at }), nil
 }
 
 func (b *bench) setUp() error {

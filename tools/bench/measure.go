@@ -31,14 +31,21 @@ func (r ratio) String() string {
 // pair holds something of gollc's and the same of llc's.
 type pair[T any] [2]T
 
-func compare(runs []pair[cost], field func(cost) float64) ratio {
-	ours, theirs := math.Inf(1), math.Inf(1)
-	r := ratio{low: math.Inf(1)}
+func best(runs []pair[cost], field func(cost) float64) pair[float64] {
+	least := pair[float64]{math.Inf(1), math.Inf(1)}
 	for _, both := range runs {
-		a, b := field(both[0]), field(both[1])
-		ours, theirs, r.low, r.high = min(ours, a), min(theirs, b), min(r.low, a/b), max(r.high, a/b)
+		least = pair[float64]{min(least[0], field(both[0])), min(least[1], field(both[1]))}
 	}
-	r.value = ours / theirs
+	return least
+}
+
+func compare(runs []pair[cost], field func(cost) float64) ratio {
+	least := best(runs, field)
+	r := ratio{value: least[0] / least[1], low: math.Inf(1)}
+	for _, both := range runs {
+		each := field(both[0]) / field(both[1])
+		r.low, r.high = min(r.low, each), max(r.high, each)
+	}
 	return r
 }
 
@@ -70,6 +77,7 @@ type bench struct {
 	flags   []string
 	repeat  int
 	scratch string
+	bars    []bar
 }
 
 // startUpBound is the size of IR below which llc's time is mostly its start-up.
@@ -81,7 +89,7 @@ func (b *bench) measure(p *program) (map[metric]ratio, error) {
 		return nil, err
 	}
 	stems := pair[string]{filepath.Join(b.scratch, "gollc-"+p.name), filepath.Join(b.scratch, "llc-"+p.name)}
-	compilers := pair[[]string]{{b.gollc}, {"llc" + b.llvm, "-dwarf-directory=false"}} // for GNU as 2.40
+	compilers := pair[[]string]{{b.gollc}, {"llc" + b.llvm}}
 	for side, stem := range stems {
 		compilers[side] = slices.Concat(compilers[side], b.flags, []string{"-relocation-model=pic", module, "-o", stem + ".s"})
 	}
@@ -89,29 +97,41 @@ func (b *bench) measure(p *program) (map[metric]ratio, error) {
 	if err != nil {
 		return nil, err
 	}
+	ratios := map[metric]ratio{}
+	if info, err := os.Stat(module); p.module != "" || err == nil && info.Size() > startUpBound {
+		wall := func(c cost) float64 { return c.wall }
+		ratios["compile-wall"], b.bars = compare(builds, wall), append(b.bars, bar{p.name, best(builds, wall)})
+		ratios["compile-cpu"] = compare(builds, cpuTime)
+		ratios["memory"] = compare(builds, func(c cost) float64 { return c.memory })
+	}
+	if p.module == "" {
+		err = b.measureCode(p, stems, ratios)
+	}
+	return ratios, err
+}
+
+func cpuTime(c cost) float64 { return c.cpu }
+
+// measureCode links and runs the two builds of a program, and adds their ratios.
+func (b *bench) measureCode(p *program, stems pair[string], ratios map[metric]ratio) (err error) {
 	var sizes pair[float64]
 	var commands pair[[]string]
 	for side, stem := range stems {
 		if sizes[side], err = b.link(stem); err != nil {
-			return nil, err
+			return err
 		}
 		commands[side] = b.command(p, stem)
 	}
 	runs, err := b.execute(commands)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if slices.ContainsFunc(runs, func(both pair[cost]) bool { return both[0].output != both[1].output }) {
-		return nil, errors.New("the program prints something else than llc's build of it")
+		return errors.New("the program prints something else than llc's build of it")
 	}
-	cpu, size := func(c cost) float64 { return c.cpu }, sizes[0]/sizes[1]
-	ratios := map[metric]ratio{"run": compare(runs, cpu), "size": {size, size, size}}
-	if info, err := os.Stat(module); err == nil && info.Size() > startUpBound {
-		ratios["compile-wall"] = compare(builds, func(c cost) float64 { return c.wall })
-		ratios["compile-cpu"] = compare(builds, cpu)
-		ratios["memory"] = compare(builds, func(c cost) float64 { return c.memory })
-	}
-	return ratios, nil
+	size := sizes[0] / sizes[1]
+	ratios["run"], ratios["size"] = compare(runs, cpuTime), ratio{size, size, size}
+	return nil
 }
 
 // execute runs both builds of a program. Time under an emulator means little, so there the count of
@@ -141,7 +161,8 @@ func (b *bench) execute(commands pair[[]string]) ([]pair[cost], error) {
 
 // link makes an executable from stem.s, and returns the size of the module's code.
 func (b *bench) link(stem string) (size float64, err error) {
-	if _, err := run("", b.triple+"-gcc", "-c", stem+".s", "-o", stem+".o"); err != nil {
+	// GNU as 2.40 rejects llc's line tables.
+	if _, err := run("", "clang"+b.llvm, "--target="+b.triple, "-c", stem+".s", "-o", stem+".o"); err != nil {
 		return 0, err
 	}
 	if _, err := run("", b.triple+"-g++", stem+".o", "-o", stem); err != nil {
