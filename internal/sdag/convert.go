@@ -2,6 +2,7 @@ package sdag
 
 import (
 	"math"
+	"strings"
 
 	"github.com/gollc/gollc/internal/ir"
 )
@@ -67,6 +68,31 @@ func (b *Builder) roundToBFloat(x val) val {
 	toEven := b.with(ir.OpAdd, b.with(ir.OpAnd, b.shift(ir.OpLShr, bits, 16), 1), almostHalf)
 	bits = b.choose(b.compare(ir.FUNO, single, single), b.with(ir.OpOr, bits, quiet), b.op(ir.OpAdd, bits, toEven))
 	return b.bitcast(b.cast(ir.OpTrunc, b.shift(ir.OpLShr, bits, 16), ir.I16), ir.BFloat)
+}
+
+// truncateRounding is llvm.fptrunc.round. It rounds to nearest, and steps to the neighbouring number
+// if the mode wants that one.
+func (b *Builder) truncateRounding(x val, t ir.Type, mode string) val {
+	if t.Bits() >= x.typ.Bits() || t.Elem() == ir.FP80 {
+		b.refuse("llvm.fptrunc.round must give a narrower type, other than x86_fp80")
+	}
+	nearest := b.cast(ir.OpFPTrunc, x, t)
+	exact, rounded := b.op(ir.OpFAbs, x), b.op(ir.OpFAbs, b.cast(ir.OpFPExt, nearest, x.typ))
+	bits := b.bitcast(nearest, t.AsInt())
+	inwards := b.op(ir.OpSub, bits, b.cast(ir.OpZExt, b.compare(ir.FOGT, rounded, exact), bits.typ))
+	outwards := b.op(ir.OpAdd, bits, b.cast(ir.OpZExt, b.compare(ir.FOLT, rounded, exact), bits.typ))
+	switch negative := b.compareTo(ir.SLT, bits, 0); strings.Trim(mode, `!"`) {
+	case "round.tonearest":
+	case "round.towardzero":
+		bits = inwards
+	case "round.upward":
+		bits = b.choose(negative, inwards, outwards)
+	case "round.downward":
+		bits = b.choose(negative, outwards, inwards)
+	default:
+		b.refuse("llvm.fptrunc.round does not support the mode %s", mode)
+	}
+	return b.bitcast(bits, t)
 }
 
 // integerMode returns libgcc's name for i32, i64 or i128.

@@ -58,6 +58,8 @@ func (b *Builder) intrinsic(v ir.Value) val {
 		return b.carrylessProduct(b.arg(v, 0), b.arg(v, 1))
 	case "is.fpclass":
 		return b.classify(b.arg(v, 0), b.immediate(v, 1))
+	case "fptrunc.round":
+		return b.truncateRounding(b.arg(v, 0), t, b.src.Text(b.src.Arg(v, 1)))
 	case "get.fpenv", "get.fpmode":
 		slot := b.temporary(t)
 		b.libcall("feget"+string(id[len("get.fp"):]), ir.Void, b.hold(slot.address))
