@@ -40,9 +40,6 @@ func (k Known) SignedRange(width int) (least, greatest int64) {
 	return ir.SignExtend(k.One|sign&^k.Zero, width), ir.SignExtend(k.Max(width)&^(sign&^k.One), width)
 }
 
-// LeadingZeros returns how many of the high bits of the given width are known to be zero.
-func (k Known) LeadingZeros(width int) int { return width - bits.Len64(k.Max(width)) }
-
 // TrailingZeros returns how many of the low bits are known to be zero.
 func (k Known) TrailingZeros() int { return bits.TrailingZeros64(^k.Zero) }
 

@@ -121,7 +121,7 @@ func (l *lifetimes) chooseSharers(f *ir.Func) {
 	}
 	slices.SortFunc(l.sharers, func(x, y sharer) int { return cmp.Or(cmp.Compare(y.size, x.size), cmp.Compare(x.alloca, y.alloca)) })
 	for i := range l.sharers {
-		l.index[l.sharers[i].alloca] = int32(pick(i < maxSharers, i+1, 0))
+		l.index[l.sharers[i].alloca] = int32(either(i < maxSharers, i+1, 0))
 	}
 	l.sharers = l.sharers[:min(len(l.sharers), maxSharers)]
 }

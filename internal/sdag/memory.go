@@ -154,7 +154,7 @@ func (b *Builder) store(x val, p place) {
 			if within := done % registerSize; register.IsVector() && bulk >= b.minVectorAccess(laneSize) && (within == 0 || bulk > laneSize) {
 				from := b.part(x, done/registerSize)
 				piece := b.gather(register, func(i int) (ir.Value, int) {
-					return pick(i < bulk/laneSize, from, ir.NoValue), within/laneSize + i
+					return either(i < bulk/laneSize, from, ir.NoValue), within/laneSize + i
 				})
 				b.storeNode(b.only(piece), here, bulk)
 				done += bulk

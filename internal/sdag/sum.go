@@ -98,7 +98,7 @@ func (b *Builder) zeroPadded(x val) val {
 	if used == 0 || b.IsZero(last) || b.Op(last) == ir.OpLoad && 8*b.Node(last).Mem().Size() == used*register.Bits() {
 		return x
 	}
-	mask := b.fromLanes(register, func(i int) val { return b.integer(register.Elem(), int64(pick(i < used, -1, 0))) })
+	mask := b.fromLanes(register, func(i int) val { return b.integer(register.Elem(), int64(either(i < used, -1, 0))) })
 	return b.build(x.typ, x.len(), func(i int) ir.Value {
 		if i < x.len()-1 {
 			return b.part(x, i)
@@ -110,5 +110,5 @@ func (b *Builder) zeroPadded(x val) val {
 // extendsWord reports whether a source value is the extension of something that fits a signed i16.
 func (b *Builder) extendsWord(v ir.Value) bool {
 	op := b.src.Op(v)
-	return (op == ir.OpZExt || op == ir.OpSExt) && b.src.Type(b.src.Arg(v, 0)).Bits() <= pick(op == ir.OpSExt, 16, 15)
+	return (op == ir.OpZExt || op == ir.OpSExt) && b.src.Type(b.src.Arg(v, 0)).Bits() <= either(op == ir.OpSExt, 16, 15)
 }

@@ -166,7 +166,7 @@ func (g caseGroup) worthTesting() bool {
 	}
 	comparisons := len(g)
 	for _, r := range g {
-		comparisons += pick(r.low < r.high, 1, 0)
+		comparisons += either(r.low < r.high, 1, 0)
 	}
 	count := g.destinations()
 	return len(g) > 1 && count <= maxBitTests && comparisons >= min(2*count+1, 6)

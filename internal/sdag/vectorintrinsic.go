@@ -50,11 +50,11 @@ func (b *Builder) vectorIntrinsic(id ir.IntrinsicID, v ir.Value, t ir.Type) (val
 		piece := b.arg(v, 1)
 		start := b.subvectorStart(v, 2, t, piece.typ)
 		inside := func(i int) bool { return i >= start && i < start+piece.typ.Lanes() }
-		placed := b.shuffle(t, piece, piece, func(i int) int { return pick(inside(i), i-start, -1) })
-		return b.shuffle(t, b.arg(v, 0), placed, func(i int) int { return pick(inside(i), t.Lanes()+i, i) }), true
+		placed := b.shuffle(t, piece, piece, func(i int) int { return either(inside(i), i-start, -1) })
+		return b.shuffle(t, b.arg(v, 0), placed, func(i int) int { return either(inside(i), t.Lanes()+i, i) }), true
 	case "vector.splice.left", "vector.splice.right":
 		start := int(min(b.immediate(v, 2), uint64(t.Lanes())))
-		start = pick(id == "vector.splice.left", start, t.Lanes()-start)
+		start = either(id == "vector.splice.left", start, t.Lanes()-start)
 		return b.shuffle(t, b.arg(v, 0), b.arg(v, 1), func(i int) int { return start + i }), true
 	case "vector.partial.reduce.add", "vector.partial.reduce.fadd":
 		sum, x, op := b.arg(v, 0), b.arg(v, 1), ir.OpAdd
@@ -78,7 +78,7 @@ func (b *Builder) vectorIntrinsic(id ir.IntrinsicID, v ir.Value, t ir.Type) (val
 	return val{}, false
 }
 
-func pick[T int | ir.Value](condition bool, then, otherwise T) T {
+func either[T int | ir.Value](condition bool, then, otherwise T) T {
 	if condition {
 		return then
 	}

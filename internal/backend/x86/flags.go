@@ -82,7 +82,7 @@ func (p *printer) setFlags() {
 	case ok:
 		p.put(op, s.testWidth, x, y)
 	case op == opCompareX87:
-		p.Line([...]string{"fucomip\t%st(1), %st", "fucomip\tst, st(1)"}[bit(p.intel)])
+		p.Line(either(p.intel, "fucomip\tst, st(1)", "fucomip\t%st(1), %st"))
 		p.discardTop()
 		p.flags = flagState{}
 	default:

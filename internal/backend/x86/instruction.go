@@ -201,12 +201,14 @@ type shape struct {
 
 const maxDetail = 1<<20 - 1
 
-func bit(b bool) uint64 {
-	if b {
-		return 1
+func either[T any](first bool, a, b T) T {
+	if first {
+		return a
 	}
-	return 0
+	return b
 }
+
+func bit(b bool) uint64 { return either[uint64](b, 1, 0) }
 
 func (s *shape) pack() uint64 {
 	return uint64(s.width) | uint64(s.address)<<6 | bit(s.indexed)<<9 | bit(s.locked)<<10 | uint64(s.segment)<<11 |

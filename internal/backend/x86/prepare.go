@@ -192,9 +192,9 @@ func testPowersOfTwo(f *ir.Func) {
 		x := b.Apply(ir.OpFreeze, f.Arg(count, 0))
 		less := b.Apply(ir.OpAdd, x, f.SignedConst(t, -1))
 		if f.Node(v).Flags = 0; pred.IsEquality() {
-			f.Define(v, ir.OpICmp, uint64([...]ir.Pred{ir.ULE, ir.UGT}[bit(pred == ir.EQ)]), b.Apply(ir.OpXor, x, less), less)
+			f.Define(v, ir.OpICmp, uint64(either(pred == ir.EQ, ir.UGT, ir.ULE)), b.Apply(ir.OpXor, x, less), less)
 		} else {
-			f.Define(v, ir.OpICmp, uint64([...]ir.Pred{ir.NE, ir.EQ}[bit(pred == ir.ULT)]), b.Apply(ir.OpAnd, x, less), f.Zero(t))
+			f.Define(v, ir.OpICmp, uint64(either(pred == ir.ULT, ir.EQ, ir.NE)), b.Apply(ir.OpAnd, x, less), f.Zero(t))
 		}
 		f.Erase(count)
 	}

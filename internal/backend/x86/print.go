@@ -229,7 +229,7 @@ func (p *printer) ordinary(op mir.Opcode) {
 		p.put(opXor, w32, register(rdx), register(rdx))
 		p.plain(op, w, 0)
 	case opIdiv:
-		p.put([...]mir.Opcode{opCltd, opCqto}[bit(w == w64)], w)
+		p.put(either(w == w64, opCqto, opCltd), w)
 		p.plain(op, w, 0)
 	case opRepmovsb:
 		p.flags = flagState{}

@@ -113,7 +113,7 @@ func (p *printer) writeOperands(operands []operand, indirect bool) {
 func (p *printer) speak(intel bool) {
 	if p.intel != intel {
 		p.intel = intel
-		p.Line([...]string{".att_syntax", ".intel_syntax noprefix"}[bit(intel)])
+		p.Line(either(intel, ".intel_syntax noprefix", ".att_syntax"))
 	}
 }
 
@@ -234,14 +234,14 @@ func (p *printer) transfer(att, intel string, callee operand) {
 		p.speak(false)
 		defer p.speak(true)
 	}
-	p.Op([...]string{att, intel}[bit(p.intel)])
+	p.Op(either(p.intel, intel, att))
 	p.writeValue(&callee)
 	p.End()
 }
 
 func (p *printer) callRuntime(name string) {
 	p.flags = flagState{}
-	if p.Op([...]string{"callq", "call"}[bit(p.intel)]); p.Triple.IsDarwin() {
+	if p.Op(either(p.intel, "call", "callq")); p.Triple.IsDarwin() {
 		p.Runtime(name).End()
 	} else {
 		p.Runtime(name).Str(relocNames[relocPLT]).End()

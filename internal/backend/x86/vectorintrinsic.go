@@ -32,9 +32,6 @@ func (g *generator) selectVectorIntrinsic(v ir.Value, name string) bool {
 		return w
 	}
 	double := variant == "pd" || variant == "sd"
-	pick := func(forSingle, forDouble mir.Opcode) mir.Opcode {
-		return [...]mir.Opcode{forSingle, forDouble}[bit(double)]
-	}
 
 	switch {
 	case family == "vcvtps2ph":
@@ -43,12 +40,12 @@ func (g *generator) selectVectorIntrinsic(v ir.Value, name string) bool {
 		g.selectShiftIntrinsic(v, strings.Index("ll rl ra", stem[2:4])/3, run(opPsllw, 2, 1))
 	case stem == "blendvps" || stem == "blendvpd" || stem == "blendv":
 		double = double || stem == "blendvpd"
-		g.apply(pick(opBlendvps, opBlendvpd), run(opBlendvps, 3, 1), g.resultOf(v), args)
+		g.apply(either(double, opBlendvpd, opBlendvps), run(opBlendvps, 3, 1), g.resultOf(v), args)
 	case stem == "permd" || stem == "permps":
 		w := run(opVpermd, 2, 1)
 		g.apply(opVpermd, w, g.resultOf(v), []ir.Value{args[1], args[0]})
 	case (stem == "rcp" || stem == "rsqrt") && variant == "ss":
-		op := [...]mir.Opcode{opRsqrtss, opRcpss}[bit(stem == "rcp")]
+		op := either(stem == "rcp", opRcpss, opRsqrtss)
 		g.emit(op, run(op, 1, 1), g.resultOf(v), g.use(args[0]), g.use(args[0]))
 	case stem == "ldu":
 		g.emit(opLddqu, run(opLddqu, 1, 1), g.resultOf(v), g.address(args[0]))
@@ -64,13 +61,13 @@ func (g *generator) selectVectorIntrinsic(v ir.Value, name string) bool {
 	case strings.HasPrefix(stem, "ptest"):
 		g.selectTestIntrinsic(v, opPtest, stem[len("ptest"):], run(opPtest, 2, 1))
 	case strings.HasPrefix(stem, "vtest"):
-		g.selectTestIntrinsic(v, pick(opVtestps, opVtestpd), stem[len("vtest"):], run(opVtestps, 2, 1))
+		g.selectTestIntrinsic(v, either(double, opVtestpd, opVtestps), stem[len("vtest"):], run(opVtestps, 2, 1))
 	case strings.HasPrefix(stem, "comi"):
 		run(opComiss, 2, 1)
-		g.selectScalarCompareIntrinsic(v, pick(opComiss, opComisd), stem[len("comi"):])
+		g.selectScalarCompareIntrinsic(v, either(double, opComisd, opComiss), stem[len("comi"):])
 	case strings.HasPrefix(stem, "ucomi"):
 		run(opUcomiss, 2, 1)
-		g.selectScalarCompareIntrinsic(v, pick(opUcomiss, opUcomisd), stem[len("ucomi"):])
+		g.selectScalarCompareIntrinsic(v, either(double, opUcomisd, opUcomiss), stem[len("ucomi"):])
 	case strings.HasPrefix(stem, "pcmpistr"):
 		run(opPcmpistri, 3, 1)
 		g.selectStringIntrinsic(v, opPcmpistri, strings.TrimSuffix(stem[len("pcmpistr"):], "128"), g.use(args[0]), g.use(args[1]))
@@ -156,7 +153,7 @@ func (g *generator) selectScalarCompareIntrinsic(v ir.Value, op mir.Opcode, rela
 		x, y = y, x
 		fallthrough
 	case "gt", "ge":
-		set([...]cond{condA, condAE}[bit(relation[1] == 'e')], result)
+		set(either(relation[1] == 'e', condAE, condA), result)
 	case "eq":
 		g.emit(opAnd, w32, result, set(condE, g.Temp(ir.I32)), set(condNP, g.Temp(ir.I32)))
 	case "neq":
