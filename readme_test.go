@@ -2,6 +2,7 @@ package gollc_test
 
 import (
 	"bytes"
+	"debug/elf"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -37,6 +38,23 @@ func shell(t *testing.T, folder, bin, script string) string {
 	return string(out)
 }
 
+func sharedLibraries(t *testing.T, executable string) []string {
+	t.Helper()
+	image, err := os.ReadFile(executable)
+	if err != nil {
+		t.Fatal(err)
+	}
+	file, err := elf.NewFile(bytes.NewReader(image))
+	if err != nil {
+		t.Fatal(err)
+	}
+	libraries, err := file.ImportedLibraries()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return libraries
+}
+
 func TestReadmeCommands(t *testing.T) {
 	testenv.Need(t, "bash")
 	blocks, bin, work := readmeBlocks(t, "sh"), t.TempDir(), t.TempDir()
@@ -47,8 +65,13 @@ func TestReadmeCommands(t *testing.T) {
 
 	testenv.Need(t, "gcc", "ptxas")
 	clang := filepath.Dir(testenv.Tool(t, "clang"))
-	shell(t, ".", bin, "go install ./cmd/... ./tools/filecheck ./tools/lit; cp examples/hello.ll "+work+"/file.ll")
-	shell(t, work, bin, "echo 'define ptx_kernel void @kernel() { ret void }' > kernel.ll; PATH=$PATH:"+clang+"\n"+blocks[1])
+	shell(t, ".", bin, blocks[1]+"cp examples/hello.ll "+work+"/file.ll")
+	for _, name := range []string{"gollc", "filecheck", "lit"} {
+		if libraries := sharedLibraries(t, filepath.Join(bin, name)); len(libraries) > 0 {
+			t.Errorf("%s needs %v", name, libraries)
+		}
+	}
+	shell(t, work, bin, "echo 'define ptx_kernel void @kernel() { ret void }' > kernel.ll; PATH=$PATH:"+clang+"\n"+blocks[2])
 	if out := shell(t, work, bin, "test -s file.o; test -s elf.o; ./a.out"); !strings.Contains(out, "5050") {
 		t.Errorf("the example printed %q", out)
 	}

@@ -91,7 +91,7 @@ func (b *bench) setUp() error {
 		return err
 	}
 	b.gollc = filepath.Join(b.scratch, "gollc")
-	_, err := run("", "go", "build", "-o", b.gollc, "github.com/gollc/gollc/cmd/gollc")
+	_, err := run("", "env", "CGO_ENABLED=0", "go", "build", "-o", b.gollc, "github.com/gollc/gollc/cmd/gollc")
 	return err
 }
 
