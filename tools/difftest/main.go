@@ -6,6 +6,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -71,6 +72,11 @@ func (c *campaign) run(compiler []string) (err error) {
 	}
 	if strings.ContainsRune(compiler[0], filepath.Separator) {
 		if compiler[0], err = filepath.Abs(compiler[0]); err != nil {
+			return err
+		}
+	}
+	for _, folder := range []string{c.keep, cmp.Or(c.cache, ".")} {
+		if err := os.MkdirAll(folder, 0o777); err != nil {
 			return err
 		}
 	}
