@@ -8,9 +8,9 @@ define void @byte_in_memory(ptr %p) nounwind {
 ; CHECK:       # %bb.0:
 ; CHECK-NEXT:    cmpb $-56, (%rdi)
 ; CHECK-NEXT:    jbe .LBB0_2
-; CHECK-NEXT:  # %bb.1:
+; CHECK-NEXT:  # %bb.1: # %then
 ; CHECK-NEXT:    jmp yes@PLT
-; CHECK-NEXT:  .LBB0_2:
+; CHECK-NEXT:  .LBB0_2: # %done
 ; CHECK-NEXT:    retq
 ;
   %x = load i8, ptr %p
@@ -103,15 +103,38 @@ define i128 @one_comparison_for_two(i64 %a, i64 %b, i128 %x, i128 %y) {
 define i128 @carry(i128 %x, i128 %y) {
 ; CHECK-LABEL: carry:
 ; CHECK:       # %bb.0:
-; CHECK-NEXT:    movq %rdx, %rax
-; CHECK-NEXT:    movq %rsi, %rdx
-; CHECK-NEXT:    addq %rax, %rdi
-; CHECK-NEXT:    adcq %rcx, %rdx
 ; CHECK-NEXT:    movq %rdi, %rax
+; CHECK-NEXT:    movq %rsi, %r8
+; CHECK-NEXT:    movq %rcx, %rsi
+; CHECK-NEXT:    movq %rdx, %rcx
+; CHECK-NEXT:    movq %r8, %rdx
+; CHECK-NEXT:    addq %rcx, %rax
+; CHECK-NEXT:    adcq %rsi, %rdx
 ; CHECK-NEXT:    retq
 ;
   %r = add i128 %x, %y
   ret i128 %r
+}
+
+; The carry comes from the addition itself, with no comparison after it.
+define void @carry_in_memory(ptr %p, ptr %q) {
+; CHECK-LABEL: carry_in_memory:
+; CHECK:       # %bb.0:
+; CHECK-NEXT:    movq (%rdi), %rax
+; CHECK-NEXT:    movq 8(%rdi), %rcx
+; CHECK-NEXT:    movq (%rsi), %rdx
+; CHECK-NEXT:    movq 8(%rsi), %rsi
+; CHECK-NEXT:    addq %rax, %rdx
+; CHECK-NEXT:    adcq %rsi, %rcx
+; CHECK-NEXT:    movq %rdx, (%rdi)
+; CHECK-NEXT:    movq %rcx, 8(%rdi)
+; CHECK-NEXT:    retq
+;
+  %x = load i128, ptr %p
+  %y = load i128, ptr %q
+  %r = add i128 %x, %y
+  store i128 %r, ptr %p
+  ret void
 }
 
 define i128 @borrow(i128 %x, i128 %y) {
@@ -151,10 +174,10 @@ define i32 @overflow(i32 %x, i32 %y) {
 ; CHECK:       # %bb.0:
 ; CHECK-NEXT:    movq %rdi, %rax
 ; CHECK-NEXT:    addl %esi, %eax
-; CHECK-NEXT:    jo .LBB9_2
-; CHECK-NEXT:  # %bb.1:
+; CHECK-NEXT:    jo .LBB10_2
+; CHECK-NEXT:  # %bb.1: # %done
 ; CHECK-NEXT:    retq
-; CHECK-NEXT:  .LBB9_2:
+; CHECK-NEXT:  .LBB10_2: # %trap
 ; CHECK-NEXT:    ud2
 ;
   %pair = call { i32, i1 } @llvm.sadd.with.overflow(i32 %x, i32 %y)
@@ -175,11 +198,11 @@ define i64 @product_overflow(i64 %x, i64 %y) {
 ; CHECK-NEXT:    imulq %rsi, %rdi
 ; CHECK-NEXT:    seto %al
 ; CHECK-NEXT:    testl %eax, %eax
-; CHECK-NEXT:    jne .LBB10_2
-; CHECK-NEXT:  # %bb.1:
+; CHECK-NEXT:    jne .LBB11_2
+; CHECK-NEXT:  # %bb.1: # %done
 ; CHECK-NEXT:    movq %rdi, %rax
 ; CHECK-NEXT:    retq
-; CHECK-NEXT:  .LBB10_2:
+; CHECK-NEXT:  .LBB11_2: # %trap
 ; CHECK-NEXT:    ud2
 ;
   %pair = call { i64, i1 } @llvm.smul.with.overflow(i64 %x, i64 %y)
