@@ -81,7 +81,7 @@ func (d *Dominators) searchDepthFirst(f *ir.Func) {
 func (d *Dominators) enter(f *ir.Func, b ir.Block, parent visit) {
 	v := visit(len(d.search))
 	d.tree[b].visit = v
-	d.search = append(d.search, searchNode{block: b, idom: parent, ancestor: parent})
+	d.search = append(ir.WithRoom(d.search, 1), searchNode{block: b, idom: parent, ancestor: parent})
 	d.stack = append(d.stack, searchFrame{b, uint32(len(f.Block(b).Succs))})
 }
 

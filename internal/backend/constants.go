@@ -38,6 +38,7 @@ func (s *Selector) constant(v ir.Value) mir.VReg {
 // flush moves the current node's instructions, and the constants that they share, to s.back.
 func (s *Selector) flush() {
 	calls := false
+	s.back = ir.WithRoom(s.back, len(s.pending)+len(s.shared))
 	for i := len(s.pending) - 1; i >= 0; i-- {
 		s.back = append(s.back, s.pending[i])
 		calls = calls || s.pending[i].Flags&mir.Calls != 0

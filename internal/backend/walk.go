@@ -176,7 +176,7 @@ func (s *Selector) finish() {
 				}
 			}
 			if in.Op != mir.Nop || len(operands) > 0 {
-				code.Instrs = append(code.Instrs, *in)
+				code.Instrs = append(ir.WithRoom(code.Instrs, 1), *in)
 			}
 		}
 		block.End = uint32(len(code.Instrs))

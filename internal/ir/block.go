@@ -53,7 +53,7 @@ func (f *Func) NewBlock() Block {
 		old := &f.blocks[b]
 		*old = BlockData{Preds: old.Preds[:0], Succs: old.Succs[:0]}
 	} else {
-		f.blocks = append(f.blocks, BlockData{})
+		f.blocks = append(WithRoom(f.blocks, 1), BlockData{})
 	}
 	return Block(b)
 }

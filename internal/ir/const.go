@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 )
@@ -31,8 +32,17 @@ func (f *Func) constantSlot(op Op, t Type, aux uint64) *Value {
 	}
 }
 
-// Leaf returns the one node for a leaf constant.
+// isBulkData reports whether a constant is a large number of the module's data. Those are not interned:
+// they seldom repeat, and looking up millions of them would miss the cache each time.
+func (f *Func) isBulkData(op Op, aux uint64) bool {
+	return aux > math.MaxUint16 && op == OpConst && f.Module != nil && f == &f.Module.Consts
+}
+
+// Leaf returns the node for a leaf constant. In a function's body there is only one.
 func (f *Func) Leaf(op Op, t Type, aux uint64) Value {
+	if f.isBulkData(op, aux) {
+		return f.NewNode(op, t, aux)
+	}
 	slot := f.constantSlot(op, t, aux)
 	if *slot != NoValue {
 		return *slot
@@ -48,13 +58,13 @@ func (f *Func) Leaf(op Op, t Type, aux uint64) Value {
 func (f *Func) growConstants() {
 	leaves := 0 // more than the table holds if the reader made some for names not yet defined
 	for v := range f.nodes {
-		if f.nodes[v].Op.IsLeafConstant() {
+		if n := &f.nodes[v]; n.Op.IsLeafConstant() && !f.isBulkData(n.Op, n.Aux) {
 			leaves++
 		}
 	}
 	f.constants.resize(4 << bits.Len(uint(leaves)))
 	for v := range f.nodes {
-		if n := &f.nodes[v]; n.Op.IsLeafConstant() {
+		if n := &f.nodes[v]; n.Op.IsLeafConstant() && !f.isBulkData(n.Op, n.Aux) {
 			*f.constantSlot(n.Op, n.Type, n.Aux) = Value(v)
 			f.constants.count++
 		}
@@ -153,8 +163,10 @@ func (f *Func) IsZero(v Value) bool { return f.nodes[v].Op == OpConst && f.nodes
 
 // Aggregate returns a constant struct, array or vector. A vector of equal numbers becomes a splat.
 func (f *Func) Aggregate(t Type, members []Value) Value {
-	if t.IsVector() && !slices.ContainsFunc(members, func(v Value) bool { return v != members[0] }) {
-		if n := f.nodes[members[0]]; n.Op >= OpConst && n.Op <= OpPoison {
+	if t.IsVector() {
+		n := f.nodes[members[0]]
+		differs := func(v Value) bool { return f.nodes[v].Op != n.Op || f.nodes[v].Aux != n.Aux }
+		if n.Op >= OpConst && n.Op <= OpPoison && !slices.ContainsFunc(members, differs) {
 			return f.Leaf(n.Op, t, n.Aux)
 		}
 	}

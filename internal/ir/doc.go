@@ -8,7 +8,7 @@
 //
 // Invariants:
 //   - A constant is a node in no block. Leaf constants are interned, so equal handles mean equal
-//     constants, and their uses are not tracked.
+//     constants, and their uses are not tracked. Only in [Module.Consts] may a number have several nodes.
 //   - A block ends in one terminator, whose targets are the block's Succs. Phis come first, and
 //     the i-th argument of a phi belongs to the block's i-th predecessor.
 //   - Pointers are opaque: the readers turn typed pointers into ptr.

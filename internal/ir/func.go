@@ -99,9 +99,12 @@ func (f *Func) NewNode(op Op, t Type, aux uint64, args ...Value) Value {
 
 // Reserve returns a node that can be used before [Func.Define] says what it is.
 func (f *Func) Reserve(t Type) Value {
-	f.nodes = append(f.nodes, Node{Type: t})
+	f.nodes = append(WithRoom(f.nodes, 1), Node{Type: t})
 	return Value(len(f.nodes) - 1)
 }
+
+// Expect makes room for n more nodes.
+func (f *Func) Expect(n int) { f.nodes = WithRoom(f.nodes, n) }
 
 // Define gives v an opcode and arguments, in place of any that it had.
 func (f *Func) Define(v Value, op Op, aux uint64, args ...Value) {

@@ -14,5 +14,14 @@ func Extended[T any](table []T, n int) []T {
 	if n <= len(table) {
 		return table
 	}
-	return append(table, make([]T, n-len(table))...)
+	return append(WithRoom(table, n-len(table)), make([]T, n-len(table))...)
+}
+
+// WithRoom returns a pool that can take n more entries, doubling it if need be. On its own, append
+// grows a long slice by a quarter at a time, and so allocates five times its final size.
+func WithRoom[T any](pool []T, n int) []T {
+	if n <= cap(pool)-len(pool) {
+		return pool
+	}
+	return append(make([]T, 0, 2*len(pool)+n), pool...)
 }

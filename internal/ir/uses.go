@@ -50,6 +50,7 @@ func (f *Func) SetArgs(v Value, args ...Value) {
 	}
 	if len(args) > int(n.numArgs) {
 		n.args = uint32(len(f.args))
+		f.args, f.uses = WithRoom(f.args, len(args)), WithRoom(f.uses, len(args))
 		for _, arg := range args {
 			f.args = append(f.args, arg)
 			f.uses = append(f.uses, use{user: v})

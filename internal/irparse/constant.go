@@ -157,6 +157,9 @@ func (p *parser) aggregate(t ir.Type) ir.Value {
 		p.seek(pos)
 		p.failOnConstant(t)
 	}
+	if opener == '[' {
+		p.expectMembers(c.Elem, count)
+	}
 	base, i := len(p.values), uint64(0)
 	for ; p.more(int(i), closer); i++ {
 		if i == count {
@@ -177,6 +180,16 @@ func (p *parser) aggregate(t ir.Type) ir.Value {
 	}
 	p.leave()
 	return build.Aggregate(p.f, t, p.popValues(base))
+}
+
+// expectMembers makes room for an array's members at once, so that a long table is not copied as it grows.
+func (p *parser) expectMembers(member ir.Type, count uint64) {
+	const leastBytesPerMember, spareNodes = len("i8 0,"), 64
+	n := int(min(count, uint64((len(p.src)-p.pos)/leastBytesPerMember))) // the type may overstate it
+	p.values = ir.WithRoom(p.values, n)
+	if (member.IsInt() || member.IsFloat()) && member.Bits() > 16 { // narrower numbers repeat
+		p.f.Expect(n + spareNodes)
+	}
 }
 
 // popValues ends a list. The result is good until another value is read.

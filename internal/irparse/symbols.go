@@ -39,22 +39,24 @@ func (l *lexer) name() name {
 type symbols[T any] struct {
 	dense      []T
 	denseLimit uint32
-	slots      []symbol[T] // open addressing; the length is 0 or a power of two
-	count      int
+	list       []symbol[T]
+	slots      []ordinal // open addressing; the length is 0 or a power of two
 	seed       maphash.Seed
 }
 
 type symbol[T any] struct {
 	name  name
-	used  bool
 	entry T
 }
+
+// ordinal is a place in symbols.list, counted from 1, or 0 for none.
+type ordinal uint32
 
 // reset empties the table for the names in a text of the given size.
 func (s *symbols[T]) reset(textSize int) {
 	const leastBytesPerName = 4
 	s.dense, s.denseLimit = s.dense[:0], uint32(textSize/leastBytesPerName)
-	s.slots, s.count = s.slots[:0], 0
+	s.list, s.slots = s.list[:0], s.slots[:0]
 }
 
 // get returns n's entry. It does not change the table, so workers may call it at once.
@@ -65,7 +67,10 @@ func (s *symbols[T]) get(n name) (entry T) {
 	if len(s.slots) == 0 {
 		return entry
 	}
-	return s.slot(n).entry
+	if place := *s.slot(n); place != 0 {
+		return s.list[place-1].entry
+	}
+	return entry
 }
 
 // at returns the place of n's entry, which is good until the next call.
@@ -76,40 +81,32 @@ func (s *symbols[T]) at(n name) *T {
 		}
 		return &s.dense[n.number]
 	}
-	if 2*s.count >= len(s.slots) {
+	if 2*len(s.list) >= len(s.slots) {
 		s.grow()
 	}
 	slot := s.slot(n)
-	if !slot.used {
-		slot.name, slot.used = n, true
-		s.count++
+	if *slot == 0 {
+		s.list = append(ir.WithRoom(s.list, 1), symbol[T]{name: n})
+		*slot = ordinal(len(s.list))
 	}
-	return &slot.entry
+	return &s.list[*slot-1].entry
 }
 
-func (s *symbols[T]) slot(n name) *symbol[T] {
+func (s *symbols[T]) slot(n name) *ordinal {
 	const golden = 0x9e3779b97f4a7c15
 	for i := maphash.String(s.seed, n.text) + uint64(n.number)*golden>>32; ; i++ {
-		if slot := &s.slots[i&uint64(len(s.slots)-1)]; !slot.used || slot.name == n {
+		if slot := &s.slots[i&uint64(len(s.slots)-1)]; *slot == 0 || s.list[*slot-1].name == n {
 			return slot
 		}
 	}
 }
 
-// grow moves to a larger table, which it carves from the spare capacity after the present one.
 func (s *symbols[T]) grow() {
 	if s.seed == (maphash.Seed{}) {
 		s.seed = maphash.MakeSeed()
 	}
-	oldSize, size := len(s.slots), max(4*len(s.slots), 32)
-	both := ir.Extended(s.slots, size+oldSize)
-	old := both[size:]
-	copy(old, both[:oldSize])
-	s.slots = both[:size]
-	clear(s.slots[:oldSize])
-	for i := range old {
-		if old[i].used {
-			*s.slot(old[i].name) = old[i]
-		}
+	s.slots = ir.Cleared(s.slots, max(4*len(s.slots), 64))
+	for i := range s.list {
+		*s.slot(s.list[i].name) = ordinal(i + 1)
 	}
 }

@@ -1,6 +1,10 @@
 package asm
 
-import "strconv"
+import (
+	"strconv"
+
+	"github.com/gollc/gollc/internal/ir"
+)
 
 // Writer appends assembly text to Buf. Its methods chain:
 //
@@ -9,7 +13,8 @@ type Writer struct{ Buf []byte }
 
 // Op starts a line that has operands: the mnemonic or directive between tabs.
 func (w *Writer) Op(name string) *Writer {
-	w.Buf = append(append(append(w.Buf, '\t'), name...), '\t')
+	const usualLine = 80
+	w.Buf = append(append(append(ir.WithRoom(w.Buf, usualLine), '\t'), name...), '\t')
 	return w
 }
 

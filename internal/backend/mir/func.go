@@ -104,7 +104,7 @@ func (f *Func) NewBlock() BlockID {
 		old := &f.Blocks[b]
 		*old = Block{Phis: old.Phis[:0], Preds: old.Preds[:0], Succs: old.Succs[:0]}
 	} else {
-		f.Blocks = append(f.Blocks, Block{})
+		f.Blocks = append(ir.WithRoom(f.Blocks, 1), Block{})
 	}
 	return BlockID(b)
 }

@@ -60,7 +60,7 @@ type Instr struct {
 // NewInstr returns an instruction whose operands are stored in f. The caller places it.
 func (f *Func) NewInstr(op Opcode, aux uint64, operands ...Operand) Instr {
 	first := len(f.operands)
-	f.operands = append(f.operands, operands...)
+	f.operands = append(ir.WithRoom(f.operands, len(operands)), operands...)
 	return Instr{Op: op, Aux: aux, first: uint32(first), count: uint32(len(operands))}
 }
 
