@@ -3,7 +3,7 @@
 // DEFINE: %{arch} = x86_64
 // DEFINE: %{build} = clang++ --target=%{arch}-apple-macos13 -g -O1 -S -emit-llvm %s -o a.ll && llc a.ll -filetype=obj -assembler=clang-22
 // DEFINE: %{link} = ld64.lld -arch %{arch} -platform_version macos 13.0 13.0 -dylib -undefined dynamic_lookup a.o -o a.dylib
-// DEFINE: %{check} = llvm-dwarfdump --verify a.o && llvm-nm -m a.o | FileCheck %s && llvm-objdump --unwind-info a.dylib | grep -q LSDA
+// DEFINE: %{check} = llvm-dwarfdump --verify a.o && llvm-nm -m a.o | FileCheck %s && llvm-objdump --unwind-info a.dylib | grep LSDA
 // RUN: %{build} && %{link} && %{check}
 // REDEFINE: %{arch} = arm64
 // RUN: %{build} && %{link} && %{check}
