@@ -16,10 +16,7 @@ const initialConstantSlots = 128
 
 func (t *constantTable) reset() { t.resize(initialConstantSlots) }
 
-func (t *constantTable) resize(n int) {
-	t.slots, t.count = slices.Grow(t.slots[:0], n)[:n], 0
-	clear(t.slots)
-}
+func (t *constantTable) resize(n int) { t.slots, t.count = Cleared(t.slots, n), 0 }
 
 func (f *Func) constantSlot(op Op, t Type, aux uint64) *Value {
 	const golden = 0x9e3779b97f4a7c15
@@ -56,15 +53,16 @@ func (f *Func) Leaf(op Op, t Type, aux uint64) Value {
 }
 
 func (f *Func) growConstants() {
+	belongs := func(n *Node) bool { return n.Op.IsLeafConstant() && !f.isBulkData(n.Op, n.Aux) }
 	leaves := 0 // more than the table holds if the reader made some for names not yet defined
 	for v := range f.nodes {
-		if n := &f.nodes[v]; n.Op.IsLeafConstant() && !f.isBulkData(n.Op, n.Aux) {
+		if belongs(&f.nodes[v]) {
 			leaves++
 		}
 	}
 	f.constants.resize(4 << bits.Len(uint(leaves)))
 	for v := range f.nodes {
-		if n := &f.nodes[v]; n.Op.IsLeafConstant() && !f.isBulkData(n.Op, n.Aux) {
+		if n := &f.nodes[v]; belongs(n) {
 			*f.constantSlot(n.Op, n.Type, n.Aux) = Value(v)
 			f.constants.count++
 		}

@@ -184,10 +184,11 @@ func (p *parser) aggregate(t ir.Type) ir.Value {
 
 // expectMembers makes room for an array's members at once, so that a long table is not copied as it grows.
 func (p *parser) expectMembers(member ir.Type, count uint64) {
-	const leastBytesPerMember, spareNodes = len("i8 0,"), 64
+	const leastBytesPerMember = len("i8 0,")
 	n := int(min(count, uint64((len(p.src)-p.pos)/leastBytesPerMember))) // the type may overstate it
 	p.values = ir.WithRoom(p.values, n)
 	if (member.IsInt() || member.IsFloat()) && member.Bits() > 16 { // narrower numbers repeat
+		const spareNodes = 64 // for the array's own node and the next few, which would otherwise move the pool
 		p.f.Expect(n + spareNodes)
 	}
 }
