@@ -10,22 +10,24 @@ import (
 // layers orders the compiler's packages, from the top. A package may import only those on later
 // lines. A folder that is not listed belongs with the nearest one above it that is.
 var layers = [][]string{
-	{"cmd", "tools", "examples", "test"},
+	{"cmd", "tools", "examples"},
 	{"."},
-	{"internal/difftest", "internal/lit"},
+	{"internal/check"},
 	{"internal/driver"},
 	{"internal/backend/x86", "internal/backend/arm64", "internal/backend/nvptx"},
 	{"internal/backend"},
-	{"internal/backend/regalloc", "internal/backend/layout", "internal/backend/asm", "internal/backend/inlineasm"},
+	{"internal/backend/regalloc", "internal/backend/layout", "internal/backend/asm", "internal/backend/emit", "internal/backend/inlineasm"},
 	{"internal/backend/mir"},
-	{"internal/sdag", "internal/instcombine", "internal/simplify", "internal/irgen", "internal/view"},
+	{"internal/mc"},
+	{"internal/sdag", "internal/opt", "internal/view"},
+	{"internal/instcombine"},
 	{"internal/rewrite"},
-	{"internal/irparse", "internal/interp", "internal/rules"},
+	{"internal/irparse"},
 	{"internal/ir/verify"},
 	{"internal/analysis"},
-	{"internal/ir", "internal/triple", "internal/filecheck"},
+	{"internal/ir", "internal/triple"},
 	{"internal/apfloat"},
-	{"internal/apint", "internal/suggest", "internal/testenv"},
+	{"internal/apint", "internal/suggest"},
 }
 
 const modulePath = "github.com/gollc/gollc"

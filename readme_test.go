@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/gollc/gollc"
-	"github.com/gollc/gollc/internal/testenv"
+	"github.com/gollc/gollc/internal/check/testenv"
 )
 
 // readmeBlocks returns the README's code blocks in a language.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gollc/gollc/internal/testenv"
+	"github.com/gollc/gollc/internal/check/testenv"
 )
 
 func TestProgramRuns(t *testing.T) {

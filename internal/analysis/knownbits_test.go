@@ -4,9 +4,9 @@ import (
 	"testing"
 
 	"github.com/gollc/gollc/internal/analysis"
+	"github.com/gollc/gollc/internal/check/rewritetest"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/rewrite"
-	"github.com/gollc/gollc/internal/rewrite/rewritetest"
 )
 
 // claim rewrites the returned value in ways that change nothing only if the analyses are right.

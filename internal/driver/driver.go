@@ -19,8 +19,8 @@ import (
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/ir/verify"
 	"github.com/gollc/gollc/internal/irparse"
+	"github.com/gollc/gollc/internal/opt"
 	"github.com/gollc/gollc/internal/rewrite"
-	"github.com/gollc/gollc/internal/simplify"
 	"github.com/gollc/gollc/internal/triple"
 )
 
@@ -84,7 +84,7 @@ type session struct {
 	target    backend.Target
 	unit      backend.Unit // nil in `gollc opt`
 	functions []function   // by GlobalID
-	callees   simplify.Callees
+	callees   opt.Callees
 	workers   []*worker
 	clock     stopwatch // for the serial stages
 
@@ -190,7 +190,7 @@ func (s *session) read(options irparse.Options) (err error) {
 		return err
 	}
 	m := s.file.Module
-	s.functions, s.callees = make([]function, len(m.Globals)), simplify.NewCallees(m)
+	s.functions, s.callees = make([]function, len(m.Globals)), opt.NewCallees(m)
 	if s.config.IgnoreOptNone {
 		dropOptNone(m)
 	}

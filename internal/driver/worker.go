@@ -17,9 +17,9 @@ import (
 	"github.com/gollc/gollc/internal/ir/printer"
 	"github.com/gollc/gollc/internal/ir/verify"
 	"github.com/gollc/gollc/internal/irparse"
+	"github.com/gollc/gollc/internal/opt"
 	"github.com/gollc/gollc/internal/rewrite"
 	"github.com/gollc/gollc/internal/sdag"
-	"github.com/gollc/gollc/internal/simplify"
 	"github.com/gollc/gollc/internal/view"
 )
 
@@ -48,7 +48,7 @@ type worker struct {
 	body       ir.Func
 	reader     *irparse.BodyReader
 	verifier   verify.Verifier
-	simplifier simplify.Simplifier
+	simplifier opt.Simplifier
 	combiner   instcombine.Combiner
 	printer    printer.Printer
 	backEnd    backend.Compiler
@@ -127,7 +127,7 @@ func (w *worker) globalsIn(f *ir.Func) []ir.GlobalID {
 // reset gives the worker fresh workspaces: at first, and after a function that failed or was followed.
 func (w *worker) reset() {
 	*w = worker{session: w.session, watch: w.watch, control: w.control, reader: w.file.NewBodyReader()}
-	w.simplifier = simplify.Simplifier{Control: &w.control, Read: w.read, Callees: w.callees, Combine: w.combiner.Run}
+	w.simplifier = opt.Simplifier{Control: &w.control, Read: w.read, Callees: w.callees, Combine: w.combiner.Run}
 	if w.unit != nil {
 		w.backEnd = backend.Compiler{Options: &w.config.Options, Generator: w.unit.NewGenerator(), Control: &w.control, Observe: w.observe}
 	}

@@ -3,9 +3,9 @@ package instcombine
 import (
 	"testing"
 
+	"github.com/gollc/gollc/internal/check/rewritetest"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/rewrite"
-	"github.com/gollc/gollc/internal/rewrite/rewritetest"
 )
 
 type draft = rewritetest.Draft

@@ -4,7 +4,7 @@ import (
 	llvm "github.com/llir/llvm/ir"
 
 	"github.com/gollc/gollc/internal/ir"
-	"github.com/gollc/gollc/internal/irparse/build"
+	"github.com/gollc/gollc/internal/ir/build"
 )
 
 // body is what the module-level pass learns of a function's body.

@@ -2,8 +2,8 @@ package irparse
 
 import (
 	"github.com/gollc/gollc/internal/ir"
-	"github.com/gollc/gollc/internal/irparse/build"
-	"github.com/gollc/gollc/internal/irparse/intrinsic"
+	"github.com/gollc/gollc/internal/ir/build"
+	"github.com/gollc/gollc/internal/ir/intrinsic"
 )
 
 // call reads a call, invoke or callbr.

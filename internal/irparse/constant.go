@@ -2,7 +2,7 @@ package irparse
 
 import (
 	"github.com/gollc/gollc/internal/ir"
-	"github.com/gollc/gollc/internal/irparse/build"
+	"github.com/gollc/gollc/internal/ir/build"
 )
 
 func (p *parser) typedConstant() ir.Value { return p.constant(p.typ()) }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/gollc/gollc/internal/ir"
-	"github.com/gollc/gollc/internal/irparse/intrinsic"
+	"github.com/gollc/gollc/internal/ir/intrinsic"
 )
 
 // globalName reads the name of a global that is being defined or declared.

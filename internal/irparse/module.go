@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/gollc/gollc/internal/ir"
-	"github.com/gollc/gollc/internal/irparse/build"
-	"github.com/gollc/gollc/internal/irparse/intrinsic"
+	"github.com/gollc/gollc/internal/ir/build"
+	"github.com/gollc/gollc/internal/ir/intrinsic"
 )
 
 // moduleParser makes the one serial pass over a unit. Anything may be used before it is defined,

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/gollc/gollc/internal/ir"
-	"github.com/gollc/gollc/internal/irparse/build"
+	"github.com/gollc/gollc/internal/ir/build"
 )
 
 // integer reads a decimal integer. Like LLVM, it cuts one that is too large to the type's width.

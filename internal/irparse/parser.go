@@ -2,8 +2,8 @@ package irparse
 
 import (
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/ir/intrinsic"
 	"github.com/gollc/gollc/internal/ir/printer"
-	"github.com/gollc/gollc/internal/irparse/intrinsic"
 )
 
 // MaxNesting bounds how deeply types, constants and metadata may nest.

@@ -11,10 +11,10 @@ import (
 	"github.com/llir/llvm/ir/constant"
 	"github.com/llir/llvm/ir/types"
 
+	"github.com/gollc/gollc/internal/check/testenv"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/ir/printer"
 	"github.com/gollc/gollc/internal/ir/verify"
-	"github.com/gollc/gollc/internal/testenv"
 )
 
 func sample(t testing.TB, name string) string {

@@ -7,7 +7,7 @@ import (
 	llvm "github.com/llir/llvm/ir"
 
 	"github.com/gollc/gollc/internal/ir"
-	"github.com/gollc/gollc/internal/irparse/build"
+	"github.com/gollc/gollc/internal/ir/build"
 	"github.com/gollc/gollc/internal/irparse/llir"
 )
 

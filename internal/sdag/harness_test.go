@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gollc/gollc/internal/interp"
+	"github.com/gollc/gollc/internal/check/interp"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/sdag"
 )

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/gollc/gollc/internal/backend"
+	"github.com/gollc/gollc/internal/check/testenv"
 	"github.com/gollc/gollc/internal/driver"
-	"github.com/gollc/gollc/internal/testenv"
 	"github.com/gollc/gollc/internal/view"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gollc/gollc/internal/testenv"
+	"github.com/gollc/gollc/internal/check/testenv"
 )
 
 func TestRatios(t *testing.T) {

@@ -15,8 +15,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gollc/gollc/internal/difftest"
-	"github.com/gollc/gollc/internal/irgen"
+	"github.com/gollc/gollc/internal/check/difftest"
+	"github.com/gollc/gollc/internal/check/irgen"
 )
 
 // batchSize spreads the cost of starting the assembler and linker.

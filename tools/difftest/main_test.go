@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/gollc/gollc/internal/difftest"
-	"github.com/gollc/gollc/internal/testenv"
+	"github.com/gollc/gollc/internal/check/difftest"
+	"github.com/gollc/gollc/internal/check/testenv"
 )
 
 func TestFailureIsKeptInNewFolders(t *testing.T) {

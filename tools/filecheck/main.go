@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/gollc/gollc/internal/filecheck"
+	"github.com/gollc/gollc/tools/internal/filecheck"
 	"golang.org/x/term"
 )
 

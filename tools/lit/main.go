@@ -18,7 +18,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/gollc/gollc/internal/lit"
+	"github.com/gollc/gollc/tools/lit/internal/lit"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 )

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/gollc/gollc/internal/rules"
+	"github.com/gollc/gollc/internal/rewrite/rules"
 )
 
 func main() {

@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	"github.com/gollc/gollc"
+	"github.com/gollc/gollc/internal/check/irgen"
+	"github.com/gollc/gollc/internal/check/testenv"
 	"github.com/gollc/gollc/internal/ir"
-	"github.com/gollc/gollc/internal/irgen"
-	"github.com/gollc/gollc/internal/testenv"
 )
 
 var (

@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/gollc/gollc/internal/backend"
+	"github.com/gollc/gollc/internal/check/testenv"
 	"github.com/gollc/gollc/internal/driver"
-	"github.com/gollc/gollc/internal/testenv"
 )
 
 var (

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/gollc/gollc"
-	"github.com/gollc/gollc/internal/testenv"
+	"github.com/gollc/gollc/internal/check/testenv"
 )
 
 // vectorDriver calls each case on the same inputs and prints a hash of what it wrote.

@@ -10,7 +10,7 @@ import (
 	"github.com/llir/llvm/ir/value"
 
 	"github.com/gollc/gollc/internal/ir"
-	"github.com/gollc/gollc/internal/irparse/build"
+	"github.com/gollc/gollc/internal/ir/build"
 )
 
 // instruction converts an instruction or terminator. It declines cmpxchg and atomicrmw, whose

@@ -14,7 +14,7 @@ import (
 	"github.com/llir/llvm/ir/value"
 
 	"github.com/gollc/gollc/internal/ir"
-	"github.com/gollc/gollc/internal/irparse/build"
+	"github.com/gollc/gollc/internal/ir/build"
 )
 
 // Parse reads a module with llir. The text must not nest deeply.

@@ -9,7 +9,7 @@ import (
 	"github.com/llir/llvm/ir/value"
 
 	"github.com/gollc/gollc/internal/ir"
-	"github.com/gollc/gollc/internal/irparse/build"
+	"github.com/gollc/gollc/internal/ir/build"
 )
 
 func (c *Converter) operand(x value.Value) ir.Value {

@@ -3,10 +3,10 @@ package algebra
 import (
 	"testing"
 
+	"github.com/gollc/gollc/internal/check/rewritetest"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/rewrite"
-	"github.com/gollc/gollc/internal/rewrite/rewritetest"
-	"github.com/gollc/gollc/internal/rules"
+	"github.com/gollc/gollc/internal/rewrite/rules"
 )
 
 type draft = rewritetest.Draft

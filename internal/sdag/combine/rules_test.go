@@ -3,7 +3,7 @@ package combine
 import (
 	"testing"
 
-	"github.com/gollc/gollc/internal/rewrite/rewritetest"
+	"github.com/gollc/gollc/internal/check/rewritetest"
 )
 
 func TestRules(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/gollc/gollc/internal/analysis"
-	"github.com/gollc/gollc/internal/interp"
+	"github.com/gollc/gollc/internal/check/interp"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/ir/verify"
 	"github.com/gollc/gollc/internal/rewrite"
