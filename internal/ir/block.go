@@ -126,12 +126,7 @@ func (f *Func) MoveSuccs(from, to Block) {
 // Order. The old block is left without a terminator.
 func (f *Func) SplitBlock(v Value) Block {
 	head, tail := f.nodes[v].Block, f.AppendBlock()
-	for v != NoValue {
-		next := f.nodes[v].next
-		f.Unlink(v)
-		f.Insert(v, tail, NoValue)
-		v = next
-	}
+	f.MoveInstrs(v, tail)
 	f.MoveSuccs(head, tail)
 	return tail
 }

@@ -29,6 +29,7 @@ type Func struct {
 	calls      []Call
 	paramAttrs []ParamAttrs
 	asms       []InlineAsm
+	records    recordTable
 }
 
 // Reset empties f, keeping its memory, to hold the body of g. For the module's constants g is nil.
@@ -48,6 +49,7 @@ func (f *Func) Reset(m *Module, g *Global) {
 	f.names, f.words, f.indices, f.texts = f.names[:0], f.words[:0], f.indices[:0], f.texts[:0]
 	f.calls, f.paramAttrs, f.asms = f.calls[:0], f.paramAttrs[:0], f.asms[:0]
 	f.constants.reset()
+	f.records.reset()
 	f.Notes = FuncNotes{}
 	clear(f.seen[:])
 }
@@ -194,7 +196,18 @@ func (f *Func) Phis(b Block) iter.Seq[Value] {
 }
 
 // Insert places v, which is in no block, in b before the instruction at, or last if at is NoValue.
+// It goes after the debug records that stand there.
 func (f *Func) Insert(v Value, b Block, at Value) {
+	if f.HasRecords() && f.nodes[v].Op != OpPhi {
+		var records recordList
+		list := f.records.listAt(b, at)
+		records, *list = *list, records
+		f.records.prepend(records, b, v)
+	}
+	f.link(v, b, at)
+}
+
+func (f *Func) link(v Value, b Block, at Value) {
 	block, n := &f.blocks[b], &f.nodes[v]
 	n.Block, n.next = b, at
 	if at == NoValue {
@@ -211,6 +224,13 @@ func (f *Func) Insert(v Value, b Block, at Value) {
 
 // Unlink takes v out of its block, so that it can be inserted elsewhere.
 func (f *Func) Unlink(v Value) {
+	if n := &f.nodes[v]; f.HasRecords() {
+		f.records.prepend(take(f.records.before, v), n.Block, n.next)
+	}
+	f.unlink(v)
+}
+
+func (f *Func) unlink(v Value) {
 	n := &f.nodes[v]
 	block := &f.blocks[n.Block]
 	if n.prev == NoValue {
@@ -226,8 +246,22 @@ func (f *Func) Unlink(v Value) {
 	n.Block, n.prev, n.next = NoBlock, NoValue, NoValue
 }
 
+// MoveInstrs moves v and what follows it, with their debug records, to the end of another block.
+func (f *Func) MoveInstrs(v Value, to Block) {
+	f.records.prepend(take(f.records.atEnd, to), to, v)
+	for v != NoValue {
+		next := f.nodes[v].next
+		f.unlink(v)
+		f.link(v, to, NoValue)
+		v = next
+	}
+}
+
 // Erase deletes an instruction, whose users must be gone or about to go.
 func (f *Func) Erase(v Value) {
+	if f.HasRecords() {
+		f.remember(v)
+	}
 	f.Unlink(v)
 	f.SetArgs(v)
 	f.nodes[v].Op = OpInvalid

@@ -16,6 +16,9 @@ type Site struct {
 	Pos  Pos
 	Loc  MD // its !dbg location
 	Loop MD // the !llvm.loop of a branch
+	// InlinedAt is the call that gollc inlined to bring the instruction here, or 0. It continues
+	// the chain of inlinedAt in Loc, and tells the copies of one callee apart.
+	InlinedAt Origin
 }
 
 // Node is an instruction, a parameter or a constant. Op, Flags, Type and Aux of an instruction

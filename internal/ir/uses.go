@@ -98,6 +98,10 @@ func (f *Func) removeArg(v Value, i int) {
 
 // ReplaceUses makes every user of old use v instead.
 func (f *Func) ReplaceUses(old, v Value) {
+	if f.HasRecords() && old != v {
+		entryOf(&f.records.fates, v).successor = NoValue // so that successors form no cycle
+		entryOf(&f.records.fates, old).successor = v
+	}
 	for old != v && f.nodes[old].firstUse != 0 {
 		at := f.nodes[old].firstUse
 		f.unlinkUse(at)

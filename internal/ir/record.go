@@ -1,0 +1,199 @@
+package ir
+
+import "iter"
+
+// Debug records say what the source's variables hold. A record is not an instruction and its values
+// are not uses, so no pass sees one unless it asks, and -g cannot change the code. (Records do add
+// constants, so no decision may depend on NumValues or on the order of constants' handles.)
+//
+// A record stands before an instruction. When that is moved or erased the record stays where it was,
+// and when a value is replaced or erased, [Func.Resolve] and [Func.Former] still find what it was. So a
+// pass needs to think of records only when it
+//   - takes a variable out of memory, or copies code: [Func.Records] and [Func.AddRecord];
+//   - moves the rest of a block: [Func.MoveInstrs];
+//   - does away with a block that is still run through, as if-conversion does: [Func.BlurRecords];
+//   - changes in place the value that a node computes: [Func.Disown].
+
+// RecordKind says what a [Record] tells of its subject.
+type RecordKind uint8
+
+// The kinds of record.
+const (
+	RecordValue   RecordKind = iota // from here on, the variable is the expression of the values
+	RecordDeclare                   // the variable is always in memory, at the expression of the value
+	RecordLabel                     // the label is here
+)
+
+// Fragment is a part of a variable, in bits. The zero value is all of it.
+type Fragment struct{ Offset, Size uint32 }
+
+// Record is a debug record.
+type Record struct {
+	Kind       RecordKind
+	Subject    MD // the variable or label
+	Expression MD
+	// Fragment narrows the record to a part of what Expression describes, after a variable is split.
+	Fragment Fragment
+	Origin   Origin
+	// Values are the expression's arguments, and none if the variable is unknown. Do not change them.
+	Values []Value
+}
+
+// recordIndex is 1 + a position in recordTable.entries; 0 ends a list.
+type recordIndex uint32
+
+type recordList struct{ first, last recordIndex }
+
+type recordEntry struct {
+	Record
+	next recordIndex
+}
+
+// fate is what became of a value.
+type fate struct {
+	successor Value // what its users were given instead
+	op        Op    // what it was until it was erased
+	numArgs   uint8
+	disowned  bool
+}
+
+type recordTable struct {
+	entries []recordEntry
+	values  []Value
+	before  []recordList // by Value
+	atEnd   []recordList // by Block: those that wait for a next instruction
+	fates   []fate       // by Value
+}
+
+func (t *recordTable) reset() {
+	t.entries, t.values, t.before, t.atEnd, t.fates = t.entries[:0], t.values[:0], t.before[:0], t.atEnd[:0], t.fates[:0]
+}
+
+// entryOf returns a place in a side table that grows on demand.
+func entryOf[T any, I ~uint32](table *[]T, i I) *T {
+	*table = Extended(*table, int(i)+1)
+	return &(*table)[i]
+}
+
+func take[I ~uint32](table []recordList, i I) (list recordList) {
+	if int(i) < len(table) {
+		list, table[i] = table[i], recordList{}
+	}
+	return list
+}
+
+func (t *recordTable) join(head, tail recordList) recordList {
+	switch {
+	case head.first == 0:
+		return tail
+	case tail.first == 0:
+		return head
+	}
+	t.entries[head.last-1].next = tail.first
+	return recordList{head.first, tail.last}
+}
+
+// listAt returns the records before the instruction at, or at the end of b if at is NoValue.
+func (t *recordTable) listAt(b Block, at Value) *recordList {
+	if at == NoValue {
+		return entryOf(&t.atEnd, b)
+	}
+	return entryOf(&t.before, at)
+}
+
+func (t *recordTable) prepend(records recordList, b Block, at Value) {
+	if records.first != 0 {
+		list := t.listAt(b, at)
+		*list = t.join(records, *list)
+	}
+}
+
+// HasRecords reports whether f has any debug records.
+func (f *Func) HasRecords() bool { return len(f.records.entries) > 0 }
+
+// AddRecord puts a record just before the instruction at, which is not a phi, or at the end of b if at is NoValue.
+func (f *Func) AddRecord(r Record, b Block, at Value) {
+	t := &f.records
+	start := len(t.values)
+	t.values = append(t.values, r.Values...)
+	r.Values = t.values[start:len(t.values):len(t.values)]
+	t.entries = append(WithRoom(t.entries, 1), recordEntry{Record: r})
+	index, list := recordIndex(len(t.entries)), t.listAt(b, at)
+	*list = t.join(*list, recordList{index, index})
+}
+
+// Records yields the records that stand before v. A pointer is good until a record is added.
+func (f *Func) Records(v Value) iter.Seq[*Record] {
+	return func(yield func(*Record) bool) {
+		t := &f.records
+		if int(v) >= len(t.before) {
+			return
+		}
+		for i := t.before[v].first; i != 0 && yield(&t.entries[i-1].Record); {
+			i = t.entries[i-1].next
+		}
+	}
+}
+
+// BlurRecords moves the records of from to the start of to, where their variables become unknown:
+// the code no longer shows whether from was run.
+func (f *Func) BlurRecords(from, to Block) {
+	if !f.HasRecords() {
+		return
+	}
+	t := &f.records
+	var all recordList
+	for v := range f.Instrs(from) {
+		all = t.join(all, take(t.before, v))
+	}
+	all = t.join(all, take(t.atEnd, from))
+	for i := all.first; i != 0; i = t.entries[i-1].next {
+		if r := &t.entries[i-1]; r.Kind == RecordValue {
+			r.Values = nil
+		}
+	}
+	t.prepend(all, to, f.FirstNonPhi(to))
+}
+
+// Disown says that v no longer computes what records took it for.
+func (f *Func) Disown(v Value) {
+	if f.HasRecords() {
+		entryOf(&f.records.fates, v).disowned = true
+	}
+}
+
+// Resolve returns the node that stands for a record's value now, or NoValue. It is an erased one if
+// nothing took its place, and need not dominate the record.
+func (f *Func) Resolve(v Value) Value {
+	fates := f.records.fates
+	for int(v) < len(fates) {
+		switch fate := fates[v]; {
+		case fate.disowned:
+			return NoValue
+		case fate.successor == NoValue || f.Op(v) != OpInvalid:
+			return v
+		default:
+			v = fate.successor
+		}
+	}
+	return v
+}
+
+// Former returns the opcode and arguments that an erased node had, if it was a small operation
+// without effects. Its type and Aux are still in the node.
+func (f *Func) Former(v Value) (Op, []Value) {
+	if int(v) >= len(f.records.fates) {
+		return OpInvalid, nil
+	}
+	fate, start := f.records.fates[v], f.nodes[v].args
+	return fate.op, f.args[start : start+uint32(fate.numArgs)]
+}
+
+// remember keeps what Former needs of a node that is about to be erased.
+func (f *Func) remember(v Value) {
+	const maxArgs = 4
+	if n := &f.nodes[v]; n.Op.IsPure() && n.Op != OpPhi && n.numArgs <= maxArgs {
+		fate := entryOf(&f.records.fates, v)
+		fate.op, fate.numArgs = n.Op, uint8(n.numArgs)
+	}
+}
