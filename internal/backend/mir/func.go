@@ -2,6 +2,7 @@ package mir
 
 import (
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc"
 	"github.com/gollc/gollc/internal/sdag"
 )
 
@@ -65,11 +66,14 @@ type Func struct {
 	Tables    []Table
 	Pool      []PoolEntry
 	Prologue  BlockID
+	Steps     []mc.UnwindStep
+	NumTemps  int
 	Frame
 
 	// Trace, if set, is told by whatever prints the function where each instruction's text is.
 	Trace *ir.Trace
 
+	spare    []Instr // see Rewrite
 	operands []Operand
 	phiArgs  []VReg
 	pooled   map[PoolEntry]uint32
@@ -77,7 +81,7 @@ type Func struct {
 
 // Reset empties f, keeping its memory. Its first slots are the DAG's, with the same numbers.
 func (f *Func) Reset(dag *sdag.DAG) {
-	f.DAG, f.Prologue = dag, 0
+	f.DAG, f.Prologue, f.Steps, f.NumTemps = dag, 0, f.Steps[:0], 0
 	f.Blocks, f.Order, f.Instrs, f.Constants = f.Blocks[:0], f.Order[:0], f.Instrs[:0], f.Constants[:0]
 	f.VRegs = append(f.VRegs[:0], VRegInfo{})
 	for _, entry := range f.Pool {

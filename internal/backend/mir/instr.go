@@ -19,6 +19,10 @@ const (
 	Jump
 	// Unreachable ends a block that control never leaves.
 	Unreachable
+	// Label places the [Temp] in Aux. It appears only after layout, as does Unwind.
+	Label
+	// Unwind stands where the step Func.Steps[Aux] takes effect.
+	Unwind
 
 	FirstTargetOpcode
 )

@@ -15,6 +15,8 @@ const (
 	KindLeaf              // ID is a constant of the DAG, such as a global, and Imm a further offset
 	KindPool              // ID is an index into Func.Pool
 	KindTable             // ID is an index into Func.Tables
+	KindBlock             // ID is a BlockID; only after layout
+	KindTemp              // ID is a Temp; likewise
 )
 
 // Role says how an instruction treats a register operand. An instruction reads its uses, then

@@ -1,0 +1,48 @@
+package mir
+
+import (
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc"
+)
+
+// After layout, a target's late passes add the frame, expand pseudo-instructions, improve what that
+// leaves and make branches reach. When they are done each instruction is a row of the target's table,
+// inline assembly, a Label or an Unwind; flags may be live, and branches name their targets.
+
+// Temp is a label within a block, for the jumps that a pseudo-instruction expands to.
+type Temp uint32
+
+// NewTemp returns a label that a Label instruction has yet to place.
+func (f *Func) NewTemp() Temp {
+	f.NumTemps++
+	return Temp(f.NumTemps - 1)
+}
+
+// ToBlock names a block as the target of a branch.
+func ToBlock(b BlockID) Operand { return Operand{Kind: KindBlock, ID: uint32(b)} }
+
+// ToTemp names a label as the target of a branch.
+func ToTemp(t Temp) Operand { return Operand{Kind: KindTemp, ID: uint32(t)} }
+
+// Rewrite gives each block of Order new code: whatever visit appends when it is shown the old.
+// Meanwhile [Func.Code] is not to be used.
+func (f *Func) Rewrite(visit func(b BlockID, old []Instr)) {
+	f.Instrs, f.spare = f.spare[:0], f.Instrs
+	for _, b := range f.Order {
+		block, start := &f.Blocks[b], len(f.Instrs)
+		visit(b, f.spare[block.Start:block.End])
+		block.Start, block.End = uint32(start), uint32(len(f.Instrs))
+	}
+}
+
+// Append adds an instruction to the block that is being rewritten.
+func (f *Func) Append(in Instr) { f.Instrs = append(ir.WithRoom(f.Instrs, 1), in) }
+
+// AppendLabel places a label in the block that is being rewritten.
+func (f *Func) AppendLabel(t Temp) { f.Append(Instr{Op: Label, Aux: uint64(t)}) }
+
+// AppendStep adds an unwind step to the block that is being rewritten.
+func (f *Func) AppendStep(step mc.UnwindStep) {
+	f.Append(Instr{Op: Unwind, Aux: uint64(len(f.Steps))})
+	f.Steps = append(f.Steps, step)
+}
