@@ -31,7 +31,8 @@ Target
   -function-sections   -data-sections   -frame-pointer=all|non-leaf|none
   -fp-contract=fast|on|off   -enable-no-signed-zeros-fp-math   -asm-verbose=false
   -libdevice=FILE.ll       link CUDA's maths library; -nvptx-short-ptr
-Looking inside (stages: read simplify legalize combine select regalloc layout print)
+Looking inside (stages: read simplify legalize combine select regalloc layout
+                frame expand peephole relax print)
   -print-after=STAGE   -print-after-all   -stop-after=STAGE   -filter-print-funcs=F
   -dump-html=FUNC          every stage side by side; -view-dag=FUNC for Graphviz
   -stats   -remarks[=REGEXP]   -disable-rewrite=NAME   -rewrite-limit=N

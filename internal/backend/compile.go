@@ -22,8 +22,18 @@ const (
 	StageSelect   Stage = "select"
 	StageRegalloc Stage = "regalloc"
 	StageLayout   Stage = "layout"
+	StageFrame    Stage = "frame"
+	StageExpand   Stage = "expand"
+	StagePeephole Stage = "peephole"
+	StageRelax    Stage = "relax"
 	StagePrint    Stage = "print"
 )
+
+// passStages are the stages that change the function, which is all of them but printing.
+var passStages = [...]Stage{
+	StageLegalize, StageCombine, StageSelect, StageRegalloc, StageLayout,
+	StageFrame, StageExpand, StagePeephole, StageRelax,
+}
 
 // Compiler is one worker's back end.
 type Compiler struct {
@@ -52,7 +62,7 @@ func (c *Compiler) Compile(out []byte, f *ir.Func) []byte {
 	optimize := c.Options.OptLevel > 0 && !f.Global.Attrs.Has(ir.AttrOptNone)
 	var dag *sdag.DAG
 	var code *mir.Func
-	for _, c.Stage = range [...]Stage{StageLegalize, StageCombine, StageSelect, StageRegalloc, StageLayout} {
+	for _, c.Stage = range passStages {
 		switch c.Stage {
 		case StageLegalize:
 			gen.Begin(f)
@@ -77,6 +87,12 @@ func (c *Compiler) Compile(out []byte, f *ir.Func) []byte {
 			}
 		case StageLayout:
 			c.placer.Run(code, gen.Machine(), optimize)
+		default:
+			for _, pass := range gen.LatePasses() {
+				if pass.Stage == c.Stage {
+					pass.Run(code)
+				}
+			}
 		}
 		if c.Observe != nil && !c.Observe(c.Stage, dag, code) {
 			return out

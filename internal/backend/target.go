@@ -45,8 +45,19 @@ type Generator interface {
 
 	// Machine describes the registers to allocate, or is nil if the assembler takes virtual ones.
 	Machine() *mir.Machine
+	// LatePasses lists what runs between layout and printing. It is called often, and must not allocate.
+	LatePasses() []LatePass
 	// Print appends the function's assembly.
 	Print(out []byte, f *mir.Func) []byte
+}
+
+// LatePass is a step from laid-out code to the target's real instructions; see mir/late.go.
+// The passes of one stage run in the order of their list.
+type LatePass struct {
+	// Stage is StageFrame, which places the slots and adds the prologue and epilogues; StageExpand,
+	// which replaces pseudo-instructions; StagePeephole; or StageRelax, which makes branches reach.
+	Stage Stage
+	Run   func(f *mir.Func)
 }
 
 // InstructionSet is a target's part in selection. See [Selector].

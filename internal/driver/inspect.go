@@ -27,7 +27,8 @@ const (
 // Stages lists what a function goes through, in order.
 var Stages = [...]Stage{
 	StageRead, StageSimplify, backend.StageLegalize, backend.StageCombine,
-	backend.StageSelect, backend.StageRegalloc, backend.StageLayout, backend.StagePrint,
+	backend.StageSelect, backend.StageRegalloc, backend.StageLayout,
+	backend.StageFrame, backend.StageExpand, backend.StagePeephole, backend.StageRelax, backend.StagePrint,
 }
 
 // Inspection says what to record about the compiler's own work.
@@ -127,8 +128,9 @@ func (w *worker) render(stage Stage, f *ir.Func, code *mir.Func, trace *ir.Trace
 
 // follow adds a stage to the story.
 func (w *worker) follow(stage Stage, f *ir.Func, code *mir.Func) {
-	if stage == backend.StageLayout {
-		w.trace, code.Trace = nil, &w.trace // the assembly will show the order of the blocks
+	switch stage {
+	case backend.StageLayout, backend.StageFrame, backend.StageExpand, backend.StagePeephole, backend.StageRelax:
+		w.trace, code.Trace = nil, &w.trace // the assembly will show what these did
 		return
 	}
 	text := w.render(stage, f, code, &w.trace)

@@ -76,7 +76,7 @@ func (w *worker) compile(g *ir.Global) error {
 		return nil
 	}
 
-	w.out = w.backEnd.Compile(w.out[:0], f) // legalize, combine, select, regalloc, layout, print
+	w.out = w.backEnd.Compile(w.out[:0], f) // legalize, combine, select, regalloc, layout, the late passes, print
 	if w.stage == backend.StagePrint {
 		w.current.text = bytes.Clone(w.out)
 		w.finish(backend.StagePrint, f, nil)

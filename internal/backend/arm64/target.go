@@ -135,3 +135,6 @@ func (g *generator) Begin(f *ir.Func) {
 		rewriteVectors(f)
 	}
 }
+
+// LatePasses returns none.
+func (g *generator) LatePasses() []backend.LatePass { return nil }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc"
 )
 
 // Dump appends f as text for people to read. Registers show as virtual until they are allocated,
@@ -65,9 +66,18 @@ func (d *dumper) block(b BlockID) {
 
 var sharedNames = [FirstTargetOpcode]string{"nop", "copy", "receive", "jump", "unreachable"}
 
+var stepNames = [...]string{mc.SetCFA: "cfa", mc.SavedAt: "saved", mc.Restored: "restored", mc.ToggleSignedState: "signed"}
+
 func (d *dumper) instr(in *Instr) {
 	aux := in.Aux
 	switch {
+	case in.Op == Label:
+		d.printf("temp%d:", aux)
+		return
+	case in.Op == Unwind:
+		step := d.f.Steps[aux]
+		d.printf("  unwind %s dwarf%d%+d", stepNames[step.Kind], step.Reg, step.Offset)
+		return
 	case in.Op < FirstTargetOpcode:
 		d.printf("  %s", sharedNames[in.Op])
 	case d.machine.Describe != nil:
@@ -111,8 +121,8 @@ func (d *dumper) operand(o Operand) string {
 		return d.name(o.Phys)
 	case KindImm:
 		return fmt.Sprint(o.Imm)
-	case KindSlot, KindLeaf, KindPool, KindTable:
-		text := fmt.Sprint([...]string{"slot", "leaf", "pool", "table"}[o.Kind-KindSlot], o.ID)
+	case KindSlot, KindLeaf, KindPool, KindTable, KindBlock, KindTemp:
+		text := fmt.Sprint([...]string{"slot", "leaf", "pool", "table", "bb", "temp"}[o.Kind-KindSlot], o.ID)
 		if o.Imm != 0 {
 			text += fmt.Sprintf("%+d", o.Imm)
 		}

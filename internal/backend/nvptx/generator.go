@@ -93,3 +93,6 @@ func (g *generator) Begin(f *ir.Func) {
 
 // Machine is nil, since ptxas allocates the registers.
 func (*generator) Machine() *mir.Machine { return nil }
+
+// LatePasses returns none: ptxas does that work.
+func (g *generator) LatePasses() []backend.LatePass { return nil }

@@ -160,5 +160,8 @@ func (g *generator) Begin(f *ir.Func) {
 
 func (g *generator) isLocal(global *ir.Global) bool { return g.unit.IsLocal(global) }
 
+// LatePasses returns none.
+func (g *generator) LatePasses() []backend.LatePass { return nil }
+
 // Print appends the function's assembly.
 func (g *generator) Print(out []byte, f *mir.Func) []byte { return g.printer.function(out, f) }
