@@ -91,10 +91,7 @@ func knownResult(f *ir.Func, v ir.Value, depth int) Known {
 	width := n.Type.Bits()
 	arg := func(i int) Known { return knownBits(f, args[i], depth) }
 	switch n.Op {
-	case ir.OpAnd:
-		x, y := arg(0), arg(1)
-		return Known{x.Zero | y.Zero, x.One & y.One}
-	case ir.OpOr, ir.OpXor, ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpUDiv, ir.OpURem, ir.OpUMin, ir.OpUMax, ir.OpMulHiU:
+	case ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpUDiv, ir.OpURem, ir.OpUMin, ir.OpUMax, ir.OpMulHiU:
 		return knownArithmetic(n.Op, arg(0), arg(1), width)
 	case ir.OpShl, ir.OpLShr, ir.OpAShr:
 		return knownShift(n.Op, arg(0), arg(1), width)
@@ -152,6 +149,8 @@ func knownInAll(f *ir.Func, values []ir.Value, depth int) Known {
 func knownArithmetic(op ir.Op, x, y Known, width int) Known {
 	maxX, maxY := x.Max(width), y.Max(width)
 	switch op {
+	case ir.OpAnd:
+		return Known{x.Zero | y.Zero, x.One & y.One}
 	case ir.OpOr:
 		return Known{x.Zero & y.Zero, x.One | y.One}
 	case ir.OpXor:
