@@ -150,7 +150,7 @@ func (s *session) open() (err error) {
 		}
 	}
 	var badOption error
-	err = s.read(irparse.Options{Layout: func(moduleTriple, layout string) (_ string, err error) {
+	err = s.read(irparse.Options{SkipFacts: s.config.OptLevel == 0, Layout: func(moduleTriple, layout string) (_ string, err error) {
 		if s.result.Triple, err = s.config.ChooseTriple(moduleTriple); err != nil {
 			return "", err
 		}

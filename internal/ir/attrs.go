@@ -73,7 +73,12 @@ type ParamAttrs struct {
 	Type       Type // of byval, byref, sret, inalloca, preallocated or elementtype
 	Align      Align
 	StackAlign Align
-	Text       string // all of them, hints included, for the printer
+
+	Hints           Hint
+	Dereferenceable uint32 // bytes; a larger number is cut down
+	Range           Bounds
+
+	Text string // all of them, hints included, for the printer
 }
 
 // Inherit adds to the attributes at a call what only the callee states.
@@ -88,11 +93,19 @@ func (a *ParamAttrs) Inherit(callee *ParamAttrs) {
 		a.StackAlign = callee.StackAlign
 	}
 	a.Attr |= callee.Attr
+	a.Hints |= callee.Hints &^ HintOrNull
+	if a.Dereferenceable == 0 {
+		a.Dereferenceable, a.Hints = callee.Dereferenceable, a.Hints|callee.Hints
+	}
+	if a.Range.IsAll() {
+		a.Range = callee.Range
+	}
 }
 
 // FuncAttrs are the attributes of a function or call site. Functions share them: never change one.
 type FuncAttrs struct {
 	Attr
+	Behavior
 	Align      Align
 	StackAlign Align
 	Strings    map[string]string // "key"="value"

@@ -25,6 +25,7 @@ type Bundle struct {
 // Call holds the details of a call, invoke, callbr or intrinsic.
 type Call struct {
 	Attr           // of the call site together with those of a direct callee or known intrinsic
+	Behavior       // likewise
 	Type      Type // the function type
 	Conv      CallConv
 	Tail      TailKind

@@ -30,6 +30,7 @@ type Func struct {
 	paramAttrs []ParamAttrs
 	asms       []InlineAsm
 	records    recordTable
+	facts      factTable
 }
 
 // Reset empties f, keeping its memory, to hold the body of g. For the module's constants g is nil.
@@ -50,6 +51,7 @@ func (f *Func) Reset(m *Module, g *Global) {
 	f.calls, f.paramAttrs, f.asms = f.calls[:0], f.paramAttrs[:0], f.asms[:0]
 	f.constants.reset()
 	f.records.reset()
+	f.facts.reset()
 	f.Notes = FuncNotes{}
 	clear(f.seen[:])
 }

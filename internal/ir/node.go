@@ -19,6 +19,8 @@ type Site struct {
 	// InlinedAt is the call that gollc inlined to bring the instruction here, or 0. It continues
 	// the chain of inlinedAt in Loc, and tells the copies of one callee apart.
 	InlinedAt Origin
+	// NoLine says that the instruction was merged or moved: it is in Loc's scope, but on line 0.
+	NoLine bool
 }
 
 // Node is an instruction, a parameter or a constant. Op, Flags, Type and Aux of an instruction

@@ -51,6 +51,9 @@ func (op Op) IsCall() bool {
 	return op == OpCall || op == OpIntrinsic || op == OpInvoke || op == OpCallBr || op == OpTailCall
 }
 
+// HasIndices reports whether the Aux of nodes of this opcode refers to [Func.Indices].
+func (op Op) HasIndices() bool { return op == OpShuffle || op == OpExtractValue || op == OpInsertValue }
+
 func (op Op) String() string {
 	if op >= FirstTargetOp {
 		return "target." + strconv.Itoa(int(op-FirstTargetOp))

@@ -28,7 +28,7 @@ func (p *parser) paramAttrs(a *ir.ParamAttrs, where place) {
 			if spec.places == 0 {
 				return
 			}
-			text = p.attribute(spec, where, a)
+			text = p.attribute(spec, where, a, nil)
 		}
 		if p.unit.keepText {
 			a.Text = joinWords(a.Text, text)
@@ -60,19 +60,23 @@ func spellStringAttr(key, value string) string {
 }
 
 // attribute reads one attribute into a. If the text is kept, it returns the attribute's spelling,
-// which for a function is that inside a group.
-func (p *parser) attribute(spec attrSpec, where place, a *ir.ParamAttrs) string {
+// which for a function is that inside a group. What only a function can promise goes into b.
+func (p *parser) attribute(spec attrSpec, where place, a *ir.ParamAttrs, b *ir.Behavior) string {
 	word := p.text
 	if spec.places&where == 0 {
 		p.fail("the attribute %s does not apply to %s", word, where)
 	}
 	a.Attr |= spec.attr
+	a.Hints |= spec.hint
 	p.next()
 	operand := p.pos
 	switch spec.operand {
 	case noOperand:
 		if word == "nocapture" {
 			return "captures(none)"
+		}
+		if where == onFunction {
+			b.Excluded |= excludedBy(word)
 		}
 		return word
 	case alignOperand:
@@ -86,21 +90,33 @@ func (p *parser) attribute(spec attrSpec, where place, a *ir.ParamAttrs) string 
 		}
 		return ""
 	case memoryOperand:
-		a.Attr |= p.memoryEffects()
+		effects := p.memoryEffects()
+		a.Attr, b.Excluded = a.Attr|effects.Attr(), b.Excluded|^effects
 	case sizeOperand:
 		p.expect('(')
 		if p.kind == tokInt && p.number == 0 {
 			p.fail("%s needs a size other than 0", word)
 		}
-		p.unsigned("a number of bytes", math.MaxUint64)
+		size := uint32(min(p.unsigned("a number of bytes", math.MaxUint64), math.MaxUint32))
 		p.expect(')')
-	case capturesOperand:
-		if strings.HasPrefix(p.src[p.pos:], "(none)") {
-			a.Attr |= ir.AttrNoCapture
+		if word == "dereferenceable" {
+			a.Dereferenceable, a.Hints = size, a.Hints&^ir.HintOrNull
+		} else if a.Dereferenceable == 0 {
+			a.Dereferenceable, a.Hints = size, a.Hints|ir.HintOrNull
 		}
-		p.skipBrackets()
+	case capturesOperand:
+		p.captures(a)
+	case rangeOperand:
+		a.Range = p.rangeBounds()
+	case allocSizeOperand:
+		b.AllocSize = p.allocSize()
+	case allocKindOperand:
+		a.Hints |= p.allocKind()
 	case optionalOperand, otherOperand:
 		if p.kind != '(' {
+			if word == "dead_on_return" { // with a size, only a part is dead
+				a.Hints |= ir.HintDeadOnReturn
+			}
 			if spec.operand == otherOperand {
 				p.expected("'('")
 			}
@@ -156,30 +172,6 @@ func (p *parser) alignAttr(word string, where place, a *ir.ParamAttrs) string {
 	return word + "(" + bytes + ")"
 }
 
-// memoryEffects summarises the operand of memory(...).
-func (p *parser) memoryEffects() ir.Attr {
-	attr := ir.AttrReadNone
-	p.expect('(')
-	for count := 0; count == 0 || p.more(count, ')'); count++ {
-		if !p.accept(tokLabel) && (p.acceptWord("argmem") || p.acceptWord("inaccessiblemem") || p.acceptWord("errnomem")) {
-			p.expect(':')
-		}
-		switch p.word() {
-		case "none":
-		case "read":
-			if attr != 0 {
-				attr = ir.AttrReadOnly
-			}
-		case "write", "readwrite":
-			attr = 0
-		default:
-			p.expected("none, read, write or readwrite")
-		}
-		p.next()
-	}
-	return attr
-}
-
 // funcAttrs reads the attributes of a function or call, and returns nil if there are none. As in
 // LLVM, a group that is not defined is empty.
 func (p *parser) funcAttrs() *ir.FuncAttrs {
@@ -209,7 +201,7 @@ func (p *parser) literalFuncAttrs() *ir.FuncAttrs {
 	attrs := &ir.FuncAttrs{}
 	for p.atFuncAttr() {
 		if p.kind == tokWord {
-			words = append(words, p.attribute(attrNamed(p.text), onFunction, &a))
+			words = append(words, p.attribute(attrNamed(p.text), onFunction, &a, &attrs.Behavior))
 			continue
 		}
 		if attrs.Strings == nil {
@@ -218,7 +210,7 @@ func (p *parser) literalFuncAttrs() *ir.FuncAttrs {
 		key, value := p.stringAttr()
 		attrs.Strings[key] = value
 	}
-	attrs.Attr, attrs.Align, attrs.StackAlign = a.Attr, a.Align, a.StackAlign
+	attrs.Attr, attrs.Hints, attrs.Align, attrs.StackAlign = a.Attr, a.Hints&^ir.HintWriteOnly, a.Align, a.StackAlign
 	if p.unit.keepText {
 		for _, key := range slices.Sorted(maps.Keys(attrs.Strings)) {
 			words = append(words, spellStringAttr(key, attrs.Strings[key]))
@@ -238,6 +230,7 @@ func mergeAttrs(a, b *ir.FuncAttrs) *ir.FuncAttrs {
 	}
 	both := *a
 	both.Attr |= b.Attr
+	both.Add(b.Behavior)
 	both.Text = joinWords(a.Text, b.Text)
 	if b.Has(ir.AttrAlign) {
 		both.Align = b.Align

@@ -79,7 +79,7 @@ func (r *BodyReader) readText(g *ir.Global, f *ir.Func) {
 	r.locals.reset(g.BodySize)
 	r.nextNumber, r.forward = 0, r.forward[:0]
 	r.b.Start(f, r.file.Module, g)
-	r.b.KeepText = r.unit.keepText
+	r.b.KeepText, r.b.SkipFacts = r.unit.keepText, r.file.skipFacts
 
 	entry := f.NewBlock()
 	r.b.StartBlock(entry)

@@ -34,6 +34,8 @@ const (
 type Options struct {
 	// KeepText keeps what only the printer needs, and checks all metadata.
 	KeepText bool
+	// SkipFacts leaves out the metadata that only the optimiser reads.
+	SkipFacts bool
 	// Layout, if set, is called once with the module's triple and data layout, and returns the
 	// layout to use. Its error is reported at the triple.
 	Layout func(triple, layout string) (string, error)
@@ -55,6 +57,7 @@ type File struct {
 	bodies []body // by GlobalID
 	meta   metadata
 
+	skipFacts        bool
 	hasTypedPointers bool // outside the bodies of the main unit
 }
 
@@ -78,7 +81,7 @@ func parse(src string, options Options) *File {
 	}
 	m := &ir.Module{ByName: map[string]*ir.Global{}}
 	m.Consts.Reset(m, nil)
-	file := &File{Module: m, meta: metadata{named: map[string][]ir.MD{}}}
+	file := &File{Module: m, skipFacts: options.SkipFacts, meta: metadata{named: map[string][]ir.MD{}}}
 	m.Meta = &file.meta
 
 	parsers := []*moduleParser{file.readUnit(src, 0, options.KeepText)}

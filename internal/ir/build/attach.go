@@ -12,7 +12,7 @@ func (b *Builder) Matters(kind string) bool {
 	case "dbg", "llvm.loop", "prof", "nontemporal", "invariant.load", "pcsections":
 		return true
 	}
-	return b.KeepText
+	return b.KeepText || !b.SkipFacts && isFact(kind)
 }
 
 // Attach puts metadata on the current instruction, which became v or, if it was dropped, another
@@ -38,6 +38,8 @@ func (b *Builder) Attach(v ir.Value, kind string, node ir.MD) {
 		n.Aux |= uint64(ir.MemNonTemporal)
 	case kind == "invariant.load" && n.Op == ir.OpLoad:
 		n.Aux |= uint64(ir.MemInvariant)
+	case isFact(kind):
+		b.addFact(v, kind, node)
 	}
 	if b.KeepText {
 		notes := b.NotesOn(v)

@@ -11,7 +11,8 @@ import "github.com/gollc/gollc/internal/ir"
 // Builder is one worker's workspace. Its zero value is ready.
 type Builder struct {
 	ir.Builder
-	KeepText bool
+	KeepText  bool
+	SkipFacts bool // nothing will read them
 
 	incoming []ir.Block // the labels of all phis, one after another
 	phis     []phi
@@ -19,6 +20,9 @@ type Builder struct {
 	edges    edgeMatcher
 	types    []ir.Type
 	fields   []ir.MDField
+	numbers  numberCache
+
+	hasScopes, declaresScopes bool
 }
 
 // Start resets f to hold the body of g.
@@ -26,6 +30,7 @@ func (b *Builder) Start(f *ir.Func, m *ir.Module, g *ir.Global) {
 	f.Reset(m, g)
 	b.Builder = ir.Builder{Func: f}
 	b.incoming, b.phis, b.markers = b.incoming[:0], b.phis[:0], b.markers[:0]
+	b.hasScopes, b.declaresScopes = false, false
 }
 
 // StartBlock gives a block the next place in the function and directs instructions to it.
@@ -127,6 +132,7 @@ func (b *Builder) Scope(name string) ir.Scope {
 func (b *Builder) Finish() {
 	b.matchPhis()
 	b.attachMarkers()
+	b.confineScopes()
 	if b.KeepText {
 		b.expandOldExpressions()
 	}

@@ -26,7 +26,7 @@ type Call struct {
 // Call adds a call.
 func (b *Builder) Call(c *Call) ir.Value {
 	if c.Site != nil {
-		c.Attr = c.Site.Attr
+		c.Attr, c.Behavior = c.Site.Attr, c.Site.Behavior
 	}
 	b.checkArguments(c)
 	if c.Info != nil {
@@ -41,7 +41,7 @@ func (b *Builder) Call(c *Call) ir.Value {
 
 func (b *Builder) emitCall(c *Call, operands []ir.Value) ir.Value {
 	if len(c.Bundles) > 0 { // the callee may do anything with their operands
-		c.Attr &^= ir.AttrReadNone | ir.AttrReadOnly
+		c.Attr, c.Excluded = c.Attr&^(ir.AttrReadNone|ir.AttrReadOnly), 0
 	}
 	return b.Instr(c.Op, b.Module.Types.Get(c.Type).Elem, b.AddCall(c.Call), c.Flags, operands...)
 }
@@ -65,6 +65,7 @@ func inherit(c *Call, g *ir.Global) {
 		return
 	}
 	c.Attr |= g.Attrs.Attr
+	c.Add(g.Attrs.Behavior)
 	c.Result.Inherit(&g.Result)
 	for i := range g.Params {
 		c.Args[i].Inherit(&g.Params[i])
@@ -98,9 +99,10 @@ func (b *Builder) intrinsic(c *Call) ir.Value {
 		return b.intrinsicOp(c, args)
 	}
 	v := b.emitCall(c, args)
-	if c.Intrinsic == "lifetime.start" || c.Intrinsic == "lifetime.end" {
+	if b.IsLifetimeMarker(v) {
 		b.markers = append(b.markers, v)
 	}
+	b.declaresScopes = b.declaresScopes || c.Intrinsic == ir.ScopeDecl
 	return v
 }
 

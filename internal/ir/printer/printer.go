@@ -152,17 +152,19 @@ func (p *Printer) attachments(v ir.Value) {
 		return
 	}
 	n := p.f.Node(v)
-	if loc := p.f.Sites[n.Origin].Loc; loc != 0 {
-		p.put(", !dbg ", p.module.Meta.Spelling(loc))
-	}
+	p.attached("dbg", p.f.Sites[n.Origin].Loc)
 	succs := p.f.Block(n.Block).Succs
 	hasNewWeights := n.Op.IsTerminator() && len(succs) > 1 && succs[0].Weight != 0
-	for _, a := range p.notes(v).Attachments {
+	written := p.notes(v).Attachments
+	if len(written) == 0 {
+		p.facts(v)
+	}
+	for _, a := range written {
 		if a.Kind == "prof" && n.Op.IsTerminator() {
 			p.weights(a.Node, succs)
 			hasNewWeights = false
 		} else {
-			p.put(", !", a.Kind, " ", p.module.Meta.Spelling(a.Node))
+			p.attached(a.Kind, a.Node)
 		}
 	}
 	if hasNewWeights {
