@@ -34,6 +34,8 @@ type Options struct {
 	Static bool
 	// Libdevice is the text of CUDA's libdevice, for PTX that calls mathematical functions.
 	Libdevice string
+	// RelaxedAtomics makes every atomicrmw relaxed in PTX, as CUDA's atomicAdd and its kin are.
+	RelaxedAtomics bool
 	// Jobs is the most functions to compile at once, or 0 for as many as there are cores.
 	// The output is the same for any number.
 	Jobs int
@@ -78,6 +80,7 @@ func compile(ctx context.Context, w io.Writer, in driver.Input, options Options)
 		Triple: options.Triple, Jobs: max(options.Jobs, 0),
 		Options: backend.Options{OptLevel: 2, CPU: options.CPU, Features: options.Features, Static: options.Static},
 	}
+	config.RelaxedAtomics = options.RelaxedAtomics
 	if options.Unoptimized {
 		config.OptLevel = 0
 	}

@@ -79,6 +79,7 @@ func (j *compileJob) addTargetFlags(s flagSet) {
 	flags.BoolVar(&j.FunctionSections, "function-sections", false, "give each function its own section")
 	flags.BoolVar(&j.DataSections, "data-sections", false, "give each variable its own section")
 	flags.BoolVar(&j.ShortPointers, "nvptx-short-ptr", false, "use 32-bit shared, constant and local pointers")
+	flags.BoolVar(&j.RelaxedAtomics, "nvptx-relaxed-atomics", false, "make every atomicrmw relaxed, as CUDA's atomicAdd is")
 }
 
 func (j *compileJob) run(command *cobra.Command) error {

@@ -30,7 +30,7 @@ Target
   -relocation-model=pic|static   -code-model=small   -x86-asm-syntax=att|intel
   -function-sections   -data-sections   -frame-pointer=all|non-leaf|none
   -fp-contract=fast|on|off   -enable-no-signed-zeros-fp-math   -asm-verbose=false
-  -libdevice=FILE.ll       link CUDA's maths library; -nvptx-short-ptr
+  -libdevice=FILE.ll       CUDA's maths; -nvptx-short-ptr -nvptx-relaxed-atomics
 Looking inside (stages: read simplify legalize combine select regalloc layout
                 frame expand peephole relax print)
   -print-after=STAGE   -print-after-all   -stop-after=STAGE   -filter-print-funcs=F

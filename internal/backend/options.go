@@ -20,6 +20,7 @@ type Options struct {
 	DataSections     bool
 	IntelSyntax      bool
 	ShortPointers    bool // 32-bit shared, constant and local pointers on NVPTX
+	RelaxedAtomics   bool // on NVPTX, every atomicrmw is relaxed
 	Terse            bool // -asm-verbose=false
 	Verify           bool // -verify-machineinstrs
 

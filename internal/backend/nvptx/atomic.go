@@ -11,6 +11,15 @@ import (
 // hasMemoryModel reports whether instructions take orderings.
 func (g *generator) hasMemoryModel() bool { return g.has(70, 60) }
 
+// relax drops the ordering of an atomicrmw, and the system's scope, as -nvptx-relaxed-atomics asks.
+func relax(f *ir.Func, v ir.Value) {
+	mem := f.Node(v).Mem().WithOrdering(ir.Monotonic)
+	if mem.Scope() == 0 {
+		mem = mem.WithScope(scopeNamed(f, "device"))
+	}
+	f.Node(v).Aux = uint64(mem)
+}
+
 // scope returns the modifier for the threads that an operation synchronises with, or "" if only its own.
 func (g *generator) scope(mem ir.Mem) string {
 	switch name := g.ScopeName(mem.Scope()); name {
@@ -123,9 +132,6 @@ func (g *generator) atomicRMW(v ir.Value) {
 	}
 	if t.Bits() == 16 {
 		row.name = ".add.noftz"
-	}
-	if g.looseAtomics && mem.Ordering() == ir.SeqCst && mem.Scope() == 0 {
-		mem = mem.WithOrdering(ir.Monotonic).WithScope(scopeNamed(&g.Func, "device"))
 	}
 	g.emitAtom(mem, row.name, typeOf(row.kind, t), g.Def(v), g.address(g.Arg(v, 0), mem.Space()), x)
 }

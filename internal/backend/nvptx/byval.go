@@ -17,8 +17,16 @@ func parameterAddress(b *ir.Builder, i int) ir.Value {
 	return b.Emit(opParameter, ir.Pointer(param), uint64(i), b.Zero(ir.I32))
 }
 
+// readableParameter returns an address of the i-th parameter that serves at any offset.
+func (g *generator) readableParameter(b *ir.Builder, i int) ir.Value {
+	if g.kernel {
+		return parameterAddress(b, i)
+	}
+	return b.Emit(opParameterCopy, ir.Pointer(local), uint64(i), b.Zero(ir.I32))
+}
+
 // receiveByValue gives each byval parameter its address. The parameter space cannot be written, so
-// one that might be is copied to the stack.
+// one that might be is copied to the stack, as is one that needs more alignment than that space has.
 func (g *generator) receiveByValue(f *ir.Func) {
 	for i, p := range f.Params {
 		attrs := &f.Global.Params[i]
@@ -30,13 +38,13 @@ func (g *generator) receiveByValue(f *ir.Func) {
 		switch passage := g.parameterOf(f.Global, i); {
 		case passage.size == 0:
 			address = newLocal(f, 0, ir.I8, passage.align)
-		case g.onlyReads(f, p, 0), g.kernel && g.isGridConstant(f.Global, i):
+		case g.onlyReads(f, p, 0), g.kernel && g.isGridConstant(f.Global, i) && attrs.Align <= passage.align:
 			address = parameterAddress(&b, i)
-		case g.kernel:
-			address = newLocal(f, 0, attrs.Type, passage.align)
-			copyMemory(&b, address, parameterAddress(&b, i), passage.size, passage.align)
+		case g.kernel, attrs.Align > passage.align:
+			address = newLocal(f, 0, attrs.Type, max(passage.align, attrs.Align))
+			copyMemory(&b, address, g.readableParameter(&b, i), passage.size, passage.align)
 		default:
-			address = b.Emit(opParameterCopy, ir.Pointer(local), uint64(i), b.Zero(ir.I32))
+			address = g.readableParameter(&b, i)
 		}
 		f.ReplaceUses(p, b.Cast(ir.OpAddrSpaceCast, address, f.Type(p)))
 	}

@@ -8,8 +8,6 @@ import (
 	"github.com/gollc/gollc/internal/sdag"
 )
 
-var inParameterSpace = [3]string{2: ".param"}
-
 // partsOf returns the leading parts that belong to one parameter.
 func partsOf(parts []sdag.Part, param int) []sdag.Part {
 	n := 0
@@ -69,97 +67,6 @@ func (g *generator) parameter(v ir.Value) {
 		g.wanted = append(g.wanted, g.Reg(g.Params[i+j]))
 	}
 	g.receive(named(ownParameter, k, 0), g.parameterOf(g.self, k), parts, g.wanted)
-}
-
-// eachAccess cuts the parts of a value into accesses, and visits each with the range of its parts. An
-// access that is less aligned than its size has a single part.
-func (p passage) eachAccess(parts []sdag.Part, visit func(first, count int, offset int64, size int, aligned bool)) {
-	place := func(i int) (offset uint64, size int) {
-		if offset = parts[i].Offset; p.spread {
-			return 8 * uint64(i), parts[i].Type.TotalBits() / 8
-		}
-		return offset, 1 << bits.Len(uint(max(parts[i].Size, 1)-1))
-	}
-	for i := 0; i < len(parts); {
-		offset, size := place(i)
-		align := p.align.At(offset)
-		count := vectorLength(size, align, len(parts)-i, func(j int) bool {
-			otherOffset, otherSize := place(i + j)
-			return otherSize == size && otherOffset == offset+uint64(j*size) && parts[i+j].Type.TotalBits() == parts[i].Type.TotalBits()
-		})
-		visit(i, count, int64(offset), size, uint64(size) <= align.Bytes())
-		i += count
-	}
-}
-
-func at(variable mir.Operand, offset int64) mir.Operand {
-	variable.Imm += offset
-	return variable
-}
-
-// receive loads the parts of a value from a variable. A register is NoVReg if nothing needs it.
-func (g *generator) receive(variable mir.Operand, p passage, parts []sdag.Part, into []mir.VReg) {
-	p.eachAccess(parts, func(first, count int, offset int64, size int, aligned bool) {
-		var defs [4]mir.Operand
-		needed := false
-		for i, r := range into[first : first+count] {
-			if needed = needed || r != mir.NoVReg; r == mir.NoVReg {
-				r = g.Temp(parts[first].Type)
-			}
-			defs[i] = mir.Def(r)
-		}
-		switch {
-		case needed && aligned:
-			g.emitLoad(inParameterSpace, untyped, size, at(variable, offset), defs[:count]...)
-		case needed:
-			g.Emit(mir.Copy, 0, defs[0], g.loadBytes(at(variable, offset), size, g.classOf(defs[0])))
-		}
-	})
-}
-
-// loadBytes reads a misaligned member of a packed struct.
-func (g *generator) loadBytes(address mir.Operand, size int, class mir.Class) (sum mir.Operand) {
-	for i := size - 1; i >= 0; i-- {
-		next := g.Code.NewVReg(class)
-		g.emitLoad(inParameterSpace, untyped, 1, at(address, int64(i)), mir.Def(next))
-		if i == size-1 {
-			sum = mir.Use(next)
-			continue
-		}
-		sum = g.compute(class, g.spell("shl", classes[class].typ), sum, mir.Imm(8))
-		sum = g.compute(class, g.spell("or", classes[class].typ), sum, mir.Use(next))
-	}
-	return sum
-}
-
-// send stores the parts of a value in a variable.
-func (g *generator) send(variable mir.Operand, p passage, attrs ir.Attr, parts []sdag.Part, values []ir.Value) {
-	if !p.isArray && p.size > 0 && parts[0].Type == ir.I16 { // it fills its 32 bits
-		k, x := kindOf(attrs.Has(ir.AttrSignExt)), values[0]
-		word := mir.Imm(int64(g.Node(x).Aux))
-		if !g.isNumber(x) {
-			word = g.inClass(word32, g.Use(x), k)
-		} else if k == signed {
-			word.Imm = int64(int16(word.Imm))
-		}
-		g.emitStore(inParameterSpace, 4, variable, word)
-		return
-	}
-	p.eachAccess(parts, func(first, count int, offset int64, size int, aligned bool) {
-		if aligned {
-			var operands [4]mir.Operand
-			for i, v := range values[first : first+count] {
-				operands[i] = g.data(v)
-			}
-			g.emitStore(inParameterSpace, size, at(variable, offset), operands[:count]...)
-			return
-		}
-		x := g.Use(values[first])
-		for i := range int64(size) {
-			piece := g.compute(g.classOf(x), g.spell("shr", sized(unsigned, classes[g.classOf(x)].bits)), x, mir.Imm(8*i))
-			g.emitStore(inParameterSpace, 1, at(variable, offset+i), piece)
-		}
-	})
 }
 
 func (g *generator) ret(v ir.Value) {

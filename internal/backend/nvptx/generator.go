@@ -57,7 +57,7 @@ func (u *unit) NewGenerator() backend.Generator {
 
 // Canonicalize does what must come before inlining.
 func (g *generator) Canonicalize(f *ir.Func) {
-	if !f.MayContain(ir.OpCall, ir.OpIntrinsic, ir.OpSin, ir.OpCos, ir.OpFRem) {
+	if !f.MayContain(ir.OpCall, ir.OpIntrinsic, ir.OpSin, ir.OpCos, ir.OpFRem, ir.OpAtomicRMW) {
 		return
 	}
 	for v := range ir.Value(f.NumValues()) {
@@ -70,6 +70,10 @@ func (g *generator) Canonicalize(f *ir.Func) {
 			}
 		case ir.OpSin, ir.OpCos, ir.OpFRem:
 			g.callLibdevice(f, v)
+		case ir.OpAtomicRMW:
+			if g.options.RelaxedAtomics {
+				relax(f, v)
+			}
 		}
 	}
 }

@@ -45,24 +45,6 @@ func (u *unit) readAnnotations() {
 	}
 }
 
-// hasLooseAtomics recognises CUDA compiled by clang 22 or earlier; see unit.looseAtomics.
-func hasLooseAtomics(m *ir.Module) bool {
-	const lastLooseRelease = 22
-	if m.Flag("nvvm-reflect-ftz").Kind == ir.MDNull {
-		return false
-	}
-	for _, id := range m.Meta.Named("llvm.ident") {
-		for _, field := range m.Meta.Node(id, nil).Fields {
-			_, release, _ := strings.Cut(field.Text, "clang version ")
-			major, _, _ := strings.Cut(release, ".")
-			if n, err := strconv.Atoi(major); err == nil {
-				return n <= lastLooseRelease // the module's own comes before libdevice's
-			}
-		}
-	}
-	return false
-}
-
 // launchBounds prints the directives that follow a kernel's parameters.
 func (u *unit) launchBounds(w *asm.Writer, g *ir.Global) {
 	for _, bound := range [...]struct {

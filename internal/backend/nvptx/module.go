@@ -20,9 +20,6 @@ type unit struct {
 	files   *asm.SourceFiles // nil without debug information
 	// annotations holds what !nvvm.annotations says of each global.
 	annotations map[*ir.Global]annotations
-	// looseAtomics marks a module from a release of clang that writes CUDA's relaxed atomic functions
-	// as seq_cst, and counts on the back end to ignore that.
-	looseAtomics bool
 	// The module flags that __nvvm_reflect reads.
 	ftzFlag, preciseSqrtFlag int64
 
@@ -45,7 +42,6 @@ func (t *target) Open(m *ir.Module) (backend.Unit, error) {
 	}
 	u := &unit{target: t, level: l, module: m, symbols: make([]symbol, len(m.Globals)), files: asm.NewSourceFiles(m)}
 	u.readAnnotations()
-	u.looseAtomics = hasLooseAtomics(m)
 	u.ftzFlag, u.preciseSqrtFlag = m.Flag("nvvm-reflect-ftz").Int, m.Flag("nvvm-reflect-prec-sqrt").Int
 	u.chooseNames()
 	defined := 0

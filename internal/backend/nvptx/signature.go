@@ -16,9 +16,12 @@ type passage struct {
 	size    uint64 // 0 if there is nothing to carry, and so no variable
 	align   ir.Align
 	isArray bool
-	// spread says that the value's lanes are not whole bytes, so each part gets eight bytes instead.
-	spread bool
+	// fromHost says that the value is exactly its image in memory, even where llc's calls differ.
+	fromHost bool
 }
+
+// maxPassageAlign is the most that PTX grants a parameter: 128 bytes.
+const maxPassageAlign ir.Align = 7
 
 // maxPassage bounds the size of an argument, which is copied by straight code.
 const maxPassage = 1 << 20
@@ -32,18 +35,13 @@ func (u *unit) passageOf(t ir.Type, attrs *ir.ParamAttrs, owner *ir.Global, i in
 	if !m.Sized(t) {
 		return passage{}
 	}
-	p := passage{size: m.SizeOf(t), align: m.AlignOf(t)}
+	p := passage{size: m.SizeOf(t), align: m.AlignOf(t), fromHost: owner != nil && u.symbols[owner.ID].kernel}
 	if !byVal && !t.IsVector() && (t.IsInt() || t.IsPtr() || t == ir.Float || t == ir.Double) && p.size <= 8 {
-		if owner == nil || !u.symbols[owner.ID].kernel {
+		if !p.fromHost {
 			p.size = max(p.size, 4)
 		}
 		p.align = ir.AlignOfBytes(p.size)
 		return p
-	}
-	const maxAlign = 7 // 128 bytes
-	p.isArray, p.align = true, min(p.align, maxAlign)
-	if words, odd := u.spreadWords(t); odd && !byVal {
-		p.size, p.align, p.spread = 8*words, max(p.align, 3), true
 	}
 	if byVal {
 		p.align = max(p.align, attrs.Align)
@@ -54,28 +52,8 @@ func (u *unit) passageOf(t ir.Type, attrs *ir.ParamAttrs, owner *ir.Global, i in
 			p.align = max(p.align, ir.AlignOfBytes(uint64(stated&0xffff)))
 		}
 	}
+	p.isArray, p.align = true, min(p.align, maxPassageAlign)
 	return p
-}
-
-// spreadWords bounds the registers that hold t, and reports whether t has lanes of an odd width.
-func (u *unit) spreadWords(t ir.Type) (words uint64, odd bool) {
-	if !t.IsComposite() {
-		bits := u.module.BitsOf(t)
-		return uint64(t.Lanes() * ((bits + 63) / 64)), t.IsVector() && (bits < 8 || bits&(bits-1) != 0)
-	}
-	c := u.module.Types.Get(t)
-	if c.Form == ir.FormArray {
-		words, odd = u.spreadWords(c.Elem)
-		return words * c.Len, odd
-	}
-	for _, field := range c.Fields {
-		if words > maxPassage { // the builder refuses it
-			break
-		}
-		fieldWords, fieldOdd := u.spreadWords(field)
-		words, odd = words+fieldWords, odd || fieldOdd
-	}
-	return words, odd
 }
 
 // parameterOf describes the i-th parameter of a function; past the last is the buffer of varargs.
