@@ -22,7 +22,7 @@ func (s *Selector) run(dag *sdag.DAG, flow *analysis.Flow, set InstructionSet, c
 	s.DAG, s.set, s.Code = dag, set, code
 	s.current, s.origin, s.stretch = ir.NoValue, 0, 0
 	s.pending, s.shared, s.back, s.hoisted, s.alias = s.pending[:0], s.shared[:0], s.back[:0], s.hoisted[:0], s.alias[:0]
-	code.Reset(dag)
+	code.Reset(&dag.Func, dag.FrameNeeds)
 	code.DynamicStack = dag.MayContain(ir.OpDynAlloca)
 	set.BeginSelection(s)
 
@@ -147,7 +147,7 @@ func (s *Selector) selectNode(v ir.Value) {
 	case ir.OpFreeze, ir.OpPin:
 		s.Alias(v, s.Reg(s.Arg(v, 0)))
 	case ir.OpInvoke:
-		s.Code.Blocks[s.blocks[s.block].id].Pad = s.Signature(v).Pad
+		s.Code.Blocks[s.blocks[s.block].id].Pad = 1 + s.Signature(v).Pad
 		fallthrough
 	default:
 		s.set.Select(v)

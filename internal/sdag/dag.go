@@ -5,39 +5,12 @@ import "github.com/gollc/gollc/internal/ir"
 // DAG is a function whose types and operations are legal for a target.
 type DAG struct {
 	ir.Func
+	ir.FrameNeeds
 
 	// Own is the function's own signature. Params has one node for each of Own.Args.
 	Own *Signature
-	// Slots are the stack objects that OpSlot refers to.
-	Slots []StackObject
-	// Protected says that the function's attributes and objects call for a stack protector.
-	Protected bool
-	// Pads describes the landing pads that Signature.Pad refers to.
-	Pads []LandingPad
-	// TypeInfos lists the types that Pads mention. Selector value n stands for TypeInfos[n-1], and a
-	// nil entry catches everything.
-	TypeInfos []*ir.Global
 
 	signatures []*Signature // by the Aux of a call; the memory is reused
-}
-
-// StackObject is a local variable that stayed in memory.
-type StackObject struct {
-	Size  uint64
-	Align ir.Align
-	Array bool // an overflow could start here, so it belongs next to the stack protector
-}
-
-// LandingPad lists what a landingpad handles, in order.
-type LandingPad struct {
-	Cleanup bool
-	Clauses []Clause
-}
-
-// Clause is a catch of one type, or a filter of any number. Types are selector values.
-type Clause struct {
-	Filter bool
-	Types  []int
 }
 
 // Signature is a function's or a call's interface, with its values cut into legal parts.

@@ -46,21 +46,21 @@ func (b *Builder) invoke(v ir.Value) {
 
 // describePad returns the index in Pads of what a landingpad handles.
 func (b *Builder) describePad(v ir.Value) int {
-	pad := LandingPad{Cleanup: b.src.Node(v).Aux != 0}
+	pad := ir.LandingPad{Cleanup: b.src.Node(v).Aux != 0}
 	for _, clause := range b.src.Args(v) {
 		t := b.src.Type(clause)
 		if !t.IsComposite() {
-			pad.Clauses = append(pad.Clauses, Clause{Types: []int{b.typeID(clause)}})
+			pad.Clauses = append(pad.Clauses, ir.Clause{Types: []int{b.typeID(clause)}})
 			continue
 		}
-		filter := Clause{Filter: true}
+		filter := ir.Clause{Filter: true}
 		for i := range int(b.Module.Types.Get(t).Count()) {
 			filter.Types = append(filter.Types, b.typeID(b.src.Member(clause, i)))
 		}
 		pad.Clauses = append(pad.Clauses, filter)
 	}
-	same := func(other LandingPad) bool {
-		return other.Cleanup == pad.Cleanup && slices.EqualFunc(other.Clauses, pad.Clauses, func(x, y Clause) bool {
+	same := func(other ir.LandingPad) bool {
+		return other.Cleanup == pad.Cleanup && slices.EqualFunc(other.Clauses, pad.Clauses, func(x, y ir.Clause) bool {
 			return x.Filter == y.Filter && slices.Equal(x.Types, y.Types)
 		})
 	}

@@ -28,7 +28,7 @@ func (b *Builder) alloca(v ir.Value) val {
 	if overflow != 0 || size > maxStackObject {
 		b.refuse("a local variable is limited to %d bytes", uint64(maxStackObject))
 	}
-	object := StackObject{Size: max(size, 1), Align: align}
+	object := ir.StackObject{Size: max(size, 1), Align: align}
 	if attrs := b.Global.Attrs; attrs.Has(ir.AttrSSP | ir.AttrSSPStrong | ir.AttrSSPReq) {
 		object.Array = fixed > 1 || b.holdsArray(element, 0)
 		switch threshold := protectedBufferSize(attrs); {
@@ -47,11 +47,11 @@ func (b *Builder) alloca(v ir.Value) val {
 	}
 	slot := b.Node(host.slot).Aux
 	shared := &b.Slots[slot]
-	*shared = StackObject{max(shared.Size, object.Size), max(shared.Align, object.Align), shared.Array || object.Array}
+	*shared = ir.StackObject{Size: max(shared.Size, object.Size), Align: max(shared.Align, object.Align), Array: shared.Array || object.Array}
 	return b.single(t, b.Leaf(ir.OpSlot, t, slot))
 }
 
-func (b *Builder) newSlot(t ir.Type, object StackObject) ir.Value {
+func (b *Builder) newSlot(t ir.Type, object ir.StackObject) ir.Value {
 	b.Slots = append(b.Slots, object)
 	return b.Leaf(ir.OpSlot, t, uint64(len(b.Slots)-1))
 }
@@ -60,7 +60,7 @@ func (b *Builder) newSlot(t ir.Type, object StackObject) ir.Value {
 func (b *Builder) temporary(t ir.Type) place {
 	const stackAlign = 4 // more would realign the frame
 	align := min(b.Module.AlignOf(t), stackAlign)
-	slot := b.newSlot(b.plain(ir.Ptr), StackObject{Size: max(b.Module.SizeOf(t), 1), Align: align})
+	slot := b.newSlot(b.plain(ir.Ptr), ir.StackObject{Size: max(b.Module.SizeOf(t), 1), Align: align})
 	return place{slot, ir.Mem(0).WithAlign(align)}
 }
 

@@ -84,7 +84,7 @@ func (p *printer) layOutFrame(code *mir.Func) {
 	f.addAll(changed&vectorRegs, either(g.own.wholeVectors, viewQ, viewD))
 
 	end := int64(code.PlaceSlots(code.Outgoing))
-	if code.DAG.Protected {
+	if code.Protected {
 		f.guard = (end + 7) &^ 7
 		end = f.guard + 8
 	}
@@ -92,7 +92,7 @@ func (p *printer) layOutFrame(code *mir.Func) {
 	if align := g.frameAlign(); align > stackAlign {
 		f.realign = align
 	} else if last := len(f.saves) - 1; last >= 0 && f.saves[last].high == f.saves[last].low && f.saves[last].view != viewQ &&
-		end <= 8 && align <= 3 && !code.DAG.Protected && !code.DynamicStack {
+		end <= 8 && align <= 3 && !code.Protected && !code.DynamicStack {
 		code.PlaceSlots(8) // beside a register that has no partner
 		f.locals = 0
 	}

@@ -192,7 +192,7 @@ func (p *printer) loadFromGOT(r mir.PReg, symbol mir.Operand) {
 }
 
 func (p *printer) symbolAddress(r mir.PReg, symbol mir.Operand) {
-	dag := &p.Func.DAG.Func
+	dag := p.Func.DAG
 	local := p.IsLocalLeaf(dag, symbol.Value())
 	var rest int64 // the offset that no relocation can carry
 	if dag.Op(symbol.Value()) == ir.OpGlobal {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
-	"github.com/gollc/gollc/internal/sdag"
 	"github.com/gollc/gollc/internal/triple"
 )
 
@@ -46,7 +45,7 @@ func isInvoke(f *mir.Func, b mir.BlockID) bool {
 func (p *Printer) beginExceptions(g *ir.Global) bool {
 	t := &p.lsda
 	t.wanted = false
-	if g.Personality == ir.NoValue || len(p.Func.DAG.Pads) == 0 {
+	if g.Personality == ir.NoValue || len(p.Func.Pads) == 0 {
 		return false
 	}
 	for _, b := range p.Func.Order {
@@ -56,7 +55,7 @@ func (p *Printer) beginExceptions(g *ir.Global) bool {
 		}
 	}
 	t.sites, t.gap, t.actions, t.filters = t.sites[:0], false, t.actions[:0], t.filters[:0]
-	t.byPad = ir.Cleared(t.byPad, len(p.Func.DAG.Pads))
+	t.byPad = ir.Cleared(t.byPad, len(p.Func.Pads))
 	t.chains = nil
 	return t.wanted
 }
@@ -87,7 +86,7 @@ func (p *Printer) callSite(in *mir.Instr, last bool) {
 		p.target.Instr(in)
 		return
 	}
-	site := callSite{pad: p.Succ(1), action: t.action(p.Func.DAG, p.Func.Blocks[p.Block].Pad), afterGap: t.gap}
+	site := callSite{pad: p.Succ(1), action: t.action(p.Func, p.Func.Blocks[p.Block].Pad-1), afterGap: t.gap}
 	n := len(t.sites) - 1
 	if n < 0 || t.gap || t.sites[n].pad != site.pad || t.sites[n].action != site.action {
 		site.begin = p.here()
@@ -100,8 +99,8 @@ func (p *Printer) callSite(in *mir.Instr, last bool) {
 
 // action returns the call-site table's entry for a landing pad: 0 for a cleanup, or else 1 + the
 // offset of the pad's first record.
-func (t *exceptionTable) action(dag *sdag.DAG, index int) int {
-	pad := &dag.Pads[index]
+func (t *exceptionTable) action(f *mir.Func, index int) int {
+	pad := &f.Pads[index]
 	if len(pad.Clauses) == 0 {
 		return 0
 	}
@@ -131,7 +130,7 @@ func (t *exceptionTable) action(dag *sdag.DAG, index int) int {
 	return action
 }
 
-func (t *exceptionTable) selector(clause sdag.Clause) int {
+func (t *exceptionTable) selector(clause ir.Clause) int {
 	if !clause.Filter {
 		return clause.Types[0]
 	}
@@ -171,7 +170,7 @@ func (p *Printer) exceptionTable(g *ir.Global) {
 	p.callSiteTable()
 	p.byteList(t.actions)
 	p.align(2)
-	for _, info := range slices.Backward(p.Func.DAG.TypeInfos) {
+	for _, info := range slices.Backward(p.Func.TypeInfos) {
 		p.typeInfo(info)
 	}
 	p.Place(typesEnd)

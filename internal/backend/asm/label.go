@@ -79,7 +79,7 @@ func (p *Printer) Label(b mir.BlockID) *Writer {
 // Address writes a KindLeaf, KindPool or KindTable operand: its symbol, a suffix such as
 // "@GOTPCREL" or "@PAGE", and its offset.
 func (p *Printer) Address(o mir.Operand, suffix string) *Writer {
-	dag, offset := &p.Func.DAG.Func, o.Imm
+	dag, offset := p.Func.DAG, o.Imm
 	switch {
 	case o.Kind == mir.KindPool:
 		p.poolLabel(o.ID)

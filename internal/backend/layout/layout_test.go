@@ -7,7 +7,6 @@ import (
 
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
-	"github.com/gollc/gollc/internal/sdag"
 )
 
 const (
@@ -30,9 +29,9 @@ type sketch struct {
 }
 
 func build(blocks ...sketch) *mir.Func {
-	f, dag := &mir.Func{}, &sdag.DAG{}
+	f, dag := &mir.Func{}, &ir.Func{}
 	dag.Global = &ir.Global{Function: &ir.Function{Attrs: &ir.FuncAttrs{}}}
-	f.Reset(dag)
+	f.Reset(dag, ir.FrameNeeds{})
 	for range blocks {
 		f.NewBlock()
 	}

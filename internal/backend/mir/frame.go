@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/gollc/gollc/internal/ir"
-	"github.com/gollc/gollc/internal/sdag"
 )
 
 // SlotID is an index into [Frame.Slots].
@@ -13,7 +12,7 @@ type SlotID uint32
 
 // Slot is a piece of the stack.
 type Slot struct {
-	sdag.StackObject
+	ir.StackObject
 	// Incoming marks a slot among the caller's stack arguments, whose Offset counts from the first.
 	Incoming bool
 	// Offset of any other slot counts up from the stack pointer, as the prologue leaves it.
@@ -27,6 +26,7 @@ type Frame struct {
 	// Selection sets these.
 	Outgoing     uint64 // bytes of stack arguments in the largest call
 	HasCalls     bool
+	Protected    bool   // it has a stack protector
 	DynamicStack bool   // the stack pointer moves, as for a dynamic alloca
 	ReturnsTwice bool   // it calls setjmp or the like, so no two values may share a slot
 	Reserved     RegSet // registers that allocation must leave alone, such as a frame pointer
@@ -40,13 +40,13 @@ type Frame struct {
 
 // NewSlot adds a slot for local use.
 func (f *Frame) NewSlot(size uint64, align ir.Align) SlotID {
-	f.Slots = append(f.Slots, Slot{StackObject: sdag.StackObject{Size: size, Align: align}})
+	f.Slots = append(f.Slots, Slot{StackObject: ir.StackObject{Size: size, Align: align}})
 	return SlotID(len(f.Slots) - 1)
 }
 
 // NewIncomingSlot adds a slot that stands for a stack argument.
 func (f *Frame) NewIncomingSlot(offset int64, size uint64) SlotID {
-	f.Slots = append(f.Slots, Slot{StackObject: sdag.StackObject{Size: size}, Incoming: true, Offset: offset})
+	f.Slots = append(f.Slots, Slot{StackObject: ir.StackObject{Size: size}, Incoming: true, Offset: offset})
 	return SlotID(len(f.Slots) - 1)
 }
 

@@ -3,7 +3,6 @@ package mir
 import (
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/mc"
-	"github.com/gollc/gollc/internal/sdag"
 )
 
 // BlockID is an index into [Func.Blocks]. Block 0 is the entry.
@@ -34,7 +33,7 @@ type Block struct {
 	LoopHeader   BlockID // of the innermost loop that holds the block, if LoopDepth > 0
 	Name         string  // in the input, for a comment
 	Taken        int     // as in ir.BlockData
-	Pad          int     // if the block ends in an invoke, an index into DAG.Pads
+	Pad          int     // 0, or 1 + an index into Func.Pads: its last call is an invoke, which unwinds to Succs[1]
 
 	// Layout sets the rest.
 	Aligned bool // the top of a hot loop
@@ -56,7 +55,10 @@ type PoolEntry struct {
 
 // Func is a function in machine instructions.
 type Func struct {
-	DAG *sdag.DAG // what it was selected from; holds the constants that KindLeaf names
+	DAG *ir.Func // what it was selected from; holds the constants that KindLeaf names
+	// Pads and TypeInfos are as in [ir.FrameNeeds].
+	Pads      []ir.LandingPad
+	TypeInfos []*ir.Global
 
 	Blocks    []Block   // from selection, in reverse postorder
 	Order     []BlockID // from layout: the live blocks as they are printed
@@ -80,7 +82,8 @@ type Func struct {
 }
 
 // Reset empties f, keeping its memory. Its first slots are the DAG's, with the same numbers.
-func (f *Func) Reset(dag *sdag.DAG) {
+func (f *Func) Reset(dag *ir.Func, needs ir.FrameNeeds) {
+	f.Pads, f.TypeInfos = needs.Pads, needs.TypeInfos
 	f.DAG, f.Prologue, f.Steps, f.NumTemps = dag, 0, f.Steps[:0], 0
 	f.Blocks, f.Order, f.Instrs, f.Constants = f.Blocks[:0], f.Order[:0], f.Instrs[:0], f.Constants[:0]
 	f.VRegs = append(f.VRegs[:0], VRegInfo{})
@@ -88,8 +91,8 @@ func (f *Func) Reset(dag *sdag.DAG) {
 		delete(f.pooled, entry)
 	}
 	f.Tables, f.Pool, f.operands, f.phiArgs = f.Tables[:0], f.Pool[:0], f.operands[:0], f.phiArgs[:0]
-	f.Frame = Frame{Slots: f.Slots[:0], order: f.order}
-	for _, object := range dag.Slots {
+	f.Frame = Frame{Slots: f.Slots[:0], Protected: needs.Protected, order: f.order}
+	for _, object := range needs.Slots {
 		f.Slots = append(f.Slots, Slot{StackObject: object})
 	}
 }

@@ -43,7 +43,7 @@ const (
 // Find returns a block, in no loop, that dominates all that need the frame; or else the entry.
 // An instruction needs the frame if it calls, names a slot, or touches one of the given registers.
 func (w *Wrapper) Find(f *Func, saved RegSet) BlockID {
-	if f.DynamicStack || f.ReturnsTwice || f.DAG.Protected || len(f.Blocks) > maxWrappedBlocks || len(f.Blocks) == 1 || f.needsFrame(0, saved) {
+	if f.DynamicStack || f.ReturnsTwice || f.Protected || len(f.Blocks) > maxWrappedBlocks || len(f.Blocks) == 1 || f.needsFrame(0, saved) {
 		return 0
 	}
 	w.findDominators(f)

@@ -176,7 +176,7 @@ func (g *generator) operand(o mir.Operand) {
 
 // constant writes a number, or a symbol without its offset, which it returns.
 func (g *generator) constant(v ir.Value) (offset int64) {
-	f := &g.code.DAG.Func
+	f := g.code.DAG
 	switch t := f.Type(v); {
 	case f.Op(v) == ir.OpGlobal:
 		named, offset := f.GlobalRef(v)

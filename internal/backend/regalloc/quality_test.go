@@ -4,13 +4,14 @@ import (
 	"testing"
 
 	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/ir"
 )
 
 // interpreter fills f with a loop of handlers. Each reads more values than there are callee-saved
 // registers, and on a rare path makes a call.
 func interpreter(f *mir.Func, handlers int) {
 	const hot, rare = 100, 0.001
-	f.Reset(f.DAG)
+	f.Reset(f.DAG, ir.FrameNeeds{})
 	f.CalleeSaved, f.HasCalls = calleeSaved, true
 	for range 2 + 3*handlers {
 		f.NewBlock()

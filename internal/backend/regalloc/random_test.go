@@ -6,7 +6,6 @@ import (
 
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
-	"github.com/gollc/gollc/internal/sdag"
 )
 
 // The test machine has few registers, so that small functions spill.
@@ -38,9 +37,9 @@ var (
 )
 
 func newFunc() *mir.Func {
-	f, dag := &mir.Func{}, &sdag.DAG{}
+	f, dag := &mir.Func{}, &ir.Func{}
 	dag.Sites = []ir.Site{{Pos: 7}}
-	f.Reset(dag)
+	f.Reset(dag, ir.FrameNeeds{})
 	f.CalleeSaved, f.HasCalls = calleeSaved, true
 	return f
 }

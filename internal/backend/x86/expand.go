@@ -195,7 +195,7 @@ func (p *printer) leave() {
 
 // symbolAddress puts the address of a global, a runtime symbol or a block in a register.
 func (p *printer) symbolAddress(result operand, leaf mir.Operand) {
-	dag, offset := &p.Func.DAG.Func, int64(0)
+	dag, offset := p.Func.DAG, int64(0)
 	if dag.Op(leaf.Value()) == ir.OpGlobal {
 		_, inner := dag.GlobalRef(leaf.Value())
 		offset = int64(inner)
