@@ -1,5 +1,7 @@
 package mc
 
+import "math/bits"
+
 // Opcode is a row of a CPU's instruction table.
 type Opcode uint16
 
@@ -38,7 +40,8 @@ type Inst struct {
 // from their own address. With the variant, it decides the relocation in each format.
 type FixupKind uint8
 
-// The fixups of data, and of x86-64's instructions. A relative one counts from its own first byte.
+// The fixups of data, and of x86-64's instructions. A relative one counts from its own first byte,
+// so the encoder takes the rest of the instruction off its offset: -4 for a call.
 const (
 	Data8 FixupKind = iota + 1
 	Data16
@@ -74,6 +77,23 @@ const (
 	Marker // fills nothing in, and only tells the linker of the instruction
 )
 
+// DataOfSize returns the fixup for an absolute value of 1, 2, 4 or 8 bytes.
+func DataOfSize(size int) FixupKind { return Data8 + FixupKind(bits.TrailingZeros(uint(size))) }
+
+// Size returns the number of bytes that hold a fixup's bits.
+func (k FixupKind) Size() int {
+	switch {
+	case k <= Relative64:
+		return 1 << ((k - Data8) % 4)
+	case k == Marker:
+		return 0
+	}
+	return 4
+}
+
+// IsRelative reports whether a fixup counts from its own address, or for Page21 its own page.
+func (k FixupKind) IsRelative() bool { return Relative8 <= k && k <= Page21 && k != Signed32 }
+
 // Fixup is a place in code or data that waits for the value of an expression.
 type Fixup struct {
 	Expr
@@ -97,10 +117,11 @@ type Names interface {
 type InstructionSet interface {
 	// AppendText appends an instruction as assembly, from its indentation to before the line's end.
 	AppendText(out []byte, in *Inst, names Names) []byte
-	// Encode appends an instruction in its shortest form. A branch that has forms of two lengths
+	// Encode appends an instruction in its shortest form, with zeros where its fixups go. A branch that has forms of two lengths
 	// gets the long one; see ShortBranch.
 	Encode(code *Code, in *Inst)
 	// ShortBranch returns the first byte of in's form with a one-byte displacement, if it has one.
+	// It is asked only of an instruction for which Encode made one fixup, a Call32 or Relative32.
 	ShortBranch(in *Inst) (opcode byte, ok bool)
 	// AppendNops appends size bytes of the fewest instructions that do nothing.
 	AppendNops(out []byte, size int) []byte

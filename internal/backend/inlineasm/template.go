@@ -50,7 +50,7 @@ func Expand(out []byte, template string, c *Context) ([]byte, error) {
 		case next == ')':
 			out = append(out, '}')
 		case next == '$' || next == '|':
-			if keep {
+			if keep && (next == '|' || c.Dialect == 0) { // Intel's immediates have no $, though clang writes one
 				out = append(out, next)
 			}
 		default:

@@ -1,0 +1,157 @@
+package emit
+
+import (
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc"
+)
+
+// relocatable is all that a linker can compute: plus - minus + offset. The two symbols are constants
+// of the module, or NoValue.
+type relocatable struct {
+	plus, minus ir.Value
+	offset      int64 // of a number: zero-extended
+}
+
+func (r relocatable) isNumber() bool { return r.plus == ir.NoValue && r.minus == ir.NoValue }
+
+// evaluate reduces a scalar constant expression, or refuses it.
+func (e *emitter) evaluate(v ir.Value) relocatable {
+	value := e.reduce(v)
+	if value.isNumber() {
+		value.offset &= int64(ir.LowBits(e.IR.BitsOf(e.IR.Consts.Type(v))))
+	}
+	return value
+}
+
+func (e *emitter) reduce(v ir.Value) relocatable {
+	consts := &e.IR.Consts
+	switch op := consts.Op(v); op {
+	case ir.OpConst:
+		return relocatable{offset: int64(consts.Word(v, 0))}
+	case ir.OpUndef, ir.OpPoison:
+		return relocatable{}
+	case ir.OpGlobal, ir.OpBlockAddress, ir.OpDSOLocalEquivalent:
+		return relocatable{plus: v}
+	case ir.OpNoCFI, ir.OpBitcast, ir.OpAddrSpaceCast, ir.OpPtrToInt, ir.OpPtrToAddr, ir.OpIntToPtr, ir.OpTrunc:
+		return e.evaluate(consts.Arg(v, 0))
+	case ir.OpZExt:
+		return relocatable{offset: e.number(consts.Arg(v, 0))}
+	case ir.OpGEP:
+		value := e.evaluate(consts.Arg(v, 0))
+		value.offset += e.elementOffset(v)
+		return value
+	case ir.OpAdd, ir.OpSub:
+		if e.IR.BitsOf(consts.Type(v)) <= 64 {
+			return e.sum(v, op == ir.OpSub)
+		}
+	case ir.OpSExt, ir.OpMul, ir.OpShl, ir.OpLShr, ir.OpAnd, ir.OpOr, ir.OpXor:
+		if e.IR.BitsOf(consts.Type(v)) <= 64 {
+			return relocatable{offset: e.arithmetic(v)}
+		}
+	}
+	e.refuseExpression()
+	return relocatable{}
+}
+
+func (e *emitter) refuseExpression() {
+	e.refuse("the linker cannot compute this initialiser: it takes only an address, less another, plus a number")
+}
+
+func (e *emitter) number(v ir.Value) int64 {
+	value := e.evaluate(v)
+	if !value.isNumber() {
+		e.refuseExpression()
+	}
+	return value.offset
+}
+
+func (e *emitter) signedNumber(v ir.Value) int64 {
+	return ir.SignExtend(uint64(e.number(v)), e.IR.BitsOf(e.IR.Consts.Type(v)))
+}
+
+func (e *emitter) arithmetic(v ir.Value) int64 {
+	consts := &e.IR.Consts
+	if consts.Op(v) == ir.OpSExt {
+		return e.signedNumber(consts.Arg(v, 0))
+	}
+	x, y := e.number(consts.Arg(v, 0)), e.number(consts.Arg(v, 1))
+	switch consts.Op(v) {
+	case ir.OpMul:
+		return x * y
+	case ir.OpShl:
+		return x << uint64(y)
+	case ir.OpLShr:
+		return int64(uint64(x) >> uint64(y))
+	case ir.OpAnd:
+		return x & y
+	case ir.OpOr:
+		return x | y
+	}
+	return x ^ y
+}
+
+func (e *emitter) sum(v ir.Value, subtract bool) relocatable {
+	consts := &e.IR.Consts
+	a, b := e.evaluate(consts.Arg(v, 0)), e.evaluate(consts.Arg(v, 1))
+	if subtract {
+		b = relocatable{b.minus, b.plus, -b.offset}
+	}
+	if a.plus == b.minus {
+		a.plus, b.minus = ir.NoValue, ir.NoValue
+	}
+	if a.minus == b.plus {
+		a.minus, b.plus = ir.NoValue, ir.NoValue
+	}
+	if a.plus != ir.NoValue && b.plus != ir.NoValue || a.minus != ir.NoValue && b.minus != ir.NoValue {
+		e.refuseExpression()
+	}
+	offset := ir.SignExtend(uint64(a.offset+b.offset), e.IR.BitsOf(consts.Type(v)))
+	return relocatable{max(a.plus, b.plus), max(a.minus, b.minus), offset}
+}
+
+// elementOffset returns the bytes that a getelementptr adds to its base.
+func (e *emitter) elementOffset(gep ir.Value) (offset int64) {
+	consts := &e.IR.Consts
+	t := consts.Node(gep).SourceType()
+	for i, arg := range consts.Args(gep)[1:] {
+		index := e.signedNumber(arg)
+		if i > 0 && t.IsComposite() {
+			c := e.IR.Types.Get(t)
+			offset += int64(e.IR.OffsetOf(c, uint64(index)))
+			t = c.Member(uint64(index))
+			continue
+		}
+		if i > 0 {
+			t = t.Elem()
+		}
+		offset += index * int64(e.IR.SizeOf(t))
+	}
+	return offset
+}
+
+// expression returns a value in terms of symbols.
+func (e *emitter) expression(value relocatable) mc.Expr {
+	switch {
+	case value.isNumber():
+		return mc.Number(value.offset)
+	case value.plus == ir.NoValue:
+		e.refuseExpression()
+	case value.minus == ir.NoValue:
+		return mc.At(e.term(value.plus, false)).Plus(value.offset)
+	}
+	distance := mc.Distance(e.term(value.minus, true), e.term(value.plus, true)).Plus(value.offset)
+	if g := e.globalOf(value.plus); e.IR.Consts.Op(value.plus) == ir.OpDSOLocalEquivalent && !e.IsLocal(g) && !e.machO {
+		return distance.As(mc.PLT)
+	}
+	return distance
+}
+
+func (e *emitter) term(v ir.Value, relative bool) mc.Symbol {
+	switch consts := &e.IR.Consts; {
+	case consts.Op(v) == ir.OpBlockAddress:
+		return e.takenLabel(consts, v)
+	case relative:
+		return e.Symbol(e.globalOf(v))
+	}
+	return e.globals[e.globalOf(v).ID].symbol
+}

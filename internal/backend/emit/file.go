@@ -1,0 +1,167 @@
+package emit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc"
+	"github.com/gollc/gollc/internal/triple"
+)
+
+// The header and the footer are numbered after the functions.
+func (m *Module) headerEmitter() *emitter { return m.newEmitter(m.functions) }
+func (m *Module) footerEmitter() *emitter { return m.newEmitter(m.functions + 1) }
+
+func (m *Module) newEmitter(piece uint32) *emitter {
+	return &emitter{Module: m, Scope: mc.Scope{Table: m.table, Piece: piece}}
+}
+
+// Header appends the assembly that comes before the functions.
+func (m *Module) Header(out []byte, _ []bool) []byte {
+	e := m.headerEmitter()
+	e.beginText(out, false)
+	e.header(e.copyModuleAssembly)
+	e.text.Speak(m.IntelSyntax)
+	return e.text.Buf
+}
+
+func (e *emitter) header(moduleAssembly func()) {
+	if e.machO {
+		e.buildVersion()
+	} else if name := e.IR.SourceFilename; name != "" && !strings.Contains(name, "\x00") {
+		e.Out.Note(mc.Note{Kind: mc.FileName, Text: name[strings.LastIndexByte(name, '/')+1:]})
+	}
+	if len(e.IR.Asm) > 0 {
+		e.Out.Enter(e.plainSection(kindText))
+		moduleAssembly()
+	}
+	if e.sources != nil {
+		for i, path := range e.sources.Paths() {
+			e.Out.SourceFile(uint32(i+1), path)
+		}
+	}
+}
+
+func (e *emitter) buildVersion() {
+	version, platform := e.Triple.Version, string(e.Triple.OS)
+	if version[0] == 0 {
+		return
+	}
+	if e.Triple.Arch == triple.AArch64 && e.Triple.OS == triple.MacOS && version[0] < 11 {
+		version = triple.Version{11} // the first release for ARM64
+	}
+	if e.Triple.Simulator {
+		platform += "simulator"
+	}
+	e.Out.Note(mc.Note{Kind: mc.BuildVersion, Text: platform, Version: version})
+}
+
+// Footer appends the assembly for the variables and all else that comes after the functions. live,
+// indexed by GlobalID, tells which globals are emitted or referred to.
+func (m *Module) Footer(out []byte, live []bool) []byte {
+	e := m.footerEmitter()
+	e.beginText(out, m.IntelSyntax)
+	e.text.Speak(false) // in AT&T's syntax no symbol can be taken for a register
+	e.footer(live)
+	return e.text.Buf
+}
+
+func (e *emitter) footer(live []bool) {
+	for _, g := range e.IR.Globals {
+		if live[g.ID] {
+			e.global(g)
+		}
+	}
+	e.structors("llvm.global_ctors", ".init_array", mc.MachOSection("__DATA,__mod_init_func", mc.InitFunctions, 0))
+	e.structors("llvm.global_dtors", ".fini_array", mc.MachOSection("__DATA,__mod_term_func", mc.TermFunctions, 0))
+	e.linkerNotes()
+	if e.sources != nil {
+		e.debugInfo(live)
+	}
+	if e.machO {
+		e.Out.Note(mc.Note{Kind: mc.SubsectionsViaSymbols})
+	} else {
+		e.Out.Enter(elfSection(".note.GNU-stack", mc.ProgBits, 0))
+	}
+}
+
+// isSpecial reports whether a global speaks to the compiler and has no place in the output.
+func isSpecial(g *ir.Global) bool {
+	return g.Section == "llvm.metadata" || strings.HasPrefix(g.Name, "llvm.") && (g.Linkage == ir.Appending || !g.Defined)
+}
+
+func (e *emitter) global(g *ir.Global) {
+	e.at = g.Pos
+	switch {
+	case isSpecial(g):
+		return
+	case !isEmitted(g):
+		e.declare(g)
+	case g.Kind == ir.GlobalVariable:
+		e.variable(g)
+	case g.Kind != ir.GlobalFunction:
+		e.alias(g)
+	}
+	if e.machO && e.globals[g.ID].retained {
+		e.Out.Declare(e.globals[g.ID].symbol, mc.NoDeadStrip)
+	}
+	if e.stubbed[g.ID].Load() {
+		e.defineStub(g)
+	}
+}
+
+// alias writes an alias or an ifunc.
+func (e *emitter) alias(g *ir.Global) {
+	info, value, base := &e.globals[g.ID], e.evaluate(g.Init), e.globalOf(g.Init)
+	if g.Kind == ir.GlobalIFunc && e.machO {
+		e.refuse("Mach-O has no ifuncs; call through a function pointer")
+	}
+	e.declare(g)
+	switch {
+	case g.Kind == ir.GlobalIFunc:
+		e.symbolType(g, mc.IFuncType)
+	case e.machO && value.offset != 0:
+		e.Out.Declare(info.symbol, mc.AltEntry)
+	}
+	for _, symbol := range slices.Compact([]mc.Symbol{info.symbol, info.direct}) {
+		e.Out.Assign(symbol, e.expression(value))
+	}
+	if !e.machO && e.IR.Sized(g.Type) && (base == nil || base.Kind != ir.GlobalFunction) {
+		e.Out.Size(info.symbol, mc.Number(int64(e.IR.SizeOf(g.Type))))
+	}
+}
+
+// structors writes the list of constructors or of destructors.
+func (e *emitter) structors(list, onELF string, onMachO mc.Section) {
+	const defaultPriority = 65535
+	consts := &e.IR.Consts
+	entries := slices.DeleteFunc(slices.Clone(e.listed(list)), func(v ir.Value) bool {
+		return consts.Op(v) != ir.OpAggregate || len(consts.Args(v)) < 2 || consts.IsZero(consts.Arg(v, 1))
+	})
+	priority := func(entry ir.Value) uint64 { return min(consts.Word(consts.Arg(entry, 0), 0), defaultPriority) }
+	slices.SortStableFunc(entries, func(a, b ir.Value) int { return cmp.Compare(priority(a), priority(b)) })
+	for _, entry := range entries {
+		e.at = e.IR.ByName[list].Pos
+		s := mc.ELFSection(onELF)
+		if priority(entry) != defaultPriority {
+			s.Name = fmt.Sprintf("%s.%d", onELF, priority(entry))
+		}
+		if fields := consts.Args(entry); len(fields) > 2 {
+			// The entry belongs with the object that it sets up, and goes if that does.
+			if key := e.globalOf(fields[2]); key != nil && !isEmitted(key) {
+				continue
+			} else if key != nil {
+				join(&s, key.Comdat)
+			}
+		}
+		if e.machO {
+			s = onMachO
+		}
+		e.Out.Enter(s)
+		e.align(3)
+		e.constant(consts.Arg(entry, 1))
+	}
+}

@@ -1,0 +1,314 @@
+package emit
+
+import (
+	"encoding/binary"
+
+	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc"
+	"github.com/gollc/gollc/internal/triple"
+)
+
+// Target turns what its late passes leave into machine instructions, and decides nothing.
+type Target interface {
+	// Instr gives one instruction to [Printer.Out], with [Printer.Expr] for its symbols, or else gives
+	// inline assembly to [Printer.Assembly]. It is not shown a Nop, Receive, Label or Unwind. It must
+	// change nothing, since a function may be written twice.
+	Instr(in *mir.Instr)
+}
+
+// Printer is one worker's workspace for writing functions. It has the methods of [Module].
+type Printer struct {
+	emitter
+	Func  *mir.Func
+	Block mir.BlockID // the one being written
+	// LoopAlign is the alignment of the blocks that layout marks as Aligned.
+	LoopAlign ir.Align
+
+	target   Target
+	section  mc.Section // of the code
+	position []uint32   // by BlockID: its index in Func.Order
+	placed   []bool     // by index in TakenBlocks
+	temps    uint32
+	frame    frameTracker
+	lsda     exceptionTable
+	lines    Lines
+	inBody   bool // the line table has marked the end of the prologue
+	assembly assemblyState
+}
+
+// NewPrinter returns a workspace that writes instructions with target.
+func (m *Module) NewPrinter(target Target) *Printer {
+	p := &Printer{emitter: *m.newEmitter(0), target: target, lines: Lines{Files: m.sources}}
+	if m.Triple.Arch == triple.X86_64 {
+		p.LoopAlign = 4
+	}
+	return p
+}
+
+// Print appends the assembly for a function, with its constants and tables.
+func (p *Printer) Print(out []byte, f *mir.Func) []byte {
+	p.turnTo(f)
+	p.beginText(out, p.IntelSyntax)
+	p.function()
+	return p.text.Buf
+}
+
+// turnTo makes f the function whose labels are meant.
+func (p *Printer) turnTo(f *mir.Func) {
+	g := f.DAG.Global
+	p.Func, p.at, p.Scope.Piece = f, g.Pos, p.globals[g.ID].number
+	p.position = ir.Cleared(p.position, len(f.Blocks))
+	for i, b := range f.Order {
+		p.position[b] = uint32(i)
+	}
+}
+
+func (p *Printer) function() {
+	f, g := p.Func, p.Func.DAG.Global
+	p.temps, p.placed = uint32(f.NumTemps), ir.Cleared(p.placed, len(g.TakenBlocks))
+	for _, table := range f.Tables {
+		for _, e := range f.Blocks[table.Block].Succs {
+			f.Blocks[e.Block].Labeled = true
+		}
+	}
+	p.pool()
+	p.beginFunction(g)
+	for _, p.Block = range f.Order {
+		p.block()
+	}
+	p.endFunction(g)
+}
+
+// Expr returns the value of an operand that is a number, constant, table, block or label.
+func (p *Printer) Expr(o mir.Operand) mc.Expr {
+	e := mc.Number(o.Imm)
+	switch dag := p.Func.DAG; {
+	case o.Kind == mir.KindBlock:
+		e.Symbol = p.blockLabel(mir.BlockID(o.ID))
+	case o.Kind == mir.KindTemp:
+		e.Symbol = mc.TempLabel.Label(o.ID)
+	case o.Kind == mir.KindPool:
+		e.Symbol = mc.PoolLabel.Label(o.ID)
+	case o.Kind == mir.KindTable:
+		e.Symbol = mc.TableLabel.Label(o.ID)
+	case o.Kind != mir.KindLeaf:
+	case dag.Op(o.Value()) == ir.OpGlobal:
+		g, offset := dag.GlobalRef(o.Value())
+		e.Symbol, e.Offset = p.Symbol(g), e.Offset+int64(offset)
+	case dag.Op(o.Value()) == ir.OpBlockAddress:
+		e.Symbol = p.takenLabel(dag, o.Value())
+	default:
+		e.Symbol = p.Runtime(dag.Text(o.Value()))
+	}
+	return e
+}
+
+// blockLabel names a block. One that is written later gets a label even if layout thought it needed none.
+func (p *Printer) blockLabel(b mir.BlockID) mc.Symbol {
+	p.Func.Blocks[b].Labeled = true
+	return mc.BlockLabel.Label(p.position[b])
+}
+
+func (p *Printer) newTemp() mc.Symbol {
+	p.temps++
+	return mc.TempLabel.Label(p.temps - 1)
+}
+
+// here defines a new label.
+func (p *Printer) here() mc.Symbol {
+	label := p.newTemp()
+	p.Out.Define(label)
+	return label
+}
+
+func (p *Printer) beginFunction(g *ir.Global) {
+	p.section = p.sectionOf(g, kindText)
+	p.Out.Enter(p.section)
+	if r := p.remarks; r != nil {
+		r.Remark(len(r.Buf)).Str("-- Begin function ").Str(forComment(g.Name)).End()
+	}
+	p.declare(g)
+	p.align(p.functionAlign(g))
+	p.symbolType(g, mc.FunctionType)
+	p.prefixData(g)
+	p.defineGlobal(g)
+	p.inBody = false
+	if row, known := p.lines.Begin(g); known {
+		p.Out.Row(row)
+	}
+	if p.beginExceptions(g) || p.lines.active {
+		p.Out.Define(mc.BeginLabel.Label(p.Scope.Piece))
+	}
+	p.beginFrame(g)
+	if g.Prologue != ir.NoValue {
+		p.padded(g.Prologue, p.IR.SizeOf(p.IR.Consts.Type(g.Prologue)))
+	}
+}
+
+// functionAlign is at least that of the function's loops, so that its bytes do not depend on its place.
+func (p *Printer) functionAlign(g *ir.Global) ir.Align {
+	align := max(g.Align, 2)
+	if p.Triple.Arch == triple.X86_64 && g.Attrs.Has(ir.AttrOptSize|ir.AttrMinSize) {
+		align = g.Align
+	} else if p.Triple.Arch == triple.X86_64 {
+		align = max(g.Align, 4)
+	}
+	for i := 0; align < p.LoopAlign && i < len(p.Func.Order); i++ {
+		if p.Func.Blocks[p.Func.Order[i]].Aligned {
+			align = p.LoopAlign
+		}
+	}
+	return align
+}
+
+// prefixData writes what lies just before a function: its own data, and then the signature that
+// -fsanitize=function checks at indirect calls.
+func (p *Printer) prefixData(g *ir.Global) {
+	signature := g.Attached("func_sanitize")
+	if g.Prefix == ir.NoValue && signature == 0 {
+		return
+	}
+	if p.machO {
+		// The linker must not part the data from the function.
+		p.Out.Define(mc.PrefixLabel.Label(p.Scope.Piece))
+		p.Out.Declare(p.globals[g.ID].symbol, mc.AltEntry)
+	}
+	if g.Prefix != ir.NoValue {
+		p.padded(g.Prefix, p.IR.SizeOf(p.IR.Consts.Type(g.Prefix)))
+	}
+	if signature != 0 {
+		for _, word := range p.IR.Meta.Node(signature, nil).Fields {
+			p.integer(uint64(uint32(word.Int)), 4)
+		}
+	}
+}
+
+func (p *Printer) block() {
+	block := &p.Func.Blocks[p.Block]
+	if block.Aligned {
+		p.align(p.LoopAlign)
+	}
+	if block.Taken != 0 {
+		p.placeTaken(block.Taken - 1)
+	}
+	p.blockHeading(block)
+	p.enterFrame(block.Framed && p.Block != p.Func.Prologue)
+	code := p.Func.Code(p.Block)
+	for i := range code {
+		switch in := &code[i]; in.Op {
+		case mir.Nop, mir.Receive:
+		case mir.Label:
+			p.Out.Define(mc.TempLabel.Label(uint32(in.Aux)))
+		case mir.Unwind:
+			p.step(p.Func.Steps[in.Aux])
+		default:
+			if p.lines.active {
+				p.locate(in)
+			}
+			p.trace(in.Origin)
+			if in.Flags&mir.Calls != 0 && p.lsda.wanted {
+				p.call(in, code[i+1:])
+			} else {
+				p.target.Instr(in)
+			}
+		}
+	}
+	p.trace(0)
+}
+
+func (p *Printer) trace(origin ir.Origin) {
+	if p.Func.Trace != nil && p.text != nil {
+		p.Func.Trace.Add(len(p.text.Buf), origin, ir.NoValue)
+	}
+}
+
+func (p *Printer) blockHeading(block *mir.Block) {
+	r, start := p.remarks, 0
+	if r != nil {
+		start = len(r.Buf)
+	}
+	if block.Labeled {
+		p.Out.Define(p.blockLabel(p.Block))
+	} else if r != nil {
+		r.Comment().Str("%bb.").Uint(uint64(p.position[p.Block])).Byte(':').End()
+	}
+	if r != nil && block.Name != "" {
+		r.Remark(start).Byte('%').Str(forComment(block.Name)).End()
+	}
+}
+
+// locate adds a row to the line table. The prologue has no place in the source, so the first row ends it.
+func (p *Printer) locate(in *mir.Instr) {
+	row, moved := p.lines.Advance(p.Func.DAG.Sites[in.Origin].Loc)
+	if !moved {
+		return
+	}
+	if !p.inBody {
+		p.inBody, row.Flags = true, mc.PrologueEnd
+	}
+	p.Out.Row(row)
+}
+
+func (p *Printer) placeTaken(index int) {
+	p.placed[index] = true
+	p.Out.Define(p.globals[p.Func.DAG.Global.ID].taken[index])
+}
+
+func (p *Printer) endFunction(g *ir.Global) {
+	p.endAssembly()
+	for index, placed := range p.placed {
+		if !placed {
+			p.placeTaken(index) // the block is gone, but its address may still be held
+		}
+	}
+	end := mc.EndLabel.Label(p.Scope.Piece)
+	p.Out.Define(end)
+	if symbol := p.globals[g.ID].symbol; !p.machO {
+		p.Out.Size(symbol, mc.Distance(symbol, end))
+	}
+	p.endFrame()
+	p.jumpTables(g)
+	if p.lsda.wanted {
+		p.exceptionTable(g)
+	}
+	if r := p.remarks; r != nil {
+		r.Remark(len(r.Buf)).Str("-- End function").End()
+	}
+}
+
+func (p *Printer) pool() {
+	for i := range p.Func.Pool {
+		entry := &p.Func.Pool[i]
+		p.Out.Enter(p.literalSection(uint64(entry.Size)))
+		p.align(ir.AlignOfBytes(uint64(entry.Size)))
+		p.Out.Define(mc.PoolLabel.Label(uint32(i)))
+		for at := 0; at < entry.Size; at += 8 {
+			p.Out.Bits(binary.LittleEndian.Uint64(entry.Bytes[at:]), min(entry.Size, 8))
+		}
+	}
+}
+
+// jumpTables writes each entry as the signed 32-bit distance from its table to its block. On Mach-O
+// and in the large model the tables follow the code, where the distances need no relocations.
+func (p *Printer) jumpTables(g *ir.Global) {
+	for i, table := range p.Func.Tables {
+		if p.Func.Order[p.position[table.Block]] != table.Block {
+			continue // layout dropped the jump
+		}
+		if !p.machO && p.CodeModel != LargeModel {
+			p.Out.Enter(p.beside(g, ".rodata"))
+		}
+		if p.align(2); p.machO {
+			p.Out.Note(mc.Note{Kind: mc.BeginData, Text: "jt32"})
+		}
+		label, succs := mc.TableLabel.Label(uint32(i)), p.Func.Blocks[table.Block].Succs
+		p.Out.Define(label)
+		for _, entry := range table.Entries {
+			p.Out.Data(mc.Distance(label, p.blockLabel(succs[entry].Block)), mc.Data32)
+		}
+		if p.machO {
+			p.Out.Note(mc.Note{Kind: mc.EndData})
+		}
+	}
+}

@@ -1,0 +1,199 @@
+// Package emit describes a CPU target's module to an [mc.Stream]: sections, symbols, data, the
+// skeleton of each function, and unwind, exception and line tables. It does so once, for text and
+// objects, ELF and Mach-O.
+//
+// A [Module] is shared by the workers and writes what comes before and after the functions. Each
+// worker has a [Printer], which walks a function and calls a [Target] for its instructions.
+//
+// Invariants:
+//   - A function's piece depends on no other function's: it names its own section, and its labels
+//     hold its own number. So functions can be written in any order.
+//   - Text from the input is quoted or refused, and never becomes a directive. Only module and
+//     inline assembly is read as assembly.
+package emit
+
+import (
+	"cmp"
+	"sync/atomic"
+
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc"
+	"github.com/gollc/gollc/internal/mc/assemble"
+	"github.com/gollc/gollc/internal/mc/text"
+	"github.com/gollc/gollc/internal/triple"
+)
+
+// CodeModel says how far code and data may spread.
+type CodeModel uint8
+
+// The code models. In the small one, all lies within reach of the program counter. In the medium one
+// only code and small variables do, and in the large one nothing.
+const (
+	SmallModel CodeModel = iota
+	MediumModel
+	LargeModel
+)
+
+// Options are the user's choices that bear on the output.
+type Options struct {
+	Static           bool // the code need not be position-independent
+	Shared           bool // position independence was asked for by name, as for a shared library
+	CodeModel        CodeModel
+	FunctionSections bool
+	DataSections     bool
+	IntelSyntax      bool
+	Terse            bool // no comments
+}
+
+// CPU is what a module needs of its target.
+type CPU struct {
+	Set   mc.InstructionSet
+	Intel mc.InstructionSet // the same in Intel's syntax, on x86-64
+	// Assembler returns a reader of module assembly, which has the features of the command line.
+	Assembler func() assemble.CPU
+}
+
+// Module is an IR module being written. Its methods are safe for concurrent use.
+type Module struct {
+	IR     *ir.Module
+	Triple triple.Triple
+	Options
+
+	cpu        CPU
+	table      *mc.Table
+	machO      bool
+	executable bool         // the code will not be part of a shared library
+	runtimeGOT bool         // the runtime library is called without a PLT
+	largeData  uint64       // the size of the largest variable that the medium model keeps near
+	sources    *SourceFiles // nil without debug information
+	globals    []globalInfo
+	functions  uint32                // how many are defined; the header and footer take the next numbers
+	stubbed    []atomic.Bool         // by GlobalID: exception tables need a word that holds its address
+	named      map[string]mc.Section // the sections that globals ask for by name
+}
+
+// NewModule settles the symbol and section of every global. Its error is an *ir.Error.
+// A target's Unit can embed the result, which has its Header and Footer.
+func NewModule(module *ir.Module, t triple.Triple, options Options, cpu CPU) (*Module, error) {
+	options.IntelSyntax = options.IntelSyntax && t.Arch == triple.X86_64
+	options.Static = options.Static && !t.IsDarwin()
+	options.Shared = options.Shared || module.Flag("PIC Level").Int != 0
+	m := &Module{
+		IR: module, Triple: t, Options: options,
+		cpu:        cpu,
+		table:      mc.NewTable(mc.DialectOf(t), len(module.Globals)),
+		machO:      t.IsDarwin(),
+		executable: options.Static || module.Flag("PIE Level").Int != 0,
+		runtimeGOT: module.Flag("RtLibUseGOT").Int != 0,
+		sources:    NewSourceFiles(module),
+		globals:    make([]globalInfo, len(module.Globals)),
+		stubbed:    make([]atomic.Bool, len(module.Globals)),
+		named:      map[string]mc.Section{},
+	}
+	if err := m.readFlags(); err != nil {
+		return nil, err
+	}
+	for _, g := range module.Globals {
+		if err := m.nameGlobal(g); err != nil {
+			return nil, err
+		}
+		if err := cmp.Or(m.checkSection(g), checkAttachments(g)); err != nil {
+			return nil, err
+		}
+	}
+	for _, entry := range m.listed("llvm.used") {
+		if g := m.globalOf(entry); g != nil {
+			m.globals[g.ID].retained = true
+		}
+	}
+	return m, nil
+}
+
+// readFlags takes the code model from the module's flags, and refuses those that ask for code which
+// no target makes. A flag has no position, so the error is at the first global that it affects.
+func (m *Module) readFlags() error {
+	const kernel, medium, large, stackAlign, usualLargeData = 2, 3, 4, 16, 1 << 16
+	model, align := m.IR.Flag("Code Model").Int, m.IR.Flag("override-stack-alignment").Int
+	if m.CodeModel == SmallModel && (model == medium || model == large) {
+		m.CodeModel = MediumModel + CodeModel(model-medium)
+	}
+	if threshold := m.IR.Flag("Large Data Threshold"); threshold.Kind == ir.MDInt {
+		m.largeData = uint64(threshold.Int)
+	} else if m.CodeModel == MediumModel {
+		m.largeData = usualLargeData
+	}
+	switch {
+	case len(m.IR.Globals) == 0:
+	case model == kernel:
+		return ir.Errorf(m.IR.Globals[0].Pos, `the module flag "Code Model" asks for the kernel model; use small, medium or large`)
+	case align != 0 && align != stackAlign:
+		return ir.Errorf(m.IR.Globals[0].Pos, `the module flag "override-stack-alignment" is not supported; the stack is aligned to 16 bytes`)
+	}
+	return nil
+}
+
+// checkAttachments refuses the metadata on g that asks for output which no target makes.
+func checkAttachments(g *ir.Global) error {
+	for _, attachment := range g.Attachments {
+		if kind := attachment.Kind; g.Defined && (kind == "kcfi_type" || kind == "pcsections" || kind == "exclude") {
+			return ir.Errorf(g.Pos, "!%s is not supported", kind)
+		}
+	}
+	return nil
+}
+
+// listed returns the members of one of the arrays that have a meaning to the compiler.
+func (m *Module) listed(name string) []ir.Value {
+	if g := m.IR.ByName[name]; g != nil && g.Kind == ir.GlobalVariable && m.IR.Consts.Op(g.Init) == ir.OpAggregate {
+		return m.IR.Consts.Args(g.Init)
+	}
+	return nil
+}
+
+// globalOf returns the global that a constant names, under any casts, or nil.
+func (m *Module) globalOf(v ir.Value) *ir.Global {
+	for consts := &m.IR.Consts; ; v = consts.Arg(v, 0) {
+		switch consts.Op(v) {
+		case ir.OpGlobal:
+			g, _ := consts.GlobalRef(v)
+			return g
+		case ir.OpBitcast, ir.OpAddrSpaceCast, ir.OpGEP, ir.OpNoCFI, ir.OpDSOLocalEquivalent:
+		default:
+			return nil
+		}
+	}
+}
+
+// emitter writes one piece after another on behalf of a module.
+type emitter struct {
+	*Module
+	// Out takes the current piece.
+	Out mc.Stream
+	// Scope holds the symbols that the piece sees, and spells them.
+	Scope mc.Scope
+
+	text    *text.Stream // Out, if that is text
+	remarks *text.Stream // the same, if it is to have comments
+	at      ir.Pos       // of the global being written
+}
+
+// beginText starts a piece of assembly.
+func (e *emitter) beginText(out []byte, inIntel bool) {
+	if e.text == nil {
+		e.text = text.NewStream(&e.Scope, e.cpu.Set, e.cpu.Intel)
+	}
+	if e.Out = e.text; !e.Terse {
+		e.remarks = e.text
+	}
+	e.text.Begin(out, inIntel)
+}
+
+// refuse stops with an error at the global being written.
+func (e *emitter) refuse(format string, args ...any) { panic(ir.Errorf(e.at, format, args...)) }
+
+func (e *emitter) align(a ir.Align) { e.Out.Align(mc.Alignment{To: a}) }
+
+// integer writes a number of 1, 2, 4 or 8 bytes.
+func (e *emitter) integer(x uint64, size int) { e.Out.Data(mc.Number(int64(x)), mc.DataOfSize(size)) }
+
+func (e *emitter) uleb(x uint64) { e.Out.LEB(mc.Number(int64(x)), false) }
