@@ -1,6 +1,7 @@
 package mir
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -66,8 +67,6 @@ func (d *dumper) block(b BlockID) {
 
 var sharedNames = [FirstTargetOpcode]string{"nop", "copy", "receive", "jump", "unreachable"}
 
-var stepNames = [...]string{mc.SetCFA: "cfa", mc.SavedAt: "saved", mc.Restored: "restored", mc.ToggleSignedState: "signed"}
-
 func (d *dumper) instr(in *Instr) {
 	aux := in.Aux
 	switch {
@@ -76,7 +75,7 @@ func (d *dumper) instr(in *Instr) {
 		return
 	case in.Op == Unwind:
 		step := d.f.Steps[aux]
-		d.printf("  unwind %s dwarf%d%+d", stepNames[step.Kind], step.Reg, step.Offset)
+		d.printf("  unwind %s dwarf%d%+d", cmp.Or(mc.StepForms[step.Kind].Name, "end_prologue"), step.Reg, step.Offset)
 		return
 	case in.Op < FirstTargetOpcode:
 		d.printf("  %s", sharedNames[in.Op])

@@ -8,6 +8,7 @@ import (
 // After layout, a target's late passes add the frame, expand pseudo-instructions, improve what that
 // leaves and make branches reach. When they are done each instruction is a row of the target's table,
 // inline assembly, a Label or an Unwind; flags may be live, and branches name their targets.
+// A call keeps its Calls flag, and the prologue's steps end with an mc.EndPrologue.
 
 // Temp is a label within a block, for the jumps that a pseudo-instruction expands to.
 type Temp uint32
