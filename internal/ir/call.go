@@ -53,6 +53,16 @@ func (f *Func) AddCall(c Call) uint64 {
 	return uint64(len(f.calls) - 1)
 }
 
+// HasCallWith reports whether f has, or once had, a call with any of some attributes.
+func (f *Func) HasCallWith(attr Attr) bool {
+	for i := range f.calls {
+		if f.calls[i].Has(attr) {
+			return true
+		}
+	}
+	return false
+}
+
 // NewParamAttrs returns n empty sets of attributes that last until the function is reset.
 func (f *Func) NewParamAttrs(n int) []ParamAttrs {
 	start := len(f.paramAttrs)

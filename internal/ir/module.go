@@ -129,6 +129,8 @@ type Global struct {
 	ExternallyInitialized bool
 	CodeModel             string
 	VariableAttrs         *FuncAttrs // or nil
+	// Unescaped says that the optimiser has seen every use of a variable's address, and none keeps it.
+	Unescaped bool
 
 	// Library marks a definition from the library, which is emitted only if something refers to it.
 	Library bool
