@@ -160,6 +160,14 @@ func (d *Dominators) RPOIndex(b ir.Block) int { return int(d.tree[b].rpo) }
 // Preorder lists the reachable blocks so that each is followed directly by all that it dominates.
 func (d *Dominators) Preorder() []ir.Block { return d.preorder }
 
+// PreorderIndex returns the position of a reachable block in [Dominators.Preorder].
+func (d *Dominators) PreorderIndex(b ir.Block) int { return int(d.tree[b].first) }
+
+// Subtree lists, in preorder, the blocks that a reachable block dominates.
+func (d *Dominators) Subtree(b ir.Block) []ir.Block {
+	return d.preorder[d.tree[b].first:][:d.tree[b].size]
+}
+
 // Common returns the nearest block that dominates both of two reachable blocks.
 func (d *Dominators) Common(a, b ir.Block) ir.Block {
 	if d.tree[a].depth > d.tree[b].depth {

@@ -81,6 +81,13 @@ type ParamAttrs struct {
 	Text string // all of them, hints included, for the printer
 }
 
+// SetAlign states the alignment of a pointer, in place of all that the printer would write.
+func (a *ParamAttrs) SetAlign(align Align) {
+	a.Attr, a.Align, a.Text = a.Attr|AttrAlign, align, alignTexts[min(int(align), len(alignTexts)-1)]
+}
+
+var alignTexts = [...]string{"align 1", "align 2", "align 4", "align 8", "align 16", "align 32", "align 64"}
+
 // Inherit adds to the attributes at a call what only the callee states.
 func (a *ParamAttrs) Inherit(callee *ParamAttrs) {
 	if a.Type == Void {

@@ -63,6 +63,8 @@ type recordTable struct {
 	before  []recordList // by Value
 	atEnd   []recordList // by Block: those that wait for a next instruction
 	fates   []fate       // by Value
+
+	imported []Value
 }
 
 func (t *recordTable) reset() {
@@ -135,6 +137,52 @@ func (f *Func) Records(v Value) iter.Seq[*Record] {
 	}
 }
 
+// MoveRecords moves the records that stand before v to just before at, or to the end of b if at is NoValue.
+func (f *Func) MoveRecords(v Value, b Block, at Value) {
+	f.records.prepend(take(f.records.before, v), b, at)
+}
+
+// ImportRecord returns a record of from, which may be f, with f's values. valueOf gives the one that stands
+// for a node that is not erased, or NoValue. The result is good until the next call.
+func (f *Func) ImportRecord(from *Func, r Record, valueOf func(Value) Value) Record {
+	const maxDepth = 4
+	t := &f.records
+	t.imported = t.imported[:0]
+	for _, v := range r.Values {
+		if v = f.importRecorded(from, v, valueOf, maxDepth); v == NoValue {
+			t.imported = t.imported[:0]
+			break
+		}
+		t.imported = append(t.imported, v)
+	}
+	r.Values = t.imported
+	return r
+}
+
+// importRecorded stands an erased node in for one that [Func.Former] still knows.
+func (f *Func) importRecorded(from *Func, v Value, valueOf func(Value) Value, depth int) Value {
+	if v = from.Resolve(v); v == NoValue {
+		return NoValue
+	} else if from.Op(v) != OpInvalid {
+		return valueOf(v)
+	}
+	op, former := from.Former(v)
+	if op == OpInvalid || op == OpAlloca || op.HasIndices() || depth == 0 {
+		return NoValue
+	}
+	var args [maxFormerArgs]Value
+	for i, arg := range former {
+		if args[i] = f.importRecorded(from, arg, valueOf, depth-1); args[i] == NoValue {
+			return NoValue
+		}
+	}
+	ghost := f.Reserve(from.Type(v))
+	f.nodes[ghost].Aux, f.nodes[ghost].args = from.nodes[v].Aux, uint32(len(f.args))
+	f.args, f.uses = append(f.args, args[:len(former)]...), append(f.uses, make([]use, len(former))...)
+	*entryOf(&f.records.fates, ghost) = fate{op: op, numArgs: uint8(len(former))}
+	return ghost
+}
+
 // BlurRecords moves the records of from to the start of to, where their variables become unknown:
 // the code no longer shows whether from was run.
 func (f *Func) BlurRecords(from, to Block) {
@@ -189,10 +237,11 @@ func (f *Func) Former(v Value) (Op, []Value) {
 	return fate.op, f.args[start : start+uint32(fate.numArgs)]
 }
 
+const maxFormerArgs = 4
+
 // remember keeps what Former needs of a node that is about to be erased.
 func (f *Func) remember(v Value) {
-	const maxArgs = 4
-	if n := &f.nodes[v]; n.Op.IsPure() && n.Op != OpPhi && n.numArgs <= maxArgs {
+	if n := &f.nodes[v]; n.Op.IsPure() && n.Op != OpPhi && n.numArgs <= maxFormerArgs {
 		fate := entryOf(&f.records.fates, v)
 		fate.op, fate.numArgs = n.Op, uint8(n.numArgs)
 	}

@@ -1,0 +1,150 @@
+// Package edit holds the changes to a function that several passes make: copying blocks, restoring SSA
+// form, and small operations on the control flow.
+package edit
+
+import (
+	"github.com/gollc/gollc/internal/analysis"
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/rewrite"
+	"github.com/gollc/gollc/internal/rewrite/algebra"
+)
+
+// Replace makes the users of v use another value, and erases v.
+func Replace(f *ir.Func, v, with ir.Value) {
+	f.ReplaceUses(v, with)
+	f.Erase(v)
+}
+
+// Fold returns the value of a node like n with the given arguments, if constants decide it, or NoValue.
+func Fold(f *ir.Func, n *ir.Node, args []ir.Value) ir.Value {
+	if len(args) == 0 || !f.IsConstant(args[0]) {
+		return ir.NoValue
+	}
+	switch op := n.Op; {
+	case op == ir.OpSelect && f.Op(args[0]) == ir.OpConst:
+		return args[2-f.Node(args[0]).Aux]
+	case op == ir.OpFreeze && f.Op(args[0]) == ir.OpConst:
+		return args[0]
+	case (op < ir.OpAdd || op > ir.OpAddrSpaceCast) && !op.IsIntrinsic():
+		return ir.NoValue
+	}
+	for _, arg := range args {
+		if !f.IsConstant(arg) || f.IsUndefined(arg) {
+			return ir.NoValue
+		}
+	}
+	return algebra.Fold(&rewrite.Engine{Builder: ir.Builder{Func: f}}, *n, args...)
+}
+
+// AtEntry returns a builder that inserts at the start of the entry block.
+func AtEntry(f *ir.Func) ir.Builder {
+	return ir.Builder{Func: f, At: f.Entry(), Before: f.Block(f.Entry()).First}
+}
+
+// NewSlot adds an alloca to the entry block.
+func NewSlot(f *ir.Func, t ir.Type, align ir.Align) ir.Value {
+	b := AtEntry(f)
+	return b.Emit(ir.OpAlloca, ir.Pointer(f.Module.Layout.AllocaSpace), ir.AllocaAux(t, align), f.Const(ir.I32, 1))
+}
+
+// IsConditional reports whether op is a conditional branch or a switch.
+func IsConditional(op ir.Op) bool { return op == ir.OpCondBr || op == ir.OpSwitch }
+
+// TakenEdge returns the successor that a conditional branch, or a switch with these cases, takes for a value.
+func TakenEdge(f *ir.Func, op ir.Op, cases []ir.Value, value ir.Value) (edge int, isKnown bool) {
+	switch {
+	case f.Op(value) != ir.OpConst:
+		return 0, false
+	case op == ir.OpCondBr:
+		return int(1 - f.Node(value).Aux), true
+	}
+	for i, c := range cases {
+		if c == value {
+			return 1 + i, true
+		}
+	}
+	return 0, true
+}
+
+// KeepOnlyEdge ends b with a jump along one of its edges.
+func KeepOnlyEdge(f *ir.Func, b ir.Block, kept int) {
+	f.SwapSuccs(b, 0, kept)
+	for i := len(f.Block(b).Succs) - 1; i > 0; i-- {
+		f.RemoveEdge(b, i)
+	}
+	f.Block(b).Succs[0].Weight = 0
+	last := f.Terminator(b)
+	f.Define(last, ir.OpBr, 0)
+	f.Node(last).Type, f.Node(last).Flags = ir.Void, 0
+}
+
+// CanRedirect reports whether the edges out of b may be split or led elsewhere, but for an unwind edge.
+func CanRedirect(f *ir.Func, b ir.Block) bool {
+	op := f.Op(f.Terminator(b))
+	return op == ir.OpBr || op == ir.OpInvoke || IsConditional(op)
+}
+
+// EraseFrom erases v and the rest of its block, with the edges out of it.
+func EraseFrom(f *ir.Func, v ir.Value) {
+	b := f.Node(v).Block
+	for i := len(f.Block(b).Succs) - 1; i >= 0; i-- {
+		f.RemoveEdge(b, i)
+	}
+	for v != ir.NoValue {
+		next := f.Next(v)
+		if f.NumUses(v) > 0 {
+			f.ReplaceUses(v, noValue(f, f.Type(v)))
+		}
+		f.Erase(v)
+		v = next
+	}
+}
+
+func noValue(f *ir.Func, t ir.Type) ir.Value {
+	if t == ir.Token {
+		return f.Zero(t)
+	}
+	return f.Poison(t)
+}
+
+// EmptyBlock erases the contents of a block that never runs. One whose address is taken keeps its label.
+func EmptyBlock(f *ir.Func, b ir.Block) {
+	if first := f.Block(b).First; first != ir.NoValue {
+		EraseFrom(f, first)
+	}
+	if f.Block(b).Taken != 0 {
+		builder := ir.Builder{Func: f, At: b}
+		builder.Emit(ir.OpUnreachable, ir.Void, 0)
+	}
+}
+
+// Prune finds the dominators of f, and removes its unreachable blocks.
+func Prune(f *ir.Func, dom *analysis.Dominators) {
+	if dom.Compute(f); len(dom.RPO) == len(f.Order) {
+		return
+	}
+	kept := f.Order[:0]
+	for _, b := range f.Order {
+		if !dom.Reachable(b) {
+			EmptyBlock(f, b)
+		}
+		if f.Block(b).First != ir.NoValue {
+			kept = append(kept, b)
+		}
+	}
+	f.Order = kept
+}
+
+// Reorder is like [Prune], and lists the blocks in reverse postorder, which gives new ones a natural place.
+func Reorder(f *ir.Func, dom *analysis.Dominators) {
+	Prune(f, dom)
+	unreachable := 0
+	for _, b := range f.Order {
+		if !dom.Reachable(b) {
+			f.Order[unreachable] = b
+			unreachable++
+		}
+	}
+	copy(f.Order[len(dom.RPO):], f.Order[:unreachable])
+	copy(f.Order, dom.RPO)
+}
