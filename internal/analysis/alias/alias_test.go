@@ -88,7 +88,7 @@ func TestWhatALoadMaySee(t *testing.T) {
 		"%u = select i1 %c, ptr %a, ptr %p; call void @anything(ptr %u); call void @anything(ptr null); %x = load i32, ptr %a":  true,
 		"call void @borrow(ptr %a); call void @anything(ptr %loaded); %x = load i32, ptr %a":                                    false,
 		"call void @borrow(ptr %a); %x = load i32, ptr %a":                                                                      true,
-		"call void @look(ptr %a); call void @anything(ptr %p); %x = load i32, ptr %a":                                         false,
+		"call void @look(ptr %a); call void @anything(ptr %p); %x = load i32, ptr %a":                                           false,
 		"call void @fill(ptr %a); %x = load i32, ptr %p":                                                                        false,
 		"call double @sqrt(double 1.0); %x = load i32, ptr %p":                                                                  true,
 		"call double @sqrt(double 1.0); %x = load double, ptr %p":                                                               false,

@@ -136,7 +136,9 @@ func (a *Analysis) isExposed(l *Location, least escape) bool {
 }
 
 // isShared reports whether other threads may reach l. Those of a GPU share even noalias parameters.
-func (a *Analysis) isShared(l *Location) bool { return a.isExposed(l, readable) || a.f.Op(l.object) == ir.OpParam }
+func (a *Analysis) isShared(l *Location) bool {
+	return a.isExposed(l, readable) || a.f.Op(l.object) == ir.OpParam
+}
 
 func (a *Analysis) callTouches(call ir.Value, l *Location, how ir.Effects, typed bool) bool {
 	f := a.f
