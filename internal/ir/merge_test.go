@@ -66,12 +66,12 @@ func TestPromisesAreWeakened(t *testing.T) {
 		first, second, want string
 	}{
 		{merge, "add nuw nsw i8 %x, 1", "add nsw i8 %x, 1", "add nsw i8 %x, 1"},
-		{merge, "load i32, ptr %p, !range !0, !tbaa !2", "load i32, ptr %p", "load i32, ptr %p, align 4, !tbaa !2"},
-		{merge, "load ptr, ptr %p, !nonnull !1, !noundef !1", "load ptr, ptr %p", "load ptr, ptr %p, align 8, !nonnull !{}, !noundef !{}"},
-		{unite, "load ptr, ptr %p, !nonnull !1, !noundef !1, !tbaa !2", "load ptr, ptr %p, align 2, !noundef !1", "load ptr, ptr %p, align 2, !noundef !{}"},
+		{merge, "load i32, ptr %p, !range !0, !tbaa !2", "load i32, ptr %p", "load i32, ptr %p, align 4, !tbaa !0"},
+		{merge, "load ptr, ptr %p, !nonnull !1, !noundef !1", "load ptr, ptr %p", "load ptr, ptr %p, align 8, !nonnull !0, !noundef !0"},
+		{unite, "load ptr, ptr %p, !nonnull !1, !noundef !1, !tbaa !2", "load ptr, ptr %p, align 2, !noundef !1", "load ptr, ptr %p, align 2, !noundef !0"},
 		{unite, "tail call noundef range(i32 0, 3) i32 @pure(ptr align 8 nonnull %p)", "call noundef i32 @pure(ptr align 8 %p)", "call noundef i32 @pure(ptr align 8 %p)"},
 		{merge, "call range(i8 1, 9) i8 @llvm.ctpop.i8(i8 %x)", "call i8 @llvm.ctpop.i8(i8 %x)", "call i8 @llvm.ctpop.i8(i8 %x)"},
-		{speculate, "load ptr, ptr %p, !noundef !1, !align !4, !dereferenceable !4, !tbaa !2, !invariant.load !1", "add i8 0, 0", "load ptr, ptr %p, align 8, !align !{i64 8}"},
+		{speculate, "load ptr, ptr %p, !noundef !1, !align !4, !dereferenceable !4, !tbaa !2, !invariant.load !1", "add i8 0, 0", "load ptr, ptr %p, align 8, !align !0"},
 		{speculate, "call noundef i32 @pure(ptr nonnull dereferenceable(4) %p)", "add i8 0, 0", "call i32 @pure(ptr nonnull %p)"},
 	} {
 		f, first, second := readBody(t, "%a = "+test.first+"\n%b = "+test.second)

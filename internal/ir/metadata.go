@@ -1,7 +1,13 @@
 package ir
 
-// MD names a metadata node; 0 means none. The numbers are not dense.
+import "github.com/gollc/gollc/internal/ir/di"
+
+// MD names a metadata node by its position in the input; 0 means none. The numbers differ from
+// reader to reader, so no output may depend on their values or order.
 type MD uint32
+
+// Pos returns the place of the node.
+func (id MD) Pos() Pos { return Pos(id) }
 
 // Attachment is metadata attached to a global or an instruction, as in `!dbg !7`.
 type Attachment struct {
@@ -17,49 +23,67 @@ const (
 	MDNull   MDKind = iota
 	MDRef           // Node
 	MDString        // Text, unescaped
-	MDInt           // Int: an integer constant or a bare number
-	MDGlobal        // Global
-	MDOther         // Text, as written: an enumerator, a flag list or another constant
+	// MDInt is a number, an enumerator or a set of flags; or else a scalar constant of Type, of at most
+	// 64 bits. Int holds an integer sign-extended, but true as 1, and the bits of anything else.
+	MDInt
+	MDWide   // like MDInt, but wider: Text holds its bytes, least significant first, and Int the low 8
+	MDGlobal // Global
+	MDOther  // another constant: Text is its spelling, with its type
 )
 
 // MDField is an operand of a tuple, or a named field of a specialised node.
 type MDField struct {
-	Name   string
+	Label  di.Label
 	Kind   MDKind
+	Type   Type // of a constant; Void for a bare number
 	Node   MD
 	Int    int64
 	Text   string
 	Global *Global
 }
 
-// MDNode is a parsed metadata node.
+// MDNode is a decoded metadata node. A specialised one has its defaults filled in, and then lacks the
+// fields that are null, 0 or "", unless their rule is [di.KeepsZero]. They come in no fixed order.
 type MDNode struct {
-	Kind   string // "DILocation", for example; "" for a tuple
-	Fields []MDField
+	Kind     di.Kind
+	Distinct bool
+	Fields   []MDField
 }
 
-// Field returns the named field, which is MDNull if the node lacks it.
-func (n MDNode) Field(name string) MDField {
-	for _, field := range n.Fields {
-		if field.Name == name {
-			return field
+// Field returns the field with a label, which is MDNull if the node lacks it.
+func (n MDNode) Field(label di.Label) MDField {
+	for i := range n.Fields {
+		if n.Fields[i].Label == label {
+			return n.Fields[i]
 		}
 	}
 	return MDField{}
 }
 
-// MetadataSource parses metadata on demand. It is safe for concurrent use.
+// Location is what a line table needs of a DILocation.
+type Location struct {
+	Line, Column     uint32
+	Scope, InlinedAt MD
+}
+
+// Location returns the fields of a DILocation.
+func (n MDNode) Location() Location {
+	return Location{uint32(n.Field(di.Line).Int), uint32(n.Field(di.Column).Int), n.Field(di.Scope).Node, n.Field(di.InlinedAt).Node}
+}
+
+// MetadataSource decodes metadata on demand. It is safe for concurrent use, and panics with an *Error
+// on a malformed node. Nothing checks that a field refers to the right kind of node, or that a chain
+// of references ends.
 type MetadataSource interface {
-	// Node parses a node, appending its fields to buf so that callers can reuse their memory.
+	// Node decodes a node, appending its fields to buf so that callers can reuse their memory. It then
+	// allocates only for a string with escapes, an MDWide or an MDOther. Node 0 is an empty tuple.
 	Node(id MD, buf []MDField) MDNode
+	// Location is Node(id).Location(), several times as fast.
+	Location(id MD) Location
 	// Named returns the operands of named metadata, such as "llvm.module.flags".
 	Named(name string) []MD
-	// Files returns the DIFile nodes that have a number.
+	// Files returns the DIFile nodes, but not those that are written inside another node.
 	Files() []MD
-	// Numbered returns the node that the main file calls !n, or 0.
-	Numbered(n uint32) MD
-	// Spelling returns the text that refers to a node, such as "!7".
-	Spelling(id MD) string
 }
 
 // Flag returns the value of a module flag, which is MDNull if the module lacks it.

@@ -7,8 +7,7 @@ package ir
 type ModuleNotes struct {
 	NamedTypes    []Type
 	Comdats       []*Comdat
-	NamedMetadata []string // a definition each
-	Metadata      []string // likewise
+	NamedMetadata []string // the names
 }
 
 // GlobalNotes are the parts of a global's text that the compiler does not act on.
@@ -20,8 +19,7 @@ type GlobalNotes struct {
 
 // FuncNotes are the parts of a body's text that the compiler does not act on.
 type FuncNotes struct {
-	Instrs  map[Value]*InstrNotes
-	Records map[Block][]DebugRecord
+	Instrs map[Value]*InstrNotes
 }
 
 // InstrNotes are the hints on one instruction. They lapse if its opcode or type changes.
@@ -31,13 +29,6 @@ type InstrNotes struct {
 	Attachments []Attachment // all but !dbg
 	Keywords    string       // inalloca and swifterror
 	Call        *Call        // the call that an intrinsic's opcode was made from
-}
-
-// DebugRecord is a #dbg record. Its values are not uses, so it never holds a rewrite back.
-type DebugRecord struct {
-	Before Origin
-	Text   []string // one more piece than there are Values, which go between them
-	Values []Value
 }
 
 // NotesOn returns the notes on v, adding them if it has none.

@@ -17,7 +17,8 @@ const (
 	OpBlockAddress // Aux: see Func.BlockAddressRef
 	OpBytes        // an array of i8; see Func.Text
 	OpInlineAsm    // see Func.Asm
-	OpMetadata     // an argument of an intrinsic; see Func.Text
+	OpMetadata     // a string or constant that is passed to an intrinsic as metadata; see Func.Text
+	OpMetadataNode // a node that is passed likewise; Aux: its MD
 
 	// Other constants. A constant expression has an instruction's opcode and no block.
 	OpAggregate          // a struct, array or vector of its arguments

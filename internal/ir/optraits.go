@@ -76,6 +76,7 @@ var opTable = [FirstTargetOp]struct {
 	OpBytes:              {"bytes", leaf},
 	OpInlineAsm:          {"asm", leaf},
 	OpMetadata:           {"metadata", leaf},
+	OpMetadataNode:       {"metadata.node", leaf},
 	OpAggregate:          {"aggregate", 0},
 	OpDSOLocalEquivalent: {"dso_local_equivalent", 0},
 	OpNoCFI:              {"no_cfi", 0},

@@ -33,7 +33,6 @@ type BodyReader struct {
 
 	labels []ir.Block
 	attrs  []ir.ParamAttrs
-	record debugRecord
 	cache  typeCache
 	llir   *llirSource // set while reading a function that llir has too
 }
@@ -75,7 +74,7 @@ func (r *BodyReader) Read(g *ir.Global, f *ir.Func) (err error) {
 func (r *BodyReader) readText(g *ir.Global, f *ir.Func) {
 	text := &r.file.bodies[g.ID]
 	r.unit, r.src, r.f = text.unit, text.unit.src, f
-	r.depth, r.printing, r.types, r.values = 0, false, r.types[:0], r.values[:0]
+	r.depth, r.types, r.values = 0, r.types[:0], r.values[:0]
 	r.locals.reset(g.BodySize)
 	r.nextNumber, r.forward = 0, r.forward[:0]
 	r.b.Start(f, r.file.Module, g)
@@ -175,12 +174,10 @@ func (r *BodyReader) resolveForward(n name, pos int, old local, v ir.Value) {
 	case f.Type(old.value) != f.Type(v):
 		r.failAt(pos, "%%%s has type %s, but was used earlier as %s", n, r.show(f.Type(v)), r.show(f.Type(old.value)))
 	}
-	f.ReplaceUses(old.value, v)
-	f.Node(old.value).Aux = uint64(v)
+	r.b.Resolve(old.value, v)
 }
 
-// checkForwardUses reports the first use of a name that was never defined. A placeholder's Aux
-// holds the value that took its place.
+// checkForwardUses reports the first use of a name that was never defined.
 func (r *BodyReader) checkForwardUses() {
 	f := r.f
 	for _, use := range r.forward {
@@ -188,18 +185,9 @@ func (r *BodyReader) checkForwardUses() {
 			r.seek(use.pos)
 			r.fail("the label %s is not defined", excerpt(r.spelling()))
 		}
-		if use.value != ir.NoValue && f.Node(use.value).Aux == 0 {
+		if use.value != ir.NoValue && !r.b.IsResolved(use.value) {
 			r.seek(use.pos)
 			r.fail("%s is not defined", excerpt(r.spelling()))
-		}
-	}
-	for _, records := range f.Notes.Records {
-		for _, record := range records {
-			for i, v := range record.Values {
-				if n := f.Node(v); n.Op == ir.OpInvalid {
-					record.Values[i] = ir.Value(n.Aux)
-				}
-			}
 		}
 	}
 }
@@ -304,7 +292,7 @@ func (r *BodyReader) attachments(v ir.Value) {
 		if r.kind != tokMetaName {
 			r.expected("metadata, such as !dbg")
 		}
-		kind := r.text
+		kind := unescape(r.text)
 		r.next()
 		if node := r.nodeReference(); r.b.Matters(kind) {
 			r.b.Attach(v, kind, node)
@@ -312,9 +300,5 @@ func (r *BodyReader) attachments(v ir.Value) {
 				r.llir.attachments = append(r.llir.attachments, attachment{r.b.Origin, ir.Attachment{Kind: kind, Node: node}})
 			}
 		}
-		if r.record.pending && kind == "dbg" {
-			r.finishOldRecord()
-		}
 	}
-	r.record.pending = false
 }

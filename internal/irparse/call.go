@@ -27,7 +27,7 @@ func (r *BodyReader) call(op ir.Op) ir.Value {
 	r.push(r.callee(&c, ir.Pointer(space)))
 	if c.Info != nil && c.Info.IsDebug() {
 		r.popValues(0)
-		r.oldDebugRecord(c.WrittenName)
+		r.debugCall(c.WrittenName)
 		return ir.NoValue
 	}
 	r.arguments(&c)
@@ -117,8 +117,7 @@ func (r *BodyReader) argument(t ir.Type) ir.Value {
 	if t != ir.Metadata {
 		return r.value(t)
 	}
-	r.record.active = false
-	return r.f.TextConst(ir.OpMetadata, t, r.spell(func() { r.metadataValue(false) }))
+	return r.b.MetadataOperand(r.metadataOperand())
 }
 
 func (r *BodyReader) bundles(c *build.Call) {

@@ -238,7 +238,7 @@ func (p *moduleParser) finishLater(g *ir.Global, rest lateParts) {
 		}
 		for _, pos := range rest.attachments {
 			p.seek(pos)
-			kind := p.text
+			kind := unescape(p.text)
 			p.next()
 			g.Attachments = append(g.Attachments, ir.Attachment{Kind: kind, Node: p.nodeReference()})
 		}

@@ -45,8 +45,6 @@ type parser struct {
 
 	depth     int
 	typeCache *typeCache // may be nil
-	printing  bool       // the metadata that is read is also spelt into printed
-	printed   []byte
 
 	// Stacks of the items of unfinished lists.
 	types  []ir.Type

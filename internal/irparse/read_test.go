@@ -99,13 +99,15 @@ func sameText(t *testing.T, got, want string) {
 }
 
 func TestPrintsWhatItReads(t *testing.T) {
-	src := sample(t, "modern.ll")
-	sameText(t, mustReprint(t, src, Options{KeepText: true}), src)
+	for _, name := range []string{"modern.ll", "metadata.ll"} {
+		src := sample(t, name)
+		sameText(t, mustReprint(t, src, Options{KeepText: true}), src)
+	}
 }
 
 func TestLLVMReadsWhatItPrints(t *testing.T) {
 	opt := testenv.Tool(t, "opt")
-	for _, name := range []string{"modern.ll", "typed.ll"} {
+	for _, name := range []string{"modern.ll", "metadata.ll", "typed.ll"} {
 		command := exec.Command(opt, "-disable-output")
 		command.Stdin = strings.NewReader(mustReprint(t, sample(t, name), Options{KeepText: true}))
 		if out, err := command.CombinedOutput(); err != nil || len(out) > 0 {
@@ -234,8 +236,8 @@ func TestWhatTheCompilerSees(t *testing.T) {
 	}
 
 	f = mustRead(t, src, "debugged")
-	for origin, want := range []int64{1: 8, 2: 9} {
-		if line := f.Module.Meta.Node(f.Sites[origin].Loc, nil).Field("line").Int; line != want {
+	for origin, want := range []uint32{1: 8, 2: 9} {
+		if line := f.Module.Meta.Location(f.Sites[origin].Loc).Line; line != want {
 			t.Errorf("instruction %d is on line %d, want %d", origin, line, want)
 		}
 	}

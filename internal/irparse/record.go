@@ -4,99 +4,92 @@ import (
 	"strings"
 
 	"github.com/gollc/gollc/internal/ir"
-	"github.com/gollc/gollc/internal/ir/printer"
+	"github.com/gollc/gollc/internal/ir/build"
 )
-
-// debugRecord collects the pieces of an [ir.DebugRecord].
-type debugRecord struct {
-	active  bool // locals in the metadata being read belong to the record
-	pending bool // it came from a call, and waits for that call's !dbg
-	text    []string
-	values  []ir.Value
-}
-
-// recordArity returns how many operands a kind of record has before its location, or 0.
-func recordArity(kind string) int {
-	switch kind {
-	case "label":
-		return 1
-	case "value", "declare", "declare_value":
-		return 3
-	case "assign":
-		return 6
-	}
-	return 0
-}
 
 // debugRecord reads #dbg_kind(...).
 func (r *BodyReader) debugRecord() {
-	kind, ok := strings.CutPrefix(r.text, "dbg_")
-	if !ok || recordArity(kind) == 0 {
+	name, ok := strings.CutPrefix(r.text, "dbg_")
+	form, known := build.RecordNamed(name)
+	if !ok || !known || form == build.AddressRecord {
 		r.expected("a debug record, such as #dbg_value")
 	}
-	pos := r.pos
-	if r.next(); !r.unit.keepText {
-		r.skipBrackets()
-		return
-	}
-	if count := r.recordOperands(kind, false); count != recordArity(kind)+1 {
-		r.failAt(pos, "#dbg_%s takes %d operands, not %d", kind, recordArity(kind)+1, count)
-	}
-	r.b.Record(append(r.record.text, string(r.printed)+")"), r.record.values)
+	record := build.Record{Form: form, Site: ir.Site{Pos: ir.Pos(r.pos)}}
+	r.next()
+	r.recordOperands(&record, false)
+	r.expect(',')
+	record.Site.Loc = r.nodeReference()
+	r.expect(')')
+	r.b.Record(&record, r.popValues(0))
 }
 
-// oldDebugRecord reads the rest of a call of llvm.dbg.kind. One that has no modern form is dropped.
-func (r *BodyReader) oldDebugRecord(callee string) {
-	if kind := strings.TrimPrefix(callee, "llvm.dbg."); r.unit.keepText && recordArity(kind) > 0 {
-		r.record.pending = r.recordOperands(kind, true) == recordArity(kind)
-		r.record.text = append(r.record.text, string(r.printed))
+// debugCall reads the rest of a call of llvm.dbg.name, with its attachments.
+func (r *BodyReader) debugCall(callee string) {
+	name, _, _ := strings.Cut(strings.TrimPrefix(callee, "llvm.dbg."), ".")
+	form, known := build.RecordNamed(name)
+	record := build.Record{Form: form}
+	if known {
+		r.recordOperands(&record, true)
+		r.expect(')')
 	} else {
 		r.skipBrackets()
 	}
 	r.funcAttrs()
+	r.attachments(ir.NoValue)
+	r.b.RecordCurrent(&record, r.popValues(0))
 }
 
-func (r *BodyReader) finishOldRecord() {
-	text := r.record.text
-	text[len(text)-1] += ", " + r.f.Module.Meta.Spelling(r.f.Sites[r.b.Origin].Loc) + ")"
-	r.b.Record(text, r.record.values)
-	r.record.pending = false
-}
-
-// recordOperands reads a record's operands and returns their number, or 0 if they have no modern
-// form. The last piece of text is left in r.printed.
-func (r *BodyReader) recordOperands(kind string, typed bool) (count int) {
-	r.record = debugRecord{active: true}
-	hasOffset := false
-	r.spell(func() {
-		r.print("#dbg_" + kind + "(")
-		for r.expect('('); r.more(count, ')'); count++ {
-			if typed && count == 1 && r.acceptWord("i64") { // llvm.dbg.value once took an offset
-				hasOffset = !r.f.IsZero(r.constant(ir.I64))
-				r.expect(',')
+// recordOperands reads from the bracket up to the location, and pushes the record's values.
+// In a call, each operand has the type metadata.
+func (r *BodyReader) recordOperands(record *build.Record, inCall bool) {
+	operand := func(after tokenKind) {
+		if r.expect(after); inCall && after == ',' && r.acceptWord("i64") { // llvm.dbg.value once took an offset
+			if !r.f.IsZero(r.constant(ir.I64)) {
+				record.Form = build.AddressRecord
 			}
-			if typed {
-				r.expectWord("metadata")
-			}
-			if count > 0 {
-				r.print(", ")
-			}
-			r.metadataValue(false)
+			r.expect(',')
 		}
-	})
-	if r.record.active = false; hasOffset {
-		return 0
+		if inCall {
+			r.expectWord("metadata")
+		}
 	}
-	return count
-}
-
-// localInMetadata reads a local of type t. Only a debug record can follow it through rewrites.
-func (r *BodyReader) localInMetadata(t ir.Type) {
-	v := r.value(t)
-	if !r.record.active {
-		r.printed = printer.AppendConstant(r.printed, r.f, r.f.Poison(t))
+	if operand('('); record.Form == build.LabelRecord {
+		record.Subject = r.metadataOperand().Node
 		return
 	}
-	r.record.text, r.record.values = append(r.record.text, string(r.printed)), append(r.record.values, v)
-	r.printed = r.printed[:0]
+	r.recordValues()
+	operand(',')
+	record.Subject = r.metadataOperand().Node
+	if inCall && r.kind == ')' { // from before expressions
+		return
+	}
+	operand(',')
+	record.Expression = r.metadataOperand().Node
+	if record.Form == build.AssignRecord {
+		operand(',')
+		record.Assignment = r.metadataOperand().Node
+		operand(',')
+		base := len(r.values)
+		if r.recordValues(); len(r.popValues(base)) == 1 {
+			record.Address = r.values[:base+1][base]
+		}
+		operand(',')
+		record.AddressSteps = r.metadataOperand().Node
+	}
+}
+
+// recordValues pushes a value or those of a list. Any other metadata stands for none.
+func (r *BodyReader) recordValues() {
+	switch {
+	case r.kind == tokMetaName && r.text == "DIArgList":
+		r.next()
+		r.expect('(')
+		for count := 0; r.more(count, ')'); count++ {
+			r.push(r.value(r.wrappedType()))
+		}
+	case r.kind == '!' || r.kind == tokMetaName || r.kind == tokMetaID:
+		r.metadataOperand()
+	default:
+		r.push(r.value(r.wrappedType()))
+	}
 }

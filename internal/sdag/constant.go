@@ -39,7 +39,7 @@ func (b *Builder) translateConstant(v ir.Value) val {
 			address = b.node(ir.OpThreadLocal, t, 0, address)
 		}
 		return b.single(t, address)
-	case n.Op == ir.OpBlockAddress:
+	case n.Op == ir.OpBlockAddress || n.Op == ir.OpMetadataNode:
 		return b.single(t, b.Leaf(n.Op, t, n.Aux))
 	case n.Op == ir.OpSymbol || n.Op == ir.OpMetadata:
 		return b.single(t, b.TextConst(n.Op, t, b.src.Text(v)))

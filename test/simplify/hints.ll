@@ -28,7 +28,7 @@ else:
 
 ; CHECK-LABEL: @unlikely(
 ; CHECK-NEXT: %c = icmp ne i64 %x, 0
-; CHECK-NEXT: br i1 %c, label %then, label %else, !prof !{!"branch_weights", i32 1, i32 2000}
+; CHECK-NEXT: br i1 %c, label %then, label %else, !prof ![[UNLIKELY:[0-9]+]]
 define i32 @unlikely(i64 %x) {
   %hinted = call i64 @llvm.expect.i64(i64 %x, i64 0)
   %c = icmp ne i64 %hinted, 0
@@ -38,3 +38,5 @@ then:
 else:
   ret i32 0
 }
+
+; CHECK: ![[UNLIKELY]] = !{!"branch_weights", i32 1, i32 2000}

@@ -4,12 +4,14 @@
 ; CHECK-LABEL: define i32 @f(
 ; CHECK-NEXT: #dbg_value(i32 poison, !1, !DIExpression(), !2)
 ; CHECK-NEXT: %x = load i32, ptr %p, align 4, !dbg !2, !range !3
+; CHECK-NEXT: #dbg_value(i32 %x, !1, !DIExpression(), !2)
 ; CHECK-NEXT: ret i32 %x
 define i32 @f(ptr %p, i32 %y) !dbg !0 {
   %unused = mul i32 %y, %y
     #dbg_value(i32 %unused, !1, !DIExpression(), !2)
   %x = load i32, ptr %p, !range !3, !dbg !2
   %same = add i32 %x, 0
+    #dbg_value(i32 %same, !1, !DIExpression(), !2)
   ret i32 %same
 }
 

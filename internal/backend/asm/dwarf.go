@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/gollc/gollc/internal/ir/di"
+
 	"github.com/gollc/gollc/internal/ir"
 )
 
@@ -55,12 +57,13 @@ func (e *emitter) debugString(text string) {
 }
 
 // debugLanguage returns the code for a language in which a debugger should read names, or else C99's.
-func debugLanguage(name string) uint64 {
+func debugLanguage(unit ir.MDNode) uint64 {
 	const c99, cPlusPlus, rust = 0x0c, 0x04, 0x1c
-	switch {
-	case strings.Contains(name, "C_plus_plus"):
+	names := di.Languages.Append(nil, unit.Field(di.Language).Int)
+	switch names := string(di.LanguageNames.Append(names, unit.Field(di.SourceLanguageName).Int)); {
+	case strings.Contains(names, "C_plus_plus"):
 		return cPlusPlus
-	case strings.HasSuffix(name, "_Rust"):
+	case strings.Contains(names, "_Rust"):
 		return rust
 	}
 	return c99
@@ -95,7 +98,7 @@ func (e *emitter) debugInfo(live []bool) {
 func (e *emitter) compileUnit(functions []*ir.Global) {
 	const version, addressSize, begin, end = 4, 8, 0, 1
 	unit := e.sources.unit
-	file := e.IR.Meta.Node(unit.Field("file").Node, nil)
+	file := e.IR.Meta.Node(unit.Field(di.File).Node, nil)
 	e.Op(e.sized[4])
 	e.indexedLabel(stemDebug, uint32(debugInfo), end).Byte('-')
 	e.indexedLabel(stemDebug, uint32(debugInfo), begin).End()
@@ -105,10 +108,10 @@ func (e *emitter) compileUnit(functions []*ir.Global) {
 	e.Op(".byte").Uint(addressSize).End()
 
 	e.Op(".byte").Byte('1').End()
-	e.debugString(unit.Field("producer").Text)
-	e.Op(e.sized[2]).Uint(debugLanguage(cmp.Or(unit.Field("language").Text, unit.Field("sourceLanguageName").Text))).End()
-	e.debugString(file.Field("filename").Text)
-	e.debugString(file.Field("directory").Text)
+	e.debugString(unit.Field(di.Producer).Text)
+	e.Op(e.sized[2]).Uint(debugLanguage(unit)).End()
+	e.debugString(file.Field(di.Filename).Text)
+	e.debugString(file.Field(di.Directory).Text)
 	e.debugOffset(debugLine)
 	e.Op(e.sized[8]).Byte('0').End()
 	e.debugOffset(debugRanges)
@@ -126,7 +129,7 @@ func (e *emitter) subprogram(g *ir.Global, node ir.MDNode) {
 	if g.Linkage.IsLocal() {
 		external = '0'
 	}
-	name := cmp.Or(node.Field("name").Text, g.Name)
+	name := cmp.Or(node.Field(di.Name).Text, g.Name)
 	e.Op(".byte").Byte('2').End()
 	e.Op(e.sized[8])
 	e.label(stemBegin, number).End()
@@ -134,7 +137,7 @@ func (e *emitter) subprogram(g *ir.Global, node ir.MDNode) {
 	e.label(stemEnd, number).Byte('-')
 	e.label(stemBegin, number).End()
 	e.debugString(name)
-	e.debugString(cmp.Or(node.Field("linkageName").Text, name))
-	e.Op(".uleb128").Uint(uint64(e.sources.numbers[node.Field("file").Node])).Comma().Uint(uint64(uint32(node.Field("line").Int))).End()
+	e.debugString(cmp.Or(node.Field(di.LinkageName).Text, name))
+	e.Op(".uleb128").Uint(uint64(e.sources.numbers[node.Field(di.File).Node])).Comma().Uint(uint64(uint32(node.Field(di.Line).Int))).End()
 	e.Op(".byte").Byte(external).End()
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gollc/gollc/internal/ir/di"
+
 	"github.com/gollc/gollc/internal/ir"
 )
 
@@ -24,7 +26,7 @@ func NewSourceFiles(m *ir.Module) *SourceFiles {
 		return nil
 	}
 	units := m.Meta.Named("llvm.dbg.cu")
-	first := slices.IndexFunc(units, func(id ir.MD) bool { return m.Meta.Node(id, nil).Field("emissionKind").Text != "NoDebug" })
+	first := slices.IndexFunc(units, func(id ir.MD) bool { return m.Meta.Node(id, nil).Field(di.EmissionKind).Int != di.NoDebug })
 	if first < 0 {
 		return nil
 	}
@@ -32,9 +34,9 @@ func NewSourceFiles(m *ir.Module) *SourceFiles {
 	byPath := map[string][]ir.MD{}
 	for _, id := range m.Meta.Files() {
 		file := m.Meta.Node(id, nil)
-		name := file.Field("filename").Text
+		name := file.Field(di.Filename).Text
 		if !path.IsAbs(name) {
-			name = path.Join(file.Field("directory").Text, name)
+			name = path.Join(file.Field(di.Directory).Text, name)
 		}
 		if name != "" && !strings.Contains(name, "\x00") {
 			byPath[name] = append(byPath[name], id)
@@ -82,8 +84,8 @@ func (l *Lines) Begin(w *Writer, g *ir.Global) bool {
 	l.active, l.at, l.last = l.Files != nil && g.Attached("dbg") != 0, 0, place{}
 	if l.active {
 		node := l.node(g.Attached("dbg"))
-		line := max(node.Field("line").Int, node.Field("scopeLine").Int)
-		if l.move(w, place{l.Files.numbers[node.Field("file").Node], uint32(line), 0}) {
+		line := max(node.Field(di.Line).Int, node.Field(di.ScopeLine).Int)
+		if l.move(w, place{l.Files.numbers[node.Field(di.File).Node], uint32(line), 0}) {
 			w.End()
 		}
 	}
@@ -97,9 +99,8 @@ func (l *Lines) Advance(w *Writer, location ir.MD) bool {
 		return false
 	}
 	l.at = location
-	node := l.node(location)
-	to := place{line: uint32(node.Field("line").Int), column: uint32(uint16(node.Field("column").Int))}
-	to.file = l.fileOf(node.Field("scope").Node)
+	at := l.Files.meta.Location(location)
+	to := place{l.fileOf(at.Scope), at.Line, uint32(uint16(at.Column))}
 	return l.move(w, to)
 }
 
@@ -122,7 +123,7 @@ func (l *Lines) node(id ir.MD) ir.MDNode {
 func (l *Lines) fileOf(scope ir.MD) uint32 {
 	entry := &l.scopes[scope%ir.MD(len(l.scopes))]
 	if entry.id != scope {
-		entry.id, entry.file = scope, l.Files.numbers[l.node(scope).Field("file").Node]
+		entry.id, entry.file = scope, l.Files.numbers[l.node(scope).Field(di.File).Node]
 	}
 	return entry.file
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/gollc/gollc/internal/ir/di"
+
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/mc"
 )
@@ -57,12 +59,13 @@ func (e *emitter) debugString(text string) {
 }
 
 // debugLanguage returns the code for a language in which a debugger should read names, or else C99's.
-func debugLanguage(name string) uint64 {
+func debugLanguage(unit ir.MDNode) uint64 {
 	const c99, cPlusPlus, rust = 0x0c, 0x04, 0x1c
-	switch {
-	case strings.Contains(name, "C_plus_plus"):
+	names := di.Languages.Append(nil, unit.Field(di.Language).Int)
+	switch names := string(di.LanguageNames.Append(names, unit.Field(di.SourceLanguageName).Int)); {
+	case strings.Contains(names, "C_plus_plus"):
 		return cPlusPlus
-	case strings.HasSuffix(name, "_Rust"):
+	case strings.Contains(names, "_Rust"):
 		return rust
 	}
 	return c99
@@ -96,7 +99,7 @@ func (e *emitter) debugInfo(live []bool) {
 func (e *emitter) compileUnit(functions []*ir.Global) {
 	const version, addressSize = 4, 8
 	unit := e.sources.unit
-	file := e.IR.Meta.Node(unit.Field("file").Node, nil)
+	file := e.IR.Meta.Node(unit.Field(di.File).Node, nil)
 	e.Out.Data(mc.Distance(unitBegin.label(), unitEnd.label()), mc.Data32)
 	e.Out.Define(unitBegin.label())
 	e.integer(version, 2)
@@ -104,10 +107,10 @@ func (e *emitter) compileUnit(functions []*ir.Global) {
 	e.integer(addressSize, 1)
 
 	e.integer(1, 1)
-	e.debugString(unit.Field("producer").Text)
-	e.integer(debugLanguage(cmp.Or(unit.Field("language").Text, unit.Field("sourceLanguageName").Text)), 2)
-	e.debugString(file.Field("filename").Text)
-	e.debugString(file.Field("directory").Text)
+	e.debugString(unit.Field(di.Producer).Text)
+	e.integer(debugLanguage(unit), 2)
+	e.debugString(file.Field(di.Filename).Text)
+	e.debugString(file.Field(di.Directory).Text)
 	e.debugOffset(debugLine)
 	e.integer(0, 8)
 	e.debugOffset(debugRanges)
@@ -122,7 +125,7 @@ func (e *emitter) compileUnit(functions []*ir.Global) {
 
 func (e *emitter) subprogram(g *ir.Global, node ir.MDNode) {
 	begin, end := mc.BeginLabel.Label(e.globals[g.ID].number), mc.EndLabel.Label(e.globals[g.ID].number)
-	name, external := cmp.Or(node.Field("name").Text, g.Name), uint64(1)
+	name, external := cmp.Or(node.Field(di.Name).Text, g.Name), uint64(1)
 	if g.Linkage.IsLocal() {
 		external = 0
 	}
@@ -130,8 +133,8 @@ func (e *emitter) subprogram(g *ir.Global, node ir.MDNode) {
 	e.Out.Data(mc.At(begin), mc.Data64)
 	e.Out.Data(mc.Distance(begin, end), mc.Data32)
 	e.debugString(name)
-	e.debugString(cmp.Or(node.Field("linkageName").Text, name))
-	e.uleb(uint64(e.sources.numbers[node.Field("file").Node]))
-	e.uleb(uint64(uint32(node.Field("line").Int)))
+	e.debugString(cmp.Or(node.Field(di.LinkageName).Text, name))
+	e.uleb(uint64(e.sources.numbers[node.Field(di.File).Node]))
+	e.uleb(uint64(uint32(node.Field(di.Line).Int)))
 	e.integer(external, 1)
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gollc/gollc/internal/ir/di"
+
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/mc"
 )
@@ -25,7 +27,7 @@ func NewSourceFiles(m *ir.Module) *SourceFiles {
 		return nil
 	}
 	units := m.Meta.Named("llvm.dbg.cu")
-	first := slices.IndexFunc(units, func(id ir.MD) bool { return m.Meta.Node(id, nil).Field("emissionKind").Text != "NoDebug" })
+	first := slices.IndexFunc(units, func(id ir.MD) bool { return m.Meta.Node(id, nil).Field(di.EmissionKind).Int != di.NoDebug })
 	if first < 0 {
 		return nil
 	}
@@ -33,9 +35,9 @@ func NewSourceFiles(m *ir.Module) *SourceFiles {
 	byPath := map[string][]ir.MD{}
 	for _, id := range m.Meta.Files() {
 		file := m.Meta.Node(id, nil)
-		name := file.Field("filename").Text
+		name := file.Field(di.Filename).Text
 		if !path.IsAbs(name) {
-			name = path.Join(file.Field("directory").Text, name)
+			name = path.Join(file.Field(di.Directory).Text, name)
 		}
 		if name != "" && !strings.Contains(name, "\x00") {
 			byPath[name] = append(byPath[name], id)
@@ -74,7 +76,7 @@ func (l *Lines) Begin(g *ir.Global) (mc.Row, bool) {
 		return mc.Row{}, false
 	}
 	node := l.node(g.Attached("dbg"))
-	return l.move(mc.Row{File: l.Files.numbers[node.Field("file").Node], Line: uint32(max(node.Field("line").Int, node.Field("scopeLine").Int))})
+	return l.move(mc.Row{File: l.Files.numbers[node.Field(di.File).Node], Line: uint32(max(node.Field(di.Line).Int, node.Field(di.ScopeLine).Int))})
 }
 
 // Advance returns the row for an instruction's location, unless that is unknown or the same as the last.
@@ -83,9 +85,8 @@ func (l *Lines) Advance(location ir.MD) (mc.Row, bool) {
 		return mc.Row{}, false
 	}
 	l.at = location
-	node := l.node(location)
-	to := mc.Row{Line: uint32(node.Field("line").Int), Column: uint32(uint16(node.Field("column").Int))}
-	to.File = l.fileOf(node.Field("scope").Node)
+	at := l.Files.meta.Location(location)
+	to := mc.Row{File: l.fileOf(at.Scope), Line: at.Line, Column: uint32(uint16(at.Column))}
 	return l.move(to)
 }
 
@@ -107,7 +108,7 @@ func (l *Lines) node(id ir.MD) ir.MDNode {
 func (l *Lines) fileOf(scope ir.MD) uint32 {
 	entry := &l.scopes[scope%ir.MD(len(l.scopes))]
 	if entry.id != scope {
-		entry.id, entry.file = scope, l.Files.numbers[l.node(scope).Field("file").Node]
+		entry.id, entry.file = scope, l.Files.numbers[l.node(scope).Field(di.File).Node]
 	}
 	return entry.file
 }

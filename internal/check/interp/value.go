@@ -155,7 +155,7 @@ func (fr *frame) constant(v ir.Value) Value {
 		return fr.fill(n.Type, Undef)
 	case ir.OpPoison:
 		return fr.fill(n.Type, Poison)
-	case ir.OpMetadata:
+	case ir.OpMetadata, ir.OpMetadataNode:
 		return Value{}
 	case ir.OpGlobal:
 		g, offset := f.GlobalRef(v)

@@ -9,7 +9,7 @@ import (
 // Matters reports whether [Builder.Attach] has a use for metadata of a kind.
 func (b *Builder) Matters(kind string) bool {
 	switch kind {
-	case "dbg", "llvm.loop", "prof", "nontemporal", "invariant.load", "pcsections":
+	case "dbg", "llvm.loop", "prof", "nontemporal", "invariant.load", "pcsections", "DIAssignID":
 		return true
 	}
 	return b.KeepText || !b.SkipFacts && isFact(kind)
@@ -32,6 +32,10 @@ func (b *Builder) Attach(v ir.Value, kind string, node ir.MD) {
 	switch {
 	case kind == "llvm.loop":
 		b.Sites[b.Origin].Loop = node
+		return
+	case kind == "DIAssignID":
+		b.noteAssignment(v, node)
+		return
 	case kind == "prof" && n.Op.IsTerminator():
 		b.setWeights(node)
 	case kind == "nontemporal" && (n.Op == ir.OpLoad || n.Op == ir.OpStore):
@@ -65,12 +69,4 @@ func (b *Builder) setWeights(node ir.MD) {
 	for i, w := range weights {
 		succs[i].Weight = min(uint32(w.Int), math.MaxUint32-1) + 1
 	}
-}
-
-// Record keeps a debug record, which stands before the next instruction.
-func (b *Builder) Record(text []string, values []ir.Value) {
-	if b.Notes.Records == nil {
-		b.Notes.Records = map[ir.Block][]ir.DebugRecord{}
-	}
-	b.Notes.Records[b.At] = append(b.Notes.Records[b.At], ir.DebugRecord{Before: b.Origin + 1, Text: text, Values: values})
 }

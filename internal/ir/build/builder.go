@@ -22,6 +22,10 @@ type Builder struct {
 	fields   []ir.MDField
 	numbers  numberCache
 
+	records      []pendingRecord
+	recordValues []ir.Value
+	assignments  map[ir.MD]ir.Value // by DIAssignID
+
 	hasScopes, declaresScopes bool
 }
 
@@ -30,6 +34,7 @@ func (b *Builder) Start(f *ir.Func, m *ir.Module, g *ir.Global) {
 	f.Reset(m, g)
 	b.Builder = ir.Builder{Func: f}
 	b.incoming, b.phis, b.markers = b.incoming[:0], b.phis[:0], b.markers[:0]
+	b.records, b.recordValues, b.assignments = b.records[:0], b.recordValues[:0], nil
 	b.hasScopes, b.declaresScopes = false, false
 }
 
@@ -53,6 +58,23 @@ func (b *Builder) Instr(op ir.Op, t ir.Type, aux uint64, flags ir.Flags, args ..
 	n := b.Node(v)
 	n.Origin, n.Flags = b.Origin, flags
 	b.Insert(v, b.At, ir.NoValue)
+	return v
+}
+
+// Resolve puts v in the place of the node that was reserved for it when it was used before its definition.
+func (b *Builder) Resolve(placeholder, v ir.Value) {
+	b.ReplaceUses(placeholder, v)
+	b.Node(placeholder).Aux = uint64(v)
+}
+
+// IsResolved reports whether [Builder.Resolve] has been called for a placeholder.
+func (b *Builder) IsResolved(placeholder ir.Value) bool { return b.Node(placeholder).Aux != 0 }
+
+// defined returns v, or the value that took its place if it is a placeholder.
+func (b *Builder) defined(v ir.Value) ir.Value {
+	if n := b.Node(v); n.Op == ir.OpInvalid {
+		return ir.Value(n.Aux)
+	}
 	return v
 }
 
@@ -131,6 +153,7 @@ func (b *Builder) Scope(name string) ir.Scope {
 // Finish completes the function.
 func (b *Builder) Finish() {
 	b.matchPhis()
+	b.placeRecords()
 	b.attachMarkers()
 	b.confineScopes()
 	if b.KeepText {

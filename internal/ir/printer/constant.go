@@ -24,6 +24,7 @@ type valueWriter struct {
 	writer
 	f     *ir.Func
 	names *localNames // nil where there are only constants
+	body  *Body       // likewise
 }
 
 func (w *valueWriter) typed(v ir.Value) {
@@ -66,6 +67,8 @@ func (w *valueWriter) value(v ir.Value) {
 		w.asm(f.Asm(v))
 	case ir.OpMetadata:
 		w.put(f.Text(v))
+	case ir.OpMetadataNode:
+		w.reference("", ir.MD(n.Aux))
 	case ir.OpSymbol:
 		w.name("&", f.Text(v))
 	case ir.OpSlot:
@@ -117,7 +120,10 @@ func (w *valueWriter) aggregate(v ir.Value) {
 
 // literal writes an OpConst or OpWideConst.
 func (w *valueWriter) literal(v ir.Value) {
-	t, zero := w.f.Type(v), w.f.IsZero(v)
+	t, zero, words := w.f.Type(v), w.f.IsZero(v), []uint64{w.f.Word(v, 0)}
+	if w.f.Op(v) == ir.OpWideConst {
+		words = w.f.Words(v)
+	}
 	switch {
 	case zero && (t.IsVector() || t.IsComposite() || t == ir.AMX):
 		w.put("zeroinitializer")
@@ -129,15 +135,19 @@ func (w *valueWriter) literal(v ir.Value) {
 		w.put("splat (")
 		w.typ(t.Elem())
 		w.put(" ")
-		w.scalar(v, t.Elem())
+		w.scalar(t.Elem(), words...)
 		w.put(")")
 	default:
-		w.scalar(v, t)
+		w.scalar(t, words...)
 	}
 }
 
-func (w *valueWriter) scalar(v ir.Value, t ir.Type) {
-	low, high := w.f.Word(v, 0), w.f.Word(v, 1)
+// scalar writes a number, given its words from the least significant.
+func (w *writer) scalar(t ir.Type, words ...uint64) {
+	low, high := words[0], uint64(0)
+	if len(words) > 1 {
+		high = words[1]
+	}
 	switch t {
 	case ir.I1:
 		w.out = strconv.AppendBool(w.out, low != 0)
@@ -156,18 +166,14 @@ func (w *valueWriter) scalar(v ir.Value, t ir.Type) {
 	case ir.PPCFP128:
 		w.out = fmt.Appendf(w.out, "0xM%016X%016X", low, high)
 	default:
-		w.integer(v, t.Bits())
+		w.integer(words, t.Bits())
 	}
 }
 
-func (w *valueWriter) integer(v ir.Value, bits int) {
+func (w *writer) integer(words []uint64, bits int) {
 	if bits <= 64 {
-		w.out = strconv.AppendInt(w.out, ir.SignExtend(w.f.Word(v, 0), bits), 10)
+		w.out = strconv.AppendInt(w.out, ir.SignExtend(words[0], bits), 10)
 		return
-	}
-	words := []uint64{w.f.Word(v, 0)}
-	if w.f.Op(v) == ir.OpWideConst {
-		words = w.f.Words(v)
 	}
 	var bytes []byte
 	for _, word := range slices.Backward(words) {

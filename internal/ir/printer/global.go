@@ -86,7 +86,7 @@ func (p *Printer) placement(g *ir.Global, separator string) {
 
 func (p *Printer) globalAttachments(g *ir.Global, separator string) {
 	for _, a := range g.Attachments {
-		p.put(separator, "!", a.Kind, " ", p.module.Meta.Spelling(a.Node))
+		p.attachment(separator, a)
 	}
 }
 

@@ -6,18 +6,20 @@ import (
 	"github.com/gollc/gollc/internal/ir"
 )
 
-// moduleWriter joins printed pieces, numbering attribute groups as it meets them.
+// moduleWriter joins printed pieces, numbering attribute groups and metadata as it meets them.
 type moduleWriter struct {
 	writer
 	pieces       Printer
 	groups       []string
 	groupNumbers map[string]int
+	nodes        nodeTable
 }
 
 // Module appends m to out as LLVM 22 text. The bodies are indexed by GlobalID; a defined function
 // without one is left out.
 func Module(out []byte, m *ir.Module, bodies []*Body) []byte {
 	w := moduleWriter{writer: writer{out, m}, groupNumbers: map[string]int{}}
+	w.nodes = nodeTable{module: m, names: map[ir.MD]string{}, byValue: map[string]string{}}
 	w.preamble()
 	for _, kind := range [...]ir.GlobalKind{ir.GlobalVariable, ir.GlobalAlias, ir.GlobalIFunc} {
 		separator := "\n"
@@ -29,15 +31,18 @@ func Module(out []byte, m *ir.Module, bodies []*Body) []byte {
 			}
 		}
 	}
+	for _, name := range m.Notes.NamedMetadata { // LLVM numbers these before the functions' nodes
+		for _, node := range m.Meta.Named(name) {
+			w.nodes.name(node)
+		}
+	}
 	w.functions(bodies)
 	w.section(len(w.groups), func(i int) {
 		w.put("attributes #")
 		w.number(uint64(i))
 		w.put(" = { ", w.groups[i], " }")
 	})
-	for _, lines := range [...][]string{m.Notes.NamedMetadata, m.Notes.Metadata} {
-		w.section(len(lines), func(i int) { w.put(lines[i]) })
-	}
+	w.metadata()
 	return w.out
 }
 
@@ -123,17 +128,27 @@ func (w *moduleWriter) attributeComment(attrs string) {
 }
 
 func (w *moduleWriter) join(body *Body) {
-	done := 0
-	for _, use := range body.groups {
-		number, ok := w.groupNumbers[use.attrs]
-		if !ok {
-			number = len(w.groups)
-			w.groupNumbers[use.attrs], w.groups = number, append(w.groups, use.attrs)
+	done, shift := 0, w.nodes.adopt(body.made)
+	for _, hole := range body.holes {
+		w.out, done = append(w.out, body.text[done:hole.offset]...), hole.offset
+		switch {
+		case hole.node&made != 0:
+			w.put(w.nodes.name(hole.node + shift))
+		case hole.attrs == "":
+			w.put(w.nodes.name(hole.node))
+		default:
+			w.group(hole.attrs)
 		}
-		w.out = append(w.out, body.text[done:use.offset]...)
-		w.put(" #")
-		w.number(uint64(number))
-		done = use.offset
 	}
 	w.out = append(w.out, body.text[done:]...)
+}
+
+func (w *moduleWriter) group(attrs string) {
+	number, ok := w.groupNumbers[attrs]
+	if !ok {
+		number = len(w.groups)
+		w.groupNumbers[attrs], w.groups = number, append(w.groups, attrs)
+	}
+	w.put(" #")
+	w.number(uint64(number))
 }

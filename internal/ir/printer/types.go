@@ -71,13 +71,17 @@ func AppendString(out []byte, s string) []byte {
 func (w *writer) name(sigil, name string) {
 	plain := name != "" && !isDigit(name[0])
 	for _, c := range []byte(name) {
-		plain = plain && (isDigit(c) || c|0x20 >= 'a' && c|0x20 <= 'z' || c == '-' || c == '.' || c == '_')
+		plain = plain && isNameChar(c)
 	}
 	if w.put(sigil); plain {
 		w.put(name)
 	} else {
 		w.quoted(name)
 	}
+}
+
+func isNameChar(c byte) bool {
+	return isDigit(c) || c|0x20 >= 'a' && c|0x20 <= 'z' || c == '-' || c == '.' || c == '_'
 }
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }

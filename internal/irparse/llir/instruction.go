@@ -147,10 +147,7 @@ type callSite struct {
 func (c *Converter) call(call *build.Call, site callSite) ir.Value {
 	call.Operands = append(call.Operands, c.callee(call, site.callee))
 	if call.Info != nil && call.Info.IsDebug() {
-		if c.b.KeepText {
-			panic(declined{})
-		}
-		return ir.NoValue
+		panic(declined{})
 	}
 	if call.Type = c.typ(site.signature); call.Type != c.source.CallType() { // llir assumes the callee's
 		panic(declined{})

@@ -55,7 +55,7 @@ define void @memory(ptr %p, i64 %n, ...) {
 entry:
   %slot = alloca %pair, i64 %n, align 8
   %x = load atomic volatile i32, ptr %p syncscope("agent") acquire, align 4
-  store i32 %x, ptr %slot, align 4, !nontemporal !1
+  store i32 %x, ptr %slot, align 4, !nontemporal !3
   %old = atomicrmw umax ptr %p, i32 %x seq_cst, align 4
   %swap = cmpxchg weak ptr %p, i32 %x, i32 %old acq_rel monotonic, align 4
   fence syncscope("singlethread") release
@@ -71,7 +71,7 @@ entry:
   switch i32 %x, label %again [
     i32 1, label %done
     i32 2, label %done
-  ], !prof !2
+  ], !prof !4
 
 again:                                            ; preds = %again, %entry
   %i = phi i32 [ 0, %entry ], [ %next, %again ]
@@ -119,9 +119,9 @@ done:                                             ; preds = %handler, %try, %ent
 }
 
 define void @debugged(i32 %x) !dbg !5 {
-    #dbg_value(!DIArgList(i32 %x, i32 %y), !6, !DIExpression(DW_OP_LLVM_arg, 0, DW_OP_LLVM_arg, 1, DW_OP_plus), !7)
-  %y = add i32 %x, 1, !dbg !7
-  ret void, !dbg !DILocation(line: 9, scope: !5)
+    #dbg_value(!DIArgList(i32 %x, i32 %y), !8, !DIExpression(DW_OP_LLVM_arg, 0, DW_OP_LLVM_arg, 1, DW_OP_plus), !9)
+  %y = add i32 %x, 1, !dbg !9
+  ret void, !dbg !10
 }
 
 declare i32 @llvm.ctlz.i32(i32, i1)
@@ -136,13 +136,16 @@ attributes #0 = { nounwind memory(argmem: read) alignstack=16 "frame-pointer"="a
 attributes #1 = { cold }
 
 !llvm.module.flags = !{!0}
-!llvm.dbg.cu = !{!3}
+!llvm.dbg.cu = !{!1}
 
 !0 = !{i32 2, !"Debug Info Version", i32 3}
-!1 = !{i32 1}
-!2 = !{!"branch_weights", i32 5, i32 0, i32 7}
-!3 = distinct !DICompileUnit(language: DW_LANG_C11, file: !4, emissionKind: FullDebug)
-!4 = !DIFile(filename: "a;b}.c", directory: "/")
-!5 = distinct !DISubprogram(name: "debugged", file: !4, type: !DISubroutineType(types: !{null}), spFlags: DISPFlagDefinition | DISPFlagOptimized, unit: !3)
-!6 = !DILocalVariable(name: "x", scope: !5)
-!7 = !DILocation(line: 8, column: 3, scope: !5)
+!1 = distinct !DICompileUnit(language: DW_LANG_C11, file: !2, isOptimized: false, runtimeVersion: 0, emissionKind: FullDebug)
+!2 = !DIFile(filename: "a;b}.c", directory: "/")
+!3 = !{i32 1}
+!4 = !{!"branch_weights", i32 5, i32 0, i32 7}
+!5 = distinct !DISubprogram(name: "debugged", scope: null, file: !2, type: !6, spFlags: DISPFlagDefinition | DISPFlagOptimized, unit: !1)
+!6 = !DISubroutineType(types: !7)
+!7 = !{null}
+!8 = !DILocalVariable(name: "x", scope: !5)
+!9 = !DILocation(line: 8, column: 3, scope: !5)
+!10 = !DILocation(line: 9, scope: !5)

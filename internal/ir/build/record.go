@@ -1,0 +1,164 @@
+package build
+
+import (
+	"slices"
+
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/ir/di"
+)
+
+// RecordForm is the way in which a debug record is written.
+type RecordForm uint8
+
+// The forms.
+const (
+	ValueRecord RecordForm = iota
+	DeclareRecord
+	LabelRecord
+	AssignRecord
+	AddressRecord // llvm.dbg.addr, which becomes an unknown value
+)
+
+// RecordNamed returns the form of #dbg_name, or of the intrinsic llvm.dbg.name.
+func RecordNamed(name string) (RecordForm, bool) {
+	switch name {
+	case "value", "declare_value":
+		return ValueRecord, true
+	case "declare":
+		return DeclareRecord, true
+	case "label":
+		return LabelRecord, true
+	case "assign":
+		return AssignRecord, true
+	}
+	return AddressRecord, name == "addr"
+}
+
+// Record is a debug record as it was written.
+type Record struct {
+	Form                     RecordForm
+	Site                     ir.Site
+	Subject, Expression      ir.MD
+	Assignment, AddressSteps ir.MD    // of an assign: its DIAssignID, and the expression of its address
+	Address                  ir.Value // likewise, or NoValue
+}
+
+// pendingRecord waits for the end of the function, so that instructions get the same origins with
+// and without debug information.
+type pendingRecord struct {
+	Record
+	block      ir.Block
+	after      ir.Value // or NoValue at the start of the block
+	start, end int      // of its values in Builder.recordValues
+}
+
+// Record adds a debug record after the latest instruction.
+func (b *Builder) Record(r *Record, values []ir.Value) { b.recordAfter(b.Block(b.At).Last, r, values) }
+
+// RecordBeforeCurrent adds a debug record before the current instruction, which is already built.
+func (b *Builder) RecordBeforeCurrent(r *Record, values []ir.Value) {
+	after := b.Block(b.At).Last
+	if after != ir.NoValue && b.Node(after).Origin == b.Origin {
+		after = b.Prev(after)
+	}
+	b.recordAfter(after, r, values)
+}
+
+// RecordCurrent turns the current instruction, a call of llvm.dbg.* that is not built, into a record.
+func (b *Builder) RecordCurrent(r *Record, values []ir.Value) {
+	r.Site = b.Sites[b.Origin]
+	b.Record(r, values)
+	b.Sites, b.Origin = b.Sites[:b.Origin], b.Origin-1
+}
+
+func (b *Builder) recordAfter(after ir.Value, r *Record, values []ir.Value) {
+	if r.Subject == 0 || r.Site.Loc == 0 || r.Expression == 0 && r.Form != LabelRecord {
+		return // LLVM, too, drops debug information that is broken
+	}
+	start := len(b.recordValues)
+	if r.Form != AddressRecord {
+		b.recordValues = append(b.recordValues, values...)
+	}
+	b.records = append(b.records, pendingRecord{*r, b.At, after, start, len(b.recordValues)})
+}
+
+func (b *Builder) placeRecords() {
+	inMemory := b.variablesInMemory()
+	for i := range b.records {
+		r := &b.records[i]
+		record := ir.Record{Subject: r.Subject, Expression: r.Expression, Values: b.recordValues[r.start:r.end]}
+		switch r.Form {
+		case DeclareRecord:
+			record.Kind = ir.RecordDeclare
+		case LabelRecord:
+			record.Kind = ir.RecordLabel
+		}
+		if r.Form == AssignRecord {
+			if home := inMemory[b.variableOf(r)]; home == r {
+				record.Kind, record.Values = ir.RecordDeclare, []ir.Value{r.Address}
+			} else if home != nil {
+				continue
+			}
+		}
+		for i, v := range record.Values {
+			record.Values[i] = b.defined(v)
+		}
+		if slices.ContainsFunc(record.Values, func(v ir.Value) bool { return IsOldExpression(b.Func, v) }) {
+			record.Values = nil
+		}
+		before := b.Next(r.after)
+		if r.after == ir.NoValue || b.Op(r.after) == ir.OpPhi {
+			before = b.FirstNonPhi(r.block)
+		}
+		if before != ir.NoValue {
+			record.Origin = b.NewSite(r.Site)
+			b.AddRecord(record, r.block, before)
+		}
+	}
+}
+
+// variable is one of the copies that inlining has made of a source variable.
+type variable struct{ subject, inlinedAt ir.MD }
+
+func (b *Builder) variableOf(r *pendingRecord) variable {
+	return variable{r.Subject, b.Module.Meta.Location(r.Site.Loc).InlinedAt}
+}
+
+// variablesInMemory finds the variables whose assigns amount to a declare: the whole variable has an
+// alloca, and each assignment still has its store. It gives the assign that goes with the alloca.
+// The assigns of any other variable only tell its values.
+func (b *Builder) variablesInMemory() map[variable]*pendingRecord {
+	if len(b.assignments) == 0 {
+		return nil
+	}
+	homes := map[variable]*pendingRecord{}
+	for i := range b.records {
+		r := &b.records[i]
+		if r.Form != AssignRecord && r.Form != ValueRecord {
+			continue
+		}
+		key, store := b.variableOf(r), b.assignments[r.Assignment]
+		r.Address = b.defined(r.Address)
+		switch _, seen := homes[key]; {
+		case store == ir.NoValue || b.IsConstant(r.Address):
+			homes[key] = nil
+		case !seen && b.Op(store) == ir.OpAlloca && store == r.Address && b.isEmpty(r.Expression) && b.isEmpty(r.AddressSteps):
+			homes[key] = r
+		}
+	}
+	return homes
+}
+
+func (b *Builder) isEmpty(expression ir.MD) bool {
+	node := b.Module.Meta.Node(expression, b.fields[:0])
+	b.fields = node.Fields
+	return node.Kind == di.KindExpression && len(node.Fields) == 0
+}
+
+// noteAssignment remembers that v carries a !DIAssignID.
+func (b *Builder) noteAssignment(v ir.Value, id ir.MD) {
+	if b.assignments == nil {
+		b.assignments = map[ir.MD]ir.Value{}
+	}
+	b.assignments[id] = v
+}
