@@ -58,6 +58,10 @@ func (b *Builder) atomicRMW(p place, x val) val {
 		x = b.widen(ir.OpZExt, x).as(x.typ)
 	}
 	mem := p.mem.WithSize(x.typ.TotalBits() / 8)
+	if x.len() == 2 {
+		swap := b.out.Emit(ir.OpAtomicRMW, ir.Void, uint64(mem), p.address, b.part(x, 0), b.part(x, 1))
+		return b.build(x.typ, 2, func(i int) ir.Value { return b.out.Emit(ir.OpResult, ir.I64, uint64(i), swap) })
+	}
 	return b.single(x.typ, b.out.Emit(ir.OpAtomicRMW, b.Type(b.only(x)), uint64(mem), p.address, b.only(x)))
 }
 

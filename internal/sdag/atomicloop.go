@@ -47,7 +47,8 @@ func (b *Builder) expandAtomicAccess(v ir.Value) {
 func (b *Builder) expandRMW(v ir.Value) {
 	f, mem, t := b.src, b.src.Node(v).Mem(), b.src.Type(v)
 	size := f.Module.StoreSize(t)
-	if size <= 8 && b.lockFree(mem, size) && b.target.NativeRMW(mem.RMW(), t, f.NumUses(v) > 0) {
+	if b.lockFree(mem, size) && (size <= 8 && b.target.NativeRMW(mem.RMW(), t, f.NumUses(v) > 0) ||
+		size == 16 && mem.RMW() == ir.RMWXchg && b.target.Legal(ir.OpAtomicRMW, ir.I128)) {
 		return
 	}
 	address, bits, out := f.Arg(v, 0), ir.Int(int(8*size)), f.BuilderBefore(v)

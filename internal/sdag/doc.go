@@ -45,7 +45,7 @@
 // never loaded or stored. Atomic accesses are of integers, except a native floating-point
 // atomicrmw. OpAtomicRMW and OpCmpXchg yield the old value, with garbage above Size; cmpxchg is
 // strong and its expected value is zero-extended. A 16-byte OpCmpXchg takes (address, expected low,
-// expected high, new low, new high) and has two OpResults.
+// expected high, new low, new high) and has two OpResults; a 16-byte exchange is alike, without the expected value.
 //
 // OpCall, OpTailCall, OpInvoke and OpCallBr take a callee (an address or OpInlineAsm) and then one
 // argument for each [Part] of their [Signature]; OpIntrinsic has no callee. They are void: each

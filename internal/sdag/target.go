@@ -23,6 +23,8 @@ type Traits struct {
 	MinPassedVectorBits int
 	// Predicates says that i1 has registers of its own, so inline asm and intrinsics take it as it is.
 	Predicates bool
+	// IntegerQuads says that fp128 is held as i128. The target must have refused all but its moves.
+	IntegerQuads bool
 	// SaturatingPacks says that vectors are narrowed by instructions that saturate, so lanes that are known
 	// to fit are cheaper to truncate than others.
 	SaturatingPacks bool
@@ -38,7 +40,7 @@ type Target interface {
 	// Legal reports whether the selector takes op. t is the operands' type for a comparison, an
 	// overflow test, OpMoveMask, OpReduce and the narrowings, and otherwise the result's. It is also asked
 	// whether a float type has a register at all (OpPhi), and about OpAddrSpaceCast, OpJumpTable (of I64) and a
-	// 16-byte OpCmpXchg (of I128).
+	// 16-byte OpCmpXchg or exchanging OpAtomicRMW (of I128).
 	Legal(op ir.Op, t ir.Type) bool
 
 	// LegalCast is Legal for the casts that involve floats or vectors, other than bitcast, and for

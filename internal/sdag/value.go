@@ -74,10 +74,13 @@ func (b *Builder) isConstant(v val) bool {
 	return true
 }
 
-// plain returns t with integers in place of pointers.
+// plain returns t with integers in place of pointers, and of fp128 if [Traits.IntegerQuads] says so.
 func (b *Builder) plain(t ir.Type) ir.Type {
 	if t.IsPtr() {
 		return t.WithElem(ir.Int(b.Module.BitsOf(t)))
+	}
+	if t.Kind() == ir.KindFP128 && b.traits.IntegerQuads {
+		return t.WithElem(ir.I128)
 	}
 	return t
 }

@@ -1,6 +1,8 @@
 package nvptx
 
 import (
+	"slices"
+
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 )
@@ -126,6 +128,10 @@ var atomicOperations = [...]struct {
 
 func (g *generator) atomicRMW(v ir.Value) {
 	mem, t := g.Node(v).Mem(), g.Type(v)
+	if mem.Size() == 16 {
+		g.wideAtom(v, mem, ".exch")
+		return
+	}
 	row, x := atomicOperations[mem.RMW()], g.source(g.Arg(v, 1))
 	if mem.RMW() == ir.RMWSub {
 		x = g.compute(g.Class(t), g.spell("neg", typeOf(signed, t)), x)
@@ -144,18 +150,26 @@ func (g *generator) compareExchange(v ir.Value) {
 	case failure > success:
 		mem = mem.WithOrdering(failure)
 	}
-	address := g.address(g.Arg(v, 0), mem.Space())
-	if mem.Size() < 16 {
-		g.emitAtom(mem, ".cas", bitsOf(g.Type(v)), g.Def(v), address, g.source(g.Arg(v, 1)), g.source(g.Arg(v, 2)))
+	if mem.Size() == 16 {
+		g.wideAtom(v, mem, ".cas")
 		return
 	}
+	g.emitAtom(mem, ".cas", bitsOf(g.Type(v)), g.Def(v), g.address(g.Arg(v, 0), mem.Space()), g.source(g.Arg(v, 1)), g.source(g.Arg(v, 2)))
+}
+
+// wideAtom selects an operation on 128 bits, each of whose values comes as two halves.
+func (g *generator) wideAtom(v ir.Value, mem ir.Mem, operation string) {
 	g.require("an atomic operation on 128 bits", level{sm: 90, ptx: 83})
 	if mem.Scope() == 0 {
 		g.require("an atomic operation on 128 bits in the system's scope", level{sm: 90, ptx: 84})
 	}
-	old, expected, desired := g.Code.NewVReg(word128), g.Code.NewVReg(word128), g.Code.NewVReg(word128)
-	g.join(expected, g.Use(g.Arg(v, 1)), g.Use(g.Arg(v, 2)))
-	g.join(desired, g.Use(g.Arg(v, 3)), g.Use(g.Arg(v, 4)))
-	g.emitAtom(mem, ".cas", ".b128", mir.Def(old), address, mir.Use(expected), mir.Use(desired))
+	old := g.Code.NewVReg(word128)
+	operands := append(make([]mir.Operand, 0, 4), mir.Def(old), g.address(g.Arg(v, 0), mem.Space()))
+	for halves := range slices.Chunk(g.Args(v)[1:], 2) {
+		whole := g.Code.NewVReg(word128)
+		g.join(whole, g.Use(halves[0]), g.Use(halves[1]))
+		operands = append(operands, mir.Use(whole))
+	}
+	g.emitAtom(mem, operation, ".b128", operands...)
 	g.unpack(mir.Use(old), g.Results(v, 2), 64)
 }

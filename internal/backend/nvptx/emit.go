@@ -114,6 +114,8 @@ func typeOf(k kind, t ir.Type) string {
 		return ".bf16x2"
 	case ir.Vector(2, ir.Half):
 		return ".f16x2"
+	case floatPair:
+		return ".f32x2"
 	case ir.Vector(2, ir.I16):
 		return [...]string{unsigned: ".u16x2", signed: ".s16x2"}[k]
 	}

@@ -8,7 +8,7 @@ import (
 
 // flush returns the modifier that makes an operation on t flush subnormal numbers, if it should.
 func (g *generator) flush(t ir.Type) string {
-	if g.ftz && t == ir.Float {
+	if g.ftz && t.Elem() == ir.Float {
 		return ".ftz"
 	}
 	return ""

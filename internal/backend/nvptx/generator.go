@@ -28,6 +28,7 @@ type generator struct {
 	merger   merger
 	text     asm.Writer // what forms refer to
 	list     []mir.Operand
+	sources  []source // of the intrinsic being selected
 	wanted   []mir.VReg
 	passages []passage // of the call being selected
 	asms     []asmStatement
@@ -65,8 +66,10 @@ func (g *generator) Canonicalize(f *ir.Func) {
 		case ir.OpCall:
 			g.reflect(f, v)
 		case ir.OpIntrinsic:
-			if !g.reflect(f, v) && !upgradeIntrinsic(f, v) {
+			if !isNVVM(f.Call(v).Intrinsic) {
 				g.callLibdevice(f, v)
+			} else if !g.reflect(f, v) && !g.upgrade(f, v) {
+				g.describe(f.Call(v))
 			}
 		case ir.OpSin, ir.OpCos, ir.OpFRem:
 			g.callLibdevice(f, v)

@@ -81,7 +81,7 @@ func (f *frame) evaluate(s *statement, t valueType, args [4]uint64) uint64 {
 	switch {
 	case t.lanes == 2:
 		t.lanes = 1
-		return f.evaluate(s, t, args)&0xffff | f.evaluate(s, t, [4]uint64{args[0] >> 16, args[1] >> 16, args[2] >> 16})<<16
+		return extend(f.evaluate(s, t, args), t.bits, false) | f.evaluate(s, t, [4]uint64{args[0] >> t.bits, args[1] >> t.bits, args[2] >> t.bits})<<t.bits
 	case s.words[0] == "selp":
 		return args[1-args[2]&1]
 	case t.isFloat:

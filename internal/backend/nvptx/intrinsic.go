@@ -2,241 +2,231 @@ package nvptx
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/backend/nvptx/nvvm"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/sdag"
 	"github.com/gollc/gollc/internal/suggest"
 )
 
-// family is a row of a table of intrinsics.
-//
-// In its name, {a,b} offers alternatives, and {a=x} matches a but stands for x; a last * allows any
-// type suffix. $1 to $9 in the other fields stand for what the braces matched.
-//
-// Its signature is "results = arguments", in PTX's types. An argument may also be "imm" for a
-// constant or "[space]" for an address; "t*3" repeats t.
-//
-// Its code is a [form] whose #n is the n-th of the results and arguments together.
-type family struct {
-	name, signature, code string
-	sm, ptx               version
-}
-
-// intrinsic is one member of a family.
+// intrinsic is what a worker remembers of a name.
 type intrinsic struct {
-	need       level
-	operands   []string // the results, then the arguments
-	numResults int
-	checked    ir.Type // the function type that was last found to suit it
-	retired    bool    // it does not name the threads that take part, as sm_70 and PTX 6.4 together demand
-	code       string  // a form
-	order      []int   // the operand for each # of the code; nil if they come in their own order
+	forms []*nvvm.Intrinsic
+	// The function type that was last checked, and the form that suits it.
+	checked ir.Type
+	form    *nvvm.Intrinsic
 }
 
-// match returns what the braces of a family's name stand for, if a name belongs to it.
-func match(pattern, name string, captures []string) ([]string, bool) {
-	literal, rest, found := strings.Cut(pattern, "{")
-	if !found {
-		stem, open := strings.CutSuffix(literal, "*")
-		return captures, name == stem || open && strings.HasPrefix(name, stem+".")
-	}
-	name, ok := strings.CutPrefix(name, literal)
-	if !ok {
-		return nil, false
-	}
-	choices, rest, _ := strings.Cut(rest, "}")
-	for choice := range strings.SplitSeq(choices, ",") {
-		written, meant, renamed := strings.Cut(choice, "=")
-		if !renamed {
-			meant = written
-		}
-		if tail, ok := strings.CutPrefix(name, written); ok {
-			if all, ok := match(rest, tail, append(captures, meant)); ok {
-				return all, true
-			}
-		}
-	}
-	return nil, false
-}
-
-func substitute(text string, captures []string) string {
-	for i, capture := range captures {
-		text = strings.ReplaceAll(text, "$"+strconv.Itoa(i+1), capture)
-	}
-	return text
-}
-
-func expandRepeats(list string) (words []string) {
-	for word := range strings.FieldsSeq(list) {
-		word, times, repeated := strings.Cut(word, "*")
-		count := 1
-		if repeated {
-			count, _ = strconv.Atoi(times)
-		}
-		words = append(words, slices.Repeat([]string{word}, count)...)
-	}
-	return words
-}
-
-func (f *family) member(captures []string) *intrinsic {
-	results, arguments, _ := strings.Cut(substitute(f.signature, captures), "=")
-	in := &intrinsic{need: level{sm: f.sm, ptx: f.ptx}, operands: expandRepeats(results)}
-	in.numResults, in.operands = len(in.operands), append(in.operands, expandRepeats(arguments)...)
-	if f.sm == sm90a {
-		in.need.sm, in.need.suffix = 90, "a"
-	}
-	in.retired = (strings.HasPrefix(f.code, "shfl.") || strings.HasPrefix(f.code, "vote.")) && !strings.Contains(f.code, ".sync")
-	pieces := strings.Split(substitute(f.code, captures), "#")
-	for i, piece := range pieces[1:] {
-		if piece != "" && isDigit(piece[0]) {
-			in.order, pieces[i+1] = append(in.order, int(piece[0]-'0')), piece[1:]
-		}
-	}
-	in.code = strings.Join(pieces, "#")
-	if name, operands, found := strings.Cut(in.code, " "); found && name != "{" && !strings.HasSuffix(name, ";") {
-		in.code = name + " \t" + operands
+func (g *generator) lookUp(id ir.IntrinsicID) *intrinsic {
+	in := g.intrinsics[id]
+	if in == nil {
+		in = &intrinsic{forms: slices.Collect(nvvm.Lookup(string(id)))}
+		g.intrinsics[id] = in
 	}
 	return in
 }
 
-// sm90a stands for sm_90a in a table.
-const sm90a version = 901
+func isNVVM(id ir.IntrinsicID) bool { return strings.HasPrefix(string(id), "nvvm.") }
 
-// findIntrinsic returns nil for a name that no table has.
-func findIntrinsic(id string) *intrinsic {
-	name, isNVVM := strings.CutPrefix(id, "nvvm.")
-	tables := [][]family{genericIntrinsics[:]}
-	if isNVVM {
-		tables = [][]family{arithmeticIntrinsics[:], conversionIntrinsics[:], threadIntrinsics[:], memoryIntrinsics[:]}
+// describe gives a call of an NVVM intrinsic its true effects. A declaration may state none, or too
+// few: LLVM's do not say that mma is convergent.
+func (g *generator) describe(call *ir.Call) {
+	forms := g.lookUp(call.Intrinsic).forms
+	if len(forms) == 0 {
+		return
 	}
-	for _, table := range tables {
-		for i := range table {
-			if captures, ok := match(table[i].name, name, nil); ok {
-				return table[i].member(captures)
+	effects, memory := forms[0].Effects, ir.Effects(0)
+	if effects&nvvm.Reads != 0 {
+		memory |= ir.Reads
+	}
+	if effects&nvvm.Writes != 0 {
+		memory |= ir.Writes
+	}
+	if effects&nvvm.Stateful != 0 {
+		memory |= ir.OnHidden
+	}
+	call.Attr = call.Attr&^(ir.AttrReadNone|ir.AttrReadOnly|ir.AttrWillReturn|ir.AttrConvergent) | memory.Attr()
+	call.Behavior = ir.Behavior{Excluded: ^memory, Hints: call.Hints&ir.HintNoMerge | ir.HintNoFree | ir.HintNoCallback}
+	if effects&nvvm.Convergent != 0 {
+		call.Attr |= ir.AttrConvergent
+	}
+	if effects&nvvm.MayStop == 0 {
+		call.Attr |= ir.AttrWillReturn
+	}
+	if effects&nvvm.Stops != 0 {
+		call.Attr |= ir.AttrNoReturn
+	}
+	if effects == 0 {
+		call.Hints |= ir.HintSpeculatable | ir.HintNoSync
+	}
+}
+
+// registersOf returns how many of an instruction's operands a part fills, and their width.
+func registersOf(part sdag.Part) (count, width int) {
+	if part.Type == floatPair {
+		return 2, 32
+	}
+	return 1, part.Type.TotalBits()
+}
+
+// suits reports whether the parts of a call are what an intrinsic takes or gives.
+func suits(wanted []nvvm.Operand, parts []sdag.Part) bool {
+	for _, part := range parts {
+		count, width := registersOf(part)
+		if len(wanted) < count {
+			return false
+		}
+		switch o, t := wanted[count-1], part.Member; o.Kind {
+		case nvvm.Immediate:
+			if !t.IsInt() || t.IsVector() {
+				return false
+			}
+		case nvvm.Address:
+			// A block's shared memory is a window of its cluster's.
+			space, _ := spaceSuffix(t.AddrSpace())
+			if !t.IsPtr() || t.IsVector() || space != o.Space && space+"::cluster" != o.Space {
+				return false
+			}
+		default:
+			if o.Bits != width {
+				return false
 			}
 		}
+		wanted = wanted[count:]
 	}
-	if f, ok := matrixFamily(name); ok && isNVVM {
-		return f.member(nil)
-	}
-	return nil
+	return len(wanted) == 0
 }
 
-// spellings lists the names in a pattern.
-func spellings(pattern string) (names []string) {
-	literal, rest, found := strings.Cut(pattern, "{")
-	if !found {
-		return []string{strings.TrimSuffix(literal, "*")}
+// chooseForm refuses a call that does not suit its intrinsic or the target.
+func (g *generator) chooseForm(id ir.IntrinsicID, sig *sdag.Signature) *nvvm.Intrinsic {
+	forms := g.lookUp(id).forms
+	if len(forms) == 0 {
+		g.Refuse("llvm.%s is not supported on NVPTX%s", id, suggest.Hint("llvm."+string(id), nvvm.Names()))
 	}
-	choices, rest, _ := strings.Cut(rest, "}")
-	for choice := range strings.SplitSeq(choices, ",") {
-		written, _, _ := strings.Cut(choice, "=")
-		for _, tail := range spellings(rest) {
-			names = append(names, literal+written+tail)
-		}
+	i := slices.IndexFunc(forms, func(in *nvvm.Intrinsic) bool {
+		return suits(in.Operands[:in.NumResults], sig.Results) && suits(in.Operands[in.NumResults:], sig.Args)
+	})
+	if in := forms[0]; i < 0 {
+		g.Refuse("llvm.%s has the wrong type: it takes %v and returns %v", id, in.Operands[in.NumResults:], in.Operands[:in.NumResults])
 	}
-	return names
-}
-
-func (g *generator) refuseIntrinsic(id string) {
-	var names []string
-	for _, f := range slices.Concat(arithmeticIntrinsics[:], conversionIntrinsics[:], threadIntrinsics[:], memoryIntrinsics[:]) {
-		names = append(names, spellings("llvm.nvvm."+f.name)...)
-	}
-	g.Refuse("llvm.%s is not supported on NVPTX%s", id, suggest.Hint("llvm."+id, names))
-}
-
-// widthOf returns the bits of the register that holds a PTX type, or 0 if it is not one.
-func widthOf(name string) int {
-	switch {
-	case name == "pred":
-		return 1
-	case strings.HasSuffix(name, "8x2"), strings.HasSuffix(name, "16"):
-		return 16
-	case strings.HasSuffix(name, "16x2"), strings.HasSuffix(name, "32"):
-		return 32
-	case strings.HasSuffix(name, "64"):
-		return 64
-	}
-	return 0
-}
-
-// suits reports whether a part is what a signature asks for.
-func suits(wanted string, part sdag.Part) bool {
-	switch {
-	case part.Count != 1:
-		return false
-	case wanted == "imm":
-		return part.Member.IsInt() && !part.Member.IsVector()
-	case wanted[0] == '[':
-		suffix, _ := spaceSuffix(part.Member.AddrSpace())
-		return part.Member.IsPtr() && wanted == "["+suffix+"]"
-	}
-	return widthOf(wanted) == part.Type.TotalBits()
-}
-
-// checkIntrinsic finds an intrinsic, and refuses a call that does not suit it or the target.
-func (g *generator) checkIntrinsic(id ir.IntrinsicID, sig *sdag.Signature) *intrinsic {
-	in := findIntrinsic(string(id))
-	if in == nil {
-		g.refuseIntrinsic(string(id))
-	}
-	results, arguments := in.operands[:in.numResults], in.operands[in.numResults:]
-	if !slices.EqualFunc(results, sig.Results, suits) || !slices.EqualFunc(arguments, sig.Args, suits) {
-		g.Refuse("llvm.%s has the wrong type: it takes %v and returns %v", id, arguments, results)
-	}
-	if why := g.demand(in.need); why != "" {
-		g.Refuse("llvm.%s %s", id, why)
-	}
-	if in.retired && g.has(70, 64) {
+	g.requireFor(id, forms[i].Need)
+	name := strings.TrimPrefix(string(id), "nvvm.")
+	if strings.HasPrefix(name, "shfl.") && !strings.HasPrefix(name, "shfl.sync.") && g.namesLanes() {
 		g.Refuse("llvm.%s does not exist from sm_70 and PTX 6.4 on; use its .sync form", id)
 	}
-	return in
+	if (strings.HasPrefix(name, "tex.") || strings.HasPrefix(name, "tld4.")) && !strings.Contains(name, ".unified.") {
+		g.hasSamplers.Store(true)
+	}
+	return forms[i]
+}
+
+func (g *generator) requireFor(id ir.IntrinsicID, need nvvm.Need) {
+	if why := g.demandAny(need); why != "" {
+		g.Refuse("llvm.%s %s", id, why)
+	}
+}
+
+// source is where an operand of an intrinsic comes from or goes.
+type source struct {
+	value   ir.Value // an argument that nothing has asked for yet, or NoValue
+	t       ir.Type  // of the argument in the source
+	operand mir.Operand
 }
 
 func (g *generator) intrinsic(v ir.Value) {
-	id, sig := g.Call(v).Intrinsic, g.Signature(v)
-	in := g.intrinsics[id]
-	if in == nil || in.checked != g.Call(v).Type {
-		in = g.checkIntrinsic(id, sig)
-		in.checked, g.intrinsics[id] = g.Call(v).Type, in
+	call, sig := g.Call(v), g.Signature(v)
+	in := g.lookUp(call.Intrinsic)
+	if in.checked != call.Type {
+		in.form, in.checked = g.chooseForm(call.Intrinsic, sig), call.Type
 	}
-	arguments := in.operands[in.numResults:]
-	operands := g.list[:0]
-	for i, r := range g.Results(v, in.numResults) {
-		if r == mir.NoVReg {
-			r = g.Temp(sig.Results[i].Type)
+	results := g.Results(v, len(sig.Results))
+	g.gatherSources(v, in.form, results)
+
+	operands, start := g.list[:0], g.beginForm()
+	for _, piece := range in.form.Code {
+		if piece.If != nvvm.None && g.sources[piece.If].operand.Imm != piece.Equals {
+			continue
 		}
-		operands = append(operands, mir.Def(r))
+		if piece.Need != "" {
+			g.requireFor(call.Intrinsic, piece.Need)
+		}
+		if g.text.Str(piece.Text); piece.Operand != nvvm.None {
+			g.text.Byte('#')
+			operands = append(operands, mir.Operand{ID: uint32(piece.Operand)})
+		}
 	}
-	for i, arg := range g.Args(v) {
-		operands = append(operands, g.intrinsicArgument(arguments[i], arg, sig.Args[i].Member, i))
+	code := g.endForm(start)
+	for i, o := range operands { // only now, since making one may spell an instruction
+		operands[i] = g.operandFrom(&g.sources[o.ID], in.form.Operands[o.ID].Kind)
 	}
-	own := len(operands)
-	for _, i := range in.order {
-		operands = append(operands, operands[i])
-	}
-	if g.list = operands; in.order != nil {
-		operands = operands[own:]
-	}
-	g.emit(g.spell(in.code), operands...)
+	g.emit(code, operands...)
+	g.list = operands
+	g.packResults(sig.Results, results)
 }
 
-func (g *generator) intrinsicArgument(wanted string, arg ir.Value, t ir.Type, i int) mir.Operand {
-	switch {
-	case wanted == "imm":
-		if g.Op(arg) != ir.OpConst {
-			g.Refuse("argument %d of llvm.%s must be a constant", i+1, g.Call(g.Current()).Intrinsic)
+// gatherSources fills g.sources, and checks the constants.
+func (g *generator) gatherSources(v ir.Value, in *nvvm.Intrinsic, results []mir.VReg) {
+	sig := g.Signature(v)
+	g.sources = g.sources[:0]
+	for i, r := range results {
+		count, width := registersOf(sig.Results[i])
+		for range count {
+			if count > 1 || results[i] == mir.NoVReg {
+				r = g.Code.NewVReg(classOfBits(width))
+			}
+			g.sources = append(g.sources, source{operand: mir.Def(r)})
 		}
-		return mir.Imm(int64(g.Node(arg).Aux & t.Mask()))
-	case wanted[0] == '[':
-		return g.address(arg, t.AddrSpace())
-	case wanted[0] == 'b' && t.IsInt() && !strings.HasPrefix(wanted, "bf"), wanted[0] == 'u' && t.IsInt(), wanted[0] == 's' && t.IsInt(),
-		wanted == "f32" && t == ir.Float, wanted == "f64" && t == ir.Double:
-		return g.source(arg)
 	}
-	return g.Use(arg)
+	for i, arg := range g.Args(v) {
+		switch part, wanted := &sig.Args[i], &in.Operands[len(g.sources)]; {
+		case part.Type == floatPair:
+			g.sources = append(g.sources, source{operand: g.lane(arg, 0)}, source{operand: g.lane(arg, 1)})
+		case wanted.Kind == nvvm.Immediate:
+			g.sources = append(g.sources, source{operand: g.immediate(arg, part, wanted)})
+		default:
+			g.sources = append(g.sources, source{value: arg, t: part.Member})
+		}
+	}
+}
+
+func (g *generator) immediate(arg ir.Value, part *sdag.Part, wanted *nvvm.Operand) mir.Operand {
+	id, number := g.Call(g.Current()).Intrinsic, int64(g.Node(arg).Aux&part.Member.Mask())
+	if g.Op(arg) != ir.OpConst {
+		g.Refuse("argument %d of llvm.%s must be a constant", part.Param+1, id)
+	}
+	if number < wanted.Min || number > wanted.Max {
+		g.Refuse("argument %d of llvm.%s must be from %d to %d", part.Param+1, id, wanted.Min, wanted.Max)
+	}
+	if number%wanted.Step != 0 {
+		g.Refuse("argument %d of llvm.%s must be a multiple of %d", part.Param+1, id, wanted.Step)
+	}
+	return mir.Imm(number)
+}
+
+func (g *generator) operandFrom(s *source, kind nvvm.Kind) mir.Operand {
+	switch {
+	case s.value == ir.NoValue:
+	case kind == nvvm.Address:
+		s.operand = g.address(s.value, s.t.AddrSpace())
+	case kind == nvvm.Integer && s.t.IsInt(), kind == nvvm.Float && s.t.IsFloat():
+		s.operand = g.source(s.value)
+	default:
+		s.operand = g.Use(s.value)
+	}
+	s.value = ir.NoValue
+	return s.operand
+}
+
+// packResults joins the results that an instruction gave lane by lane.
+func (g *generator) packResults(parts []sdag.Part, results []mir.VReg) {
+	sources := g.sources
+	for i, r := range results {
+		count, _ := registersOf(parts[i])
+		if count > 1 && r != mir.NoVReg {
+			g.join(r, mir.Use(sources[0].operand.VReg()), mir.Use(sources[1].operand.VReg()))
+		}
+		sources = sources[count:]
+	}
 }

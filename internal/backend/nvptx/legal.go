@@ -10,11 +10,14 @@ import (
 
 // Traits describes a machine with 16-bit registers, predicates and no libraries.
 func (*generator) Traits() sdag.Traits {
-	return sdag.Traits{MinIntBits: 16, CopyUnit: ir.Vector(2, ir.I64), MaxCopyUnits: 32, MinCmpXchgBits: 32, Predicates: true}
+	return sdag.Traits{MinIntBits: 16, CopyUnit: ir.Vector(2, ir.I64), MaxCopyUnits: 32, MinCmpXchgBits: 32, Predicates: true, IntegerQuads: true}
 }
 
-// VectorRegister packs narrow lanes into 32 bits, where they fill them.
-func (*generator) VectorRegister(t ir.Type) ir.Type {
+// VectorRegister packs narrow lanes into 32 bits, and from sm_100 on floats into 64, where they fill them.
+func (g *generator) VectorRegister(t ir.Type) ir.Type {
+	if t.Elem() == ir.Float && t.Lanes()%2 == 0 && g.has(100, 86) {
+		return floatPair
+	}
 	if lanes := 32 / t.Bits(); lanes > 1 && t.Lanes()%lanes == 0 {
 		return ir.Vector(lanes, t.Elem())
 	}
@@ -30,7 +33,7 @@ func (g *generator) Legal(op ir.Op, t ir.Type) bool {
 		return true
 	case op == ir.OpJumpTable:
 		return g.has(30, 60)
-	case op == ir.OpCmpXchg:
+	case op == ir.OpCmpXchg || op == ir.OpAtomicRMW:
 		return g.sm >= 90
 	case t.IsFloat():
 		return g.legalFloat(op, t)
@@ -49,6 +52,9 @@ func (g *generator) Legal(op ir.Op, t ir.Type) bool {
 }
 
 func (g *generator) legalFloat(op ir.Op, t ir.Type) bool {
+	if t == floatPair {
+		return op == ir.OpFAdd || op == ir.OpFSub || op == ir.OpFMul || op == ir.OpFMA
+	}
 	// since gives the first processors that have an operation on half and on bfloat.
 	since := func(half, bfloat version) bool {
 		return t.Bits() > 16 || t.Kind() == ir.KindHalf && g.sm >= half || t.Kind() == ir.KindBFloat && g.sm >= bfloat

@@ -2,7 +2,6 @@ package nvptx
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/gollc/gollc/internal/ir"
 )
@@ -34,7 +33,7 @@ func mathFunctionOf(f *ir.Func, v ir.Value) *mathFunction {
 	if f.Op(v) == ir.OpIntrinsic {
 		id = f.Call(v).Intrinsic
 	}
-	if strings.HasPrefix(string(id), "nvvm.") {
+	if isNVVM(id) {
 		return nil
 	}
 	i := slices.IndexFunc(mathFunctions[:], func(row mathFunction) bool { return row.id == id })
@@ -86,7 +85,7 @@ func (g *generator) callLibdevice(f *ir.Func, v ir.Value) {
 			args = append(args, b.PtrAdd(exponents, f.Const(ir.I64, uint64(4*lane))))
 		}
 		if approximate {
-			return b.Cast(ir.OpFPTrunc, callIntrinsic(&b, row.approximation, wide, ir.AttrReadNone, args...), t.Elem())
+			return b.Cast(ir.OpFPTrunc, g.callNVVM(&b, row.approximation, wide, args...), t.Elem())
 		}
 		return b.Cast(ir.OpFPTrunc, callRoutine(&b, routine, wide, args), t.Elem())
 	})
@@ -144,10 +143,16 @@ func describeCall(b *ir.Builder, result ir.Type, attr ir.Attr, args []ir.Value) 
 	}
 }
 
-func callIntrinsic(b *ir.Builder, id ir.IntrinsicID, result ir.Type, attr ir.Attr, args ...ir.Value) ir.Value {
-	call := describeCall(b, result, attr, args)
+func callIntrinsic(b *ir.Builder, id ir.IntrinsicID, result ir.Type, args ...ir.Value) ir.Value {
+	call := describeCall(b, result, 0, args)
 	call.Intrinsic, call.Name = id, "llvm."+string(id)
 	return b.Emit(ir.OpIntrinsic, result, b.AddCall(call), args...)
+}
+
+func (g *generator) callNVVM(b *ir.Builder, id ir.IntrinsicID, result ir.Type, args ...ir.Value) ir.Value {
+	v := callIntrinsic(b, id, result, args...)
+	g.describe(b.Call(v))
+	return v
 }
 
 func callRoutine(b *ir.Builder, routine *ir.Global, result ir.Type, args []ir.Value) ir.Value {

@@ -13,6 +13,9 @@ func (g *generator) lower(f *ir.Func) {
 		if f.IsConstant(v) {
 			continue
 		}
+		if involvesQuad(f, v) {
+			lowerQuad(f, v)
+		}
 		switch f.Op(v) {
 		case ir.OpInvoke: // nothing unwinds
 			b := f.BuilderBefore(v)
@@ -59,6 +62,35 @@ func lowerIntrinsic(f *ir.Func, v ir.Value) {
 	}
 }
 
+func involvesQuad(f *ir.Func, v ir.Value) bool {
+	args := f.Args(v)
+	return f.Type(v).Kind() == ir.KindFP128 || len(args) > 0 && f.Type(args[0]).Kind() == ir.KindFP128
+}
+
+// lowerQuad leaves only the moves of an fp128, which the DAG holds as an integer. No GPU has a library
+// for its arithmetic.
+func lowerQuad(f *ir.Func, v ir.Value) {
+	switch n := *f.Node(v); n.Op {
+	case ir.OpParam, ir.OpLoad, ir.OpStore, ir.OpPhi, ir.OpSelect, ir.OpFreeze, ir.OpBitcast, ir.OpCall, ir.OpInvoke, ir.OpRet, ir.OpVAArg,
+		ir.OpExtractValue, ir.OpExtractElement, ir.OpInsertElement, ir.OpShuffle:
+	case ir.OpFNeg, ir.OpFAbs, ir.OpCopySign:
+		b, t := f.BuilderBefore(v), n.Type.WithElem(ir.I128)
+		x, sign := b.Cast(ir.OpBitcast, f.Arg(v, 0), t), b.Apply(ir.OpShl, f.Const(t, 1), f.Const(t, 127))
+		flipped := sign
+		switch n.Op {
+		case ir.OpFAbs:
+			flipped = b.Apply(ir.OpAnd, x, sign)
+		case ir.OpCopySign:
+			flipped = b.Apply(ir.OpAnd, b.Apply(ir.OpXor, x, b.Cast(ir.OpBitcast, f.Arg(v, 1), t)), sign)
+		}
+		replace(f, v, b.Cast(ir.OpBitcast, b.Apply(ir.OpXor, x, flipped), n.Type))
+	default:
+		if n.Op != ir.OpAtomicRMW || n.Mem().RMW() != ir.RMWXchg {
+			panic(f.Errorf(n.Origin, "PTX has no arithmetic on fp128: it can only move one, or change its sign"))
+		}
+	}
+}
+
 // newLocal adds a variable to the function's frame.
 func newLocal(f *ir.Func, origin ir.Origin, t ir.Type, align ir.Align) ir.Value {
 	b := ir.Builder{Func: f, At: f.Entry(), Before: f.Block(f.Entry()).First, Origin: origin}
@@ -66,7 +98,7 @@ func newLocal(f *ir.Func, origin ir.Origin, t ir.Type, align ir.Align) ir.Value 
 }
 
 func copyMemory(b *ir.Builder, to, from ir.Value, size uint64, align ir.Align) {
-	attrs := b.Call(callIntrinsic(b, "memcpy", ir.Void, 0, to, from, b.Const(ir.I64, size), b.Bool(false))).Args
+	attrs := b.Call(callIntrinsic(b, "memcpy", ir.Void, to, from, b.Const(ir.I64, size), b.Bool(false))).Args
 	attrs[0].Align, attrs[1].Align = align, align
 }
 

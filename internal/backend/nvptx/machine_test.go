@@ -48,7 +48,7 @@ var (
 	definition  = regexp.MustCompile(`(?s)\.(?:func|entry)\s+(?:\(([^()]*)\))?\s*([\w$.]+)\(([^()]*)\)[^{;]*\{(.*?)\n\}`)
 	labelPrefix = regexp.MustCompile(`^([\w$]+)\s*:\s*`)
 	operand     = regexp.MustCompile(`\{[^}]*\}|\([^)]*\)|[^,\s][^,]*`)
-	declaration = regexp.MustCompile(`(?:\.align (\d+) )?\.[buf](\d+)\s+(?:\.ptr \.align \d+ )?([\w$.]+)(?:\[(\d+)\])?`)
+	variable    = regexp.MustCompile(`(?:\.align (\d+) )?\.[buf](\d+)\s+(?:\.ptr \.align \d+ )?([\w$.]+)(?:\[(\d+)\])?`)
 )
 
 func load(ptx string) *machine {
@@ -98,7 +98,7 @@ type frame struct {
 }
 
 func (f *frame) declare(text string) {
-	match := declaration.FindStringSubmatch(text)
+	match := variable.FindStringSubmatch(text)
 	align, _ := strconv.Atoi(match[1])
 	bits, _ := strconv.Atoi(match[2])
 	count, _ := strconv.Atoi(match[4])
@@ -114,7 +114,7 @@ func (m *machine) call(name string, variables ...uint64) {
 	}
 	for i, text := range callee.variables {
 		f.declare(text)
-		f.values[declaration.FindStringSubmatch(text)[3]] = variables[i]
+		f.values[variable.FindStringSubmatch(text)[3]] = variables[i]
 	}
 	for next := 0; ; {
 		s := &callee.body[next]

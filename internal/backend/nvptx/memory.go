@@ -1,6 +1,8 @@
 package nvptx
 
 import (
+	"math/bits"
+
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 )
@@ -88,21 +90,36 @@ var vectorForms = [...]struct{ modifier, load, store string }{
 	1: {"", " \t#, [#]", " \t[#], #"},
 	2: {".v2", " \t{#, #}, [#]", " \t[#], {#, #}"},
 	4: {".v4", " \t{#, #, #, #}, [#]", " \t[#], {#, #, #, #}"},
+	8: {".v8", " \t{#, #, #, #, #, #, #, #}, [#]", " \t[#], {#, #, #, #, #, #, #, #}"},
 }
 
-// maxVectorBytes is the most that one access moves.
-const maxVectorBytes = 16
+// maxElements is the most registers that one access moves.
+const maxElements = 8
+
+// vectorLength returns how many elements of a size one access in a space can move, given whether the
+// i-th continues the first.
+func (g *generator) vectorLength(space ir.AddrSpace, size int, align ir.Align, available int, continues func(i int) bool) int {
+	elements, bytes := 4, uint64(16)
+	if space == global && size >= 4 && g.has(100, 88) {
+		elements, bytes = maxElements, 32
+	}
+	limit, run := min(available, elements, int(min(align.Bytes(), bytes))/size), 1
+	for run < limit && continues(run) {
+		run++
+	}
+	return 1 << (bits.Len(uint(run)) - 1)
+}
 
 // emitLoad reads elements of the given size. modifiers are those before the vector's.
 func (g *generator) emitLoad(modifiers [3]string, k kind, size int, address mir.Operand, into ...mir.Operand) {
 	shape := &vectorForms[len(into)]
-	var operands [5]mir.Operand
+	var operands [maxElements + 1]mir.Operand
 	g.emit(g.spell("ld", modifiers[0], modifiers[1], modifiers[2], shape.modifier, sized(k, 8*size), shape.load),
 		append(append(operands[:0], into...), address)...)
 }
 
 func (g *generator) emitStore(modifiers [3]string, size int, address mir.Operand, values ...mir.Operand) {
-	shape, operands := &vectorForms[len(values)], [5]mir.Operand{address}
+	shape, operands := &vectorForms[len(values)], [maxElements + 1]mir.Operand{address}
 	for i, o := range values {
 		// The elements of a vector must agree in kind, and a number must fit.
 		if o.Kind == mir.KindLeaf && (len(values) > 1 || 8*size < g.Type(o.Value()).TotalBits()) {
@@ -123,7 +140,7 @@ func (g *generator) load(v ir.Value) {
 	if mem.Has(ir.MemSigned) {
 		k = signed
 	}
-	var into [4]mir.Operand
+	var into [maxElements]mir.Operand
 	for i, member := range group.members[:group.count] {
 		into[i] = g.Def(member)
 	}
@@ -143,7 +160,7 @@ func (g *generator) store(v ir.Value) {
 		return
 	}
 	g.checkWritable(mem.Space())
-	var values [4]mir.Operand
+	var values [maxElements]mir.Operand
 	for i, member := range group.members[:group.count] {
 		values[i] = g.data(g.Arg(member, 0))
 	}

@@ -30,7 +30,7 @@ const (
 type group struct {
 	leader  ir.Value // the one in whose place it stands
 	count   int
-	members [4]ir.Value
+	members [maxElements]ir.Value
 	// The first member's address may be computed after the leader, so the leader's own serves, less this.
 	lead int64
 }
@@ -59,7 +59,7 @@ func (m *merger) groupOf(v ir.Value) group {
 	if i := m.index[v]; i != 0 {
 		return m.groups[i-1]
 	}
-	return group{leader: v, count: 1, members: [4]ir.Value{v}}
+	return group{leader: v, count: 1, members: [maxElements]ir.Value{v}}
 }
 
 func (m *merger) run(g *generator) {
@@ -143,7 +143,7 @@ func (m *merger) close(i int) {
 	known := m.alignment(c.base, maxLookThrough/2)
 	for links := c.links; len(links) > 1; {
 		align := max(links[0].align, known.At(uint64(links[0].offset)))
-		count := vectorLength(c.mem.Size(), align, len(links), func(i int) bool {
+		count := m.g.vectorLength(c.mem.Space(), c.mem.Size(), align, len(links), func(i int) bool {
 			return links[i].offset == links[0].offset+int64(i*c.mem.Size())
 		})
 		if count > 1 {
@@ -171,18 +171,6 @@ func (m *merger) alignment(v ir.Value, depth int) ir.Align {
 		return ir.Align(min(analysis.KnownBits(&g.Func, v).TrailingZeros(), 32))
 	}
 	return 0
-}
-
-// vectorLength returns how many elements one access can move, given whether the i-th continues the first.
-func vectorLength(size int, align ir.Align, available int, continues func(i int) bool) int {
-	limit, run := min(available, 4, int(min(align.Bytes(), maxVectorBytes))/size), 1
-	for run < limit && continues(run) {
-		run++
-	}
-	if run == 3 {
-		return 2
-	}
-	return run
 }
 
 func (m *merger) addGroup(links []link, op ir.Op) {

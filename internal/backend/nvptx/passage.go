@@ -42,7 +42,7 @@ func (g *generator) eachAccess(p passage, parts []sdag.Part, visit func(first, c
 		align := p.align.At(uint64(f.start / 8))
 		whole := f.start%8 == 0 && f.width >= 8 && f.width&(f.width-1) == 0 && uint64(f.width/8) <= align.Bytes()
 		if whole {
-			count = vectorLength(int(f.width/8), align, len(parts)-i, func(j int) bool {
+			count = g.vectorLength(param, int(f.width/8), align, len(parts)-i, func(j int) bool {
 				return g.fieldOf(p, parts, i+j) == field{f.start + int64(j)*f.width, f.width} &&
 					parts[i+j].Type.TotalBits() == parts[i].Type.TotalBits()
 			})

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gollc/gollc/internal/backend/nvptx/nvvm"
 	"github.com/gollc/gollc/internal/ir"
 )
 
@@ -129,11 +130,46 @@ func (t *target) levelOf(m *ir.Module) (level, error) {
 // has reports whether an instruction is there for the taking.
 func (l level) has(sm, ptx version) bool { return l.sm >= sm && l.ptx >= ptx }
 
+// namesLanes reports whether a shuffle or a vote must name the threads that take part.
+func (l level) namesLanes() bool { return l.has(70, 64) }
+
+// standsInFor reports whether a processor has all the instructions of another.
+func (l level) standsInFor(other level) bool {
+	sm := l.sm
+	if sm == 101 && other.suffix != "" { // it was renamed
+		sm = 110
+	}
+	switch other.suffix {
+	case "a":
+		return sm == other.sm && l.suffix == "a"
+	case "f":
+		return sm >= other.sm && sm/10 == other.sm/10 && l.suffix != ""
+	}
+	return sm >= other.sm
+}
+
+// demandAny is demand for the needs of an intrinsic.
+func (u *unit) demandAny(need nvvm.Need) string {
+	var best level
+	for word := range strings.FieldsSeq(string(need)) {
+		digits := strings.TrimRight(word, "af")
+		major, minor, isRelease := strings.Cut(digits, ".")
+		number, _ := strconv.Atoi(major)
+		switch p := (level{version(number), word[len(digits):], best.ptx}); {
+		case isRelease:
+			best.ptx = max(best.ptx, 10*p.sm+version(minor[0]-'0'))
+		case best.sm == 0, p.suffix == "" && p.sm > best.sm, p.suffix != "" && u.standsInFor(p):
+			best = p
+		}
+	}
+	return u.demand(best)
+}
+
 // demand makes sure of something that the input cannot do without, and returns why it cannot be had,
 // or "". Unless -mattr fixed the release of PTX, the module's rises to meet it.
 func (u *unit) demand(need level) string {
 	switch {
-	case u.sm < need.sm || need.suffix != "" && (u.sm != need.sm || u.suffix != need.suffix):
+	case !u.standsInFor(need):
 		return fmt.Sprintf("needs %s, but the target is %s; use -mcpu=%[1]s", need.name(), u.name())
 	case need.ptx <= u.ptx:
 		return ""

@@ -55,6 +55,25 @@ func compile(t *testing.T, source string, options gollc.Options) (string, error)
 	return ptx.String(), err
 }
 
+func llc(t *testing.T) string {
+	path, ok := testenv.FindLLVM("llc")
+	if !ok {
+		testenv.Missing(t, "llc")
+	}
+	return path
+}
+
+func compileWithLLC(t *testing.T, source string, flags ...string) (string, error) {
+	var messages strings.Builder
+	cmd := exec.Command(llc(t), append(flags, "-mtriple=nvptx64-nvidia-cuda", "--disable-symbolication")...)
+	cmd.Stdin, cmd.Stderr = strings.NewReader(source), &messages
+	ptx, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("llc: %w: %.500s", err, &messages)
+	}
+	return string(ptx), nil
+}
+
 func assemble(t *testing.T, ptx, cpu string) error {
 	cmd := exec.Command(testenv.Tool(t, "ptxas"), "-c", "-O0", "-arch="+cpu, "-o", filepath.Join(t.TempDir(), "out"), "-")
 	cmd.Stdin = strings.NewReader(ptx)
@@ -66,7 +85,7 @@ func assemble(t *testing.T, ptx, cpu string) error {
 
 // optionsFor spreads the seeds over processors and levels of optimisation.
 func optionsFor(seed uint64) gollc.Options {
-	return gollc.Options{CPU: [...]string{"sm_75", "sm_80", "sm_90a"}[seed%3], Unoptimized: seed%4 == 3}
+	return gollc.Options{CPU: [...]string{"sm_75", "sm_80", "sm_90a", "sm_103"}[seed/4%4], Unoptimized: seed%4 == 3}
 }
 
 func TestGeneratedProgramsRun(t *testing.T) {
@@ -111,22 +130,16 @@ func TestGeneratedProgramsAssemble(t *testing.T) {
 // TestInterpreterOnLLC keeps the interpreter from sharing the back end's mistakes. It leaves out what
 // llc computes inexactly or cannot compile: frem, and integers and vectors of odd sizes.
 func TestInterpreterOnLLC(t *testing.T) {
-	llc, ok := testenv.FindLLVM("llc")
-	if !ok {
-		testenv.Missing(t, "llc")
-	}
 	compiled := 0
 	for seed := *firstSeed; seed < *firstSeed+*programs/3; seed++ {
 		c := irgen.Generate(seed, irgen.Options{Features: features &^ (irgen.FloatRemainders | irgen.OddIntegers | irgen.OddVectors)})
-		cmd := exec.Command(llc, "-mtriple=nvptx64", "-mattr=+ptx80", "-mcpu="+optionsFor(seed).CPU)
-		cmd.Stdin = strings.NewReader(c.Text())
-		ptx, err := cmd.Output()
+		ptx, err := compileWithLLC(t, c.Text(), "-mattr=+ptx88", "-mcpu="+optionsFor(seed).CPU)
 		if err != nil {
 			t.Logf("seed %d: llc: %v", seed, err)
 			continue
 		}
 		compiled++
-		if err := run(c, string(ptx)); err != nil {
+		if err := run(c, ptx); err != nil {
 			t.Errorf("seed %d: %.300v", seed, err)
 		}
 	}

@@ -37,6 +37,9 @@ func (g *generator) Materialize(v ir.Value, r mir.VReg) {
 		if symbol, _ := g.GlobalRef(v); symbol.Space == generic && g.resolve(symbol).Kind == ir.GlobalVariable {
 			g.emit(g.spell("cvta.global.u64"), mir.Def(r), mir.Leaf(v, 0))
 			return
+		} else if g.opaqueType(symbol) != "" {
+			g.emit(g.spell("mov.u64"), mir.Def(r), mir.Leaf(v, 0))
+			return
 		}
 		fallthrough
 	case ir.OpConst, ir.OpAggregate:

@@ -66,11 +66,14 @@ func New(_ triple.Triple, options *backend.Options) (backend.Target, error) {
 // DataLayout keeps a module's 32-bit shared, constant and local pointers.
 func (t *target) DataLayout(module string) string {
 	layout := "e"
-	for _, space := range [...]string{"-p3:32:32", "-p4:32:32", "-p5:32:32", "-p6:32:32", "-p7:32:32"} {
-		const tensorMemory = "-p6:32:32"
-		if t.options.ShortPointers || space == tensorMemory || strings.Contains("-"+module, space) {
+	has := func(space string) bool { return t.options.ShortPointers || strings.Contains("-"+module, space) }
+	for _, space := range [...]string{"-p3:32:32", "-p4:32:32", "-p5:32:32"} {
+		if has(space) {
 			layout += space
 		}
+	}
+	if layout += "-p6:32:32"; has("-p3:32:32") || has("-p7:32:32") { // a block's window lies within its cluster's
+		layout += "-p7:32:32"
 	}
 	return layout + "-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64"
 }

@@ -1,22 +1,93 @@
 package nvptx
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gollc/gollc/internal/ir"
 )
 
-// upgradeIntrinsic replaces an intrinsic that is only another spelling of an instruction on
-// pointers, so that address spaces are found through it, and reports whether v was one.
-func upgradeIntrinsic(f *ir.Func, v ir.Value) bool {
-	name, ok := strings.CutPrefix(string(f.Call(v).Intrinsic), "nvvm.")
-	args, t := f.Args(v), f.Type(v)
-	if !ok || len(args) == 0 || !f.Type(args[0]).IsPtr() || f.Type(args[0]).IsVector() || !f.Module.Sized(t) {
+// upgrade replaces an NVVM intrinsic that is only another spelling of something else, so that the
+// optimiser sees through it, and reports whether v was one.
+func (g *generator) upgrade(f *ir.Func, v ir.Value) bool {
+	name := strings.TrimPrefix(string(f.Call(v).Intrinsic), "nvvm.")
+	b, args, t := f.BuilderBefore(v), f.Args(v), f.Type(v)
+	if len(args) == 0 {
 		return false
 	}
+	switch last := args[len(args)-1]; {
+	case t == ir.Void && (strings.HasPrefix(name, "compiler.warn") || strings.HasPrefix(name, "compiler.error")):
+		f.Erase(v)
+	case strings.HasPrefix(name, "texsurf.handle") && t == ir.I64 && f.Type(last) == ir.Pointer(global):
+		replace(f, v, b.Cast(ir.OpPtrToInt, last, t))
+	case strings.HasPrefix(name, "vote.") && !strings.HasSuffix(name, ".sync") && g.namesLanes():
+		replace(f, v, g.callNVVM(&b, f.Call(v).Intrinsic+".sync", t, g.callNVVM(&b, "nvvm.activemask", ir.I32), last))
+	case strings.HasPrefix(name, "cp.async.bulk.tensor.g2s.") && !strings.Contains(name, ".cta.") && f.Type(last) == ir.I1:
+		g.callNVVM(&b, f.Call(v).Intrinsic, t, append(slices.Clone(args), f.Zero(ir.I32))...) // it had no choice of group yet
+		f.Erase(v)
+	case f.Type(args[0]).IsPtr():
+		return !f.Type(args[0]).IsVector() && f.Module.Sized(t) && upgradeAccess(f, v, name)
+	default:
+		result := upgradeArithmetic(&b, name, t, args)
+		if result != ir.NoValue {
+			replace(f, v, result)
+		}
+		return result != ir.NoValue
+	}
+	return true
+}
+
+// plainOperations lists the old names of the IR's own operations.
+var plainOperations = [...]struct {
+	name         string
+	op           ir.Op
+	t, result    ir.Type
+	numArguments int
+}{
+	{"abs.i", ir.OpAbs, ir.I32, ir.I32, 1}, {"abs.ll", ir.OpAbs, ir.I64, ir.I64, 1},
+	{"clz.i", ir.OpCtlz, ir.I32, ir.I32, 1}, {"clz.ll", ir.OpCtlz, ir.I64, ir.I32, 1},
+	{"popc.i", ir.OpCtpop, ir.I32, ir.I32, 1}, {"popc.ll", ir.OpCtpop, ir.I64, ir.I32, 1},
+	{"brev32", ir.OpBitReverse, ir.I32, ir.I32, 1}, {"brev64", ir.OpBitReverse, ir.I64, ir.I64, 1},
+	{"min.s", ir.OpSMin, ir.I16, ir.I16, 2}, {"min.i", ir.OpSMin, ir.I32, ir.I32, 2}, {"min.ll", ir.OpSMin, ir.I64, ir.I64, 2},
+	{"max.s", ir.OpSMax, ir.I16, ir.I16, 2}, {"max.i", ir.OpSMax, ir.I32, ir.I32, 2}, {"max.ll", ir.OpSMax, ir.I64, ir.I64, 2},
+	{"min.us", ir.OpUMin, ir.I16, ir.I16, 2}, {"min.ui", ir.OpUMin, ir.I32, ir.I32, 2}, {"min.ull", ir.OpUMin, ir.I64, ir.I64, 2},
+	{"max.us", ir.OpUMax, ir.I16, ir.I16, 2}, {"max.ui", ir.OpUMax, ir.I32, ir.I32, 2}, {"max.ull", ir.OpUMax, ir.I64, ir.I64, 2},
+	{"rotate.b32", ir.OpFShl, ir.I32, ir.I32, 2}, {"rotate.b64", ir.OpFShl, ir.I64, ir.I64, 2},
+	{"rotate.right.b64", ir.OpFShr, ir.I64, ir.I64, 2}, {"swap.lo.hi.b64", ir.OpFShl, ir.I64, ir.I64, 1},
+	{"bitcast.f2i", ir.OpBitcast, ir.Float, ir.I32, 1}, {"bitcast.i2f", ir.OpBitcast, ir.I32, ir.Float, 1},
+	{"bitcast.d2ll", ir.OpBitcast, ir.Double, ir.I64, 1}, {"bitcast.ll2d", ir.OpBitcast, ir.I64, ir.Double, 1},
+	{"h2f", ir.OpFPExt, ir.I16, ir.Float, 1},
+}
+
+// upgradeArithmetic returns NoValue unless a call has the name and the type of a plain operation.
+func upgradeArithmetic(b *ir.Builder, name string, t ir.Type, args []ir.Value) ir.Value {
+	x, y := args[0], args[len(args)-1]
+	for _, row := range &plainOperations {
+		if row.name != name || row.t != b.Type(x) || row.result != t || row.numArguments != len(args) {
+			continue
+		}
+		switch isRotation := row.op == ir.OpFShl || row.op == ir.OpFShr; {
+		case row.op == ir.OpBitcast:
+			return b.Cast(row.op, x, t)
+		case row.op == ir.OpFPExt:
+			return b.Cast(row.op, b.Cast(ir.OpBitcast, x, ir.Half), t)
+		case isRotation && len(args) == 1:
+			return b.Apply(row.op, x, x, b.Const(t, 32))
+		case isRotation && b.Type(y) == ir.I32:
+			return b.Apply(row.op, x, x, b.Resize(ir.OpZExt, y, t))
+		case b.Type(y) == row.t:
+			return b.Resize(ir.OpZExt, b.Apply(row.op, args...), t)
+		}
+	}
+	return ir.NoValue
+}
+
+// upgradeAccess is upgrade for an intrinsic whose first argument is a pointer.
+func upgradeAccess(f *ir.Func, v ir.Value, name string) bool {
+	args, t := f.Args(v), f.Type(v)
 	b, address := f.BuilderBefore(v), args[0]
 	switch {
-	case strings.HasPrefix(name, "ptr.") && len(args) == 1 && t.IsPtr() && !t.IsVector():
+	case (strings.HasPrefix(name, "ptr.") || strings.HasPrefix(name, "internal.addrspace.wrap")) && len(args) == 1 && t.IsPtr() && !t.IsVector():
 		replace(f, v, b.Cast(ir.OpAddrSpaceCast, address, t))
 	case (strings.HasPrefix(name, "ldg.global.") || strings.HasPrefix(name, "ldu.global.")) && len(args) == 2:
 		align := f.Module.AlignOf(t)

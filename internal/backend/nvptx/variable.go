@@ -73,12 +73,13 @@ func (p *variablePrinter) define(g *ir.Global) {
 	if state.written = true; state.declared && linkage == "" {
 		linkage = ".visible " // only a visible variable can be declared first
 	}
-	for _, kind := range [...]string{"texture", "surface", "sampler"} {
-		if p.annotations[g].first(kind) == 1 {
-			p.Str(linkage).Str(".global .").Str(map[string]string{"texture": "tex", "surface": "surf", "sampler": "sampler"}[kind])
-			p.Str("ref ").Str(p.symbols[g.ID].name).Str(";\n")
-			return
+	if kind := p.opaqueType(g); kind != "" {
+		p.Str(linkage).Str(".global ").Str(kind).Byte(' ').Str(p.symbols[g.ID].name)
+		if kind == ".samplerref" && isEmitted(g) && p.module.Consts.Op(g.Init) == ir.OpConst {
+			p.samplerState(g, p.module.Consts.Node(g.Init).Aux)
 		}
+		p.Str(";\n")
+		return
 	}
 	unitSize, isArray := p.declare(linkage, g)
 	if im := state.image; len(im.bytes) > 0 {
@@ -94,6 +95,36 @@ func (p *variablePrinter) define(g *ir.Global) {
 		}
 	}
 	p.Str(";\n")
+}
+
+// opaqueType returns the type of a variable that is a texture, a surface or a sampler, or else "".
+func (u *unit) opaqueType(g *ir.Global) string {
+	switch a := u.annotations[g]; {
+	case a.first("texture") == 1:
+		return ".texref"
+	case a.first("surface") == 1:
+		return ".surfref"
+	case a.first("sampler") == 1:
+		return ".samplerref"
+	}
+	return ""
+}
+
+// samplerState writes the initial value of a sampler from the bits that OpenCL gives it.
+func (p *variablePrinter) samplerState(g *ir.Global, bits uint64) {
+	modes, filters := [...]string{"wrap", "clamp_to_border", "clamp_to_edge", "wrap", "mirror"}, [...]string{"nearest", "linear"}
+	mode, normalised, filter := int(bits&7), bits&8 != 0, int(bits>>4&3)
+	if mode >= len(modes) || filter >= len(filters) {
+		panic(ir.Errorf(g.Pos, "PTX has no sampler with the state %#x", bits))
+	}
+	p.Str(" = { ")
+	for axis := range uint64(3) {
+		p.Str("addr_mode_").Uint(axis).Str(" = ").Str(modes[mode]).Comma()
+	}
+	if p.Str("filter_mode = ").Str(filters[filter]); !normalised {
+		p.Str(", force_unnormalized_coords = 1")
+	}
+	p.Str(" }")
 }
 
 // declare writes all of a variable but its initial value, and returns the size of its elements.

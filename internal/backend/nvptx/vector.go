@@ -5,7 +5,9 @@ import (
 	"github.com/gollc/gollc/internal/ir"
 )
 
-// A vector register is 32 bits that hold two 16-bit lanes or four bytes.
+// A vector register is 32 bits that hold two 16-bit lanes or four bytes, or 64 that hold two floats.
+
+var floatPair = ir.Vector(2, ir.Float)
 
 // pickBytes emits a prmt. Each hexadecimal digit of the selector names a byte of x (0 to 3) or y.
 func (g *generator) pickBytes(x, y mir.Operand, selector int) mir.Operand {
@@ -26,9 +28,14 @@ func (g *generator) permute(v ir.Value) {
 	var result mir.Operand
 	switch g.Op(v) {
 	case ir.OpExtractElement:
-		result = g.extract(x, int(g.Node(g.Arg(v, 1)).Aux))
+		result = g.lane(x, int(g.Node(g.Arg(v, 1)).Aux))
 	case ir.OpShuffle:
 		mask := g.Indices(v)
+		if t == floatPair {
+			lane := func(i int32) mir.Operand { return g.lane(g.Arg(v, int(max(i, 0)/2)), int(i&1)) }
+			g.join(g.Reg(v), lane(mask[0]), lane(mask[1]))
+			return
+		}
 		result = g.pickBytes(g.word(x), g.word(g.Arg(v, 1)), byteSelector(t, func(i int) int { return int(mask[i]) }))
 	case ir.OpSplat:
 		if t.Lanes() == 2 {
@@ -52,10 +59,20 @@ func (g *generator) permute(v ir.Value) {
 	g.Alias(v, result.VReg())
 }
 
-func (g *generator) extract(vector ir.Value, index int) mir.Operand {
+// lane returns a register that holds one lane of a vector.
+func (g *generator) lane(vector ir.Value, index int) mir.Operand {
 	if g.Type(vector).Lanes() == 4 {
 		const zeros = 0x7770
 		return g.inClass(word16, g.pickBytes(g.word(vector), mir.Imm(0), zeros|index), unsigned)
+	}
+	for range 2 { // a pair that was just packed need not be
+		if g.Op(vector) != ir.OpInsertElement {
+			break
+		}
+		if g.Node(g.Arg(vector, 2)).Aux == uint64(index) {
+			return g.Use(g.Arg(vector, 1))
+		}
+		vector = g.Arg(vector, 0)
 	}
 	low, high := g.halves(g.Use(vector))
 	return [...]mir.Operand{low, high}[index]
@@ -76,7 +93,7 @@ func (g *generator) insertIntoPair(v ir.Value, index int) {
 	}
 	lane := func(i int) mir.Operand {
 		if lanes[i] == ir.NoValue {
-			return g.extract(rest, i)
+			return g.lane(rest, i)
 		}
 		return g.Use(lanes[i])
 	}
