@@ -57,6 +57,9 @@ func (s *Selector) Emit(op mir.Opcode, aux uint64, operands ...mir.Operand) *mir
 	return &s.pending[len(s.pending)-1]
 }
 
+// Emitted returns the instructions that the current node has so far.
+func (s *Selector) Emitted() []mir.Instr { return s.pending }
+
 // Reg returns the register that holds v, and so makes v needed.
 func (s *Selector) Reg(v ir.Value) mir.VReg {
 	if s.IsConstant(v) {

@@ -8,9 +8,11 @@ import (
 	"strings"
 
 	"github.com/gollc/gollc/internal/backend"
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/inlineasm"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc"
 )
 
 // registerNamed reads the name of a general register, or of sp.
@@ -42,9 +44,9 @@ func (g *generator) AsmRegister(code string, t ir.Type) (backend.AsmRegister, bo
 	case "r":
 		return backend.AsmRegister{}, fitsGeneral
 	case "w":
-		return vector, g.features.Has(featFP)
+		return vector, g.has(isa.FP)
 	case "x", "y":
-		return backend.AsmRegister{Class: either(code == "x", classLow16, classLow8)}, g.features.Has(featFP)
+		return backend.AsmRegister{Class: either(code == "x", classLow16, classLow8)}, g.has(isa.FP)
 	}
 	name, braced := strings.CutPrefix(strings.TrimSuffix(code, "}"), "{")
 	if r, ok := registerNamed(name); ok && braced {
@@ -60,11 +62,11 @@ func (g *generator) AsmImmediate(code string, v ir.Value) bool {
 	x, ok := g.ConstInt(v)
 	switch code {
 	case "I":
-		return ok && isAddend(x)
+		return ok && isa.IsAddend(x)
 	case "J":
-		return ok && isAddend(-x)
+		return ok && isa.IsAddend(-x)
 	case "K", "L":
-		return ok && isLogical(uint64(x), either(code == "K", 32, 64))
+		return ok && isa.IsLogical(uint64(x), either(code == "K", 32, 64))
 	case "M", "N":
 		return ok && planConstant(uint64(x)&ir.LowBits(either(code == "M", 32, 64))).length() == 1
 	case "z", "Z":
@@ -80,7 +82,8 @@ func (g *generator) AsmMemory(code string) bool { return code == "Q" || code == 
 
 // AsmCondition reports whether name is a condition.
 func (g *generator) AsmCondition(name string) bool {
-	return name == "cs" || name == "cc" || slices.Contains(condNames[:], name)
+	c, ok := isa.WordNamed(isa.Condition, name)
+	return ok && isa.Cond(c) < isa.AL
 }
 
 // AsmClobber returns the register that a clobber names. Those that hold no values count as none.
@@ -93,7 +96,7 @@ func (g *generator) AsmClobber(name string) (mir.RegSet, bool) {
 	}
 	_, predicate := numberedRegister(name, "p", 15)
 	// Front ends that were written for x86 add the last three to all assembly.
-	return 0, predicate || slices.Contains([]string{"nzcv", "ffr", "fpcr", "xzr", "wzr", "dirflag", "fpsr", "flags"}, name)
+	return 0, predicate || slices.Contains([]string{"nzcv", "ffr", "vg", "za", "zt0", "fpmr", "fpcr", "xzr", "wzr", "dirflag", "fpsr", "flags"}, name)
 }
 
 func (p *printer) inlineAsm(in *mir.Instr, operands []mir.Operand) {
@@ -107,30 +110,12 @@ func (p *printer) inlineAsm(in *mir.Instr, operands []mir.Operand) {
 		},
 	}
 	p.Byte('\t').Str(p.Comment).Str("APP\n\t")
-	start := len(p.Buf)
 	out, err := inlineasm.Expand(p.Buf, statement.Template, &context)
 	if err != nil {
 		panic(p.Func.DAG.Errorf(in.Origin, "%v", err))
 	}
 	p.Buf = out
-	p.size += assemblySize(string(out[start:]))
 	p.Str("\n\t").Str(p.Comment).Str("NO_APP").End()
-	for i, operand := range statement.Operands {
-		if operand.Place == backend.AsmFlag {
-			p.op("cset").register(operands[i].Phys, viewW).Comma().Str(operand.Condition).End()
-		}
-	}
-}
-
-// assemblySize returns a bound on the bytes that some assembly takes, or more than any conditional
-// branch spans if only the assembler could tell.
-func assemblySize(text string) int64 {
-	for _, directive := range [...]string{".space", ".skip", ".zero", ".fill", ".rept", ".irp", ".org", ".incbin", "align"} {
-		if strings.Contains(text, directive) {
-			return branchReach
-		}
-	}
-	return int64(len(text)) + instructionSize // no statement is much shorter than what it assembles to
 }
 
 func (p *printer) asmOperand(described *backend.AsmOperand, o mir.Operand, modifier string) error {
@@ -138,21 +123,27 @@ func (p *printer) asmOperand(described *backend.AsmOperand, o mir.Operand, modif
 	case described.Place == backend.AsmLabel:
 		p.Label(p.Succ(int(o.Imm)))
 	case described.Place == backend.AsmInMemory, modifier == "a" && o.Kind == mir.KindReg:
-		p.operand(as(o, viewIndirect))
+		p.Byte('[')
+		p.register(o.Phys, isa.RegX)
+		p.Byte(']')
 	case described.Place == backend.AsmFlag:
 		return errors.New("inline assembly refers to a flag output, which has no register until it ends")
 	case o.Kind == mir.KindLeaf:
 		p.Address(o, "")
 	case o.Kind == mir.KindImm && o.Imm == 0 && (modifier == "w" || modifier == "x" || described.Code == "z"):
-		p.register(zr, either(modifier == "w", viewW, viewX))
+		p.register(zr, either(modifier == "w", isa.RegW, isa.RegX))
 	case o.Kind == mir.KindImm:
 		p.Int(either(modifier == "n", -o.Imm, o.Imm))
 	case !isVectorReg(o.Phys) && (modifier == "" || modifier == "x" || modifier == "w"):
-		p.register(o.Phys, either(modifier == "w", viewW, viewX))
+		p.register(o.Phys, either(modifier == "w", isa.RegW, isa.RegX))
 	case isVectorReg(o.Phys) && len(modifier) <= 1 && strings.Contains("bhsdqz", modifier):
 		p.Str(either(modifier == "", "v", modifier)).Uint(uint64(o.Phys - v0))
 	default:
 		return fmt.Errorf("the modifier %q does not suit this operand of inline assembly", modifier)
 	}
 	return nil
+}
+
+func (p *printer) register(r mir.PReg, shape isa.Shape) {
+	p.Buf = isa.AppendRegister(p.Buf, mc.Reg(r), shape)
 }

@@ -3,8 +3,10 @@ package arm64
 import (
 	"strconv"
 
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc"
 )
 
 // An atomic operation is one LSE instruction, or a call to one of libgcc's helpers that choose at
@@ -13,17 +15,27 @@ import (
 
 // updates describes each atomicrmw: its LSE instruction, what that needs done to its operand
 // first, and the instruction inside a loop.
-var updates = [...]struct{ lse, prepare, inLoop string }{
-	ir.RMWXchg: {"swp", "", "mov"},
-	ir.RMWAdd:  {"ldadd", "", "add"},
-	ir.RMWSub:  {"ldadd", "neg", "sub"},
-	ir.RMWAnd:  {"ldclr", "mvn", "and"},
-	ir.RMWOr:   {"ldset", "", "orr"},
-	ir.RMWXor:  {"ldeor", "", "eor"},
-	ir.RMWMax:  {lse: "ldsmax"},
-	ir.RMWMin:  {lse: "ldsmin"},
-	ir.RMWUMax: {lse: "ldumax"},
-	ir.RMWUMin: {lse: "ldumin"},
+var updates = [...]struct{ lse, prepare, inLoop mc.Opcode }{
+	ir.RMWXchg: {lse: isa.SWP, inLoop: isa.MOV},
+	ir.RMWAdd:  {lse: isa.LDADD, inLoop: isa.ADD},
+	ir.RMWSub:  {isa.LDADD, isa.NEG, isa.SUB},
+	ir.RMWAnd:  {isa.LDCLR, isa.MVN, isa.AND},
+	ir.RMWOr:   {lse: isa.LDSET, inLoop: isa.ORR},
+	ir.RMWXor:  {lse: isa.LDEOR, inLoop: isa.EOR},
+	ir.RMWMax:  {lse: isa.LDSMAX},
+	ir.RMWMin:  {lse: isa.LDSMIN},
+	ir.RMWUMax: {lse: isa.LDUMAX},
+	ir.RMWUMin: {lse: isa.LDUMIN},
+}
+
+func acquires(m ir.Mem) bool { return m.Ordering().Acquires() || m.FailureOrdering().Acquires() }
+
+// orderOf numbers the four orderings that instructions and helpers come in.
+func orderOf(m ir.Mem) int { return either(acquires(m), 1, 0) + either(m.Ordering().Releases(), 2, 0) }
+
+// ordered returns the form of an LSE instruction that has an access's ordering and size.
+func ordered(row mc.Opcode, m ir.Mem) mc.Opcode {
+	return sized(isa.Suffixed(row, [...]string{"", "a", "l", "al"}[orderOf(m)]), m.Size())
 }
 
 // NativeRMW reports whether selectRMW takes an operation.
@@ -31,40 +43,38 @@ func (g *generator) NativeRMW(op ir.RMW, t ir.Type, _ bool) bool {
 	if int(op) >= len(updates) || t.IsVector() || t.IsFloat() || t.Bits() > 64 {
 		return false
 	}
-	return updates[op].inLoop != "" || updates[op].lse != "" && g.features.Has(featLSE)
+	return updates[op].inLoop != 0 || updates[op].lse != 0 && g.has(isa.LSE)
 }
 
 func (g *generator) selectAcquire(v ir.Value) {
 	m := g.Node(v).Mem()
-	mnemonic := either(m.Ordering() == ir.Acquire && g.uses(featRCPC), "ldapr", "ldar")
-	g.emitSized(mnemonic, m.Size(), as(g.Def(v), wordView(m)), as(g.Use(g.Arg(v, 0)), viewIndirect))
+	row := either(m.Ordering() == ir.Acquire && g.uses(isa.RCPC), isa.LDAPR, isa.LDAR)
+	g.emit(sized(row, m.Size()), as(g.Def(v), wordShape(m)), g.pointee(g.Arg(v, 0)))
 }
 
-func wordView(m ir.Mem) view { return either(m.Size() >= 8, viewX, viewW) }
+func wordShape(m ir.Mem) isa.Shape { return either(m.Size() >= 8, isa.RegX, isa.RegW) }
 
 func (g *generator) selectFence(m ir.Mem) {
 	if g.ScopeName(m.Scope()) != "singlethread" {
-		g.emit("dmb", keyword(either(m.Ordering() == ir.Acquire, "ishld", "ish")))
+		g.emit(isa.DMB, keyword(isa.Barrier, either(m.Ordering() == ir.Acquire, "ishld", "ish")))
 	}
 }
 
 func (g *generator) selectRMW(v ir.Value) {
 	m := g.Node(v).Mem()
-	update, w := updates[m.RMW()], wordView(m)
-	old, address, value := as(g.Def(v), w), as(g.Use(g.Arg(v, 0)), viewIndirect), as(g.Use(g.Arg(v, 1)), w)
-	lse, outlined := g.uses(featLSE), g.features.Has(featOutlineAtomics)
-	if (lse || outlined) && update.prepare != "" {
+	update, w := updates[m.RMW()], wordShape(m)
+	old, address, value := as(g.Def(v), w), g.pointee(g.Arg(v, 0)), as(g.Use(g.Arg(v, 1)), w)
+	lse, outlined := g.uses(isa.LSE), g.has(outlineAtomics)
+	if (lse || outlined) && update.prepare != 0 {
 		value = g.compute(update.prepare, as(g.temp(ir.I64), w), value)
 	}
 	switch {
 	case lse:
-		g.Emit(seqAtomic, variantOf(update.lse, m), old, address, value)
+		g.emit(ordered(update.lse, m), value, old, address)
 	case outlined:
 		g.callAtomicHelper(update.lse, m, old.In(x0), value.In(x0), address.In(x0+1))
-	case m.RMW() == ir.RMWXchg:
-		g.Emit(seqSwapLoop, variantOf("", m), old.With(mir.Early), address, value)
 	default:
-		g.Emit(seqUpdateLoop, variantOf(update.inLoop, m), old.With(mir.Early), address, value, physical(scratch, w))
+		g.Emit(opUpdateLoop, uint64(m), old.With(mir.Early), address, value)
 	}
 }
 
@@ -74,37 +84,37 @@ func (g *generator) selectCmpXchg(v ir.Value) {
 		g.selectCmpXchgPair(v, m)
 		return
 	}
-	w := wordView(m)
-	old, address := as(g.Def(v), w), as(g.Use(g.Arg(v, 0)), viewIndirect)
+	w := wordShape(m)
+	old, address := as(g.Def(v), w), g.pointee(g.Arg(v, 0))
 	expected, replacement := as(g.Consume(g.Arg(v, 1)), w), as(g.Consume(g.Arg(v, 2)), w)
 	switch {
-	case g.uses(featLSE):
-		g.Emit(seqCompareAndSwap, variantOf("", m), old.TiedTo(2), address, expected, replacement)
-	case g.features.Has(featOutlineAtomics):
-		g.callAtomicHelper("cas", m, old.In(x0), expected.In(x0), replacement.In(x0+1), address.In(x0+2))
+	case g.uses(isa.LSE):
+		g.update(ordered(isa.CAS, m), old, expected, replacement, address)
+	case g.has(outlineAtomics):
+		g.callAtomicHelper(isa.CAS, m, old.In(x0), expected.In(x0), replacement.In(x0+1), address.In(x0+2))
 	default:
-		g.Emit(seqCmpXchgLoop, variantOf("", m), old.With(mir.Early), address, expected, replacement)
+		g.Emit(opCmpXchgLoop, uint64(m), old.With(mir.Early), address, expected, replacement)
 	}
 }
 
 func (g *generator) selectCmpXchgPair(v ir.Value, m ir.Mem) {
 	old := g.resultsOf(v, ir.I64, 2)
-	o := [8]mir.Operand{as(mir.Def(old[0]), viewX), as(mir.Def(old[1]), viewX), as(g.Use(g.Arg(v, 0)), viewIndirect)}
+	o := [8]mir.Operand{as(mir.Def(old[0]), isa.RegX), as(mir.Def(old[1]), isa.RegX), g.pointee(g.Arg(v, 0))}
 	for i, arg := range g.Args(v)[1:] {
-		o[3+i] = as(g.Consume(arg), viewX)
+		o[3+i] = as(g.Consume(arg), isa.RegX)
 	}
-	if !g.uses(featLSE) && !g.features.Has(featOutlineAtomics) {
+	if !g.uses(isa.LSE) && !g.has(outlineAtomics) {
 		o[0].Role, o[1].Role, o[7] = mir.Defined|mir.Early, mir.Defined|mir.Early, g.temp(ir.I32).With(mir.Early)
-		g.Emit(seqCmpXchgPairLoop, variantOf("", m), o[:]...)
+		g.Emit(opCmpXchgPairLoop, uint64(m), o[:]...)
 		return
 	}
 	for i, r := range [...]mir.PReg{0, 1, 4, 0, 1, 2, 3} { // the helper's registers suit casp's even pairs too
 		o[i] = o[i].In(r)
 	}
-	if g.features.Has(featLSE) {
-		g.Emit(seqCompareAndSwapPair, variantOf("", m), o[:7]...)
+	if g.has(isa.LSE) {
+		g.emit(ordered(isa.CASP, m), o[0], o[1], o[5], o[6], o[2], as(o[3], isa.Hidden), as(o[4], isa.Hidden))
 	} else {
-		g.callAtomicHelper("cas", m, o[:7]...)
+		g.callAtomicHelper(isa.CAS, m, o[:7]...)
 	}
 }
 
@@ -119,7 +129,38 @@ func (g *generator) resultsOf(v ir.Value, t ir.Type, n int) []mir.VReg {
 	return results
 }
 
-func (g *generator) callAtomicHelper(stem string, m ir.Mem, operands ...mir.Operand) {
-	model := [...]string{"relax", "acq", "rel", "acq_rel"}[variant(variantOf("", m))/acquires]
-	g.callRuntime("__aarch64_"+stem+strconv.Itoa(m.Size())+"_"+model, operands...)
+func (g *generator) callAtomicHelper(row mc.Opcode, m ir.Mem, operands ...mir.Operand) {
+	model := [...]string{"relax", "acq", "rel", "acq_rel"}[orderOf(m)]
+	g.callRuntime("__aarch64_"+isa.Name(row)+strconv.Itoa(m.Size())+"_"+model, operands...)
+}
+
+// exclusiveLoop expands an atomic operation into a loop of an exclusive load and store.
+func (e *expander) exclusiveLoop(op mir.Opcode, m ir.Mem, o []mir.Operand) {
+	top, failed := e.here(), as(into(scratch2), isa.RegW)
+	if op == opCmpXchgPairLoop {
+		// Only a store that succeeds proves that the load was atomic, so a mismatch stores the old value back.
+		e.emit(either(acquires(m), isa.LDAXP, isa.LDXP), o[0], o[1], o[2])
+		e.emit(isa.CMP, o[0], o[3])
+		e.emit(isa.CCMP, o[1], o[4], number(0), when(isa.EQ))
+		e.emit(isa.CSEL, into(scratch), o[5], o[0], when(isa.EQ))
+		e.emit(isa.CSEL, into(scratch2), o[6], o[1], when(isa.EQ))
+		e.emit(either(m.Ordering().Releases(), isa.STLXP, isa.STXP), o[7], reg(scratch), reg(scratch2), o[2])
+		e.emit(isa.CBNZ, o[7], top)
+		return
+	}
+	old, address, value := o[0], o[1], o[len(o)-1]
+	e.emit(sized(either(acquires(m), isa.LDAXR, isa.LDXR), m.Size()), old, address)
+	var mismatch mir.Temp
+	switch {
+	case op == opCmpXchgLoop:
+		e.emit(isa.CMP, old, o[2])
+		mismatch = e.skipIf(isa.NE)
+	case m.RMW() != ir.RMWXchg:
+		value = as(into(scratch), wordShape(m))
+		e.emit(updates[m.RMW()].inLoop, value, old, o[2])
+	}
+	e.emit(sized(either(m.Ordering().Releases(), isa.STLXR, isa.STXR), m.Size()), failed, value, address)
+	if e.emit(isa.CBNZ, failed, top); op == opCmpXchgLoop {
+		e.AppendLabel(mismatch)
+	}
 }

@@ -4,7 +4,9 @@ import (
 	"math/bits"
 
 	"github.com/gollc/gollc/internal/analysis"
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc"
 )
 
 // field describes a value as some bits of another: width bits of source, starting at from, placed
@@ -103,22 +105,22 @@ func (g *generator) selectField(v ir.Value, minSteps int) bool {
 		return false
 	}
 	width := either(max(f.from+f.width, f.top()) > 32 || f.signed && g.Type(v) == ir.I64, 64, 32)
-	result, source := as(g.Def(v), viewOf(ir.Int(width))), as(g.Use(f.source), viewOf(ir.Int(width)))
+	result, source := as(g.Def(v), shapeFor(ir.Int(width))), as(g.Use(f.source), shapeFor(ir.Int(width)))
 	switch {
 	case f.width == width:
-		g.emit("mov", result, source)
+		g.emit(isa.MOV, result, source)
 	case f.to > 0 && f.top() == width:
-		g.emit("lsl", result, source, number(f.to))
+		g.emit(isa.LSL, result, source, number(f.to))
 	case f.to > 0:
-		g.emit(either(f.signed, "sbfiz", "ubfiz"), result, source, number(f.to), number(f.width))
+		g.emit(either(f.signed, isa.SBFIZ, isa.UBFIZ), result, source, number(f.to), number(f.width))
 	case f.from+f.width == width:
-		g.emit(either(f.signed, "asr", "lsr"), result, source, number(f.from))
+		g.emit(either(f.signed, isa.ASR, isa.LSR), result, source, number(f.from))
 	case f.from == 0 && !f.signed:
-		g.emit("and", result, source, mask(ir.LowBits(f.width)))
+		g.emit(isa.AND, result, source, mask(ir.LowBits(f.width)))
 	case f.from == 0 && (f.width == 8 || f.width == 16 || f.width == 32):
-		g.emit([...]string{"sxtb", "sxth", "sxtw"}[log2Bytes(f.width)], result, as(source, viewW))
+		g.emit([...]mc.Opcode{isa.SXTB, isa.SXTH, isa.SXTW}[log2Bytes(f.width)], result, as(source, isa.RegW))
 	default:
-		g.emit(either(f.signed, "sbfx", "ubfx"), result, source, number(f.from), number(f.width))
+		g.emit(either(f.signed, isa.SBFX, isa.UBFX), result, source, number(f.from), number(f.width))
 	}
 	return true
 }
@@ -144,7 +146,7 @@ func (g *generator) insertField(v, rest, inserted ir.Value) bool {
 	} else if saved <= 0 || !g.HasOneUse(rest) || !analysis.BitsAreZero(&g.Func, rest, place) {
 		return false
 	}
-	source := as(g.Use(f.source), viewOf(t))
-	g.update(either(f.to > 0, "bfi", "bfxil"), g.def(v), g.Consume(rest), source, number(f.to+f.from), number(f.width))
+	source := as(g.Use(f.source), shapeFor(t))
+	g.update(either(f.to > 0, isa.BFI, isa.BFXIL), g.def(v), g.Consume(rest), source, number(f.to+f.from), number(f.width))
 	return true
 }

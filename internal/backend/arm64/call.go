@@ -3,6 +3,7 @@ package arm64
 import (
 	"slices"
 
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/sdag"
@@ -50,7 +51,7 @@ func (g *generator) receiveFromStack(v ir.Value, part *sdag.Part, at location) {
 	if attrs.Has(ir.AttrSignExt) && at.size < 4 && classOf(part.Type) == classGeneral {
 		a |= signExtends
 	}
-	g.emitAt(opLoad, a, as(g.Def(v), a.view(part.Type)), from)
+	g.emitAt(opLoad, a, as(g.Def(v), a.shape(part.Type)), from)
 }
 
 func (g *generator) selectReturn(v ir.Value) {
@@ -86,7 +87,7 @@ func (g *generator) selectCall(v ir.Value) {
 	}
 	g.Code.Outgoing = max(g.Code.Outgoing, uint64(a.stackBytes()))
 	g.needsRecord = g.needsRecord || a.popped() > 0 // sp is out of place for a moment
-	g.storeArguments(v, sig, place{base: physical(sp, viewX)})
+	g.storeArguments(v, sig, place{base: physical(sp, isa.RegX)})
 	operands := g.passArguments(v, g.callee(g.Arg(v, 0)))
 	var regs resultRegisters
 	for i, r := range g.Results(v, len(sig.Results)) {
@@ -111,7 +112,7 @@ func (g *generator) callee(v ir.Value) mir.Operand {
 	if n := g.Node(v); n.Op == ir.OpSymbol || n.Op == ir.OpGlobal && n.Aux>>32 == 0 {
 		return mir.Leaf(v, 0)
 	}
-	return as(g.Consume(v), viewX)
+	return as(g.Consume(v), isa.RegX)
 }
 
 // passArguments returns the operands of a call: the callee, and the arguments that go in registers.
@@ -158,7 +159,7 @@ func (g *generator) storeArguments(v ir.Value, sig *sdag.Signature, start place)
 func (g *generator) storeArgument(arg ir.Value, at location, to place) {
 	a, t := accessOfSize(int(at.size)), g.Type(arg)
 	if classOf(t) == classFloat && 8*int(at.size) > t.Bits() {
-		g.emitAt(opStore, a, g.compute("fcvt", g.temp(ir.Double), g.use(arg)), to)
+		g.emitAt(opStore, a, g.compute(isa.FCVT, g.temp(ir.Double), g.use(arg)), to)
 	} else {
 		g.emitAt(opStore, a, g.stored(arg, a), to)
 	}
@@ -197,7 +198,7 @@ func (g *generator) freeForTailCall(arguments []mir.Operand) mir.PReg {
 
 // callRuntime calls a function of the runtime library, with operands that are fixed already.
 func (g *generator) callRuntime(name string, operands ...mir.Operand) {
-	g.operands = append(append(g.operands[:0], mir.Leaf(g.TextConst(ir.OpSymbol, ir.I64, name), 0)), operands...)
+	g.operands = append(append(g.operands[:0], g.runtime(name)), operands...)
 	in := g.Emit(opCall, 0, g.operands...)
 	in.Flags, in.Clobbers = mir.Calls, convention{preserved: preservedByC}.clobbers()
 }
@@ -205,13 +206,13 @@ func (g *generator) callRuntime(name string, operands ...mir.Operand) {
 func (g *generator) selectThreadLocal(v ir.Value) {
 	global, offset := g.GlobalRef(g.Arg(v, 0))
 	result, symbol := g.temp(ir.I64), mir.Leaf(g.GlobalPlus(ir.I64, global, 0), 0)
-	switch model := g.module.TLSModel(global); {
-	case g.darwin || model < ir.InitialExec:
+	model := g.module.TLSModel(global)
+	if g.darwin || model < ir.InitialExec {
 		// The resolvers preserve every other register.
-		in := g.Emit(either(g.darwin, seqDarwinTLS, seqDescriptor), 0, result.In(x0), symbol)
+		in := g.Emit(opThreadLocal, uint64(model), result.In(x0), symbol)
 		in.Flags, in.Clobbers = mir.Calls, mir.SetOf(x0+1, lr)
-	default:
-		g.Emit(either(model == ir.LocalExec, seqLocalExec, seqInitialExec), 0, result, symbol)
+	} else {
+		g.Emit(opThreadLocal, uint64(model), result, symbol)
 	}
 	if offset == 0 {
 		g.Alias(v, result.VReg())

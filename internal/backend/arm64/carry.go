@@ -3,6 +3,7 @@ package arm64
 import (
 	"slices"
 
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/ir"
 )
 
@@ -25,12 +26,12 @@ func (g *generator) belowOf(v ir.Value) (x, y ir.Value, p ir.Pred, ok bool) {
 
 // addCarry selects p + q + (a + b < a), the high half of a wide sum, as an adc.
 func (g *generator) addCarry(v, x, carry ir.Value) bool {
-	sum, addend, p, ok := g.belowOf(carry)
-	if !ok || p != ir.ULT || g.Op(sum) != ir.OpAdd || !slices.Contains(g.Args(sum), addend) || !g.folds(x, ir.OpAdd) {
+	sum, term, p, ok := g.belowOf(carry)
+	if !ok || p != ir.ULT || g.Op(sum) != ir.OpAdd || !slices.Contains(g.Args(sum), term) || !g.folds(x, ir.OpAdd) {
 		return false
 	}
 	g.subtract(g.Arg(sum, 0), g.Arg(sum, 1), true)
-	g.emitTested(opConditional, pack("adc"), g.def(v), g.useOrZero(g.Arg(x, 0)), g.useOrZero(g.Arg(x, 1)))
+	g.emitTested(opTested, uint64(isa.ADC), g.def(v), g.useOrZero(g.Arg(x, 0)), g.useOrZero(g.Arg(x, 1)))
 	return true
 }
 
@@ -47,8 +48,8 @@ func (g *generator) subtractBorrow(v, x, y ir.Value) bool {
 	if g.folds(x, ir.OpSub) {
 		minuend, subtrahend = g.Arg(x, 0), g.Arg(x, 1)
 	}
-	g.startTest(testCmp, g.useOrZero(a), g.useOrZero(b))
-	g.emitTested(opConditional, pack("sbc"), g.def(v), g.useOrZero(minuend), g.useOrZero(subtrahend))
+	g.startTest(isa.CMP, g.useOrZero(a), g.useOrZero(b))
+	g.emitTested(opTested, uint64(isa.SBC), g.def(v), g.useOrZero(minuend), g.useOrZero(subtrahend))
 	return true
 }
 
@@ -62,11 +63,11 @@ func (g *generator) isWideOrder(v ir.Value) bool {
 }
 
 // compareWide makes the tests for a node that isWideOrder.
-func (g *generator) compareWide(v ir.Value) cond {
+func (g *generator) compareWide(v ir.Value) isa.Cond {
 	a, b, _, _ := g.belowOf(g.Arg(v, 1))
 	x, y, p, _ := g.belowOf(g.Arg(v, 2))
-	g.startTest(testCmp, g.useOrZero(a), g.useOrZero(b))
-	g.tests = append(g.tests, immediate(int64(testSbcs), asTest), g.useOrZero(x), g.useOrZero(y))
+	g.startTest(isa.CMP, g.useOrZero(a), g.useOrZero(b))
+	g.tests = append(g.tests, testMarker(isa.SBCS), physical(zr, shapeFor(g.Type(x))), g.useOrZero(x), g.useOrZero(y))
 	return condOf[p]
 }
 
@@ -86,6 +87,6 @@ func (g *generator) compareDifferences(v ir.Value, room int) bool {
 	if !g.folds(last, ir.OpXor) || !g.compareDifferences(rest, room-1) {
 		return false
 	}
-	g.chainTest(testCmp, g.use(g.Arg(last, 0)), g.use(g.Arg(last, 1)), condEQ, condEQ, true)
+	g.chainTest(isa.CCMP, g.use(g.Arg(last, 0)), g.use(g.Arg(last, 1)), isa.EQ, isa.EQ, true)
 	return true
 }

@@ -3,80 +3,40 @@ package arm64
 import (
 	"math/bits"
 
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc"
 )
-
-// cond is a condition on the flags, numbered as it is encoded.
-type cond uint8
-
-const (
-	condEQ cond = iota
-	condNE
-	condHS
-	condLO
-	condMI
-	condPL
-	condVS
-	condVC
-	condHI
-	condLS
-	condGE
-	condLT
-	condGT
-	condLE
-)
-
-var condNames = [...]string{"eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le"}
 
 // condOf gives the condition that holds after a comparison. FONE and FUEQ need a second one.
-var condOf = [...]cond{
-	ir.EQ: condEQ, ir.NE: condNE, ir.UGT: condHI, ir.UGE: condHS, ir.ULT: condLO, ir.ULE: condLS,
-	ir.SGT: condGT, ir.SGE: condGE, ir.SLT: condLT, ir.SLE: condLE,
-	ir.FOEQ: condEQ, ir.FOGT: condGT, ir.FOGE: condGE, ir.FOLT: condMI, ir.FOLE: condLS, ir.FORD: condVC, ir.FONE: condNE,
-	ir.FUNO: condVS, ir.FUGT: condHI, ir.FUGE: condPL, ir.FULT: condLT, ir.FULE: condLE, ir.FUNE: condNE, ir.FUEQ: condEQ,
+var condOf = [...]isa.Cond{
+	ir.EQ: isa.EQ, ir.NE: isa.NE, ir.UGT: isa.HI, ir.UGE: isa.HS, ir.ULT: isa.LO, ir.ULE: isa.LS,
+	ir.SGT: isa.GT, ir.SGE: isa.GE, ir.SLT: isa.LT, ir.SLE: isa.LE,
+	ir.FOEQ: isa.EQ, ir.FOGT: isa.GT, ir.FOGE: isa.GE, ir.FOLT: isa.MI, ir.FOLE: isa.LS, ir.FORD: isa.VC, ir.FONE: isa.NE,
+	ir.FUNO: isa.VS, ir.FUGT: isa.HI, ir.FUGE: isa.PL, ir.FULT: isa.LT, ir.FULE: isa.LE, ir.FUNE: isa.NE, ir.FUEQ: isa.EQ,
 }
 
-func (c cond) inverse() cond { return c ^ 1 }
+// A test is a row that sets the flags. In an instruction it is a marker that holds the row, followed
+// by the row's operands.
+func testMarker(row mc.Opcode) mir.Operand { return mir.Operand{Kind: mir.KindNone, Imm: int64(row)} }
 
-// satisfying returns NZCV flags for which c holds.
-func (c cond) satisfying() int64 {
-	return [...]int64{condEQ: 4, condHS: 2, condMI: 8, condVS: 1, condHI: 2, condLT: 8, condLE: 4}[c]
-}
-
-func (c cond) operand() mir.Operand { return immediate(int64(c), asCondition) }
-
-// test describes one line that sets the flags. In an instruction it is an operand, followed by the
-// two that it compares. Each test after the first runs only if its guard holds, and otherwise sets
-// the flags to a constant.
-type test int64
-
-const (
-	testCmp test = iota
-	testCmn
-	testTst
-	testFcmp
-	testSbcs // the high halves of a wide comparison; it has no guard
-)
-
-func (t test) kind() test       { return t & 7 }
-func (t test) guard() cond      { return cond(t >> 3 & 15) }
-func (t test) otherwise() int64 { return int64(t >> 7) }
+func isTestMarker(o mir.Operand) bool { return o.Kind == mir.KindNone }
 
 // maxTests bounds a chain of comparisons.
 const maxTests = 6
 
-func (g *generator) startTest(kind test, x, y mir.Operand) {
-	g.tests = append(g.tests[:0], immediate(int64(kind), asTest), x, y)
+func (g *generator) startTest(row mc.Opcode, x, y mir.Operand) {
+	g.tests = append(g.tests[:0], testMarker(row), x, y)
 }
 
-// chainTest adds a test after which next means `first and next`, or else `first or next`.
-func (g *generator) chainTest(kind test, x, y mir.Operand, first, next cond, and bool) {
-	guard, otherwise := first, next.inverse().satisfying()
+// chainTest adds a conditional comparison, after which next means `first and next`, or else `first or next`.
+func (g *generator) chainTest(row mc.Opcode, x, y mir.Operand, first, next isa.Cond, and bool) {
+	guard, otherwise := first, next.Inverse().Satisfying()
 	if !and {
-		guard, otherwise = first.inverse(), next.satisfying()
+		guard, otherwise = first.Inverse(), next.Satisfying()
 	}
-	g.tests = append(g.tests, immediate(int64(kind)|int64(guard)<<3|otherwise<<7, asTest), x, y)
+	g.tests = append(g.tests, testMarker(row), x, y, mir.Imm(otherwise), when(guard))
 }
 
 // emitTested emits an instruction that begins with the tests made so far.
@@ -85,9 +45,9 @@ func (g *generator) emitTested(op mir.Opcode, aux uint64, operands ...mir.Operan
 	g.Emit(op, aux, g.operands...)
 }
 
-func (g *generator) emitConditional(mnemonic string, c cond, operands ...mir.Operand) {
+func (g *generator) emitConditional(row mc.Opcode, c isa.Cond, operands ...mir.Operand) {
 	var buffer [4]mir.Operand
-	g.emitTested(opConditional, pack(mnemonic), append(append(buffer[:0], operands...), c.operand())...)
+	g.emitTested(opTested, uint64(row), append(append(buffer[:0], operands...), when(c))...)
 }
 
 // isComparison reports whether the i1 v is better computed into the flags, here, than read from a register.
@@ -123,17 +83,17 @@ func (g *generator) chains(v ir.Value) bool {
 }
 
 // condition makes the tests for the i1 v, and returns the condition that then stands for it.
-func (g *generator) condition(v ir.Value) cond { return g.conditionWithin(v, maxTests) }
+func (g *generator) condition(v ir.Value) isa.Cond { return g.conditionWithin(v, maxTests) }
 
-func (g *generator) conditionWithin(v ir.Value, room int) cond {
+func (g *generator) conditionWithin(v ir.Value, room int) isa.Cond {
 	if g.isChain(v, room) {
 		return g.evaluate(v, room)
 	}
-	g.startTest(testTst, g.use(v), mask(1))
-	return condNE
+	g.startTest(isa.TST, g.use(v), mask(1))
+	return isa.NE
 }
 
-func (g *generator) evaluate(v ir.Value, room int) cond {
+func (g *generator) evaluate(v ir.Value, room int) isa.Cond {
 	n, x := g.Node(v), g.Arg(v, 0)
 	switch n.Op {
 	case ir.OpICmp:
@@ -142,31 +102,31 @@ func (g *generator) evaluate(v ir.Value, room int) cond {
 		return g.compareFloats(n.Pred(), x, g.Arg(v, 1))
 	case ir.OpSAddO, ir.OpSSubO:
 		g.subtract(x, g.Arg(v, 1), n.Op == ir.OpSAddO)
-		return condVS
+		return isa.VS
 	case ir.OpTrunc:
-		g.startTest(testTst, as(g.Use(x), viewW), mask(1))
-		return condNE
+		g.startTest(isa.TST, as(g.Use(x), isa.RegW), mask(1))
+		return isa.NE
 	case ir.OpSelect:
 		return g.compareWide(v)
 	case ir.OpXor:
-		return g.evaluate(x, room-1).inverse()
+		return g.evaluate(x, room-1).Inverse()
 	}
 	last := g.Arg(v, 1)
 	if !g.chains(last) || g.chains(x) && g.chainCost(x) < g.chainCost(last) {
 		x, last = last, x
 	}
 	first, next := g.conditionWithin(x, room-1), condOf[g.Node(last).Pred()]
-	kind := testCmp
+	row := isa.CCMP
 	var second mir.Operand
 	switch c, isConstant := g.ConstInt(g.Arg(last, 1)); {
 	case g.Op(last) == ir.OpFCmp:
-		kind, second = testFcmp, g.use(g.Arg(last, 1))
+		row, second = isa.FCCMP, g.use(g.Arg(last, 1))
 	case isConstant && c > -32 && c < 32:
-		kind, second = either(c < 0, testCmn, testCmp), mir.Imm(max(c, -c))
+		row, second = either(c < 0, isa.CCMN, isa.CCMP), mir.Imm(max(c, -c))
 	default:
 		second = g.use(g.Arg(last, 1))
 	}
-	g.chainTest(kind, g.use(g.Arg(last, 0)), second, first, next, n.Op == ir.OpAnd)
+	g.chainTest(row, g.use(g.Arg(last, 0)), second, first, next, n.Op == ir.OpAnd)
 	return next
 }
 
@@ -179,31 +139,31 @@ func (g *generator) chainCost(v ir.Value) int {
 	return cost
 }
 
-func (g *generator) compareFloats(p ir.Pred, x, y ir.Value) cond {
+func (g *generator) compareFloats(p ir.Pred, x, y ir.Value) isa.Cond {
 	switch p {
 	case ir.FTrue, ir.FFalse:
-		g.startTest(testCmp, physical(zr, viewW), physical(zr, viewW))
-		return either(p == ir.FTrue, condEQ, condNE)
+		g.startTest(isa.CMP, physical(zr, isa.RegW), physical(zr, isa.RegW))
+		return either(p == ir.FTrue, isa.EQ, isa.NE)
 	case ir.FORD, ir.FUNO:
 		if g.IsZero(y) {
 			y = x
 		}
 	}
-	second := immediate(0, asFloat)
+	second := float(0)
 	if !g.IsZero(y) {
 		second = g.use(y)
 	}
-	g.startTest(testFcmp, g.use(x), second)
+	g.startTest(isa.FCMP, g.use(x), second)
 	if p != ir.FONE && p != ir.FUEQ {
 		return condOf[p]
 	}
-	next := either(p == ir.FONE, condVC, condVS)
-	g.chainTest(testFcmp, g.use(x), g.use(either(g.IsZero(y), x, y)), condOf[p], next, p == ir.FONE)
+	next := either(p == ir.FONE, isa.VC, isa.VS)
+	g.chainTest(isa.FCCMP, g.use(x), g.use(either(g.IsZero(y), x, y)), condOf[p], next, p == ir.FONE)
 	return next
 }
 
 // compare makes the test for an icmp.
-func (g *generator) compare(p ir.Pred, x, y ir.Value) cond {
+func (g *generator) compare(p ir.Pred, x, y ir.Value) isa.Cond {
 	if g.IsConstant(x) && g.Op(y) != ir.OpConst {
 		p, x, y = p.Swapped(), y, x
 	}
@@ -212,8 +172,8 @@ func (g *generator) compare(p ir.Pred, x, y ir.Value) cond {
 		case c == 0 && (p.IsEquality() || p.IsSigned()) && g.testBits(x), c == 0 && p.IsEquality() && g.compareDifferences(x, maxTests):
 			return condOf[p]
 		case c == 0 && p == ir.SLT, c == -1 && p == ir.SGT: // a subs can stand in for this test
-			g.startTest(testCmp, g.use(x), number(0))
-			return either(c == 0, condMI, condPL)
+			g.startTest(isa.CMP, g.use(x), number(0))
+			return either(c == 0, isa.MI, isa.PL)
 		}
 		p, y = g.encodableBound(p, y, c)
 	} else if negated, ok := g.negated(y); ok && p.IsEquality() {
@@ -229,16 +189,16 @@ func (g *generator) compare(p ir.Pred, x, y ir.Value) cond {
 // isModified guesses whether v would be a shifted or extended operand.
 func (g *generator) isModified(v ir.Value) bool {
 	_, m := g.extensionOf(v)
-	return m != unmodified || g.Op(v).IsShift() && g.CanFold(v) && g.IsConstant(g.Arg(v, 1))
+	return m != isa.Unmodified || g.Op(v).IsShift() && g.CanFold(v) && g.IsConstant(g.Arg(v, 1))
 }
 
 // encodableBound turns x < c into x <= c-1, and so on, if only the latter has an immediate.
 func (g *generator) encodableBound(p ir.Pred, y ir.Value, c int64) (ir.Pred, ir.Value) {
-	if p.IsEquality() || isAddend(c) || isAddend(-c) {
+	if p.IsEquality() || isa.IsAddend(c) || isa.IsAddend(-c) {
 		return p, y
 	}
 	// Both bounds are then small and of one sign, so neither wraps.
-	if moved := c + either[int64](p.Unsigned() == ir.ULT || p.Unsigned() == ir.UGE, -1, 1); isAddend(moved) || isAddend(-moved) {
+	if moved := c + either[int64](p.Unsigned() == ir.ULT || p.Unsigned() == ir.UGE, -1, 1); isa.IsAddend(moved) || isa.IsAddend(-moved) {
 		return p ^ ir.PredEqual, g.SignedConst(g.Type(y), moved)
 	}
 	return p, y
@@ -247,12 +207,12 @@ func (g *generator) encodableBound(p ir.Pred, y ir.Value, c int64) (ir.Pred, ir.
 // subtract makes the test that sets the flags as x - y does, or x + y.
 func (g *generator) subtract(x, y ir.Value, add bool) {
 	var second mir.Operand
-	if c, ok := g.ConstInt(y); ok && (isAddend(c) || isAddend(-c)) {
-		second, add = immediate(max(c, -c), asAddend), add != (c < 0)
+	if c, ok := g.ConstInt(y); ok && (isa.IsAddend(c) || isa.IsAddend(-c)) {
+		second, add = addend(max(c, -c)), add != (c < 0)
 	} else if second, ok = g.arithmeticOperand(y); !ok {
 		second = g.use(y)
 	}
-	g.startTest(either(add, testCmn, testCmp), g.use(x), second)
+	g.startTest(either(add, isa.CMN, isa.CMP), g.use(x), second)
 }
 
 // testBits makes a tst in place of a comparison of an `and` with zero.
@@ -261,8 +221,8 @@ func (g *generator) testBits(v ir.Value) bool {
 		return false
 	}
 	x, y := g.Arg(v, 0), g.Arg(v, 1)
-	if c, ok := g.ConstBits(y); ok && isLogical(c, g.Type(v).Bits()) {
-		g.startTest(testTst, g.use(x), mask(c))
+	if c, ok := g.ConstBits(y); ok && isa.IsLogical(c, g.Type(v).Bits()) {
+		g.startTest(isa.TST, g.use(x), mask(c))
 		return true
 	}
 	if _, ok := g.inverted(y); ok || !g.HasOneUse(v) {
@@ -271,7 +231,7 @@ func (g *generator) testBits(v ir.Value) bool {
 	if g.Op(x).IsShift() && !g.Op(y).IsShift() {
 		x, y = y, x
 	}
-	g.startTest(testTst, g.use(x), g.logicalOperandOrUse(y, true))
+	g.startTest(isa.TST, g.use(x), g.logicalOperandOrUse(y, true))
 	return true
 }
 
@@ -280,30 +240,30 @@ func (g *generator) selectBoolean(v ir.Value) {
 	op, x := g.Op(v), g.Arg(v, 0)
 	switch {
 	case op == ir.OpTrunc:
-		g.emit("and", g.def(v), as(g.Use(x), viewW), mask(1))
+		g.emit(isa.AND, g.def(v), as(g.Use(x), isa.RegW), mask(1))
 	case op == ir.OpICmp && g.Node(v).Pred() == ir.SLT && g.IsZero(g.Arg(v, 1)):
-		g.emit("lsr", as(g.Def(v), viewOf(g.Type(x))), g.use(x), number(g.Type(x).Bits()-1))
+		g.emit(isa.LSR, as(g.Def(v), shapeFor(g.Type(x))), g.use(x), number(g.Type(x).Bits()-1))
 	case op == ir.OpXor && !g.isComparison(v), (op == ir.OpAnd || op == ir.OpOr) && !g.chains(x) && !g.chains(g.Arg(v, 1)):
 		g.selectLogic(v)
 	default:
-		g.emitConditional("cset", g.evaluate(v, maxTests), g.def(v))
+		g.emitConditional(isa.CSET, g.evaluate(v, maxTests), g.def(v))
 	}
 }
 
 func (g *generator) selectBranch(v ir.Value) {
-	holds := condNE
+	holds := isa.NE
 	if x, ok := g.inverted(v); ok {
-		v, holds = x, condEQ
+		v, holds = x, isa.EQ
 	}
 	switch {
 	case !g.isComparison(v):
 		g.branchOnBit(v, 0, holds)
 	case g.Op(v) == ir.OpTrunc:
 		g.branchOnBit(g.Arg(v, 0), 0, holds)
-	case g.Op(v) == ir.OpICmp && g.branchOnRegister(v, holds == condEQ):
+	case g.Op(v) == ir.OpICmp && g.branchOnRegister(v, holds == isa.EQ):
 	default:
 		c := g.condition(v)
-		g.emitTested(opBranch, 0, either(holds == condNE, c, c.inverse()).operand())
+		g.emitTested(opBranch, 0, when(either(holds == isa.NE, c, c.Inverse())))
 	}
 }
 
@@ -318,9 +278,9 @@ func (g *generator) branchOnRegister(v ir.Value, invert bool) bool {
 	case !ok:
 		return false
 	case c == 0 && p == ir.SLT, c == -1 && p == ir.SLE:
-		g.branchOnBit(x, sign, condNE)
+		g.branchOnBit(x, sign, isa.NE)
 	case c == 0 && p == ir.SGE, c == -1 && p == ir.SGT:
-		g.branchOnBit(x, sign, condEQ)
+		g.branchOnBit(x, sign, isa.EQ)
 	case c != 0 || !p.IsEquality():
 		return false
 	default:
@@ -329,18 +289,18 @@ func (g *generator) branchOnRegister(v ir.Value, invert bool) bool {
 		} else if g.folds(x, ir.OpAnd) {
 			return false // a tst costs no more, and leaves a register free
 		} else {
-			g.Emit(opBranchZero, 0, g.use(x), condOf[p].operand())
+			g.Emit(opBranchZero, 0, g.use(x), when(condOf[p]))
 		}
 	}
 	return true
 }
 
 // branchOnBit branches if a bit of v is zero, given condEQ, or one.
-func (g *generator) branchOnBit(v ir.Value, bit int, c cond) {
+func (g *generator) branchOnBit(v ir.Value, bit int, c isa.Cond) {
 	if g.CanFold(v) {
 		if f := g.fieldOf(v, maxFieldSteps); bit >= f.to && (bit < f.top() || f.signed) {
 			v, bit = f.source, f.from+min(bit-f.to, f.width-1)
 		}
 	}
-	g.Emit(opBranchBit, 0, as(g.Use(v), either(bit < 32, viewW, viewX)), c.operand(), number(bit))
+	g.Emit(opBranchBit, 0, as(g.Use(v), either(bit < 32, isa.RegW, isa.RegX)), when(c), number(bit))
 }

@@ -2,12 +2,13 @@ package arm64
 
 import (
 	"encoding/binary"
-	"math"
 	"math/bits"
 	"slices"
 
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc"
 )
 
 // Constants that only this target makes.
@@ -24,16 +25,16 @@ func (g *generator) WorthHoisting(ir.Value) bool { return true }
 // Materialize emits the one instruction that puts the constant v in r.
 func (g *generator) Materialize(v ir.Value, r mir.VReg) {
 	n := g.Node(v)
-	result := as(mir.Def(r), viewOf(n.Type))
+	result := as(mir.Def(r), shapeFor(n.Type))
 	switch {
 	case n.Op == ir.OpSlot || n.Op == leafInSlot:
-		g.Emit(opAddress, 0, result, mir.InSlot(mir.SlotID(n.Aux), int64(n.Aux)>>32))
+		g.Emit(opAddress, 0, result, mir.InSlot(mir.SlotID(n.Aux), int64(n.Aux)>>32), mir.Imm(0))
 	case n.Op == leafPage:
-		g.Emit(opPage, 0, result, mir.Leaf(ir.Value(n.Aux), 0))
+		g.emit(isa.ADRP, result, part(mir.Leaf(ir.Value(n.Aux), 0), mc.Page))
 	case n.Op == leafTable:
-		g.Emit(opTableAddress, 0, result, mir.Operand{Kind: mir.KindTable, ID: uint32(n.Aux)})
+		g.Emit(opSymbol, 0, result, mir.Operand{Kind: mir.KindTable, ID: uint32(n.Aux)})
 	case n.Op == ir.OpGlobal || n.Op == ir.OpSymbol || n.Op == ir.OpBlockAddress:
-		g.Emit(opAddress, 0, result, mir.Leaf(v, 0))
+		g.Emit(opSymbol, 0, result, mir.Leaf(v, 0))
 	case classOf(n.Type) == classGeneral:
 		g.Emit(opInteger, 0, result, mask(n.Aux))
 	case classOf(n.Type) == classFloat:
@@ -48,11 +49,11 @@ func (g *generator) materializeFloat(v ir.Value, result mir.Operand) {
 	value, small := smallFloat(x, t.Bits())
 	switch {
 	case x == 0:
-		g.emit("movi", as(result, viewD), mask(0))
+		g.emit(isa.MOVI, as(result, isa.RegD), mask(0))
 	case small && g.computes(t):
-		g.emit("fmov", result, immediate(int64(math.Float64bits(value)), asFloat))
+		g.emit(isa.FMOV, result, float(value))
 	case planConstant(x).length() <= 2:
-		g.Emit(opFloatBits, 0, as(result, max(viewOf(t), viewS)), mask(x))
+		g.Emit(opFloatBits, 0, as(result, max(shapeFor(t), isa.RegS)), mask(x))
 	default:
 		g.Emit(opPoolLoad, 0, result, g.Code.InPool(g.Image(v)))
 	}
@@ -66,13 +67,13 @@ func (g *generator) materializeVector(v ir.Value, result mir.Operand) {
 	low, high := binary.LittleEndian.Uint64(image.Bytes[:]), binary.LittleEndian.Uint64(image.Bytes[8:])
 	switch {
 	case low == high && g.moveRepeating(result, low):
-	case high == 0 && isByteMask(low):
-		g.emit("movi", as(result, viewD), mask(low))
+	case high == 0 && isa.IsByteMask(low):
+		g.emit(isa.MOVI, as(result, isa.RegD), mask(low))
 	case high == 0:
 		image.Size = 8
-		g.Emit(opPoolLoad, 0, as(result, viewD), g.Code.InPool(image))
+		g.Emit(opPoolLoad, 0, as(result, isa.RegD), g.Code.InPool(image))
 	default:
-		g.Emit(opPoolLoad, 0, as(result, viewQ), g.Code.InPool(image))
+		g.Emit(opPoolLoad, 0, as(result, isa.RegQ), g.Code.InPool(image))
 	}
 }
 
@@ -109,11 +110,11 @@ func (g *generator) splatBits(v ir.Value) (uint64, bool) {
 func (g *generator) moveRepeating(result mir.Operand, x uint64) bool {
 	repeats := func(width int) bool { return bits.RotateLeft64(x, width) == x }
 	switch {
-	case isByteMask(x):
-		g.emit("movi", as(result, view2D), mask(x))
+	case isa.IsByteMask(x):
+		g.emit(isa.MOVI, as(result, isa.Vec2D), mask(x))
 		return true
 	case repeats(8):
-		g.emit("movi", as(result, view16B), mir.Imm(int64(x&0xff)))
+		g.emit(isa.MOVI, as(result, isa.Vec16B), mir.Imm(int64(x&0xff)))
 		return true
 	case repeats(16) && g.moveShiftedByte(result, x, 16), repeats(32) && g.moveShiftedByte(result, x, 32):
 		return true
@@ -121,24 +122,22 @@ func (g *generator) moveRepeating(result mir.Operand, x uint64) bool {
 	width := either(repeats(32), 32, 64)
 	value, ok := smallFloat(x&ir.LowBits(width), width)
 	if ok {
-		g.emit("fmov", as(result, arrangement(width, 128)), immediate(int64(math.Float64bits(value)), asFloat))
+		g.emit(isa.FMOV, as(result, isa.Vector(width, 128)), float(value))
 	}
 	return ok
 }
 
 func (g *generator) moveShiftedByte(result mir.Operand, x uint64, width int) bool {
-	result = as(result, arrangement(width, 128))
-	for _, mnemonic := range [...]string{"movi", "mvni"} {
+	result = as(result, isa.Vector(width, 128))
+	for _, row := range [...]mc.Opcode{isa.MOVI, isa.MVNI} {
 		x &= ir.LowBits(width)
 		for shift := 0; shift < width; shift += 8 {
-			b, rest := mir.Imm(int64(x>>shift&0xff)), x&^(0xff<<shift)
+			b, rest := int64(x>>shift&0xff), x&^(0xff<<shift)
 			switch {
-			case rest == 0 && shift == 0:
-				g.emit(mnemonic, result, b)
 			case rest == 0:
-				g.emit(mnemonic, result, b, immediate(int64(shift), asLeftShift))
+				g.emit(row, result, shiftedNumber(b, isa.ByLSL, shift))
 			case rest == ir.LowBits(shift) && width == 32 && shift < 24:
-				g.emit(mnemonic, result, b, immediate(int64(shift), asOnesShift))
+				g.emit(row, result, shiftedNumber(b, isa.ByMSL, shift))
 			default:
 				continue
 			}

@@ -2,6 +2,7 @@ package arm64
 
 import (
 	"github.com/gollc/gollc/internal/backend"
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/opt/cost"
 )
@@ -11,7 +12,7 @@ func (t *target) Costs() cost.Reader {
 	features := backend.FeatureReader{Table: Features(), Options: t.options, DefaultCPU: "generic"}
 	return func(attrs *ir.FuncAttrs) cost.Model {
 		m := cost.Model{Registers: 28, VectorRegisters: 32, Interleave: 2, Unroll: 150}
-		if set := features.Of(attrs); set.Has(featNEON) && !set.Has(featStrictAlign) && !attrs.Has(ir.AttrNoImplicitFloat) {
+		if set := isa.Features(features.Of(attrs)); set&isa.NEON != 0 && set&strictAlign == 0 && !attrs.Has(ir.AttrNoImplicitFloat) {
 			m.VectorBits, m.Vectors = 128, neonPrices{}
 		}
 		return m

@@ -3,23 +3,25 @@ package arm64
 import (
 	"math/bits"
 
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc"
 )
 
 // floatMnemonic returns the instruction for an operation on floats or on vectors of them.
-func floatMnemonic(op ir.Op) string {
-	if int(op) < len(floatMnemonics) {
-		return floatMnemonics[op]
+func floatRow(op ir.Op) mc.Opcode {
+	if int(op) < len(floatRows) {
+		return floatRows[op]
 	}
-	return ""
+	return 0
 }
 
-var floatMnemonics = [...]string{
-	ir.OpFAdd: "fadd", ir.OpFSub: "fsub", ir.OpFMul: "fmul", ir.OpFDiv: "fdiv", ir.OpFNeg: "fneg", ir.OpFAbs: "fabs",
-	ir.OpSqrt: "fsqrt", ir.OpMinNum: "fminnm", ir.OpMaxNum: "fmaxnm", ir.OpMinimum: "fmin", ir.OpMaximum: "fmax",
-	ir.OpFloor: "frintm", ir.OpCeil: "frintp", ir.OpFTrunc: "frintz", ir.OpRint: "frintx", ir.OpNearbyInt: "frinti",
-	ir.OpRound: "frinta", ir.OpRoundEven: "frintn",
+var floatRows = [...]mc.Opcode{
+	ir.OpFAdd: isa.FADD, ir.OpFSub: isa.FSUB, ir.OpFMul: isa.FMUL, ir.OpFDiv: isa.FDIV, ir.OpFNeg: isa.FNEG, ir.OpFAbs: isa.FABS,
+	ir.OpSqrt: isa.FSQRT, ir.OpMinNum: isa.FMINNM, ir.OpMaxNum: isa.FMAXNM, ir.OpMinimum: isa.FMIN, ir.OpMaximum: isa.FMAX,
+	ir.OpFloor: isa.FRINTM, ir.OpCeil: isa.FRINTP, ir.OpFTrunc: isa.FRINTZ, ir.OpRint: isa.FRINTX, ir.OpNearbyInt: isa.FRINTI,
+	ir.OpRound: isa.FRINTA, ir.OpRoundEven: isa.FRINTN,
 }
 
 // selectFloat handles arithmetic on floats and on vectors of them, and conversions to a scalar float.
@@ -30,22 +32,22 @@ func (g *generator) selectFloat(v ir.Value) {
 		g.selectVectorFMA(v)
 	case op == ir.OpFMA:
 		form := ir.FMAForm(g.Node(v).Aux)
-		g.selectDirect(v, [...]string{"fmadd", ir.NegateAddend: "fnmsub", ir.NegateProduct: "fmsub", "fnmadd"}[form])
+		g.selectDirect(v, [...]mc.Opcode{isa.FMADD, ir.NegateAddend: isa.FNMSUB, ir.NegateProduct: isa.FMSUB, isa.FNMADD}[form])
 	case op == ir.OpFNeg && g.folds(x, ir.OpFMul) && !g.Type(v).IsVector():
-		g.emit("fnmul", g.def(v), g.use(g.Arg(x, 0)), g.use(g.Arg(x, 1)))
-	case op == ir.OpFAbs && g.folds(x, ir.OpFSub) && g.features.Has(featNEON):
-		g.emit("fabd", g.def(v), g.use(g.Arg(x, 0)), g.use(g.Arg(x, 1)))
+		g.emit(isa.FNMUL, g.def(v), g.use(g.Arg(x, 0)), g.use(g.Arg(x, 1)))
+	case op == ir.OpFAbs && g.folds(x, ir.OpFSub) && g.has(isa.NEON):
+		g.emit(isa.FABD, g.def(v), g.use(g.Arg(x, 0)), g.use(g.Arg(x, 1)))
 	case op == ir.OpFMul && g.Type(v).IsVector():
 		first, second := g.factors(v)
-		g.emit("fmul", g.def(v), first, second)
+		g.emit(isa.FMUL, g.def(v), first, second)
 	case op == ir.OpCopySign:
 		g.selectCopySign(v)
 	case op == ir.OpFPExt || op == ir.OpFPTrunc:
-		g.selectDirect(v, "fcvt")
+		g.selectDirect(v, isa.FCVT)
 	case op == ir.OpSIToFP || op == ir.OpUIToFP:
-		g.selectDirect(v, either(op == ir.OpSIToFP, "scvtf", "ucvtf"))
+		g.selectDirect(v, either(op == ir.OpSIToFP, isa.SCVTF, isa.UCVTF))
 	default:
-		g.selectDirect(v, floatMnemonic(op))
+		g.selectDirect(v, floatRow(op))
 	}
 }
 
@@ -53,12 +55,12 @@ func (g *generator) selectVectorFMA(v ir.Value) {
 	form, addend := ir.FMAForm(g.Node(v).Aux), g.Arg(v, 2)
 	var sum mir.Operand
 	if form&ir.NegateAddend != 0 {
-		sum = g.compute("fneg", g.temp(g.Type(v)), g.use(addend))
+		sum = g.compute(isa.FNEG, g.temp(g.Type(v)), g.use(addend))
 	} else {
 		sum = g.Consume(addend)
 	}
 	first, second := g.factors(v)
-	g.update(either(form&ir.NegateProduct != 0, "fmls", "fmla"), g.def(v), sum, first, second)
+	g.update(either(form&ir.NegateProduct != 0, isa.FMLS, isa.FMLA), g.def(v), sum, first, second)
 }
 
 // factors returns the operands of a vector product. The second may be one lane, in place of a splat.
@@ -78,23 +80,28 @@ func (g *generator) factors(v ir.Value) (first, second mir.Operand) {
 func (g *generator) selectCopySign(v ir.Value) {
 	t := g.Type(v)
 	magnitudeBits := g.Const(ir.Vector(128/t.Bits(), ir.Int(t.Bits())), t.Mask()>>1)
-	g.update("bif", as(g.Def(v), view16B), g.Consume(g.Arg(v, 0)), g.useBytes(g.Arg(v, 1)), g.useBytes(magnitudeBits))
+	g.update(isa.BIF, as(g.Def(v), isa.Vec16B), g.Consume(g.Arg(v, 0)), g.useBytes(g.Arg(v, 1)), g.useBytes(magnitudeBits))
+}
+
+var roundingConversions = [...]bySign{
+	ir.OpFloor: {isa.FCVTMS, isa.FCVTMU}, ir.OpCeil: {isa.FCVTPS, isa.FCVTPU}, ir.OpFTrunc: {isa.FCVTZS, isa.FCVTZU},
+	ir.OpRound: {isa.FCVTAS, isa.FCVTAU}, ir.OpRoundEven: {isa.FCVTNS, isa.FCVTNU},
 }
 
 // selectToInteger converts a scalar float. The instruction saturates, and can round or scale first.
 func (g *generator) selectToInteger(v ir.Value) {
 	x, signed := g.Arg(v, 0), g.Op(v) == ir.OpFPToSI || g.Op(v) == ir.OpFPToSISat
-	rounding := "z"
+	rounding := ir.OpFTrunc
 	switch g.Op(x) {
 	case ir.OpFloor, ir.OpCeil, ir.OpFTrunc, ir.OpRound, ir.OpRoundEven:
-		rounding, x = floatMnemonic(g.Op(x))[len("frint"):], g.Arg(x, 0)
+		rounding, x = g.Op(x), g.Arg(x, 0)
 	case ir.OpFMul:
 		if scale := g.exponentOfPower(g.Arg(x, 1)); scale > 0 && scale <= g.Type(v).Bits() && g.Type(x) != ir.Half && g.CanFold(x) {
-			g.emit(either(signed, "fcvtzs", "fcvtzu"), g.def(v), g.use(g.Arg(x, 0)), number(scale))
+			g.emit(either(signed, isa.FCVTZS, isa.FCVTZU), g.def(v), g.use(g.Arg(x, 0)), number(scale))
 			return
 		}
 	}
-	g.Emit(opPlain, join("fcvt", rounding, either(signed, "s", "u")), g.def(v), g.use(x))
+	g.emit(roundingConversions[rounding].of(signed), g.def(v), g.use(x))
 }
 
 // exponentOfPower returns n if v is the float or double 2^n, and otherwise 0.

@@ -2,29 +2,13 @@ package arm64
 
 import (
 	"math"
-	"math/bits"
 
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/ir"
 )
 
-// isAddend reports whether add, sub and cmp can encode x.
-func isAddend(x int64) bool { return x&^0xfff == 0 || x&^0xfff000 == 0 }
-
 // isRun reports whether the ones of x are contiguous, and there are some.
 func isRun(x uint64) bool { return x != 0 && (x+x&-x)&x == 0 }
-
-// isLogical reports whether and, orr and eor of the given width can encode x: it must repeat an
-// element that is a rotated run of ones.
-func isLogical(x uint64, width int) bool {
-	if width <= 32 {
-		x = x&math.MaxUint32 | x<<32
-	}
-	size := 64
-	for size > 2 && bits.RotateLeft64(x, size/2) == x {
-		size /= 2
-	}
-	return x != 0 && x != math.MaxUint64 && (isRun(x&ir.LowBits(size)) || isRun(^x&ir.LowBits(size)))
-}
 
 // constantPlan makes an integer with a mov of start, then a movk for each halfword that is still wrong.
 type constantPlan struct {
@@ -50,7 +34,7 @@ func (p constantPlan) length() int {
 // planConstant returns a shortest way to put x in a register.
 func planConstant(x uint64) constantPlan {
 	best := constantPlan{value: x, start: x, width: either(x>>32 == 0, 32, 64)}
-	if x <= 0xffff || isLogical(x, best.width) {
+	if x <= 0xffff || isa.IsLogical(x, best.width) {
 		return best
 	}
 	best.start = x & 0xffff
@@ -72,7 +56,7 @@ func planConstant(x uint64) constantPlan {
 			withHalfword(x, i, 0), withHalfword(x, i, 0xffff), withHalfword(x, i, halfword(x, i^2)),
 			h * 0x0001_0001_0001_0001, x >> (i / 2 * 32) & math.MaxUint32 * (1<<32 + 1),
 		} {
-			if isLogical(start, 64) {
+			if isa.IsLogical(start, 64) {
 				consider(start)
 			}
 		}
@@ -95,6 +79,3 @@ func smallFloat(x uint64, width int) (float64, bool) {
 	value := math.Ldexp(float64(16+x>>(fractionBits-4)&15), exponent-4)
 	return either(x>>(width-1) != 0, -value, value), true
 }
-
-// isByteMask reports whether each byte of x is all ones or zero.
-func isByteMask(x uint64) bool { return x&0x0101_0101_0101_0101*0xff == x }

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/ir"
 )
 
@@ -28,12 +29,12 @@ func logicalImmediates() map[uint64]bool {
 
 func TestLogicalImmediates(t *testing.T) {
 	all := logicalImmediates()
-	if len(all) != 5334 || isLogical(0, 64) || isLogical(math.MaxUint64, 64) || isLogical(math.MaxUint32, 32) {
+	if len(all) != 5334 || isa.IsLogical(0, 64) || isa.IsLogical(math.MaxUint64, 64) || isa.IsLogical(math.MaxUint32, 32) {
 		t.Fatalf("%d masks, or a mask of one kind of bit", len(all))
 	}
 	for x := range all {
 		for _, near := range []uint64{x, x ^ 1, x ^ 1<<17, x ^ 1<<63} {
-			if isLogical(near, 64) != all[near] || isLogical(near, 32) != all[near&math.MaxUint32*(1<<32+1)] {
+			if isa.IsLogical(near, 64) != all[near] || isa.IsLogical(near, 32) != all[near&math.MaxUint32*(1<<32+1)] {
 				t.Fatalf("misjudged %#x", near)
 			}
 		}

@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"github.com/gollc/gollc/internal/analysis"
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc"
 )
 
 // selectInteger handles the pure nodes of type i32 and i64.
@@ -24,7 +26,7 @@ func (g *generator) selectInteger(v ir.Value) {
 		g.selectLogic(v)
 	case ir.OpShl, ir.OpLShr, ir.OpAShr:
 		if !g.selectField(v, 1) {
-			g.emit([...]string{"lsl", "lsr", "asr"}[op-ir.OpShl], g.def(v), g.use(x), g.shiftAmount(g.Arg(v, 1), t))
+			g.emit([...]mc.Opcode{isa.LSL, isa.LSR, isa.ASR}[op-ir.OpShl], g.def(v), g.use(x), g.shiftAmount(g.Arg(v, 1), t))
 		}
 	case ir.OpZExt, ir.OpSExt:
 		g.selectExtension(v, x)
@@ -37,51 +39,51 @@ func (g *generator) selectInteger(v ir.Value) {
 	case ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax:
 		g.selectMinMax(v)
 	case ir.OpAbs:
-		g.emitConditional("cneg", g.compare(ir.SLT, x, g.Zero(t)), g.def(v), g.use(x))
+		g.emitConditional(isa.CNEG, g.compare(ir.SLT, x, g.Zero(t)), g.def(v), g.use(x))
 	case ir.OpCttz:
-		g.emit("clz", g.def(v), g.compute("rbit", g.temp(t), g.use(x)))
+		g.emit(isa.CLZ, g.def(v), g.compute(isa.RBIT, g.temp(t), g.use(x)))
 	case ir.OpCtpop:
 		moved := g.temp(ir.Double)
 		g.MoveAcross(moved.VReg(), g.Reg(x), t)
-		counts := g.compute("cnt", as(g.temp(ir.Double), view8B), as(reading(moved), view8B))
-		g.MoveAcross(g.Reg(v), g.compute("addv", as(g.temp(ir.Double), viewB), counts).VReg(), ir.I32)
+		counts := g.compute(isa.CNT, as(g.temp(ir.Double), isa.Vec8B), as(reading(moved), isa.Vec8B))
+		g.MoveAcross(g.Reg(v), g.compute(isa.ADDV, as(g.temp(ir.Double), isa.RegB), counts).VReg(), ir.I32)
 	case ir.OpFPToSI, ir.OpFPToSISat, ir.OpFPToUI, ir.OpFPToUISat:
 		g.selectToInteger(v)
 	default:
-		g.selectDirect(v, integerMnemonic(op))
+		g.selectDirect(v, integerRow(op))
 	}
 }
 
-func integerMnemonic(op ir.Op) string {
+func integerRow(op ir.Op) mc.Opcode {
 	switch op {
 	case ir.OpUDiv:
-		return "udiv"
+		return isa.UDIV
 	case ir.OpSDiv:
-		return "sdiv"
+		return isa.SDIV
 	case ir.OpMulHiU:
-		return "umulh"
+		return isa.UMULH
 	case ir.OpMulHiS:
-		return "smulh"
+		return isa.SMULH
 	case ir.OpCtlz:
-		return "clz"
+		return isa.CLZ
 	case ir.OpBSwap:
-		return "rev"
+		return isa.REV
 	case ir.OpBitReverse:
-		return "rbit"
+		return isa.RBIT
 	}
-	return ""
+	return 0
 }
 
 // selectDirect emits an instruction whose operands are exactly those of the node.
-func (g *generator) selectDirect(v ir.Value, mnemonic string) {
-	if mnemonic == "" {
+func (g *generator) selectDirect(v ir.Value, row mc.Opcode) {
+	if row == 0 {
 		g.refuseNode(v)
 	}
 	operands := append(g.operands[:0], g.def(v))
 	for _, arg := range g.Args(v) {
 		operands = append(operands, g.use(arg))
 	}
-	g.emit(mnemonic, operands...)
+	g.emit(row, operands...)
 	g.operands = operands
 }
 
@@ -92,7 +94,7 @@ func (g *generator) selectAdd(v, x, y ir.Value) {
 	if c, ok := g.ConstInt(y); ok && g.addConstant(v, x, c) {
 		return
 	}
-	if g.accumulateProduct(v, "madd", y, x) || g.accumulateProduct(v, "madd", x, y) ||
+	if g.accumulateProduct(v, isa.MADD, y, x) || g.accumulateProduct(v, isa.MADD, x, y) ||
 		g.addBoolean(v, ir.OpZExt, x, y) || g.addBoolean(v, ir.OpZExt, y, x) {
 		return
 	}
@@ -104,36 +106,36 @@ func (g *generator) selectAdd(v, x, y ir.Value) {
 			second = g.use(y)
 		}
 	}
-	g.emit("add", g.def(v), g.use(x), second)
+	g.emit(isa.ADD, g.def(v), g.use(x), second)
 }
 
 func (g *generator) selectSub(v, x, y ir.Value) {
 	if c, ok := g.ConstInt(y); ok && g.addConstant(v, x, -c) {
 		return
 	}
-	if g.accumulateProduct(v, "msub", y, x) || g.addBoolean(v, ir.OpSExt, x, y) || g.subtractBorrow(v, x, y) {
+	if g.accumulateProduct(v, isa.MSUB, y, x) || g.addBoolean(v, ir.OpSExt, x, y) || g.subtractBorrow(v, x, y) {
 		return
 	}
 	if g.IsZero(x) {
-		g.emit("neg", g.def(v), g.logicalOperandOrUse(y, false))
+		g.emit(isa.NEG, g.def(v), g.logicalOperandOrUse(y, false))
 		return
 	}
 	second, ok := g.arithmeticOperand(y)
 	if !ok {
 		second = g.use(y)
 	}
-	g.emit("sub", g.def(v), g.use(x), second)
+	g.emit(isa.SUB, g.def(v), g.use(x), second)
 }
 
 // addConstant selects x + c with immediates, unless a register for c is better.
 func (g *generator) addConstant(v, x ir.Value, c int64) bool {
-	mnemonic, size := either(c < 0, "sub", "add"), max(c, -c)
+	row, size := either(c < 0, isa.SUB, isa.ADD), max(c, -c)
 	switch {
-	case isAddend(size):
-		g.emit(mnemonic, g.def(v).HintedBy(1), g.use(x), immediate(size, asAddend))
+	case isa.IsAddend(size):
+		g.emit(row, g.def(v).HintedBy(1), g.use(x), addend(size))
 	case size>>24 == 0 && planConstant(uint64(c)&g.Type(v).Mask()).length() > 1 && !g.inLoop():
-		partial := g.compute(mnemonic, g.temp(g.Type(v)), g.use(x), immediate(size&^0xfff, asAddend))
-		g.emit(mnemonic, g.def(v), partial, immediate(size&0xfff, asAddend))
+		partial := g.compute(row, g.temp(g.Type(v)), g.use(x), addend(size&^0xfff))
+		g.emit(row, g.def(v), partial, addend(size&0xfff))
 	default:
 		return false
 	}
@@ -148,7 +150,7 @@ func (g *generator) addBoolean(v ir.Value, extension ir.Op, x, y ir.Value) bool 
 		return false
 	}
 	if !g.addCarry(v, x, g.Arg(y, 0)) {
-		g.emitConditional("cinc", g.condition(g.Arg(y, 0)), g.def(v), g.use(x))
+		g.emitConditional(isa.CINC, g.condition(g.Arg(y, 0)), g.def(v), g.use(x))
 	}
 	return true
 }
@@ -159,23 +161,23 @@ func (g *generator) arithmeticOperand(v ir.Value) (mir.Operand, bool) {
 	if shifted, c, ok := g.shiftOf(v, ir.OpShl); ok && c <= 4 && g.isNear(v) {
 		x, amount = shifted, c
 	}
-	if source, m := g.extensionOf(x); m != unmodified {
-		return modified(as(g.Use(source), viewW), m, amount), true
+	if source, m := g.extensionOf(x); m != isa.Unmodified {
+		return modified(as(g.Use(source), isa.RegW), m, amount), true
 	}
 	return g.logicalOperand(v, false)
 }
 
 // extensionOf says which extension of an operand gives v, if using it here is worthwhile.
-func (g *generator) extensionOf(v ir.Value) (source ir.Value, m modifier) {
+func (g *generator) extensionOf(v ir.Value) (source ir.Value, m isa.Modifier) {
 	n := g.Node(v)
 	if n.Block == ir.NoBlock || !g.isNear(v) {
-		return v, unmodified
+		return v, isa.Unmodified
 	}
 	width, signed := uint64(0), n.Op == ir.OpSExt || n.Op == ir.OpSExtInReg
 	switch n.Op {
 	case ir.OpZExt, ir.OpSExt:
 		x := g.Arg(v, 0)
-		if inner, m := g.extensionOf(x); m != unmodified && (signed || m < sxtb) && g.HasOneUse(x) {
+		if inner, m := g.extensionOf(x); m != isa.Unmodified && (signed || m < isa.BySXTB) && g.HasOneUse(x) {
 			return inner, m
 		}
 		width = uint64(g.Type(x).Bits())
@@ -187,9 +189,9 @@ func (g *generator) extensionOf(v ir.Value) (source ir.Value, m modifier) {
 		}
 	}
 	if width != 8 && width != 16 && width != 32 || int(width) >= n.Type.Bits() || g.Needed(v) {
-		return v, unmodified
+		return v, isa.Unmodified
 	}
-	return g.Arg(v, 0), either(signed, sxtb, uxtb) + modifier(log2Bytes(int(width)))
+	return g.Arg(v, 0), either(signed, isa.BySXTB, isa.ByUXTB) + isa.Modifier(log2Bytes(int(width)))
 }
 
 // logicalOperand returns v as a shifted, or perhaps rotated, register, if it is worth being one.
@@ -198,11 +200,11 @@ func (g *generator) logicalOperand(v ir.Value, rotates bool) (mir.Operand, bool)
 	if op.IsShift() {
 		// A shift that has other users is cheap enough to repeat only if it is short.
 		if x, amount, ok := g.shiftOf(v, op); ok && (g.CanFold(v) || op == ir.OpShl && amount <= 4 && g.isNear(v)) {
-			return modified(g.use(x), lsl+modifier(op-ir.OpShl), amount), true
+			return modified(g.use(x), isa.ByLSL+isa.Modifier(op-ir.OpShl), amount), true
 		}
 	} else if rotates && (op == ir.OpFShl || op == ir.OpFShr) && g.Arg(v, 0) == g.Arg(v, 1) && g.CanFold(v) {
 		if c, ok := g.constantArg(v, 2); ok {
-			return modified(g.use(g.Arg(v, 0)), ror, int(either(op == ir.OpFShl, -c, c))&(width-1)), true
+			return modified(g.use(g.Arg(v, 0)), isa.ByROR, int(either(op == ir.OpFShl, -c, c))&(width-1)), true
 		}
 	}
 	return mir.Operand{}, false
@@ -221,11 +223,11 @@ func (g *generator) selectLogic(v ir.Value) {
 	if op == ir.OpAnd && g.selectField(v, 2) || op == ir.OpOr && t != ir.I1 && (g.insertField(v, x, y) || g.insertField(v, y, x)) {
 		return
 	}
-	mnemonic, inverting := [...]string{"and", "orr", "eor"}[op-ir.OpAnd], [...]string{"bic", "orn", "eon"}[op-ir.OpAnd]
+	row, inverting := [...]mc.Opcode{isa.AND, isa.ORR, isa.EOR}[op-ir.OpAnd], [...]mc.Opcode{isa.BIC, isa.ORN, isa.EON}[op-ir.OpAnd]
 	if g.IsConstant(x) {
 		x, y = y, x
 	}
-	if c, ok := g.ConstBits(y); ok && g.logicWithConstant(v, mnemonic, x, c) {
+	if c, ok := g.ConstBits(y); ok && g.logicWithConstant(v, row, x, c) {
 		return
 	}
 	for range 2 {
@@ -242,31 +244,31 @@ func (g *generator) selectLogic(v ir.Value) {
 	} else {
 		second = g.logicalOperandOrUse(y, true)
 	}
-	g.emit(mnemonic, g.def(v), g.use(x), second)
+	g.emit(row, g.def(v), g.use(x), second)
 }
 
-func (g *generator) logicWithConstant(v ir.Value, mnemonic string, x ir.Value, c uint64) bool {
+func (g *generator) logicWithConstant(v ir.Value, row mc.Opcode, x ir.Value, c uint64) bool {
 	op, t := g.Op(v), g.Type(v)
 	switch {
 	case op == ir.OpXor && c == t.Mask() && t != ir.I1:
-		g.emit("mvn", g.def(v), g.logicalOperandOrUse(x, true))
+		g.emit(isa.MVN, g.def(v), g.logicalOperandOrUse(x, true))
 		return true
-	case op == ir.OpAnd && !isLogical(c, t.Bits()):
+	case op == ir.OpAnd && !isa.IsLogical(c, t.Bits()):
 		// Bits that are zero already may as well be kept, if that makes a mask that can be encoded.
 		run := ir.LowBits(bits.Len64(c)) &^ ir.LowBits(bits.TrailingZeros64(c))
 		zero := analysis.KnownBits(&g.Func, x).Zero
 		for _, wider := range [...]uint64{run, c | zero, c | t.Mask()&^ir.LowBits(bits.Len64(c))} {
-			if wider&^c&^zero == 0 && isLogical(wider, t.Bits()) {
+			if wider&^c&^zero == 0 && isa.IsLogical(wider, t.Bits()) {
 				c = wider
 				break
 			}
 		}
 	}
 	switch {
-	case isLogical(c, t.Bits()):
-		g.emit(mnemonic, g.def(v), g.use(x), mask(c))
-	case op == ir.OpAnd && c>>32 == 0 && isLogical(c, 32):
-		g.emit(mnemonic, as(g.Def(v), viewW), as(g.Use(x), viewW), mask(c))
+	case isa.IsLogical(c, t.Bits()):
+		g.emit(row, g.def(v), g.use(x), mask(c))
+	case op == ir.OpAnd && c>>32 == 0 && isa.IsLogical(c, 32):
+		g.emit(row, as(g.Def(v), isa.RegW), as(g.Use(x), isa.RegW), mask(c))
 	default:
 		return false
 	}
@@ -282,16 +284,16 @@ func (g *generator) shiftAmount(v ir.Value, t ir.Type) mir.Operand {
 		} else if op := g.Op(v); op == ir.OpZExt || op == ir.OpSExt || op == ir.OpTrunc && g.Type(v) != ir.I1 || op == ir.OpSExtInReg {
 			v = g.Arg(v, 0)
 			if g.Type(v) == ir.I1 && op == ir.OpSExt {
-				return g.compute("neg", g.temp(t), as(g.Use(v), viewOf(t)))
+				return g.compute(isa.NEG, g.temp(t), as(g.Use(v), shapeFor(t)))
 			}
 		}
 	}
 	if g.folds(v, ir.OpSub) {
 		if c, ok := g.constantArg(v, 0); ok && (c&needed == 0 || c&needed == needed) {
-			return g.compute(either(c&needed == 0, "neg", "mvn"), g.temp(t), as(g.Use(g.Arg(v, 1)), viewOf(t)))
+			return g.compute(either(c&needed == 0, isa.NEG, isa.MVN), g.temp(t), as(g.Use(g.Arg(v, 1)), shapeFor(t)))
 		}
 	}
-	return as(g.Use(v), viewOf(t))
+	return as(g.Use(v), shapeFor(t))
 }
 
 func (g *generator) selectFunnelShift(v ir.Value) {
@@ -302,34 +304,34 @@ func (g *generator) selectFunnelShift(v ir.Value) {
 			low = high
 		}
 		if high == low {
-			g.emit("ror", g.def(v), g.use(low), number(amount))
+			g.emit(isa.ROR, g.def(v), g.use(low), number(amount))
 		} else {
-			g.emit("extr", g.def(v), g.useOrZero(high), g.useOrZero(low), number(amount))
+			g.emit(isa.EXTR, g.def(v), g.useOrZero(high), g.useOrZero(low), number(amount))
 		}
 		return
 	}
 	amount := g.shiftAmount(g.Arg(v, 2), t)
 	if high == low {
 		if left {
-			amount = g.compute("neg", g.temp(t), amount)
+			amount = g.compute(isa.NEG, g.temp(t), amount)
 		}
-		g.emit("ror", g.def(v), g.use(low), amount)
+		g.emit(isa.ROR, g.def(v), g.use(low), amount)
 		return
 	}
 	// The other half moves by width - amount, in two steps because that may be the whole width.
-	toward, away := either(left, "lsl", "lsr"), either(left, "lsr", "lsl")
+	toward, away := either(left, isa.LSL, isa.LSR), either(left, isa.LSR, isa.LSL)
 	rest := g.compute(away, g.temp(t), g.use(either(left, low, high)), number(1))
-	rest = g.compute(away, g.temp(t), rest, g.compute("mvn", g.temp(t), amount))
-	g.emit("orr", g.def(v), g.compute(toward, g.temp(t), g.use(either(left, high, low)), amount), rest)
+	rest = g.compute(away, g.temp(t), rest, g.compute(isa.MVN, g.temp(t), amount))
+	g.emit(isa.ORR, g.def(v), g.compute(toward, g.temp(t), g.use(either(left, high, low)), amount), rest)
 }
 
 func (g *generator) selectExtension(v, x ir.Value) {
 	signed := g.Op(v) == ir.OpSExt
 	switch {
 	case g.Type(x) == ir.I1 && signed && g.isComparison(x):
-		g.emitConditional("csetm", g.condition(x), g.def(v))
+		g.emitConditional(isa.CSETM, g.condition(x), g.def(v))
 	case g.Type(x) == ir.I1 && signed:
-		g.emit("neg", g.def(v), as(g.Use(x), viewOf(g.Type(v))))
+		g.emit(isa.NEG, g.def(v), as(g.Use(x), shapeFor(g.Type(v))))
 	case g.Type(x) == ir.I1, (!signed || analysis.IsNonNegative(&g.Func, x)) && g.zeroesTop(x):
 		g.Alias(v, g.Reg(x))
 	case signed && g.CanFoldLoad(x) && g.links[x].isFree() && (g.Node(x).Mem().Size() == 4 || g.Node(x).Mem().Has(ir.MemSigned)):

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 )
@@ -20,23 +21,23 @@ func (g *generator) selectIntrinsic(v ir.Value) {
 	case "va_copy":
 		g.copyBytes(g.placeOf(g.Arg(v, 0)), g.placeOf(g.Arg(v, 1)), either[int64](g.darwin, darwinListSize, listSize))
 	case "stacksave", "stackaddress":
-		g.emit("mov", g.result(v), physical(sp, viewX)).Flags |= mir.UsesFrame
+		g.emit(isa.MOV, g.result(v), physical(sp, isa.RegX)).Flags |= mir.UsesFrame
 	case "stackrestore":
 		if g.Code.DynamicStack { // otherwise sp has not moved
-			g.emit("mov", physical(sp, viewX), g.use(g.Arg(v, 0))).Flags |= mir.UsesFrame
+			g.emit(isa.MOV, physical(sp, isa.RegX), g.use(g.Arg(v, 0))).Flags |= mir.UsesFrame
 		}
 	case "trap":
-		g.emit("brk", mask(1))
+		g.emit(isa.BRK, mask(1))
 	case "debugtrap":
-		g.emit("brk", mask(0xf000))
+		g.emit(isa.BRK, mask(0xf000))
 	case "ubsantrap":
-		g.emit("brk", mask('U'<<8|g.immediateArg(v, 0, 0xff)))
+		g.emit(isa.BRK, mask('U'<<8|g.immediateArg(v, 0, 0xff)))
 	case "frameaddress":
-		g.emit("mov", g.result(v), g.frameRecord(g.immediateArg(v, 0, maxFrameDepth))).Flags |= mir.UsesFrame
+		g.emit(isa.MOV, g.result(v), g.frameRecord(g.immediateArg(v, 0, maxFrameDepth))).Flags |= mir.UsesFrame
 	case "returnaddress":
 		signed := g.temp(ir.I64)
 		g.emitAt(opLoad, 3, signed, place{g.frameRecord(g.immediateArg(v, 0, maxFrameDepth)), 8})
-		in := g.Emit(seqStripSignature, 0, g.result(v), reading(signed))
+		in := g.Emit(opStripSignature, 0, g.result(v), reading(signed))
 		in.Flags, in.Clobbers = mir.UsesFrame, mir.SetOf(lr)
 	case "addressofreturnaddress":
 		g.emitAt(opAddress, 0, g.result(v), place{g.frameRecord(0), 8})
@@ -48,9 +49,9 @@ func (g *generator) selectIntrinsic(v ir.Value) {
 		locality := g.immediateArg(v, 2, 3)
 		g.prefetch(v, g.immediateArg(v, 1, 1), (3-locality)%3, locality == 0, g.immediateArg(v, 3, 1))
 	case "readcyclecounter", "readsteadycounter":
-		g.emit("mrs", g.result(v), g.systemRegister("CNTVCT_EL0"))
+		g.emit(isa.MRS, g.result(v), g.systemRegister("CNTVCT_EL0"))
 	case "thread.pointer":
-		g.emit("mrs", g.result(v), g.systemRegister("TPIDR_EL0"))
+		g.emit(isa.MRS, g.result(v), g.systemRegister("TPIDR_EL0"))
 	case "read_register", "read_volatile_register", "write_register":
 		g.selectNamedRegister(v, id == "write_register")
 	case "get.rounding", "flt.rounds", "set.rounding":
@@ -84,7 +85,7 @@ func (g *generator) result(v ir.Value) mir.Operand {
 	if len(results) != 1 {
 		g.refuseSignature(v)
 	}
-	return as(mir.Def(g.resultsOf(v, results[0].Type, 1)[0]), viewOf(results[0].Type))
+	return as(mir.Def(g.resultsOf(v, results[0].Type, 1)[0]), shapeFor(results[0].Type))
 }
 
 func (g *generator) refuseSignature(v ir.Value) {
@@ -112,7 +113,7 @@ const maxFrameDepth = 1 << 16
 // frameRecord returns a register that points to the frame record of this function or of a caller.
 func (g *generator) frameRecord(depth uint64) mir.Operand {
 	g.needsRecord = true
-	record := physical(fp, viewX)
+	record := physical(fp, isa.RegX)
 	for range depth {
 		previous := g.temp(ir.I64)
 		g.emitAt(opLoad, 3, previous, place{base: record})
@@ -122,30 +123,36 @@ func (g *generator) frameRecord(depth uint64) mir.Operand {
 }
 
 func (g *generator) prefetch(v ir.Value, write, level uint64, streaming bool, data uint64) {
-	kind := either(write != 0, "pst", either(data != 0, "pld", "pli"))
-	option := join(kind, [...]string{"l1", "l2", "l3"}[level], either(streaming, "strm", "keep"))
+	const load, fetch, store = 0, 1, 2
+	kind := either[uint64](write != 0, store, either[uint64](data != 0, load, fetch))
+	option := kind<<3 | level<<1 | either[uint64](streaming, 1, 0)
 	const pointer = access(3)
 	base, offset := g.split(g.Arg(v, 0))
 	if !pointer.reaches(offset) {
 		base, offset = g.Arg(v, 0), 0
 	}
-	g.Emit(opLoad, uint64(pointer), immediate(int64(option), asWord), g.use(base), mir.Imm(offset))
+	row := either(pointer.isScaled(offset), isa.PRFM, isa.PRFUM)
+	g.emit(row, immediate(int64(option), isa.Detail(isa.Prefetch)), g.pointee(base), mir.Imm(offset))
 }
 
 func (g *generator) systemRegister(name string) mir.Operand {
-	return immediate(int64(g.TextConst(ir.OpMetadata, ir.Metadata, name)), asText)
+	value, ok := isa.WordNamed(isa.SystemRegister, name)
+	if !ok {
+		g.Refuse("%s is not the name of a register; give a system register's fields, as in s3_3_c13_c0_2", strconv.Quote(name))
+	}
+	return immediate(value, isa.Detail(isa.SystemRegister))
 }
 
 // selectRounding reads or writes FPCR's rounding mode, which is one less than C's number for it.
 func (g *generator) selectRounding(v ir.Value, write bool) {
 	const position, width = 22, 2
-	control := g.compute("mrs", g.temp(ir.I64), g.systemRegister("FPCR"))
+	control := g.compute(isa.MRS, g.temp(ir.I64), g.systemRegister("FPCR"))
 	if write {
-		mode := g.compute("sub", g.temp(ir.I32), g.use(g.Arg(v, 0)), number(1))
-		g.emit("msr", g.systemRegister("FPCR"), g.update("bfi", g.temp(ir.I64), control, as(mode, viewX), number(position), number(width)))
+		mode := g.compute(isa.SUB, g.temp(ir.I32), g.use(g.Arg(v, 0)), number(1))
+		g.emit(isa.MSR, g.systemRegister("FPCR"), g.update(isa.BFI, g.temp(ir.I64), control, as(mode, isa.RegX), number(position), number(width)))
 	} else {
-		next := g.compute("add", g.temp(ir.I32), as(control, viewW), immediate(1<<position, asAddend))
-		g.emit("ubfx", g.result(v), next, number(position), number(width))
+		next := g.compute(isa.ADD, g.temp(ir.I32), as(control, isa.RegW), addend(1<<position))
+		g.emit(isa.UBFX, g.result(v), next, number(position), number(width))
 	}
 }
 
@@ -159,60 +166,53 @@ func (g *generator) selectNamedRegister(v ir.Value, write bool) {
 	if fields := strings.Split(name, ":"); len(fields) == 5 {
 		name = "s" + fields[0] + "_" + fields[1] + "_c" + fields[2] + "_c" + fields[3] + "_" + fields[4]
 	}
-	if !isWord(name) {
-		g.Refuse("%s is not the name of a register", strconv.Quote(name))
-	}
-	register := physical(r, viewX)
+	register := physical(r, isa.RegX)
 	if !general {
 		register = g.systemRegister(name)
 	}
 	switch {
 	case write:
-		value := as(g.Use(g.Arg(v, len(g.Args(v))-1)), viewX)
-		g.emit(either(general, "mov", "msr"), register, value).Flags |= mir.UsesFrame
+		value := as(g.Use(g.Arg(v, len(g.Args(v))-1)), isa.RegX)
+		g.emit(either(general, isa.MOV, isa.MSR), register, value).Flags |= mir.UsesFrame
 	case general && r == lr:
-		g.emitAt(opLoad, 3, as(g.result(v), viewX), place{g.frameRecord(0), 8})
+		g.emitAt(opLoad, 3, as(g.result(v), isa.RegX), place{g.frameRecord(0), 8})
 	default:
 		g.needsRecord = g.needsRecord || general && r == fp
-		g.emit(either(general, "mov", "mrs"), as(g.result(v), viewX), register).Flags |= mir.UsesFrame
+		g.emit(either(general, isa.MOV, isa.MRS), as(g.result(v), isa.RegX), register).Flags |= mir.UsesFrame
 	}
-}
-
-// isWord reports whether text is safe to write as the name of a register.
-func isWord(text string) bool {
-	return text != "" && strings.Trim(strings.ToLower(text), "abcdefghijklmnopqrstuvwxyz0123456789_") == ""
 }
 
 // selectTargetIntrinsic handles llvm.aarch64.name.
 func (g *generator) selectTargetIntrinsic(v ir.Value, name string) {
+	row, _ := isa.Named(name)
 	switch name {
 	case "hint", "dmb", "dsb", "isb":
-		g.emit(name, number(int(g.immediateArg(v, 0, either[uint64](name == "hint", 127, 15)))))
+		g.emit(row, number(int(g.immediateArg(v, 0, either[uint64](name == "hint", 127, 15)))))
 	case "break":
-		g.emit("brk", mask(g.immediateArg(v, 0, 0xffff)))
+		g.emit(isa.BRK, mask(g.immediateArg(v, 0, 0xffff)))
 	case "cls64":
-		g.emit("cls", as(g.result(v), viewX), as(g.Use(g.argument(v, 0)), viewX))
+		g.emit(isa.CLS, as(g.result(v), isa.RegX), as(g.Use(g.argument(v, 0)), isa.RegX))
 	case "clrex":
-		g.emit(name)
+		g.emit(row)
 	case "prefetch":
 		g.prefetch(v, g.immediateArg(v, 1, 1), g.immediateArg(v, 2, 2), g.immediateArg(v, 3, 1) != 0, g.immediateArg(v, 4, 1))
 	case "get.fpcr", "get.fpsr":
-		g.emit("mrs", g.result(v), g.systemRegister(name[len("get."):]))
+		g.emit(isa.MRS, g.result(v), g.systemRegister(name[len("get."):]))
 	case "set.fpcr", "set.fpsr":
-		g.emit("msr", g.systemRegister(name[len("set."):]), g.use(g.argument(v, 0)))
+		g.emit(isa.MSR, g.systemRegister(name[len("set."):]), g.use(g.argument(v, 0)))
 	case "ldxr", "ldaxr":
 		size := g.exclusiveSize(v, 0)
-		g.emitSized(name, size, as(g.result(v), either(size == 8, viewX, viewW)), as(g.Use(g.Arg(v, 0)), viewIndirect))
+		g.emit(sized(row, size), as(g.result(v), either(size == 8, isa.RegX, isa.RegW)), g.pointee(g.Arg(v, 0)))
 	case "stxr", "stlxr":
 		size := g.exclusiveSize(v, 1)
-		value := as(g.Use(g.Arg(v, 0)), either(size == 8, viewX, viewW))
-		g.emitSized(name, size, g.result(v).With(mir.Early), value, as(g.Use(g.Arg(v, 1)), viewIndirect))
+		value := as(g.Use(g.Arg(v, 0)), either(size == 8, isa.RegX, isa.RegW))
+		g.emit(sized(row, size), g.result(v).With(mir.Early), value, g.pointee(g.Arg(v, 1)))
 	case "ldxp", "ldaxp":
 		pair := g.resultsOf(v, ir.I64, 2)
-		g.emit(name, as(mir.Def(pair[0]), viewX), as(mir.Def(pair[1]), viewX), as(g.Use(g.argument(v, 0)), viewIndirect))
+		g.emit(row, as(mir.Def(pair[0]), isa.RegX), as(mir.Def(pair[1]), isa.RegX), g.pointee(g.argument(v, 0)))
 	case "stxp", "stlxp":
-		address := as(g.Use(g.argument(v, 2)), viewIndirect)
-		g.emit(name, g.result(v).With(mir.Early), g.use(g.Arg(v, 0)), g.use(g.Arg(v, 1)), address)
+		address := g.pointee(g.argument(v, 2))
+		g.emit(row, g.result(v).With(mir.Early), g.use(g.Arg(v, 0)), g.use(g.Arg(v, 1)), address)
 	default:
 		g.selectFromTable(v, name)
 	}

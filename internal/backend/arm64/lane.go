@@ -1,8 +1,10 @@
 package arm64
 
 import (
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc"
 )
 
 // laneOf returns an operand that reads one lane. An index out of range gives poison, so any will do.
@@ -38,7 +40,7 @@ func (g *generator) scalarForLane(v ir.Value, width int) mir.Operand {
 	if source, index, ok := g.inVectorRegister(v, width); ok {
 		return lane(g.Use(source), width, index)
 	}
-	return as(g.useOrZero(v), either(width == 64, viewX, viewW))
+	return as(g.useOrZero(v), either(width == 64, isa.RegX, isa.RegW))
 }
 
 // loadsLane reports whether v is a load of one lane that the current node may perform.
@@ -48,9 +50,9 @@ func (g *generator) loadsLane(v ir.Value, width int) bool {
 
 func (g *generator) selectSplat(v, x ir.Value) {
 	if width := g.Type(v).Bits(); g.loadsLane(x, width) {
-		g.emit("ld1r", listed(g.def(v), 0, 1), as(g.Use(g.Arg(x, 0)), viewIndirect))
+		g.emit(isa.LD1R, listOf(1, g.def(v)), g.pointee(g.Arg(x, 0)))
 	} else {
-		g.emit("dup", g.def(v), g.scalarForLane(x, width))
+		g.emit(isa.DUP, g.def(v), g.scalarForLane(x, width))
 	}
 }
 
@@ -62,17 +64,17 @@ func (g *generator) selectInsert(v ir.Value) {
 	fresh := index == 0 && g.IsUndefined(vector)
 	switch source, from, inVector := g.inVectorRegister(x, width); {
 	case index == 0 && (fresh || g.IsZero(vector)) && g.loadsLane(x, width):
-		g.load(as(target, scalarView(width)), g.Arg(x, 0), g.Node(x).Mem()&^ir.MemSigned)
+		g.load(as(target, isa.Scalar(width)), g.Arg(x, 0), g.Node(x).Mem()&^ir.MemSigned)
 	case fresh && inVector && from == 0:
 		g.Alias(v, g.Reg(source))
 	case !inVector && (fresh || index == 0 && g.IsZero(vector) && width >= 32):
 		g.MoveAcross(g.Reg(v), g.Reg(x), t.Elem())
 	case g.loadsLane(x, width) && g.Op(g.Arg(x, 0)) != ir.OpAdd:
-		g.update("ld1", listed(target, 0, 1), g.Consume(vector), as(g.Use(g.Arg(x, 0)), viewIndirect))
+		g.update(isa.LD1, listOf(1, target), g.Consume(vector), g.pointee(g.Arg(x, 0)))
 	case g.IsUndefined(vector):
-		g.emit("dup", g.def(v), g.scalarForLane(x, width))
+		g.emit(isa.DUP, g.def(v), g.scalarForLane(x, width))
 	default:
-		g.update("mov", target, g.Consume(vector), g.scalarForLane(x, width))
+		g.update(isa.MOV, target, g.Consume(vector), g.scalarForLane(x, width))
 	}
 }
 
@@ -85,7 +87,7 @@ func (g *generator) selectFromVector(v ir.Value) {
 		if index == 0 && g.Type(v).IsFloat() {
 			g.Alias(v, g.Reg(x))
 		} else if g.Type(v).IsFloat() {
-			g.emit("mov", g.def(v), g.laneOf(x, index))
+			g.emit(isa.MOV, g.def(v), g.laneOf(x, index))
 		} else {
 			g.toGeneral(g.Def(v), g.laneOf(x, index), false)
 		}
@@ -100,30 +102,36 @@ func (g *generator) selectFromVector(v ir.Value) {
 
 // toGeneral moves a lane to a general register, extending it to 32 bits.
 func (g *generator) toGeneral(result, source mir.Operand, signed bool) {
-	switch s := spelling(source.Imm); {
-	case s.view() < laneS:
-		g.emit(either(signed, "smov", "umov"), as(result, viewW), source)
-	case s.number() == 0:
-		g.emit("fmov", as(result, either(s.view() == laneD, viewX, viewW)), as(source, viewB+s.view()-laneB))
+	switch s := detailOf(source); {
+	case s.Shape() < isa.LaneS:
+		g.emit(either(signed, isa.SMOV, isa.UMOV), as(result, isa.RegW), source)
+	case s.Number() == 0:
+		g.emit(isa.FMOV, as(result, either(s.Shape() == isa.LaneD, isa.RegX, isa.RegW)), as(source, isa.RegB+s.Shape()-isa.LaneB))
 	default:
-		g.emit("mov", as(result, either(s.view() == laneD, viewX, viewW)), source)
+		g.emit(isa.MOV, as(result, either(s.Shape() == isa.LaneD, isa.RegX, isa.RegW)), source)
 	}
 }
 
-var reductions = [...]string{ir.OpAdd: "add", ir.OpSMin: "smin", ir.OpSMax: "smax", ir.OpUMin: "umin", ir.OpUMax: "umax"}
+// reduction holds the rows that combine all the lanes of a vector, and neighbouring ones.
+type reduction struct{ across, pairwise mc.Opcode }
+
+var reductions = [...]reduction{
+	ir.OpAdd: {isa.ADDV, isa.ADDP}, ir.OpSMin: {isa.SMINV, isa.SMINP}, ir.OpSMax: {isa.SMAXV, isa.SMAXP},
+	ir.OpUMin: {isa.UMINV, isa.UMINP}, ir.OpUMax: {isa.UMAXV, isa.UMAXP},
+}
 
 // reduce combines the lanes of a vector of type t, and returns the lane that holds the result.
-func (g *generator) reduce(stem string, vector mir.Operand, t ir.Type, width int) mir.Operand {
-	result := as(g.temp(bytesVector), scalarView(width))
+func (g *generator) reduce(r reduction, vector mir.Operand, t ir.Type, width int) mir.Operand {
+	result := as(g.temp(bytesVector), isa.Scalar(width))
 	switch {
 	case t.Lanes() > 2:
-		g.Emit(opPlain, join(stem, "v"), result, vector)
+		g.emit(r.across, result, vector)
 	case t.IsFloat() || t.Bits() == 64:
-		g.Emit(opPlain, join(stem, "p"), result, vector)
+		g.emit(r.pairwise, result, vector)
 	case width == 64:
-		g.Emit(opPlain, join(stem, "p"), as(result, view1D), vector)
+		g.emit(r.pairwise, as(result, isa.Vec1D), vector)
 	default:
-		g.Emit(opPlain, join(stem, "p"), as(result, view2S), vector, vector)
+		g.emit(r.pairwise, as(result, isa.Vec2S), vector, vector)
 	}
 	return lane(reading(result), width, 0)
 }
@@ -134,11 +142,11 @@ func (g *generator) selectMoveMask(v, x ir.Value) {
 	if user := g.FirstUser(v); g.HasOneUse(v) && g.Op(user) == ir.OpICmp && g.Node(user).Pred().IsEquality() {
 		// To tell none or all from the rest, the greatest or least byte will do.
 		if c, ok := g.constantArg(user, 1); ok && (c == 0 || c == ir.LowBits(t.Lanes())) {
-			extreme := g.reduce(either(c == 0, "umax", "umin"), g.useBytes(x), bytesVector, 8)
+			extreme := g.reduce(reductions[either(c == 0, ir.OpUMax, ir.OpUMin)], g.useBytes(x), bytesVector, 8)
 			if c == 0 {
 				g.toGeneral(g.Def(v), extreme, false)
 			} else {
-				g.emit("and", g.def(v), g.compute("smov", g.temp(ir.I32), extreme), mask(c))
+				g.emit(isa.AND, g.def(v), g.compute(isa.SMOV, g.temp(ir.I32), extreme), mask(c))
 			}
 			return
 		}
@@ -147,10 +155,10 @@ func (g *generator) selectMoveMask(v, x ir.Value) {
 	for i := range t.Lanes() {
 		weights[i] = g.Const(t.Elem(), 1<<(i%8))
 	}
-	kept := g.compute("and", as(g.temp(t), view16B), g.useBytes(x), g.useBytes(g.sharedVector(t, weights[:t.Lanes()])))
+	kept := g.compute(isa.AND, as(g.temp(t), isa.Vec16B), g.useBytes(x), g.useBytes(g.sharedVector(t, weights[:t.Lanes()])))
 	if t.Lanes() == 16 {
-		upper := g.compute("ext", g.temp(t), kept, kept, number(8))
-		kept, t = g.compute("zip1", g.temp(t), kept, upper), ir.Vector(8, ir.I16)
+		upper := g.compute(isa.EXT, g.temp(t), kept, kept, number(8))
+		kept, t = g.compute(isa.ZIP1, g.temp(t), kept, upper), ir.Vector(8, ir.I16)
 	}
-	g.toGeneral(g.Def(v), g.reduce("add", as(kept, viewOf(t)), t, t.Bits()), false)
+	g.toGeneral(g.Def(v), g.reduce(reductions[ir.OpAdd], as(kept, shapeFor(t)), t, t.Bits()), false)
 }

@@ -1,6 +1,7 @@
 package arm64
 
 import (
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/sdag"
 	"github.com/gollc/gollc/internal/sdag/combine"
@@ -15,7 +16,7 @@ func (g *generator) Traits() sdag.Traits {
 	if g.darwin {
 		traits.LongDouble = ir.Void
 	}
-	if g.features.Has(featNEON) && !g.attrs.Has(ir.AttrNoImplicitFloat) {
+	if g.has(isa.NEON) && !g.attrs.Has(ir.AttrNoImplicitFloat) {
 		traits.CopyUnit = bytesVector
 	}
 	return traits
@@ -26,7 +27,7 @@ var bytesVector = ir.Vector(16, ir.I8)
 
 // VectorRegister holds every vector in whole 128-bit registers.
 func (g *generator) VectorRegister(t ir.Type) ir.Type {
-	if !g.features.Has(featNEON) || t.Bits() > 64 {
+	if !g.has(isa.NEON) || t.Bits() > 64 {
 		return ir.Void
 	}
 	return ir.Vector(128/t.Bits(), t.Elem())
@@ -35,16 +36,16 @@ func (g *generator) VectorRegister(t ir.Type) ir.Type {
 // computes reports whether there is arithmetic on a float type, or on vectors of it.
 func (g *generator) computes(t ir.Type) bool {
 	elem := t.Elem()
-	return (elem == ir.Float || elem == ir.Double) && g.features.Has(featFP) || elem == ir.Half && g.uses(featFP16)
+	return (elem == ir.Float || elem == ir.Double) && g.has(isa.FP) || elem == ir.Half && g.uses(isa.FP16)
 }
 
 // Legal reports whether Select takes op at type t.
 func (g *generator) Legal(op ir.Op, t ir.Type) bool {
 	switch {
-	case t.IsVector() && (t.TotalBits() != 128 || !g.features.Has(featNEON)):
+	case t.IsVector() && (t.TotalBits() != 128 || !g.has(isa.NEON)):
 		return false
 	case t.IsFloat() && op == ir.OpPhi:
-		return g.features.Has(featFP) && t != ir.FP80 && t != ir.PPCFP128
+		return g.has(isa.FP) && t != ir.FP80 && t != ir.PPCFP128
 	case t.IsFloat():
 		return isFloatOperation(op) && g.computes(t)
 	case t.IsVector():
@@ -77,7 +78,7 @@ func isFloatOperation(op ir.Op) bool {
 	case ir.OpFCmp, ir.OpMaskCmp, ir.OpFMA, ir.OpCopySign:
 		return true
 	}
-	return floatMnemonic(op) != ""
+	return floatRow(op) != 0
 }
 
 func isVectorOperation(op ir.Op, width int) bool {
@@ -101,7 +102,7 @@ func (g *generator) LegalCast(op ir.Op, from, to ir.Type) bool {
 	case ir.OpSumDistances:
 		return true
 	case ir.OpFPExt, ir.OpFPTrunc:
-		converts := func(t ir.Type) bool { return t.Elem() == ir.Half && g.features.Has(featFP) || g.computes(t) }
+		converts := func(t ir.Type) bool { return t.Elem() == ir.Half && g.has(isa.FP) || g.computes(t) }
 		oneStep := from.Bits() == 2*to.Bits() || to.Bits() == 2*from.Bits()
 		return converts(from) && converts(to) && (oneStep || !from.IsVector())
 	case ir.OpSIToFP, ir.OpUIToFP:
@@ -154,4 +155,4 @@ func (g *generator) CommutesWithShift(dag *ir.Func, shl ir.Value) bool {
 }
 
 // AllowsMisaligned says yes, except under strict-align.
-func (g *generator) AllowsMisaligned() bool { return !g.features.Has(featStrictAlign) }
+func (g *generator) AllowsMisaligned() bool { return !g.has(strictAlign) }

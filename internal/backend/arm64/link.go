@@ -121,7 +121,7 @@ func (g *generator) pairs(x, y reference) bool {
 		first, second := g.storedFrom(g.Arg(x.v, 0), a.size()), g.storedFrom(g.Arg(y.v, 0), a.size())
 		return (classOf(g.Type(first)) == classGeneral) == (classOf(g.Type(second)) == classGeneral)
 	}
-	return a == b && a.view(g.Type(x.v)) == b.view(g.Type(y.v))
+	return a == b && a.shape(g.Type(x.v)) == b.shape(g.Type(y.v))
 }
 
 // passes reports whether an access may move past the others.

@@ -3,8 +3,10 @@ package arm64
 import (
 	"math/bits"
 
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc"
 )
 
 // access is the Aux of a load or store: the logarithm of its size, and these flags.
@@ -15,6 +17,7 @@ const (
 	isVolatile         // it must stay one access of this size
 	preIndexed
 	postIndexed
+	pairable // it was selected as a load or store of one register, and may be half of an ldp or stp
 )
 
 func accessOfSize(size int) access { return access(bits.TrailingZeros(uint(size))) }
@@ -45,25 +48,50 @@ func (a access) reaches(offset int64) bool { return a.isScaled(offset) || isUnsc
 func (a access) pairReaches(offset int64) bool { return (offset+64<<a.shift())&^(127<<a.shift()) == 0 }
 
 // view returns the view of the register that an access moves a value of type t to or from.
-func (a access) view(t ir.Type) view {
+func (a access) shape(t ir.Type) isa.Shape {
 	switch {
 	case classOf(t) != classGeneral:
-		return scalarView(8 * a.size())
+		return isa.Scalar(8 * a.size())
 	case a.size() == 8 || a&signExtends != 0 && t == ir.I64:
-		return viewX
+		return isa.RegX
 	}
-	return viewW
+	return isa.RegW
+}
+
+func (a access) addressShape() isa.Shape {
+	return [...]isa.Shape{isa.Offset, isa.PreIndexed, isa.PostIndexed}[a/preIndexed&3]
+}
+
+// row returns the instruction that moves a register of the given shape.
+func (a access) row(store, unscaled bool, data isa.Shape) mc.Opcode {
+	rows := [...]mc.Opcode{isa.LDRB, isa.LDRH, isa.LDR, isa.LDURB, isa.LDURH, isa.LDUR}
+	column := either(data > isa.RegX, 2, min(a.shift(), 2))
+	if store {
+		rows = [...]mc.Opcode{isa.STRB, isa.STRH, isa.STR, isa.STURB, isa.STURH, isa.STUR}
+	} else if a&signExtends != 0 && (column < 2 || a.extendsWord(data)) {
+		rows = [...]mc.Opcode{isa.LDRSB, isa.LDRSH, isa.LDRSW, isa.LDURSB, isa.LDURSH, isa.LDURSW}
+	}
+	return rows[column+either(unscaled, 3, 0)]
+}
+
+func (a access) extendsWord(data isa.Shape) bool {
+	return a&signExtends != 0 && a.size() == 4 && data == isa.RegX
+}
+
+// pairRow returns the instruction that moves two registers of the given shape.
+func (a access) pairRow(store bool, data isa.Shape) mc.Opcode {
+	return either(store, isa.STP, either(a.extendsWord(data), isa.LDPSW, isa.LDP))
 }
 
 func (g *generator) selectLoad(v ir.Value) {
 	m, l := g.Node(v).Mem(), g.links[v]
 	a := accessOf(m)
-	result := as(g.Def(v), a.view(g.Type(v)))
+	result := as(g.Def(v), a.shape(g.Type(v)))
 	switch {
 	case m.Ordering().Acquires():
 		g.selectAcquire(v)
 	case l.partner != ir.NoValue:
-		g.selectPair(opLoadPair, v, l.partner, result, as(g.Def(l.partner), viewOfOperand(result)))
+		g.selectPair(opLoadPair, v, l.partner, result, as(g.Def(l.partner), shapeOf(result)))
 	case !g.writeBack(opLoad, v, result):
 		g.load(result, g.Arg(v, 0), m)
 	}
@@ -81,7 +109,7 @@ func (g *generator) selectStore(v ir.Value) {
 	switch {
 	case m.Ordering().Releases():
 		// It takes only a general register, so a bitcast cannot be skipped.
-		g.emitSized("stlr", m.Size(), as(g.useOrZero(value), a.view(g.Type(value))), as(g.Use(g.Arg(v, 1)), viewIndirect))
+		g.emit(sized(isa.STLR, m.Size()), as(g.useOrZero(value), a.shape(g.Type(value))), g.pointee(g.Arg(v, 1)))
 	case l.partner != ir.NoValue:
 		g.selectPair(opStorePair, v, l.partner, g.stored(value, a), g.stored(g.Arg(l.partner, 0), a))
 	case g.storeZeros(v), g.storeLane(v):
@@ -111,7 +139,7 @@ func (g *generator) storedFrom(v ir.Value, size int) ir.Value {
 
 func (g *generator) stored(v ir.Value, a access) mir.Operand {
 	v = g.storedFrom(v, a.size())
-	return as(g.useOrZero(v), a.view(g.Type(v)))
+	return as(g.useOrZero(v), a.shape(g.Type(v)))
 }
 
 // storeZeros clears 16 bytes with a pair of zero registers.
@@ -126,7 +154,7 @@ func (g *generator) storeZeros(v ir.Value) bool {
 		return false
 	}
 	from, at := g.baseAndOffset(base, offset)
-	g.Emit(opStorePair, uint64(half), physical(zr, viewX), physical(zr, viewX), from, at)
+	g.Emit(opStorePair, uint64(half), physical(zr, isa.RegX), physical(zr, isa.RegX), from, at)
 	return true
 }
 
@@ -137,14 +165,14 @@ func (g *generator) storeLane(v ir.Value) bool {
 	if !ok || index == 0 || !g.CanFold(value) || g.Type(vector).Bits() != 8*g.Node(v).Mem().Size() || g.Op(address) == ir.OpAdd {
 		return false
 	}
-	g.emit("st1", listed(g.laneOf(vector, index), 0, 1), as(g.Use(address), viewIndirect))
+	g.emit(isa.ST1, listOf(1, g.laneOf(vector, index)), g.pointee(address))
 	return true
 }
 
 // StoreTo stores the low bytes of a register.
 func (g *generator) StoreTo(address, value mir.VReg, t ir.Type, size int) {
 	a := accessOfSize(int(ir.AlignOfBytes(uint64(size)).Bytes()))
-	g.Emit(opStore, uint64(a), as(mir.Use(value), a.view(t)), as(mir.Use(address), viewX), mir.Imm(0))
+	g.Emit(opStore, uint64(a), as(mir.Use(value), a.shape(t)), as(mir.Use(address), isa.RegX), mir.Imm(0))
 }
 
 // addressOf returns the address of a load or store.
@@ -173,7 +201,7 @@ func (g *generator) baseAndOffset(base ir.Value, offset int64) (from, at mir.Ope
 	if g.Op(base) == ir.OpSlot {
 		return mir.InSlot(mir.SlotID(g.Node(base).Aux), offset), mir.Imm(0)
 	}
-	return as(g.Use(base), viewX), mir.Imm(offset)
+	return as(g.Use(base), isa.RegX), mir.Imm(offset)
 }
 
 // address returns the best base and offset for an access.
@@ -199,7 +227,7 @@ func (g *generator) address(address ir.Value, a access) (from, at mir.Operand) {
 		return g.baseAndOffset(base, offset)
 	case !g.CanFold(address):
 	case offset>>24 == 0 && a.reaches(offset&0xfff) && planConstant(uint64(offset)).length() > 1 && !g.inLoop():
-		return g.compute("add", g.temp(ir.I64), g.use(base), immediate(offset&^0xfff, asAddend)), mir.Imm(offset & 0xfff)
+		return g.compute(isa.ADD, g.temp(ir.I64), g.use(base), addend(offset&^0xfff)), mir.Imm(offset & 0xfff)
 	default:
 		return g.use(base), g.use(g.Arg(address, 1))
 	}
@@ -220,7 +248,7 @@ func (g *generator) pageAndOffset(base ir.Value, offset int64, a access) (page, 
 		return page, low, false
 	}
 	symbol := g.GlobalPlus(ir.I64, global, int32(start))
-	return g.use(g.Leaf(leafPage, ir.I64, uint64(symbol))), mir.Leaf(symbol, offset-start), true
+	return g.use(g.Leaf(leafPage, ir.I64, uint64(symbol))), part(mir.Leaf(symbol, offset-start), mc.PageOffset), true
 }
 
 const pageSize = 4096
@@ -283,7 +311,7 @@ func (g *generator) index(v ir.Value, a access) (mir.Operand, bool) {
 	if index, ok := g.scaledIndex(x, amount); ok {
 		return index, true
 	}
-	return modified(g.use(x), lsl, amount), true
+	return modified(g.use(x), isa.ByLSL, amount), true
 }
 
 // scaledIndex returns v << amount as an index, if v extends a word.
@@ -293,7 +321,7 @@ func (g *generator) scaledIndex(v ir.Value, amount int) (mir.Operand, bool) {
 	}
 	for _, signed := range [...]bool{false, true} {
 		if x := g.beforeExtension(v, signed); x != v {
-			return modified(as(g.Use(x), viewW), either(signed, sxtw, uxtw), amount), true
+			return modified(as(g.Use(x), isa.RegW), either(signed, isa.BySXTW, isa.ByUXTW), amount), true
 		}
 	}
 	return mir.Operand{}, false
@@ -329,13 +357,13 @@ func (g *generator) copyBytes(to, from place, size int64) {
 	var done int64
 	if size > maxUnrolled {
 		done = size &^ 15
-		g.Emit(seqCopy, 0, g.temp(ir.I64).TiedTo(3), g.temp(ir.I64).TiedTo(4), g.temp(ir.I64).TiedTo(5),
-			g.pointTo(to), g.pointTo(from), as(g.Consume(g.Const(ir.I64, uint64(done))), viewX))
+		g.Emit(opCopyLoop, 0, g.temp(ir.I64).TiedTo(3), g.temp(ir.I64).TiedTo(4), g.temp(ir.I64).TiedTo(5),
+			g.pointTo(to), g.pointTo(from), as(g.Consume(g.Const(ir.I64, uint64(done))), isa.RegX))
 	}
 	for done < size {
 		// Two pieces at a time become an ldp and an stp.
 		a := access(min(bits.Len64(uint64(size-done))-1, 3))
-		pieces := [2]mir.Operand{as(g.temp(ir.I64), a.view(ir.I64)), g.temp(ir.I64)}
+		pieces := [2]mir.Operand{as(g.temp(ir.I64), a.shape(ir.I64)), g.temp(ir.I64)}
 		n := min((size-done)>>a.shift(), 2)
 		for i := range n {
 			g.emitAt(opLoad, a, pieces[i], from.plus(done+8*i))

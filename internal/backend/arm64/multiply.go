@@ -5,8 +5,10 @@ import (
 	"math/bits"
 
 	"github.com/gollc/gollc/internal/analysis"
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc"
 )
 
 func isPowerOfTwo(x uint64) bool { return bits.OnesCount64(x) == 1 }
@@ -16,9 +18,9 @@ func (g *generator) selectMul(v ir.Value) {
 		return
 	}
 	if x, y, signed, ok := g.narrowFactors(v); ok {
-		g.emit(either(signed, "smull", "umull"), g.def(v), x, y)
+		g.emit(either(signed, isa.SMULL, isa.UMULL), g.def(v), x, y)
 	} else {
-		g.selectDirect(v, "mul")
+		g.selectDirect(v, isa.MUL)
 	}
 }
 
@@ -26,30 +28,30 @@ func (g *generator) selectMul(v ir.Value) {
 func (g *generator) multiplyByShifts(v, x ir.Value, c int64) bool {
 	t, zeros := g.Type(v), bits.TrailingZeros64(uint64(c))
 	odd := uint64(c >> zeros)
-	shifted := func(power uint64) mir.Operand { return modified(g.use(x), lsl, bits.TrailingZeros64(power)) }
+	shifted := func(power uint64) mir.Operand { return modified(g.use(x), isa.ByLSL, bits.TrailingZeros64(power)) }
 	switch {
 	case c == 0 || c == 1 || c == -1 || c == ir.SignExtend(1<<(t.Bits()-1), t.Bits())+1:
 		return false
 	case zeros == 0 && isPowerOfTwo(odd-1):
-		g.emit("add", g.def(v), g.use(x), shifted(odd-1))
+		g.emit(isa.ADD, g.def(v), g.use(x), shifted(odd-1))
 	case zeros == 0 && isPowerOfTwo(1-odd):
-		g.emit("sub", g.def(v), g.use(x), shifted(1-odd))
+		g.emit(isa.SUB, g.def(v), g.use(x), shifted(1-odd))
 	case isPowerOfTwo(uint64(-c)):
-		g.emit("neg", g.def(v), shifted(uint64(-c)))
+		g.emit(isa.NEG, g.def(v), shifted(uint64(-c)))
 	case g.inLoop() || g.folds(x, ir.OpSExt) || g.folds(x, ir.OpZExt):
 		return false // the constant is made once, or the multiply absorbs the extension
 	case zeros == 0 && isPowerOfTwo(odd+1):
-		g.emit("sub", g.def(v), g.compute("lsl", g.temp(t), g.use(x), number(bits.TrailingZeros64(odd+1))), g.use(x))
+		g.emit(isa.SUB, g.def(v), g.compute(isa.LSL, g.temp(t), g.use(x), number(bits.TrailingZeros64(odd+1))), g.use(x))
 	case isPowerOfTwo(odd - 1):
-		g.emit("lsl", g.def(v), g.compute("add", g.temp(t), g.use(x), shifted(odd-1)), number(zeros))
+		g.emit(isa.LSL, g.def(v), g.compute(isa.ADD, g.temp(t), g.use(x), shifted(odd-1)), number(zeros))
 	default:
 		return false
 	}
 	return true
 }
 
-// accumulateProduct selects addend + product or addend - product, given madd or msub.
-func (g *generator) accumulateProduct(v ir.Value, mnemonic string, product, addend ir.Value) bool {
+// accumulateProduct selects sum + product or sum - product, given madd or msub.
+func (g *generator) accumulateProduct(v ir.Value, row mc.Opcode, product, sum ir.Value) bool {
 	if !g.folds(product, ir.OpMul) {
 		return false
 	}
@@ -60,15 +62,12 @@ func (g *generator) accumulateProduct(v ir.Value, mnemonic string, product, adde
 	switch {
 	case !narrow:
 		x, y = g.use(g.Arg(product, 0)), g.use(g.Arg(product, 1))
-	case mnemonic == "madd":
-		mnemonic = either(signed, "smaddl", "umaddl")
+	case row == isa.MADD:
+		row = either(signed, isa.SMADDL, isa.UMADDL)
 	default:
-		mnemonic = either(signed, "smsubl", "umsubl")
+		row = either(signed, isa.SMSUBL, isa.UMSUBL)
 	}
-	in := g.emit(mnemonic, g.def(v), x, y, g.useOrZero(addend))
-	if g.features.Has(featErratum835769) && g.Type(v) == ir.I64 {
-		in.Op, in.Aux = seqAfterNop, variantOf(mnemonic, 0)
-	}
+	g.emit(row, g.def(v), x, y, g.useOrZero(sum))
 	return true
 }
 
@@ -81,7 +80,7 @@ func (g *generator) narrowFactors(product ir.Value) (x, y mir.Operand, signed, o
 	for _, signed := range [...]bool{false, true} {
 		narrowA, narrowB := g.beforeExtension(a, signed), g.beforeExtension(b, signed)
 		if (narrowA != a || narrowB != b) && g.fitsWord(a, signed) && g.fitsWord(b, signed) {
-			return as(g.Use(narrowA), viewW), as(g.Use(narrowB), viewW), signed, true
+			return as(g.Use(narrowA), isa.RegW), as(g.Use(narrowB), isa.RegW), signed, true
 		}
 	}
 	return x, y, false, false

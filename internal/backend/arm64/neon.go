@@ -4,23 +4,25 @@ import (
 	"strings"
 
 	"github.com/gollc/gollc/internal/backend"
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc"
 	"github.com/gollc/gollc/internal/sdag"
 )
 
-// shape says how an intrinsic's arguments become operands. By default each is written as its
+// usage says how an intrinsic's arguments become operands. By default each is written as its
 // type suggests, after the result, and scalars are in vector registers.
-type shape uint16
+type usage uint16
 
 const (
-	accumulates     shape = 1 << iota // the result overwrites the first argument
+	accumulates     usage = 1 << iota // the result overwrites the first argument
 	endsInImmediate                   // the last argument is a constant
 	inGeneral                         // scalar integers are in general registers
 	long                              // it has a form that reads the high halves
 	hashes                            // the state is written as a Q register
 	bytewise                          // every vector is written as bytes
-	reduces                           // the mnemonic lacks its final v or p
+	reduces                           // it combines all the lanes
 	looksUp                           // the arguments before the last are a table
 	loads                             // the results are a list of registers
 	stores                            // the arguments before the last are
@@ -28,66 +30,64 @@ const (
 	byLane                            // the last argument picks the lane of the one before it
 )
 
-// intrinsics lists llvm.aarch64.PREFIX.NAME by shape. A name is its own mnemonic unless "=" gives another.
+// intrinsics lists llvm.aarch64.PREFIX.NAME by usage. A name is its own mnemonic unless "=" gives another.
 var intrinsics = [...]struct {
-	prefix  string
-	feature backend.Features
-	shape   shape
-	names   string
+	prefix string
+	usage  usage
+	names  string
 }{
-	{"neon.", featNEON, 0, `abs addhn addp cls fabd facge facgt faddp fcvtxn fmax fmaxnm fmaxnmp fmaxp fmin fminnm fminnmp fminp
+	{"neon.", 0, `abs addhn addp cls fabd facge facgt faddp fcvtxn fmax fmaxnm fmaxnmp fmaxp fmin fminnm fminnmp fminp
 		fmulx frecpe frecps frecpx frintn frsqrte frsqrts pmul raddhn rbit rsubhn sabd saddlp shadd shsub smax smaxp smin sminp
 		sqabs sqadd sqdmulh sqneg sqrdmulh sqrshl sqshl sqsub sqxtn sqxtun srhadd srshl sshl subhn uabd uaddlp uhadd uhsub umax
 		umaxp umin uminp uqadd uqrshl uqshl uqsub uqxtn urecpe urhadd urshl ursqrte ushl sqdmulls.scalar=sqdmull
 		scalar.sqxtn=sqxtn scalar.sqxtun=sqxtun scalar.uqxtn=uqxtn vcvtfp2hf=fcvtn vcvthf2fp=fcvtl`},
-	{"sisd.", featNEON, 0, "fabd fcvtxn"},
-	{"neon.", featNEON, long, "pmull smull sqdmull umull"},
-	{"neon.", featNEON, inGeneral, "fcvtas fcvtau fcvtms fcvtmu fcvtns fcvtnu fcvtps fcvtpu fcvtzs fcvtzu"},
-	{"neon.", featNEON, byLane, "sqdmulh.lane=sqdmulh sqdmulh.laneq=sqdmulh sqrdmulh.lane=sqrdmulh sqrdmulh.laneq=sqrdmulh"},
-	{"neon.", featNEON, accumulates, "suqadd usqadd"},
-	{"neon.", featNEON, endsInImmediate, `rshrn sqrshrn sqrshrun sqshlu sqshrn sqshrun uqrshrn uqshrn vcvtfp2fxs=fcvtzs
+	{"sisd.", 0, "fabd fcvtxn"},
+	{"neon.", long, "pmull smull sqdmull umull"},
+	{"neon.", inGeneral, "fcvtas fcvtau fcvtms fcvtmu fcvtns fcvtnu fcvtps fcvtpu fcvtzs fcvtzu"},
+	{"neon.", byLane, "sqdmulh.lane=sqdmulh sqdmulh.laneq=sqdmulh sqrdmulh.lane=sqrdmulh sqrdmulh.laneq=sqrdmulh"},
+	{"neon.", accumulates, "suqadd usqadd"},
+	{"neon.", endsInImmediate, `rshrn sqrshrn sqrshrun sqshlu sqshrn sqshrun uqrshrn uqshrn vcvtfp2fxs=fcvtzs
 		vcvtfp2fxu=fcvtzu vcvtfxs2fp=scvtf vcvtfxu2fp=ucvtf`},
-	{"neon.", featNEON, accumulates | endsInImmediate, "vsli=sli vsri=sri"},
-	{"neon.", featNEON, reduces, `faddv=fadd fmaxnmv=fmaxnm fmaxv=fmax fminnmv=fminnm fminv=fmin saddlv=saddl saddv=add smaxv=smax
-		sminv=smin uaddlv=uaddl uaddv=add umaxv=umax uminv=umin`},
-	{"neon.", featNEON, looksUp, "tbl1=tbl tbl2=tbl tbl3=tbl tbl4=tbl"},
-	{"neon.", featNEON, looksUp | accumulates, "tbx1=tbx tbx2=tbx tbx3=tbx tbx4=tbx"},
-	{"neon.", featNEON, loads, "ld1x2=ld1 ld1x3=ld1 ld1x4=ld1 ld2 ld3 ld4 ld2r ld3r ld4r"},
-	{"neon.", featNEON, loads | oneLane, "ld2lane=ld2 ld3lane=ld3 ld4lane=ld4"},
-	{"neon.", featNEON, stores, "st1x2=st1 st1x3=st1 st1x4=st1 st2 st3 st4"},
-	{"neon.", featNEON, stores | oneLane, "st2lane=st2 st3lane=st3 st4lane=st4"},
-	{"neon.", featRDM, accumulates, "sqrdmlah sqrdmlsh"},
-	{"neon.", featDotProd, accumulates, "sdot udot"},
-	{"neon.", featI8MM, accumulates, "smmla ummla usdot usmmla"},
-	{"neon.", featBF16, accumulates, "bfdot bfmlalb bfmlalt bfmmla"},
-	{"neon.", featAES, 0, "pmull64=pmull"},
-	{"crypto.", featAES, 0, "aesimc aesmc"},
-	{"crypto.", featAES, accumulates, "aesd aese"},
-	{"crypto.", featSHA2, 0, "sha1h"},
-	{"crypto.", featSHA2, accumulates, "sha1su0 sha1su1 sha256su0 sha256su1"},
-	{"crypto.", featSHA2, accumulates | hashes, "sha1c sha1m sha1p sha256h sha256h2"},
-	{"crypto.", featSHA3, 0, "rax1"},
-	{"crypto.", featSHA3, endsInImmediate, "xar"},
-	{"crypto.", featSHA3, accumulates, "sha512su0 sha512su1"},
-	{"crypto.", featSHA3, accumulates | hashes, "sha512h sha512h2"},
-	{"crypto.", featSHA3, bytewise, "bcaxs=bcax bcaxu=bcax eor3s=eor3 eor3u=eor3"},
-	{"", featCRC, inGeneral, "crc32b crc32cb crc32ch crc32cw crc32cx crc32h crc32w crc32x"},
-	{"", 0, inGeneral, "cls sdiv udiv"},
+	{"neon.", accumulates | endsInImmediate, "vsli=sli vsri=sri"},
+	{"neon.", reduces, `faddv=faddp fmaxnmv fmaxv fminnmv fminv saddlv saddv=addv smaxv sminv uaddlv uaddv=addv umaxv uminv`},
+	{"neon.", looksUp, "tbl1=tbl tbl2=tbl tbl3=tbl tbl4=tbl"},
+	{"neon.", looksUp | accumulates, "tbx1=tbx tbx2=tbx tbx3=tbx tbx4=tbx"},
+	{"neon.", loads, "ld1x2=ld1 ld1x3=ld1 ld1x4=ld1 ld2 ld3 ld4 ld2r ld3r ld4r"},
+	{"neon.", loads | oneLane, "ld2lane=ld2 ld3lane=ld3 ld4lane=ld4"},
+	{"neon.", stores, "st1x2=st1 st1x3=st1 st1x4=st1 st2 st3 st4"},
+	{"neon.", stores | oneLane, "st2lane=st2 st3lane=st3 st4lane=st4"},
+	{"neon.", accumulates, "sqrdmlah sqrdmlsh"},
+	{"neon.", accumulates, "sdot udot"},
+	{"neon.", accumulates, "smmla ummla usdot usmmla"},
+	{"neon.", accumulates, "bfdot bfmlalb bfmlalt bfmmla"},
+	{"neon.", 0, "pmull64=pmull"},
+	{"crypto.", 0, "aesimc aesmc"},
+	{"crypto.", accumulates, "aesd aese"},
+	{"crypto.", 0, "sha1h"},
+	{"crypto.", accumulates, "sha1su0 sha1su1 sha256su0 sha256su1"},
+	{"crypto.", accumulates | hashes, "sha1c sha1m sha1p sha256h sha256h2"},
+	{"crypto.", 0, "rax1"},
+	{"crypto.", endsInImmediate, "xar"},
+	{"crypto.", accumulates, "sha512su0 sha512su1"},
+	{"crypto.", accumulates | hashes, "sha512h sha512h2"},
+	{"crypto.", bytewise, "bcaxs=bcax bcaxu=bcax eor3s=eor3 eor3u=eor3"},
+	{"", inGeneral, "crc32b crc32cb crc32ch crc32cw crc32cx crc32h crc32w crc32x"},
+	{"", inGeneral, "cls sdiv udiv"},
 }
 
 // instruction is one name from the table.
 type instruction struct {
-	mnemonic string
-	feature  backend.Features
-	shape    shape
+	row   mc.Opcode
+	usage usage
 }
 
 func indexIntrinsics() map[string]instruction {
 	index := map[string]instruction{}
-	for _, row := range intrinsics {
-		for entry := range strings.FieldsSeq(row.names) {
+	for _, family := range intrinsics {
+		for entry := range strings.FieldsSeq(family.names) {
 			name, mnemonic, renamed := strings.Cut(entry, "=")
-			index[row.prefix+name] = instruction{either(renamed, mnemonic, name), row.feature, row.shape}
+			row, _ := isa.Named(either(renamed, mnemonic, name))
+			index[family.prefix+name] = instruction{row, family.usage}
 		}
 	}
 	return index
@@ -104,119 +104,130 @@ func (g *generator) selectFromTable(v ir.Value, name string) {
 			if t := part.Member; part.Count != 1 || t.IsVector() && (t.TotalBits()%64 != 0 || t.Bits() < 8) {
 				g.refuseSignature(v)
 			}
-			if part.Member.Elem() == ir.Half && in.shape&(loads|stores) == 0 {
-				in.feature |= featFP16
-			}
 		}
-	}
-	if missing := in.feature &^ g.features; !g.uses(in.feature) {
-		name := g.featureTable.Name(missing)
-		g.Refuse("llvm.%s needs the %s feature; add -mattr=+%s", g.Call(v).Intrinsic, name, name)
 	}
 	if len(sig.Args) == 0 || len(sig.Args) != len(sig.Params) {
 		g.refuseSignature(v)
 	}
 	switch {
-	case in.shape&(loads|stores) != 0:
+	case in.usage&(loads|stores) != 0:
 		g.selectStructured(v, in, sig)
-	case in.shape&reduces != 0:
-		g.selectReduction(v, in.mnemonic, name[len("neon.")] == 's', sig.Args[0].Member)
-	case in.shape&byLane != 0:
-		g.selectByLane(v, in.mnemonic, sig)
+	case in.usage&reduces != 0:
+		g.selectReduction(v, in.row, name[len("neon.")] == 's', sig.Args[0].Member)
+	case in.usage&byLane != 0:
+		g.selectByLane(v, in.row, sig)
 	default:
 		g.selectByTypes(v, in, sig)
+	}
+	g.checkEmitted(v)
+}
+
+// checkEmitted refuses an intrinsic whose types have led to no instruction, or to one that the processor lacks.
+func (g *generator) checkEmitted(v ir.Value) {
+	for _, in := range g.Emitted() {
+		if in.Op < firstRow {
+			continue
+		}
+		needs, ok := g.needs(&in)
+		if !ok {
+			g.refuseSignature(v)
+		}
+		if !g.uses(needs) {
+			name := g.featureTable.Name(backend.Features(needs &^ g.features))
+			g.Refuse("llvm.%s needs the %s feature; add -mattr=+%s", g.Call(v).Intrinsic, name, name)
+		}
 	}
 }
 
 // selectByLane broadcasts the lane first, since the indexed forms for 16 bits reach only v0 to v15.
-func (g *generator) selectByLane(v ir.Value, mnemonic string, sig *sdag.Signature) {
+func (g *generator) selectByLane(v ir.Value, row mc.Opcode, sig *sdag.Signature) {
 	if len(sig.Args) != 3 || sig.Args[0].Member.Lanes() < 2 || !sig.Args[1].Member.IsVector() {
 		g.refuseSignature(v)
 	}
 	t, index := sig.Args[0].Member, g.immediateArg(v, 2, uint64(sig.Args[1].Member.Lanes()-1))
-	view := sourceView(t)
-	factor := g.compute("dup", as(g.temp(t), view), lane(g.Use(g.Arg(v, 1)), t.Bits(), int(index)))
-	g.emit(mnemonic, as(g.result(v), view), as(g.Use(g.Arg(v, 0)), view), as(factor, view))
+	shape := sourceShape(t)
+	factor := g.compute(isa.DUP, as(g.temp(t), shape), lane(g.Use(g.Arg(v, 1)), t.Bits(), int(index)))
+	g.emit(row, as(g.result(v), shape), as(g.Use(g.Arg(v, 0)), shape), as(factor, shape))
 }
 
-// sourceView returns the view that a type of the source suggests.
-func sourceView(t ir.Type) view {
+// sourceView returns the shape that a type of the source suggests.
+func sourceShape(t ir.Type) isa.Shape {
 	if t.Lanes() == 1 {
-		return scalarView(max(t.Bits(), 8))
+		return isa.Scalar(max(t.Bits(), 8))
 	}
-	return arrangement(t.Bits(), t.TotalBits())
+	return isa.Vector(t.Bits(), t.TotalBits())
 }
 
 func (g *generator) selectByTypes(v ir.Value, in instruction, sig *sdag.Signature) {
 	result, args := g.result(v), g.Args(v)
 	t := sig.Results[0].Member
 	fromHalf := sig.Args[0].Member == ir.Half
-	if in.shape&endsInImmediate != 0 && (fromHalf || t == ir.Half) {
-		in.shape |= inGeneral // only those forms convert between two widths
+	if in.usage&endsInImmediate != 0 && (fromHalf || t == ir.Half) {
+		in.usage |= inGeneral // only those forms convert between two widths
 	}
-	moved := classOf(t) == classGeneral && in.shape&inGeneral == 0
+	moved := classOf(t) == classGeneral && in.usage&inGeneral == 0
 	operands := append(g.operands[:0], result)
 	if moved {
 		operands[0] = g.temp(ir.Double)
 	}
 	if moved || classOf(t) != classGeneral {
-		operands[0] = as(operands[0], sourceView(either(fromHalf, ir.Half, t)))
+		operands[0] = as(operands[0], sourceShape(either(fromHalf, ir.Half, t)))
 	}
-	if c, ok := g.splatBits(args[len(args)-1]); ok && !moved && (in.mnemonic == "srshl" || in.mnemonic == "urshl") {
+	if c, ok := g.splatBits(args[len(args)-1]); ok && !moved && (in.row == isa.SRSHL || in.row == isa.URSHL) {
 		if right := -ir.SignExtend(c, t.Bits()); right > 0 && right <= int64(t.Bits()) {
-			g.Emit(opPlain, join(in.mnemonic[:1], "rshr"), operands[0], as(g.Use(args[0]), sourceView(t)), mir.Imm(right))
+			g.emit(either(in.row == isa.SRSHL, isa.SRSHR, isa.URSHR), operands[0], as(g.Use(args[0]), sourceShape(t)), mir.Imm(right))
 			return
 		}
 	}
-	high := in.shape&long != 0 && len(args) == 2 && g.lowHalf(args[0]).high && g.lowHalf(args[1]).high
+	high := in.usage&long != 0 && len(args) == 2 && g.lowHalf(args[0]).high && g.lowHalf(args[1]).high
 	for i, arg := range args {
 		switch source := sig.Args[i].Member; {
 		case high:
 			operands = append(operands, g.useHalf(g.lowHalf(arg)))
-		case in.shape&endsInImmediate != 0 && i == len(args)-1:
+		case in.usage&endsInImmediate != 0 && i == len(args)-1:
 			operands = append(operands, number(int(g.immediateArg(v, i, 64))))
 		case classOf(source) != classGeneral:
-			operands = append(operands, as(g.Use(arg), sourceView(source)))
-		case in.shape&inGeneral != 0:
+			operands = append(operands, as(g.Use(arg), sourceShape(source)))
+		case in.usage&inGeneral != 0:
 			operands = append(operands, g.use(arg))
 		default:
 			across := g.temp(ir.Double)
 			g.MoveAcross(across.VReg(), g.Reg(arg), source)
-			operands = append(operands, as(reading(across), sourceView(source)))
+			operands = append(operands, as(reading(across), sourceShape(source)))
 		}
 	}
 	g.adjustOperands(in, operands)
-	g.Emit(opPlain, join(in.mnemonic, either(high, "2", "")), operands...)
+	g.emit(upper(in.row, high), operands...)
 	if g.operands = operands; moved {
 		g.MoveAcross(result.VReg(), operands[0].VReg(), t)
 	}
 }
 
-// adjustOperands applies what a shape says beyond the types.
+// adjustOperands applies what a usage says beyond the types.
 func (g *generator) adjustOperands(in instruction, operands []mir.Operand) {
 	inputs := operands[1:]
-	if in.shape&accumulates != 0 {
-		operands[0], inputs[0], inputs = operands[0].TiedTo(1), as(inputs[0], hidden), inputs[1:]
+	if in.usage&accumulates != 0 {
+		operands[0], inputs[0], inputs = operands[0].TiedTo(1), as(inputs[0], isa.Hidden), inputs[1:]
 	}
 	switch {
 	case len(inputs) == 0:
-	case in.shape&looksUp != 0:
+	case in.usage&looksUp != 0:
 		g.makeList(inputs[:len(inputs)-1], g.nextList(false))
-	case in.shape&hashes != 0:
-		operands[0] = as(operands[0], viewQ)
-		if viewOfOperand(inputs[0]) != viewS {
-			inputs[0] = as(inputs[0], viewQ)
+	case in.usage&hashes != 0:
+		operands[0] = as(operands[0], isa.RegQ)
+		if shapeOf(inputs[0]) != isa.RegS {
+			inputs[0] = as(inputs[0], isa.RegQ)
 		}
-	case in.shape&bytewise != 0:
+	case in.usage&bytewise != 0:
 		for i := range operands {
-			operands[i] = as(operands[i], view16B)
+			operands[i] = as(operands[i], isa.Vec16B)
 		}
-	case in.mnemonic == "pmull" && viewOfOperand(inputs[0]) == viewD:
+	case in.row == isa.PMULL && shapeOf(inputs[0]) == isa.RegD:
 		for i := range operands {
-			operands[i] = as(operands[i], either(i == 0, view1Q, view1D))
+			operands[i] = as(operands[i], either(i == 0, isa.Vec1Q, isa.Vec1D))
 		}
-	case viewOfOperand(operands[0]) == viewD && (in.mnemonic == "saddlp" || in.mnemonic == "uaddlp"):
-		operands[0] = as(operands[0], view1D)
+	case shapeOf(operands[0]) == isa.RegD && (in.row == isa.SADDLP || in.row == isa.UADDLP):
+		operands[0] = as(operands[0], isa.Vec1D)
 	}
 }
 
@@ -235,7 +246,7 @@ func (g *generator) makeList(operands []mir.Operand, first mir.PReg) {
 		g.refuseSignature(g.Current())
 	}
 	for i, o := range operands {
-		if operands[i] = listed(o, i, len(operands)); len(operands) > 1 {
+		if operands[i] = either(i == 0, listOf(len(operands), o), as(o, isa.Hidden)); len(operands) > 1 {
 			operands[i] = operands[i].In(first + mir.PReg(i))
 		}
 	}
@@ -244,21 +255,21 @@ func (g *generator) makeList(operands []mir.Operand, first mir.PReg) {
 // selectStructured handles the loads and stores of a list of registers.
 func (g *generator) selectStructured(v ir.Value, in instruction, sig *sdag.Signature) {
 	args := g.Args(v)
-	address, vectors := as(g.Use(args[len(args)-1]), viewIndirect), args[:len(args)-1]
-	parts := either(in.shape&loads != 0, sig.Results, sig.Args)
+	address, vectors := g.pointee(args[len(args)-1]), args[:len(args)-1]
+	parts := either(in.usage&loads != 0, sig.Results, sig.Args)
 	if len(parts) < 2 || !parts[0].Type.IsVector() {
 		g.refuseSignature(v)
 	}
 	t := parts[0].Member.WithElem(parts[0].Type.Elem())
-	spell := func(o mir.Operand) mir.Operand { return as(o, arrangement(t.Bits(), t.TotalBits())) }
-	if in.shape&oneLane != 0 {
+	spell := func(o mir.Operand) mir.Operand { return as(o, isa.Vector(t.Bits(), t.TotalBits())) }
+	if in.usage&oneLane != 0 {
 		index := int(g.immediateArg(v, len(vectors)-1, uint64(t.Lanes()-1)))
 		spell, vectors = func(o mir.Operand) mir.Operand { return lane(o, t.Bits(), index) }, vectors[:len(vectors)-1]
-	} else if t.Lanes() == 1 && !strings.HasSuffix(in.mnemonic, "r") {
-		in.mnemonic = either(in.shape&loads != 0, "ld1", "st1") // there is nothing to interleave
+	} else if t.Lanes() == 1 && !strings.HasSuffix(isa.Name(in.row), "r") {
+		in.row = either(in.usage&loads != 0, isa.LD1, isa.ST1) // there is nothing to interleave
 	}
-	first, operands := g.nextList(in.shape&loads != 0), g.operands[:0]
-	if in.shape&loads != 0 {
+	first, operands := g.nextList(in.usage&loads != 0), g.operands[:0]
+	if in.usage&loads != 0 {
 		for _, r := range g.resultsOf(v, parts[0].Type, len(parts)) {
 			operands = append(operands, spell(mir.Def(r)))
 		}
@@ -273,18 +284,20 @@ func (g *generator) selectStructured(v ir.Value, in instruction, sig *sdag.Signa
 		g.makeList(operands, first)
 	}
 	g.operands = append(operands, address)
-	g.emit(in.mnemonic, g.operands...)
+	g.emit(in.row, g.operands...)
 }
 
-func (g *generator) selectReduction(v ir.Value, stem string, signed bool, t ir.Type) {
+func (g *generator) selectReduction(v ir.Value, across mc.Opcode, signed bool, t ir.Type) {
 	if t.Lanes() < 2 {
 		g.refuseSignature(v)
 	}
-	vector := as(g.Use(g.Arg(v, 0)), sourceView(t))
-	for ; stem == "fadd" && t.Lanes() > 2; t = ir.Vector(t.Lanes()/2, t.Elem()) { // there is no faddv
-		vector = as(g.compute("faddp", as(g.temp(t), viewOfOperand(vector)), vector, vector), arrangement(t.Bits(), 64))
+	vector := as(g.Use(g.Arg(v, 0)), sourceShape(t))
+	for ; across == isa.FADDP && t.Lanes() > 2; t = ir.Vector(t.Lanes()/2, t.Elem()) { // there is no faddv
+		vector = as(g.compute(isa.FADDP, as(g.temp(t), shapeOf(vector)), vector, vector), isa.Vector(t.Bits(), 64))
 	}
-	total := g.reduce(stem, vector, t, either(strings.HasSuffix(stem, "l"), 2*t.Bits(), t.Bits()))
+	name := isa.Name(across)
+	pairwise, _ := isa.Named(name[:len(name)-1] + "p")
+	total := g.reduce(reduction{across, pairwise}, vector, t, either(strings.HasSuffix(name, "lv"), 2*t.Bits(), t.Bits()))
 	if t.IsFloat() {
 		g.Emit(mir.Copy, 0, g.result(v), total)
 	} else {

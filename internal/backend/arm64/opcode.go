@@ -3,25 +3,24 @@ package arm64
 import (
 	"strconv"
 
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/mc"
 )
 
-// An opcode is a way of printing. Comments give the operands in parentheses and the meaning of Aux.
+// The pseudo-instructions, which the late passes turn into rows of the table. Comments give the
+// operands in parentheses and the meaning of Aux.
 const (
-	// opPlain is one line, which leaves the flags alone. Aux: its packed mnemonic.
-	opPlain = mir.FirstTargetOpcode + iota
-	// opSetsFlags is an opPlain that makes the test of the next instruction for it.
-	opSetsFlags
-	// opConditional is an opPlain that reads the flags, with tests after its own operands.
-	opConditional
+	// opTested is a row that reads the flags, with the tests that set them after its own operands. Aux: the row.
+	opTested = mir.FirstTargetOpcode + iota
 
-	opInteger      // (result, bits)
-	opFloatBits    // (result, bits), by way of a general register
-	opPoolLoad     // (result, entry)
-	opAddress      // (result, slot or symbol)
-	opPage         // (result, symbol): the address of its 4 KB page
-	opTableAddress // (result, table)
+	opInteger   // (result, bits)
+	opFloatBits // (result, bits), by way of a general register
+	opPoolLoad  // (result, entry)
+	opSymbol    // (result, symbol or table): its address
 
+	// The base of these may be a slot, and the offset may have any size.
+	opAddress   // (result, base, offset)
 	opLoad      // (result, base, offset, new base if it is written back); Aux: an access
 	opStore     // (value, base, offset, new base likewise); Aux: an access
 	opLoadPair  // (result, result, base, offset); Aux: an access
@@ -36,73 +35,65 @@ const (
 	opReturn     // (fixed registers); Aux: likewise
 	opInlineAsm  // see [backend.AsmStatement]
 
-	opAllocate   // (result, bytes); Aux: an ir.Align
-	opSetGuard   // puts the stack protector in place
-	opCheckGuard // stops the program if the protector has changed
+	opAllocate       // (result, bytes); Aux: an ir.Align
+	opSetGuard       // puts the stack protector in place
+	opCheckGuard     // stops the program if the protector has changed
+	opStripSignature // (result, a return address)
+	opThreadLocal    // (result, symbol); Aux: its ir.TLSModel
 
-	// firstSequence starts the opcodes that are printed from a template; see [sequences].
-	firstSequence
+	// Each loop is one instruction, so that no spill can come into it.
+	opCopyLoop        // (three scratch registers, to, from, bytes)
+	opUpdateLoop      // (old, address, operand); Aux: an ir.Mem
+	opCmpXchgLoop     // (old, address, expected, new); Aux: likewise
+	opCmpXchgPairLoop // (old, old, address, expected, expected, new, new, scratch); Aux: likewise
+
+	// firstRow, plus a row of the table, is the opcode of a real instruction.
+	firstRow
 )
 
-var opcodeNames = [...]string{
-	opInteger: "mov", opFloatBits: "fmov", opPoolLoad: "ldr.pool", opAddress: "address", opPage: "adrp", opTableAddress: "address",
-	opLoad: "ldr", opStore: "str", opLoadPair: "ldp", opStorePair: "stp", opBranch: "b.cond", opBranchZero: "cbz", opBranchBit: "tbz",
-	opJumpTable: "br.table", opCall: "bl", opTailCall: "b.tail", opReturn: "ret", opInlineAsm: "asm", opAllocate: "alloca",
-	opSetGuard: "guard.set", opCheckGuard: "guard.check",
+var pseudoNames = [firstRow]string{
+	opInteger: "integer", opFloatBits: "float", opPoolLoad: "load.pool", opSymbol: "symbol", opAddress: "address",
+	opLoad: "load", opStore: "store", opLoadPair: "load.pair", opStorePair: "store.pair",
+	opBranch: "branch", opBranchZero: "branch.zero", opBranchBit: "branch.bit", opJumpTable: "branch.table",
+	opCall: "call", opTailCall: "call.tail", opReturn: "return", opInlineAsm: "asm", opAllocate: "alloca",
+	opSetGuard: "guard.set", opCheckGuard: "guard.check", opStripSignature: "strip", opThreadLocal: "thread.local",
+	opCopyLoop: "loop.copy", opUpdateLoop: "loop.update", opCmpXchgLoop: "loop.cmpxchg", opCmpXchgPairLoop: "loop.cmpxchg.pair",
 }
+
+func opcodeOf(row mc.Opcode) mir.Opcode { return firstRow + mir.Opcode(row) }
+
+// rowOf returns the row of a real instruction, and 0 for any other.
+func rowOf(in *mir.Instr) mc.Opcode { return mc.Opcode(max(in.Op, firstRow) - firstRow) }
 
 // describe names an instruction in a dump.
 func describe(in *mir.Instr) string {
 	switch {
-	case in.Op <= opConditional:
-		return string(appendPacked(nil, in.Aux))
+	case in.Op >= firstRow:
+		return isa.Name(rowOf(in))
+	case in.Op == opTested:
+		return "tested." + isa.Name(mc.Opcode(in.Aux))
 	case in.Op >= opLoad && in.Op <= opStorePair:
-		return opcodeNames[in.Op] + "." + strconv.Itoa(access(in.Aux).size())
-	case in.Op < firstSequence:
-		return opcodeNames[in.Op]
+		return pseudoNames[in.Op] + "." + strconv.Itoa(access(in.Aux).size())
 	}
-	return "sequence." + strconv.Itoa(int(in.Op-firstSequence))
+	return pseudoNames[in.Op]
 }
 
-// A word of up to ten letters and digits is packed six bits to a character, so that instructions
-// hold their mnemonics without pointers or a table of every one.
-const packedAlphabet = " abcdefghijklmnopqrstuvwxyz                     0123456789      "
-
-func pack(word string) uint64 {
-	var packed uint64
-	for i := len(word) - 1; i >= 0; i-- {
-		c := word[i]
-		if c >= 'a' {
-			c -= 'a' - 1
-		}
-		packed = packed<<6 | uint64(c)
-	}
-	return packed
-}
-
-func appendPacked(out []byte, packed uint64) []byte {
-	for ; packed != 0; packed >>= 6 {
-		out = append(out, packedAlphabet[packed&63])
-	}
-	return out
-}
-
-// emit adds an opPlain.
-func (g *generator) emit(mnemonic string, operands ...mir.Operand) *mir.Instr {
-	return g.Emit(opPlain, pack(mnemonic), operands...)
+// emit adds a real instruction, which leaves the flags alone.
+func (g *generator) emit(row mc.Opcode, operands ...mir.Operand) *mir.Instr {
+	return g.Emit(opcodeOf(row), 0, operands...)
 }
 
 // compute is emit for an instruction whose result later ones read.
-func (g *generator) compute(mnemonic string, result mir.Operand, inputs ...mir.Operand) mir.Operand {
+func (g *generator) compute(row mc.Opcode, result mir.Operand, inputs ...mir.Operand) mir.Operand {
 	var buffer [5]mir.Operand
-	g.emit(mnemonic, append(append(buffer[:0], result), inputs...)...)
+	g.emit(row, append(append(buffer[:0], result), inputs...)...)
 	return reading(result)
 }
 
 // update is compute for an instruction that starts from the old contents of its result.
-func (g *generator) update(mnemonic string, result, old mir.Operand, inputs ...mir.Operand) mir.Operand {
+func (g *generator) update(row mc.Opcode, result, old mir.Operand, inputs ...mir.Operand) mir.Operand {
 	var buffer [8]mir.Operand
-	g.emit(mnemonic, append(append(buffer[:0], result.TiedTo(1), as(old, hidden)), inputs...)...)
+	g.emit(row, append(append(buffer[:0], result.TiedTo(1), as(old, isa.Hidden)), inputs...)...)
 	return reading(result)
 }
 
@@ -114,11 +105,15 @@ func either[T any](first bool, a, b T) T {
 	return b
 }
 
-// join packs a mnemonic that comes in pieces.
-func join(pieces ...string) uint64 {
-	var packed uint64
-	for i := len(pieces) - 1; i >= 0; i-- {
-		packed = packed<<(6*len(pieces[i])) | pack(pieces[i])
-	}
-	return packed
+// bySign holds the rows of an operation on signed and on unsigned numbers.
+type bySign struct{ signed, unsigned mc.Opcode }
+
+func (s bySign) of(signed bool) mc.Opcode { return either(signed, s.signed, s.unsigned) }
+
+// upper returns the form of a long or narrowing row that works on the upper half of a vector, if asked.
+func upper(row mc.Opcode, high bool) mc.Opcode { return isa.Suffixed(row, either(high, "2", "")) }
+
+// sized returns the form of an access that moves the given bytes of a general register.
+func sized(row mc.Opcode, size int) mc.Opcode {
+	return isa.Suffixed(row, [...]string{1: "b", 2: "h", 16: ""}[size])
 }

@@ -1,167 +1,127 @@
 package arm64
 
 import (
+	"math"
 	"math/bits"
 
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc"
 )
 
-// An operand says how it is written, so that most instructions print as a mnemonic and a list. A
-// register keeps its [spelling] in Imm, and an immediate its [notation] in ID.
+// An operand says how it is written. A register keeps its [isa.Detail] in Imm, an immediate keeps it
+// in ID, and a symbol keeps its [mc.Variant] in Phys.
+//
+// A register whose shape is an address is the base, and the next operand, if any, is the offset or
+// index. Of a list, only the first register has a shape; the rest are hidden.
 
-// view is the part of a register that an operand names.
-type view uint8
+func detailOf(o mir.Operand) isa.Detail {
+	switch o.Kind {
+	case mir.KindReg, mir.KindPhys:
+		return isa.Detail(o.Imm)
+	case mir.KindImm:
+		return max(isa.Detail(o.ID), isa.Detail(isa.Number)) // which mir.Imm leaves out
+	}
+	return isa.Detail(isa.Number)
+}
 
-const (
-	hidden view = iota // not written, like the input that a result is tied to
-	viewW
-	viewX
-	viewB
-	viewH
-	viewS
-	viewD
-	viewQ
-	view8B
-	view16B
-	view4H
-	view8H
-	view2S
-	view4S
-	view1D
-	view2D
-	view1Q
-	laneB
-	laneH
-	laneS
-	laneD
-	viewIndirect // [xN]
-)
+func shapeOf(o mir.Operand) isa.Shape { return detailOf(o).Shape() }
 
-// modifier is a shift or an extension that an instruction applies to an operand.
-type modifier uint8
-
-const (
-	unmodified modifier = iota
-	lsl
-	lsr
-	asr
-	ror
-	uxtb
-	uxth
-	uxtw
-	sxtb
-	sxth
-	sxtw
-)
-
-// spelling packs a view, a modifier, a number and the braces of a list. The number is the amount
-// of the modifier, or which lane.
-type spelling int64
-
-const (
-	opensList spelling = 1 << (24 + iota)
-	closesList
-	inList
-)
-
-func (s spelling) view() view         { return view(s) }
-func (s spelling) modifier() modifier { return modifier(s >> 8) }
-func (s spelling) number() int        { return int(uint8(s >> 16)) }
-
-func viewOfOperand(o mir.Operand) view { return spelling(o.Imm).view() }
-
-// as returns a register operand with another view.
-func as(o mir.Operand, v view) mir.Operand {
-	o.Imm = int64(v)
+// as returns a register operand with another shape.
+func as(o mir.Operand, s isa.Shape) mir.Operand {
+	o.Imm = int64(s)
 	return o
 }
 
-func modified(o mir.Operand, m modifier, amount int) mir.Operand {
-	o.Imm = int64(viewOfOperand(o)) | int64(m)<<8 | int64(amount)<<16
+func modified(o mir.Operand, m isa.Modifier, amount int) mir.Operand {
+	o.Imm = int64(isa.Detailed(shapeOf(o), m, amount))
 	return o
 }
 
 // lane names one lane of the given width in a vector register.
 func lane(o mir.Operand, width, index int) mir.Operand {
-	return modified(as(o, laneB+view(log2Bytes(width))), unmodified, index)
+	return modified(as(o, isa.Lane(width)), isa.Unmodified, index)
 }
 
-// listed makes o the i-th of n registers in braces.
-func listed(o mir.Operand, i, n int) mir.Operand {
-	o.Imm |= int64(inList)
-	if i == 0 {
-		o.Imm |= int64(opensList)
-	}
-	if i == n-1 {
-		o.Imm |= int64(closesList)
-	}
+// listOf makes o the first of n registers in braces.
+func listOf(n int, o mir.Operand) mir.Operand {
+	o.Imm = int64(isa.Detailed(shapeOf(o).List(n), isa.Unmodified, detailOf(o).Number()))
 	return o
 }
 
 // reading turns a definition into a use of the same register.
-func reading(def mir.Operand) mir.Operand { return as(mir.Use(def.VReg()), viewOfOperand(def)) }
+func reading(def mir.Operand) mir.Operand { return as(mir.Use(def.VReg()), shapeOf(def)) }
 
-func physical(r mir.PReg, v view) mir.Operand { return as(mir.Phys(r), v) }
+func physical(r mir.PReg, s isa.Shape) mir.Operand { return as(mir.Phys(r), s) }
 
 func log2Bytes(width int) int { return bits.TrailingZeros(uint(width)) - 3 }
 
-// viewOf returns the view of a whole value of the legal type t.
-func viewOf(t ir.Type) view {
+// shapeFor returns the shape of a whole value of the legal type t.
+func shapeFor(t ir.Type) isa.Shape {
 	switch {
 	case t == ir.I64:
-		return viewX
+		return isa.RegX
 	case t.IsVector():
-		return arrangement(t.Bits(), 128)
+		return isa.Vector(t.Bits(), 128)
 	case t.IsFloat():
-		return scalarView(t.Bits())
+		return isa.Scalar(t.Bits())
 	}
-	return viewW
+	return isa.RegW
 }
 
-// scalarView names the low bits of a vector register.
-func scalarView(width int) view { return viewB + view(log2Bytes(width)) }
-
-// arrangement names the low 64 or all 128 bits of a vector register, as lanes of the given width.
-func arrangement(width, total int) view { return view8B + view(2*log2Bytes(width)+total/128) }
-
-// notation is how an immediate is written.
-type notation uint32
-
-const (
-	inDecimal   notation = iota
-	inHex                // a mask
-	asAddend             // twelve bits, perhaps shifted by twelve
-	asFloat              // the bits of a float64
-	asCondition          // a condition's name
-	asWord               // a packed word, such as the option of a barrier
-	asText               // a constant of the DAG that holds a name
-	asLeftShift          // lsl #n
-	asOnesShift          // msl #n
-	asTest               // not written: it starts a comparison; see [test]
-)
-
-func immediate(x int64, n notation) mir.Operand {
-	return mir.Operand{Kind: mir.KindImm, ID: uint32(n), Imm: x}
+func immediate(x int64, d isa.Detail) mir.Operand {
+	return mir.Operand{Kind: mir.KindImm, ID: uint32(d), Imm: x}
 }
 
 func number(x int) mir.Operand { return mir.Imm(int64(x)) }
 
-func mask(x uint64) mir.Operand { return immediate(int64(x), inHex) }
+func mask(x uint64) mir.Operand { return immediate(int64(x), isa.Detail(isa.Number)|isa.InHex) }
 
-func keyword(text string) mir.Operand { return immediate(int64(pack(text)), asWord) }
+func float(x float64) mir.Operand {
+	return immediate(int64(math.Float64bits(x)), isa.Detail(isa.Float))
+}
 
-func (g *generator) def(v ir.Value) mir.Operand { return as(g.Def(v), viewOf(g.Type(v))) }
+func shiftedNumber(x int64, m isa.Modifier, amount int) mir.Operand {
+	return immediate(x, isa.Detailed(isa.Number, m, amount))
+}
 
-func (g *generator) use(v ir.Value) mir.Operand { return as(g.Use(v), viewOf(g.Type(v))) }
+// addend returns the operand for a number that [isa.IsAddend].
+func addend(x int64) mir.Operand {
+	if x > 0xfff {
+		return shiftedNumber(x>>12, isa.ByLSL, 12)
+	}
+	return mir.Imm(x)
+}
+
+func when(c isa.Cond) mir.Operand { return immediate(int64(c), isa.Detail(isa.Condition)) }
+
+// keyword returns the operand for a word that the vocabulary has.
+func keyword(vocabulary isa.Shape, name string) mir.Operand {
+	value, _ := isa.WordNamed(vocabulary, name)
+	return immediate(value, isa.Detail(vocabulary))
+}
+
+// part returns the operand for one part of a symbol's address.
+func part(symbol mir.Operand, v mc.Variant) mir.Operand {
+	symbol.Phys = mir.PReg(v)
+	return symbol
+}
+
+func (g *generator) def(v ir.Value) mir.Operand { return as(g.Def(v), shapeFor(g.Type(v))) }
+
+func (g *generator) use(v ir.Value) mir.Operand { return as(g.Use(v), shapeFor(g.Type(v))) }
+
+// pointee returns the memory that v points to.
+func (g *generator) pointee(v ir.Value) mir.Operand { return as(g.Use(v), isa.Offset) }
 
 // useOrZero is use for the places where register 31 reads as zero.
 func (g *generator) useOrZero(v ir.Value) mir.Operand {
 	if t := g.Type(v); classOf(t) == classGeneral && (g.IsZero(v) || g.IsUndefined(v)) {
-		return physical(zr, viewOf(t))
+		return physical(zr, shapeFor(t))
 	}
 	return g.use(v)
 }
 
 // temp returns the definition of a new register.
-func (g *generator) temp(t ir.Type) mir.Operand { return as(mir.Def(g.Temp(t)), viewOf(t)) }
+func (g *generator) temp(t ir.Type) mir.Operand { return as(mir.Def(g.Temp(t)), shapeFor(t)) }

@@ -3,112 +3,165 @@ package arm64
 import (
 	"slices"
 
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
 )
 
-// polish turns spills and reloads into stores and loads, and merges neighbours that allocation has
-// made fit together.
-func (p *printer) polish(f *mir.Func, optimize bool) {
-	for _, p.Block = range f.Order {
-		var previous *mir.Instr
-		code := f.Code(p.Block)
-		for i := range code {
-			in := &code[i]
-			if in.Op == mir.Copy {
-				lowerSpill(f, in)
+// peephole merges neighbours that allocation has made fit together, and drops the tests whose answers
+// the flags hold already. It only ever shortens a block, so it works in place.
+type peephole struct {
+	*mir.Func
+	gen      *generator
+	tests    []mir.Instr // that the flags still reflect
+	compared mir.RegSet  // their registers
+}
+
+func (p *peephole) run(f *mir.Func) {
+	if !p.gen.Optimize {
+		return
+	}
+	p.Func = f
+	for _, b := range f.Order {
+		block := &f.Blocks[b]
+		if b == 0 || block.Labeled || block.Taken != 0 {
+			p.tests = p.tests[:0]
+		}
+		block.End = block.Start + uint32(len(p.improve(f.Code(b))))
+	}
+}
+
+func (p *peephole) improve(code []mir.Instr) []mir.Instr {
+	kept := code[:0]
+	for i := 0; i < len(code); i++ {
+		in := &code[i]
+		if in.Aux != 0 && isa.TraitsOf(rowOf(in))&isa.SetsFlags != 0 {
+			tests := code[i : i+int(in.Aux)]
+			i += len(tests) - 1
+			if len(tests) == 1 && len(kept) > 0 && p.shareFlags(&kept[len(kept)-1], in, &code[i+1]) {
+				p.tests = p.tests[:0]
+			} else if !slices.EqualFunc(tests, p.tests, p.sameInstr) {
+				p.remember(tests)
+				kept = append(kept, tests...)
 			}
-			if in.Op == mir.Nop {
-				continue
+			continue
+		}
+		if len(p.tests) > 0 && p.disturbs(in) {
+			p.tests = p.tests[:0]
+		}
+		if !isPairable(in) || len(kept) == 0 || !p.pair(&kept[len(kept)-1], in) {
+			kept = append(kept, *in)
+		}
+	}
+	return kept
+}
+
+func (p *peephole) remember(tests []mir.Instr) {
+	p.tests, p.compared = append(p.tests[:0], tests...), 0
+	for i := range tests {
+		for _, o := range p.Operands(&tests[i]) {
+			if o.Kind == mir.KindReg {
+				p.compared |= mir.SetOf(o.Phys)
 			}
-			if optimize && previous != nil {
-				p.merge(previous, in)
-			}
-			previous = in
 		}
 	}
 }
 
-func lowerSpill(f *mir.Func, in *mir.Instr) {
-	o := f.Operands(in)
-	op, register, slot := opLoad, o[0], o[1]
-	if register.Kind == mir.KindSlot {
-		op, register, slot = opStore, o[1], o[0]
+// disturbs reports whether the flags may no longer reflect the tests after an instruction.
+func (p *peephole) disturbs(in *mir.Instr) bool {
+	row := rowOf(in)
+	if in.Op == mir.Label || in.Op == opInlineAsm || in.Flags&mir.Calls != 0 || row == isa.HINT || isa.TraitsOf(row)&isa.SetsFlags != 0 {
+		return true
 	}
-	if slot.Kind != mir.KindSlot {
-		return
-	}
-	a, v := access(3), either(mir.Class(in.Aux) == classGeneral, viewX, viewD)
-	if mir.Class(in.Aux) >= classVector {
-		a, v = 4, viewQ
-	}
-	replace(in, f.NewInstr(op, uint64(a), as(register, v), mir.InSlot(slot.Slot(), 0), mir.Imm(0)))
+	return slices.ContainsFunc(p.Operands(in), func(o mir.Operand) bool { return o.IsDef() && p.compared.Has(o.Phys) })
 }
 
-func replace(in *mir.Instr, with mir.Instr) {
-	with.Origin = in.Origin
-	*in = with
+// sameOperand reports whether two allocated registers, or immediates, are written alike.
+func sameOperand(x, y mir.Operand) bool {
+	return x.Phys == y.Phys && x.Imm == y.Imm && detailOf(x) == detailOf(y)
 }
 
-func (p *printer) merge(first, second *mir.Instr) {
-	switch second.Op {
-	case opLoad, opStore:
-		if first.Op == second.Op && first.Aux == second.Aux {
-			p.pair(first, second)
-		}
-	case opConditional, opBranch:
-		if first.Op == opPlain {
-			p.shareFlags(first, second)
-		}
-	}
+func (p *peephole) sameInstr(x, y mir.Instr) bool {
+	return x.Op == y.Op && slices.EqualFunc(p.Operands(&x), p.Operands(&y), sameOperand)
 }
 
-// pair makes an ldp or stp of two accesses of the same kind.
-func (p *printer) pair(first, second *mir.Instr) {
-	a, x, y := access(first.Aux), p.Func.Operands(first), p.Func.Operands(second)
-	if a&(isVolatile|preIndexed|postIndexed) != 0 || a.size() < 4 || x[2].Kind != mir.KindImm || y[2].Kind != mir.KindImm ||
-		x[0].Kind == mir.KindImm || y[0].Kind == mir.KindImm || viewOfOperand(x[0]) != viewOfOperand(y[0]) {
-		return
+func isPairable(in *mir.Instr) bool { return in.Op >= firstRow && access(in.Aux)&pairable != 0 }
+
+// pair makes first an ldp or stp, if second is an access of the same kind beside it in memory.
+func (p *peephole) pair(first, second *mir.Instr) bool {
+	if first.Op < firstRow || first.Aux != second.Aux {
+		return false
 	}
-	base, low := p.locate(x[1])
-	otherBase, high := p.locate(y[1])
-	if base != otherBase || first.Op == opLoad && (x[0].Phys == base || x[0].Phys == y[0].Phys) {
-		return
+	a, x, y := access(first.Aux), p.Operands(first), p.Operands(second)
+	base, loads := x[1].Phys, x[0].IsDef()
+	if y[1].Phys != base || y[0].IsDef() != loads || shapeOf(x[0]) != shapeOf(y[0]) || loads && (x[0].Phys == base || x[0].Phys == y[0].Phys) {
+		return false
 	}
-	if low, high = low+x[2].Imm, high+y[2].Imm; high < low {
-		x, y, low, high = y, x, high, low
+	if y[2].Imm < x[2].Imm {
+		x, y = y, x
 	}
-	if high-low == int64(a.size()) && a.pairReaches(low) {
-		replace(second, p.Func.NewInstr(either(first.Op == opLoad, opLoadPair, opStorePair), first.Aux, x[0], y[0], x[1], x[2]))
-		*first = mir.Instr{Op: mir.Nop}
+	if y[2].Imm-x[2].Imm != int64(a.size()) || !a.pairReaches(x[2].Imm) {
+		return false
 	}
+	*first = p.NewInstr(opcodeOf(a.pairRow(!loads, shapeOf(x[0]))), 0, x[0], y[0], x[1], x[2])
+	first.Origin = second.Origin
+	return true
 }
 
-// shareFlags has an add, sub or and set the flags for the next instruction, if that would repeat
+// shareFlags has an add, sub or and set the flags in place of the test after it, if that would repeat
 // the operation, compare its result with zero, or compare a sum with an addend to find its carry.
-func (p *printer) shareFlags(first, second *mir.Instr) {
-	x, y := p.Func.Operands(first), p.Func.Operands(second)
-	start := slices.IndexFunc(y, isTest)
-	if len(x) != 3 || len(y) != start+3 || x[0].Kind != mir.KindReg || viewOfOperand(x[0]) > viewX {
-		return
+func (p *peephole) shareFlags(first, test, reader *mir.Instr) bool {
+	var repeated mir.Opcode // the test that is the same operation
+	switch rowOf(first) {
+	case isa.SUB:
+		repeated = opcodeOf(isa.CMP)
+	case isa.ADD:
+		repeated = opcodeOf(isa.CMN)
+	case isa.AND:
+		repeated = opcodeOf(isa.TST)
+	default:
+		return false
 	}
-	stems := [...]string{testCmp: "sub", testCmn: "add", testTst: "and"}
-	own := test(slices.IndexFunc(stems[:], func(stem string) bool { return first.Aux == pack(stem) }))
-	kind, left, right, reader := test(y[start].Imm), y[start+1], y[start+2], &y[start-1]
+	x, y, own := p.Operands(first), p.Operands(test), p.Operands(reader)
+	if x[0].Kind != mir.KindReg || shapeOf(x[0]) > isa.RegX {
+		return false
+	}
 	isInput := func(o mir.Operand, i int) bool {
 		return sameOperand(x[i], o) && (o.Kind != mir.KindReg || o.Phys != x[0].Phys)
 	}
-	c := cond(reader.Imm)
-	switch {
-	case own < 0:
-		return
-	case kind == own && isInput(left, 1) && isInput(right, 2):
-	case kind != testCmp || reader.Kind != mir.KindImm || !sameOperand(x[0], left):
-		return
-	case sameOperand(right, number(0)) && (c <= condNE || c == condMI || c == condPL):
-	case own == testCmn && (c == condLO || c == condHS) && right.Kind == mir.KindReg && (isInput(right, 1) || isInput(right, 2)):
-		*reader = c.inverse().operand()
+	condition := &own[either(rowOf(reader) == isa.BCOND, 0, len(own)-1)]
+	switch c := isa.Cond(condition.Imm); {
+	case test.Op == repeated && isInput(y[0], 1) && isInput(y[1], 2):
+	case rowOf(test) != isa.CMP || shapeOf(*condition) != isa.Condition || !sameOperand(x[0], y[0]):
+		return false
+	case sameOperand(y[1], number(0)) && (c <= isa.NE || c == isa.MI || c == isa.PL):
+	case rowOf(first) == isa.ADD && (c == isa.LO || c == isa.HS) && y[1].Kind == mir.KindReg && (isInput(y[1], 1) || isInput(y[1], 2)):
+		*condition = when(c.Inverse())
 	default:
+		return false
+	}
+	first.Op = opcodeOf(isa.Suffixed(rowOf(first), "s"))
+	return true
+}
+
+// separateMultiplies keeps a Cortex-A53 from getting a 64-bit multiply-add wrong right after an access.
+func (c *lateCode) separateMultiplies(f *mir.Func) {
+	if !c.gen.has(erratum835769) {
 		return
 	}
-	first.Op, first.Aux = opSetsFlags, join(stems[own], "s")
+	c.Func = f
+	afterAccess := false // a branch to a block comes between it and any access, so only falling in matters
+	f.Rewrite(func(_ mir.BlockID, old []mir.Instr) {
+		for _, in := range old {
+			switch row := rowOf(&in); row {
+			case isa.MADD, isa.MSUB, isa.SMADDL, isa.SMSUBL, isa.UMADDL, isa.UMSUBL:
+				if c.origin = in.Origin; afterAccess && shapeOf(f.Operands(&in)[0]) == isa.RegX {
+					c.emit(isa.NOP)
+				}
+			}
+			if row := rowOf(&in); in.Op >= mir.FirstTargetOpcode {
+				afterAccess = isa.TraitsOf(row)&(isa.Loads|isa.Stores) != 0 || row == isa.PRFM || row == isa.PRFUM || in.Op == opInlineAsm
+			}
+			f.Append(in)
+		}
+	})
 }

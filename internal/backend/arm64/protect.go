@@ -3,6 +3,7 @@ package arm64
 import (
 	"slices"
 
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 )
@@ -17,6 +18,7 @@ type protection struct {
 
 // The hints, which older processors pass over.
 const (
+	hintStrip           = 7  // x30
 	hintAuthenticate17A = 12 // x17, against x16
 	hintAuthenticate17B = 14
 	hintSignA           = 25
@@ -48,67 +50,70 @@ func (p protection) with(attrs *ir.FuncAttrs) protection {
 	return p
 }
 
-func (p *printer) hint(n int64) { p.op("hint").Byte('#').Int(n).End() }
-
-// markTarget lets indirect branches land at the start of the current block, if any lead there.
-func (p *printer) markTarget() {
-	block := &p.Func.Blocks[p.Block]
+// findLandings marks the blocks that indirect branches lead to.
+func (p *framer) findLandings() {
 	leadsIndirectly := func(e mir.Edge) bool {
-		jump := p.Func.Terminator(e.Block)
+		jump := p.Terminator(e.Block)
 		return jump.Op == opJumpTable || jump.Flags&mir.Calls != 0 && e.Index == 1 // the unwinder jumps too
 	}
+	p.landed = ir.Cleared(p.landed, len(p.Blocks))
+	for _, b := range p.Order {
+		p.landed[b] = p.Blocks[b].Taken != 0 || slices.ContainsFunc(p.Blocks[b].Preds, leadsIndirectly)
+	}
+}
+
+// markLanding lets indirect branches land at the start of a block, if any lead there.
+func (p *framer) markLanding(b mir.BlockID) {
 	switch {
-	case p.Block == 0 && (!p.frame.signs || p.Func.Prologue != 0): // signing counts as a marker
+	case b == 0 && (!p.frame.signs || p.Prologue != 0): // signing counts as a marker
 		p.hint(hintCallTarget)
-	case block.Taken != 0 || slices.ContainsFunc(block.Preds, leadsIndirectly):
+	case p.landed[b]:
 		p.hint(hintJumpTarget)
 	}
 }
 
 // loadGuard puts the value of the stack protector in x17.
-func (p *printer) loadGuard() {
-	m := p.Func.DAG.Module
+func (p *framer) loadGuard() {
+	m, offset := p.gen.Module, int64(0)
 	switch kind := m.Flag("stack-protector-guard").Text; kind {
 	case "sysreg":
-		name := m.Flag("stack-protector-guard-reg").Text
-		if !isWord(name) {
-			panic(p.Func.DAG.Errorf(0, "stack-protector-guard-reg must name a system register"))
-		}
-		p.op("mrs").Str("x17, ").Str(name).End()
-		p.transfer("ldr", 3, physical(scratch2, viewX), scratch2, m.Flag("stack-protector-guard-offset").Int)
+		p.emit(isa.MRS, into(scratch2), p.gen.systemRegister(m.Flag("stack-protector-guard-reg").Text))
+		offset = m.Flag("stack-protector-guard-offset").Int
 	case "", "global":
-		p.loadFromGOT(scratch2, mir.Leaf(p.Func.DAG.TextConst(ir.OpSymbol, ir.I64, "__stack_chk_guard"), 0))
-		p.op("ldr").Str("x17, [x17]").End()
+		p.loadFromGOT(scratch2, p.gen.runtime("__stack_chk_guard"))
 	default:
-		panic(p.Func.DAG.Errorf(0, "stack-protector-guard=%s is not supported on AArch64", kind))
+		panic(p.gen.Errorf(0, "stack-protector-guard=%s is not supported on AArch64", kind))
 	}
+	p.pseudo(opLoad, uint64(3|isVolatile), into(scratch2), reg(scratch2), mir.Imm(offset))
 }
 
-func (p *printer) setGuard() {
+// guard puts the stack protector in place, or else checks it.
+func (p *framer) guard(set bool) {
 	p.loadGuard()
-	p.transfer("str", 3, physical(scratch2, viewX), p.frame.base, p.frame.guard)
-}
-
-func (p *printer) checkGuard() {
-	p.loadGuard()
-	p.transfer("ldr", 3, physical(scratch, viewX), p.frame.base, p.frame.guard)
-	p.op("cmp").Str("x16, x17").End()
-	p.op("b.eq").Str(".+8").End()
-	p.op("bl")
-	p.Runtime("__stack_chk_fail").End()
+	if set {
+		p.pseudo(opStore, uint64(3|isVolatile), reg(scratch2), reg(p.frame.base), mir.Imm(p.frame.guard))
+		return
+	}
+	p.pseudo(opLoad, uint64(3|isVolatile), into(scratch), reg(p.frame.base), mir.Imm(p.frame.guard))
+	p.emit(isa.CMP, reg(scratch), reg(scratch2))
+	intact := p.skipIf(isa.EQ)
+	p.emit(isa.BL, p.gen.runtime("__stack_chk_fail"))
+	p.AppendLabel(intact)
 }
 
 // probeDownTo lowers sp to x16, touching the stack at every interval on the way.
-func (p *printer) probeDownTo() {
+func (p *framer) probeDownTo() {
 	interval := min(p.gen.probeInterval, 0xfff000)
-	if !isAddend(interval) {
+	if !isa.IsAddend(interval) {
 		interval &^= 0xfff
 	}
+	top := p.here()
 	p.add(sp, sp, -interval)
-	p.op("cmp").Str("sp, x16").End()
-	p.op("b.ls").Str(".+12").End()
-	p.op("str").Str("xzr, [sp]").End()
-	p.op("b").Str(".-16").End()
-	p.op("mov").Str("sp, x16").End()
-	p.op("ldr").Str("xzr, [sp]").End()
+	p.emit(isa.CMP, reg(sp), reg(scratch))
+	arrived := p.skipIf(isa.LS)
+	p.emit(isa.STR, reg(zr), through(sp))
+	p.emit(isa.B, top)
+	p.AppendLabel(arrived)
+	p.add(sp, scratch, 0)
+	p.emit(isa.LDR, reg(zr), through(sp))
 }

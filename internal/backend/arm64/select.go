@@ -2,6 +2,7 @@ package arm64
 
 import (
 	"github.com/gollc/gollc/internal/backend"
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 )
@@ -50,7 +51,7 @@ func (g *generator) Select(v ir.Value) {
 	case ir.OpLandingPad:
 		g.selectLandingPad(v)
 	case ir.OpIndirectBr:
-		g.emit("br", g.use(g.Arg(v, 0))).Flags |= mir.Indirect
+		g.emit(isa.BR, g.use(g.Arg(v, 0))).Flags |= mir.Indirect
 	case ir.OpJumpTable:
 		g.selectJumpTable(v)
 	case ir.OpDynAlloca:
@@ -103,14 +104,14 @@ func (g *generator) selectBitcast(v ir.Value) {
 
 // MoveAcross moves a value of type t between a general and a vector register.
 func (g *generator) MoveAcross(to, from mir.VReg, t ir.Type) {
-	general, vector := viewW, viewS
+	general, vector := isa.RegW, isa.RegS
 	if t.TotalBits() > 32 {
-		general, vector = viewX, viewD
+		general, vector = isa.RegX, isa.RegD
 	}
 	if g.Code.VRegs[to].Class == classGeneral {
-		g.emit("fmov", as(mir.Def(to), general), as(mir.Use(from), vector))
+		g.emit(isa.FMOV, as(mir.Def(to), general), as(mir.Use(from), vector))
 	} else {
-		g.emit("fmov", as(mir.Def(to), vector), as(mir.Use(from), general))
+		g.emit(isa.FMOV, as(mir.Def(to), vector), as(mir.Use(from), general))
 	}
 }
 
@@ -118,7 +119,7 @@ func (g *generator) selectJumpTable(v ir.Value) {
 	table := g.Table()
 	index, ok := g.scaledIndex(g.Arg(v, 0), 2)
 	if !ok {
-		index = modified(g.use(g.Arg(v, 0)), either(g.Type(g.Arg(v, 0)) == ir.I64, lsl, uxtw), 2)
+		index = modified(g.use(g.Arg(v, 0)), either(g.Type(g.Arg(v, 0)) == ir.I64, isa.ByLSL, isa.ByUXTW), 2)
 	}
 	g.Emit(opJumpTable, 0, g.use(g.Leaf(leafTable, ir.I64, uint64(table.ID))), index, table)
 }

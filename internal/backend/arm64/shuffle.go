@@ -1,8 +1,10 @@
 package arm64
 
 import (
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc"
 )
 
 // shuffle is a shuffle of 128-bit registers, with lanes as wide as its mask allows.
@@ -110,30 +112,30 @@ func (g *generator) permute(v ir.Value, s *shuffle, n int) bool {
 			return pattern(i)%n + pattern(i)/n*s.lanes
 		})
 	}
-	view := arrangement(s.width, n*s.width)
-	result := as(g.Def(v), view)
-	input := func(i int) mir.Operand { return as(g.Use(s.inputs[i]), view) }
+	shape := isa.Vector(s.width, n*s.width)
+	result := as(g.Def(v), shape)
+	input := func(i int) mir.Operand { return as(g.Use(s.inputs[i]), shape) }
 	if is(func(i int) int { return i }) {
 		g.Alias(v, g.Reg(s.inputs[0]))
 		return true
 	}
 	if index := s.first(); index < s.lanes && s.matches(func(int) int { return index }) {
-		g.emit("dup", result, lane(input(0), s.width, index))
+		g.emit(isa.DUP, result, lane(input(0), s.width, index))
 		return true
 	}
-	for second, suffix := range [...]string{"1", "2"} {
-		var stem string
+	for second := range 2 {
+		var rows [2]mc.Opcode
 		switch {
 		case is(func(i int) int { return second*n/2 + i/2 + i%2*n }):
-			stem = "zip"
+			rows = [2]mc.Opcode{isa.ZIP1, isa.ZIP2}
 		case is(func(i int) int { return 2*i + second }):
-			stem = "uzp"
+			rows = [2]mc.Opcode{isa.UZP1, isa.UZP2}
 		case is(func(i int) int { return i&^1 + second + i%2*n }):
-			stem = "trn"
+			rows = [2]mc.Opcode{isa.TRN1, isa.TRN2}
 		default:
 			continue
 		}
-		g.Emit(opPlain, join(stem, suffix), result, input(0), input(1))
+		g.emit(rows[second], result, input(0), input(1))
 		return true
 	}
 	for group := 2 * s.width; group <= 64; group *= 2 {
@@ -144,8 +146,8 @@ func (g *generator) permute(v ir.Value, s *shuffle, n int) bool {
 	}
 	for start := 1; start < n; start++ {
 		if is(func(i int) int { return start + i }) {
-			view = arrangement(8, n*s.width)
-			g.emit("ext", as(result, view), input(0), input(1), number(start*s.width/8))
+			shape = isa.Vector(8, n*s.width)
+			g.emit(isa.EXT, as(result, shape), input(0), input(1), number(start*s.width/8))
 			return true
 		}
 	}
@@ -172,7 +174,7 @@ func (g *generator) replaceLanes(v ir.Value, s *shuffle) bool {
 	for i, index := range s.mask[:s.lanes] {
 		if index >= 0 && index != i {
 			source := lane(g.Use(s.inputs[index/s.lanes]), s.width, index%s.lanes)
-			result = g.update("mov", lane(g.temp(bytesVector), s.width, i), result, source)
+			result = g.update(isa.MOV, lane(g.temp(bytesVector), s.width, i), result, source)
 		}
 	}
 	g.Alias(v, result.VReg())
@@ -194,9 +196,9 @@ func (g *generator) lookUp(v ir.Value, s *shuffle) {
 	if g.IsZero(s.inputs[0]) {
 		s.swapInputs()
 	}
-	result := g.compute("tbl", g.temp(bytesVector), listed(g.useBytes(s.inputs[0]), 0, 1), indices(0))
+	result := g.compute(isa.TBL, g.temp(bytesVector), listOf(1, g.useBytes(s.inputs[0])), indices(0))
 	if !s.isUnary() && !g.IsZero(s.inputs[1]) {
-		result = g.update("tbx", g.temp(bytesVector), result, listed(g.useBytes(s.inputs[1]), 0, 1), indices(1))
+		result = g.update(isa.TBX, g.temp(bytesVector), result, listOf(1, g.useBytes(s.inputs[1])), indices(1))
 	}
 	g.Alias(v, result.VReg())
 }

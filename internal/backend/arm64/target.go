@@ -1,7 +1,7 @@
 // Package arm64 is the AArch64 target, for ELF systems and for Darwin.
 //
-// A machine instruction carries its mnemonic, and each operand its own spelling, so selection reads
-// like the assembly that it makes and most instructions need no entry in any table; see opcode.go.
+// Selection names rows of package isa's table, or the pseudo-instructions of opcode.go. The late passes,
+// which late.go lists, leave only rows and inline assembly.
 //
 // Invariants:
 //   - Every integer is in a general register. An i1 is 0 or 1 in all 64 bits. The top half of an i32
@@ -12,12 +12,16 @@
 package arm64
 
 import (
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/gollc/gollc/internal/backend"
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/asm"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc"
 	"github.com/gollc/gollc/internal/sdag/combine"
 	"github.com/gollc/gollc/internal/triple"
 )
@@ -67,6 +71,8 @@ func (u *unit) NewGenerator() backend.Generator {
 		g.featureReader.DefaultCPU = either(g.triple.OS == triple.MacOS || g.triple.Simulator, "apple-m1", "apple-a7")
 	}
 	g.printer.gen, g.printer.Printer = g, u.NewPrinter(&g.printer)
+	g.latePasses = g.newLatePasses()
+	g.hasMacros = slices.ContainsFunc(u.IR.Asm, func(line string) bool { return strings.Contains(strings.ToLower(line), ".macro") })
 	return g
 }
 
@@ -79,10 +85,13 @@ type generator struct {
 	featureReader   backend.FeatureReader
 	assembly        backend.AsmSelector
 	printer         printer
+	latePasses      []backend.LatePass
+	hasMacros       bool // the module's assembly may define some
 
 	// Begin settles these for each function.
 	attrs          *ir.FuncAttrs
-	features, used backend.Features
+	features, used isa.Features
+	reserved       mir.RegSet // by the user
 	framePointer   backend.FramePointer
 	probeInterval  int64
 	protection
@@ -101,6 +110,7 @@ type generator struct {
 	operands, tests []mir.Operand
 	recent          []reference
 	places          []place
+	lowered         mc.Inst
 }
 
 // Canonicalize has nothing to do.
@@ -118,8 +128,9 @@ func (g *generator) Begin(f *ir.Func) {
 			panic(f.Errorf(0, "the attribute %q is not supported", name))
 		}
 	}
-	g.features, g.used = g.featureReader.Of(g.attrs), 0
-	if g.features.Has(featUnsupported) {
+	features := g.featureReader.Of(g.attrs)
+	g.features, g.used, g.reserved = isa.Features(features), 0, mir.RegSet(features>>firstReserved)
+	if g.has(unsupported) {
 		panic(f.Errorf(0, "the features call-saved-x*, execute-only, harden-sls-*, tagged-globals and tpidr* are not supported"))
 	}
 	g.framePointer = backend.FramePointerOf(f, g.options)
@@ -131,10 +142,7 @@ func (g *generator) Begin(f *ir.Func) {
 	if f.MayContain(ir.OpVAArg) {
 		g.expandVAArgs(f)
 	}
-	if g.options.OptLevel > 0 && g.features.Has(featNEON) && f.MayContain(ir.OpShuffle, ir.OpIntrinsic) {
+	if g.options.OptLevel > 0 && g.has(isa.NEON) && f.MayContain(ir.OpShuffle, ir.OpIntrinsic) {
 		rewriteVectors(f)
 	}
 }
-
-// LatePasses returns none.
-func (g *generator) LatePasses() []backend.LatePass { return nil }

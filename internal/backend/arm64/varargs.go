@@ -3,6 +3,7 @@ package arm64
 import (
 	"slices"
 
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 )
@@ -38,7 +39,7 @@ func (g *generator) unnamedRegisters() []mir.Operand {
 	for r := x0 + mir.PReg(g.own.general); r < generalArgumentEnd; r++ {
 		receive(ir.I64, r)
 	}
-	for r := v0 + mir.PReg(g.own.vector); r < v0+argumentRegs && g.features.Has(featFP); r++ {
+	for r := v0 + mir.PReg(g.own.vector); r < v0+argumentRegs && g.has(isa.FP); r++ {
 		receive(ir.FP128, r)
 	}
 	if !slices.Contains(g.own.locations, location{reg: resultPlace}) {
@@ -56,7 +57,7 @@ func (g *generator) forwardVarargs(operands []mir.Operand) []mir.Operand {
 
 func (g *generator) saveAreaSizes() (general, vector int64) {
 	general, vector = int64(argumentRegs-g.own.general)*generalSlot, int64(argumentRegs-g.own.vector)*vectorSlot
-	return max(general, 0), either(g.features.Has(featFP), vector, 0)
+	return max(general, 0), either(g.has(isa.FP), vector, 0)
 }
 
 // saveVarargs fills the areas on entry.

@@ -3,13 +3,15 @@ package arm64
 import (
 	"slices"
 
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc"
 )
 
-var vectorMnemonics = [...]string{
-	ir.OpAbs: "abs", ir.OpSMin: "smin", ir.OpSMax: "smax", ir.OpUMin: "umin", ir.OpUMax: "umax", ir.OpCtlz: "clz",
-	ir.OpAvgU: "urhadd", ir.OpSAddSat: "sqadd", ir.OpUAddSat: "uqadd", ir.OpSSubSat: "sqsub", ir.OpUSubSat: "uqsub", ir.FirstTargetOp: "",
+var vectorRows = [...]mc.Opcode{
+	ir.OpAbs: isa.ABS, ir.OpSMin: isa.SMIN, ir.OpSMax: isa.SMAX, ir.OpUMin: isa.UMIN, ir.OpUMax: isa.UMAX, ir.OpCtlz: isa.CLZ,
+	ir.OpAvgU: isa.URHADD, ir.OpSAddSat: isa.SQADD, ir.OpUAddSat: isa.UQADD, ir.OpSSubSat: isa.SQSUB, ir.OpUSubSat: isa.UQSUB, ir.FirstTargetOp: 0,
 }
 
 // selectVector handles the pure nodes whose result is a vector.
@@ -46,64 +48,66 @@ func (g *generator) selectLanewise(v ir.Value) {
 	width := t.Bits()
 	switch op := g.Op(v); op {
 	case ir.OpMul:
-		if !g.selectLong(v, "mull", v, ir.NoValue) {
+		if !g.selectLong(v, mull, v, ir.NoValue) {
 			first, second := g.factors(v)
-			g.emit("mul", g.def(v), first, second)
+			g.emit(isa.MUL, g.def(v), first, second)
 		}
 	case opLongProduct:
-		g.selectLongProduct(v, "mull", v, ir.NoValue)
+		g.selectLongProduct(v, mull, v, ir.NoValue)
 	case ir.OpMulHiU, ir.OpMulHiS:
-		y, half, wide := g.Arg(v, 1), arrangement(width, 64), arrangement(2*width, 128)
-		low := g.compute(either(op == ir.OpMulHiS, "smull", "umull"), as(g.temp(t), wide), as(g.Use(x), half), as(g.Use(y), half))
-		high := g.compute(either(op == ir.OpMulHiS, "smull2", "umull2"), as(g.temp(t), wide), g.use(x), g.use(y))
-		g.emit("uzp2", g.def(v), as(low, viewOf(t)), as(high, viewOf(t)))
+		y, half, wide := g.Arg(v, 1), isa.Vector(width, 64), isa.Vector(2*width, 128)
+		low := g.compute(either(op == ir.OpMulHiS, isa.SMULL, isa.UMULL), as(g.temp(t), wide), as(g.Use(x), half), as(g.Use(y), half))
+		high := g.compute(either(op == ir.OpMulHiS, isa.SMULL2, isa.UMULL2), as(g.temp(t), wide), g.use(x), g.use(y))
+		g.emit(isa.UZP2, g.def(v), as(low, shapeFor(t)), as(high, shapeFor(t)))
 	case ir.OpNarrow:
 		g.selectNarrow(v)
 	case ir.OpNarrowSatS, ir.OpNarrowSatU:
 		g.selectSaturatingNarrow(v)
 	case ir.OpSExtInReg:
 		amount := number(width - int(g.Node(v).Aux))
-		g.emit("sshr", g.def(v), g.compute("shl", g.temp(t), g.use(x), amount), amount)
+		g.emit(isa.SSHR, g.def(v), g.compute(isa.SHL, g.temp(t), g.use(x), amount), amount)
 	case ir.OpCtpop:
-		g.addPairs(v, g.compute("cnt", as(g.temp(t), view16B), g.useBytes(x)), 8)
+		g.addPairs(v, g.compute(isa.CNT, as(g.temp(t), isa.Vec16B), g.useBytes(x)), 8)
 	case ir.OpSumDistances:
 		distances := g.use(x)
 		if y := g.Arg(v, 1); !g.IsZero(y) {
-			distances = g.compute("uabd", g.temp(g.Type(x)), distances, g.use(y))
+			distances = g.compute(isa.UABD, g.temp(g.Type(x)), distances, g.use(y))
 		}
 		g.addPairs(v, distances, g.Type(x).Bits())
 	case ir.OpBSwap, ir.OpBitReverse:
 		bytes := g.useBytes(x)
 		if width > 8 {
-			bytes = g.compute(reversal(width), as(g.temp(t), view16B), bytes)
+			bytes = g.compute(reversal(width), as(g.temp(t), isa.Vec16B), bytes)
 		}
 		if op == ir.OpBitReverse {
-			bytes = g.compute("rbit", as(g.temp(t), view16B), bytes)
+			bytes = g.compute(isa.RBIT, as(g.temp(t), isa.Vec16B), bytes)
 		}
 		g.Alias(v, bytes.VReg())
 	default:
 		if op != ir.OpAbs || !g.selectDistance(v, v, ir.NoValue) {
-			g.selectDirect(v, vectorMnemonics[op])
+			g.selectDirect(v, vectorRows[op])
 		}
 	}
 }
 
-func reversal(width int) string { return [...]string{1: "rev16", "rev32", "rev64"}[log2Bytes(width)] }
+func reversal(width int) mc.Opcode {
+	return [...]mc.Opcode{1: isa.REV16, isa.REV32, isa.REV64}[log2Bytes(width)]
+}
 
 func (g *generator) selectVectorSum(v ir.Value) {
 	x, y, add := g.Arg(v, 0), g.Arg(v, 1), g.Op(v) == ir.OpAdd
 	if !add && g.IsZero(x) {
-		g.emit("neg", g.def(v), g.use(y))
+		g.emit(isa.NEG, g.def(v), g.use(y))
 		return
 	}
 	if op := g.Op(x); !add && (op == ir.OpUMax || op == ir.OpSMax) && g.Op(y) == op-1 && slices.Equal(g.Args(x), g.Args(y)) {
-		g.emit(either(op == ir.OpSMax, "sabd", "uabd"), g.def(v), g.use(g.Arg(x, 0)), g.use(g.Arg(x, 1))) // max - min
+		g.emit(either(op == ir.OpSMax, isa.SABD, isa.UABD), g.def(v), g.use(g.Arg(x, 0)), g.use(g.Arg(x, 1))) // max - min
 		return
 	}
-	if g.selectLong(v, either(add, "addl", "subl"), v, ir.NoValue) || g.accumulate(v, x, y, add) || add && g.accumulate(v, y, x, add) {
+	if g.selectLong(v, either(add, addl, subl), v, ir.NoValue) || g.accumulate(v, x, y, add) || add && g.accumulate(v, y, x, add) {
 		return
 	}
-	g.selectDirect(v, either(add, "add", "sub"))
+	g.selectDirect(v, either(add, isa.ADD, isa.SUB))
 }
 
 // accumulate selects sum + term or sum - term with an instruction that also computes the term.
@@ -112,24 +116,24 @@ func (g *generator) accumulate(v, sum, term ir.Value, add bool) bool {
 		return false
 	}
 	if h, ok := g.halfOf(term); ok {
-		g.Emit(opPlain, h.mnemonic(either(add, "addw", "subw")), g.def(v), g.use(sum), g.useHalf(h))
+		g.emit(h.row(either(add, addw, subw)), g.def(v), g.use(sum), g.useHalf(h))
 		return true
 	}
 	switch op := g.Op(term); op {
 	case ir.OpMul:
-		if !g.selectLong(v, either(add, "mlal", "mlsl"), term, sum) {
+		if !g.selectLong(v, either(add, mlal, mlsl), term, sum) {
 			first, second := g.factors(term)
-			g.update(either(add, "mla", "mls"), g.def(v), g.Consume(sum), first, second)
+			g.update(either(add, isa.MLA, isa.MLS), g.def(v), g.Consume(sum), first, second)
 		}
 		return true
 	case ir.OpAbs:
 		return add && g.selectDistance(v, term, sum)
 	case opLongProduct:
-		g.selectLongProduct(v, either(add, "mlal", "mlsl"), term, sum)
+		g.selectLongProduct(v, either(add, mlal, mlsl), term, sum)
 		return true
 	case ir.OpLShr, ir.OpAShr:
 		if x, amount, ok := g.shiftOf(term, op); ok && amount > 0 && add {
-			g.update(either(op == ir.OpAShr, "ssra", "usra"), g.def(v), g.Consume(sum), g.use(x), number(amount))
+			g.update(either(op == ir.OpAShr, isa.SSRA, isa.USRA), g.def(v), g.Consume(sum), g.use(x), number(amount))
 			return true
 		}
 	}
@@ -144,26 +148,26 @@ func (g *generator) selectDistance(v, abs, sum ir.Value) bool {
 	}
 	x, y := g.Arg(difference, 0), g.Arg(difference, 1)
 	switch {
-	case g.selectLong(v, either(sum == ir.NoValue, "abdl", "abal"), difference, sum):
+	case g.selectLong(v, either(sum == ir.NoValue, abdl, abal), difference, sum):
 	case !g.Node(difference).Flags.Has(ir.NSW):
 		return false
 	case sum == ir.NoValue:
-		g.emit("sabd", g.def(v), g.use(x), g.use(y))
+		g.emit(isa.SABD, g.def(v), g.use(x), g.use(y))
 	default:
-		g.update("saba", g.def(v), g.Consume(sum), g.use(x), g.use(y))
+		g.update(isa.SABA, g.def(v), g.Consume(sum), g.use(x), g.use(y))
 	}
 	return true
 }
 
 func (g *generator) selectVectorLogic(v ir.Value) {
-	op, x, y, result := g.Op(v), g.Arg(v, 0), g.Arg(v, 1), as(g.Def(v), view16B)
+	op, x, y, result := g.Op(v), g.Arg(v, 0), g.Arg(v, 1), as(g.Def(v), isa.Vec16B)
 	if source, ok := g.inverted(v); ok {
-		g.emit("mvn", result, g.useBytes(source))
+		g.emit(isa.MVN, result, g.useBytes(source))
 		return
 	}
 	for range 2 {
 		if source, ok := g.inverted(y); ok && op != ir.OpXor {
-			g.emit(either(op == ir.OpAnd, "bic", "orn"), result, g.useBytes(x), g.useBytes(source))
+			g.emit(either(op == ir.OpAnd, isa.BIC, isa.ORN), result, g.useBytes(x), g.useBytes(source))
 			return
 		}
 		if op == ir.OpOr && g.insertShifted(v, x, y) || op != ir.OpAnd && g.selectBits(v, x, y) {
@@ -171,7 +175,7 @@ func (g *generator) selectVectorLogic(v ir.Value) {
 		}
 		x, y = y, x
 	}
-	g.emit([...]string{"and", "orr", "eor"}[op-ir.OpAnd], result, g.useBytes(x), g.useBytes(y))
+	g.emit([...]mc.Opcode{isa.AND, isa.ORR, isa.EOR}[op-ir.OpAnd], result, g.useBytes(x), g.useBytes(y))
 }
 
 // selectBits selects (a & m) | (b & ~m), or ((a ^ b) & m) ^ b, as one blend.
@@ -210,7 +214,7 @@ func (g *generator) insertShifted(v, left, right ir.Value) bool {
 	if !isLeft || !isRight || up+down != g.Type(v).Bits() || !g.CanFold(right) {
 		return false
 	}
-	g.update("sri", g.def(v), g.Use(left), g.use(source), number(down))
+	g.update(isa.SRI, g.def(v), g.Use(left), g.use(source), number(down))
 	return true
 }
 
@@ -222,23 +226,23 @@ func (g *generator) selectVectorShift(v ir.Value) {
 		g.Alias(v, g.Reg(x))
 	case constant && op == ir.OpShl:
 		if h, ok := g.halfOf(x); ok && amount < h.width && g.CanFold(x) {
-			g.Emit(opPlain, h.mnemonic("shll"), g.def(v), g.useHalf(h), number(amount))
+			g.emit(h.row(shll), g.def(v), g.useHalf(h), number(amount))
 		} else {
-			g.emit("shl", g.def(v), g.use(x), number(amount))
+			g.emit(isa.SHL, g.def(v), g.use(x), number(amount))
 		}
 	case constant:
-		g.emit(either(op == ir.OpAShr, "sshr", "ushr"), g.def(v), g.use(x), number(amount))
+		g.emit(either(op == ir.OpAShr, isa.SSHR, isa.USHR), g.def(v), g.use(x), number(amount))
 	case op == ir.OpShl:
-		g.selectDirect(v, "ushl")
+		g.selectDirect(v, isa.USHL)
 	default:
-		g.emit(either(op == ir.OpAShr, "sshl", "ushl"), g.def(v), g.use(x), g.negatedLanes(g.Arg(v, 1)))
+		g.emit(either(op == ir.OpAShr, isa.SSHL, isa.USHL), g.def(v), g.use(x), g.negatedLanes(g.Arg(v, 1)))
 	}
 }
 
 func (g *generator) negatedLanes(v ir.Value) mir.Operand {
 	t := g.Type(v)
 	if g.Op(v) != ir.OpAggregate {
-		return g.compute("neg", g.temp(t), g.use(v))
+		return g.compute(isa.NEG, g.temp(t), g.use(v))
 	}
 	var lanes [16]ir.Value
 	for i, member := range g.Args(v) {
@@ -249,22 +253,22 @@ func (g *generator) negatedLanes(v ir.Value) mir.Operand {
 
 // blend takes each bit from then where chooser has a one.
 func (g *generator) blend(v, chooser, then, otherwise ir.Value) {
-	result := as(g.Def(v), view16B)
+	result := as(g.Def(v), isa.Vec16B)
 	if x, ok := g.inverted(chooser); ok {
 		chooser, then, otherwise = x, otherwise, then
 	}
 	// Each form overwrites a different input, so pick one that is not needed again.
 	switch {
 	case g.IsZero(otherwise):
-		g.emit("and", result, g.useBytes(then), g.useBytes(chooser))
+		g.emit(isa.AND, result, g.useBytes(then), g.useBytes(chooser))
 	case g.IsZero(then):
-		g.emit("bic", result, g.useBytes(otherwise), g.useBytes(chooser))
+		g.emit(isa.BIC, result, g.useBytes(otherwise), g.useBytes(chooser))
 	case !g.IsConstant(chooser) && !g.Needed(chooser) && g.isNear(chooser):
-		g.update("bsl", result, g.Use(chooser), g.useBytes(then), g.useBytes(otherwise))
+		g.update(isa.BSL, result, g.Use(chooser), g.useBytes(then), g.useBytes(otherwise))
 	case g.Local(then):
-		g.update("bif", result, g.Use(then), g.useBytes(otherwise), g.useBytes(chooser))
+		g.update(isa.BIF, result, g.Use(then), g.useBytes(otherwise), g.useBytes(chooser))
 	default:
-		g.update("bit", result, g.Consume(otherwise), g.useBytes(then), g.useBytes(chooser))
+		g.update(isa.BIT, result, g.Consume(otherwise), g.useBytes(then), g.useBytes(chooser))
 	}
 }
 
@@ -277,7 +281,7 @@ func (g *generator) selectMaskCmp(v ir.Value) {
 		if y = x; g.folds(x, ir.OpAnd) {
 			x, y = g.Arg(x, 0), g.Arg(x, 1)
 		}
-		g.emit("cmtst", g.def(v), g.use(x), g.use(y))
+		g.emit(isa.CMTST, g.def(v), g.use(x), g.use(y))
 		return
 	}
 	invert := p == ir.NE || !p.IsInt() && p&ir.PredUnordered != 0
@@ -290,33 +294,37 @@ func (g *generator) selectMaskCmp(v ir.Value) {
 		result = g.Use(g.Zero(g.Type(v)))
 	case ir.FONE, ir.FORD:
 		above, below := g.compareLanes(either(p == ir.FORD, ir.FOGE, ir.FOGT), x, y), g.compareLanes(ir.FOLT, x, y)
-		result = g.compute("orr", as(g.temp(g.Type(v)), view16B), as(above, view16B), as(below, view16B))
+		result = g.compute(isa.ORR, as(g.temp(g.Type(v)), isa.Vec16B), as(above, isa.Vec16B), as(below, isa.Vec16B))
 	default:
 		result = g.compareLanes(p, x, y)
 	}
 	if invert {
-		g.emit("mvn", as(g.Def(v), view16B), as(result, view16B))
+		g.emit(isa.MVN, as(g.Def(v), isa.Vec16B), as(result, isa.Vec16B))
 	} else {
 		g.Alias(v, result.VReg())
 	}
 }
 
+// The comparisons of lanes, by the outcomes for which they hold.
+var (
+	signedComparisons   = [...]mc.Opcode{ir.PredEqual: isa.CMEQ, isa.CMGT, isa.CMGE, isa.CMLT, isa.CMLE}
+	unsignedComparisons = [...]mc.Opcode{ir.PredEqual: isa.CMEQ, isa.CMHI, isa.CMHS, isa.CMLO, isa.CMLS}
+	floatComparisons    = [...]mc.Opcode{ir.PredEqual: isa.FCMEQ, isa.FCMGT, isa.FCMGE, isa.FCMLT, isa.FCMLE}
+)
+
 // compareLanes emits the one instruction for an equality or an order that fails on NaN.
 func (g *generator) compareLanes(p ir.Pred, x, y ir.Value) mir.Operand {
-	names := [...]string{ir.PredEqual: "eq", ir.PredGreater: "gt", ir.PredGreater | ir.PredEqual: "ge", ir.PredLess: "lt", "le"}
 	const outcomes = ir.PredEqual | ir.PredGreater | ir.PredLess
 	unsigned := p.IsInt() && !p.IsSigned() && p != ir.EQ
-	second := either(p.IsInt(), number(0), immediate(0, asFloat))
+	second := either(p.IsInt(), number(0), float(0))
 	if unsigned || !g.IsZero(y) {
 		if p&ir.PredLess != 0 {
 			p, x, y = p.Swapped(), y, x
 		}
 		second = g.use(y)
 	}
-	name, result := names[p&outcomes], g.temp(g.Type(x))
-	if unsigned {
-		name = either(p == ir.UGT, "hi", "hs")
-	}
-	g.Emit(opPlain, join(either(p.IsInt(), "cm", "fcm"), name), result, g.use(x), second)
+	rows := either(p.IsInt(), either(unsigned, &unsignedComparisons, &signedComparisons), &floatComparisons)
+	result := g.temp(g.Type(x))
+	g.emit(rows[p&outcomes], result, g.use(x), second)
 	return reading(result)
 }

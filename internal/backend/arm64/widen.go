@@ -4,8 +4,10 @@ import (
 	"math"
 
 	"github.com/gollc/gollc/internal/analysis"
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc"
 	"github.com/gollc/gollc/internal/sdag"
 )
 
@@ -16,12 +18,20 @@ type half struct {
 	high, signed bool
 }
 
-func (h half) mnemonic(stem string) uint64 {
-	return join(either(h.signed, "s", "u"), stem, either(h.high, "2", ""))
-}
+// The long operations.
+var (
+	addl, subl = bySign{isa.SADDL, isa.UADDL}, bySign{isa.SSUBL, isa.USUBL}
+	addw, subw = bySign{isa.SADDW, isa.UADDW}, bySign{isa.SSUBW, isa.USUBW}
+	mlal, mlsl = bySign{isa.SMLAL, isa.UMLAL}, bySign{isa.SMLSL, isa.UMLSL}
+	abdl, abal = bySign{isa.SABDL, isa.UABDL}, bySign{isa.SABAL, isa.UABAL}
+	mull, shll = bySign{isa.SMULL, isa.UMULL}, bySign{isa.SSHLL, isa.USHLL}
+)
+
+// row returns the form of a long operation that reads h.
+func (h half) row(long bySign) mc.Opcode { return upper(long.of(h.signed), h.high) }
 
 func (g *generator) useHalf(h half) mir.Operand {
-	return as(g.Use(h.source), arrangement(h.width, either(h.high, 128, 64)))
+	return as(g.Use(h.source), isa.Vector(h.width, either(h.high, 128, 64)))
 }
 
 // lowHalf describes the low half of v, which may be the high half of what v shuffles.
@@ -57,7 +67,7 @@ func isDoubling(dag *ir.Func, v ir.Value) bool {
 
 // selectLong selects v with a long instruction, such as umull, if both arguments of the operation
 // are extended alike. sum is what the instruction accumulates into, if anything.
-func (g *generator) selectLong(v ir.Value, stem string, operation, sum ir.Value) bool {
+func (g *generator) selectLong(v ir.Value, long bySign, operation, sum ir.Value) bool {
 	a, b := g.Arg(operation, 0), g.Arg(operation, 1)
 	x, isHalf := g.halfOf(a)
 	y, ok := g.halfOf(b)
@@ -71,15 +81,15 @@ func (g *generator) selectLong(v ir.Value, stem string, operation, sum ir.Value)
 	if x.high != y.high {
 		x.source, y.source, x.high, y.high = g.Arg(a, 0), g.Arg(b, 0), false, false
 	}
-	g.emitLong(v, stem, x, y, sum)
+	g.emitLong(v, long, x, y, sum)
 	return true
 }
 
-func (g *generator) emitLong(v ir.Value, stem string, x, y half, sum ir.Value) {
+func (g *generator) emitLong(v ir.Value, long bySign, x, y half, sum ir.Value) {
 	if sum == ir.NoValue {
-		g.Emit(opPlain, x.mnemonic(stem), g.def(v), g.useHalf(x), g.useHalf(y))
+		g.emit(x.row(long), g.def(v), g.useHalf(x), g.useHalf(y))
 	} else {
-		g.Emit(opPlain, x.mnemonic(stem), g.def(v).TiedTo(1), g.Consume(sum), g.useHalf(x), g.useHalf(y))
+		g.emit(x.row(long), g.def(v).TiedTo(1), g.Consume(sum), g.useHalf(x), g.useHalf(y))
 	}
 }
 
@@ -109,18 +119,18 @@ func expandLongProduct(b *sdag.Builder, o sdag.Operation) ir.Value {
 }
 
 // selectLongProduct selects v, which is the product or else adds it to sum.
-func (g *generator) selectLongProduct(v ir.Value, stem string, product, sum ir.Value) {
+func (g *generator) selectLongProduct(v ir.Value, long bySign, product, sum ir.Value) {
 	x, y := g.lowHalf(g.Arg(product, 0)), g.lowHalf(g.Arg(product, 1))
 	if x.high != y.high {
 		x.source, y.source, x.high, y.high = g.Arg(product, 0), g.Arg(product, 1), false, false
 	}
 	x.signed = g.Node(product).Aux != 0
-	g.emitLong(v, stem, x, y, sum)
+	g.emitLong(v, long, x, y, sum)
 }
 
 // expandHalves computes on a vector of halves in float, which is wide enough to round only once.
 func expandHalves(b *sdag.Builder, o sdag.Operation) ir.Value {
-	if floatMnemonic(o.Op) == "" && o.Op != ir.OpMaskCmp || o.Op == ir.OpFNeg || o.Op == ir.OpFAbs {
+	if floatRow(o.Op) == 0 && o.Op != ir.OpMaskCmp || o.Op == ir.OpFNeg || o.Op == ir.OpFAbs {
 		return ir.NoValue
 	}
 	floats, halves := ir.Vector(4, ir.Float), ir.Vector(8, ir.Half)
@@ -154,16 +164,16 @@ func (g *generator) selectVectorCast(v ir.Value) {
 	switch op, x := g.Op(v), g.Arg(v, 0); op {
 	case ir.OpZExt, ir.OpSExt:
 		h, _ := g.halfOf(v)
-		g.Emit(opPlain, h.mnemonic("shll"), g.def(v), g.useHalf(h), number(0))
+		g.emit(h.row(shll), g.def(v), g.useHalf(h), number(0))
 	case ir.OpFPExt:
 		h := g.lowHalf(x)
-		g.emit(either(h.high, "fcvtl2", "fcvtl"), g.def(v), g.useHalf(h))
+		g.emit(either(h.high, isa.FCVTL2, isa.FCVTL), g.def(v), g.useHalf(h))
 	case ir.OpFPTrunc:
-		g.emit("fcvtn", as(g.Def(v), arrangement(g.Type(v).Bits(), 64)), g.use(x))
+		g.emit(isa.FCVTN, as(g.Def(v), isa.Vector(g.Type(v).Bits(), 64)), g.use(x))
 	case ir.OpSIToFP, ir.OpUIToFP:
-		g.selectDirect(v, either(op == ir.OpSIToFP, "scvtf", "ucvtf"))
+		g.selectDirect(v, either(op == ir.OpSIToFP, isa.SCVTF, isa.UCVTF))
 	default:
-		g.selectDirect(v, either(op == ir.OpFPToSI || op == ir.OpFPToSISat, "fcvtzs", "fcvtzu"))
+		g.selectDirect(v, either(op == ir.OpFPToSI || op == ir.OpFPToSISat, isa.FCVTZS, isa.FCVTZU))
 	}
 }
 
@@ -180,36 +190,36 @@ func (g *generator) selectNarrow(v ir.Value) {
 	}
 	x, lowShift := shifted(low)
 	y, highShift := shifted(high)
-	halfView, whole := arrangement(width, 64), viewOf(g.Type(v))
+	halfShape, whole := isa.Vector(width, 64), shapeFor(g.Type(v))
 	switch {
 	case g.IsUndefined(high) && lowShift == 0:
-		g.emit("xtn", as(g.Def(v), halfView), g.use(x))
+		g.emit(isa.XTN, as(g.Def(v), halfShape), g.use(x))
 	case g.IsUndefined(high):
-		g.emit("shrn", as(g.Def(v), halfView), g.use(x), number(lowShift))
+		g.emit(isa.SHRN, as(g.Def(v), halfShape), g.use(x), number(lowShift))
 	case lowShift == width && highShift == width:
-		g.emit("uzp2", g.def(v), as(g.Use(x), whole), as(g.Use(y), whole))
+		g.emit(isa.UZP2, g.def(v), as(g.Use(x), whole), as(g.Use(y), whole))
 	case lowShift > 0 && highShift > 0:
-		first := g.compute("shrn", as(g.temp(bytesVector), halfView), g.use(x), number(lowShift))
-		g.update("shrn2", g.def(v), first, g.use(y), number(highShift))
+		first := g.compute(isa.SHRN, as(g.temp(bytesVector), halfShape), g.use(x), number(lowShift))
+		g.update(isa.SHRN2, g.def(v), first, g.use(y), number(highShift))
 	default:
-		g.emit("uzp1", g.def(v), as(g.Use(low), whole), as(g.Use(high), whole))
+		g.emit(isa.UZP1, g.def(v), as(g.Use(low), whole), as(g.Use(high), whole))
 	}
 }
 
 func (g *generator) selectSaturatingNarrow(v ir.Value) {
-	mnemonic := either(g.Op(v) == ir.OpNarrowSatS, "sqxtn", "sqxtun")
-	low := g.compute(mnemonic, as(g.temp(bytesVector), arrangement(g.Type(v).Bits(), 64)), g.use(g.Arg(v, 0)))
+	row := either(g.Op(v) == ir.OpNarrowSatS, isa.SQXTN, isa.SQXTUN)
+	low := g.compute(row, as(g.temp(bytesVector), isa.Vector(g.Type(v).Bits(), 64)), g.use(g.Arg(v, 0)))
 	if high := g.Arg(v, 1); g.IsUndefined(high) {
 		g.Alias(v, low.VReg())
 	} else {
-		g.Emit(opPlain, join(mnemonic, "2"), g.def(v).TiedTo(1), as(low, hidden), g.use(high))
+		g.update(upper(row, true), g.def(v), low, g.use(high))
 	}
 }
 
 // addPairs computes v by adding neighbouring unsigned lanes of the given width, until they are as wide as its own.
 func (g *generator) addPairs(v ir.Value, lanes mir.Operand, width int) {
 	for t := g.Type(v); width < t.Bits(); width *= 2 {
-		lanes = g.compute("uaddlp", as(g.temp(t), arrangement(2*width, 128)), lanes)
+		lanes = g.compute(isa.UADDLP, as(g.temp(t), isa.Vector(2*width, 128)), lanes)
 	}
 	g.Alias(v, lanes.VReg())
 }
