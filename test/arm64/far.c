@@ -7,7 +7,7 @@
 volatile int sink;
 
 // CHECK-LABEL: beyondBitBranch:
-// CHECK:       tb{{n?}}z w0, #2, .+8
+// CHECK:       tb{{n?}}z w0, #2, .Ltmp
 // CHECK-NEXT:  b .LBB
 KEEP int beyondBitBranch(int x) {
   do {
@@ -17,7 +17,7 @@ KEEP int beyondBitBranch(int x) {
 }
 
 // CHECK-LABEL: beyondBranch:
-// CHECK:       b.{{..}} .+8
+// CHECK:       b.{{..}} .Ltmp
 KEEP int beyondBranch(int x) {
   do asm volatile("b 1f\n .space 1100000\n 1:");
   while ((x *= 3) < 100);

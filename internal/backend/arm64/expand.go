@@ -43,7 +43,7 @@ func (e *expander) expand(in *mir.Instr, o []mir.Operand) {
 	case mir.Label, mir.Unwind:
 		e.Append(*in)
 	case mir.Copy:
-		e.copy(o[0].Phys, o[1].Phys, mir.Class(in.Aux))
+		e.copy(in, o)
 	case opTested:
 		e.emit(mc.Opcode(in.Aux), e.test(o)...)
 	case opLoad, opStore:
@@ -129,10 +129,12 @@ func (e *expander) call(in *mir.Instr, row mc.Opcode, operands ...mir.Operand) {
 	call.Flags, call.Clobbers = in.Flags, in.Clobbers
 }
 
-func (e *expander) copy(to, from mir.PReg, class mir.Class) {
-	if to != from {
+func (e *expander) copy(in *mir.Instr, o []mir.Operand) {
+	if class := mir.Class(in.Aux); o[0].Phys != o[1].Phys {
 		shape := [...]isa.Shape{classGeneral: isa.RegX, classFloat: isa.RegD, classVector: isa.Vec16B}[min(class, classVector)]
-		e.emit(either(class == classFloat, isa.FMOV, isa.MOV), as(into(to), shape), physical(from, shape))
+		in.Op, in.Aux = opcodeOf(either(class == classFloat, isa.FMOV, isa.MOV)), 0
+		o[0], o[1] = as(o[0], shape).With(mir.Defined), as(o[1], shape)
+		e.Append(*in)
 	}
 }
 

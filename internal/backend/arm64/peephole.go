@@ -122,7 +122,7 @@ func (p *peephole) shareFlags(first, test, reader *mir.Instr) bool {
 		return false
 	}
 	x, y, own := p.Operands(first), p.Operands(test), p.Operands(reader)
-	if x[0].Kind != mir.KindReg || shapeOf(x[0]) > isa.RegX {
+	if x[0].Kind != mir.KindReg || x[2].Kind > mir.KindImm || shapeOf(x[0]) > isa.RegX {
 		return false
 	}
 	isInput := func(o mir.Operand, i int) bool {

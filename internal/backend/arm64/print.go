@@ -15,34 +15,35 @@ import (
 // lower fills in g.lowered from a real instruction, with every symbol as symbolOf says.
 func (g *generator) lower(in *mir.Instr, symbolOf func(mir.Operand) mc.Expr) *mc.Inst {
 	out, n := &g.lowered, 0
-	var address *mc.Operand // that waits for its offset
-	for _, o := range g.Code.Operands(in) {
-		d := detailOf(o)
-		next := mc.Operand{Kind: mc.Immediate, Detail: uint32(d)}
-		switch o.Kind {
-		case mir.KindReg, mir.KindPhys:
-			if d.Shape() == isa.Hidden {
-				continue
-			}
-			next.Kind, next.Reg = mc.Register, mc.Reg(o.Phys)
-		case mir.KindImm:
-			next.Offset = o.Imm
+	operands := g.Code.Operands(in)
+	for i := 0; i < len(operands); i++ {
+		o, to := &operands[i], &out.Operands[min(n, len(out.Operands)-1)]
+		switch shape := isa.Shape(o.Imm); {
+		case o.Kind == mir.KindImm:
+			*to = mc.Operand{Kind: mc.Immediate, Expr: mc.Expr{Offset: o.Imm}, Detail: uint32(detailOf(*o))}
+		case o.Kind > mir.KindImm:
+			*to = mc.Operand{Kind: mc.Immediate, Expr: symbolOf(*o), Detail: uint32(isa.Number)}
+			to.Variant = mc.Variant(o.Phys)
+		case shape == isa.Hidden:
+			continue
+		case !shape.IsAddress():
+			*to = mc.Operand{Kind: mc.Register, Reg: mc.Reg(o.Phys), Detail: uint32(o.Imm)}
 		default:
-			next.Expr = symbolOf(o)
-			next.Variant = mc.Variant(o.Phys)
-		}
-		switch {
-		case address != nil:
-			if address.Expr, address.Index = next.Expr, next.Reg; next.Kind == mc.Register {
-				address.Detail |= uint32(d) &^ 0xff
+			*to = mc.Operand{Kind: mc.Memory, Reg: mc.Reg(o.Phys), Detail: uint32(shape)}
+			if i++; i == len(operands) {
+				break
 			}
-		case d.Shape().IsAddress():
-			next.Kind, address = mc.Memory, &out.Operands[n]
-			fallthrough
-		default:
-			out.Operands[n] = next
-			n++
+			switch offset := &operands[i]; offset.Kind {
+			case mir.KindImm:
+				to.Offset = offset.Imm
+			case mir.KindReg, mir.KindPhys: // perhaps hidden, which leaves no trace
+				to.Index, to.Detail = mc.Reg(offset.Phys), to.Detail|uint32(offset.Imm)&^0xff
+			default:
+				to.Expr = symbolOf(*offset)
+				to.Variant = mc.Variant(offset.Phys)
+			}
 		}
+		n++
 	}
 	out.Op, out.Count = rowOf(in), uint8(n)
 	return out
@@ -70,6 +71,9 @@ func (p *printer) announceExtensions() {
 	g, needed, version := p.gen, p.gen.used, 0
 	if len(g.assembly.Statements) > 0 {
 		needed = g.features
+	}
+	if needed&^v8a == 0 {
+		return
 	}
 	for _, e := range extensions {
 		if needed&e.feature != 0 && (!g.darwin || e.assembly == "" && g.used&e.feature != 0) {

@@ -34,7 +34,9 @@ func (s sampler) number() int64 {
 		pick[int64](s, 1, -1)<<s.IntN(34)-s.Int64N(2)*4)
 }
 
-func (s sampler) general() mc.Reg { return pick(s, SP, ZR, mc.Reg(s.IntN(31)), mc.Reg(s.IntN(31)), mc.Reg(s.IntN(31))) }
+func (s sampler) general() mc.Reg {
+	return pick(s, SP, ZR, mc.Reg(s.IntN(31)), mc.Reg(s.IntN(31)), mc.Reg(s.IntN(31)))
+}
 
 func (s sampler) modified(shape Shape) uint32 {
 	m := pick(s, Unmodified, Unmodified, ByLSL, Modifier(1+s.IntN(int(ByMSL))))
