@@ -7,6 +7,7 @@ require (
 	github.com/sergi/go-diff v1.4.0
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.0.9
+	golang.org/x/arch v0.34.0
 	golang.org/x/sync v0.17.0
 	golang.org/x/sys v0.47.0
 	golang.org/x/term v0.45.0

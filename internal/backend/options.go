@@ -2,6 +2,7 @@ package backend
 
 import (
 	"github.com/gollc/gollc/internal/backend/asm"
+	"github.com/gollc/gollc/internal/backend/emit"
 	"github.com/gollc/gollc/internal/ir"
 )
 
@@ -16,6 +17,7 @@ type Options struct {
 	FramePointer     string // all, non-leaf or none, for functions without a "frame-pointer"
 	FPContract       string // fast, on or off; "" is the target's default
 	NoSignedZeros    bool
+	CodeModel        emit.CodeModel // the small one leaves the choice to the module
 	FunctionSections bool
 	DataSections     bool
 	IntelSyntax      bool
@@ -34,6 +36,14 @@ func (o *Options) Assembly() asm.Options {
 	return asm.Options{
 		Static: o.Static, Shared: o.Shared, FunctionSections: o.FunctionSections, DataSections: o.DataSections,
 		IntelSyntax: o.IntelSyntax, Terse: o.Terse,
+	}
+}
+
+// Emit returns the options that package emit acts on.
+func (o *Options) Emit() emit.Options {
+	return emit.Options{
+		Static: o.Static, Shared: o.Shared, CodeModel: o.CodeModel, FunctionSections: o.FunctionSections,
+		DataSections: o.DataSections, IntelSyntax: o.IntelSyntax, Terse: o.Terse,
 	}
 }
 

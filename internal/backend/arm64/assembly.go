@@ -1,6 +1,7 @@
 package arm64
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,31 +10,29 @@ import (
 
 	"github.com/gollc/gollc/internal/backend"
 	"github.com/gollc/gollc/internal/backend/arm64/isa"
-	"github.com/gollc/gollc/internal/backend/inlineasm"
+	"github.com/gollc/gollc/internal/backend/emit"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/mc"
 )
 
-// registerNamed reads the name of a general register, or of sp.
+// registerNamed reads the name of a register that may hold an operand, or of sp. As in LLVM, rN is xN,
+// and zN holds vN.
 func registerNamed(name string) (mir.PReg, bool) {
-	switch name {
-	case "sp", "wsp":
-		return sp, true
-	case "fp":
-		return fp, true
-	case "lr":
-		return lr, true
+	if rest, ok := strings.CutPrefix(name, "r"); ok {
+		name = "x" + rest
+	} else if rest, ok := strings.CutPrefix(name, "z"); ok {
+		name = "v" + rest
 	}
-	return numberedRegister(name, "xwr", lr)
+	r, _, ok := isa.RegisterNamed(name)
+	return mir.PReg(r), ok && r != isa.ZR
 }
 
-func numberedRegister(name, prefixes string, last mir.PReg) (mir.PReg, bool) {
-	if name == "" || !strings.Contains(prefixes, name[:1]) {
-		return 0, false
-	}
-	n, err := strconv.ParseUint(name[1:], 10, 8)
-	return mir.PReg(n), err == nil && mir.PReg(n) <= last
+// scratchNamed returns x16 or x17 if a constraint asks for it. They can hold nothing between
+// instructions, so such an operand gets another register, and moves just before and after the assembly.
+func scratchNamed(code string) (mir.PReg, bool) {
+	r, ok := registerNamed(strings.ToLower(strings.Trim(code, "{}")))
+	return r, ok && code[0] == '{' && (r == scratch || r == scratch2)
 }
 
 // AsmRegister knows r, w, x, y and the registers in braces.
@@ -48,12 +47,15 @@ func (g *generator) AsmRegister(code string, t ir.Type) (backend.AsmRegister, bo
 	case "x", "y":
 		return backend.AsmRegister{Class: either(code == "x", classLow16, classLow8)}, g.has(isa.FP)
 	}
-	name, braced := strings.CutPrefix(strings.TrimSuffix(code, "}"), "{")
-	if r, ok := registerNamed(name); ok && braced {
-		return backend.AsmRegister{Fixed: true, Stack: r == sp, Phys: r}, fitsGeneral
+	if _, ok := scratchNamed(code); ok && g.Op(g.Current()) != ir.OpCallBr {
+		return backend.AsmRegister{}, fitsGeneral
 	}
-	r, ok := numberedRegister(name, "vqdshb", 31)
-	vector.Fixed, vector.Phys = true, v0+r
+	name, braced := strings.CutPrefix(strings.TrimSuffix(code, "}"), "{")
+	r, ok := registerNamed(name)
+	if !isVectorReg(r) {
+		return backend.AsmRegister{Fixed: true, Stack: r == sp, Phys: r}, ok && braced && fitsGeneral
+	}
+	vector.Fixed, vector.Phys = true, r
 	return vector, ok && braced
 }
 
@@ -91,59 +93,63 @@ func (g *generator) AsmClobber(name string) (mir.RegSet, bool) {
 	if r, ok := registerNamed(name); ok {
 		return mir.SetOf(r) &^ mir.SetOf(sp), true
 	}
-	if r, ok := numberedRegister(name, "vqdshbz", 31); ok {
-		return mir.SetOf(v0 + r), true
-	}
-	_, predicate := numberedRegister(name, "p", 15)
+	_, err := strconv.ParseUint(strings.TrimPrefix(name, "p"), 10, 4)
+	predicate := err == nil && name[0] == 'p'
 	// Front ends that were written for x86 add the last three to all assembly.
 	return 0, predicate || slices.Contains([]string{"nzcv", "ffr", "vg", "za", "zt0", "fpmr", "fpcr", "xzr", "wzr", "dirflag", "fpsr", "flags"}, name)
 }
 
-func (p *printer) inlineAsm(in *mir.Instr, operands []mir.Operand) {
-	statement := &p.gen.assembly.Statements[in.Aux]
-	context := inlineasm.Context{
-		NumOperands: len(statement.Operands), Comment: p.Comment, PrivatePrefix: p.PrivatePrefix, UID: p.UID(),
+// inlineAsm adds inline assembly, with the moves through x16 and x17 and the instructions that read its flags.
+func (e *expander) inlineAsm(in *mir.Instr, operands []mir.Operand) {
+	described := e.gen.assembly.Statements[in.Aux].Operands
+	for i, o := range operands[:len(described)] {
+		if r, ok := scratchNamed(described[i].Code); ok && o.IsUse() {
+			e.add(r, o.Phys, 0)
+		} else if described[i].Place == backend.AsmLabel {
+			e.Operands(in)[i] = e.target(e.Blocks[e.block].Succs[o.Imm].Block)
+		}
+	}
+	e.Append(*in)
+	for i, o := range operands[:len(described)] {
+		if r, ok := scratchNamed(described[i].Code); ok && o.IsDef() {
+			e.add(o.Phys, r, 0)
+		} else if described[i].Place == backend.AsmFlag {
+			e.emit(isa.CSET, as(o, isa.RegW), keyword(isa.Condition, described[i].Condition))
+		}
+	}
+}
+
+// statement describes inline assembly to package emit.
+func (p *printer) statement(in *mir.Instr) *emit.Statement {
+	selected, operands := &p.gen.assembly.Statements[in.Aux], p.gen.Code.Operands(in)
+	return &emit.Statement{
+		InlineAsm: selected.InlineAsm, Origin: in.Origin, NumOperands: len(selected.Operands), CPU: &isa.Reader{Features: p.gen.features},
 		Operand: func(out []byte, i int, modifier string) ([]byte, error) {
-			p.Buf = out
-			err := p.asmOperand(&statement.Operands[i], operands[i], modifier)
-			return p.Buf, err
+			return p.appendOperand(out, &selected.Operands[i], operands[i], modifier)
 		},
 	}
-	p.Byte('\t').Str(p.Comment).Str("APP\n\t")
-	out, err := inlineasm.Expand(p.Buf, statement.Template, &context)
-	if err != nil {
-		panic(p.Func.DAG.Errorf(in.Origin, "%v", err))
-	}
-	p.Buf = out
-	p.Str("\n\t").Str(p.Comment).Str("NO_APP").End()
 }
 
-func (p *printer) asmOperand(described *backend.AsmOperand, o mir.Operand, modifier string) error {
+func (p *printer) appendOperand(out []byte, described *backend.AsmOperand, o mir.Operand, modifier string) ([]byte, error) {
+	r, general := mc.Reg(o.Phys), either(modifier == "w", isa.RegW, isa.RegX)
+	if named, ok := scratchNamed(described.Code); ok {
+		r = mc.Reg(named)
+	}
 	switch {
-	case described.Place == backend.AsmLabel:
-		p.Label(p.Succ(int(o.Imm)))
 	case described.Place == backend.AsmInMemory, modifier == "a" && o.Kind == mir.KindReg:
-		p.Byte('[')
-		p.register(o.Phys, isa.RegX)
-		p.Byte(']')
+		return append(isa.AppendRegister(append(out, '['), r, isa.RegX), ']'), nil
 	case described.Place == backend.AsmFlag:
-		return errors.New("inline assembly refers to a flag output, which has no register until it ends")
-	case o.Kind == mir.KindLeaf:
-		p.Address(o, "")
+		return out, errors.New("inline assembly refers to a flag output, which has no register until it ends")
+	case o.Kind == mir.KindLeaf, o.Kind == mir.KindBlock:
+		return p.Scope.AppendExpr(out, p.Expr(o)), nil
 	case o.Kind == mir.KindImm && o.Imm == 0 && (modifier == "w" || modifier == "x" || described.Code == "z"):
-		p.register(zr, either(modifier == "w", isa.RegW, isa.RegX))
+		return isa.AppendRegister(out, isa.ZR, general), nil
 	case o.Kind == mir.KindImm:
-		p.Int(either(modifier == "n", -o.Imm, o.Imm))
+		return mc.AppendInt(out, either(modifier == "n", -o.Imm, o.Imm)), nil
 	case !isVectorReg(o.Phys) && (modifier == "" || modifier == "x" || modifier == "w"):
-		p.register(o.Phys, either(modifier == "w", isa.RegW, isa.RegX))
+		return isa.AppendRegister(out, r, general), nil
 	case isVectorReg(o.Phys) && len(modifier) <= 1 && strings.Contains("bhsdqz", modifier):
-		p.Str(either(modifier == "", "v", modifier)).Uint(uint64(o.Phys - v0))
-	default:
-		return fmt.Errorf("the modifier %q does not suit this operand of inline assembly", modifier)
+		return mc.AppendInt(append(out, cmp.Or(modifier, "v")...), int64(r-isa.V0)), nil
 	}
-	return nil
-}
-
-func (p *printer) register(r mir.PReg, shape isa.Shape) {
-	p.Buf = isa.AppendRegister(p.Buf, mc.Reg(r), shape)
+	return out, fmt.Errorf("the modifier %q does not suit this operand of inline assembly", modifier)
 }

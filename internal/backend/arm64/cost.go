@@ -1,7 +1,6 @@
 package arm64
 
 import (
-	"github.com/gollc/gollc/internal/backend"
 	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/opt/cost"
@@ -9,7 +8,7 @@ import (
 
 // Costs returns a worker's reader of cost models.
 func (t *target) Costs() cost.Reader {
-	features := backend.FeatureReader{Table: Features(), Options: t.options, DefaultCPU: "generic"}
+	features := t.newFeatureReader()
 	return func(attrs *ir.FuncAttrs) cost.Model {
 		m := cost.Model{Registers: 28, VectorRegisters: 32, Interleave: 2, Unroll: 150}
 		if set := isa.Features(features.Of(attrs)); set&isa.NEON != 0 && set&strictAlign == 0 && !attrs.Has(ir.AttrNoImplicitFloat) {

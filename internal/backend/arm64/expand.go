@@ -3,7 +3,6 @@ package arm64
 import (
 	"slices"
 
-	"github.com/gollc/gollc/internal/backend"
 	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
@@ -58,8 +57,13 @@ func (e *expander) expand(in *mir.Instr, o []mir.Operand) {
 		e.integer(scratch, uint64(o[1].Imm))
 		e.emit(isa.FMOV, o[0], physical(scratch, either(shapeOf(o[0]) == isa.RegD, isa.RegX, isa.RegW)))
 	case opPoolLoad:
-		e.emit(isa.ADRP, into(scratch), part(o[1], mc.Page))
-		e.emit(isa.LDR, o[0], through(scratch), part(o[1], mc.PageOffset))
+		if e.gen.isAbsolute() {
+			e.absolute(scratch, o[1])
+			e.emit(isa.LDR, o[0], through(scratch))
+		} else {
+			e.emit(isa.ADRP, into(scratch), part(o[1], mc.Page))
+			e.emit(isa.LDR, o[0], through(scratch), part(o[1], mc.PageOffset))
+		}
 	case opSymbol:
 		e.symbol(o[0].Phys, o[1])
 	case opThreadLocal:
@@ -108,12 +112,7 @@ func (e *expander) control(in *mir.Instr, o []mir.Operand) {
 	case opReturn:
 		e.call(in, isa.RET)
 	case opInlineAsm:
-		e.Append(*in)
-		for i, operand := range e.gen.assembly.Statements[in.Aux].Operands {
-			if operand.Place == backend.AsmFlag {
-				e.emit(isa.CSET, as(o[i], isa.RegW), keyword(isa.Condition, operand.Condition))
-			}
-		}
+		e.inlineAsm(in, o)
 	case mir.Unreachable:
 		// A label, or the return address of a call, must not fall outside the function, where Mach-O's
 		// linker and unwinder would take it for the next one's.
@@ -219,7 +218,12 @@ func (e *expander) symbol(r mir.PReg, symbol mir.Operand) {
 	local := symbol.Kind != mir.KindLeaf || g.module.IsLocalLeaf(&g.Func, symbol.Value())
 	var rest int64 // the offset that no relocation can carry
 	if symbol.Kind == mir.KindLeaf && g.Op(symbol.Value()) == ir.OpGlobal {
-		if global, offset := g.GlobalRef(symbol.Value()); !local || !g.holds(global, int64(offset)) {
+		if local && g.isAbsolute() {
+			e.absolute(r, symbol)
+			return
+		}
+		global, offset := g.GlobalRef(symbol.Value())
+		if local = g.isWithinReach(global); !local || !g.holds(global, int64(offset)) {
 			rest, symbol.Imm = int64(offset), -int64(offset)
 		}
 	}
@@ -230,6 +234,12 @@ func (e *expander) symbol(r mir.PReg, symbol mir.Operand) {
 		e.loadFromGOT(r, symbol)
 	}
 	e.add(r, r, rest)
+}
+
+func (e *expander) absolute(r mir.PReg, symbol mir.Operand) {
+	for i, bits := range [...]mc.Variant{mc.Bits0, mc.Bits16, mc.Bits32, mc.TopBits48} {
+		e.emit(either(i == 0, isa.MOVZ, isa.MOVK), into(r), part(symbol, bits))
+	}
 }
 
 func (e *expander) threadLocal(in *mir.Instr, r mir.PReg, symbol mir.Operand) {

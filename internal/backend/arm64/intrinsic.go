@@ -160,6 +160,7 @@ func (g *generator) selectRounding(v ir.Value, write bool) {
 func (g *generator) selectNamedRegister(v ir.Value, write bool) {
 	name := strings.ToLower(g.RegisterName(g.Arg(v, 0)))
 	r, general := registerNamed(name)
+	general = general && !isVectorReg(r)
 	if general && r != sp && !g.Code.Reserved.Has(r) && (r != fp && r != lr || write) {
 		g.Refuse("the register %s is not reserved; add -mattr=+reserve-%s", name, name)
 	}

@@ -30,7 +30,7 @@ func (g *generator) verify(f *mir.Func) {
 			if in.Op == mir.Label || in.Op == mir.Unwind || in.Op == opInlineAsm {
 				continue
 			}
-			if needs, ok := g.needs(&in); !ok || !g.has(needs) || needs&^v8a&^g.used != 0 {
+			if needs, ok := g.needs(&in); !ok || !g.has(needs) || needs&^isa.Base&^g.used != 0 {
 				panic("no form of " + describe(&in) + " suits its operands and the features in use")
 			}
 		}

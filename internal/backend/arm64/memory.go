@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/gollc/gollc/internal/backend/arm64/isa"
+	"github.com/gollc/gollc/internal/backend/emit"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/mc"
@@ -239,7 +240,7 @@ func (g *generator) pageAndOffset(base ir.Value, offset int64, a access) (page, 
 	global, own := g.GlobalRef(base)
 	offset += int64(own)
 	align := g.knownAlign(global)
-	if !g.module.IsLocal(global) || !g.holds(global, offset) || align.At(uint64(offset)) < ir.Align(a.shift()) {
+	if !g.isWithinReach(global) || !g.holds(global, offset) || align.At(uint64(offset)) < ir.Align(a.shift()) {
 		return page, low, false
 	}
 	// Offsets within the alignment cannot leave the page, so they share it.
@@ -252,6 +253,16 @@ func (g *generator) pageAndOffset(base ir.Value, offset int64, a access) (page, 
 }
 
 const pageSize = 4096
+
+// isWithinReach reports whether an adrp can find a global. In the large model the GOT leads to the rest.
+func (g *generator) isWithinReach(global *ir.Global) bool {
+	return g.module.IsLocal(global) && !g.module.IsFar(global)
+}
+
+// isAbsolute reports whether addresses are made from all their bits, as in large code that has a fixed place.
+func (g *generator) isAbsolute() bool {
+	return g.module.CodeModel == emit.LargeModel && g.module.Static
+}
 
 func (g *generator) knownAlign(global *ir.Global) ir.Align {
 	switch {

@@ -117,8 +117,7 @@ func (p *framer) call(in *mir.Instr, last bool) {
 
 // step tells the unwinder about a register.
 func (p *framer) step(kind mc.StepKind, r mir.PReg, offset int64) {
-	const dwarfV0 = 64
-	number := mc.DwarfReg(either(isVectorReg(r), r-v0+dwarfV0, r))
+	number := either(isVectorReg(r), mc.DwarfV0+mc.DwarfReg(r-v0), mc.DwarfReg(r))
 	p.AppendStep(mc.UnwindStep{Kind: kind, Reg: number, Offset: offset})
 }
 

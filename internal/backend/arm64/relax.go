@@ -1,9 +1,6 @@
 package arm64
 
 import (
-	"strconv"
-	"strings"
-
 	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
@@ -86,7 +83,8 @@ func (r *relaxer) measure() {
 			if in.Op >= firstRow {
 				at += isa.Size
 			} else if in.Op == opInlineAsm {
-				at += assemblySize(r.gen.assembly.Statements[in.Aux].Template, r.gen.hasMacros)
+				size, known := r.gen.printer.AssemblySize(r.Func, r.gen.printer.statement(in))
+				at += either(known, size, branchReach)
 			}
 		}
 	}
@@ -113,33 +111,3 @@ func (r *relaxer) hop(in mir.Instr) {
 	r.emit(isa.B, target)
 	r.AppendLabel(past)
 }
-
-// assemblySize returns a bound on the bytes that some assembly takes, or more than any conditional
-// branch spans if only the assembler could tell. If the module has macros, any name may be one.
-func assemblySize(text string, hasMacros bool) (size int64) {
-	for statement := range strings.FieldsFuncSeq(text, func(c rune) bool { return c == '\n' || c == ';' || c == '%' }) {
-		words := strings.Fields(strings.ToLower(statement))
-		for len(words) > 0 && strings.HasSuffix(words[0], ":") {
-			words = words[1:]
-		}
-		if len(words) == 0 || strings.HasPrefix(words[0], "//") || words[0][0] == '#' {
-			continue
-		}
-		mnemonic, _, _ := strings.Cut(words[0], ".") // as in b.ne
-		_, isInstruction := isa.Named(mnemonic)
-		switch name := words[0]; {
-		case isInstruction && !hasMacros && !strings.Contains(name, ":"):
-			size += isa.Size + either[int64](strings.Contains(statement, "="), 32, 0) // room for a literal
-		case hasWord(name, ".byte .hword .short .2byte .word .long .int .4byte .inst .quad .xword .dword .8byte"):
-			size += 8 * int64(1+strings.Count(statement, ","))
-		case hasWord(name, ".align .p2align .balign") && len(words) == 2:
-			n, err := strconv.ParseUint(words[1], 10, 4)
-			size += either[int64](err == nil, 1<<n, branchReach)
-		case !strings.HasPrefix(name, ".cfi_") && !hasWord(name, ".arch .arch_extension .globl .global .weak .hidden .type .size .loc"):
-			return branchReach
-		}
-	}
-	return size
-}
-
-func hasWord(word, words string) bool { return strings.Contains(" "+words+" ", " "+word+" ") }

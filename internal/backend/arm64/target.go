@@ -12,16 +12,15 @@
 package arm64
 
 import (
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/gollc/gollc/internal/backend"
 	"github.com/gollc/gollc/internal/backend/arm64/isa"
-	"github.com/gollc/gollc/internal/backend/asm"
+	"github.com/gollc/gollc/internal/backend/emit"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/mc"
+	"github.com/gollc/gollc/internal/mc/assemble"
 	"github.com/gollc/gollc/internal/sdag/combine"
 	"github.com/gollc/gollc/internal/triple"
 )
@@ -50,29 +49,45 @@ func (t *target) DataLayout(string) string {
 
 // Open begins a module.
 func (t *target) Open(m *ir.Module) (backend.Unit, error) {
-	module, err := asm.NewModule(m, t.triple, t.options.Assembly())
+	reader := t.newFeatureReader()
+	features := isa.Features(reader.Of(nil))
+	cpu := emit.CPU{Set: isa.Set{}, Assembler: func() assemble.CPU { return &isa.Reader{Features: features} }}
+	module, err := emit.NewModule(m, t.triple, t.options.Emit(), cpu)
 	if err != nil {
 		return nil, err
 	}
-	return &unit{module, t, moduleProtection(m)}, nil
+	return &unit{module, t, moduleProtection(m), features}, nil
+}
+
+func (t *target) newFeatureReader() backend.FeatureReader {
+	cpu := "generic"
+	if t.darwin {
+		cpu = either(t.triple.OS == triple.MacOS || t.triple.Simulator, "apple-m1", "apple-a7")
+	}
+	return backend.FeatureReader{Table: t.featureTable, Options: t.options, DefaultCPU: cpu}
 }
 
 type unit struct {
-	*asm.Module
+	*emit.Module
 	target     *target
 	protection protection
+	features   isa.Features // of module assembly
+}
+
+// Header appends what comes before the functions.
+func (u *unit) Header(out []byte, live []bool) []byte {
+	if len(u.IR.Asm) > 0 {
+		out = isa.AppendDirectives(out, u.features, !u.target.darwin)
+	}
+	return u.Module.Header(out, live)
 }
 
 // NewGenerator returns one worker's share of the target.
 func (u *unit) NewGenerator() backend.Generator {
 	g := &generator{target: u.target, module: u.Module, usualProtection: u.protection}
-	g.featureReader = backend.FeatureReader{Table: g.featureTable, Options: g.options, DefaultCPU: "generic"}
-	if g.darwin {
-		g.featureReader.DefaultCPU = either(g.triple.OS == triple.MacOS || g.triple.Simulator, "apple-m1", "apple-a7")
-	}
+	g.featureReader = g.newFeatureReader()
 	g.printer.gen, g.printer.Printer = g, u.NewPrinter(&g.printer)
 	g.latePasses = g.newLatePasses()
-	g.hasMacros = slices.ContainsFunc(u.IR.Asm, func(line string) bool { return strings.Contains(strings.ToLower(line), ".macro") })
 	return g
 }
 
@@ -80,13 +95,12 @@ type generator struct {
 	*target
 	*backend.Selector
 	combine.FMAForms
-	module          *asm.Module
+	module          *emit.Module
 	usualProtection protection
 	featureReader   backend.FeatureReader
 	assembly        backend.AsmSelector
 	printer         printer
 	latePasses      []backend.LatePass
-	hasMacros       bool // the module's assembly may define some
 
 	// Begin settles these for each function.
 	attrs          *ir.FuncAttrs

@@ -3,6 +3,7 @@ package isa
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 
 	"github.com/gollc/gollc/internal/mc"
 )
@@ -445,8 +446,8 @@ func (e *encoder) symbol(f field, o *mc.Operand) bool {
 	var ok bool
 	switch v := o.Variant; f.kind {
 	case addend:
-		high := v == mc.TPRelHigh12
-		e.fixup, ok = mc.Add12, high || v == mc.Direct || v == mc.PageOffset || v == mc.TPRelLow12 || v == mc.TLSDescPageOffset
+		high := v == mc.TPRelHigh12 || v == mc.DTPRelHigh12
+		e.fixup, ok = mc.Add12, high || isLow12(v) || v == mc.TLSDescPageOffset
 		if high || d.Modifier() == ByLSL && d.Number() == 12 {
 			e.put(1, 22, 1)
 			d = 0
@@ -454,9 +455,12 @@ func (e *encoder) symbol(f field, o *mc.Operand) bool {
 	case scaled:
 		e.fixup = mc.Access8 + mc.FixupKind(e.accessShift())
 		inTable := v == mc.GOTPageOffset || v == mc.GOTTPRelPageOffset || v == mc.TLSDescPageOffset || v == mc.TLVPPageOffset
-		ok = v == mc.Direct || v == mc.PageOffset || v == mc.TPRelLow12 || inTable && e.fixup == mc.Access64
+		ok = isLow12(v) || inTable && e.fixup == mc.Access64
 	case page:
 		e.fixup, ok = mc.Page21, v == mc.Page || v == mc.GOTPage || v == mc.GOTTPRelPage || v == mc.TLSDescPage || v == mc.TLVPPage
+	case halfword, oneHalfword:
+		i := slices.IndexFunc(halfwordVariants[:], func(variants []mc.Variant) bool { return slices.Contains(variants, v) })
+		e.fixup, ok = mc.MoveWide16, i >= 0 && e.put(int64(i), 21, e.log2Width()-4) && (v == mc.Direct || e.in.Op != MOVN)
 	case marker:
 		e.fixup, ok = mc.Marker, v == mc.TLSDescCall
 	case jump, call, branch, bitBranch, literal, nearAddress:
@@ -465,4 +469,16 @@ func (e *encoder) symbol(f field, o *mc.Operand) bool {
 	}
 	e.symbolic = o
 	return ok && d.Modifier() == Unmodified
+}
+
+func isLow12(v mc.Variant) bool {
+	return v == mc.Direct || v == mc.PageOffset || v == mc.TPRelLow12 || v == mc.TPRelOnly12 || v == mc.DTPRelLow12
+}
+
+// halfwordVariants lists the parts of an address that go in each halfword of a register.
+var halfwordVariants = [...][]mc.Variant{
+	{mc.Direct, mc.Bits0, mc.TopBits0, mc.TPRelBits0},
+	{mc.Bits16, mc.TopBits16, mc.TPRelBits16, mc.TPRelTopBits16},
+	{mc.Bits32, mc.TopBits32, mc.TPRelTopBits32},
+	{mc.TopBits48},
 }

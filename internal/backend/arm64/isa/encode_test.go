@@ -148,7 +148,7 @@ func assembleWithLLVM(t *testing.T, lines []string) []string {
 	for i := range results {
 		if results[i] == "" {
 			if len(encodings) == 0 {
-				t.Fatalf("llvm-mc stopped early: %s", &complaints)
+				t.Fatalf("llvm-mc stopped at %s: %s", lines[i], &complaints)
 			}
 			m := encodings[0]
 			results[i], encodings = m[4]+m[3]+m[2]+m[1], encodings[1:]
@@ -166,7 +166,7 @@ func TestEveryFormAgainstLLVM(t *testing.T) {
 	for i := range all {
 		lines[i] = text(&all[i])
 	}
-	agreed, wrong := [NumRows]bool{TLSDESCCALL: true}, 0
+	agreed, wrong := [NumRows]bool{INST: true, TLSDESCCALL: true}, 0
 	for i, want := range assembleWithLLVM(t, lines) {
 		in := &all[i]
 		switch got := fmt.Sprintf("%08x", encoded(in)); {

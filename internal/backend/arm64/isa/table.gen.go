@@ -7,6 +7,7 @@ import "github.com/gollc/gollc/internal/mc"
 // The rows, in alphabetical order.
 const (
 	_ mc.Opcode = iota
+	INST
 	TLSDESCCALL
 	ABS
 	ADC
@@ -780,6 +781,7 @@ const (
 	UXTH
 	UXTL
 	UXTL2
+	UXTW
 	UZP1
 	UZP2
 	WFE
@@ -800,4236 +802,4243 @@ const (
 
 var rows = [NumRows]row{
 	{},
-	{".tlsdesccall", 0, 1, Orders, 1, 0},
-	{"abs", 1, 10, 0, 1, 2},
-	{"adc", 11, 2, ReadsFlags, 1, 0},
-	{"adcs", 13, 2, ReadsFlags | SetsFlags, 1, 0},
-	{"add", 15, 17, 0, 1, 2},
-	{"addg", 32, 1, 0, 1, 0},
-	{"addhn", 33, 3, 0, 0, 2},
-	{"addhn2", 36, 3, 0, 0, 2},
-	{"addp", 39, 8, 0, 0, 2},
-	{"adds", 47, 9, SetsFlags, 1, 0},
-	{"addv", 56, 5, 0, 0, 5},
-	{"adr", 61, 1, 0, 1, 0},
-	{"adrp", 62, 1, 0, 1, 0},
-	{"aesd", 63, 1, 0, 0, 2},
-	{"aese", 64, 1, 0, 0, 2},
-	{"aesimc", 65, 1, 0, 0, 2},
-	{"aesmc", 66, 1, 0, 0, 2},
-	{"and", 67, 6, 0, 1, 2},
-	{"ands", 73, 4, SetsFlags, 1, 0},
-	{"asr", 77, 4, 0, 1, 0},
-	{"asrv", 81, 2, 0, 1, 0},
-	{"at", 83, 1, Orders, 1, 0},
-	{"autda", 84, 1, 0, 5, 0},
-	{"autdb", 85, 1, 0, 5, 0},
-	{"autdza", 86, 1, 0, 5, 0},
-	{"autdzb", 87, 1, 0, 5, 0},
-	{"autia", 88, 1, 0, 5, 0},
-	{"autia1716", 89, 1, Orders, 5, 0},
-	{"autiasp", 90, 1, Orders, 5, 0},
-	{"autiaz", 91, 1, Orders, 5, 0},
-	{"autib", 92, 1, 0, 5, 0},
-	{"autib1716", 93, 1, Orders, 5, 0},
-	{"autibsp", 94, 1, Orders, 5, 0},
-	{"autibz", 95, 1, Orders, 5, 0},
-	{"autiza", 96, 1, 0, 5, 0},
-	{"autizb", 97, 1, 0, 5, 0},
-	{"axflag", 98, 1, ReadsFlags | SetsFlags, 1, 0},
-	{"b", 99, 1, Branches, 1, 0},
-	{"b.cond", 100, 1, Branches | ReadsFlags, 1, 0},
-	{"bcax", 101, 1, 0, 0, 2},
-	{"bfc", 102, 2, 0, 1, 0},
-	{"bfcvt", 104, 1, 0, 0, 3},
-	{"bfcvtn", 105, 1, 0, 0, 4},
-	{"bfcvtn2", 106, 1, 0, 0, 4},
-	{"bfdot", 107, 4, 0, 0, 4},
-	{"bfi", 111, 2, 0, 1, 0},
-	{"bfm", 113, 2, 0, 1, 0},
-	{"bfmlalb", 115, 2, 0, 0, 4},
-	{"bfmlalt", 117, 2, 0, 0, 4},
-	{"bfmmla", 119, 1, 0, 0, 5},
-	{"bfxil", 120, 2, 0, 1, 0},
-	{"bic", 122, 10, 0, 1, 2},
-	{"bics", 132, 4, SetsFlags, 1, 0},
-	{"bif", 136, 2, 0, 0, 2},
-	{"bit", 138, 2, 0, 0, 2},
-	{"bl", 140, 1, Branches | Orders, 1, 0},
-	{"blr", 141, 1, Branches | Orders, 1, 0},
-	{"blraa", 142, 1, Branches | Orders, 1, 0},
-	{"blraaz", 143, 1, Branches | Orders, 1, 0},
-	{"blrab", 144, 1, Branches | Orders, 1, 0},
-	{"blrabz", 145, 1, Branches | Orders, 1, 0},
-	{"br", 146, 1, Branches, 1, 0},
-	{"braa", 147, 1, Branches, 1, 0},
-	{"braaz", 148, 1, Branches, 1, 0},
-	{"brab", 149, 1, Branches, 1, 0},
-	{"brabz", 150, 1, Branches, 1, 0},
-	{"brk", 151, 1, Orders, 1, 0},
-	{"bsl", 152, 2, 0, 0, 2},
-	{"bti", 154, 2, Orders, 1, 0},
-	{"cas", 156, 2, Loads | Orders | Stores, 8, 0},
-	{"casa", 158, 2, Loads | Orders | Stores, 8, 0},
-	{"casab", 160, 1, Loads | Orders | Stores, 8, 0},
-	{"casah", 161, 1, Loads | Orders | Stores, 8, 0},
-	{"casal", 162, 2, Loads | Orders | Stores, 8, 0},
-	{"casalb", 164, 1, Loads | Orders | Stores, 8, 0},
-	{"casalh", 165, 1, Loads | Orders | Stores, 8, 0},
-	{"casb", 166, 1, Loads | Orders | Stores, 8, 0},
-	{"cash", 167, 1, Loads | Orders | Stores, 8, 0},
-	{"casl", 168, 2, Loads | Orders | Stores, 8, 0},
-	{"caslb", 170, 1, Loads | Orders | Stores, 8, 0},
-	{"caslh", 171, 1, Loads | Orders | Stores, 8, 0},
-	{"casp", 172, 2, Loads | Orders | Stores, 8, 0},
-	{"caspa", 174, 2, Loads | Orders | Stores, 8, 0},
-	{"caspal", 176, 2, Loads | Orders | Stores, 8, 0},
-	{"caspl", 178, 2, Loads | Orders | Stores, 8, 0},
-	{"cbnz", 180, 2, Branches, 1, 0},
-	{"cbz", 182, 2, Branches, 1, 0},
-	{"ccmn", 184, 4, ReadsFlags | SetsFlags, 1, 0},
-	{"ccmp", 188, 4, ReadsFlags | SetsFlags, 1, 0},
-	{"cfinv", 192, 1, ReadsFlags | SetsFlags, 1, 0},
-	{"cinc", 193, 2, ReadsFlags, 1, 0},
-	{"cinv", 195, 2, ReadsFlags, 1, 0},
-	{"clrbhb", 197, 1, Orders, 1, 0},
-	{"clrex", 198, 2, Orders, 1, 0},
-	{"cls", 200, 8, 0, 1, 2},
-	{"clz", 208, 8, 0, 1, 2},
-	{"cmeq", 216, 16, 0, 0, 2},
-	{"cmge", 232, 16, 0, 0, 2},
-	{"cmgt", 248, 16, 0, 0, 2},
-	{"cmhi", 264, 8, 0, 0, 2},
-	{"cmhs", 272, 8, 0, 0, 2},
-	{"cmle", 280, 16, 0, 0, 2},
-	{"cmlo", 296, 8, 0, 0, 2},
-	{"cmls", 304, 8, 0, 0, 2},
-	{"cmlt", 312, 16, 0, 0, 2},
-	{"cmn", 328, 9, SetsFlags, 1, 0},
-	{"cmp", 337, 9, SetsFlags, 1, 0},
-	{"cmpp", 346, 1, SetsFlags, 1, 0},
-	{"cmtst", 347, 8, 0, 0, 2},
-	{"cneg", 355, 2, ReadsFlags, 1, 0},
-	{"cnt", 357, 4, 0, 1, 2},
-	{"crc32b", 361, 1, 0, 2, 0},
-	{"crc32cb", 362, 1, 0, 2, 0},
-	{"crc32ch", 363, 1, 0, 2, 0},
-	{"crc32cw", 364, 1, 0, 2, 0},
-	{"crc32cx", 365, 1, 0, 2, 0},
-	{"crc32h", 366, 1, 0, 2, 0},
-	{"crc32w", 367, 1, 0, 2, 0},
-	{"crc32x", 368, 1, 0, 2, 0},
-	{"csdb", 369, 1, Orders, 1, 0},
-	{"csel", 370, 2, ReadsFlags, 1, 0},
-	{"cset", 372, 2, ReadsFlags, 1, 0},
-	{"csetm", 374, 2, ReadsFlags, 1, 0},
-	{"csinc", 376, 2, ReadsFlags, 1, 0},
-	{"csinv", 378, 2, ReadsFlags, 1, 0},
-	{"csneg", 380, 2, ReadsFlags, 1, 0},
-	{"ctz", 382, 2, 0, 1, 0},
-	{"dc", 384, 1, Orders | Stores, 1, 0},
-	{"dcps1", 385, 2, Orders, 1, 0},
-	{"dcps2", 387, 2, Orders, 1, 0},
-	{"dcps3", 389, 2, Orders, 1, 0},
-	{"dgh", 391, 1, Orders, 1, 0},
-	{"dmb", 392, 2, Orders, 1, 0},
-	{"drps", 394, 1, Branches | Orders, 1, 0},
-	{"dsb", 395, 2, Orders, 1, 0},
-	{"dup", 397, 18, 0, 0, 3},
-	{"eon", 415, 4, 0, 1, 0},
-	{"eor", 419, 6, 0, 1, 2},
-	{"eor3", 425, 1, 0, 0, 2},
-	{"eret", 426, 1, Branches | Orders, 1, 0},
-	{"eretaa", 427, 1, Branches | Orders, 1, 0},
-	{"eretab", 428, 1, Branches | Orders, 1, 0},
-	{"esb", 429, 1, Orders, 1, 0},
-	{"ext", 430, 2, 0, 0, 2},
-	{"extr", 432, 2, 0, 1, 0},
-	{"fabd", 434, 8, 0, 0, 2},
-	{"fabs", 442, 8, 0, 0, 2},
-	{"facge", 450, 8, 0, 0, 2},
-	{"facgt", 458, 8, 0, 0, 2},
-	{"facle", 466, 7, 0, 0, 2},
-	{"faclt", 473, 7, 0, 0, 2},
-	{"fadd", 480, 8, 0, 0, 2},
-	{"faddp", 488, 8, 0, 0, 2},
-	{"fcadd", 496, 5, 0, 0, 2},
-	{"fccmp", 501, 3, ReadsFlags | SetsFlags, 0, 2},
-	{"fccmpe", 504, 3, ReadsFlags | SetsFlags, 0, 2},
-	{"fcmeq", 507, 16, 0, 0, 2},
-	{"fcmge", 523, 16, 0, 0, 2},
-	{"fcmgt", 539, 16, 0, 0, 2},
-	{"fcmla", 555, 8, 0, 0, 4},
-	{"fcmle", 563, 15, 0, 0, 2},
-	{"fcmlt", 578, 15, 0, 0, 2},
-	{"fcmp", 593, 6, SetsFlags, 0, 2},
-	{"fcmpe", 599, 6, SetsFlags, 0, 2},
-	{"fcsel", 605, 3, ReadsFlags, 0, 2},
-	{"fcvt", 608, 6, 0, 0, 3},
-	{"fcvtas", 614, 14, 0, 0, 4},
-	{"fcvtau", 628, 14, 0, 0, 4},
-	{"fcvtl", 642, 2, 0, 0, 4},
-	{"fcvtl2", 644, 2, 0, 0, 4},
-	{"fcvtms", 646, 14, 0, 0, 4},
-	{"fcvtmu", 660, 14, 0, 0, 4},
-	{"fcvtn", 674, 2, 0, 0, 4},
-	{"fcvtn2", 676, 2, 0, 0, 4},
-	{"fcvtns", 678, 14, 0, 0, 4},
-	{"fcvtnu", 692, 14, 0, 0, 4},
-	{"fcvtps", 706, 14, 0, 0, 4},
-	{"fcvtpu", 720, 14, 0, 0, 4},
-	{"fcvtxn", 734, 2, 0, 0, 3},
-	{"fcvtxn2", 736, 1, 0, 0, 3},
-	{"fcvtzs", 737, 28, 0, 0, 4},
-	{"fcvtzu", 765, 28, 0, 0, 4},
-	{"fdiv", 793, 8, 0, 0, 12},
-	{"fjcvtzs", 801, 1, SetsFlags, 0, 4},
-	{"fmadd", 802, 3, 0, 0, 4},
-	{"fmax", 805, 8, 0, 0, 2},
-	{"fmaxnm", 813, 8, 0, 0, 2},
-	{"fmaxnmp", 821, 8, 0, 0, 2},
-	{"fmaxnmv", 829, 3, 0, 0, 5},
-	{"fmaxp", 832, 8, 0, 0, 2},
-	{"fmaxv", 840, 3, 0, 0, 5},
-	{"fmin", 843, 8, 0, 0, 2},
-	{"fminnm", 851, 8, 0, 0, 2},
-	{"fminnmp", 859, 8, 0, 0, 2},
-	{"fminnmv", 867, 3, 0, 0, 5},
-	{"fminp", 870, 8, 0, 0, 2},
-	{"fminv", 878, 3, 0, 0, 5},
-	{"fmla", 881, 13, 0, 0, 4},
-	{"fmlal", 894, 4, 0, 0, 4},
-	{"fmlal2", 898, 4, 0, 0, 4},
-	{"fmls", 902, 13, 0, 0, 4},
-	{"fmlsl", 915, 4, 0, 0, 4},
-	{"fmlsl2", 919, 4, 0, 0, 4},
-	{"fmov", 923, 21, 0, 0, 3},
-	{"fmsub", 944, 3, 0, 0, 4},
-	{"fmul", 947, 16, 0, 0, 3},
-	{"fmulx", 963, 16, 0, 0, 3},
-	{"fneg", 979, 8, 0, 0, 2},
-	{"fnmadd", 987, 3, 0, 0, 4},
-	{"fnmsub", 990, 3, 0, 0, 4},
-	{"fnmul", 993, 3, 0, 0, 3},
-	{"frecpe", 996, 8, 0, 0, 4},
-	{"frecps", 1004, 8, 0, 0, 4},
-	{"frecpx", 1012, 3, 0, 0, 3},
-	{"frint32x", 1015, 5, 0, 0, 4},
-	{"frint32z", 1020, 5, 0, 0, 4},
-	{"frint64x", 1025, 5, 0, 0, 4},
-	{"frint64z", 1030, 5, 0, 0, 4},
-	{"frinta", 1035, 8, 0, 0, 4},
-	{"frinti", 1043, 8, 0, 0, 4},
-	{"frintm", 1051, 8, 0, 0, 4},
-	{"frintn", 1059, 8, 0, 0, 4},
-	{"frintp", 1067, 8, 0, 0, 4},
-	{"frintx", 1075, 8, 0, 0, 4},
-	{"frintz", 1083, 8, 0, 0, 4},
-	{"frsqrte", 1091, 8, 0, 0, 4},
-	{"frsqrts", 1099, 8, 0, 0, 4},
-	{"fsqrt", 1107, 8, 0, 0, 12},
-	{"fsub", 1115, 8, 0, 0, 2},
-	{"gmi", 1123, 1, 0, 1, 0},
-	{"hint", 1124, 1, Orders, 1, 0},
-	{"hlt", 1125, 1, Orders, 1, 0},
-	{"hvc", 1126, 1, Orders, 1, 0},
-	{"ic", 1127, 2, Orders, 1, 0},
-	{"ins", 1129, 8, 0, 0, 2},
-	{"irg", 1137, 2, Orders, 3, 0},
-	{"isb", 1139, 3, Orders, 1, 0},
-	{"ld1", 1142, 108, Loads, 0, 6},
-	{"ld1r", 1250, 24, Loads, 0, 7},
-	{"ld2", 1274, 33, Loads, 0, 7},
-	{"ld2r", 1307, 24, Loads, 0, 7},
-	{"ld3", 1331, 33, Loads, 0, 8},
-	{"ld3r", 1364, 24, Loads, 0, 7},
-	{"ld4", 1388, 33, Loads, 0, 9},
-	{"ld4r", 1421, 24, Loads, 0, 8},
-	{"ldadd", 1445, 2, Loads | Orders | Stores, 8, 0},
-	{"ldadda", 1447, 2, Loads | Orders | Stores, 8, 0},
-	{"ldaddab", 1449, 1, Loads | Orders | Stores, 8, 0},
-	{"ldaddah", 1450, 1, Loads | Orders | Stores, 8, 0},
-	{"ldaddal", 1451, 2, Loads | Orders | Stores, 8, 0},
-	{"ldaddalb", 1453, 1, Loads | Orders | Stores, 8, 0},
-	{"ldaddalh", 1454, 1, Loads | Orders | Stores, 8, 0},
-	{"ldaddb", 1455, 1, Loads | Orders | Stores, 8, 0},
-	{"ldaddh", 1456, 1, Loads | Orders | Stores, 8, 0},
-	{"ldaddl", 1457, 2, Loads | Orders | Stores, 8, 0},
-	{"ldaddlb", 1459, 1, Loads | Orders | Stores, 8, 0},
-	{"ldaddlh", 1460, 1, Loads | Orders | Stores, 8, 0},
-	{"ldapr", 1461, 2, Loads | Orders, 4, 0},
-	{"ldaprb", 1463, 1, Loads | Orders, 4, 0},
-	{"ldaprh", 1464, 1, Loads | Orders, 4, 0},
-	{"ldapur", 1465, 2, Loads | Orders, 4, 0},
-	{"ldapurb", 1467, 1, Loads | Orders, 4, 0},
-	{"ldapurh", 1468, 1, Loads | Orders, 4, 0},
-	{"ldapursb", 1469, 2, Loads | Orders, 4, 0},
-	{"ldapursh", 1471, 2, Loads | Orders, 4, 0},
-	{"ldapursw", 1473, 1, Loads | Orders, 4, 0},
-	{"ldar", 1474, 2, Loads | Orders, 4, 0},
-	{"ldarb", 1476, 1, Loads | Orders, 4, 0},
-	{"ldarh", 1477, 1, Loads | Orders, 4, 0},
-	{"ldaxp", 1478, 2, Loads | Orders, 4, 0},
-	{"ldaxr", 1480, 2, Loads | Orders, 4, 0},
-	{"ldaxrb", 1482, 1, Loads | Orders, 4, 0},
-	{"ldaxrh", 1483, 1, Loads | Orders, 4, 0},
-	{"ldclr", 1484, 2, Loads | Orders | Stores, 8, 0},
-	{"ldclra", 1486, 2, Loads | Orders | Stores, 8, 0},
-	{"ldclrab", 1488, 1, Loads | Orders | Stores, 8, 0},
-	{"ldclrah", 1489, 1, Loads | Orders | Stores, 8, 0},
-	{"ldclral", 1490, 2, Loads | Orders | Stores, 8, 0},
-	{"ldclralb", 1492, 1, Loads | Orders | Stores, 8, 0},
-	{"ldclralh", 1493, 1, Loads | Orders | Stores, 8, 0},
-	{"ldclrb", 1494, 1, Loads | Orders | Stores, 8, 0},
-	{"ldclrh", 1495, 1, Loads | Orders | Stores, 8, 0},
-	{"ldclrl", 1496, 2, Loads | Orders | Stores, 8, 0},
-	{"ldclrlb", 1498, 1, Loads | Orders | Stores, 8, 0},
-	{"ldclrlh", 1499, 1, Loads | Orders | Stores, 8, 0},
-	{"ldeor", 1500, 2, Loads | Orders | Stores, 8, 0},
-	{"ldeora", 1502, 2, Loads | Orders | Stores, 8, 0},
-	{"ldeorab", 1504, 1, Loads | Orders | Stores, 8, 0},
-	{"ldeorah", 1505, 1, Loads | Orders | Stores, 8, 0},
-	{"ldeoral", 1506, 2, Loads | Orders | Stores, 8, 0},
-	{"ldeoralb", 1508, 1, Loads | Orders | Stores, 8, 0},
-	{"ldeoralh", 1509, 1, Loads | Orders | Stores, 8, 0},
-	{"ldeorb", 1510, 1, Loads | Orders | Stores, 8, 0},
-	{"ldeorh", 1511, 1, Loads | Orders | Stores, 8, 0},
-	{"ldeorl", 1512, 2, Loads | Orders | Stores, 8, 0},
-	{"ldeorlb", 1514, 1, Loads | Orders | Stores, 8, 0},
-	{"ldeorlh", 1515, 1, Loads | Orders | Stores, 8, 0},
-	{"ldg", 1516, 1, Loads, 4, 0},
-	{"ldgm", 1517, 1, Loads, 4, 0},
-	{"ldlar", 1518, 2, Loads | Orders, 4, 0},
-	{"ldlarb", 1520, 1, Loads | Orders, 4, 0},
-	{"ldlarh", 1521, 1, Loads | Orders, 4, 0},
-	{"ldnp", 1522, 5, Loads, 4, 4},
-	{"ldp", 1527, 15, Loads, 4, 4},
-	{"ldpsw", 1542, 3, Loads, 5, 0},
-	{"ldr", 1545, 40, Loads, 4, 4},
-	{"ldraa", 1585, 2, Loads, 9, 0},
-	{"ldrab", 1587, 2, Loads, 9, 0},
-	{"ldrb", 1589, 5, Loads, 4, 0},
-	{"ldrh", 1594, 5, Loads, 4, 0},
-	{"ldrsb", 1599, 10, Loads, 4, 0},
-	{"ldrsh", 1609, 10, Loads, 4, 0},
-	{"ldrsw", 1619, 6, Loads, 4, 0},
-	{"ldset", 1625, 2, Loads | Orders | Stores, 8, 0},
-	{"ldseta", 1627, 2, Loads | Orders | Stores, 8, 0},
-	{"ldsetab", 1629, 1, Loads | Orders | Stores, 8, 0},
-	{"ldsetah", 1630, 1, Loads | Orders | Stores, 8, 0},
-	{"ldsetal", 1631, 2, Loads | Orders | Stores, 8, 0},
-	{"ldsetalb", 1633, 1, Loads | Orders | Stores, 8, 0},
-	{"ldsetalh", 1634, 1, Loads | Orders | Stores, 8, 0},
-	{"ldsetb", 1635, 1, Loads | Orders | Stores, 8, 0},
-	{"ldseth", 1636, 1, Loads | Orders | Stores, 8, 0},
-	{"ldsetl", 1637, 2, Loads | Orders | Stores, 8, 0},
-	{"ldsetlb", 1639, 1, Loads | Orders | Stores, 8, 0},
-	{"ldsetlh", 1640, 1, Loads | Orders | Stores, 8, 0},
-	{"ldsmax", 1641, 2, Loads | Orders | Stores, 8, 0},
-	{"ldsmaxa", 1643, 2, Loads | Orders | Stores, 8, 0},
-	{"ldsmaxab", 1645, 1, Loads | Orders | Stores, 8, 0},
-	{"ldsmaxah", 1646, 1, Loads | Orders | Stores, 8, 0},
-	{"ldsmaxal", 1647, 2, Loads | Orders | Stores, 8, 0},
-	{"ldsmaxalb", 1649, 1, Loads | Orders | Stores, 8, 0},
-	{"ldsmaxalh", 1650, 1, Loads | Orders | Stores, 8, 0},
-	{"ldsmaxb", 1651, 1, Loads | Orders | Stores, 8, 0},
-	{"ldsmaxh", 1652, 1, Loads | Orders | Stores, 8, 0},
-	{"ldsmaxl", 1653, 2, Loads | Orders | Stores, 8, 0},
-	{"ldsmaxlb", 1655, 1, Loads | Orders | Stores, 8, 0},
-	{"ldsmaxlh", 1656, 1, Loads | Orders | Stores, 8, 0},
-	{"ldsmin", 1657, 2, Loads | Orders | Stores, 8, 0},
-	{"ldsmina", 1659, 2, Loads | Orders | Stores, 8, 0},
-	{"ldsminab", 1661, 1, Loads | Orders | Stores, 8, 0},
-	{"ldsminah", 1662, 1, Loads | Orders | Stores, 8, 0},
-	{"ldsminal", 1663, 2, Loads | Orders | Stores, 8, 0},
-	{"ldsminalb", 1665, 1, Loads | Orders | Stores, 8, 0},
-	{"ldsminalh", 1666, 1, Loads | Orders | Stores, 8, 0},
-	{"ldsminb", 1667, 1, Loads | Orders | Stores, 8, 0},
-	{"ldsminh", 1668, 1, Loads | Orders | Stores, 8, 0},
-	{"ldsminl", 1669, 2, Loads | Orders | Stores, 8, 0},
-	{"ldsminlb", 1671, 1, Loads | Orders | Stores, 8, 0},
-	{"ldsminlh", 1672, 1, Loads | Orders | Stores, 8, 0},
-	{"ldtr", 1673, 2, Loads, 4, 0},
-	{"ldtrb", 1675, 1, Loads, 4, 0},
-	{"ldtrh", 1676, 1, Loads, 4, 0},
-	{"ldtrsb", 1677, 2, Loads, 4, 0},
-	{"ldtrsh", 1679, 2, Loads, 4, 0},
-	{"ldtrsw", 1681, 1, Loads, 4, 0},
-	{"ldumax", 1682, 2, Loads | Orders | Stores, 8, 0},
-	{"ldumaxa", 1684, 2, Loads | Orders | Stores, 8, 0},
-	{"ldumaxab", 1686, 1, Loads | Orders | Stores, 8, 0},
-	{"ldumaxah", 1687, 1, Loads | Orders | Stores, 8, 0},
-	{"ldumaxal", 1688, 2, Loads | Orders | Stores, 8, 0},
-	{"ldumaxalb", 1690, 1, Loads | Orders | Stores, 8, 0},
-	{"ldumaxalh", 1691, 1, Loads | Orders | Stores, 8, 0},
-	{"ldumaxb", 1692, 1, Loads | Orders | Stores, 8, 0},
-	{"ldumaxh", 1693, 1, Loads | Orders | Stores, 8, 0},
-	{"ldumaxl", 1694, 2, Loads | Orders | Stores, 8, 0},
-	{"ldumaxlb", 1696, 1, Loads | Orders | Stores, 8, 0},
-	{"ldumaxlh", 1697, 1, Loads | Orders | Stores, 8, 0},
-	{"ldumin", 1698, 2, Loads | Orders | Stores, 8, 0},
-	{"ldumina", 1700, 2, Loads | Orders | Stores, 8, 0},
-	{"lduminab", 1702, 1, Loads | Orders | Stores, 8, 0},
-	{"lduminah", 1703, 1, Loads | Orders | Stores, 8, 0},
-	{"lduminal", 1704, 2, Loads | Orders | Stores, 8, 0},
-	{"lduminalb", 1706, 1, Loads | Orders | Stores, 8, 0},
-	{"lduminalh", 1707, 1, Loads | Orders | Stores, 8, 0},
-	{"lduminb", 1708, 1, Loads | Orders | Stores, 8, 0},
-	{"lduminh", 1709, 1, Loads | Orders | Stores, 8, 0},
-	{"lduminl", 1710, 2, Loads | Orders | Stores, 8, 0},
-	{"lduminlb", 1712, 1, Loads | Orders | Stores, 8, 0},
-	{"lduminlh", 1713, 1, Loads | Orders | Stores, 8, 0},
-	{"ldur", 1714, 7, Loads, 4, 4},
-	{"ldurb", 1721, 1, Loads, 4, 0},
-	{"ldurh", 1722, 1, Loads, 4, 0},
-	{"ldursb", 1723, 2, Loads, 4, 0},
-	{"ldursh", 1725, 2, Loads, 4, 0},
-	{"ldursw", 1727, 1, Loads, 4, 0},
-	{"ldxp", 1728, 2, Loads | Orders, 4, 0},
-	{"ldxr", 1730, 2, Loads | Orders, 4, 0},
-	{"ldxrb", 1732, 1, Loads | Orders, 4, 0},
-	{"ldxrh", 1733, 1, Loads | Orders, 4, 0},
-	{"lsl", 1734, 4, 0, 1, 0},
-	{"lslv", 1738, 2, 0, 1, 0},
-	{"lsr", 1740, 4, 0, 1, 0},
-	{"lsrv", 1744, 2, 0, 1, 0},
-	{"madd", 1746, 2, 0, 3, 0},
-	{"mla", 1748, 10, 0, 0, 5},
-	{"mls", 1758, 10, 0, 0, 5},
-	{"mneg", 1768, 2, 0, 3, 0},
-	{"mov", 1770, 26, 0, 1, 2},
-	{"movi", 1796, 10, 0, 0, 2},
-	{"movk", 1806, 2, 0, 1, 0},
-	{"movn", 1808, 2, 0, 1, 0},
-	{"movz", 1810, 2, 0, 1, 0},
-	{"mrs", 1812, 1, Orders | ReadsFlags, 1, 0},
-	{"msr", 1813, 2, Orders | SetsFlags, 1, 0},
-	{"msub", 1815, 2, 0, 3, 0},
-	{"mul", 1817, 12, 0, 3, 5},
-	{"mvn", 1829, 4, 0, 1, 2},
-	{"mvni", 1833, 6, 0, 0, 2},
-	{"neg", 1839, 10, 0, 1, 2},
-	{"negs", 1849, 2, SetsFlags, 1, 0},
-	{"ngc", 1851, 2, ReadsFlags, 1, 0},
-	{"ngcs", 1853, 2, ReadsFlags | SetsFlags, 1, 0},
-	{"nop", 1855, 1, Orders, 1, 0},
-	{"not", 1856, 2, 0, 0, 2},
-	{"orn", 1858, 6, 0, 1, 2},
-	{"orr", 1864, 10, 0, 1, 2},
-	{"pacda", 1874, 1, 0, 5, 0},
-	{"pacdb", 1875, 1, 0, 5, 0},
-	{"pacdza", 1876, 1, 0, 5, 0},
-	{"pacdzb", 1877, 1, 0, 5, 0},
-	{"pacga", 1878, 1, 0, 5, 0},
-	{"pacia", 1879, 1, 0, 5, 0},
-	{"pacia1716", 1880, 1, Orders, 5, 0},
-	{"paciasp", 1881, 1, Orders, 5, 0},
-	{"paciaz", 1882, 1, Orders, 5, 0},
-	{"pacib", 1883, 1, 0, 5, 0},
-	{"pacib1716", 1884, 1, Orders, 5, 0},
-	{"pacibsp", 1885, 1, Orders, 5, 0},
-	{"pacibz", 1886, 1, Orders, 5, 0},
-	{"paciza", 1887, 1, 0, 5, 0},
-	{"pacizb", 1888, 1, 0, 5, 0},
-	{"pmul", 1889, 2, 0, 0, 3},
-	{"pmull", 1891, 2, 0, 0, 3},
-	{"pmull2", 1893, 2, 0, 0, 3},
-	{"prfm", 1895, 8, 0, 1, 0},
-	{"prfum", 1903, 2, 0, 1, 0},
-	{"psb", 1905, 1, Orders, 1, 0},
-	{"pssbb", 1906, 1, Orders, 1, 0},
-	{"raddhn", 1907, 3, 0, 0, 2},
-	{"raddhn2", 1910, 3, 0, 0, 2},
-	{"rax1", 1913, 1, 0, 0, 2},
-	{"rbit", 1914, 4, 0, 1, 2},
-	{"ret", 1918, 2, Branches, 1, 0},
-	{"retaa", 1920, 1, Branches, 1, 0},
-	{"retab", 1921, 1, Branches, 1, 0},
-	{"rev", 1922, 2, 0, 1, 0},
-	{"rev16", 1924, 4, 0, 1, 2},
-	{"rev32", 1928, 5, 0, 1, 2},
-	{"rev64", 1933, 7, 0, 1, 2},
-	{"rmif", 1940, 1, ReadsFlags | SetsFlags, 1, 0},
-	{"ror", 1941, 4, 0, 1, 0},
-	{"rorv", 1945, 2, 0, 1, 0},
-	{"rshrn", 1947, 3, 0, 0, 4},
-	{"rshrn2", 1950, 3, 0, 0, 4},
-	{"rsubhn", 1953, 3, 0, 0, 2},
-	{"rsubhn2", 1956, 3, 0, 0, 2},
-	{"saba", 1959, 6, 0, 0, 4},
-	{"sabal", 1965, 3, 0, 0, 4},
-	{"sabal2", 1968, 3, 0, 0, 4},
-	{"sabd", 1971, 6, 0, 0, 2},
-	{"sabdl", 1977, 3, 0, 0, 2},
-	{"sabdl2", 1980, 3, 0, 0, 2},
-	{"sadalp", 1983, 6, 0, 0, 4},
-	{"saddl", 1989, 3, 0, 0, 2},
-	{"saddl2", 1992, 3, 0, 0, 2},
-	{"saddlp", 1995, 6, 0, 0, 2},
-	{"saddlv", 2001, 5, 0, 0, 5},
-	{"saddw", 2006, 3, 0, 0, 2},
-	{"saddw2", 2009, 3, 0, 0, 2},
-	{"sb", 2012, 1, Orders, 1, 0},
-	{"sbc", 2013, 2, ReadsFlags, 1, 0},
-	{"sbcs", 2015, 2, ReadsFlags | SetsFlags, 1, 0},
-	{"sbfiz", 2017, 2, 0, 1, 0},
-	{"sbfm", 2019, 2, 0, 1, 0},
-	{"sbfx", 2021, 2, 0, 1, 0},
-	{"scvtf", 2023, 28, 0, 0, 6},
-	{"sdiv", 2051, 2, 0, 12, 0},
-	{"sdot", 2053, 4, 0, 0, 2},
-	{"setf16", 2057, 1, ReadsFlags | SetsFlags, 1, 0},
-	{"setf8", 2058, 1, ReadsFlags | SetsFlags, 1, 0},
-	{"sev", 2059, 1, Orders, 1, 0},
-	{"sevl", 2060, 1, Orders, 1, 0},
-	{"sha1c", 2061, 1, 0, 0, 4},
-	{"sha1h", 2062, 1, 0, 0, 2},
-	{"sha1m", 2063, 1, 0, 0, 4},
-	{"sha1p", 2064, 1, 0, 0, 4},
-	{"sha1su0", 2065, 1, 0, 0, 2},
-	{"sha1su1", 2066, 1, 0, 0, 2},
-	{"sha256h", 2067, 1, 0, 0, 4},
-	{"sha256h2", 2068, 1, 0, 0, 4},
-	{"sha256su0", 2069, 1, 0, 0, 2},
-	{"sha256su1", 2070, 1, 0, 0, 2},
-	{"sha512h", 2071, 1, 0, 0, 4},
-	{"sha512h2", 2072, 1, 0, 0, 4},
-	{"sha512su0", 2073, 1, 0, 0, 2},
-	{"sha512su1", 2074, 1, 0, 0, 2},
-	{"shadd", 2075, 6, 0, 0, 2},
-	{"shl", 2081, 8, 0, 0, 2},
-	{"shll", 2089, 3, 0, 0, 2},
-	{"shll2", 2092, 3, 0, 0, 2},
-	{"shrn", 2095, 3, 0, 0, 2},
-	{"shrn2", 2098, 3, 0, 0, 2},
-	{"shsub", 2101, 6, 0, 0, 2},
-	{"sli", 2107, 8, 0, 0, 2},
-	{"sm3partw1", 2115, 1, 0, 0, 2},
-	{"sm3partw2", 2116, 1, 0, 0, 2},
-	{"sm3ss1", 2117, 1, 0, 0, 2},
-	{"sm3tt1a", 2118, 1, 0, 0, 2},
-	{"sm3tt1b", 2119, 1, 0, 0, 2},
-	{"sm3tt2a", 2120, 1, 0, 0, 2},
-	{"sm3tt2b", 2121, 1, 0, 0, 2},
-	{"sm4e", 2122, 1, 0, 0, 4},
-	{"sm4ekey", 2123, 1, 0, 0, 4},
-	{"smaddl", 2124, 1, 0, 2, 0},
-	{"smax", 2125, 10, 0, 1, 2},
-	{"smaxp", 2135, 6, 0, 0, 2},
-	{"smaxv", 2141, 5, 0, 0, 5},
-	{"smc", 2146, 1, Orders, 1, 0},
-	{"smin", 2147, 10, 0, 1, 2},
-	{"sminp", 2157, 6, 0, 0, 2},
-	{"sminv", 2163, 5, 0, 0, 5},
-	{"smlal", 2168, 5, 0, 0, 4},
-	{"smlal2", 2173, 5, 0, 0, 4},
-	{"smlsl", 2178, 5, 0, 0, 4},
-	{"smlsl2", 2183, 5, 0, 0, 4},
-	{"smmla", 2188, 1, 0, 0, 3},
-	{"smnegl", 2189, 1, 0, 2, 0},
-	{"smov", 2190, 5, 0, 0, 2},
-	{"smsubl", 2195, 1, 0, 2, 0},
-	{"smulh", 2196, 1, 0, 5, 0},
-	{"smull", 2197, 6, 0, 2, 4},
-	{"smull2", 2203, 5, 0, 0, 4},
-	{"sqabs", 2208, 11, 0, 0, 2},
-	{"sqadd", 2219, 11, 0, 0, 2},
-	{"sqdmlal", 2230, 8, 0, 0, 4},
-	{"sqdmlal2", 2238, 4, 0, 0, 4},
-	{"sqdmlsl", 2242, 8, 0, 0, 4},
-	{"sqdmlsl2", 2250, 4, 0, 0, 4},
-	{"sqdmulh", 2254, 12, 0, 0, 5},
-	{"sqdmull", 2266, 8, 0, 0, 4},
-	{"sqdmull2", 2274, 4, 0, 0, 4},
-	{"sqneg", 2278, 11, 0, 0, 2},
-	{"sqrdmlah", 2289, 12, 0, 0, 5},
-	{"sqrdmlsh", 2301, 12, 0, 0, 5},
-	{"sqrdmulh", 2313, 12, 0, 0, 5},
-	{"sqrshl", 2325, 11, 0, 0, 4},
-	{"sqrshrn", 2336, 6, 0, 0, 4},
-	{"sqrshrn2", 2342, 3, 0, 0, 4},
-	{"sqrshrun", 2345, 6, 0, 0, 4},
-	{"sqrshrun2", 2351, 3, 0, 0, 4},
-	{"sqshl", 2354, 22, 0, 0, 4},
-	{"sqshlu", 2376, 11, 0, 0, 4},
-	{"sqshrn", 2387, 6, 0, 0, 4},
-	{"sqshrn2", 2393, 3, 0, 0, 4},
-	{"sqshrun", 2396, 6, 0, 0, 4},
-	{"sqshrun2", 2402, 3, 0, 0, 4},
-	{"sqsub", 2405, 11, 0, 0, 2},
-	{"sqxtn", 2416, 6, 0, 0, 4},
-	{"sqxtn2", 2422, 3, 0, 0, 4},
-	{"sqxtun", 2425, 6, 0, 0, 4},
-	{"sqxtun2", 2431, 3, 0, 0, 4},
-	{"srhadd", 2434, 6, 0, 0, 2},
-	{"sri", 2440, 8, 0, 0, 2},
-	{"srshl", 2448, 8, 0, 0, 4},
-	{"srshr", 2456, 8, 0, 0, 4},
-	{"srsra", 2464, 8, 0, 0, 4},
-	{"ssbb", 2472, 1, Orders, 1, 0},
-	{"sshl", 2473, 8, 0, 0, 2},
-	{"sshll", 2481, 3, 0, 0, 2},
-	{"sshll2", 2484, 3, 0, 0, 2},
-	{"sshr", 2487, 8, 0, 0, 2},
-	{"ssra", 2495, 8, 0, 0, 4},
-	{"ssubl", 2503, 3, 0, 0, 2},
-	{"ssubl2", 2506, 3, 0, 0, 2},
-	{"ssubw", 2509, 3, 0, 0, 2},
-	{"ssubw2", 2512, 3, 0, 0, 2},
-	{"st1", 2515, 108, Stores, 0, 2},
-	{"st2", 2623, 33, Stores, 0, 2},
-	{"st2g", 2656, 3, Stores, 1, 0},
-	{"st3", 2659, 33, Stores, 0, 2},
-	{"st4", 2692, 33, Stores, 0, 2},
-	{"stadd", 2725, 2, Loads | Orders | Stores, 1, 0},
-	{"staddb", 2727, 1, Loads | Orders | Stores, 1, 0},
-	{"staddh", 2728, 1, Loads | Orders | Stores, 1, 0},
-	{"staddl", 2729, 2, Loads | Orders | Stores, 1, 0},
-	{"staddlb", 2731, 1, Loads | Orders | Stores, 1, 0},
-	{"staddlh", 2732, 1, Loads | Orders | Stores, 1, 0},
-	{"stclr", 2733, 2, Loads | Orders | Stores, 1, 0},
-	{"stclrb", 2735, 1, Loads | Orders | Stores, 1, 0},
-	{"stclrh", 2736, 1, Loads | Orders | Stores, 1, 0},
-	{"stclrl", 2737, 2, Loads | Orders | Stores, 1, 0},
-	{"stclrlb", 2739, 1, Loads | Orders | Stores, 1, 0},
-	{"stclrlh", 2740, 1, Loads | Orders | Stores, 1, 0},
-	{"steor", 2741, 2, Loads | Orders | Stores, 1, 0},
-	{"steorb", 2743, 1, Loads | Orders | Stores, 1, 0},
-	{"steorh", 2744, 1, Loads | Orders | Stores, 1, 0},
-	{"steorl", 2745, 2, Loads | Orders | Stores, 1, 0},
-	{"steorlb", 2747, 1, Loads | Orders | Stores, 1, 0},
-	{"steorlh", 2748, 1, Loads | Orders | Stores, 1, 0},
-	{"stg", 2749, 3, Stores, 1, 0},
-	{"stgm", 2752, 1, Stores, 1, 0},
-	{"stgp", 2753, 3, Stores, 1, 0},
-	{"stllr", 2756, 2, Orders | Stores, 1, 0},
-	{"stllrb", 2758, 1, Orders | Stores, 1, 0},
-	{"stllrh", 2759, 1, Orders | Stores, 1, 0},
-	{"stlr", 2760, 2, Orders | Stores, 1, 0},
-	{"stlrb", 2762, 1, Orders | Stores, 1, 0},
-	{"stlrh", 2763, 1, Orders | Stores, 1, 0},
-	{"stlur", 2764, 2, Orders | Stores, 1, 0},
-	{"stlurb", 2766, 1, Orders | Stores, 1, 0},
-	{"stlurh", 2767, 1, Orders | Stores, 1, 0},
-	{"stlxp", 2768, 2, Orders | Stores, 4, 0},
-	{"stlxr", 2770, 2, Orders | Stores, 4, 0},
-	{"stlxrb", 2772, 1, Orders | Stores, 4, 0},
-	{"stlxrh", 2773, 1, Orders | Stores, 4, 0},
-	{"stnp", 2774, 5, Stores, 1, 2},
-	{"stp", 2779, 15, Stores, 1, 2},
-	{"str", 2794, 35, Stores, 1, 2},
-	{"strb", 2829, 5, Stores, 1, 0},
-	{"strh", 2834, 5, Stores, 1, 0},
-	{"stset", 2839, 2, Loads | Orders | Stores, 1, 0},
-	{"stsetb", 2841, 1, Loads | Orders | Stores, 1, 0},
-	{"stseth", 2842, 1, Loads | Orders | Stores, 1, 0},
-	{"stsetl", 2843, 2, Loads | Orders | Stores, 1, 0},
-	{"stsetlb", 2845, 1, Loads | Orders | Stores, 1, 0},
-	{"stsetlh", 2846, 1, Loads | Orders | Stores, 1, 0},
-	{"stsmax", 2847, 2, Loads | Orders | Stores, 1, 0},
-	{"stsmaxb", 2849, 1, Loads | Orders | Stores, 1, 0},
-	{"stsmaxh", 2850, 1, Loads | Orders | Stores, 1, 0},
-	{"stsmaxl", 2851, 2, Loads | Orders | Stores, 1, 0},
-	{"stsmaxlb", 2853, 1, Loads | Orders | Stores, 1, 0},
-	{"stsmaxlh", 2854, 1, Loads | Orders | Stores, 1, 0},
-	{"stsmin", 2855, 2, Loads | Orders | Stores, 1, 0},
-	{"stsminb", 2857, 1, Loads | Orders | Stores, 1, 0},
-	{"stsminh", 2858, 1, Loads | Orders | Stores, 1, 0},
-	{"stsminl", 2859, 2, Loads | Orders | Stores, 1, 0},
-	{"stsminlb", 2861, 1, Loads | Orders | Stores, 1, 0},
-	{"stsminlh", 2862, 1, Loads | Orders | Stores, 1, 0},
-	{"sttr", 2863, 2, Stores, 1, 0},
-	{"sttrb", 2865, 1, Stores, 1, 0},
-	{"sttrh", 2866, 1, Stores, 1, 0},
-	{"stumax", 2867, 2, Loads | Orders | Stores, 1, 0},
-	{"stumaxb", 2869, 1, Loads | Orders | Stores, 1, 0},
-	{"stumaxh", 2870, 1, Loads | Orders | Stores, 1, 0},
-	{"stumaxl", 2871, 2, Loads | Orders | Stores, 1, 0},
-	{"stumaxlb", 2873, 1, Loads | Orders | Stores, 1, 0},
-	{"stumaxlh", 2874, 1, Loads | Orders | Stores, 1, 0},
-	{"stumin", 2875, 2, Loads | Orders | Stores, 1, 0},
-	{"stuminb", 2877, 1, Loads | Orders | Stores, 1, 0},
-	{"stuminh", 2878, 1, Loads | Orders | Stores, 1, 0},
-	{"stuminl", 2879, 2, Loads | Orders | Stores, 1, 0},
-	{"stuminlb", 2881, 1, Loads | Orders | Stores, 1, 0},
-	{"stuminlh", 2882, 1, Loads | Orders | Stores, 1, 0},
-	{"stur", 2883, 7, Stores, 1, 2},
-	{"sturb", 2890, 1, Stores, 1, 0},
-	{"sturh", 2891, 1, Stores, 1, 0},
-	{"stxp", 2892, 2, Orders | Stores, 4, 0},
-	{"stxr", 2894, 2, Orders | Stores, 4, 0},
-	{"stxrb", 2896, 1, Orders | Stores, 4, 0},
-	{"stxrh", 2897, 1, Orders | Stores, 4, 0},
-	{"stz2g", 2898, 3, Stores, 1, 0},
-	{"stzg", 2901, 3, Stores, 1, 0},
-	{"stzgm", 2904, 1, Stores, 1, 0},
-	{"sub", 2905, 17, 0, 1, 2},
-	{"subg", 2922, 1, 0, 1, 0},
-	{"subhn", 2923, 3, 0, 0, 2},
-	{"subhn2", 2926, 3, 0, 0, 2},
-	{"subp", 2929, 1, 0, 1, 0},
-	{"subps", 2930, 1, SetsFlags, 1, 0},
-	{"subs", 2931, 9, SetsFlags, 1, 0},
-	{"sudot", 2940, 2, 0, 0, 2},
-	{"suqadd", 2942, 11, 0, 0, 2},
-	{"svc", 2953, 1, Orders, 1, 0},
-	{"swp", 2954, 2, Loads | Orders | Stores, 8, 0},
-	{"swpa", 2956, 2, Loads | Orders | Stores, 8, 0},
-	{"swpab", 2958, 1, Loads | Orders | Stores, 8, 0},
-	{"swpah", 2959, 1, Loads | Orders | Stores, 8, 0},
-	{"swpal", 2960, 2, Loads | Orders | Stores, 8, 0},
-	{"swpalb", 2962, 1, Loads | Orders | Stores, 8, 0},
-	{"swpalh", 2963, 1, Loads | Orders | Stores, 8, 0},
-	{"swpb", 2964, 1, Loads | Orders | Stores, 8, 0},
-	{"swph", 2965, 1, Loads | Orders | Stores, 8, 0},
-	{"swpl", 2966, 2, Loads | Orders | Stores, 8, 0},
-	{"swplb", 2968, 1, Loads | Orders | Stores, 8, 0},
-	{"swplh", 2969, 1, Loads | Orders | Stores, 8, 0},
-	{"sxtb", 2970, 2, 0, 1, 0},
-	{"sxth", 2972, 2, 0, 1, 0},
-	{"sxtl", 2974, 3, 0, 0, 2},
-	{"sxtl2", 2977, 3, 0, 0, 2},
-	{"sxtw", 2980, 1, 0, 1, 0},
-	{"sys", 2981, 2, Orders, 1, 0},
-	{"sysl", 2983, 1, Orders, 1, 0},
-	{"tbl", 2984, 8, 0, 0, 2},
-	{"tbnz", 2992, 2, Branches, 1, 0},
-	{"tbx", 2994, 8, 0, 0, 2},
-	{"tbz", 3002, 2, Branches, 1, 0},
-	{"tlbi", 3004, 2, Orders, 1, 0},
-	{"trn1", 3006, 7, 0, 0, 2},
-	{"trn2", 3013, 7, 0, 0, 2},
-	{"tsb", 3020, 1, Orders, 1, 0},
-	{"tst", 3021, 4, SetsFlags, 1, 0},
-	{"uaba", 3025, 6, 0, 0, 4},
-	{"uabal", 3031, 3, 0, 0, 4},
-	{"uabal2", 3034, 3, 0, 0, 4},
-	{"uabd", 3037, 6, 0, 0, 2},
-	{"uabdl", 3043, 3, 0, 0, 2},
-	{"uabdl2", 3046, 3, 0, 0, 2},
-	{"uadalp", 3049, 6, 0, 0, 4},
-	{"uaddl", 3055, 3, 0, 0, 2},
-	{"uaddl2", 3058, 3, 0, 0, 2},
-	{"uaddlp", 3061, 6, 0, 0, 2},
-	{"uaddlv", 3067, 5, 0, 0, 5},
-	{"uaddw", 3072, 3, 0, 0, 2},
-	{"uaddw2", 3075, 3, 0, 0, 2},
-	{"ubfiz", 3078, 2, 0, 1, 0},
-	{"ubfm", 3080, 2, 0, 1, 0},
-	{"ubfx", 3082, 2, 0, 1, 0},
-	{"ucvtf", 3084, 28, 0, 0, 6},
-	{"udf", 3112, 1, Orders, 1, 0},
-	{"udiv", 3113, 2, 0, 12, 0},
-	{"udot", 3115, 4, 0, 0, 2},
-	{"uhadd", 3119, 6, 0, 0, 2},
-	{"uhsub", 3125, 6, 0, 0, 2},
-	{"umaddl", 3131, 1, 0, 2, 0},
-	{"umax", 3132, 10, 0, 1, 2},
-	{"umaxp", 3142, 6, 0, 0, 2},
-	{"umaxv", 3148, 5, 0, 0, 5},
-	{"umin", 3153, 10, 0, 1, 2},
-	{"uminp", 3163, 6, 0, 0, 2},
-	{"uminv", 3169, 5, 0, 0, 5},
-	{"umlal", 3174, 5, 0, 0, 4},
-	{"umlal2", 3179, 5, 0, 0, 4},
-	{"umlsl", 3184, 5, 0, 0, 4},
-	{"umlsl2", 3189, 5, 0, 0, 4},
-	{"ummla", 3194, 1, 0, 0, 3},
-	{"umnegl", 3195, 1, 0, 2, 0},
-	{"umov", 3196, 4, 0, 0, 2},
-	{"umsubl", 3200, 1, 0, 2, 0},
-	{"umulh", 3201, 1, 0, 5, 0},
-	{"umull", 3202, 6, 0, 2, 4},
-	{"umull2", 3208, 5, 0, 0, 4},
-	{"uqadd", 3213, 11, 0, 0, 2},
-	{"uqrshl", 3224, 11, 0, 0, 4},
-	{"uqrshrn", 3235, 6, 0, 0, 4},
-	{"uqrshrn2", 3241, 3, 0, 0, 4},
-	{"uqshl", 3244, 22, 0, 0, 4},
-	{"uqshrn", 3266, 6, 0, 0, 4},
-	{"uqshrn2", 3272, 3, 0, 0, 4},
-	{"uqsub", 3275, 11, 0, 0, 2},
-	{"uqxtn", 3286, 6, 0, 0, 4},
-	{"uqxtn2", 3292, 3, 0, 0, 4},
-	{"urecpe", 3295, 2, 0, 0, 4},
-	{"urhadd", 3297, 6, 0, 0, 2},
-	{"urshl", 3303, 8, 0, 0, 4},
-	{"urshr", 3311, 8, 0, 0, 4},
-	{"ursqrte", 3319, 2, 0, 0, 4},
-	{"ursra", 3321, 8, 0, 0, 4},
-	{"usdot", 3329, 4, 0, 0, 2},
-	{"ushl", 3333, 8, 0, 0, 2},
-	{"ushll", 3341, 3, 0, 0, 2},
-	{"ushll2", 3344, 3, 0, 0, 2},
-	{"ushr", 3347, 8, 0, 0, 2},
-	{"usmmla", 3355, 1, 0, 0, 3},
-	{"usqadd", 3356, 11, 0, 0, 2},
-	{"usra", 3367, 8, 0, 0, 4},
-	{"usubl", 3375, 3, 0, 0, 2},
-	{"usubl2", 3378, 3, 0, 0, 2},
-	{"usubw", 3381, 3, 0, 0, 2},
-	{"usubw2", 3384, 3, 0, 0, 2},
-	{"uxtb", 3387, 1, 0, 1, 0},
-	{"uxth", 3388, 1, 0, 1, 0},
-	{"uxtl", 3389, 3, 0, 0, 2},
-	{"uxtl2", 3392, 3, 0, 0, 2},
-	{"uzp1", 3395, 7, 0, 0, 2},
-	{"uzp2", 3402, 7, 0, 0, 2},
-	{"wfe", 3409, 1, Orders, 1, 0},
-	{"wfi", 3410, 1, Orders, 1, 0},
-	{"xaflag", 3411, 1, ReadsFlags | SetsFlags, 1, 0},
-	{"xar", 3412, 1, 0, 0, 2},
-	{"xpacd", 3413, 1, 0, 5, 0},
-	{"xpaci", 3414, 1, 0, 5, 0},
-	{"xpaclri", 3415, 1, Orders, 5, 0},
-	{"xtn", 3416, 3, 0, 0, 2},
-	{"xtn2", 3419, 3, 0, 0, 2},
-	{"yield", 3422, 1, Orders, 1, 0},
-	{"zip1", 3423, 7, 0, 0, 2},
-	{"zip2", 3430, 7, 0, 0, 2},
+	{".inst", 0, 1, Orders, 1, 0},
+	{".tlsdesccall", 1, 1, Orders, 1, 0},
+	{"abs", 2, 10, 0, 1, 2},
+	{"adc", 12, 2, ReadsFlags, 1, 0},
+	{"adcs", 14, 2, ReadsFlags | SetsFlags, 1, 0},
+	{"add", 16, 17, 0, 1, 2},
+	{"addg", 33, 1, 0, 1, 0},
+	{"addhn", 34, 3, 0, 0, 2},
+	{"addhn2", 37, 3, 0, 0, 2},
+	{"addp", 40, 8, 0, 0, 2},
+	{"adds", 48, 9, SetsFlags, 1, 0},
+	{"addv", 57, 5, 0, 0, 5},
+	{"adr", 62, 1, 0, 1, 0},
+	{"adrp", 63, 1, 0, 1, 0},
+	{"aesd", 64, 1, 0, 0, 2},
+	{"aese", 65, 1, 0, 0, 2},
+	{"aesimc", 66, 1, 0, 0, 2},
+	{"aesmc", 67, 1, 0, 0, 2},
+	{"and", 68, 6, 0, 1, 2},
+	{"ands", 74, 4, SetsFlags, 1, 0},
+	{"asr", 78, 4, 0, 1, 0},
+	{"asrv", 82, 2, 0, 1, 0},
+	{"at", 84, 1, Orders, 1, 0},
+	{"autda", 85, 1, 0, 5, 0},
+	{"autdb", 86, 1, 0, 5, 0},
+	{"autdza", 87, 1, 0, 5, 0},
+	{"autdzb", 88, 1, 0, 5, 0},
+	{"autia", 89, 1, 0, 5, 0},
+	{"autia1716", 90, 1, Orders, 5, 0},
+	{"autiasp", 91, 1, Orders, 5, 0},
+	{"autiaz", 92, 1, Orders, 5, 0},
+	{"autib", 93, 1, 0, 5, 0},
+	{"autib1716", 94, 1, Orders, 5, 0},
+	{"autibsp", 95, 1, Orders, 5, 0},
+	{"autibz", 96, 1, Orders, 5, 0},
+	{"autiza", 97, 1, 0, 5, 0},
+	{"autizb", 98, 1, 0, 5, 0},
+	{"axflag", 99, 1, ReadsFlags | SetsFlags, 1, 0},
+	{"b", 100, 1, Branches, 1, 0},
+	{"b.cond", 101, 1, Branches | ReadsFlags, 1, 0},
+	{"bcax", 102, 1, 0, 0, 2},
+	{"bfc", 103, 2, 0, 1, 0},
+	{"bfcvt", 105, 1, 0, 0, 3},
+	{"bfcvtn", 106, 1, 0, 0, 4},
+	{"bfcvtn2", 107, 1, 0, 0, 4},
+	{"bfdot", 108, 4, 0, 0, 4},
+	{"bfi", 112, 2, 0, 1, 0},
+	{"bfm", 114, 2, 0, 1, 0},
+	{"bfmlalb", 116, 2, 0, 0, 4},
+	{"bfmlalt", 118, 2, 0, 0, 4},
+	{"bfmmla", 120, 1, 0, 0, 5},
+	{"bfxil", 121, 2, 0, 1, 0},
+	{"bic", 123, 10, 0, 1, 2},
+	{"bics", 133, 4, SetsFlags, 1, 0},
+	{"bif", 137, 2, 0, 0, 2},
+	{"bit", 139, 2, 0, 0, 2},
+	{"bl", 141, 1, Branches | Orders, 1, 0},
+	{"blr", 142, 1, Branches | Orders, 1, 0},
+	{"blraa", 143, 1, Branches | Orders, 1, 0},
+	{"blraaz", 144, 1, Branches | Orders, 1, 0},
+	{"blrab", 145, 1, Branches | Orders, 1, 0},
+	{"blrabz", 146, 1, Branches | Orders, 1, 0},
+	{"br", 147, 1, Branches, 1, 0},
+	{"braa", 148, 1, Branches, 1, 0},
+	{"braaz", 149, 1, Branches, 1, 0},
+	{"brab", 150, 1, Branches, 1, 0},
+	{"brabz", 151, 1, Branches, 1, 0},
+	{"brk", 152, 1, Orders, 1, 0},
+	{"bsl", 153, 2, 0, 0, 2},
+	{"bti", 155, 2, Orders, 1, 0},
+	{"cas", 157, 2, Loads | Orders | Stores, 8, 0},
+	{"casa", 159, 2, Loads | Orders | Stores, 8, 0},
+	{"casab", 161, 1, Loads | Orders | Stores, 8, 0},
+	{"casah", 162, 1, Loads | Orders | Stores, 8, 0},
+	{"casal", 163, 2, Loads | Orders | Stores, 8, 0},
+	{"casalb", 165, 1, Loads | Orders | Stores, 8, 0},
+	{"casalh", 166, 1, Loads | Orders | Stores, 8, 0},
+	{"casb", 167, 1, Loads | Orders | Stores, 8, 0},
+	{"cash", 168, 1, Loads | Orders | Stores, 8, 0},
+	{"casl", 169, 2, Loads | Orders | Stores, 8, 0},
+	{"caslb", 171, 1, Loads | Orders | Stores, 8, 0},
+	{"caslh", 172, 1, Loads | Orders | Stores, 8, 0},
+	{"casp", 173, 2, Loads | Orders | Stores, 8, 0},
+	{"caspa", 175, 2, Loads | Orders | Stores, 8, 0},
+	{"caspal", 177, 2, Loads | Orders | Stores, 8, 0},
+	{"caspl", 179, 2, Loads | Orders | Stores, 8, 0},
+	{"cbnz", 181, 2, Branches, 1, 0},
+	{"cbz", 183, 2, Branches, 1, 0},
+	{"ccmn", 185, 4, ReadsFlags | SetsFlags, 1, 0},
+	{"ccmp", 189, 4, ReadsFlags | SetsFlags, 1, 0},
+	{"cfinv", 193, 1, ReadsFlags | SetsFlags, 1, 0},
+	{"cinc", 194, 2, ReadsFlags, 1, 0},
+	{"cinv", 196, 2, ReadsFlags, 1, 0},
+	{"clrbhb", 198, 1, Orders, 1, 0},
+	{"clrex", 199, 2, Orders, 1, 0},
+	{"cls", 201, 8, 0, 1, 2},
+	{"clz", 209, 8, 0, 1, 2},
+	{"cmeq", 217, 16, 0, 0, 2},
+	{"cmge", 233, 16, 0, 0, 2},
+	{"cmgt", 249, 16, 0, 0, 2},
+	{"cmhi", 265, 8, 0, 0, 2},
+	{"cmhs", 273, 8, 0, 0, 2},
+	{"cmle", 281, 16, 0, 0, 2},
+	{"cmlo", 297, 8, 0, 0, 2},
+	{"cmls", 305, 8, 0, 0, 2},
+	{"cmlt", 313, 16, 0, 0, 2},
+	{"cmn", 329, 9, SetsFlags, 1, 0},
+	{"cmp", 338, 9, SetsFlags, 1, 0},
+	{"cmpp", 347, 1, SetsFlags, 1, 0},
+	{"cmtst", 348, 8, 0, 0, 2},
+	{"cneg", 356, 2, ReadsFlags, 1, 0},
+	{"cnt", 358, 4, 0, 1, 2},
+	{"crc32b", 362, 1, 0, 2, 0},
+	{"crc32cb", 363, 1, 0, 2, 0},
+	{"crc32ch", 364, 1, 0, 2, 0},
+	{"crc32cw", 365, 1, 0, 2, 0},
+	{"crc32cx", 366, 1, 0, 2, 0},
+	{"crc32h", 367, 1, 0, 2, 0},
+	{"crc32w", 368, 1, 0, 2, 0},
+	{"crc32x", 369, 1, 0, 2, 0},
+	{"csdb", 370, 1, Orders, 1, 0},
+	{"csel", 371, 2, ReadsFlags, 1, 0},
+	{"cset", 373, 2, ReadsFlags, 1, 0},
+	{"csetm", 375, 2, ReadsFlags, 1, 0},
+	{"csinc", 377, 2, ReadsFlags, 1, 0},
+	{"csinv", 379, 2, ReadsFlags, 1, 0},
+	{"csneg", 381, 2, ReadsFlags, 1, 0},
+	{"ctz", 383, 2, 0, 1, 0},
+	{"dc", 385, 1, Orders | Stores, 1, 0},
+	{"dcps1", 386, 2, Orders, 1, 0},
+	{"dcps2", 388, 2, Orders, 1, 0},
+	{"dcps3", 390, 2, Orders, 1, 0},
+	{"dgh", 392, 1, Orders, 1, 0},
+	{"dmb", 393, 2, Orders, 1, 0},
+	{"drps", 395, 1, Branches | Orders, 1, 0},
+	{"dsb", 396, 2, Orders, 1, 0},
+	{"dup", 398, 18, 0, 0, 3},
+	{"eon", 416, 4, 0, 1, 0},
+	{"eor", 420, 6, 0, 1, 2},
+	{"eor3", 426, 1, 0, 0, 2},
+	{"eret", 427, 1, Branches | Orders, 1, 0},
+	{"eretaa", 428, 1, Branches | Orders, 1, 0},
+	{"eretab", 429, 1, Branches | Orders, 1, 0},
+	{"esb", 430, 1, Orders, 1, 0},
+	{"ext", 431, 2, 0, 0, 2},
+	{"extr", 433, 2, 0, 1, 0},
+	{"fabd", 435, 8, 0, 0, 2},
+	{"fabs", 443, 8, 0, 0, 2},
+	{"facge", 451, 8, 0, 0, 2},
+	{"facgt", 459, 8, 0, 0, 2},
+	{"facle", 467, 7, 0, 0, 2},
+	{"faclt", 474, 7, 0, 0, 2},
+	{"fadd", 481, 8, 0, 0, 2},
+	{"faddp", 489, 8, 0, 0, 2},
+	{"fcadd", 497, 5, 0, 0, 2},
+	{"fccmp", 502, 3, ReadsFlags | SetsFlags, 0, 2},
+	{"fccmpe", 505, 3, ReadsFlags | SetsFlags, 0, 2},
+	{"fcmeq", 508, 16, 0, 0, 2},
+	{"fcmge", 524, 16, 0, 0, 2},
+	{"fcmgt", 540, 16, 0, 0, 2},
+	{"fcmla", 556, 8, 0, 0, 4},
+	{"fcmle", 564, 15, 0, 0, 2},
+	{"fcmlt", 579, 15, 0, 0, 2},
+	{"fcmp", 594, 6, SetsFlags, 0, 2},
+	{"fcmpe", 600, 6, SetsFlags, 0, 2},
+	{"fcsel", 606, 3, ReadsFlags, 0, 2},
+	{"fcvt", 609, 6, 0, 0, 3},
+	{"fcvtas", 615, 14, 0, 0, 4},
+	{"fcvtau", 629, 14, 0, 0, 4},
+	{"fcvtl", 643, 2, 0, 0, 4},
+	{"fcvtl2", 645, 2, 0, 0, 4},
+	{"fcvtms", 647, 14, 0, 0, 4},
+	{"fcvtmu", 661, 14, 0, 0, 4},
+	{"fcvtn", 675, 2, 0, 0, 4},
+	{"fcvtn2", 677, 2, 0, 0, 4},
+	{"fcvtns", 679, 14, 0, 0, 4},
+	{"fcvtnu", 693, 14, 0, 0, 4},
+	{"fcvtps", 707, 14, 0, 0, 4},
+	{"fcvtpu", 721, 14, 0, 0, 4},
+	{"fcvtxn", 735, 2, 0, 0, 3},
+	{"fcvtxn2", 737, 1, 0, 0, 3},
+	{"fcvtzs", 738, 28, 0, 0, 4},
+	{"fcvtzu", 766, 28, 0, 0, 4},
+	{"fdiv", 794, 8, 0, 0, 12},
+	{"fjcvtzs", 802, 1, SetsFlags, 0, 4},
+	{"fmadd", 803, 3, 0, 0, 4},
+	{"fmax", 806, 8, 0, 0, 2},
+	{"fmaxnm", 814, 8, 0, 0, 2},
+	{"fmaxnmp", 822, 8, 0, 0, 2},
+	{"fmaxnmv", 830, 3, 0, 0, 5},
+	{"fmaxp", 833, 8, 0, 0, 2},
+	{"fmaxv", 841, 3, 0, 0, 5},
+	{"fmin", 844, 8, 0, 0, 2},
+	{"fminnm", 852, 8, 0, 0, 2},
+	{"fminnmp", 860, 8, 0, 0, 2},
+	{"fminnmv", 868, 3, 0, 0, 5},
+	{"fminp", 871, 8, 0, 0, 2},
+	{"fminv", 879, 3, 0, 0, 5},
+	{"fmla", 882, 13, 0, 0, 4},
+	{"fmlal", 895, 4, 0, 0, 4},
+	{"fmlal2", 899, 4, 0, 0, 4},
+	{"fmls", 903, 13, 0, 0, 4},
+	{"fmlsl", 916, 4, 0, 0, 4},
+	{"fmlsl2", 920, 4, 0, 0, 4},
+	{"fmov", 924, 21, 0, 0, 3},
+	{"fmsub", 945, 3, 0, 0, 4},
+	{"fmul", 948, 16, 0, 0, 3},
+	{"fmulx", 964, 16, 0, 0, 3},
+	{"fneg", 980, 8, 0, 0, 2},
+	{"fnmadd", 988, 3, 0, 0, 4},
+	{"fnmsub", 991, 3, 0, 0, 4},
+	{"fnmul", 994, 3, 0, 0, 3},
+	{"frecpe", 997, 8, 0, 0, 4},
+	{"frecps", 1005, 8, 0, 0, 4},
+	{"frecpx", 1013, 3, 0, 0, 3},
+	{"frint32x", 1016, 5, 0, 0, 4},
+	{"frint32z", 1021, 5, 0, 0, 4},
+	{"frint64x", 1026, 5, 0, 0, 4},
+	{"frint64z", 1031, 5, 0, 0, 4},
+	{"frinta", 1036, 8, 0, 0, 4},
+	{"frinti", 1044, 8, 0, 0, 4},
+	{"frintm", 1052, 8, 0, 0, 4},
+	{"frintn", 1060, 8, 0, 0, 4},
+	{"frintp", 1068, 8, 0, 0, 4},
+	{"frintx", 1076, 8, 0, 0, 4},
+	{"frintz", 1084, 8, 0, 0, 4},
+	{"frsqrte", 1092, 8, 0, 0, 4},
+	{"frsqrts", 1100, 8, 0, 0, 4},
+	{"fsqrt", 1108, 8, 0, 0, 12},
+	{"fsub", 1116, 8, 0, 0, 2},
+	{"gmi", 1124, 1, 0, 1, 0},
+	{"hint", 1125, 1, Orders, 1, 0},
+	{"hlt", 1126, 1, Orders, 1, 0},
+	{"hvc", 1127, 1, Orders, 1, 0},
+	{"ic", 1128, 2, Orders, 1, 0},
+	{"ins", 1130, 8, 0, 0, 2},
+	{"irg", 1138, 2, Orders, 3, 0},
+	{"isb", 1140, 3, Orders, 1, 0},
+	{"ld1", 1143, 108, Loads, 0, 6},
+	{"ld1r", 1251, 24, Loads, 0, 7},
+	{"ld2", 1275, 33, Loads, 0, 7},
+	{"ld2r", 1308, 24, Loads, 0, 7},
+	{"ld3", 1332, 33, Loads, 0, 8},
+	{"ld3r", 1365, 24, Loads, 0, 7},
+	{"ld4", 1389, 33, Loads, 0, 9},
+	{"ld4r", 1422, 24, Loads, 0, 8},
+	{"ldadd", 1446, 2, Loads | Orders | Stores, 8, 0},
+	{"ldadda", 1448, 2, Loads | Orders | Stores, 8, 0},
+	{"ldaddab", 1450, 1, Loads | Orders | Stores, 8, 0},
+	{"ldaddah", 1451, 1, Loads | Orders | Stores, 8, 0},
+	{"ldaddal", 1452, 2, Loads | Orders | Stores, 8, 0},
+	{"ldaddalb", 1454, 1, Loads | Orders | Stores, 8, 0},
+	{"ldaddalh", 1455, 1, Loads | Orders | Stores, 8, 0},
+	{"ldaddb", 1456, 1, Loads | Orders | Stores, 8, 0},
+	{"ldaddh", 1457, 1, Loads | Orders | Stores, 8, 0},
+	{"ldaddl", 1458, 2, Loads | Orders | Stores, 8, 0},
+	{"ldaddlb", 1460, 1, Loads | Orders | Stores, 8, 0},
+	{"ldaddlh", 1461, 1, Loads | Orders | Stores, 8, 0},
+	{"ldapr", 1462, 2, Loads | Orders, 4, 0},
+	{"ldaprb", 1464, 1, Loads | Orders, 4, 0},
+	{"ldaprh", 1465, 1, Loads | Orders, 4, 0},
+	{"ldapur", 1466, 2, Loads | Orders, 4, 0},
+	{"ldapurb", 1468, 1, Loads | Orders, 4, 0},
+	{"ldapurh", 1469, 1, Loads | Orders, 4, 0},
+	{"ldapursb", 1470, 2, Loads | Orders, 4, 0},
+	{"ldapursh", 1472, 2, Loads | Orders, 4, 0},
+	{"ldapursw", 1474, 1, Loads | Orders, 4, 0},
+	{"ldar", 1475, 2, Loads | Orders, 4, 0},
+	{"ldarb", 1477, 1, Loads | Orders, 4, 0},
+	{"ldarh", 1478, 1, Loads | Orders, 4, 0},
+	{"ldaxp", 1479, 2, Loads | Orders, 4, 0},
+	{"ldaxr", 1481, 2, Loads | Orders, 4, 0},
+	{"ldaxrb", 1483, 1, Loads | Orders, 4, 0},
+	{"ldaxrh", 1484, 1, Loads | Orders, 4, 0},
+	{"ldclr", 1485, 2, Loads | Orders | Stores, 8, 0},
+	{"ldclra", 1487, 2, Loads | Orders | Stores, 8, 0},
+	{"ldclrab", 1489, 1, Loads | Orders | Stores, 8, 0},
+	{"ldclrah", 1490, 1, Loads | Orders | Stores, 8, 0},
+	{"ldclral", 1491, 2, Loads | Orders | Stores, 8, 0},
+	{"ldclralb", 1493, 1, Loads | Orders | Stores, 8, 0},
+	{"ldclralh", 1494, 1, Loads | Orders | Stores, 8, 0},
+	{"ldclrb", 1495, 1, Loads | Orders | Stores, 8, 0},
+	{"ldclrh", 1496, 1, Loads | Orders | Stores, 8, 0},
+	{"ldclrl", 1497, 2, Loads | Orders | Stores, 8, 0},
+	{"ldclrlb", 1499, 1, Loads | Orders | Stores, 8, 0},
+	{"ldclrlh", 1500, 1, Loads | Orders | Stores, 8, 0},
+	{"ldeor", 1501, 2, Loads | Orders | Stores, 8, 0},
+	{"ldeora", 1503, 2, Loads | Orders | Stores, 8, 0},
+	{"ldeorab", 1505, 1, Loads | Orders | Stores, 8, 0},
+	{"ldeorah", 1506, 1, Loads | Orders | Stores, 8, 0},
+	{"ldeoral", 1507, 2, Loads | Orders | Stores, 8, 0},
+	{"ldeoralb", 1509, 1, Loads | Orders | Stores, 8, 0},
+	{"ldeoralh", 1510, 1, Loads | Orders | Stores, 8, 0},
+	{"ldeorb", 1511, 1, Loads | Orders | Stores, 8, 0},
+	{"ldeorh", 1512, 1, Loads | Orders | Stores, 8, 0},
+	{"ldeorl", 1513, 2, Loads | Orders | Stores, 8, 0},
+	{"ldeorlb", 1515, 1, Loads | Orders | Stores, 8, 0},
+	{"ldeorlh", 1516, 1, Loads | Orders | Stores, 8, 0},
+	{"ldg", 1517, 1, Loads, 4, 0},
+	{"ldgm", 1518, 1, Loads, 4, 0},
+	{"ldlar", 1519, 2, Loads | Orders, 4, 0},
+	{"ldlarb", 1521, 1, Loads | Orders, 4, 0},
+	{"ldlarh", 1522, 1, Loads | Orders, 4, 0},
+	{"ldnp", 1523, 5, Loads, 4, 4},
+	{"ldp", 1528, 15, Loads, 4, 4},
+	{"ldpsw", 1543, 3, Loads, 5, 0},
+	{"ldr", 1546, 40, Loads, 4, 4},
+	{"ldraa", 1586, 2, Loads, 9, 0},
+	{"ldrab", 1588, 2, Loads, 9, 0},
+	{"ldrb", 1590, 5, Loads, 4, 0},
+	{"ldrh", 1595, 5, Loads, 4, 0},
+	{"ldrsb", 1600, 10, Loads, 4, 0},
+	{"ldrsh", 1610, 10, Loads, 4, 0},
+	{"ldrsw", 1620, 6, Loads, 4, 0},
+	{"ldset", 1626, 2, Loads | Orders | Stores, 8, 0},
+	{"ldseta", 1628, 2, Loads | Orders | Stores, 8, 0},
+	{"ldsetab", 1630, 1, Loads | Orders | Stores, 8, 0},
+	{"ldsetah", 1631, 1, Loads | Orders | Stores, 8, 0},
+	{"ldsetal", 1632, 2, Loads | Orders | Stores, 8, 0},
+	{"ldsetalb", 1634, 1, Loads | Orders | Stores, 8, 0},
+	{"ldsetalh", 1635, 1, Loads | Orders | Stores, 8, 0},
+	{"ldsetb", 1636, 1, Loads | Orders | Stores, 8, 0},
+	{"ldseth", 1637, 1, Loads | Orders | Stores, 8, 0},
+	{"ldsetl", 1638, 2, Loads | Orders | Stores, 8, 0},
+	{"ldsetlb", 1640, 1, Loads | Orders | Stores, 8, 0},
+	{"ldsetlh", 1641, 1, Loads | Orders | Stores, 8, 0},
+	{"ldsmax", 1642, 2, Loads | Orders | Stores, 8, 0},
+	{"ldsmaxa", 1644, 2, Loads | Orders | Stores, 8, 0},
+	{"ldsmaxab", 1646, 1, Loads | Orders | Stores, 8, 0},
+	{"ldsmaxah", 1647, 1, Loads | Orders | Stores, 8, 0},
+	{"ldsmaxal", 1648, 2, Loads | Orders | Stores, 8, 0},
+	{"ldsmaxalb", 1650, 1, Loads | Orders | Stores, 8, 0},
+	{"ldsmaxalh", 1651, 1, Loads | Orders | Stores, 8, 0},
+	{"ldsmaxb", 1652, 1, Loads | Orders | Stores, 8, 0},
+	{"ldsmaxh", 1653, 1, Loads | Orders | Stores, 8, 0},
+	{"ldsmaxl", 1654, 2, Loads | Orders | Stores, 8, 0},
+	{"ldsmaxlb", 1656, 1, Loads | Orders | Stores, 8, 0},
+	{"ldsmaxlh", 1657, 1, Loads | Orders | Stores, 8, 0},
+	{"ldsmin", 1658, 2, Loads | Orders | Stores, 8, 0},
+	{"ldsmina", 1660, 2, Loads | Orders | Stores, 8, 0},
+	{"ldsminab", 1662, 1, Loads | Orders | Stores, 8, 0},
+	{"ldsminah", 1663, 1, Loads | Orders | Stores, 8, 0},
+	{"ldsminal", 1664, 2, Loads | Orders | Stores, 8, 0},
+	{"ldsminalb", 1666, 1, Loads | Orders | Stores, 8, 0},
+	{"ldsminalh", 1667, 1, Loads | Orders | Stores, 8, 0},
+	{"ldsminb", 1668, 1, Loads | Orders | Stores, 8, 0},
+	{"ldsminh", 1669, 1, Loads | Orders | Stores, 8, 0},
+	{"ldsminl", 1670, 2, Loads | Orders | Stores, 8, 0},
+	{"ldsminlb", 1672, 1, Loads | Orders | Stores, 8, 0},
+	{"ldsminlh", 1673, 1, Loads | Orders | Stores, 8, 0},
+	{"ldtr", 1674, 2, Loads, 4, 0},
+	{"ldtrb", 1676, 1, Loads, 4, 0},
+	{"ldtrh", 1677, 1, Loads, 4, 0},
+	{"ldtrsb", 1678, 2, Loads, 4, 0},
+	{"ldtrsh", 1680, 2, Loads, 4, 0},
+	{"ldtrsw", 1682, 1, Loads, 4, 0},
+	{"ldumax", 1683, 2, Loads | Orders | Stores, 8, 0},
+	{"ldumaxa", 1685, 2, Loads | Orders | Stores, 8, 0},
+	{"ldumaxab", 1687, 1, Loads | Orders | Stores, 8, 0},
+	{"ldumaxah", 1688, 1, Loads | Orders | Stores, 8, 0},
+	{"ldumaxal", 1689, 2, Loads | Orders | Stores, 8, 0},
+	{"ldumaxalb", 1691, 1, Loads | Orders | Stores, 8, 0},
+	{"ldumaxalh", 1692, 1, Loads | Orders | Stores, 8, 0},
+	{"ldumaxb", 1693, 1, Loads | Orders | Stores, 8, 0},
+	{"ldumaxh", 1694, 1, Loads | Orders | Stores, 8, 0},
+	{"ldumaxl", 1695, 2, Loads | Orders | Stores, 8, 0},
+	{"ldumaxlb", 1697, 1, Loads | Orders | Stores, 8, 0},
+	{"ldumaxlh", 1698, 1, Loads | Orders | Stores, 8, 0},
+	{"ldumin", 1699, 2, Loads | Orders | Stores, 8, 0},
+	{"ldumina", 1701, 2, Loads | Orders | Stores, 8, 0},
+	{"lduminab", 1703, 1, Loads | Orders | Stores, 8, 0},
+	{"lduminah", 1704, 1, Loads | Orders | Stores, 8, 0},
+	{"lduminal", 1705, 2, Loads | Orders | Stores, 8, 0},
+	{"lduminalb", 1707, 1, Loads | Orders | Stores, 8, 0},
+	{"lduminalh", 1708, 1, Loads | Orders | Stores, 8, 0},
+	{"lduminb", 1709, 1, Loads | Orders | Stores, 8, 0},
+	{"lduminh", 1710, 1, Loads | Orders | Stores, 8, 0},
+	{"lduminl", 1711, 2, Loads | Orders | Stores, 8, 0},
+	{"lduminlb", 1713, 1, Loads | Orders | Stores, 8, 0},
+	{"lduminlh", 1714, 1, Loads | Orders | Stores, 8, 0},
+	{"ldur", 1715, 7, Loads, 4, 4},
+	{"ldurb", 1722, 1, Loads, 4, 0},
+	{"ldurh", 1723, 1, Loads, 4, 0},
+	{"ldursb", 1724, 2, Loads, 4, 0},
+	{"ldursh", 1726, 2, Loads, 4, 0},
+	{"ldursw", 1728, 1, Loads, 4, 0},
+	{"ldxp", 1729, 2, Loads | Orders, 4, 0},
+	{"ldxr", 1731, 2, Loads | Orders, 4, 0},
+	{"ldxrb", 1733, 1, Loads | Orders, 4, 0},
+	{"ldxrh", 1734, 1, Loads | Orders, 4, 0},
+	{"lsl", 1735, 4, 0, 1, 0},
+	{"lslv", 1739, 2, 0, 1, 0},
+	{"lsr", 1741, 4, 0, 1, 0},
+	{"lsrv", 1745, 2, 0, 1, 0},
+	{"madd", 1747, 2, 0, 3, 0},
+	{"mla", 1749, 10, 0, 0, 5},
+	{"mls", 1759, 10, 0, 0, 5},
+	{"mneg", 1769, 2, 0, 3, 0},
+	{"mov", 1771, 26, 0, 1, 2},
+	{"movi", 1797, 10, 0, 0, 2},
+	{"movk", 1807, 2, 0, 1, 0},
+	{"movn", 1809, 2, 0, 1, 0},
+	{"movz", 1811, 2, 0, 1, 0},
+	{"mrs", 1813, 1, Orders | ReadsFlags, 1, 0},
+	{"msr", 1814, 2, Orders | SetsFlags, 1, 0},
+	{"msub", 1816, 2, 0, 3, 0},
+	{"mul", 1818, 12, 0, 3, 5},
+	{"mvn", 1830, 4, 0, 1, 2},
+	{"mvni", 1834, 6, 0, 0, 2},
+	{"neg", 1840, 10, 0, 1, 2},
+	{"negs", 1850, 2, SetsFlags, 1, 0},
+	{"ngc", 1852, 2, ReadsFlags, 1, 0},
+	{"ngcs", 1854, 2, ReadsFlags | SetsFlags, 1, 0},
+	{"nop", 1856, 1, Orders, 1, 0},
+	{"not", 1857, 2, 0, 0, 2},
+	{"orn", 1859, 6, 0, 1, 2},
+	{"orr", 1865, 10, 0, 1, 2},
+	{"pacda", 1875, 1, 0, 5, 0},
+	{"pacdb", 1876, 1, 0, 5, 0},
+	{"pacdza", 1877, 1, 0, 5, 0},
+	{"pacdzb", 1878, 1, 0, 5, 0},
+	{"pacga", 1879, 1, 0, 5, 0},
+	{"pacia", 1880, 1, 0, 5, 0},
+	{"pacia1716", 1881, 1, Orders, 5, 0},
+	{"paciasp", 1882, 1, Orders, 5, 0},
+	{"paciaz", 1883, 1, Orders, 5, 0},
+	{"pacib", 1884, 1, 0, 5, 0},
+	{"pacib1716", 1885, 1, Orders, 5, 0},
+	{"pacibsp", 1886, 1, Orders, 5, 0},
+	{"pacibz", 1887, 1, Orders, 5, 0},
+	{"paciza", 1888, 1, 0, 5, 0},
+	{"pacizb", 1889, 1, 0, 5, 0},
+	{"pmul", 1890, 2, 0, 0, 3},
+	{"pmull", 1892, 2, 0, 0, 3},
+	{"pmull2", 1894, 2, 0, 0, 3},
+	{"prfm", 1896, 8, 0, 1, 0},
+	{"prfum", 1904, 2, 0, 1, 0},
+	{"psb", 1906, 1, Orders, 1, 0},
+	{"pssbb", 1907, 1, Orders, 1, 0},
+	{"raddhn", 1908, 3, 0, 0, 2},
+	{"raddhn2", 1911, 3, 0, 0, 2},
+	{"rax1", 1914, 1, 0, 0, 2},
+	{"rbit", 1915, 4, 0, 1, 2},
+	{"ret", 1919, 2, Branches, 1, 0},
+	{"retaa", 1921, 1, Branches, 1, 0},
+	{"retab", 1922, 1, Branches, 1, 0},
+	{"rev", 1923, 2, 0, 1, 0},
+	{"rev16", 1925, 4, 0, 1, 2},
+	{"rev32", 1929, 5, 0, 1, 2},
+	{"rev64", 1934, 7, 0, 1, 2},
+	{"rmif", 1941, 1, ReadsFlags | SetsFlags, 1, 0},
+	{"ror", 1942, 4, 0, 1, 0},
+	{"rorv", 1946, 2, 0, 1, 0},
+	{"rshrn", 1948, 3, 0, 0, 4},
+	{"rshrn2", 1951, 3, 0, 0, 4},
+	{"rsubhn", 1954, 3, 0, 0, 2},
+	{"rsubhn2", 1957, 3, 0, 0, 2},
+	{"saba", 1960, 6, 0, 0, 4},
+	{"sabal", 1966, 3, 0, 0, 4},
+	{"sabal2", 1969, 3, 0, 0, 4},
+	{"sabd", 1972, 6, 0, 0, 2},
+	{"sabdl", 1978, 3, 0, 0, 2},
+	{"sabdl2", 1981, 3, 0, 0, 2},
+	{"sadalp", 1984, 6, 0, 0, 4},
+	{"saddl", 1990, 3, 0, 0, 2},
+	{"saddl2", 1993, 3, 0, 0, 2},
+	{"saddlp", 1996, 6, 0, 0, 2},
+	{"saddlv", 2002, 5, 0, 0, 5},
+	{"saddw", 2007, 3, 0, 0, 2},
+	{"saddw2", 2010, 3, 0, 0, 2},
+	{"sb", 2013, 1, Orders, 1, 0},
+	{"sbc", 2014, 2, ReadsFlags, 1, 0},
+	{"sbcs", 2016, 2, ReadsFlags | SetsFlags, 1, 0},
+	{"sbfiz", 2018, 2, 0, 1, 0},
+	{"sbfm", 2020, 2, 0, 1, 0},
+	{"sbfx", 2022, 2, 0, 1, 0},
+	{"scvtf", 2024, 28, 0, 0, 6},
+	{"sdiv", 2052, 2, 0, 12, 0},
+	{"sdot", 2054, 4, 0, 0, 2},
+	{"setf16", 2058, 1, ReadsFlags | SetsFlags, 1, 0},
+	{"setf8", 2059, 1, ReadsFlags | SetsFlags, 1, 0},
+	{"sev", 2060, 1, Orders, 1, 0},
+	{"sevl", 2061, 1, Orders, 1, 0},
+	{"sha1c", 2062, 1, 0, 0, 4},
+	{"sha1h", 2063, 1, 0, 0, 2},
+	{"sha1m", 2064, 1, 0, 0, 4},
+	{"sha1p", 2065, 1, 0, 0, 4},
+	{"sha1su0", 2066, 1, 0, 0, 2},
+	{"sha1su1", 2067, 1, 0, 0, 2},
+	{"sha256h", 2068, 1, 0, 0, 4},
+	{"sha256h2", 2069, 1, 0, 0, 4},
+	{"sha256su0", 2070, 1, 0, 0, 2},
+	{"sha256su1", 2071, 1, 0, 0, 2},
+	{"sha512h", 2072, 1, 0, 0, 4},
+	{"sha512h2", 2073, 1, 0, 0, 4},
+	{"sha512su0", 2074, 1, 0, 0, 2},
+	{"sha512su1", 2075, 1, 0, 0, 2},
+	{"shadd", 2076, 6, 0, 0, 2},
+	{"shl", 2082, 8, 0, 0, 2},
+	{"shll", 2090, 3, 0, 0, 2},
+	{"shll2", 2093, 3, 0, 0, 2},
+	{"shrn", 2096, 3, 0, 0, 2},
+	{"shrn2", 2099, 3, 0, 0, 2},
+	{"shsub", 2102, 6, 0, 0, 2},
+	{"sli", 2108, 8, 0, 0, 2},
+	{"sm3partw1", 2116, 1, 0, 0, 2},
+	{"sm3partw2", 2117, 1, 0, 0, 2},
+	{"sm3ss1", 2118, 1, 0, 0, 2},
+	{"sm3tt1a", 2119, 1, 0, 0, 2},
+	{"sm3tt1b", 2120, 1, 0, 0, 2},
+	{"sm3tt2a", 2121, 1, 0, 0, 2},
+	{"sm3tt2b", 2122, 1, 0, 0, 2},
+	{"sm4e", 2123, 1, 0, 0, 4},
+	{"sm4ekey", 2124, 1, 0, 0, 4},
+	{"smaddl", 2125, 1, 0, 2, 0},
+	{"smax", 2126, 10, 0, 1, 2},
+	{"smaxp", 2136, 6, 0, 0, 2},
+	{"smaxv", 2142, 5, 0, 0, 5},
+	{"smc", 2147, 1, Orders, 1, 0},
+	{"smin", 2148, 10, 0, 1, 2},
+	{"sminp", 2158, 6, 0, 0, 2},
+	{"sminv", 2164, 5, 0, 0, 5},
+	{"smlal", 2169, 5, 0, 0, 4},
+	{"smlal2", 2174, 5, 0, 0, 4},
+	{"smlsl", 2179, 5, 0, 0, 4},
+	{"smlsl2", 2184, 5, 0, 0, 4},
+	{"smmla", 2189, 1, 0, 0, 3},
+	{"smnegl", 2190, 1, 0, 2, 0},
+	{"smov", 2191, 5, 0, 0, 2},
+	{"smsubl", 2196, 1, 0, 2, 0},
+	{"smulh", 2197, 1, 0, 5, 0},
+	{"smull", 2198, 6, 0, 2, 4},
+	{"smull2", 2204, 5, 0, 0, 4},
+	{"sqabs", 2209, 11, 0, 0, 2},
+	{"sqadd", 2220, 11, 0, 0, 2},
+	{"sqdmlal", 2231, 8, 0, 0, 4},
+	{"sqdmlal2", 2239, 4, 0, 0, 4},
+	{"sqdmlsl", 2243, 8, 0, 0, 4},
+	{"sqdmlsl2", 2251, 4, 0, 0, 4},
+	{"sqdmulh", 2255, 12, 0, 0, 5},
+	{"sqdmull", 2267, 8, 0, 0, 4},
+	{"sqdmull2", 2275, 4, 0, 0, 4},
+	{"sqneg", 2279, 11, 0, 0, 2},
+	{"sqrdmlah", 2290, 12, 0, 0, 5},
+	{"sqrdmlsh", 2302, 12, 0, 0, 5},
+	{"sqrdmulh", 2314, 12, 0, 0, 5},
+	{"sqrshl", 2326, 11, 0, 0, 4},
+	{"sqrshrn", 2337, 6, 0, 0, 4},
+	{"sqrshrn2", 2343, 3, 0, 0, 4},
+	{"sqrshrun", 2346, 6, 0, 0, 4},
+	{"sqrshrun2", 2352, 3, 0, 0, 4},
+	{"sqshl", 2355, 22, 0, 0, 4},
+	{"sqshlu", 2377, 11, 0, 0, 4},
+	{"sqshrn", 2388, 6, 0, 0, 4},
+	{"sqshrn2", 2394, 3, 0, 0, 4},
+	{"sqshrun", 2397, 6, 0, 0, 4},
+	{"sqshrun2", 2403, 3, 0, 0, 4},
+	{"sqsub", 2406, 11, 0, 0, 2},
+	{"sqxtn", 2417, 6, 0, 0, 4},
+	{"sqxtn2", 2423, 3, 0, 0, 4},
+	{"sqxtun", 2426, 6, 0, 0, 4},
+	{"sqxtun2", 2432, 3, 0, 0, 4},
+	{"srhadd", 2435, 6, 0, 0, 2},
+	{"sri", 2441, 8, 0, 0, 2},
+	{"srshl", 2449, 8, 0, 0, 4},
+	{"srshr", 2457, 8, 0, 0, 4},
+	{"srsra", 2465, 8, 0, 0, 4},
+	{"ssbb", 2473, 1, Orders, 1, 0},
+	{"sshl", 2474, 8, 0, 0, 2},
+	{"sshll", 2482, 3, 0, 0, 2},
+	{"sshll2", 2485, 3, 0, 0, 2},
+	{"sshr", 2488, 8, 0, 0, 2},
+	{"ssra", 2496, 8, 0, 0, 4},
+	{"ssubl", 2504, 3, 0, 0, 2},
+	{"ssubl2", 2507, 3, 0, 0, 2},
+	{"ssubw", 2510, 3, 0, 0, 2},
+	{"ssubw2", 2513, 3, 0, 0, 2},
+	{"st1", 2516, 108, Stores, 0, 2},
+	{"st2", 2624, 33, Stores, 0, 2},
+	{"st2g", 2657, 3, Stores, 1, 0},
+	{"st3", 2660, 33, Stores, 0, 2},
+	{"st4", 2693, 33, Stores, 0, 2},
+	{"stadd", 2726, 2, Loads | Orders | Stores, 1, 0},
+	{"staddb", 2728, 1, Loads | Orders | Stores, 1, 0},
+	{"staddh", 2729, 1, Loads | Orders | Stores, 1, 0},
+	{"staddl", 2730, 2, Loads | Orders | Stores, 1, 0},
+	{"staddlb", 2732, 1, Loads | Orders | Stores, 1, 0},
+	{"staddlh", 2733, 1, Loads | Orders | Stores, 1, 0},
+	{"stclr", 2734, 2, Loads | Orders | Stores, 1, 0},
+	{"stclrb", 2736, 1, Loads | Orders | Stores, 1, 0},
+	{"stclrh", 2737, 1, Loads | Orders | Stores, 1, 0},
+	{"stclrl", 2738, 2, Loads | Orders | Stores, 1, 0},
+	{"stclrlb", 2740, 1, Loads | Orders | Stores, 1, 0},
+	{"stclrlh", 2741, 1, Loads | Orders | Stores, 1, 0},
+	{"steor", 2742, 2, Loads | Orders | Stores, 1, 0},
+	{"steorb", 2744, 1, Loads | Orders | Stores, 1, 0},
+	{"steorh", 2745, 1, Loads | Orders | Stores, 1, 0},
+	{"steorl", 2746, 2, Loads | Orders | Stores, 1, 0},
+	{"steorlb", 2748, 1, Loads | Orders | Stores, 1, 0},
+	{"steorlh", 2749, 1, Loads | Orders | Stores, 1, 0},
+	{"stg", 2750, 3, Stores, 1, 0},
+	{"stgm", 2753, 1, Stores, 1, 0},
+	{"stgp", 2754, 3, Stores, 1, 0},
+	{"stllr", 2757, 2, Orders | Stores, 1, 0},
+	{"stllrb", 2759, 1, Orders | Stores, 1, 0},
+	{"stllrh", 2760, 1, Orders | Stores, 1, 0},
+	{"stlr", 2761, 2, Orders | Stores, 1, 0},
+	{"stlrb", 2763, 1, Orders | Stores, 1, 0},
+	{"stlrh", 2764, 1, Orders | Stores, 1, 0},
+	{"stlur", 2765, 2, Orders | Stores, 1, 0},
+	{"stlurb", 2767, 1, Orders | Stores, 1, 0},
+	{"stlurh", 2768, 1, Orders | Stores, 1, 0},
+	{"stlxp", 2769, 2, Orders | Stores, 4, 0},
+	{"stlxr", 2771, 2, Orders | Stores, 4, 0},
+	{"stlxrb", 2773, 1, Orders | Stores, 4, 0},
+	{"stlxrh", 2774, 1, Orders | Stores, 4, 0},
+	{"stnp", 2775, 5, Stores, 1, 2},
+	{"stp", 2780, 15, Stores, 1, 2},
+	{"str", 2795, 35, Stores, 1, 2},
+	{"strb", 2830, 5, Stores, 1, 0},
+	{"strh", 2835, 5, Stores, 1, 0},
+	{"stset", 2840, 2, Loads | Orders | Stores, 1, 0},
+	{"stsetb", 2842, 1, Loads | Orders | Stores, 1, 0},
+	{"stseth", 2843, 1, Loads | Orders | Stores, 1, 0},
+	{"stsetl", 2844, 2, Loads | Orders | Stores, 1, 0},
+	{"stsetlb", 2846, 1, Loads | Orders | Stores, 1, 0},
+	{"stsetlh", 2847, 1, Loads | Orders | Stores, 1, 0},
+	{"stsmax", 2848, 2, Loads | Orders | Stores, 1, 0},
+	{"stsmaxb", 2850, 1, Loads | Orders | Stores, 1, 0},
+	{"stsmaxh", 2851, 1, Loads | Orders | Stores, 1, 0},
+	{"stsmaxl", 2852, 2, Loads | Orders | Stores, 1, 0},
+	{"stsmaxlb", 2854, 1, Loads | Orders | Stores, 1, 0},
+	{"stsmaxlh", 2855, 1, Loads | Orders | Stores, 1, 0},
+	{"stsmin", 2856, 2, Loads | Orders | Stores, 1, 0},
+	{"stsminb", 2858, 1, Loads | Orders | Stores, 1, 0},
+	{"stsminh", 2859, 1, Loads | Orders | Stores, 1, 0},
+	{"stsminl", 2860, 2, Loads | Orders | Stores, 1, 0},
+	{"stsminlb", 2862, 1, Loads | Orders | Stores, 1, 0},
+	{"stsminlh", 2863, 1, Loads | Orders | Stores, 1, 0},
+	{"sttr", 2864, 2, Stores, 1, 0},
+	{"sttrb", 2866, 1, Stores, 1, 0},
+	{"sttrh", 2867, 1, Stores, 1, 0},
+	{"stumax", 2868, 2, Loads | Orders | Stores, 1, 0},
+	{"stumaxb", 2870, 1, Loads | Orders | Stores, 1, 0},
+	{"stumaxh", 2871, 1, Loads | Orders | Stores, 1, 0},
+	{"stumaxl", 2872, 2, Loads | Orders | Stores, 1, 0},
+	{"stumaxlb", 2874, 1, Loads | Orders | Stores, 1, 0},
+	{"stumaxlh", 2875, 1, Loads | Orders | Stores, 1, 0},
+	{"stumin", 2876, 2, Loads | Orders | Stores, 1, 0},
+	{"stuminb", 2878, 1, Loads | Orders | Stores, 1, 0},
+	{"stuminh", 2879, 1, Loads | Orders | Stores, 1, 0},
+	{"stuminl", 2880, 2, Loads | Orders | Stores, 1, 0},
+	{"stuminlb", 2882, 1, Loads | Orders | Stores, 1, 0},
+	{"stuminlh", 2883, 1, Loads | Orders | Stores, 1, 0},
+	{"stur", 2884, 7, Stores, 1, 2},
+	{"sturb", 2891, 1, Stores, 1, 0},
+	{"sturh", 2892, 1, Stores, 1, 0},
+	{"stxp", 2893, 2, Orders | Stores, 4, 0},
+	{"stxr", 2895, 2, Orders | Stores, 4, 0},
+	{"stxrb", 2897, 1, Orders | Stores, 4, 0},
+	{"stxrh", 2898, 1, Orders | Stores, 4, 0},
+	{"stz2g", 2899, 3, Stores, 1, 0},
+	{"stzg", 2902, 3, Stores, 1, 0},
+	{"stzgm", 2905, 1, Stores, 1, 0},
+	{"sub", 2906, 17, 0, 1, 2},
+	{"subg", 2923, 1, 0, 1, 0},
+	{"subhn", 2924, 3, 0, 0, 2},
+	{"subhn2", 2927, 3, 0, 0, 2},
+	{"subp", 2930, 1, 0, 1, 0},
+	{"subps", 2931, 1, SetsFlags, 1, 0},
+	{"subs", 2932, 9, SetsFlags, 1, 0},
+	{"sudot", 2941, 2, 0, 0, 2},
+	{"suqadd", 2943, 11, 0, 0, 2},
+	{"svc", 2954, 1, Orders, 1, 0},
+	{"swp", 2955, 2, Loads | Orders | Stores, 8, 0},
+	{"swpa", 2957, 2, Loads | Orders | Stores, 8, 0},
+	{"swpab", 2959, 1, Loads | Orders | Stores, 8, 0},
+	{"swpah", 2960, 1, Loads | Orders | Stores, 8, 0},
+	{"swpal", 2961, 2, Loads | Orders | Stores, 8, 0},
+	{"swpalb", 2963, 1, Loads | Orders | Stores, 8, 0},
+	{"swpalh", 2964, 1, Loads | Orders | Stores, 8, 0},
+	{"swpb", 2965, 1, Loads | Orders | Stores, 8, 0},
+	{"swph", 2966, 1, Loads | Orders | Stores, 8, 0},
+	{"swpl", 2967, 2, Loads | Orders | Stores, 8, 0},
+	{"swplb", 2969, 1, Loads | Orders | Stores, 8, 0},
+	{"swplh", 2970, 1, Loads | Orders | Stores, 8, 0},
+	{"sxtb", 2971, 2, 0, 1, 0},
+	{"sxth", 2973, 2, 0, 1, 0},
+	{"sxtl", 2975, 3, 0, 0, 2},
+	{"sxtl2", 2978, 3, 0, 0, 2},
+	{"sxtw", 2981, 1, 0, 1, 0},
+	{"sys", 2982, 2, Orders, 1, 0},
+	{"sysl", 2984, 1, Orders, 1, 0},
+	{"tbl", 2985, 8, 0, 0, 2},
+	{"tbnz", 2993, 2, Branches, 1, 0},
+	{"tbx", 2995, 8, 0, 0, 2},
+	{"tbz", 3003, 2, Branches, 1, 0},
+	{"tlbi", 3005, 2, Orders, 1, 0},
+	{"trn1", 3007, 7, 0, 0, 2},
+	{"trn2", 3014, 7, 0, 0, 2},
+	{"tsb", 3021, 1, Orders, 1, 0},
+	{"tst", 3022, 4, SetsFlags, 1, 0},
+	{"uaba", 3026, 6, 0, 0, 4},
+	{"uabal", 3032, 3, 0, 0, 4},
+	{"uabal2", 3035, 3, 0, 0, 4},
+	{"uabd", 3038, 6, 0, 0, 2},
+	{"uabdl", 3044, 3, 0, 0, 2},
+	{"uabdl2", 3047, 3, 0, 0, 2},
+	{"uadalp", 3050, 6, 0, 0, 4},
+	{"uaddl", 3056, 3, 0, 0, 2},
+	{"uaddl2", 3059, 3, 0, 0, 2},
+	{"uaddlp", 3062, 6, 0, 0, 2},
+	{"uaddlv", 3068, 5, 0, 0, 5},
+	{"uaddw", 3073, 3, 0, 0, 2},
+	{"uaddw2", 3076, 3, 0, 0, 2},
+	{"ubfiz", 3079, 2, 0, 1, 0},
+	{"ubfm", 3081, 2, 0, 1, 0},
+	{"ubfx", 3083, 2, 0, 1, 0},
+	{"ucvtf", 3085, 28, 0, 0, 6},
+	{"udf", 3113, 1, Orders, 1, 0},
+	{"udiv", 3114, 2, 0, 12, 0},
+	{"udot", 3116, 4, 0, 0, 2},
+	{"uhadd", 3120, 6, 0, 0, 2},
+	{"uhsub", 3126, 6, 0, 0, 2},
+	{"umaddl", 3132, 1, 0, 2, 0},
+	{"umax", 3133, 10, 0, 1, 2},
+	{"umaxp", 3143, 6, 0, 0, 2},
+	{"umaxv", 3149, 5, 0, 0, 5},
+	{"umin", 3154, 10, 0, 1, 2},
+	{"uminp", 3164, 6, 0, 0, 2},
+	{"uminv", 3170, 5, 0, 0, 5},
+	{"umlal", 3175, 5, 0, 0, 4},
+	{"umlal2", 3180, 5, 0, 0, 4},
+	{"umlsl", 3185, 5, 0, 0, 4},
+	{"umlsl2", 3190, 5, 0, 0, 4},
+	{"ummla", 3195, 1, 0, 0, 3},
+	{"umnegl", 3196, 1, 0, 2, 0},
+	{"umov", 3197, 4, 0, 0, 2},
+	{"umsubl", 3201, 1, 0, 2, 0},
+	{"umulh", 3202, 1, 0, 5, 0},
+	{"umull", 3203, 6, 0, 2, 4},
+	{"umull2", 3209, 5, 0, 0, 4},
+	{"uqadd", 3214, 11, 0, 0, 2},
+	{"uqrshl", 3225, 11, 0, 0, 4},
+	{"uqrshrn", 3236, 6, 0, 0, 4},
+	{"uqrshrn2", 3242, 3, 0, 0, 4},
+	{"uqshl", 3245, 22, 0, 0, 4},
+	{"uqshrn", 3267, 6, 0, 0, 4},
+	{"uqshrn2", 3273, 3, 0, 0, 4},
+	{"uqsub", 3276, 11, 0, 0, 2},
+	{"uqxtn", 3287, 6, 0, 0, 4},
+	{"uqxtn2", 3293, 3, 0, 0, 4},
+	{"urecpe", 3296, 2, 0, 0, 4},
+	{"urhadd", 3298, 6, 0, 0, 2},
+	{"urshl", 3304, 8, 0, 0, 4},
+	{"urshr", 3312, 8, 0, 0, 4},
+	{"ursqrte", 3320, 2, 0, 0, 4},
+	{"ursra", 3322, 8, 0, 0, 4},
+	{"usdot", 3330, 4, 0, 0, 2},
+	{"ushl", 3334, 8, 0, 0, 2},
+	{"ushll", 3342, 3, 0, 0, 2},
+	{"ushll2", 3345, 3, 0, 0, 2},
+	{"ushr", 3348, 8, 0, 0, 2},
+	{"usmmla", 3356, 1, 0, 0, 3},
+	{"usqadd", 3357, 11, 0, 0, 2},
+	{"usra", 3368, 8, 0, 0, 4},
+	{"usubl", 3376, 3, 0, 0, 2},
+	{"usubl2", 3379, 3, 0, 0, 2},
+	{"usubw", 3382, 3, 0, 0, 2},
+	{"usubw2", 3385, 3, 0, 0, 2},
+	{"uxtb", 3388, 2, 0, 1, 0},
+	{"uxth", 3390, 2, 0, 1, 0},
+	{"uxtl", 3392, 3, 0, 0, 2},
+	{"uxtl2", 3395, 3, 0, 0, 2},
+	{"uxtw", 3398, 1, 0, 1, 0},
+	{"uzp1", 3399, 7, 0, 0, 2},
+	{"uzp2", 3406, 7, 0, 0, 2},
+	{"wfe", 3413, 1, Orders, 1, 0},
+	{"wfi", 3414, 1, Orders, 1, 0},
+	{"xaflag", 3415, 1, ReadsFlags | SetsFlags, 1, 0},
+	{"xar", 3416, 1, 0, 0, 2},
+	{"xpacd", 3417, 1, 0, 5, 0},
+	{"xpaci", 3418, 1, 0, 5, 0},
+	{"xpaclri", 3419, 1, Orders, 5, 0},
+	{"xtn", 3420, 3, 0, 0, 2},
+	{"xtn2", 3423, 3, 0, 0, 2},
+	{"yield", 3426, 1, Orders, 1, 0},
+	{"zip1", 3427, 7, 0, 0, 2},
+	{"zip2", 3434, 7, 0, 0, 2},
 }
 
 var forms = [...]form{
-	{0x00000000, 0, signature{Number}, 0},                                        // .tlsdesccall
-	{0x5ac02000, CSSC, signature{RegW, RegW}, 1},                                 // abs
-	{0xdac02000, CSSC, signature{RegX, RegX}, 1},                                 // abs
-	{0x4e20b800, NEON, signature{Vec16B, Vec16B}, 1},                             // abs
-	{0x0e20b800, NEON, signature{Vec8B, Vec8B}, 1},                               // abs
-	{0x4e60b800, NEON, signature{Vec8H, Vec8H}, 1},                               // abs
-	{0x0e60b800, NEON, signature{Vec4H, Vec4H}, 1},                               // abs
-	{0x4ea0b800, NEON, signature{Vec4S, Vec4S}, 1},                               // abs
-	{0x0ea0b800, NEON, signature{Vec2S, Vec2S}, 1},                               // abs
-	{0x4ee0b800, NEON, signature{Vec2D, Vec2D}, 1},                               // abs
-	{0x5ee0b800, FP, signature{RegD, RegD}, 1},                                   // abs
-	{0x1a000000, 0, signature{RegW, RegW, RegW}, 2},                              // adc
-	{0x9a000000, 0, signature{RegX, RegX, RegX}, 2},                              // adc
-	{0x3a000000, 0, signature{RegW, RegW, RegW}, 2},                              // adcs
-	{0xba000000, 0, signature{RegX, RegX, RegX}, 2},                              // adcs
-	{0x0b000000, 0, signature{RegW, RegW, RegW}, 3},                              // add
-	{0x8b000000, 0, signature{RegX, RegX, RegX}, 3},                              // add
-	{0x11000000, 0, signature{RegW, RegW, Number}, 4},                            // add
-	{0x91000000, 0, signature{RegX, RegX, Number}, 4},                            // add
-	{0x51000000, 0, signature{RegW, RegW, Number}, 5},                            // add
-	{0xd1000000, 0, signature{RegX, RegX, Number}, 5},                            // add
-	{0x0b200000, 0, signature{RegW, RegW, RegW}, 6},                              // add
-	{0x8b200000, 0, signature{RegX, RegX, RegX}, 6},                              // add
-	{0x8b200000, 0, signature{RegX, RegX, RegW}, 6},                              // add
-	{0x4e208400, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // add
-	{0x0e208400, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // add
-	{0x4e608400, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // add
-	{0x0e608400, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // add
-	{0x4ea08400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // add
-	{0x0ea08400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // add
-	{0x4ee08400, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // add
-	{0x5ee08400, FP, signature{RegD, RegD, RegD}, 2},                             // add
-	{0x91800000, MTE, signature{RegX, RegX, Number, Number}, 7},                  // addg
-	{0x0e204000, NEON, signature{Vec8B, Vec8H, Vec8H}, 2},                        // addhn
-	{0x0e604000, NEON, signature{Vec4H, Vec4S, Vec4S}, 2},                        // addhn
-	{0x0ea04000, NEON, signature{Vec2S, Vec2D, Vec2D}, 2},                        // addhn
-	{0x4e204000, NEON, signature{Vec16B, Vec8H, Vec8H}, 2},                       // addhn2
-	{0x4e604000, NEON, signature{Vec8H, Vec4S, Vec4S}, 2},                        // addhn2
-	{0x4ea04000, NEON, signature{Vec4S, Vec2D, Vec2D}, 2},                        // addhn2
-	{0x4e20bc00, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // addp
-	{0x0e20bc00, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // addp
-	{0x4e60bc00, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // addp
-	{0x0e60bc00, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // addp
-	{0x4ea0bc00, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // addp
-	{0x0ea0bc00, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // addp
-	{0x4ee0bc00, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // addp
-	{0x5ef1b800, NEON, signature{RegD, Vec2D}, 1},                                // addp
-	{0x2b000000, 0, signature{RegW, RegW, RegW}, 3},                              // adds
-	{0xab000000, 0, signature{RegX, RegX, RegX}, 3},                              // adds
-	{0x31000000, 0, signature{RegW, RegW, Number}, 8},                            // adds
-	{0xb1000000, 0, signature{RegX, RegX, Number}, 8},                            // adds
-	{0x71000000, 0, signature{RegW, RegW, Number}, 9},                            // adds
-	{0xf1000000, 0, signature{RegX, RegX, Number}, 9},                            // adds
-	{0x2b200000, 0, signature{RegW, RegW, RegW}, 10},                             // adds
-	{0xab200000, 0, signature{RegX, RegX, RegX}, 10},                             // adds
-	{0xab200000, 0, signature{RegX, RegX, RegW}, 10},                             // adds
-	{0x4e31b800, NEON, signature{RegB, Vec16B}, 1},                               // addv
-	{0x0e31b800, NEON, signature{RegB, Vec8B}, 1},                                // addv
-	{0x4e71b800, NEON, signature{RegH, Vec8H}, 1},                                // addv
-	{0x0e71b800, NEON, signature{RegH, Vec4H}, 1},                                // addv
-	{0x4eb1b800, NEON, signature{RegS, Vec4S}, 1},                                // addv
-	{0x10000000, 0, signature{RegX, Number}, 11},                                 // adr
-	{0x90000000, 0, signature{RegX, Number}, 12},                                 // adrp
-	{0x4e285800, AES | NEON, signature{Vec16B, Vec16B}, 1},                       // aesd
-	{0x4e284800, AES | NEON, signature{Vec16B, Vec16B}, 1},                       // aese
-	{0x4e287800, AES | NEON, signature{Vec16B, Vec16B}, 1},                       // aesimc
-	{0x4e286800, AES | NEON, signature{Vec16B, Vec16B}, 1},                       // aesmc
-	{0x12000000, 0, signature{RegW, RegW, Number}, 13},                           // and
-	{0x92000000, 0, signature{RegX, RegX, Number}, 13},                           // and
-	{0x0a000000, 0, signature{RegW, RegW, RegW}, 14},                             // and
-	{0x8a000000, 0, signature{RegX, RegX, RegX}, 14},                             // and
-	{0x4e201c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // and
-	{0x0e201c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // and
-	{0x72000000, 0, signature{RegW, RegW, Number}, 15},                           // ands
-	{0xf2000000, 0, signature{RegX, RegX, Number}, 15},                           // ands
-	{0x6a000000, 0, signature{RegW, RegW, RegW}, 14},                             // ands
-	{0xea000000, 0, signature{RegX, RegX, RegX}, 14},                             // ands
-	{0x13007c00, 0, signature{RegW, RegW, Number}, 16},                           // asr
-	{0x9340fc00, 0, signature{RegX, RegX, Number}, 16},                           // asr
-	{0x1ac02800, 0, signature{RegW, RegW, RegW}, 2},                              // asr
-	{0x9ac02800, 0, signature{RegX, RegX, RegX}, 2},                              // asr
-	{0x1ac02800, 0, signature{RegW, RegW, RegW}, 2},                              // asrv
-	{0x9ac02800, 0, signature{RegX, RegX, RegX}, 2},                              // asrv
-	{0xd5080000, 0, signature{Translation, RegX}, 17},                            // at
-	{0xdac11800, PAuth, signature{RegX, RegX}, 18},                               // autda
-	{0xdac11c00, PAuth, signature{RegX, RegX}, 18},                               // autdb
-	{0xdac13be0, PAuth, signature{RegX}, 19},                                     // autdza
-	{0xdac13fe0, PAuth, signature{RegX}, 19},                                     // autdzb
-	{0xdac11000, PAuth, signature{RegX, RegX}, 18},                               // autia
-	{0xd503219f, 0, signature{}, 20},                                             // autia1716
-	{0xd50323bf, 0, signature{}, 20},                                             // autiasp
-	{0xd503239f, 0, signature{}, 20},                                             // autiaz
-	{0xdac11400, PAuth, signature{RegX, RegX}, 18},                               // autib
-	{0xd50321df, 0, signature{}, 20},                                             // autib1716
-	{0xd50323ff, 0, signature{}, 20},                                             // autibsp
-	{0xd50323df, 0, signature{}, 20},                                             // autibz
-	{0xdac133e0, PAuth, signature{RegX}, 19},                                     // autiza
-	{0xdac137e0, PAuth, signature{RegX}, 19},                                     // autizb
-	{0xd500405f, FlagM2, signature{}, 20},                                        // axflag
-	{0x14000000, 0, signature{Number}, 21},                                       // b
-	{0x54000000, 0, signature{Condition, Number}, 22},                            // b.cond
-	{0xce200000, SHA3 | NEON, signature{Vec16B, Vec16B, Vec16B, Vec16B}, 23},     // bcax
-	{0x330003e0, 0, signature{RegW, Number, Number}, 24},                         // bfc
-	{0xb34003e0, 0, signature{RegX, Number, Number}, 24},                         // bfc
-	{0x1e634000, BF16 | FP, signature{RegH, RegS}, 1},                            // bfcvt
-	{0x0ea16800, BF16 | NEON, signature{Vec4H, Vec4S}, 1},                        // bfcvtn
-	{0x4ea16800, BF16 | NEON, signature{Vec8H, Vec4S}, 1},                        // bfcvtn2
-	{0x2e40fc00, BF16 | NEON, signature{Vec2S, Vec4H, Vec4H}, 2},                 // bfdot
-	{0x6e40fc00, BF16 | NEON, signature{Vec4S, Vec8H, Vec8H}, 2},                 // bfdot
-	{0x0f40f000, BF16 | NEON, signature{Vec2S, Vec4H, Lane2H}, 25},               // bfdot
-	{0x4f40f000, BF16 | NEON, signature{Vec4S, Vec8H, Lane2H}, 25},               // bfdot
-	{0x33000000, 0, signature{RegW, RegW, Number, Number}, 26},                   // bfi
-	{0xb3400000, 0, signature{RegX, RegX, Number, Number}, 26},                   // bfi
-	{0x33000000, 0, signature{RegW, RegW, Number, Number}, 27},                   // bfm
-	{0xb3400000, 0, signature{RegX, RegX, Number, Number}, 27},                   // bfm
-	{0x2ec0fc00, BF16 | NEON, signature{Vec4S, Vec8H, Vec8H}, 2},                 // bfmlalb
-	{0x0fc0f000, BF16 | NEON, signature{Vec4S, Vec8H, LaneH}, 25},                // bfmlalb
-	{0x6ec0fc00, BF16 | NEON, signature{Vec4S, Vec8H, Vec8H}, 2},                 // bfmlalt
-	{0x4fc0f000, BF16 | NEON, signature{Vec4S, Vec8H, LaneH}, 25},                // bfmlalt
-	{0x6e40ec00, BF16 | NEON, signature{Vec4S, Vec8H, Vec8H}, 2},                 // bfmmla
-	{0x33000000, 0, signature{RegW, RegW, Number, Number}, 28},                   // bfxil
-	{0xb3400000, 0, signature{RegX, RegX, Number, Number}, 28},                   // bfxil
-	{0x0a200000, 0, signature{RegW, RegW, RegW}, 14},                             // bic
-	{0x8a200000, 0, signature{RegX, RegX, RegX}, 14},                             // bic
-	{0x12000000, 0, signature{RegW, RegW, Number}, 29},                           // bic
-	{0x92000000, 0, signature{RegX, RegX, Number}, 29},                           // bic
-	{0x4e601c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // bic
-	{0x0e601c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // bic
-	{0x6f001400, NEON, signature{Vec4S, Number}, 30},                             // bic
-	{0x2f001400, NEON, signature{Vec2S, Number}, 30},                             // bic
-	{0x6f009400, NEON, signature{Vec8H, Number}, 30},                             // bic
-	{0x2f009400, NEON, signature{Vec4H, Number}, 30},                             // bic
-	{0x6a200000, 0, signature{RegW, RegW, RegW}, 14},                             // bics
-	{0xea200000, 0, signature{RegX, RegX, RegX}, 14},                             // bics
-	{0x72000000, 0, signature{RegW, RegW, Number}, 31},                           // bics
-	{0xf2000000, 0, signature{RegX, RegX, Number}, 31},                           // bics
-	{0x6ee01c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // bif
-	{0x2ee01c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // bif
-	{0x6ea01c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // bit
-	{0x2ea01c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // bit
-	{0x94000000, 0, signature{Number}, 32},                                       // bl
-	{0xd63f0000, 0, signature{RegX}, 33},                                         // blr
-	{0xd73f0800, PAuth, signature{RegX, RegX}, 34},                               // blraa
-	{0xd63f081f, PAuth, signature{RegX}, 33},                                     // blraaz
-	{0xd73f0c00, PAuth, signature{RegX, RegX}, 34},                               // blrab
-	{0xd63f0c1f, PAuth, signature{RegX}, 33},                                     // blrabz
-	{0xd61f0000, 0, signature{RegX}, 33},                                         // br
-	{0xd71f0800, PAuth, signature{RegX, RegX}, 34},                               // braa
-	{0xd61f081f, PAuth, signature{RegX}, 33},                                     // braaz
-	{0xd71f0c00, PAuth, signature{RegX, RegX}, 34},                               // brab
-	{0xd61f0c1f, PAuth, signature{RegX}, 33},                                     // brabz
-	{0xd4200000, 0, signature{Number}, 35},                                       // brk
-	{0x6e601c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // bsl
-	{0x2e601c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // bsl
-	{0xd503241f, 0, signature{}, 20},                                             // bti
-	{0xd503241f, 0, signature{Landing}, 36},                                      // bti
-	{0xc8a07c00, LSE, signature{RegX, RegX, Offset}, 37},                         // cas
-	{0x88a07c00, LSE, signature{RegW, RegW, Offset}, 37},                         // cas
-	{0xc8e07c00, LSE, signature{RegX, RegX, Offset}, 37},                         // casa
-	{0x88e07c00, LSE, signature{RegW, RegW, Offset}, 37},                         // casa
-	{0x08e07c00, LSE, signature{RegW, RegW, Offset}, 37},                         // casab
-	{0x48e07c00, LSE, signature{RegW, RegW, Offset}, 37},                         // casah
-	{0xc8e0fc00, LSE, signature{RegX, RegX, Offset}, 37},                         // casal
-	{0x88e0fc00, LSE, signature{RegW, RegW, Offset}, 37},                         // casal
-	{0x08e0fc00, LSE, signature{RegW, RegW, Offset}, 37},                         // casalb
-	{0x48e0fc00, LSE, signature{RegW, RegW, Offset}, 37},                         // casalh
-	{0x08a07c00, LSE, signature{RegW, RegW, Offset}, 37},                         // casb
-	{0x48a07c00, LSE, signature{RegW, RegW, Offset}, 37},                         // cash
-	{0xc8a0fc00, LSE, signature{RegX, RegX, Offset}, 37},                         // casl
-	{0x88a0fc00, LSE, signature{RegW, RegW, Offset}, 37},                         // casl
-	{0x08a0fc00, LSE, signature{RegW, RegW, Offset}, 37},                         // caslb
-	{0x48a0fc00, LSE, signature{RegW, RegW, Offset}, 37},                         // caslh
-	{0x48207c00, LSE, signature{RegX, RegX, RegX, RegX, Offset}, 38},             // casp
-	{0x08207c00, LSE, signature{RegW, RegW, RegW, RegW, Offset}, 38},             // casp
-	{0x48607c00, LSE, signature{RegX, RegX, RegX, RegX, Offset}, 38},             // caspa
-	{0x08607c00, LSE, signature{RegW, RegW, RegW, RegW, Offset}, 38},             // caspa
-	{0x4860fc00, LSE, signature{RegX, RegX, RegX, RegX, Offset}, 38},             // caspal
-	{0x0860fc00, LSE, signature{RegW, RegW, RegW, RegW, Offset}, 38},             // caspal
-	{0x4820fc00, LSE, signature{RegX, RegX, RegX, RegX, Offset}, 38},             // caspl
-	{0x0820fc00, LSE, signature{RegW, RegW, RegW, RegW, Offset}, 38},             // caspl
-	{0x35000000, 0, signature{RegW, Number}, 39},                                 // cbnz
-	{0xb5000000, 0, signature{RegX, Number}, 39},                                 // cbnz
-	{0x34000000, 0, signature{RegW, Number}, 39},                                 // cbz
-	{0xb4000000, 0, signature{RegX, Number}, 39},                                 // cbz
-	{0x3a400000, 0, signature{RegW, RegW, Number, Condition}, 40},                // ccmn
-	{0xba400000, 0, signature{RegX, RegX, Number, Condition}, 40},                // ccmn
-	{0x3a400800, 0, signature{RegW, Number, Number, Condition}, 41},              // ccmn
-	{0xba400800, 0, signature{RegX, Number, Number, Condition}, 41},              // ccmn
-	{0x7a400000, 0, signature{RegW, RegW, Number, Condition}, 40},                // ccmp
-	{0xfa400000, 0, signature{RegX, RegX, Number, Condition}, 40},                // ccmp
-	{0x7a400800, 0, signature{RegW, Number, Number, Condition}, 41},              // ccmp
-	{0xfa400800, 0, signature{RegX, Number, Number, Condition}, 41},              // ccmp
-	{0xd500401f, FlagM, signature{}, 20},                                         // cfinv
-	{0x1a800400, 0, signature{RegW, RegW, Condition}, 42},                        // cinc
-	{0x9a800400, 0, signature{RegX, RegX, Condition}, 42},                        // cinc
-	{0x5a800000, 0, signature{RegW, RegW, Condition}, 42},                        // cinv
-	{0xda800000, 0, signature{RegX, RegX, Condition}, 42},                        // cinv
-	{0xd50322df, 0, signature{}, 20},                                             // clrbhb
-	{0xd503305f, 0, signature{Number}, 43},                                       // clrex
-	{0xd5033f5f, 0, signature{}, 20},                                             // clrex
-	{0x5ac01400, 0, signature{RegW, RegW}, 1},                                    // cls
-	{0xdac01400, 0, signature{RegX, RegX}, 1},                                    // cls
-	{0x4e204800, NEON, signature{Vec16B, Vec16B}, 1},                             // cls
-	{0x0e204800, NEON, signature{Vec8B, Vec8B}, 1},                               // cls
-	{0x4e604800, NEON, signature{Vec8H, Vec8H}, 1},                               // cls
-	{0x0e604800, NEON, signature{Vec4H, Vec4H}, 1},                               // cls
-	{0x4ea04800, NEON, signature{Vec4S, Vec4S}, 1},                               // cls
-	{0x0ea04800, NEON, signature{Vec2S, Vec2S}, 1},                               // cls
-	{0x5ac01000, 0, signature{RegW, RegW}, 1},                                    // clz
-	{0xdac01000, 0, signature{RegX, RegX}, 1},                                    // clz
-	{0x6e204800, NEON, signature{Vec16B, Vec16B}, 1},                             // clz
-	{0x2e204800, NEON, signature{Vec8B, Vec8B}, 1},                               // clz
-	{0x6e604800, NEON, signature{Vec8H, Vec8H}, 1},                               // clz
-	{0x2e604800, NEON, signature{Vec4H, Vec4H}, 1},                               // clz
-	{0x6ea04800, NEON, signature{Vec4S, Vec4S}, 1},                               // clz
-	{0x2ea04800, NEON, signature{Vec2S, Vec2S}, 1},                               // clz
-	{0x6e208c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // cmeq
-	{0x2e208c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // cmeq
-	{0x6e608c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // cmeq
-	{0x2e608c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // cmeq
-	{0x6ea08c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // cmeq
-	{0x2ea08c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // cmeq
-	{0x6ee08c00, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // cmeq
-	{0x7ee08c00, FP, signature{RegD, RegD, RegD}, 2},                             // cmeq
-	{0x4e209800, NEON, signature{Vec16B, Vec16B, Number}, 44},                    // cmeq
-	{0x0e209800, NEON, signature{Vec8B, Vec8B, Number}, 44},                      // cmeq
-	{0x4e609800, NEON, signature{Vec8H, Vec8H, Number}, 44},                      // cmeq
-	{0x0e609800, NEON, signature{Vec4H, Vec4H, Number}, 44},                      // cmeq
-	{0x4ea09800, NEON, signature{Vec4S, Vec4S, Number}, 44},                      // cmeq
-	{0x0ea09800, NEON, signature{Vec2S, Vec2S, Number}, 44},                      // cmeq
-	{0x4ee09800, NEON, signature{Vec2D, Vec2D, Number}, 44},                      // cmeq
-	{0x5ee09800, FP, signature{RegD, RegD, Number}, 44},                          // cmeq
-	{0x4e203c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // cmge
-	{0x0e203c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // cmge
-	{0x4e603c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // cmge
-	{0x0e603c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // cmge
-	{0x4ea03c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // cmge
-	{0x0ea03c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // cmge
-	{0x4ee03c00, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // cmge
-	{0x5ee03c00, FP, signature{RegD, RegD, RegD}, 2},                             // cmge
-	{0x6e208800, NEON, signature{Vec16B, Vec16B, Number}, 44},                    // cmge
-	{0x2e208800, NEON, signature{Vec8B, Vec8B, Number}, 44},                      // cmge
-	{0x6e608800, NEON, signature{Vec8H, Vec8H, Number}, 44},                      // cmge
-	{0x2e608800, NEON, signature{Vec4H, Vec4H, Number}, 44},                      // cmge
-	{0x6ea08800, NEON, signature{Vec4S, Vec4S, Number}, 44},                      // cmge
-	{0x2ea08800, NEON, signature{Vec2S, Vec2S, Number}, 44},                      // cmge
-	{0x6ee08800, NEON, signature{Vec2D, Vec2D, Number}, 44},                      // cmge
-	{0x7ee08800, FP, signature{RegD, RegD, Number}, 44},                          // cmge
-	{0x4e203400, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // cmgt
-	{0x0e203400, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // cmgt
-	{0x4e603400, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // cmgt
-	{0x0e603400, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // cmgt
-	{0x4ea03400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // cmgt
-	{0x0ea03400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // cmgt
-	{0x4ee03400, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // cmgt
-	{0x5ee03400, FP, signature{RegD, RegD, RegD}, 2},                             // cmgt
-	{0x4e208800, NEON, signature{Vec16B, Vec16B, Number}, 44},                    // cmgt
-	{0x0e208800, NEON, signature{Vec8B, Vec8B, Number}, 44},                      // cmgt
-	{0x4e608800, NEON, signature{Vec8H, Vec8H, Number}, 44},                      // cmgt
-	{0x0e608800, NEON, signature{Vec4H, Vec4H, Number}, 44},                      // cmgt
-	{0x4ea08800, NEON, signature{Vec4S, Vec4S, Number}, 44},                      // cmgt
-	{0x0ea08800, NEON, signature{Vec2S, Vec2S, Number}, 44},                      // cmgt
-	{0x4ee08800, NEON, signature{Vec2D, Vec2D, Number}, 44},                      // cmgt
-	{0x5ee08800, FP, signature{RegD, RegD, Number}, 44},                          // cmgt
-	{0x6e203400, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // cmhi
-	{0x2e203400, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // cmhi
-	{0x6e603400, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // cmhi
-	{0x2e603400, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // cmhi
-	{0x6ea03400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // cmhi
-	{0x2ea03400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // cmhi
-	{0x6ee03400, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // cmhi
-	{0x7ee03400, FP, signature{RegD, RegD, RegD}, 2},                             // cmhi
-	{0x6e203c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // cmhs
-	{0x2e203c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // cmhs
-	{0x6e603c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // cmhs
-	{0x2e603c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // cmhs
-	{0x6ea03c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // cmhs
-	{0x2ea03c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // cmhs
-	{0x6ee03c00, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // cmhs
-	{0x7ee03c00, FP, signature{RegD, RegD, RegD}, 2},                             // cmhs
-	{0x4e203c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 45},                    // cmle
-	{0x0e203c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 45},                       // cmle
-	{0x4e603c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 45},                       // cmle
-	{0x0e603c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 45},                       // cmle
-	{0x4ea03c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 45},                       // cmle
-	{0x0ea03c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 45},                       // cmle
-	{0x4ee03c00, NEON, signature{Vec2D, Vec2D, Vec2D}, 45},                       // cmle
-	{0x5ee03c00, FP, signature{RegD, RegD, RegD}, 45},                            // cmle
-	{0x6e209800, NEON, signature{Vec16B, Vec16B, Number}, 44},                    // cmle
-	{0x2e209800, NEON, signature{Vec8B, Vec8B, Number}, 44},                      // cmle
-	{0x6e609800, NEON, signature{Vec8H, Vec8H, Number}, 44},                      // cmle
-	{0x2e609800, NEON, signature{Vec4H, Vec4H, Number}, 44},                      // cmle
-	{0x6ea09800, NEON, signature{Vec4S, Vec4S, Number}, 44},                      // cmle
-	{0x2ea09800, NEON, signature{Vec2S, Vec2S, Number}, 44},                      // cmle
-	{0x6ee09800, NEON, signature{Vec2D, Vec2D, Number}, 44},                      // cmle
-	{0x7ee09800, FP, signature{RegD, RegD, Number}, 44},                          // cmle
-	{0x6e203400, NEON, signature{Vec16B, Vec16B, Vec16B}, 45},                    // cmlo
-	{0x2e203400, NEON, signature{Vec8B, Vec8B, Vec8B}, 45},                       // cmlo
-	{0x6e603400, NEON, signature{Vec8H, Vec8H, Vec8H}, 45},                       // cmlo
-	{0x2e603400, NEON, signature{Vec4H, Vec4H, Vec4H}, 45},                       // cmlo
-	{0x6ea03400, NEON, signature{Vec4S, Vec4S, Vec4S}, 45},                       // cmlo
-	{0x2ea03400, NEON, signature{Vec2S, Vec2S, Vec2S}, 45},                       // cmlo
-	{0x6ee03400, NEON, signature{Vec2D, Vec2D, Vec2D}, 45},                       // cmlo
-	{0x7ee03400, FP, signature{RegD, RegD, RegD}, 45},                            // cmlo
-	{0x6e203c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 45},                    // cmls
-	{0x2e203c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 45},                       // cmls
-	{0x6e603c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 45},                       // cmls
-	{0x2e603c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 45},                       // cmls
-	{0x6ea03c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 45},                       // cmls
-	{0x2ea03c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 45},                       // cmls
-	{0x6ee03c00, NEON, signature{Vec2D, Vec2D, Vec2D}, 45},                       // cmls
-	{0x7ee03c00, FP, signature{RegD, RegD, RegD}, 45},                            // cmls
-	{0x4e203400, NEON, signature{Vec16B, Vec16B, Vec16B}, 45},                    // cmlt
-	{0x0e203400, NEON, signature{Vec8B, Vec8B, Vec8B}, 45},                       // cmlt
-	{0x4e603400, NEON, signature{Vec8H, Vec8H, Vec8H}, 45},                       // cmlt
-	{0x0e603400, NEON, signature{Vec4H, Vec4H, Vec4H}, 45},                       // cmlt
-	{0x4ea03400, NEON, signature{Vec4S, Vec4S, Vec4S}, 45},                       // cmlt
-	{0x0ea03400, NEON, signature{Vec2S, Vec2S, Vec2S}, 45},                       // cmlt
-	{0x4ee03400, NEON, signature{Vec2D, Vec2D, Vec2D}, 45},                       // cmlt
-	{0x5ee03400, FP, signature{RegD, RegD, RegD}, 45},                            // cmlt
-	{0x4e20a800, NEON, signature{Vec16B, Vec16B, Number}, 44},                    // cmlt
-	{0x0e20a800, NEON, signature{Vec8B, Vec8B, Number}, 44},                      // cmlt
-	{0x4e60a800, NEON, signature{Vec8H, Vec8H, Number}, 44},                      // cmlt
-	{0x0e60a800, NEON, signature{Vec4H, Vec4H, Number}, 44},                      // cmlt
-	{0x4ea0a800, NEON, signature{Vec4S, Vec4S, Number}, 44},                      // cmlt
-	{0x0ea0a800, NEON, signature{Vec2S, Vec2S, Number}, 44},                      // cmlt
-	{0x4ee0a800, NEON, signature{Vec2D, Vec2D, Number}, 44},                      // cmlt
-	{0x5ee0a800, FP, signature{RegD, RegD, Number}, 44},                          // cmlt
-	{0x3100001f, 0, signature{RegW, Number}, 46},                                 // cmn
-	{0xb100001f, 0, signature{RegX, Number}, 46},                                 // cmn
-	{0x2b00001f, 0, signature{RegW, RegW}, 47},                                   // cmn
-	{0xab00001f, 0, signature{RegX, RegX}, 47},                                   // cmn
-	{0x7100001f, 0, signature{RegW, Number}, 48},                                 // cmn
-	{0xf100001f, 0, signature{RegX, Number}, 48},                                 // cmn
-	{0x2b20001f, 0, signature{RegW, RegW}, 49},                                   // cmn
-	{0xab20001f, 0, signature{RegX, RegX}, 49},                                   // cmn
-	{0xab20001f, 0, signature{RegX, RegW}, 49},                                   // cmn
-	{0x7100001f, 0, signature{RegW, Number}, 46},                                 // cmp
-	{0xf100001f, 0, signature{RegX, Number}, 46},                                 // cmp
-	{0x6b00001f, 0, signature{RegW, RegW}, 47},                                   // cmp
-	{0xeb00001f, 0, signature{RegX, RegX}, 47},                                   // cmp
-	{0x3100001f, 0, signature{RegW, Number}, 48},                                 // cmp
-	{0xb100001f, 0, signature{RegX, Number}, 48},                                 // cmp
-	{0x6b20001f, 0, signature{RegW, RegW}, 49},                                   // cmp
-	{0xeb20001f, 0, signature{RegX, RegX}, 49},                                   // cmp
-	{0xeb20001f, 0, signature{RegX, RegW}, 49},                                   // cmp
-	{0xbac0001f, MTE, signature{RegX, RegX}, 50},                                 // cmpp
-	{0x4e208c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // cmtst
-	{0x0e208c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // cmtst
-	{0x4e608c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // cmtst
-	{0x0e608c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // cmtst
-	{0x4ea08c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // cmtst
-	{0x0ea08c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // cmtst
-	{0x4ee08c00, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // cmtst
-	{0x5ee08c00, FP, signature{RegD, RegD, RegD}, 2},                             // cmtst
-	{0x5a800400, 0, signature{RegW, RegW, Condition}, 42},                        // cneg
-	{0xda800400, 0, signature{RegX, RegX, Condition}, 42},                        // cneg
-	{0x5ac01c00, CSSC, signature{RegW, RegW}, 1},                                 // cnt
-	{0xdac01c00, CSSC, signature{RegX, RegX}, 1},                                 // cnt
-	{0x4e205800, NEON, signature{Vec16B, Vec16B}, 1},                             // cnt
-	{0x0e205800, NEON, signature{Vec8B, Vec8B}, 1},                               // cnt
-	{0x1ac04000, CRC, signature{RegW, RegW, RegW}, 2},                            // crc32b
-	{0x1ac05000, CRC, signature{RegW, RegW, RegW}, 2},                            // crc32cb
-	{0x1ac05400, CRC, signature{RegW, RegW, RegW}, 2},                            // crc32ch
-	{0x1ac05800, CRC, signature{RegW, RegW, RegW}, 2},                            // crc32cw
-	{0x9ac05c00, CRC, signature{RegW, RegW, RegX}, 2},                            // crc32cx
-	{0x1ac04400, CRC, signature{RegW, RegW, RegW}, 2},                            // crc32h
-	{0x1ac04800, CRC, signature{RegW, RegW, RegW}, 2},                            // crc32w
-	{0x9ac04c00, CRC, signature{RegW, RegW, RegX}, 2},                            // crc32x
-	{0xd503229f, 0, signature{}, 20},                                             // csdb
-	{0x1a800000, 0, signature{RegW, RegW, RegW, Condition}, 51},                  // csel
-	{0x9a800000, 0, signature{RegX, RegX, RegX, Condition}, 51},                  // csel
-	{0x1a9f07e0, 0, signature{RegW, Condition}, 52},                              // cset
-	{0x9a9f07e0, 0, signature{RegX, Condition}, 52},                              // cset
-	{0x5a9f03e0, 0, signature{RegW, Condition}, 52},                              // csetm
-	{0xda9f03e0, 0, signature{RegX, Condition}, 52},                              // csetm
-	{0x1a800400, 0, signature{RegW, RegW, RegW, Condition}, 51},                  // csinc
-	{0x9a800400, 0, signature{RegX, RegX, RegX, Condition}, 51},                  // csinc
-	{0x5a800000, 0, signature{RegW, RegW, RegW, Condition}, 51},                  // csinv
-	{0xda800000, 0, signature{RegX, RegX, RegX, Condition}, 51},                  // csinv
-	{0x5a800400, 0, signature{RegW, RegW, RegW, Condition}, 51},                  // csneg
-	{0xda800400, 0, signature{RegX, RegX, RegX, Condition}, 51},                  // csneg
-	{0x5ac01800, CSSC, signature{RegW, RegW}, 1},                                 // ctz
-	{0xdac01800, CSSC, signature{RegX, RegX}, 1},                                 // ctz
-	{0xd5080000, 0, signature{DataCache, RegX}, 17},                              // dc
-	{0xd4a00001, 0, signature{Number}, 35},                                       // dcps1
-	{0xd4a00001, 0, signature{}, 20},                                             // dcps1
-	{0xd4a00002, 0, signature{Number}, 35},                                       // dcps2
-	{0xd4a00002, 0, signature{}, 20},                                             // dcps2
-	{0xd4a00003, 0, signature{Number}, 35},                                       // dcps3
-	{0xd4a00003, 0, signature{}, 20},                                             // dcps3
-	{0xd50320df, 0, signature{}, 20},                                             // dgh
-	{0xd50330bf, 0, signature{Barrier}, 43},                                      // dmb
-	{0xd50330bf, 0, signature{Number}, 43},                                       // dmb
-	{0xd6bf03e0, 0, signature{}, 20},                                             // drps
-	{0xd503309f, 0, signature{Barrier}, 43},                                      // dsb
-	{0xd503309f, 0, signature{Number}, 43},                                       // dsb
-	{0x4e010400, NEON, signature{Vec16B, LaneB}, 53},                             // dup
-	{0x0e010400, NEON, signature{Vec8B, LaneB}, 53},                              // dup
-	{0x4e020400, NEON, signature{Vec8H, LaneH}, 53},                              // dup
-	{0x0e020400, NEON, signature{Vec4H, LaneH}, 53},                              // dup
-	{0x4e040400, NEON, signature{Vec4S, LaneS}, 53},                              // dup
-	{0x0e040400, NEON, signature{Vec2S, LaneS}, 53},                              // dup
-	{0x4e080400, NEON, signature{Vec2D, LaneD}, 53},                              // dup
-	{0x4e010c00, NEON, signature{Vec16B, RegW}, 1},                               // dup
-	{0x0e010c00, NEON, signature{Vec8B, RegW}, 1},                                // dup
-	{0x4e020c00, NEON, signature{Vec8H, RegW}, 1},                                // dup
-	{0x0e020c00, NEON, signature{Vec4H, RegW}, 1},                                // dup
-	{0x4e040c00, NEON, signature{Vec4S, RegW}, 1},                                // dup
-	{0x0e040c00, NEON, signature{Vec2S, RegW}, 1},                                // dup
-	{0x4e080c00, NEON, signature{Vec2D, RegX}, 1},                                // dup
-	{0x5e010400, NEON, signature{RegB, LaneB}, 53},                               // dup
-	{0x5e020400, NEON, signature{RegH, LaneH}, 53},                               // dup
-	{0x5e040400, NEON, signature{RegS, LaneS}, 53},                               // dup
-	{0x5e080400, NEON, signature{RegD, LaneD}, 53},                               // dup
-	{0x4a200000, 0, signature{RegW, RegW, RegW}, 14},                             // eon
-	{0xca200000, 0, signature{RegX, RegX, RegX}, 14},                             // eon
-	{0x52000000, 0, signature{RegW, RegW, Number}, 29},                           // eon
-	{0xd2000000, 0, signature{RegX, RegX, Number}, 29},                           // eon
-	{0x52000000, 0, signature{RegW, RegW, Number}, 13},                           // eor
-	{0xd2000000, 0, signature{RegX, RegX, Number}, 13},                           // eor
-	{0x4a000000, 0, signature{RegW, RegW, RegW}, 14},                             // eor
-	{0xca000000, 0, signature{RegX, RegX, RegX}, 14},                             // eor
-	{0x6e201c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // eor
-	{0x2e201c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // eor
-	{0xce000000, SHA3 | NEON, signature{Vec16B, Vec16B, Vec16B, Vec16B}, 23},     // eor3
-	{0xd69f03e0, 0, signature{}, 20},                                             // eret
-	{0xd69f0bff, PAuth, signature{}, 20},                                         // eretaa
-	{0xd69f0fff, PAuth, signature{}, 20},                                         // eretab
-	{0xd503221f, 0, signature{}, 20},                                             // esb
-	{0x6e000000, NEON, signature{Vec16B, Vec16B, Vec16B, Number}, 54},            // ext
-	{0x2e000000, NEON, signature{Vec8B, Vec8B, Vec8B, Number}, 55},               // ext
-	{0x13800000, 0, signature{RegW, RegW, RegW, Number}, 56},                     // extr
-	{0x93c00000, 0, signature{RegX, RegX, RegX, Number}, 56},                     // extr
-	{0x6ea0d400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // fabd
-	{0x6ee0d400, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // fabd
-	{0x2ea0d400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // fabd
-	{0x6ec01400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                 // fabd
-	{0x2ec01400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                 // fabd
-	{0x7ea0d400, FP, signature{RegS, RegS, RegS}, 2},                             // fabd
-	{0x7ee0d400, FP, signature{RegD, RegD, RegD}, 2},                             // fabd
-	{0x7ec01400, FP16 | FP, signature{RegH, RegH, RegH}, 2},                      // fabd
-	{0x1e60c000, FP, signature{RegD, RegD}, 1},                                   // fabs
-	{0x1e20c000, FP, signature{RegS, RegS}, 1},                                   // fabs
-	{0x1ee0c000, FP16 | FP, signature{RegH, RegH}, 1},                            // fabs
-	{0x4ea0f800, NEON, signature{Vec4S, Vec4S}, 1},                               // fabs
-	{0x4ee0f800, NEON, signature{Vec2D, Vec2D}, 1},                               // fabs
-	{0x0ea0f800, NEON, signature{Vec2S, Vec2S}, 1},                               // fabs
-	{0x4ef8f800, FP16 | NEON, signature{Vec8H, Vec8H}, 1},                        // fabs
-	{0x0ef8f800, FP16 | NEON, signature{Vec4H, Vec4H}, 1},                        // fabs
-	{0x6e20ec00, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // facge
-	{0x6e60ec00, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // facge
-	{0x2e20ec00, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // facge
-	{0x6e402c00, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                 // facge
-	{0x2e402c00, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                 // facge
-	{0x7e20ec00, FP, signature{RegS, RegS, RegS}, 2},                             // facge
-	{0x7e60ec00, FP, signature{RegD, RegD, RegD}, 2},                             // facge
-	{0x7e402c00, FP16 | FP, signature{RegH, RegH, RegH}, 2},                      // facge
-	{0x6ea0ec00, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // facgt
-	{0x6ee0ec00, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // facgt
-	{0x2ea0ec00, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // facgt
-	{0x6ec02c00, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                 // facgt
-	{0x2ec02c00, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                 // facgt
-	{0x7ea0ec00, FP, signature{RegS, RegS, RegS}, 2},                             // facgt
-	{0x7ee0ec00, FP, signature{RegD, RegD, RegD}, 2},                             // facgt
-	{0x7ec02c00, FP16 | FP, signature{RegH, RegH, RegH}, 2},                      // facgt
-	{0x6e20ec00, NEON, signature{Vec4S, Vec4S, Vec4S}, 45},                       // facle
-	{0x6e60ec00, NEON, signature{Vec2D, Vec2D, Vec2D}, 45},                       // facle
-	{0x2e20ec00, NEON, signature{Vec2S, Vec2S, Vec2S}, 45},                       // facle
-	{0x6e402c00, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 45},                // facle
-	{0x2e402c00, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 45},                // facle
-	{0x7e20ec00, FP, signature{RegS, RegS, RegS}, 45},                            // facle
-	{0x7e60ec00, FP, signature{RegD, RegD, RegD}, 45},                            // facle
-	{0x6ea0ec00, NEON, signature{Vec4S, Vec4S, Vec4S}, 45},                       // faclt
-	{0x6ee0ec00, NEON, signature{Vec2D, Vec2D, Vec2D}, 45},                       // faclt
-	{0x2ea0ec00, NEON, signature{Vec2S, Vec2S, Vec2S}, 45},                       // faclt
-	{0x6ec02c00, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 45},                // faclt
-	{0x2ec02c00, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 45},                // faclt
-	{0x7ea0ec00, FP, signature{RegS, RegS, RegS}, 45},                            // faclt
-	{0x7ee0ec00, FP, signature{RegD, RegD, RegD}, 45},                            // faclt
-	{0x1e602800, FP, signature{RegD, RegD, RegD}, 2},                             // fadd
-	{0x1e202800, FP, signature{RegS, RegS, RegS}, 2},                             // fadd
-	{0x1ee02800, FP16 | FP, signature{RegH, RegH, RegH}, 2},                      // fadd
-	{0x4e20d400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // fadd
-	{0x4e60d400, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // fadd
-	{0x0e20d400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // fadd
-	{0x4e401400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                 // fadd
-	{0x0e401400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                 // fadd
-	{0x6e20d400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // faddp
-	{0x6e60d400, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // faddp
-	{0x2e20d400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // faddp
-	{0x6e401400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                 // faddp
-	{0x2e401400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                 // faddp
-	{0x7e30d800, NEON, signature{RegS, Vec2S}, 1},                                // faddp
-	{0x7e70d800, NEON, signature{RegD, Vec2D}, 1},                                // faddp
-	{0x5e30d800, FP16 | NEON, signature{RegH, Vec2H}, 1},                         // faddp
-	{0x6e80e400, FCMA | NEON, signature{Vec4S, Vec4S, Vec4S, Number}, 57},        // fcadd
-	{0x6ec0e400, FCMA | NEON, signature{Vec2D, Vec2D, Vec2D, Number}, 57},        // fcadd
-	{0x2e80e400, FCMA | NEON, signature{Vec2S, Vec2S, Vec2S, Number}, 57},        // fcadd
-	{0x6e40e400, FCMA | FP16 | NEON, signature{Vec8H, Vec8H, Vec8H, Number}, 57}, // fcadd
-	{0x2e40e400, FCMA | FP16 | NEON, signature{Vec4H, Vec4H, Vec4H, Number}, 57}, // fcadd
-	{0x1e600400, FP, signature{RegD, RegD, Number, Condition}, 40},               // fccmp
-	{0x1e200400, FP, signature{RegS, RegS, Number, Condition}, 40},               // fccmp
-	{0x1ee00400, FP16 | FP, signature{RegH, RegH, Number, Condition}, 40},        // fccmp
-	{0x1e600410, FP, signature{RegD, RegD, Number, Condition}, 40},               // fccmpe
-	{0x1e200410, FP, signature{RegS, RegS, Number, Condition}, 40},               // fccmpe
-	{0x1ee00410, FP16 | FP, signature{RegH, RegH, Number, Condition}, 40},        // fccmpe
-	{0x4e20e400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // fcmeq
-	{0x4e60e400, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // fcmeq
-	{0x0e20e400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // fcmeq
-	{0x4e402400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                 // fcmeq
-	{0x0e402400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                 // fcmeq
-	{0x5e20e400, FP, signature{RegS, RegS, RegS}, 2},                             // fcmeq
-	{0x5e60e400, FP, signature{RegD, RegD, RegD}, 2},                             // fcmeq
-	{0x5e402400, FP16 | FP, signature{RegH, RegH, RegH}, 2},                      // fcmeq
-	{0x4ea0d800, NEON, signature{Vec4S, Vec4S, Float}, 58},                       // fcmeq
-	{0x4ee0d800, NEON, signature{Vec2D, Vec2D, Float}, 58},                       // fcmeq
-	{0x0ea0d800, NEON, signature{Vec2S, Vec2S, Float}, 58},                       // fcmeq
-	{0x4ef8d800, FP16 | NEON, signature{Vec8H, Vec8H, Float}, 58},                // fcmeq
-	{0x0ef8d800, FP16 | NEON, signature{Vec4H, Vec4H, Float}, 58},                // fcmeq
-	{0x5ea0d800, FP, signature{RegS, RegS, Float}, 58},                           // fcmeq
-	{0x5ee0d800, FP, signature{RegD, RegD, Float}, 58},                           // fcmeq
-	{0x5ef8d800, FP16 | FP, signature{RegH, RegH, Float}, 58},                    // fcmeq
-	{0x6e20e400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // fcmge
-	{0x6e60e400, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // fcmge
-	{0x2e20e400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // fcmge
-	{0x6e402400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                 // fcmge
-	{0x2e402400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                 // fcmge
-	{0x7e20e400, FP, signature{RegS, RegS, RegS}, 2},                             // fcmge
-	{0x7e60e400, FP, signature{RegD, RegD, RegD}, 2},                             // fcmge
-	{0x7e402400, FP16 | FP, signature{RegH, RegH, RegH}, 2},                      // fcmge
-	{0x6ea0c800, NEON, signature{Vec4S, Vec4S, Float}, 58},                       // fcmge
-	{0x6ee0c800, NEON, signature{Vec2D, Vec2D, Float}, 58},                       // fcmge
-	{0x2ea0c800, NEON, signature{Vec2S, Vec2S, Float}, 58},                       // fcmge
-	{0x6ef8c800, FP16 | NEON, signature{Vec8H, Vec8H, Float}, 58},                // fcmge
-	{0x2ef8c800, FP16 | NEON, signature{Vec4H, Vec4H, Float}, 58},                // fcmge
-	{0x7ea0c800, FP, signature{RegS, RegS, Float}, 58},                           // fcmge
-	{0x7ee0c800, FP, signature{RegD, RegD, Float}, 58},                           // fcmge
-	{0x7ef8c800, FP16 | FP, signature{RegH, RegH, Float}, 58},                    // fcmge
-	{0x6ea0e400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // fcmgt
-	{0x6ee0e400, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // fcmgt
-	{0x2ea0e400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // fcmgt
-	{0x6ec02400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                 // fcmgt
-	{0x2ec02400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                 // fcmgt
-	{0x7ea0e400, FP, signature{RegS, RegS, RegS}, 2},                             // fcmgt
-	{0x7ee0e400, FP, signature{RegD, RegD, RegD}, 2},                             // fcmgt
-	{0x7ec02400, FP16 | FP, signature{RegH, RegH, RegH}, 2},                      // fcmgt
-	{0x4ea0c800, NEON, signature{Vec4S, Vec4S, Float}, 58},                       // fcmgt
-	{0x4ee0c800, NEON, signature{Vec2D, Vec2D, Float}, 58},                       // fcmgt
-	{0x0ea0c800, NEON, signature{Vec2S, Vec2S, Float}, 58},                       // fcmgt
-	{0x4ef8c800, FP16 | NEON, signature{Vec8H, Vec8H, Float}, 58},                // fcmgt
-	{0x0ef8c800, FP16 | NEON, signature{Vec4H, Vec4H, Float}, 58},                // fcmgt
-	{0x5ea0c800, FP, signature{RegS, RegS, Float}, 58},                           // fcmgt
-	{0x5ee0c800, FP, signature{RegD, RegD, Float}, 58},                           // fcmgt
-	{0x5ef8c800, FP16 | FP, signature{RegH, RegH, Float}, 58},                    // fcmgt
-	{0x6e80c400, FCMA | NEON, signature{Vec4S, Vec4S, Vec4S, Number}, 59},        // fcmla
-	{0x6ec0c400, FCMA | NEON, signature{Vec2D, Vec2D, Vec2D, Number}, 59},        // fcmla
-	{0x2e80c400, FCMA | NEON, signature{Vec2S, Vec2S, Vec2S, Number}, 59},        // fcmla
-	{0x6e40c400, FCMA | FP16 | NEON, signature{Vec8H, Vec8H, Vec8H, Number}, 59}, // fcmla
-	{0x2e40c400, FCMA | FP16 | NEON, signature{Vec4H, Vec4H, Vec4H, Number}, 59}, // fcmla
-	{0x6f801000, FCMA | NEON, signature{Vec4S, Vec4S, LaneS, Number}, 60},        // fcmla
-	{0x6f401000, FCMA | FP16 | NEON, signature{Vec8H, Vec8H, LaneH, Number}, 60}, // fcmla
-	{0x2f401000, FCMA | FP16 | NEON, signature{Vec4H, Vec4H, LaneH, Number}, 60}, // fcmla
-	{0x6e20e400, NEON, signature{Vec4S, Vec4S, Vec4S}, 45},                       // fcmle
-	{0x6e60e400, NEON, signature{Vec2D, Vec2D, Vec2D}, 45},                       // fcmle
-	{0x2e20e400, NEON, signature{Vec2S, Vec2S, Vec2S}, 45},                       // fcmle
-	{0x6e402400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 45},                // fcmle
-	{0x2e402400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 45},                // fcmle
-	{0x7e20e400, FP, signature{RegS, RegS, RegS}, 45},                            // fcmle
-	{0x7e60e400, FP, signature{RegD, RegD, RegD}, 45},                            // fcmle
-	{0x6ea0d800, NEON, signature{Vec4S, Vec4S, Float}, 58},                       // fcmle
-	{0x6ee0d800, NEON, signature{Vec2D, Vec2D, Float}, 58},                       // fcmle
-	{0x2ea0d800, NEON, signature{Vec2S, Vec2S, Float}, 58},                       // fcmle
-	{0x6ef8d800, FP16 | NEON, signature{Vec8H, Vec8H, Float}, 58},                // fcmle
-	{0x2ef8d800, FP16 | NEON, signature{Vec4H, Vec4H, Float}, 58},                // fcmle
-	{0x7ea0d800, FP, signature{RegS, RegS, Float}, 58},                           // fcmle
-	{0x7ee0d800, FP, signature{RegD, RegD, Float}, 58},                           // fcmle
-	{0x7ef8d800, FP16 | FP, signature{RegH, RegH, Float}, 58},                    // fcmle
-	{0x6ea0e400, NEON, signature{Vec4S, Vec4S, Vec4S}, 45},                       // fcmlt
-	{0x6ee0e400, NEON, signature{Vec2D, Vec2D, Vec2D}, 45},                       // fcmlt
-	{0x2ea0e400, NEON, signature{Vec2S, Vec2S, Vec2S}, 45},                       // fcmlt
-	{0x6ec02400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 45},                // fcmlt
-	{0x2ec02400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 45},                // fcmlt
-	{0x7ea0e400, FP, signature{RegS, RegS, RegS}, 45},                            // fcmlt
-	{0x7ee0e400, FP, signature{RegD, RegD, RegD}, 45},                            // fcmlt
-	{0x4ea0e800, NEON, signature{Vec4S, Vec4S, Float}, 58},                       // fcmlt
-	{0x4ee0e800, NEON, signature{Vec2D, Vec2D, Float}, 58},                       // fcmlt
-	{0x0ea0e800, NEON, signature{Vec2S, Vec2S, Float}, 58},                       // fcmlt
-	{0x4ef8e800, FP16 | NEON, signature{Vec8H, Vec8H, Float}, 58},                // fcmlt
-	{0x0ef8e800, FP16 | NEON, signature{Vec4H, Vec4H, Float}, 58},                // fcmlt
-	{0x5ea0e800, FP, signature{RegS, RegS, Float}, 58},                           // fcmlt
-	{0x5ee0e800, FP, signature{RegD, RegD, Float}, 58},                           // fcmlt
-	{0x5ef8e800, FP16 | FP, signature{RegH, RegH, Float}, 58},                    // fcmlt
-	{0x1e602000, FP, signature{RegD, RegD}, 61},                                  // fcmp
-	{0x1e202000, FP, signature{RegS, RegS}, 61},                                  // fcmp
-	{0x1ee02000, FP16 | FP, signature{RegH, RegH}, 61},                           // fcmp
-	{0x1e602008, FP, signature{RegD, Float}, 62},                                 // fcmp
-	{0x1e202008, FP, signature{RegS, Float}, 62},                                 // fcmp
-	{0x1ee02008, FP16 | FP, signature{RegH, Float}, 62},                          // fcmp
-	{0x1e602010, FP, signature{RegD, RegD}, 61},                                  // fcmpe
-	{0x1e202010, FP, signature{RegS, RegS}, 61},                                  // fcmpe
-	{0x1ee02010, FP16 | FP, signature{RegH, RegH}, 61},                           // fcmpe
-	{0x1e602018, FP, signature{RegD, Float}, 62},                                 // fcmpe
-	{0x1e202018, FP, signature{RegS, Float}, 62},                                 // fcmpe
-	{0x1ee02018, FP16 | FP, signature{RegH, Float}, 62},                          // fcmpe
-	{0x1e600c00, FP, signature{RegD, RegD, RegD, Condition}, 51},                 // fcsel
-	{0x1e200c00, FP, signature{RegS, RegS, RegS, Condition}, 51},                 // fcsel
-	{0x1ee00c00, FP16 | FP, signature{RegH, RegH, RegH, Condition}, 51},          // fcsel
-	{0x1e22c000, FP, signature{RegD, RegS}, 1},                                   // fcvt
-	{0x1e624000, FP, signature{RegS, RegD}, 1},                                   // fcvt
-	{0x1e23c000, FP, signature{RegH, RegS}, 1},                                   // fcvt
-	{0x1e63c000, FP, signature{RegH, RegD}, 1},                                   // fcvt
-	{0x1ee24000, FP, signature{RegS, RegH}, 1},                                   // fcvt
-	{0x1ee2c000, FP, signature{RegD, RegH}, 1},                                   // fcvt
-	{0x1e640000, FP, signature{RegW, RegD}, 1},                                   // fcvtas
-	{0x1e240000, FP, signature{RegW, RegS}, 1},                                   // fcvtas
-	{0x1ee40000, FP16 | FP, signature{RegW, RegH}, 1},                            // fcvtas
-	{0x9e640000, FP, signature{RegX, RegD}, 1},                                   // fcvtas
-	{0x9e240000, FP, signature{RegX, RegS}, 1},                                   // fcvtas
-	{0x9ee40000, FP16 | FP, signature{RegX, RegH}, 1},                            // fcvtas
-	{0x4e21c800, NEON, signature{Vec4S, Vec4S}, 1},                               // fcvtas
-	{0x4e61c800, NEON, signature{Vec2D, Vec2D}, 1},                               // fcvtas
-	{0x0e21c800, NEON, signature{Vec2S, Vec2S}, 1},                               // fcvtas
-	{0x4e79c800, FP16 | NEON, signature{Vec8H, Vec8H}, 1},                        // fcvtas
-	{0x0e79c800, FP16 | NEON, signature{Vec4H, Vec4H}, 1},                        // fcvtas
-	{0x5e21c800, FP, signature{RegS, RegS}, 1},                                   // fcvtas
-	{0x5e61c800, FP, signature{RegD, RegD}, 1},                                   // fcvtas
-	{0x5e79c800, FP16 | FP, signature{RegH, RegH}, 1},                            // fcvtas
-	{0x1e650000, FP, signature{RegW, RegD}, 1},                                   // fcvtau
-	{0x1e250000, FP, signature{RegW, RegS}, 1},                                   // fcvtau
-	{0x1ee50000, FP16 | FP, signature{RegW, RegH}, 1},                            // fcvtau
-	{0x9e650000, FP, signature{RegX, RegD}, 1},                                   // fcvtau
-	{0x9e250000, FP, signature{RegX, RegS}, 1},                                   // fcvtau
-	{0x9ee50000, FP16 | FP, signature{RegX, RegH}, 1},                            // fcvtau
-	{0x6e21c800, NEON, signature{Vec4S, Vec4S}, 1},                               // fcvtau
-	{0x6e61c800, NEON, signature{Vec2D, Vec2D}, 1},                               // fcvtau
-	{0x2e21c800, NEON, signature{Vec2S, Vec2S}, 1},                               // fcvtau
-	{0x6e79c800, FP16 | NEON, signature{Vec8H, Vec8H}, 1},                        // fcvtau
-	{0x2e79c800, FP16 | NEON, signature{Vec4H, Vec4H}, 1},                        // fcvtau
-	{0x7e21c800, FP, signature{RegS, RegS}, 1},                                   // fcvtau
-	{0x7e61c800, FP, signature{RegD, RegD}, 1},                                   // fcvtau
-	{0x7e79c800, FP16 | FP, signature{RegH, RegH}, 1},                            // fcvtau
-	{0x0e617800, NEON, signature{Vec2D, Vec2S}, 1},                               // fcvtl
-	{0x0e217800, NEON, signature{Vec4S, Vec4H}, 1},                               // fcvtl
-	{0x4e617800, NEON, signature{Vec2D, Vec4S}, 1},                               // fcvtl2
-	{0x4e217800, NEON, signature{Vec4S, Vec8H}, 1},                               // fcvtl2
-	{0x1e700000, FP, signature{RegW, RegD}, 1},                                   // fcvtms
-	{0x1e300000, FP, signature{RegW, RegS}, 1},                                   // fcvtms
-	{0x1ef00000, FP16 | FP, signature{RegW, RegH}, 1},                            // fcvtms
-	{0x9e700000, FP, signature{RegX, RegD}, 1},                                   // fcvtms
-	{0x9e300000, FP, signature{RegX, RegS}, 1},                                   // fcvtms
-	{0x9ef00000, FP16 | FP, signature{RegX, RegH}, 1},                            // fcvtms
-	{0x4e21b800, NEON, signature{Vec4S, Vec4S}, 1},                               // fcvtms
-	{0x4e61b800, NEON, signature{Vec2D, Vec2D}, 1},                               // fcvtms
-	{0x0e21b800, NEON, signature{Vec2S, Vec2S}, 1},                               // fcvtms
-	{0x4e79b800, FP16 | NEON, signature{Vec8H, Vec8H}, 1},                        // fcvtms
-	{0x0e79b800, FP16 | NEON, signature{Vec4H, Vec4H}, 1},                        // fcvtms
-	{0x5e21b800, FP, signature{RegS, RegS}, 1},                                   // fcvtms
-	{0x5e61b800, FP, signature{RegD, RegD}, 1},                                   // fcvtms
-	{0x5e79b800, FP16 | FP, signature{RegH, RegH}, 1},                            // fcvtms
-	{0x1e710000, FP, signature{RegW, RegD}, 1},                                   // fcvtmu
-	{0x1e310000, FP, signature{RegW, RegS}, 1},                                   // fcvtmu
-	{0x1ef10000, FP16 | FP, signature{RegW, RegH}, 1},                            // fcvtmu
-	{0x9e710000, FP, signature{RegX, RegD}, 1},                                   // fcvtmu
-	{0x9e310000, FP, signature{RegX, RegS}, 1},                                   // fcvtmu
-	{0x9ef10000, FP16 | FP, signature{RegX, RegH}, 1},                            // fcvtmu
-	{0x6e21b800, NEON, signature{Vec4S, Vec4S}, 1},                               // fcvtmu
-	{0x6e61b800, NEON, signature{Vec2D, Vec2D}, 1},                               // fcvtmu
-	{0x2e21b800, NEON, signature{Vec2S, Vec2S}, 1},                               // fcvtmu
-	{0x6e79b800, FP16 | NEON, signature{Vec8H, Vec8H}, 1},                        // fcvtmu
-	{0x2e79b800, FP16 | NEON, signature{Vec4H, Vec4H}, 1},                        // fcvtmu
-	{0x7e21b800, FP, signature{RegS, RegS}, 1},                                   // fcvtmu
-	{0x7e61b800, FP, signature{RegD, RegD}, 1},                                   // fcvtmu
-	{0x7e79b800, FP16 | FP, signature{RegH, RegH}, 1},                            // fcvtmu
-	{0x0e616800, NEON, signature{Vec2S, Vec2D}, 1},                               // fcvtn
-	{0x0e216800, NEON, signature{Vec4H, Vec4S}, 1},                               // fcvtn
-	{0x4e616800, NEON, signature{Vec4S, Vec2D}, 1},                               // fcvtn2
-	{0x4e216800, NEON, signature{Vec8H, Vec4S}, 1},                               // fcvtn2
-	{0x1e600000, FP, signature{RegW, RegD}, 1},                                   // fcvtns
-	{0x1e200000, FP, signature{RegW, RegS}, 1},                                   // fcvtns
-	{0x1ee00000, FP16 | FP, signature{RegW, RegH}, 1},                            // fcvtns
-	{0x9e600000, FP, signature{RegX, RegD}, 1},                                   // fcvtns
-	{0x9e200000, FP, signature{RegX, RegS}, 1},                                   // fcvtns
-	{0x9ee00000, FP16 | FP, signature{RegX, RegH}, 1},                            // fcvtns
-	{0x4e21a800, NEON, signature{Vec4S, Vec4S}, 1},                               // fcvtns
-	{0x4e61a800, NEON, signature{Vec2D, Vec2D}, 1},                               // fcvtns
-	{0x0e21a800, NEON, signature{Vec2S, Vec2S}, 1},                               // fcvtns
-	{0x4e79a800, FP16 | NEON, signature{Vec8H, Vec8H}, 1},                        // fcvtns
-	{0x0e79a800, FP16 | NEON, signature{Vec4H, Vec4H}, 1},                        // fcvtns
-	{0x5e21a800, FP, signature{RegS, RegS}, 1},                                   // fcvtns
-	{0x5e61a800, FP, signature{RegD, RegD}, 1},                                   // fcvtns
-	{0x5e79a800, FP16 | FP, signature{RegH, RegH}, 1},                            // fcvtns
-	{0x1e610000, FP, signature{RegW, RegD}, 1},                                   // fcvtnu
-	{0x1e210000, FP, signature{RegW, RegS}, 1},                                   // fcvtnu
-	{0x1ee10000, FP16 | FP, signature{RegW, RegH}, 1},                            // fcvtnu
-	{0x9e610000, FP, signature{RegX, RegD}, 1},                                   // fcvtnu
-	{0x9e210000, FP, signature{RegX, RegS}, 1},                                   // fcvtnu
-	{0x9ee10000, FP16 | FP, signature{RegX, RegH}, 1},                            // fcvtnu
-	{0x6e21a800, NEON, signature{Vec4S, Vec4S}, 1},                               // fcvtnu
-	{0x6e61a800, NEON, signature{Vec2D, Vec2D}, 1},                               // fcvtnu
-	{0x2e21a800, NEON, signature{Vec2S, Vec2S}, 1},                               // fcvtnu
-	{0x6e79a800, FP16 | NEON, signature{Vec8H, Vec8H}, 1},                        // fcvtnu
-	{0x2e79a800, FP16 | NEON, signature{Vec4H, Vec4H}, 1},                        // fcvtnu
-	{0x7e21a800, FP, signature{RegS, RegS}, 1},                                   // fcvtnu
-	{0x7e61a800, FP, signature{RegD, RegD}, 1},                                   // fcvtnu
-	{0x7e79a800, FP16 | FP, signature{RegH, RegH}, 1},                            // fcvtnu
-	{0x1e680000, FP, signature{RegW, RegD}, 1},                                   // fcvtps
-	{0x1e280000, FP, signature{RegW, RegS}, 1},                                   // fcvtps
-	{0x1ee80000, FP16 | FP, signature{RegW, RegH}, 1},                            // fcvtps
-	{0x9e680000, FP, signature{RegX, RegD}, 1},                                   // fcvtps
-	{0x9e280000, FP, signature{RegX, RegS}, 1},                                   // fcvtps
-	{0x9ee80000, FP16 | FP, signature{RegX, RegH}, 1},                            // fcvtps
-	{0x4ea1a800, NEON, signature{Vec4S, Vec4S}, 1},                               // fcvtps
-	{0x4ee1a800, NEON, signature{Vec2D, Vec2D}, 1},                               // fcvtps
-	{0x0ea1a800, NEON, signature{Vec2S, Vec2S}, 1},                               // fcvtps
-	{0x4ef9a800, FP16 | NEON, signature{Vec8H, Vec8H}, 1},                        // fcvtps
-	{0x0ef9a800, FP16 | NEON, signature{Vec4H, Vec4H}, 1},                        // fcvtps
-	{0x5ea1a800, FP, signature{RegS, RegS}, 1},                                   // fcvtps
-	{0x5ee1a800, FP, signature{RegD, RegD}, 1},                                   // fcvtps
-	{0x5ef9a800, FP16 | FP, signature{RegH, RegH}, 1},                            // fcvtps
-	{0x1e690000, FP, signature{RegW, RegD}, 1},                                   // fcvtpu
-	{0x1e290000, FP, signature{RegW, RegS}, 1},                                   // fcvtpu
-	{0x1ee90000, FP16 | FP, signature{RegW, RegH}, 1},                            // fcvtpu
-	{0x9e690000, FP, signature{RegX, RegD}, 1},                                   // fcvtpu
-	{0x9e290000, FP, signature{RegX, RegS}, 1},                                   // fcvtpu
-	{0x9ee90000, FP16 | FP, signature{RegX, RegH}, 1},                            // fcvtpu
-	{0x6ea1a800, NEON, signature{Vec4S, Vec4S}, 1},                               // fcvtpu
-	{0x6ee1a800, NEON, signature{Vec2D, Vec2D}, 1},                               // fcvtpu
-	{0x2ea1a800, NEON, signature{Vec2S, Vec2S}, 1},                               // fcvtpu
-	{0x6ef9a800, FP16 | NEON, signature{Vec8H, Vec8H}, 1},                        // fcvtpu
-	{0x2ef9a800, FP16 | NEON, signature{Vec4H, Vec4H}, 1},                        // fcvtpu
-	{0x7ea1a800, FP, signature{RegS, RegS}, 1},                                   // fcvtpu
-	{0x7ee1a800, FP, signature{RegD, RegD}, 1},                                   // fcvtpu
-	{0x7ef9a800, FP16 | FP, signature{RegH, RegH}, 1},                            // fcvtpu
-	{0x2e616800, NEON, signature{Vec2S, Vec2D}, 1},                               // fcvtxn
-	{0x7e616800, FP, signature{RegS, RegD}, 1},                                   // fcvtxn
-	{0x6e616800, NEON, signature{Vec4S, Vec2D}, 1},                               // fcvtxn2
-	{0x1e780000, FP, signature{RegW, RegD}, 1},                                   // fcvtzs
-	{0x1e380000, FP, signature{RegW, RegS}, 1},                                   // fcvtzs
-	{0x1ef80000, FP16 | FP, signature{RegW, RegH}, 1},                            // fcvtzs
-	{0x9e780000, FP, signature{RegX, RegD}, 1},                                   // fcvtzs
-	{0x9e380000, FP, signature{RegX, RegS}, 1},                                   // fcvtzs
-	{0x9ef80000, FP16 | FP, signature{RegX, RegH}, 1},                            // fcvtzs
-	{0x1e580000, FP, signature{RegW, RegD, Number}, 63},                          // fcvtzs
-	{0x1e180000, FP, signature{RegW, RegS, Number}, 63},                          // fcvtzs
-	{0x1ed80000, FP16 | FP, signature{RegW, RegH, Number}, 63},                   // fcvtzs
-	{0x9e580000, FP, signature{RegX, RegD, Number}, 63},                          // fcvtzs
-	{0x9e180000, FP, signature{RegX, RegS, Number}, 63},                          // fcvtzs
-	{0x9ed80000, FP16 | FP, signature{RegX, RegH, Number}, 63},                   // fcvtzs
-	{0x4f20fc00, NEON, signature{Vec4S, Vec4S, Number}, 64},                      // fcvtzs
-	{0x0f20fc00, NEON, signature{Vec2S, Vec2S, Number}, 64},                      // fcvtzs
-	{0x4f40fc00, NEON, signature{Vec2D, Vec2D, Number}, 64},                      // fcvtzs
-	{0x5f40fc00, FP, signature{RegD, RegD, Number}, 64},                          // fcvtzs
-	{0x5f20fc00, FP, signature{RegS, RegS, Number}, 64},                          // fcvtzs
-	{0x4f10fc00, FP16 | NEON, signature{Vec8H, Vec8H, Number}, 64},               // fcvtzs
-	{0x0f10fc00, FP16 | NEON, signature{Vec4H, Vec4H, Number}, 64},               // fcvtzs
-	{0x5f10fc00, FP16 | FP, signature{RegH, RegH, Number}, 64},                   // fcvtzs
-	{0x4ea1b800, NEON, signature{Vec4S, Vec4S}, 1},                               // fcvtzs
-	{0x4ee1b800, NEON, signature{Vec2D, Vec2D}, 1},                               // fcvtzs
-	{0x0ea1b800, NEON, signature{Vec2S, Vec2S}, 1},                               // fcvtzs
-	{0x4ef9b800, FP16 | NEON, signature{Vec8H, Vec8H}, 1},                        // fcvtzs
-	{0x0ef9b800, FP16 | NEON, signature{Vec4H, Vec4H}, 1},                        // fcvtzs
-	{0x5ea1b800, FP, signature{RegS, RegS}, 1},                                   // fcvtzs
-	{0x5ee1b800, FP, signature{RegD, RegD}, 1},                                   // fcvtzs
-	{0x5ef9b800, FP16 | FP, signature{RegH, RegH}, 1},                            // fcvtzs
-	{0x1e790000, FP, signature{RegW, RegD}, 1},                                   // fcvtzu
-	{0x1e390000, FP, signature{RegW, RegS}, 1},                                   // fcvtzu
-	{0x1ef90000, FP16 | FP, signature{RegW, RegH}, 1},                            // fcvtzu
-	{0x9e790000, FP, signature{RegX, RegD}, 1},                                   // fcvtzu
-	{0x9e390000, FP, signature{RegX, RegS}, 1},                                   // fcvtzu
-	{0x9ef90000, FP16 | FP, signature{RegX, RegH}, 1},                            // fcvtzu
-	{0x1e590000, FP, signature{RegW, RegD, Number}, 63},                          // fcvtzu
-	{0x1e190000, FP, signature{RegW, RegS, Number}, 63},                          // fcvtzu
-	{0x1ed90000, FP16 | FP, signature{RegW, RegH, Number}, 63},                   // fcvtzu
-	{0x9e590000, FP, signature{RegX, RegD, Number}, 63},                          // fcvtzu
-	{0x9e190000, FP, signature{RegX, RegS, Number}, 63},                          // fcvtzu
-	{0x9ed90000, FP16 | FP, signature{RegX, RegH, Number}, 63},                   // fcvtzu
-	{0x6f20fc00, NEON, signature{Vec4S, Vec4S, Number}, 64},                      // fcvtzu
-	{0x2f20fc00, NEON, signature{Vec2S, Vec2S, Number}, 64},                      // fcvtzu
-	{0x6f40fc00, NEON, signature{Vec2D, Vec2D, Number}, 64},                      // fcvtzu
-	{0x7f40fc00, FP, signature{RegD, RegD, Number}, 64},                          // fcvtzu
-	{0x7f20fc00, FP, signature{RegS, RegS, Number}, 64},                          // fcvtzu
-	{0x6f10fc00, FP16 | NEON, signature{Vec8H, Vec8H, Number}, 64},               // fcvtzu
-	{0x2f10fc00, FP16 | NEON, signature{Vec4H, Vec4H, Number}, 64},               // fcvtzu
-	{0x7f10fc00, FP16 | FP, signature{RegH, RegH, Number}, 64},                   // fcvtzu
-	{0x6ea1b800, NEON, signature{Vec4S, Vec4S}, 1},                               // fcvtzu
-	{0x6ee1b800, NEON, signature{Vec2D, Vec2D}, 1},                               // fcvtzu
-	{0x2ea1b800, NEON, signature{Vec2S, Vec2S}, 1},                               // fcvtzu
-	{0x6ef9b800, FP16 | NEON, signature{Vec8H, Vec8H}, 1},                        // fcvtzu
-	{0x2ef9b800, FP16 | NEON, signature{Vec4H, Vec4H}, 1},                        // fcvtzu
-	{0x7ea1b800, FP, signature{RegS, RegS}, 1},                                   // fcvtzu
-	{0x7ee1b800, FP, signature{RegD, RegD}, 1},                                   // fcvtzu
-	{0x7ef9b800, FP16 | FP, signature{RegH, RegH}, 1},                            // fcvtzu
-	{0x1e601800, FP, signature{RegD, RegD, RegD}, 2},                             // fdiv
-	{0x1e201800, FP, signature{RegS, RegS, RegS}, 2},                             // fdiv
-	{0x1ee01800, FP16 | FP, signature{RegH, RegH, RegH}, 2},                      // fdiv
-	{0x6e20fc00, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // fdiv
-	{0x6e60fc00, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // fdiv
-	{0x2e20fc00, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // fdiv
-	{0x6e403c00, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                 // fdiv
-	{0x2e403c00, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                 // fdiv
-	{0x1e7e0000, JSCVT | FP, signature{RegW, RegD}, 1},                           // fjcvtzs
-	{0x1f400000, FP, signature{RegD, RegD, RegD, RegD}, 23},                      // fmadd
-	{0x1f000000, FP, signature{RegS, RegS, RegS, RegS}, 23},                      // fmadd
-	{0x1fc00000, FP16 | FP, signature{RegH, RegH, RegH, RegH}, 23},               // fmadd
-	{0x1e604800, FP, signature{RegD, RegD, RegD}, 2},                             // fmax
-	{0x1e204800, FP, signature{RegS, RegS, RegS}, 2},                             // fmax
-	{0x1ee04800, FP16 | FP, signature{RegH, RegH, RegH}, 2},                      // fmax
-	{0x4e20f400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // fmax
-	{0x4e60f400, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // fmax
-	{0x0e20f400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // fmax
-	{0x4e403400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                 // fmax
-	{0x0e403400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                 // fmax
-	{0x1e606800, FP, signature{RegD, RegD, RegD}, 2},                             // fmaxnm
-	{0x1e206800, FP, signature{RegS, RegS, RegS}, 2},                             // fmaxnm
-	{0x1ee06800, FP16 | FP, signature{RegH, RegH, RegH}, 2},                      // fmaxnm
-	{0x4e20c400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // fmaxnm
-	{0x4e60c400, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // fmaxnm
-	{0x0e20c400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // fmaxnm
-	{0x4e400400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                 // fmaxnm
-	{0x0e400400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                 // fmaxnm
-	{0x6e20c400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // fmaxnmp
-	{0x6e60c400, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // fmaxnmp
-	{0x2e20c400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // fmaxnmp
-	{0x6e400400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                 // fmaxnmp
-	{0x2e400400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                 // fmaxnmp
-	{0x7e30c800, NEON, signature{RegS, Vec2S}, 1},                                // fmaxnmp
-	{0x7e70c800, NEON, signature{RegD, Vec2D}, 1},                                // fmaxnmp
-	{0x5e30c800, FP16 | NEON, signature{RegH, Vec2H}, 1},                         // fmaxnmp
-	{0x6e30c800, NEON, signature{RegS, Vec4S}, 1},                                // fmaxnmv
-	{0x4e30c800, FP16 | NEON, signature{RegH, Vec8H}, 1},                         // fmaxnmv
-	{0x0e30c800, FP16 | NEON, signature{RegH, Vec4H}, 1},                         // fmaxnmv
-	{0x6e20f400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // fmaxp
-	{0x6e60f400, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // fmaxp
-	{0x2e20f400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // fmaxp
-	{0x6e403400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                 // fmaxp
-	{0x2e403400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                 // fmaxp
-	{0x7e30f800, NEON, signature{RegS, Vec2S}, 1},                                // fmaxp
-	{0x7e70f800, NEON, signature{RegD, Vec2D}, 1},                                // fmaxp
-	{0x5e30f800, FP16 | NEON, signature{RegH, Vec2H}, 1},                         // fmaxp
-	{0x6e30f800, NEON, signature{RegS, Vec4S}, 1},                                // fmaxv
-	{0x4e30f800, FP16 | NEON, signature{RegH, Vec8H}, 1},                         // fmaxv
-	{0x0e30f800, FP16 | NEON, signature{RegH, Vec4H}, 1},                         // fmaxv
-	{0x1e605800, FP, signature{RegD, RegD, RegD}, 2},                             // fmin
-	{0x1e205800, FP, signature{RegS, RegS, RegS}, 2},                             // fmin
-	{0x1ee05800, FP16 | FP, signature{RegH, RegH, RegH}, 2},                      // fmin
-	{0x4ea0f400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // fmin
-	{0x4ee0f400, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // fmin
-	{0x0ea0f400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // fmin
-	{0x4ec03400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                 // fmin
-	{0x0ec03400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                 // fmin
-	{0x1e607800, FP, signature{RegD, RegD, RegD}, 2},                             // fminnm
-	{0x1e207800, FP, signature{RegS, RegS, RegS}, 2},                             // fminnm
-	{0x1ee07800, FP16 | FP, signature{RegH, RegH, RegH}, 2},                      // fminnm
-	{0x4ea0c400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // fminnm
-	{0x4ee0c400, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // fminnm
-	{0x0ea0c400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // fminnm
-	{0x4ec00400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                 // fminnm
-	{0x0ec00400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                 // fminnm
-	{0x6ea0c400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // fminnmp
-	{0x6ee0c400, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // fminnmp
-	{0x2ea0c400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // fminnmp
-	{0x6ec00400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                 // fminnmp
-	{0x2ec00400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                 // fminnmp
-	{0x7eb0c800, NEON, signature{RegS, Vec2S}, 1},                                // fminnmp
-	{0x7ef0c800, NEON, signature{RegD, Vec2D}, 1},                                // fminnmp
-	{0x5eb0c800, FP16 | NEON, signature{RegH, Vec2H}, 1},                         // fminnmp
-	{0x6eb0c800, NEON, signature{RegS, Vec4S}, 1},                                // fminnmv
-	{0x4eb0c800, FP16 | NEON, signature{RegH, Vec8H}, 1},                         // fminnmv
-	{0x0eb0c800, FP16 | NEON, signature{RegH, Vec4H}, 1},                         // fminnmv
-	{0x6ea0f400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // fminp
-	{0x6ee0f400, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // fminp
-	{0x2ea0f400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // fminp
-	{0x6ec03400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                 // fminp
-	{0x2ec03400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                 // fminp
-	{0x7eb0f800, NEON, signature{RegS, Vec2S}, 1},                                // fminp
-	{0x7ef0f800, NEON, signature{RegD, Vec2D}, 1},                                // fminp
-	{0x5eb0f800, FP16 | NEON, signature{RegH, Vec2H}, 1},                         // fminp
-	{0x6eb0f800, NEON, signature{RegS, Vec4S}, 1},                                // fminv
-	{0x4eb0f800, FP16 | NEON, signature{RegH, Vec8H}, 1},                         // fminv
-	{0x0eb0f800, FP16 | NEON, signature{RegH, Vec4H}, 1},                         // fminv
-	{0x4e20cc00, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // fmla
-	{0x4e60cc00, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // fmla
-	{0x0e20cc00, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // fmla
-	{0x4e400c00, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                 // fmla
-	{0x0e400c00, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                 // fmla
-	{0x4f801000, NEON, signature{Vec4S, Vec4S, LaneS}, 25},                       // fmla
-	{0x4fc01000, NEON, signature{Vec2D, Vec2D, LaneD}, 25},                       // fmla
-	{0x0f801000, NEON, signature{Vec2S, Vec2S, LaneS}, 25},                       // fmla
-	{0x4f001000, FP16 | NEON, signature{Vec8H, Vec8H, LaneH}, 25},                // fmla
-	{0x0f001000, FP16 | NEON, signature{Vec4H, Vec4H, LaneH}, 25},                // fmla
-	{0x5f801000, NEON, signature{RegS, RegS, LaneS}, 25},                         // fmla
-	{0x5fc01000, NEON, signature{RegD, RegD, LaneD}, 25},                         // fmla
-	{0x5f001000, FP16 | NEON, signature{RegH, RegH, LaneH}, 25},                  // fmla
-	{0x0e20ec00, FP16FML | NEON, signature{Vec2S, Vec2H, Vec2H}, 2},              // fmlal
-	{0x4e20ec00, FP16FML | NEON, signature{Vec4S, Vec4H, Vec4H}, 2},              // fmlal
-	{0x0f800000, FP16FML | NEON, signature{Vec2S, Vec2H, LaneH}, 25},             // fmlal
-	{0x4f800000, FP16FML | NEON, signature{Vec4S, Vec4H, LaneH}, 25},             // fmlal
-	{0x2e20cc00, FP16FML | NEON, signature{Vec2S, Vec2H, Vec2H}, 2},              // fmlal2
-	{0x6e20cc00, FP16FML | NEON, signature{Vec4S, Vec4H, Vec4H}, 2},              // fmlal2
-	{0x2f808000, FP16FML | NEON, signature{Vec2S, Vec2H, LaneH}, 25},             // fmlal2
-	{0x6f808000, FP16FML | NEON, signature{Vec4S, Vec4H, LaneH}, 25},             // fmlal2
-	{0x4ea0cc00, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // fmls
-	{0x4ee0cc00, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // fmls
-	{0x0ea0cc00, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // fmls
-	{0x4ec00c00, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                 // fmls
-	{0x0ec00c00, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                 // fmls
-	{0x4f805000, NEON, signature{Vec4S, Vec4S, LaneS}, 25},                       // fmls
-	{0x4fc05000, NEON, signature{Vec2D, Vec2D, LaneD}, 25},                       // fmls
-	{0x0f805000, NEON, signature{Vec2S, Vec2S, LaneS}, 25},                       // fmls
-	{0x4f005000, FP16 | NEON, signature{Vec8H, Vec8H, LaneH}, 25},                // fmls
-	{0x0f005000, FP16 | NEON, signature{Vec4H, Vec4H, LaneH}, 25},                // fmls
-	{0x5f805000, NEON, signature{RegS, RegS, LaneS}, 25},                         // fmls
-	{0x5fc05000, NEON, signature{RegD, RegD, LaneD}, 25},                         // fmls
-	{0x5f005000, FP16 | NEON, signature{RegH, RegH, LaneH}, 25},                  // fmls
-	{0x0ea0ec00, FP16FML | NEON, signature{Vec2S, Vec2H, Vec2H}, 2},              // fmlsl
-	{0x4ea0ec00, FP16FML | NEON, signature{Vec4S, Vec4H, Vec4H}, 2},              // fmlsl
-	{0x0f804000, FP16FML | NEON, signature{Vec2S, Vec2H, LaneH}, 25},             // fmlsl
-	{0x4f804000, FP16FML | NEON, signature{Vec4S, Vec4H, LaneH}, 25},             // fmlsl
-	{0x2ea0cc00, FP16FML | NEON, signature{Vec2S, Vec2H, Vec2H}, 2},              // fmlsl2
-	{0x6ea0cc00, FP16FML | NEON, signature{Vec4S, Vec4H, Vec4H}, 2},              // fmlsl2
-	{0x2f80c000, FP16FML | NEON, signature{Vec2S, Vec2H, LaneH}, 25},             // fmlsl2
-	{0x6f80c000, FP16FML | NEON, signature{Vec4S, Vec4H, LaneH}, 25},             // fmlsl2
-	{0x1e604000, FP, signature{RegD, RegD}, 1},                                   // fmov
-	{0x1e204000, FP, signature{RegS, RegS}, 1},                                   // fmov
-	{0x1ee04000, FP16 | FP, signature{RegH, RegH}, 1},                            // fmov
-	{0x1e601000, FP, signature{RegD, Float}, 65},                                 // fmov
-	{0x1e201000, FP, signature{RegS, Float}, 65},                                 // fmov
-	{0x1ee01000, FP16 | FP, signature{RegH, Float}, 65},                          // fmov
-	{0x9e660000, FP, signature{RegX, RegD}, 1},                                   // fmov
-	{0x9e670000, FP, signature{RegD, RegX}, 1},                                   // fmov
-	{0x1e260000, FP, signature{RegW, RegS}, 1},                                   // fmov
-	{0x1e270000, FP, signature{RegS, RegW}, 1},                                   // fmov
-	{0x1ee60000, FP16 | FP, signature{RegW, RegH}, 1},                            // fmov
-	{0x9ee60000, FP16 | FP, signature{RegX, RegH}, 1},                            // fmov
-	{0x1ee70000, FP16 | FP, signature{RegH, RegW}, 1},                            // fmov
-	{0x9ee70000, FP16 | FP, signature{RegH, RegX}, 1},                            // fmov
-	{0x9eae0000, NEON, signature{RegX, LaneD}, 66},                               // fmov
-	{0x9eaf0000, NEON, signature{LaneD, RegX}, 67},                               // fmov
-	{0x4f00f400, NEON, signature{Vec4S, Float}, 68},                              // fmov
-	{0x6f00f400, NEON, signature{Vec2D, Float}, 68},                              // fmov
-	{0x0f00f400, NEON, signature{Vec2S, Float}, 68},                              // fmov
-	{0x4f00fc00, FP16 | NEON, signature{Vec8H, Float}, 68},                       // fmov
-	{0x0f00fc00, FP16 | NEON, signature{Vec4H, Float}, 68},                       // fmov
-	{0x1f408000, FP, signature{RegD, RegD, RegD, RegD}, 23},                      // fmsub
-	{0x1f008000, FP, signature{RegS, RegS, RegS, RegS}, 23},                      // fmsub
-	{0x1fc08000, FP16 | FP, signature{RegH, RegH, RegH, RegH}, 23},               // fmsub
-	{0x1e600800, FP, signature{RegD, RegD, RegD}, 2},                             // fmul
-	{0x1e200800, FP, signature{RegS, RegS, RegS}, 2},                             // fmul
-	{0x1ee00800, FP16 | FP, signature{RegH, RegH, RegH}, 2},                      // fmul
-	{0x6e20dc00, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // fmul
-	{0x6e60dc00, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // fmul
-	{0x2e20dc00, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // fmul
-	{0x6e401c00, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                 // fmul
-	{0x2e401c00, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                 // fmul
-	{0x4f809000, NEON, signature{Vec4S, Vec4S, LaneS}, 25},                       // fmul
-	{0x4fc09000, NEON, signature{Vec2D, Vec2D, LaneD}, 25},                       // fmul
-	{0x0f809000, NEON, signature{Vec2S, Vec2S, LaneS}, 25},                       // fmul
-	{0x4f009000, FP16 | NEON, signature{Vec8H, Vec8H, LaneH}, 25},                // fmul
-	{0x0f009000, FP16 | NEON, signature{Vec4H, Vec4H, LaneH}, 25},                // fmul
-	{0x5f809000, NEON, signature{RegS, RegS, LaneS}, 25},                         // fmul
-	{0x5fc09000, NEON, signature{RegD, RegD, LaneD}, 25},                         // fmul
-	{0x5f009000, FP16 | NEON, signature{RegH, RegH, LaneH}, 25},                  // fmul
-	{0x4e20dc00, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // fmulx
-	{0x4e60dc00, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // fmulx
-	{0x0e20dc00, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // fmulx
-	{0x4e401c00, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                 // fmulx
-	{0x0e401c00, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                 // fmulx
-	{0x5e20dc00, FP, signature{RegS, RegS, RegS}, 2},                             // fmulx
-	{0x5e60dc00, FP, signature{RegD, RegD, RegD}, 2},                             // fmulx
-	{0x5e401c00, FP16 | FP, signature{RegH, RegH, RegH}, 2},                      // fmulx
-	{0x6f809000, NEON, signature{Vec4S, Vec4S, LaneS}, 25},                       // fmulx
-	{0x6fc09000, NEON, signature{Vec2D, Vec2D, LaneD}, 25},                       // fmulx
-	{0x2f809000, NEON, signature{Vec2S, Vec2S, LaneS}, 25},                       // fmulx
-	{0x6f009000, FP16 | NEON, signature{Vec8H, Vec8H, LaneH}, 25},                // fmulx
-	{0x2f009000, FP16 | NEON, signature{Vec4H, Vec4H, LaneH}, 25},                // fmulx
-	{0x7f809000, NEON, signature{RegS, RegS, LaneS}, 25},                         // fmulx
-	{0x7fc09000, NEON, signature{RegD, RegD, LaneD}, 25},                         // fmulx
-	{0x7f009000, FP16 | NEON, signature{RegH, RegH, LaneH}, 25},                  // fmulx
-	{0x1e614000, FP, signature{RegD, RegD}, 1},                                   // fneg
-	{0x1e214000, FP, signature{RegS, RegS}, 1},                                   // fneg
-	{0x1ee14000, FP16 | FP, signature{RegH, RegH}, 1},                            // fneg
-	{0x6ea0f800, NEON, signature{Vec4S, Vec4S}, 1},                               // fneg
-	{0x6ee0f800, NEON, signature{Vec2D, Vec2D}, 1},                               // fneg
-	{0x2ea0f800, NEON, signature{Vec2S, Vec2S}, 1},                               // fneg
-	{0x6ef8f800, FP16 | NEON, signature{Vec8H, Vec8H}, 1},                        // fneg
-	{0x2ef8f800, FP16 | NEON, signature{Vec4H, Vec4H}, 1},                        // fneg
-	{0x1f600000, FP, signature{RegD, RegD, RegD, RegD}, 23},                      // fnmadd
-	{0x1f200000, FP, signature{RegS, RegS, RegS, RegS}, 23},                      // fnmadd
-	{0x1fe00000, FP16 | FP, signature{RegH, RegH, RegH, RegH}, 23},               // fnmadd
-	{0x1f608000, FP, signature{RegD, RegD, RegD, RegD}, 23},                      // fnmsub
-	{0x1f208000, FP, signature{RegS, RegS, RegS, RegS}, 23},                      // fnmsub
-	{0x1fe08000, FP16 | FP, signature{RegH, RegH, RegH, RegH}, 23},               // fnmsub
-	{0x1e608800, FP, signature{RegD, RegD, RegD}, 2},                             // fnmul
-	{0x1e208800, FP, signature{RegS, RegS, RegS}, 2},                             // fnmul
-	{0x1ee08800, FP16 | FP, signature{RegH, RegH, RegH}, 2},                      // fnmul
-	{0x4ea1d800, NEON, signature{Vec4S, Vec4S}, 1},                               // frecpe
-	{0x4ee1d800, NEON, signature{Vec2D, Vec2D}, 1},                               // frecpe
-	{0x0ea1d800, NEON, signature{Vec2S, Vec2S}, 1},                               // frecpe
-	{0x4ef9d800, FP16 | NEON, signature{Vec8H, Vec8H}, 1},                        // frecpe
-	{0x0ef9d800, FP16 | NEON, signature{Vec4H, Vec4H}, 1},                        // frecpe
-	{0x5ea1d800, FP, signature{RegS, RegS}, 1},                                   // frecpe
-	{0x5ee1d800, FP, signature{RegD, RegD}, 1},                                   // frecpe
-	{0x5ef9d800, FP16 | FP, signature{RegH, RegH}, 1},                            // frecpe
-	{0x4e20fc00, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // frecps
-	{0x4e60fc00, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // frecps
-	{0x0e20fc00, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // frecps
-	{0x4e403c00, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                 // frecps
-	{0x0e403c00, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                 // frecps
-	{0x5e20fc00, FP, signature{RegS, RegS, RegS}, 2},                             // frecps
-	{0x5e60fc00, FP, signature{RegD, RegD, RegD}, 2},                             // frecps
-	{0x5e403c00, FP16 | FP, signature{RegH, RegH, RegH}, 2},                      // frecps
-	{0x5ea1f800, FP, signature{RegS, RegS}, 1},                                   // frecpx
-	{0x5ee1f800, FP, signature{RegD, RegD}, 1},                                   // frecpx
-	{0x5ef9f800, FP16 | FP, signature{RegH, RegH}, 1},                            // frecpx
-	{0x1e28c000, FRINTTS | FP, signature{RegS, RegS}, 1},                         // frint32x
-	{0x1e68c000, FRINTTS | FP, signature{RegD, RegD}, 1},                         // frint32x
-	{0x6e21e800, FRINTTS | NEON, signature{Vec4S, Vec4S}, 1},                     // frint32x
-	{0x6e61e800, FRINTTS | NEON, signature{Vec2D, Vec2D}, 1},                     // frint32x
-	{0x2e21e800, FRINTTS | NEON, signature{Vec2S, Vec2S}, 1},                     // frint32x
-	{0x1e284000, FRINTTS | FP, signature{RegS, RegS}, 1},                         // frint32z
-	{0x1e684000, FRINTTS | FP, signature{RegD, RegD}, 1},                         // frint32z
-	{0x4e21e800, FRINTTS | NEON, signature{Vec4S, Vec4S}, 1},                     // frint32z
-	{0x4e61e800, FRINTTS | NEON, signature{Vec2D, Vec2D}, 1},                     // frint32z
-	{0x0e21e800, FRINTTS | NEON, signature{Vec2S, Vec2S}, 1},                     // frint32z
-	{0x1e29c000, FRINTTS | FP, signature{RegS, RegS}, 1},                         // frint64x
-	{0x1e69c000, FRINTTS | FP, signature{RegD, RegD}, 1},                         // frint64x
-	{0x6e21f800, FRINTTS | NEON, signature{Vec4S, Vec4S}, 1},                     // frint64x
-	{0x6e61f800, FRINTTS | NEON, signature{Vec2D, Vec2D}, 1},                     // frint64x
-	{0x2e21f800, FRINTTS | NEON, signature{Vec2S, Vec2S}, 1},                     // frint64x
-	{0x1e294000, FRINTTS | FP, signature{RegS, RegS}, 1},                         // frint64z
-	{0x1e694000, FRINTTS | FP, signature{RegD, RegD}, 1},                         // frint64z
-	{0x4e21f800, FRINTTS | NEON, signature{Vec4S, Vec4S}, 1},                     // frint64z
-	{0x4e61f800, FRINTTS | NEON, signature{Vec2D, Vec2D}, 1},                     // frint64z
-	{0x0e21f800, FRINTTS | NEON, signature{Vec2S, Vec2S}, 1},                     // frint64z
-	{0x1e664000, FP, signature{RegD, RegD}, 1},                                   // frinta
-	{0x1e264000, FP, signature{RegS, RegS}, 1},                                   // frinta
-	{0x1ee64000, FP16 | FP, signature{RegH, RegH}, 1},                            // frinta
-	{0x6e218800, NEON, signature{Vec4S, Vec4S}, 1},                               // frinta
-	{0x6e618800, NEON, signature{Vec2D, Vec2D}, 1},                               // frinta
-	{0x2e218800, NEON, signature{Vec2S, Vec2S}, 1},                               // frinta
-	{0x6e798800, FP16 | NEON, signature{Vec8H, Vec8H}, 1},                        // frinta
-	{0x2e798800, FP16 | NEON, signature{Vec4H, Vec4H}, 1},                        // frinta
-	{0x1e67c000, FP, signature{RegD, RegD}, 1},                                   // frinti
-	{0x1e27c000, FP, signature{RegS, RegS}, 1},                                   // frinti
-	{0x1ee7c000, FP16 | FP, signature{RegH, RegH}, 1},                            // frinti
-	{0x6ea19800, NEON, signature{Vec4S, Vec4S}, 1},                               // frinti
-	{0x6ee19800, NEON, signature{Vec2D, Vec2D}, 1},                               // frinti
-	{0x2ea19800, NEON, signature{Vec2S, Vec2S}, 1},                               // frinti
-	{0x6ef99800, FP16 | NEON, signature{Vec8H, Vec8H}, 1},                        // frinti
-	{0x2ef99800, FP16 | NEON, signature{Vec4H, Vec4H}, 1},                        // frinti
-	{0x1e654000, FP, signature{RegD, RegD}, 1},                                   // frintm
-	{0x1e254000, FP, signature{RegS, RegS}, 1},                                   // frintm
-	{0x1ee54000, FP16 | FP, signature{RegH, RegH}, 1},                            // frintm
-	{0x4e219800, NEON, signature{Vec4S, Vec4S}, 1},                               // frintm
-	{0x4e619800, NEON, signature{Vec2D, Vec2D}, 1},                               // frintm
-	{0x0e219800, NEON, signature{Vec2S, Vec2S}, 1},                               // frintm
-	{0x4e799800, FP16 | NEON, signature{Vec8H, Vec8H}, 1},                        // frintm
-	{0x0e799800, FP16 | NEON, signature{Vec4H, Vec4H}, 1},                        // frintm
-	{0x1e644000, FP, signature{RegD, RegD}, 1},                                   // frintn
-	{0x1e244000, FP, signature{RegS, RegS}, 1},                                   // frintn
-	{0x1ee44000, FP16 | FP, signature{RegH, RegH}, 1},                            // frintn
-	{0x4e218800, NEON, signature{Vec4S, Vec4S}, 1},                               // frintn
-	{0x4e618800, NEON, signature{Vec2D, Vec2D}, 1},                               // frintn
-	{0x0e218800, NEON, signature{Vec2S, Vec2S}, 1},                               // frintn
-	{0x4e798800, FP16 | NEON, signature{Vec8H, Vec8H}, 1},                        // frintn
-	{0x0e798800, FP16 | NEON, signature{Vec4H, Vec4H}, 1},                        // frintn
-	{0x1e64c000, FP, signature{RegD, RegD}, 1},                                   // frintp
-	{0x1e24c000, FP, signature{RegS, RegS}, 1},                                   // frintp
-	{0x1ee4c000, FP16 | FP, signature{RegH, RegH}, 1},                            // frintp
-	{0x4ea18800, NEON, signature{Vec4S, Vec4S}, 1},                               // frintp
-	{0x4ee18800, NEON, signature{Vec2D, Vec2D}, 1},                               // frintp
-	{0x0ea18800, NEON, signature{Vec2S, Vec2S}, 1},                               // frintp
-	{0x4ef98800, FP16 | NEON, signature{Vec8H, Vec8H}, 1},                        // frintp
-	{0x0ef98800, FP16 | NEON, signature{Vec4H, Vec4H}, 1},                        // frintp
-	{0x1e674000, FP, signature{RegD, RegD}, 1},                                   // frintx
-	{0x1e274000, FP, signature{RegS, RegS}, 1},                                   // frintx
-	{0x1ee74000, FP16 | FP, signature{RegH, RegH}, 1},                            // frintx
-	{0x6e219800, NEON, signature{Vec4S, Vec4S}, 1},                               // frintx
-	{0x6e619800, NEON, signature{Vec2D, Vec2D}, 1},                               // frintx
-	{0x2e219800, NEON, signature{Vec2S, Vec2S}, 1},                               // frintx
-	{0x6e799800, FP16 | NEON, signature{Vec8H, Vec8H}, 1},                        // frintx
-	{0x2e799800, FP16 | NEON, signature{Vec4H, Vec4H}, 1},                        // frintx
-	{0x1e65c000, FP, signature{RegD, RegD}, 1},                                   // frintz
-	{0x1e25c000, FP, signature{RegS, RegS}, 1},                                   // frintz
-	{0x1ee5c000, FP16 | FP, signature{RegH, RegH}, 1},                            // frintz
-	{0x4ea19800, NEON, signature{Vec4S, Vec4S}, 1},                               // frintz
-	{0x4ee19800, NEON, signature{Vec2D, Vec2D}, 1},                               // frintz
-	{0x0ea19800, NEON, signature{Vec2S, Vec2S}, 1},                               // frintz
-	{0x4ef99800, FP16 | NEON, signature{Vec8H, Vec8H}, 1},                        // frintz
-	{0x0ef99800, FP16 | NEON, signature{Vec4H, Vec4H}, 1},                        // frintz
-	{0x6ea1d800, NEON, signature{Vec4S, Vec4S}, 1},                               // frsqrte
-	{0x6ee1d800, NEON, signature{Vec2D, Vec2D}, 1},                               // frsqrte
-	{0x2ea1d800, NEON, signature{Vec2S, Vec2S}, 1},                               // frsqrte
-	{0x6ef9d800, FP16 | NEON, signature{Vec8H, Vec8H}, 1},                        // frsqrte
-	{0x2ef9d800, FP16 | NEON, signature{Vec4H, Vec4H}, 1},                        // frsqrte
-	{0x7ea1d800, FP, signature{RegS, RegS}, 1},                                   // frsqrte
-	{0x7ee1d800, FP, signature{RegD, RegD}, 1},                                   // frsqrte
-	{0x7ef9d800, FP16 | FP, signature{RegH, RegH}, 1},                            // frsqrte
-	{0x4ea0fc00, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // frsqrts
-	{0x4ee0fc00, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // frsqrts
-	{0x0ea0fc00, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // frsqrts
-	{0x4ec03c00, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                 // frsqrts
-	{0x0ec03c00, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                 // frsqrts
-	{0x5ea0fc00, FP, signature{RegS, RegS, RegS}, 2},                             // frsqrts
-	{0x5ee0fc00, FP, signature{RegD, RegD, RegD}, 2},                             // frsqrts
-	{0x5ec03c00, FP16 | FP, signature{RegH, RegH, RegH}, 2},                      // frsqrts
-	{0x1e61c000, FP, signature{RegD, RegD}, 1},                                   // fsqrt
-	{0x1e21c000, FP, signature{RegS, RegS}, 1},                                   // fsqrt
-	{0x1ee1c000, FP16 | FP, signature{RegH, RegH}, 1},                            // fsqrt
-	{0x6ea1f800, NEON, signature{Vec4S, Vec4S}, 1},                               // fsqrt
-	{0x6ee1f800, NEON, signature{Vec2D, Vec2D}, 1},                               // fsqrt
-	{0x2ea1f800, NEON, signature{Vec2S, Vec2S}, 1},                               // fsqrt
-	{0x6ef9f800, FP16 | NEON, signature{Vec8H, Vec8H}, 1},                        // fsqrt
-	{0x2ef9f800, FP16 | NEON, signature{Vec4H, Vec4H}, 1},                        // fsqrt
-	{0x1e603800, FP, signature{RegD, RegD, RegD}, 2},                             // fsub
-	{0x1e203800, FP, signature{RegS, RegS, RegS}, 2},                             // fsub
-	{0x1ee03800, FP16 | FP, signature{RegH, RegH, RegH}, 2},                      // fsub
-	{0x4ea0d400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // fsub
-	{0x4ee0d400, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // fsub
-	{0x0ea0d400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // fsub
-	{0x4ec01400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                 // fsub
-	{0x0ec01400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                 // fsub
-	{0x9ac01400, MTE, signature{RegX, RegX, RegX}, 69},                           // gmi
-	{0xd503201f, 0, signature{Number}, 70},                                       // hint
-	{0xd4400000, 0, signature{Number}, 35},                                       // hlt
-	{0xd4000002, 0, signature{Number}, 35},                                       // hvc
-	{0xd5080000, 0, signature{CodeCache, RegX}, 17},                              // ic
-	{0xd508001f, 0, signature{CodeCache}, 71},                                    // ic
-	{0x6e010400, NEON, signature{LaneB, LaneB}, 72},                              // ins
-	{0x6e020400, NEON, signature{LaneH, LaneH}, 72},                              // ins
-	{0x6e040400, NEON, signature{LaneS, LaneS}, 72},                              // ins
-	{0x6e080400, NEON, signature{LaneD, LaneD}, 72},                              // ins
-	{0x4e011c00, NEON, signature{LaneB, RegW}, 73},                               // ins
-	{0x4e021c00, NEON, signature{LaneH, RegW}, 73},                               // ins
-	{0x4e041c00, NEON, signature{LaneS, RegW}, 73},                               // ins
-	{0x4e081c00, NEON, signature{LaneD, RegX}, 73},                               // ins
-	{0x9ac01000, MTE, signature{RegX, RegX, RegX}, 74},                           // irg
-	{0x9adf1000, MTE, signature{RegX, RegX}, 75},                                 // irg
-	{0xd50330df, 0, signature{FullBarrier}, 43},                                  // isb
-	{0xd50330df, 0, signature{Number}, 43},                                       // isb
-	{0xd5033fdf, 0, signature{}, 20},                                             // isb
-	{0x4c407000, NEON, signature{Vec16B + 1*listStep, Offset}, 76},               // ld1
-	{0x4cdf7000, NEON, signature{Vec16B + 1*listStep, PostIndexed}, 77},          // ld1
-	{0x4cc07000, NEON, signature{Vec16B + 1*listStep, Strided}, 78},              // ld1
-	{0x4c40a000, NEON, signature{Vec16B + 2*listStep, Offset}, 76},               // ld1
-	{0x4cdfa000, NEON, signature{Vec16B + 2*listStep, PostIndexed}, 77},          // ld1
-	{0x4cc0a000, NEON, signature{Vec16B + 2*listStep, Strided}, 78},              // ld1
-	{0x4c406000, NEON, signature{Vec16B + 3*listStep, Offset}, 76},               // ld1
-	{0x4cdf6000, NEON, signature{Vec16B + 3*listStep, PostIndexed}, 77},          // ld1
-	{0x4cc06000, NEON, signature{Vec16B + 3*listStep, Strided}, 78},              // ld1
-	{0x4c402000, NEON, signature{Vec16B + 4*listStep, Offset}, 76},               // ld1
-	{0x4cdf2000, NEON, signature{Vec16B + 4*listStep, PostIndexed}, 77},          // ld1
-	{0x4cc02000, NEON, signature{Vec16B + 4*listStep, Strided}, 78},              // ld1
-	{0x0c407000, NEON, signature{Vec8B + 1*listStep, Offset}, 76},                // ld1
-	{0x0cdf7000, NEON, signature{Vec8B + 1*listStep, PostIndexed}, 77},           // ld1
-	{0x0cc07000, NEON, signature{Vec8B + 1*listStep, Strided}, 78},               // ld1
-	{0x0c40a000, NEON, signature{Vec8B + 2*listStep, Offset}, 76},                // ld1
-	{0x0cdfa000, NEON, signature{Vec8B + 2*listStep, PostIndexed}, 77},           // ld1
-	{0x0cc0a000, NEON, signature{Vec8B + 2*listStep, Strided}, 78},               // ld1
-	{0x0c406000, NEON, signature{Vec8B + 3*listStep, Offset}, 76},                // ld1
-	{0x0cdf6000, NEON, signature{Vec8B + 3*listStep, PostIndexed}, 77},           // ld1
-	{0x0cc06000, NEON, signature{Vec8B + 3*listStep, Strided}, 78},               // ld1
-	{0x0c402000, NEON, signature{Vec8B + 4*listStep, Offset}, 76},                // ld1
-	{0x0cdf2000, NEON, signature{Vec8B + 4*listStep, PostIndexed}, 77},           // ld1
-	{0x0cc02000, NEON, signature{Vec8B + 4*listStep, Strided}, 78},               // ld1
-	{0x4c407400, NEON, signature{Vec8H + 1*listStep, Offset}, 76},                // ld1
-	{0x4cdf7400, NEON, signature{Vec8H + 1*listStep, PostIndexed}, 77},           // ld1
-	{0x4cc07400, NEON, signature{Vec8H + 1*listStep, Strided}, 78},               // ld1
-	{0x4c40a400, NEON, signature{Vec8H + 2*listStep, Offset}, 76},                // ld1
-	{0x4cdfa400, NEON, signature{Vec8H + 2*listStep, PostIndexed}, 77},           // ld1
-	{0x4cc0a400, NEON, signature{Vec8H + 2*listStep, Strided}, 78},               // ld1
-	{0x4c406400, NEON, signature{Vec8H + 3*listStep, Offset}, 76},                // ld1
-	{0x4cdf6400, NEON, signature{Vec8H + 3*listStep, PostIndexed}, 77},           // ld1
-	{0x4cc06400, NEON, signature{Vec8H + 3*listStep, Strided}, 78},               // ld1
-	{0x4c402400, NEON, signature{Vec8H + 4*listStep, Offset}, 76},                // ld1
-	{0x4cdf2400, NEON, signature{Vec8H + 4*listStep, PostIndexed}, 77},           // ld1
-	{0x4cc02400, NEON, signature{Vec8H + 4*listStep, Strided}, 78},               // ld1
-	{0x0c407400, NEON, signature{Vec4H + 1*listStep, Offset}, 76},                // ld1
-	{0x0cdf7400, NEON, signature{Vec4H + 1*listStep, PostIndexed}, 77},           // ld1
-	{0x0cc07400, NEON, signature{Vec4H + 1*listStep, Strided}, 78},               // ld1
-	{0x0c40a400, NEON, signature{Vec4H + 2*listStep, Offset}, 76},                // ld1
-	{0x0cdfa400, NEON, signature{Vec4H + 2*listStep, PostIndexed}, 77},           // ld1
-	{0x0cc0a400, NEON, signature{Vec4H + 2*listStep, Strided}, 78},               // ld1
-	{0x0c406400, NEON, signature{Vec4H + 3*listStep, Offset}, 76},                // ld1
-	{0x0cdf6400, NEON, signature{Vec4H + 3*listStep, PostIndexed}, 77},           // ld1
-	{0x0cc06400, NEON, signature{Vec4H + 3*listStep, Strided}, 78},               // ld1
-	{0x0c402400, NEON, signature{Vec4H + 4*listStep, Offset}, 76},                // ld1
-	{0x0cdf2400, NEON, signature{Vec4H + 4*listStep, PostIndexed}, 77},           // ld1
-	{0x0cc02400, NEON, signature{Vec4H + 4*listStep, Strided}, 78},               // ld1
-	{0x4c407800, NEON, signature{Vec4S + 1*listStep, Offset}, 76},                // ld1
-	{0x4cdf7800, NEON, signature{Vec4S + 1*listStep, PostIndexed}, 77},           // ld1
-	{0x4cc07800, NEON, signature{Vec4S + 1*listStep, Strided}, 78},               // ld1
-	{0x4c40a800, NEON, signature{Vec4S + 2*listStep, Offset}, 76},                // ld1
-	{0x4cdfa800, NEON, signature{Vec4S + 2*listStep, PostIndexed}, 77},           // ld1
-	{0x4cc0a800, NEON, signature{Vec4S + 2*listStep, Strided}, 78},               // ld1
-	{0x4c406800, NEON, signature{Vec4S + 3*listStep, Offset}, 76},                // ld1
-	{0x4cdf6800, NEON, signature{Vec4S + 3*listStep, PostIndexed}, 77},           // ld1
-	{0x4cc06800, NEON, signature{Vec4S + 3*listStep, Strided}, 78},               // ld1
-	{0x4c402800, NEON, signature{Vec4S + 4*listStep, Offset}, 76},                // ld1
-	{0x4cdf2800, NEON, signature{Vec4S + 4*listStep, PostIndexed}, 77},           // ld1
-	{0x4cc02800, NEON, signature{Vec4S + 4*listStep, Strided}, 78},               // ld1
-	{0x0c407800, NEON, signature{Vec2S + 1*listStep, Offset}, 76},                // ld1
-	{0x0cdf7800, NEON, signature{Vec2S + 1*listStep, PostIndexed}, 77},           // ld1
-	{0x0cc07800, NEON, signature{Vec2S + 1*listStep, Strided}, 78},               // ld1
-	{0x0c40a800, NEON, signature{Vec2S + 2*listStep, Offset}, 76},                // ld1
-	{0x0cdfa800, NEON, signature{Vec2S + 2*listStep, PostIndexed}, 77},           // ld1
-	{0x0cc0a800, NEON, signature{Vec2S + 2*listStep, Strided}, 78},               // ld1
-	{0x0c406800, NEON, signature{Vec2S + 3*listStep, Offset}, 76},                // ld1
-	{0x0cdf6800, NEON, signature{Vec2S + 3*listStep, PostIndexed}, 77},           // ld1
-	{0x0cc06800, NEON, signature{Vec2S + 3*listStep, Strided}, 78},               // ld1
-	{0x0c402800, NEON, signature{Vec2S + 4*listStep, Offset}, 76},                // ld1
-	{0x0cdf2800, NEON, signature{Vec2S + 4*listStep, PostIndexed}, 77},           // ld1
-	{0x0cc02800, NEON, signature{Vec2S + 4*listStep, Strided}, 78},               // ld1
-	{0x4c407c00, NEON, signature{Vec2D + 1*listStep, Offset}, 76},                // ld1
-	{0x4cdf7c00, NEON, signature{Vec2D + 1*listStep, PostIndexed}, 77},           // ld1
-	{0x4cc07c00, NEON, signature{Vec2D + 1*listStep, Strided}, 78},               // ld1
-	{0x4c40ac00, NEON, signature{Vec2D + 2*listStep, Offset}, 76},                // ld1
-	{0x4cdfac00, NEON, signature{Vec2D + 2*listStep, PostIndexed}, 77},           // ld1
-	{0x4cc0ac00, NEON, signature{Vec2D + 2*listStep, Strided}, 78},               // ld1
-	{0x4c406c00, NEON, signature{Vec2D + 3*listStep, Offset}, 76},                // ld1
-	{0x4cdf6c00, NEON, signature{Vec2D + 3*listStep, PostIndexed}, 77},           // ld1
-	{0x4cc06c00, NEON, signature{Vec2D + 3*listStep, Strided}, 78},               // ld1
-	{0x4c402c00, NEON, signature{Vec2D + 4*listStep, Offset}, 76},                // ld1
-	{0x4cdf2c00, NEON, signature{Vec2D + 4*listStep, PostIndexed}, 77},           // ld1
-	{0x4cc02c00, NEON, signature{Vec2D + 4*listStep, Strided}, 78},               // ld1
-	{0x0c407c00, NEON, signature{Vec1D + 1*listStep, Offset}, 76},                // ld1
-	{0x0cdf7c00, NEON, signature{Vec1D + 1*listStep, PostIndexed}, 77},           // ld1
-	{0x0cc07c00, NEON, signature{Vec1D + 1*listStep, Strided}, 78},               // ld1
-	{0x0c40ac00, NEON, signature{Vec1D + 2*listStep, Offset}, 76},                // ld1
-	{0x0cdfac00, NEON, signature{Vec1D + 2*listStep, PostIndexed}, 77},           // ld1
-	{0x0cc0ac00, NEON, signature{Vec1D + 2*listStep, Strided}, 78},               // ld1
-	{0x0c406c00, NEON, signature{Vec1D + 3*listStep, Offset}, 76},                // ld1
-	{0x0cdf6c00, NEON, signature{Vec1D + 3*listStep, PostIndexed}, 77},           // ld1
-	{0x0cc06c00, NEON, signature{Vec1D + 3*listStep, Strided}, 78},               // ld1
-	{0x0c402c00, NEON, signature{Vec1D + 4*listStep, Offset}, 76},                // ld1
-	{0x0cdf2c00, NEON, signature{Vec1D + 4*listStep, PostIndexed}, 77},           // ld1
-	{0x0cc02c00, NEON, signature{Vec1D + 4*listStep, Strided}, 78},               // ld1
-	{0x0d400000, NEON, signature{LaneB + 1*listStep, Offset}, 79},                // ld1
-	{0x0ddf0000, NEON, signature{LaneB + 1*listStep, PostIndexed}, 80},           // ld1
-	{0x0dc00000, NEON, signature{LaneB + 1*listStep, Strided}, 81},               // ld1
-	{0x0d404000, NEON, signature{LaneH + 1*listStep, Offset}, 79},                // ld1
-	{0x0ddf4000, NEON, signature{LaneH + 1*listStep, PostIndexed}, 80},           // ld1
-	{0x0dc04000, NEON, signature{LaneH + 1*listStep, Strided}, 81},               // ld1
-	{0x0d408000, NEON, signature{LaneS + 1*listStep, Offset}, 79},                // ld1
-	{0x0ddf8000, NEON, signature{LaneS + 1*listStep, PostIndexed}, 80},           // ld1
-	{0x0dc08000, NEON, signature{LaneS + 1*listStep, Strided}, 81},               // ld1
-	{0x0d408400, NEON, signature{LaneD + 1*listStep, Offset}, 79},                // ld1
-	{0x0ddf8400, NEON, signature{LaneD + 1*listStep, PostIndexed}, 80},           // ld1
-	{0x0dc08400, NEON, signature{LaneD + 1*listStep, Strided}, 81},               // ld1
-	{0x4d40c000, NEON, signature{Vec16B + 1*listStep, Offset}, 76},               // ld1r
-	{0x4ddfc000, NEON, signature{Vec16B + 1*listStep, PostIndexed}, 77},          // ld1r
-	{0x4dc0c000, NEON, signature{Vec16B + 1*listStep, Strided}, 78},              // ld1r
-	{0x0d40c000, NEON, signature{Vec8B + 1*listStep, Offset}, 76},                // ld1r
-	{0x0ddfc000, NEON, signature{Vec8B + 1*listStep, PostIndexed}, 77},           // ld1r
-	{0x0dc0c000, NEON, signature{Vec8B + 1*listStep, Strided}, 78},               // ld1r
-	{0x4d40c400, NEON, signature{Vec8H + 1*listStep, Offset}, 76},                // ld1r
-	{0x4ddfc400, NEON, signature{Vec8H + 1*listStep, PostIndexed}, 77},           // ld1r
-	{0x4dc0c400, NEON, signature{Vec8H + 1*listStep, Strided}, 78},               // ld1r
-	{0x0d40c400, NEON, signature{Vec4H + 1*listStep, Offset}, 76},                // ld1r
-	{0x0ddfc400, NEON, signature{Vec4H + 1*listStep, PostIndexed}, 77},           // ld1r
-	{0x0dc0c400, NEON, signature{Vec4H + 1*listStep, Strided}, 78},               // ld1r
-	{0x4d40c800, NEON, signature{Vec4S + 1*listStep, Offset}, 76},                // ld1r
-	{0x4ddfc800, NEON, signature{Vec4S + 1*listStep, PostIndexed}, 77},           // ld1r
-	{0x4dc0c800, NEON, signature{Vec4S + 1*listStep, Strided}, 78},               // ld1r
-	{0x0d40c800, NEON, signature{Vec2S + 1*listStep, Offset}, 76},                // ld1r
-	{0x0ddfc800, NEON, signature{Vec2S + 1*listStep, PostIndexed}, 77},           // ld1r
-	{0x0dc0c800, NEON, signature{Vec2S + 1*listStep, Strided}, 78},               // ld1r
-	{0x4d40cc00, NEON, signature{Vec2D + 1*listStep, Offset}, 76},                // ld1r
-	{0x4ddfcc00, NEON, signature{Vec2D + 1*listStep, PostIndexed}, 77},           // ld1r
-	{0x4dc0cc00, NEON, signature{Vec2D + 1*listStep, Strided}, 78},               // ld1r
-	{0x0d40cc00, NEON, signature{Vec1D + 1*listStep, Offset}, 76},                // ld1r
-	{0x0ddfcc00, NEON, signature{Vec1D + 1*listStep, PostIndexed}, 77},           // ld1r
-	{0x0dc0cc00, NEON, signature{Vec1D + 1*listStep, Strided}, 78},               // ld1r
-	{0x4c408000, NEON, signature{Vec16B + 2*listStep, Offset}, 76},               // ld2
-	{0x4cdf8000, NEON, signature{Vec16B + 2*listStep, PostIndexed}, 77},          // ld2
-	{0x4cc08000, NEON, signature{Vec16B + 2*listStep, Strided}, 78},              // ld2
-	{0x0c408000, NEON, signature{Vec8B + 2*listStep, Offset}, 76},                // ld2
-	{0x0cdf8000, NEON, signature{Vec8B + 2*listStep, PostIndexed}, 77},           // ld2
-	{0x0cc08000, NEON, signature{Vec8B + 2*listStep, Strided}, 78},               // ld2
-	{0x4c408400, NEON, signature{Vec8H + 2*listStep, Offset}, 76},                // ld2
-	{0x4cdf8400, NEON, signature{Vec8H + 2*listStep, PostIndexed}, 77},           // ld2
-	{0x4cc08400, NEON, signature{Vec8H + 2*listStep, Strided}, 78},               // ld2
-	{0x0c408400, NEON, signature{Vec4H + 2*listStep, Offset}, 76},                // ld2
-	{0x0cdf8400, NEON, signature{Vec4H + 2*listStep, PostIndexed}, 77},           // ld2
-	{0x0cc08400, NEON, signature{Vec4H + 2*listStep, Strided}, 78},               // ld2
-	{0x4c408800, NEON, signature{Vec4S + 2*listStep, Offset}, 76},                // ld2
-	{0x4cdf8800, NEON, signature{Vec4S + 2*listStep, PostIndexed}, 77},           // ld2
-	{0x4cc08800, NEON, signature{Vec4S + 2*listStep, Strided}, 78},               // ld2
-	{0x0c408800, NEON, signature{Vec2S + 2*listStep, Offset}, 76},                // ld2
-	{0x0cdf8800, NEON, signature{Vec2S + 2*listStep, PostIndexed}, 77},           // ld2
-	{0x0cc08800, NEON, signature{Vec2S + 2*listStep, Strided}, 78},               // ld2
-	{0x4c408c00, NEON, signature{Vec2D + 2*listStep, Offset}, 76},                // ld2
-	{0x4cdf8c00, NEON, signature{Vec2D + 2*listStep, PostIndexed}, 77},           // ld2
-	{0x4cc08c00, NEON, signature{Vec2D + 2*listStep, Strided}, 78},               // ld2
-	{0x0d600000, NEON, signature{LaneB + 2*listStep, Offset}, 79},                // ld2
-	{0x0dff0000, NEON, signature{LaneB + 2*listStep, PostIndexed}, 80},           // ld2
-	{0x0de00000, NEON, signature{LaneB + 2*listStep, Strided}, 81},               // ld2
-	{0x0d604000, NEON, signature{LaneH + 2*listStep, Offset}, 79},                // ld2
-	{0x0dff4000, NEON, signature{LaneH + 2*listStep, PostIndexed}, 80},           // ld2
-	{0x0de04000, NEON, signature{LaneH + 2*listStep, Strided}, 81},               // ld2
-	{0x0d608000, NEON, signature{LaneS + 2*listStep, Offset}, 79},                // ld2
-	{0x0dff8000, NEON, signature{LaneS + 2*listStep, PostIndexed}, 80},           // ld2
-	{0x0de08000, NEON, signature{LaneS + 2*listStep, Strided}, 81},               // ld2
-	{0x0d608400, NEON, signature{LaneD + 2*listStep, Offset}, 79},                // ld2
-	{0x0dff8400, NEON, signature{LaneD + 2*listStep, PostIndexed}, 80},           // ld2
-	{0x0de08400, NEON, signature{LaneD + 2*listStep, Strided}, 81},               // ld2
-	{0x4d60c000, NEON, signature{Vec16B + 2*listStep, Offset}, 76},               // ld2r
-	{0x4dffc000, NEON, signature{Vec16B + 2*listStep, PostIndexed}, 77},          // ld2r
-	{0x4de0c000, NEON, signature{Vec16B + 2*listStep, Strided}, 78},              // ld2r
-	{0x0d60c000, NEON, signature{Vec8B + 2*listStep, Offset}, 76},                // ld2r
-	{0x0dffc000, NEON, signature{Vec8B + 2*listStep, PostIndexed}, 77},           // ld2r
-	{0x0de0c000, NEON, signature{Vec8B + 2*listStep, Strided}, 78},               // ld2r
-	{0x4d60c400, NEON, signature{Vec8H + 2*listStep, Offset}, 76},                // ld2r
-	{0x4dffc400, NEON, signature{Vec8H + 2*listStep, PostIndexed}, 77},           // ld2r
-	{0x4de0c400, NEON, signature{Vec8H + 2*listStep, Strided}, 78},               // ld2r
-	{0x0d60c400, NEON, signature{Vec4H + 2*listStep, Offset}, 76},                // ld2r
-	{0x0dffc400, NEON, signature{Vec4H + 2*listStep, PostIndexed}, 77},           // ld2r
-	{0x0de0c400, NEON, signature{Vec4H + 2*listStep, Strided}, 78},               // ld2r
-	{0x4d60c800, NEON, signature{Vec4S + 2*listStep, Offset}, 76},                // ld2r
-	{0x4dffc800, NEON, signature{Vec4S + 2*listStep, PostIndexed}, 77},           // ld2r
-	{0x4de0c800, NEON, signature{Vec4S + 2*listStep, Strided}, 78},               // ld2r
-	{0x0d60c800, NEON, signature{Vec2S + 2*listStep, Offset}, 76},                // ld2r
-	{0x0dffc800, NEON, signature{Vec2S + 2*listStep, PostIndexed}, 77},           // ld2r
-	{0x0de0c800, NEON, signature{Vec2S + 2*listStep, Strided}, 78},               // ld2r
-	{0x4d60cc00, NEON, signature{Vec2D + 2*listStep, Offset}, 76},                // ld2r
-	{0x4dffcc00, NEON, signature{Vec2D + 2*listStep, PostIndexed}, 77},           // ld2r
-	{0x4de0cc00, NEON, signature{Vec2D + 2*listStep, Strided}, 78},               // ld2r
-	{0x0d60cc00, NEON, signature{Vec1D + 2*listStep, Offset}, 76},                // ld2r
-	{0x0dffcc00, NEON, signature{Vec1D + 2*listStep, PostIndexed}, 77},           // ld2r
-	{0x0de0cc00, NEON, signature{Vec1D + 2*listStep, Strided}, 78},               // ld2r
-	{0x4c404000, NEON, signature{Vec16B + 3*listStep, Offset}, 76},               // ld3
-	{0x4cdf4000, NEON, signature{Vec16B + 3*listStep, PostIndexed}, 77},          // ld3
-	{0x4cc04000, NEON, signature{Vec16B + 3*listStep, Strided}, 78},              // ld3
-	{0x0c404000, NEON, signature{Vec8B + 3*listStep, Offset}, 76},                // ld3
-	{0x0cdf4000, NEON, signature{Vec8B + 3*listStep, PostIndexed}, 77},           // ld3
-	{0x0cc04000, NEON, signature{Vec8B + 3*listStep, Strided}, 78},               // ld3
-	{0x4c404400, NEON, signature{Vec8H + 3*listStep, Offset}, 76},                // ld3
-	{0x4cdf4400, NEON, signature{Vec8H + 3*listStep, PostIndexed}, 77},           // ld3
-	{0x4cc04400, NEON, signature{Vec8H + 3*listStep, Strided}, 78},               // ld3
-	{0x0c404400, NEON, signature{Vec4H + 3*listStep, Offset}, 76},                // ld3
-	{0x0cdf4400, NEON, signature{Vec4H + 3*listStep, PostIndexed}, 77},           // ld3
-	{0x0cc04400, NEON, signature{Vec4H + 3*listStep, Strided}, 78},               // ld3
-	{0x4c404800, NEON, signature{Vec4S + 3*listStep, Offset}, 76},                // ld3
-	{0x4cdf4800, NEON, signature{Vec4S + 3*listStep, PostIndexed}, 77},           // ld3
-	{0x4cc04800, NEON, signature{Vec4S + 3*listStep, Strided}, 78},               // ld3
-	{0x0c404800, NEON, signature{Vec2S + 3*listStep, Offset}, 76},                // ld3
-	{0x0cdf4800, NEON, signature{Vec2S + 3*listStep, PostIndexed}, 77},           // ld3
-	{0x0cc04800, NEON, signature{Vec2S + 3*listStep, Strided}, 78},               // ld3
-	{0x4c404c00, NEON, signature{Vec2D + 3*listStep, Offset}, 76},                // ld3
-	{0x4cdf4c00, NEON, signature{Vec2D + 3*listStep, PostIndexed}, 77},           // ld3
-	{0x4cc04c00, NEON, signature{Vec2D + 3*listStep, Strided}, 78},               // ld3
-	{0x0d402000, NEON, signature{LaneB + 3*listStep, Offset}, 79},                // ld3
-	{0x0ddf2000, NEON, signature{LaneB + 3*listStep, PostIndexed}, 80},           // ld3
-	{0x0dc02000, NEON, signature{LaneB + 3*listStep, Strided}, 81},               // ld3
-	{0x0d406000, NEON, signature{LaneH + 3*listStep, Offset}, 79},                // ld3
-	{0x0ddf6000, NEON, signature{LaneH + 3*listStep, PostIndexed}, 80},           // ld3
-	{0x0dc06000, NEON, signature{LaneH + 3*listStep, Strided}, 81},               // ld3
-	{0x0d40a000, NEON, signature{LaneS + 3*listStep, Offset}, 79},                // ld3
-	{0x0ddfa000, NEON, signature{LaneS + 3*listStep, PostIndexed}, 80},           // ld3
-	{0x0dc0a000, NEON, signature{LaneS + 3*listStep, Strided}, 81},               // ld3
-	{0x0d40a400, NEON, signature{LaneD + 3*listStep, Offset}, 79},                // ld3
-	{0x0ddfa400, NEON, signature{LaneD + 3*listStep, PostIndexed}, 80},           // ld3
-	{0x0dc0a400, NEON, signature{LaneD + 3*listStep, Strided}, 81},               // ld3
-	{0x4d40e000, NEON, signature{Vec16B + 3*listStep, Offset}, 76},               // ld3r
-	{0x4ddfe000, NEON, signature{Vec16B + 3*listStep, PostIndexed}, 77},          // ld3r
-	{0x4dc0e000, NEON, signature{Vec16B + 3*listStep, Strided}, 78},              // ld3r
-	{0x0d40e000, NEON, signature{Vec8B + 3*listStep, Offset}, 76},                // ld3r
-	{0x0ddfe000, NEON, signature{Vec8B + 3*listStep, PostIndexed}, 77},           // ld3r
-	{0x0dc0e000, NEON, signature{Vec8B + 3*listStep, Strided}, 78},               // ld3r
-	{0x4d40e400, NEON, signature{Vec8H + 3*listStep, Offset}, 76},                // ld3r
-	{0x4ddfe400, NEON, signature{Vec8H + 3*listStep, PostIndexed}, 77},           // ld3r
-	{0x4dc0e400, NEON, signature{Vec8H + 3*listStep, Strided}, 78},               // ld3r
-	{0x0d40e400, NEON, signature{Vec4H + 3*listStep, Offset}, 76},                // ld3r
-	{0x0ddfe400, NEON, signature{Vec4H + 3*listStep, PostIndexed}, 77},           // ld3r
-	{0x0dc0e400, NEON, signature{Vec4H + 3*listStep, Strided}, 78},               // ld3r
-	{0x4d40e800, NEON, signature{Vec4S + 3*listStep, Offset}, 76},                // ld3r
-	{0x4ddfe800, NEON, signature{Vec4S + 3*listStep, PostIndexed}, 77},           // ld3r
-	{0x4dc0e800, NEON, signature{Vec4S + 3*listStep, Strided}, 78},               // ld3r
-	{0x0d40e800, NEON, signature{Vec2S + 3*listStep, Offset}, 76},                // ld3r
-	{0x0ddfe800, NEON, signature{Vec2S + 3*listStep, PostIndexed}, 77},           // ld3r
-	{0x0dc0e800, NEON, signature{Vec2S + 3*listStep, Strided}, 78},               // ld3r
-	{0x4d40ec00, NEON, signature{Vec2D + 3*listStep, Offset}, 76},                // ld3r
-	{0x4ddfec00, NEON, signature{Vec2D + 3*listStep, PostIndexed}, 77},           // ld3r
-	{0x4dc0ec00, NEON, signature{Vec2D + 3*listStep, Strided}, 78},               // ld3r
-	{0x0d40ec00, NEON, signature{Vec1D + 3*listStep, Offset}, 76},                // ld3r
-	{0x0ddfec00, NEON, signature{Vec1D + 3*listStep, PostIndexed}, 77},           // ld3r
-	{0x0dc0ec00, NEON, signature{Vec1D + 3*listStep, Strided}, 78},               // ld3r
-	{0x4c400000, NEON, signature{Vec16B + 4*listStep, Offset}, 76},               // ld4
-	{0x4cdf0000, NEON, signature{Vec16B + 4*listStep, PostIndexed}, 77},          // ld4
-	{0x4cc00000, NEON, signature{Vec16B + 4*listStep, Strided}, 78},              // ld4
-	{0x0c400000, NEON, signature{Vec8B + 4*listStep, Offset}, 76},                // ld4
-	{0x0cdf0000, NEON, signature{Vec8B + 4*listStep, PostIndexed}, 77},           // ld4
-	{0x0cc00000, NEON, signature{Vec8B + 4*listStep, Strided}, 78},               // ld4
-	{0x4c400400, NEON, signature{Vec8H + 4*listStep, Offset}, 76},                // ld4
-	{0x4cdf0400, NEON, signature{Vec8H + 4*listStep, PostIndexed}, 77},           // ld4
-	{0x4cc00400, NEON, signature{Vec8H + 4*listStep, Strided}, 78},               // ld4
-	{0x0c400400, NEON, signature{Vec4H + 4*listStep, Offset}, 76},                // ld4
-	{0x0cdf0400, NEON, signature{Vec4H + 4*listStep, PostIndexed}, 77},           // ld4
-	{0x0cc00400, NEON, signature{Vec4H + 4*listStep, Strided}, 78},               // ld4
-	{0x4c400800, NEON, signature{Vec4S + 4*listStep, Offset}, 76},                // ld4
-	{0x4cdf0800, NEON, signature{Vec4S + 4*listStep, PostIndexed}, 77},           // ld4
-	{0x4cc00800, NEON, signature{Vec4S + 4*listStep, Strided}, 78},               // ld4
-	{0x0c400800, NEON, signature{Vec2S + 4*listStep, Offset}, 76},                // ld4
-	{0x0cdf0800, NEON, signature{Vec2S + 4*listStep, PostIndexed}, 77},           // ld4
-	{0x0cc00800, NEON, signature{Vec2S + 4*listStep, Strided}, 78},               // ld4
-	{0x4c400c00, NEON, signature{Vec2D + 4*listStep, Offset}, 76},                // ld4
-	{0x4cdf0c00, NEON, signature{Vec2D + 4*listStep, PostIndexed}, 77},           // ld4
-	{0x4cc00c00, NEON, signature{Vec2D + 4*listStep, Strided}, 78},               // ld4
-	{0x0d602000, NEON, signature{LaneB + 4*listStep, Offset}, 79},                // ld4
-	{0x0dff2000, NEON, signature{LaneB + 4*listStep, PostIndexed}, 80},           // ld4
-	{0x0de02000, NEON, signature{LaneB + 4*listStep, Strided}, 81},               // ld4
-	{0x0d606000, NEON, signature{LaneH + 4*listStep, Offset}, 79},                // ld4
-	{0x0dff6000, NEON, signature{LaneH + 4*listStep, PostIndexed}, 80},           // ld4
-	{0x0de06000, NEON, signature{LaneH + 4*listStep, Strided}, 81},               // ld4
-	{0x0d60a000, NEON, signature{LaneS + 4*listStep, Offset}, 79},                // ld4
-	{0x0dffa000, NEON, signature{LaneS + 4*listStep, PostIndexed}, 80},           // ld4
-	{0x0de0a000, NEON, signature{LaneS + 4*listStep, Strided}, 81},               // ld4
-	{0x0d60a400, NEON, signature{LaneD + 4*listStep, Offset}, 79},                // ld4
-	{0x0dffa400, NEON, signature{LaneD + 4*listStep, PostIndexed}, 80},           // ld4
-	{0x0de0a400, NEON, signature{LaneD + 4*listStep, Strided}, 81},               // ld4
-	{0x4d60e000, NEON, signature{Vec16B + 4*listStep, Offset}, 76},               // ld4r
-	{0x4dffe000, NEON, signature{Vec16B + 4*listStep, PostIndexed}, 77},          // ld4r
-	{0x4de0e000, NEON, signature{Vec16B + 4*listStep, Strided}, 78},              // ld4r
-	{0x0d60e000, NEON, signature{Vec8B + 4*listStep, Offset}, 76},                // ld4r
-	{0x0dffe000, NEON, signature{Vec8B + 4*listStep, PostIndexed}, 77},           // ld4r
-	{0x0de0e000, NEON, signature{Vec8B + 4*listStep, Strided}, 78},               // ld4r
-	{0x4d60e400, NEON, signature{Vec8H + 4*listStep, Offset}, 76},                // ld4r
-	{0x4dffe400, NEON, signature{Vec8H + 4*listStep, PostIndexed}, 77},           // ld4r
-	{0x4de0e400, NEON, signature{Vec8H + 4*listStep, Strided}, 78},               // ld4r
-	{0x0d60e400, NEON, signature{Vec4H + 4*listStep, Offset}, 76},                // ld4r
-	{0x0dffe400, NEON, signature{Vec4H + 4*listStep, PostIndexed}, 77},           // ld4r
-	{0x0de0e400, NEON, signature{Vec4H + 4*listStep, Strided}, 78},               // ld4r
-	{0x4d60e800, NEON, signature{Vec4S + 4*listStep, Offset}, 76},                // ld4r
-	{0x4dffe800, NEON, signature{Vec4S + 4*listStep, PostIndexed}, 77},           // ld4r
-	{0x4de0e800, NEON, signature{Vec4S + 4*listStep, Strided}, 78},               // ld4r
-	{0x0d60e800, NEON, signature{Vec2S + 4*listStep, Offset}, 76},                // ld4r
-	{0x0dffe800, NEON, signature{Vec2S + 4*listStep, PostIndexed}, 77},           // ld4r
-	{0x0de0e800, NEON, signature{Vec2S + 4*listStep, Strided}, 78},               // ld4r
-	{0x4d60ec00, NEON, signature{Vec2D + 4*listStep, Offset}, 76},                // ld4r
-	{0x4dffec00, NEON, signature{Vec2D + 4*listStep, PostIndexed}, 77},           // ld4r
-	{0x4de0ec00, NEON, signature{Vec2D + 4*listStep, Strided}, 78},               // ld4r
-	{0x0d60ec00, NEON, signature{Vec1D + 4*listStep, Offset}, 76},                // ld4r
-	{0x0dffec00, NEON, signature{Vec1D + 4*listStep, PostIndexed}, 77},           // ld4r
-	{0x0de0ec00, NEON, signature{Vec1D + 4*listStep, Strided}, 78},               // ld4r
-	{0xf8200000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldadd
-	{0xb8200000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldadd
-	{0xf8a00000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldadda
-	{0xb8a00000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldadda
-	{0x38a00000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldaddab
-	{0x78a00000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldaddah
-	{0xf8e00000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldaddal
-	{0xb8e00000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldaddal
-	{0x38e00000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldaddalb
-	{0x78e00000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldaddalh
-	{0x38200000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldaddb
-	{0x78200000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldaddh
-	{0xf8600000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldaddl
-	{0xb8600000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldaddl
-	{0x38600000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldaddlb
-	{0x78600000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldaddlh
-	{0xf8bfc000, RCPC, signature{RegX, Offset}, 76},                              // ldapr
-	{0xb8bfc000, RCPC, signature{RegW, Offset}, 76},                              // ldapr
-	{0x38bfc000, RCPC, signature{RegW, Offset}, 76},                              // ldaprb
-	{0x78bfc000, RCPC, signature{RegW, Offset}, 76},                              // ldaprh
-	{0xd9400000, RCPC2, signature{RegX, Offset}, 82},                             // ldapur
-	{0x99400000, RCPC2, signature{RegW, Offset}, 82},                             // ldapur
-	{0x19400000, RCPC2, signature{RegW, Offset}, 82},                             // ldapurb
-	{0x59400000, RCPC2, signature{RegW, Offset}, 82},                             // ldapurh
-	{0x19800000, RCPC2, signature{RegX, Offset}, 82},                             // ldapursb
-	{0x19c00000, RCPC2, signature{RegW, Offset}, 82},                             // ldapursb
-	{0x59800000, RCPC2, signature{RegX, Offset}, 82},                             // ldapursh
-	{0x59c00000, RCPC2, signature{RegW, Offset}, 82},                             // ldapursh
-	{0x99800000, RCPC2, signature{RegX, Offset}, 82},                             // ldapursw
-	{0xc8dffc00, 0, signature{RegX, Offset}, 76},                                 // ldar
-	{0x88dffc00, 0, signature{RegW, Offset}, 76},                                 // ldar
-	{0x08dffc00, 0, signature{RegW, Offset}, 76},                                 // ldarb
-	{0x48dffc00, 0, signature{RegW, Offset}, 76},                                 // ldarh
-	{0xc87f8000, 0, signature{RegX, RegX, Offset}, 83},                           // ldaxp
-	{0x887f8000, 0, signature{RegW, RegW, Offset}, 83},                           // ldaxp
-	{0xc85ffc00, 0, signature{RegX, Offset}, 76},                                 // ldaxr
-	{0x885ffc00, 0, signature{RegW, Offset}, 76},                                 // ldaxr
-	{0x085ffc00, 0, signature{RegW, Offset}, 76},                                 // ldaxrb
-	{0x485ffc00, 0, signature{RegW, Offset}, 76},                                 // ldaxrh
-	{0xf8201000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldclr
-	{0xb8201000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldclr
-	{0xf8a01000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldclra
-	{0xb8a01000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldclra
-	{0x38a01000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldclrab
-	{0x78a01000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldclrah
-	{0xf8e01000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldclral
-	{0xb8e01000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldclral
-	{0x38e01000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldclralb
-	{0x78e01000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldclralh
-	{0x38201000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldclrb
-	{0x78201000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldclrh
-	{0xf8601000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldclrl
-	{0xb8601000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldclrl
-	{0x38601000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldclrlb
-	{0x78601000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldclrlh
-	{0xf8202000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldeor
-	{0xb8202000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldeor
-	{0xf8a02000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldeora
-	{0xb8a02000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldeora
-	{0x38a02000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldeorab
-	{0x78a02000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldeorah
-	{0xf8e02000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldeoral
-	{0xb8e02000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldeoral
-	{0x38e02000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldeoralb
-	{0x78e02000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldeoralh
-	{0x38202000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldeorb
-	{0x78202000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldeorh
-	{0xf8602000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldeorl
-	{0xb8602000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldeorl
-	{0x38602000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldeorlb
-	{0x78602000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldeorlh
-	{0xd9600000, MTE, signature{RegX, Offset}, 84},                               // ldg
-	{0xd9e00000, MTE, signature{RegX, Offset}, 76},                               // ldgm
-	{0xc8df7c00, LOR, signature{RegX, Offset}, 76},                               // ldlar
-	{0x88df7c00, LOR, signature{RegW, Offset}, 76},                               // ldlar
-	{0x08df7c00, LOR, signature{RegW, Offset}, 76},                               // ldlarb
-	{0x48df7c00, LOR, signature{RegW, Offset}, 76},                               // ldlarh
-	{0xa8400000, 0, signature{RegX, RegX, Offset}, 85},                           // ldnp
-	{0x28400000, 0, signature{RegW, RegW, Offset}, 85},                           // ldnp
-	{0x6c400000, FP, signature{RegD, RegD, Offset}, 85},                          // ldnp
-	{0xac400000, FP, signature{RegQ, RegQ, Offset}, 85},                          // ldnp
-	{0x2c400000, FP, signature{RegS, RegS, Offset}, 85},                          // ldnp
-	{0xa9400000, 0, signature{RegX, RegX, Offset}, 85},                           // ldp
-	{0xa9c00000, 0, signature{RegX, RegX, PreIndexed}, 85},                       // ldp
-	{0xa8c00000, 0, signature{RegX, RegX, PostIndexed}, 85},                      // ldp
-	{0x29400000, 0, signature{RegW, RegW, Offset}, 85},                           // ldp
-	{0x29c00000, 0, signature{RegW, RegW, PreIndexed}, 85},                       // ldp
-	{0x28c00000, 0, signature{RegW, RegW, PostIndexed}, 85},                      // ldp
-	{0x6d400000, FP, signature{RegD, RegD, Offset}, 85},                          // ldp
-	{0x6dc00000, FP, signature{RegD, RegD, PreIndexed}, 85},                      // ldp
-	{0x6cc00000, FP, signature{RegD, RegD, PostIndexed}, 85},                     // ldp
-	{0xad400000, FP, signature{RegQ, RegQ, Offset}, 85},                          // ldp
-	{0xadc00000, FP, signature{RegQ, RegQ, PreIndexed}, 85},                      // ldp
-	{0xacc00000, FP, signature{RegQ, RegQ, PostIndexed}, 85},                     // ldp
-	{0x2d400000, FP, signature{RegS, RegS, Offset}, 85},                          // ldp
-	{0x2dc00000, FP, signature{RegS, RegS, PreIndexed}, 85},                      // ldp
-	{0x2cc00000, FP, signature{RegS, RegS, PostIndexed}, 85},                     // ldp
-	{0x69400000, 0, signature{RegX, RegX, Offset}, 85},                           // ldpsw
-	{0x69c00000, 0, signature{RegX, RegX, PreIndexed}, 85},                       // ldpsw
-	{0x68c00000, 0, signature{RegX, RegX, PostIndexed}, 85},                      // ldpsw
-	{0xf9400000, 0, signature{RegX, Offset}, 86},                                 // ldr
-	{0xf8600800, 0, signature{RegX, Indexed}, 87},                                // ldr
-	{0xf8400400, 0, signature{RegX, PostIndexed}, 82},                            // ldr
-	{0xf8400c00, 0, signature{RegX, PreIndexed}, 82},                             // ldr
-	{0xf8400000, 0, signature{RegX, Offset}, 82},                                 // ldr
-	{0xb9400000, 0, signature{RegW, Offset}, 86},                                 // ldr
-	{0xb8600800, 0, signature{RegW, Indexed}, 87},                                // ldr
-	{0xb8400400, 0, signature{RegW, PostIndexed}, 82},                            // ldr
-	{0xb8400c00, 0, signature{RegW, PreIndexed}, 82},                             // ldr
-	{0xb8400000, 0, signature{RegW, Offset}, 82},                                 // ldr
-	{0xfd400000, FP, signature{RegD, Offset}, 86},                                // ldr
-	{0xfc600800, FP, signature{RegD, Indexed}, 87},                               // ldr
-	{0xfc400400, FP, signature{RegD, PostIndexed}, 82},                           // ldr
-	{0xfc400c00, FP, signature{RegD, PreIndexed}, 82},                            // ldr
-	{0xfc400000, FP, signature{RegD, Offset}, 82},                                // ldr
-	{0xbd400000, FP, signature{RegS, Offset}, 86},                                // ldr
-	{0xbc600800, FP, signature{RegS, Indexed}, 87},                               // ldr
-	{0xbc400400, FP, signature{RegS, PostIndexed}, 82},                           // ldr
-	{0xbc400c00, FP, signature{RegS, PreIndexed}, 82},                            // ldr
-	{0xbc400000, FP, signature{RegS, Offset}, 82},                                // ldr
-	{0x3dc00000, FP, signature{RegQ, Offset}, 86},                                // ldr
-	{0x3ce00800, FP, signature{RegQ, Indexed}, 87},                               // ldr
-	{0x3cc00400, FP, signature{RegQ, PostIndexed}, 82},                           // ldr
-	{0x3cc00c00, FP, signature{RegQ, PreIndexed}, 82},                            // ldr
-	{0x3cc00000, FP, signature{RegQ, Offset}, 82},                                // ldr
-	{0x7d400000, FP, signature{RegH, Offset}, 86},                                // ldr
-	{0x7c600800, FP, signature{RegH, Indexed}, 87},                               // ldr
-	{0x7c400400, FP, signature{RegH, PostIndexed}, 82},                           // ldr
-	{0x7c400c00, FP, signature{RegH, PreIndexed}, 82},                            // ldr
-	{0x7c400000, FP, signature{RegH, Offset}, 82},                                // ldr
-	{0x3d400000, FP, signature{RegB, Offset}, 86},                                // ldr
-	{0x3c600800, FP, signature{RegB, Indexed}, 87},                               // ldr
-	{0x3c400400, FP, signature{RegB, PostIndexed}, 82},                           // ldr
-	{0x3c400c00, FP, signature{RegB, PreIndexed}, 82},                            // ldr
-	{0x3c400000, FP, signature{RegB, Offset}, 82},                                // ldr
-	{0x18000000, 0, signature{RegW, Number}, 88},                                 // ldr
-	{0x58000000, 0, signature{RegX, Number}, 88},                                 // ldr
-	{0x1c000000, FP, signature{RegS, Number}, 88},                                // ldr
-	{0x5c000000, FP, signature{RegD, Number}, 88},                                // ldr
-	{0x9c000000, FP, signature{RegQ, Number}, 88},                                // ldr
-	{0xf8200400, PAuth, signature{RegX, Offset}, 89},                             // ldraa
-	{0xf8200c00, PAuth, signature{RegX, PreIndexed}, 89},                         // ldraa
-	{0xf8a00400, PAuth, signature{RegX, Offset}, 89},                             // ldrab
-	{0xf8a00c00, PAuth, signature{RegX, PreIndexed}, 89},                         // ldrab
-	{0x39400000, 0, signature{RegW, Offset}, 86},                                 // ldrb
-	{0x38600800, 0, signature{RegW, Indexed}, 87},                                // ldrb
-	{0x38400400, 0, signature{RegW, PostIndexed}, 82},                            // ldrb
-	{0x38400c00, 0, signature{RegW, PreIndexed}, 82},                             // ldrb
-	{0x38400000, 0, signature{RegW, Offset}, 82},                                 // ldrb
-	{0x79400000, 0, signature{RegW, Offset}, 86},                                 // ldrh
-	{0x78600800, 0, signature{RegW, Indexed}, 87},                                // ldrh
-	{0x78400400, 0, signature{RegW, PostIndexed}, 82},                            // ldrh
-	{0x78400c00, 0, signature{RegW, PreIndexed}, 82},                             // ldrh
-	{0x78400000, 0, signature{RegW, Offset}, 82},                                 // ldrh
-	{0x39800000, 0, signature{RegX, Offset}, 86},                                 // ldrsb
-	{0x38a00800, 0, signature{RegX, Indexed}, 87},                                // ldrsb
-	{0x38800400, 0, signature{RegX, PostIndexed}, 82},                            // ldrsb
-	{0x38800c00, 0, signature{RegX, PreIndexed}, 82},                             // ldrsb
-	{0x38800000, 0, signature{RegX, Offset}, 82},                                 // ldrsb
-	{0x39c00000, 0, signature{RegW, Offset}, 86},                                 // ldrsb
-	{0x38e00800, 0, signature{RegW, Indexed}, 87},                                // ldrsb
-	{0x38c00400, 0, signature{RegW, PostIndexed}, 82},                            // ldrsb
-	{0x38c00c00, 0, signature{RegW, PreIndexed}, 82},                             // ldrsb
-	{0x38c00000, 0, signature{RegW, Offset}, 82},                                 // ldrsb
-	{0x79800000, 0, signature{RegX, Offset}, 86},                                 // ldrsh
-	{0x78a00800, 0, signature{RegX, Indexed}, 87},                                // ldrsh
-	{0x78800400, 0, signature{RegX, PostIndexed}, 82},                            // ldrsh
-	{0x78800c00, 0, signature{RegX, PreIndexed}, 82},                             // ldrsh
-	{0x78800000, 0, signature{RegX, Offset}, 82},                                 // ldrsh
-	{0x79c00000, 0, signature{RegW, Offset}, 86},                                 // ldrsh
-	{0x78e00800, 0, signature{RegW, Indexed}, 87},                                // ldrsh
-	{0x78c00400, 0, signature{RegW, PostIndexed}, 82},                            // ldrsh
-	{0x78c00c00, 0, signature{RegW, PreIndexed}, 82},                             // ldrsh
-	{0x78c00000, 0, signature{RegW, Offset}, 82},                                 // ldrsh
-	{0xb9800000, 0, signature{RegX, Offset}, 86},                                 // ldrsw
-	{0xb8a00800, 0, signature{RegX, Indexed}, 87},                                // ldrsw
-	{0xb8800400, 0, signature{RegX, PostIndexed}, 82},                            // ldrsw
-	{0xb8800c00, 0, signature{RegX, PreIndexed}, 82},                             // ldrsw
-	{0xb8800000, 0, signature{RegX, Offset}, 82},                                 // ldrsw
-	{0x98000000, 0, signature{RegX, Number}, 88},                                 // ldrsw
-	{0xf8203000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldset
-	{0xb8203000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldset
-	{0xf8a03000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldseta
-	{0xb8a03000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldseta
-	{0x38a03000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsetab
-	{0x78a03000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsetah
-	{0xf8e03000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldsetal
-	{0xb8e03000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsetal
-	{0x38e03000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsetalb
-	{0x78e03000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsetalh
-	{0x38203000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsetb
-	{0x78203000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldseth
-	{0xf8603000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldsetl
-	{0xb8603000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsetl
-	{0x38603000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsetlb
-	{0x78603000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsetlh
-	{0xf8204000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldsmax
-	{0xb8204000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsmax
-	{0xf8a04000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldsmaxa
-	{0xb8a04000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsmaxa
-	{0x38a04000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsmaxab
-	{0x78a04000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsmaxah
-	{0xf8e04000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldsmaxal
-	{0xb8e04000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsmaxal
-	{0x38e04000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsmaxalb
-	{0x78e04000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsmaxalh
-	{0x38204000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsmaxb
-	{0x78204000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsmaxh
-	{0xf8604000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldsmaxl
-	{0xb8604000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsmaxl
-	{0x38604000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsmaxlb
-	{0x78604000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsmaxlh
-	{0xf8205000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldsmin
-	{0xb8205000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsmin
-	{0xf8a05000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldsmina
-	{0xb8a05000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsmina
-	{0x38a05000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsminab
-	{0x78a05000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsminah
-	{0xf8e05000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldsminal
-	{0xb8e05000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsminal
-	{0x38e05000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsminalb
-	{0x78e05000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsminalh
-	{0x38205000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsminb
-	{0x78205000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsminh
-	{0xf8605000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldsminl
-	{0xb8605000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsminl
-	{0x38605000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsminlb
-	{0x78605000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldsminlh
-	{0xf8400800, 0, signature{RegX, Offset}, 82},                                 // ldtr
-	{0xb8400800, 0, signature{RegW, Offset}, 82},                                 // ldtr
-	{0x38400800, 0, signature{RegW, Offset}, 82},                                 // ldtrb
-	{0x78400800, 0, signature{RegW, Offset}, 82},                                 // ldtrh
-	{0x38800800, 0, signature{RegX, Offset}, 82},                                 // ldtrsb
-	{0x38c00800, 0, signature{RegW, Offset}, 82},                                 // ldtrsb
-	{0x78800800, 0, signature{RegX, Offset}, 82},                                 // ldtrsh
-	{0x78c00800, 0, signature{RegW, Offset}, 82},                                 // ldtrsh
-	{0xb8800800, 0, signature{RegX, Offset}, 82},                                 // ldtrsw
-	{0xf8206000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldumax
-	{0xb8206000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldumax
-	{0xf8a06000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldumaxa
-	{0xb8a06000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldumaxa
-	{0x38a06000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldumaxab
-	{0x78a06000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldumaxah
-	{0xf8e06000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldumaxal
-	{0xb8e06000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldumaxal
-	{0x38e06000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldumaxalb
-	{0x78e06000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldumaxalh
-	{0x38206000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldumaxb
-	{0x78206000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldumaxh
-	{0xf8606000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldumaxl
-	{0xb8606000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldumaxl
-	{0x38606000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldumaxlb
-	{0x78606000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldumaxlh
-	{0xf8207000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldumin
-	{0xb8207000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldumin
-	{0xf8a07000, LSE, signature{RegX, RegX, Offset}, 37},                         // ldumina
-	{0xb8a07000, LSE, signature{RegW, RegW, Offset}, 37},                         // ldumina
-	{0x38a07000, LSE, signature{RegW, RegW, Offset}, 37},                         // lduminab
-	{0x78a07000, LSE, signature{RegW, RegW, Offset}, 37},                         // lduminah
-	{0xf8e07000, LSE, signature{RegX, RegX, Offset}, 37},                         // lduminal
-	{0xb8e07000, LSE, signature{RegW, RegW, Offset}, 37},                         // lduminal
-	{0x38e07000, LSE, signature{RegW, RegW, Offset}, 37},                         // lduminalb
-	{0x78e07000, LSE, signature{RegW, RegW, Offset}, 37},                         // lduminalh
-	{0x38207000, LSE, signature{RegW, RegW, Offset}, 37},                         // lduminb
-	{0x78207000, LSE, signature{RegW, RegW, Offset}, 37},                         // lduminh
-	{0xf8607000, LSE, signature{RegX, RegX, Offset}, 37},                         // lduminl
-	{0xb8607000, LSE, signature{RegW, RegW, Offset}, 37},                         // lduminl
-	{0x38607000, LSE, signature{RegW, RegW, Offset}, 37},                         // lduminlb
-	{0x78607000, LSE, signature{RegW, RegW, Offset}, 37},                         // lduminlh
-	{0xf8400000, 0, signature{RegX, Offset}, 82},                                 // ldur
-	{0xb8400000, 0, signature{RegW, Offset}, 82},                                 // ldur
-	{0xfc400000, FP, signature{RegD, Offset}, 82},                                // ldur
-	{0xbc400000, FP, signature{RegS, Offset}, 82},                                // ldur
-	{0x3cc00000, FP, signature{RegQ, Offset}, 82},                                // ldur
-	{0x7c400000, FP, signature{RegH, Offset}, 82},                                // ldur
-	{0x3c400000, FP, signature{RegB, Offset}, 82},                                // ldur
-	{0x38400000, 0, signature{RegW, Offset}, 82},                                 // ldurb
-	{0x78400000, 0, signature{RegW, Offset}, 82},                                 // ldurh
-	{0x38800000, 0, signature{RegX, Offset}, 82},                                 // ldursb
-	{0x38c00000, 0, signature{RegW, Offset}, 82},                                 // ldursb
-	{0x78800000, 0, signature{RegX, Offset}, 82},                                 // ldursh
-	{0x78c00000, 0, signature{RegW, Offset}, 82},                                 // ldursh
-	{0xb8800000, 0, signature{RegX, Offset}, 82},                                 // ldursw
-	{0xc87f0000, 0, signature{RegX, RegX, Offset}, 83},                           // ldxp
-	{0x887f0000, 0, signature{RegW, RegW, Offset}, 83},                           // ldxp
-	{0xc85f7c00, 0, signature{RegX, Offset}, 76},                                 // ldxr
-	{0x885f7c00, 0, signature{RegW, Offset}, 76},                                 // ldxr
-	{0x085f7c00, 0, signature{RegW, Offset}, 76},                                 // ldxrb
-	{0x485f7c00, 0, signature{RegW, Offset}, 76},                                 // ldxrh
-	{0x53000000, 0, signature{RegW, RegW, Number}, 90},                           // lsl
-	{0xd3400000, 0, signature{RegX, RegX, Number}, 90},                           // lsl
-	{0x1ac02000, 0, signature{RegW, RegW, RegW}, 2},                              // lsl
-	{0x9ac02000, 0, signature{RegX, RegX, RegX}, 2},                              // lsl
-	{0x1ac02000, 0, signature{RegW, RegW, RegW}, 2},                              // lslv
-	{0x9ac02000, 0, signature{RegX, RegX, RegX}, 2},                              // lslv
-	{0x53007c00, 0, signature{RegW, RegW, Number}, 16},                           // lsr
-	{0xd340fc00, 0, signature{RegX, RegX, Number}, 16},                           // lsr
-	{0x1ac02400, 0, signature{RegW, RegW, RegW}, 2},                              // lsr
-	{0x9ac02400, 0, signature{RegX, RegX, RegX}, 2},                              // lsr
-	{0x1ac02400, 0, signature{RegW, RegW, RegW}, 2},                              // lsrv
-	{0x9ac02400, 0, signature{RegX, RegX, RegX}, 2},                              // lsrv
-	{0x1b000000, 0, signature{RegW, RegW, RegW, RegW}, 23},                       // madd
-	{0x9b000000, 0, signature{RegX, RegX, RegX, RegX}, 23},                       // madd
-	{0x4e209400, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // mla
-	{0x0e209400, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // mla
-	{0x4e609400, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // mla
-	{0x0e609400, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // mla
-	{0x4ea09400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // mla
-	{0x0ea09400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // mla
-	{0x6f400000, NEON, signature{Vec8H, Vec8H, LaneH}, 25},                       // mla
-	{0x2f400000, NEON, signature{Vec4H, Vec4H, LaneH}, 25},                       // mla
-	{0x6f800000, NEON, signature{Vec4S, Vec4S, LaneS}, 25},                       // mla
-	{0x2f800000, NEON, signature{Vec2S, Vec2S, LaneS}, 25},                       // mla
-	{0x6e209400, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // mls
-	{0x2e209400, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // mls
-	{0x6e609400, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // mls
-	{0x2e609400, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // mls
-	{0x6ea09400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // mls
-	{0x2ea09400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // mls
-	{0x6f404000, NEON, signature{Vec8H, Vec8H, LaneH}, 25},                       // mls
-	{0x2f404000, NEON, signature{Vec4H, Vec4H, LaneH}, 25},                       // mls
-	{0x6f804000, NEON, signature{Vec4S, Vec4S, LaneS}, 25},                       // mls
-	{0x2f804000, NEON, signature{Vec2S, Vec2S, LaneS}, 25},                       // mls
-	{0x1b00fc00, 0, signature{RegW, RegW, RegW}, 2},                              // mneg
-	{0x9b00fc00, 0, signature{RegX, RegX, RegX}, 2},                              // mneg
-	{0x2a0003e0, 0, signature{RegW, RegW}, 91},                                   // mov
-	{0xaa0003e0, 0, signature{RegX, RegX}, 91},                                   // mov
-	{0x52800000, 0, signature{RegW, Number}, 92},                                 // mov
-	{0xd2800000, 0, signature{RegX, Number}, 92},                                 // mov
-	{0x12800000, 0, signature{RegW, Number}, 93},                                 // mov
-	{0x92800000, 0, signature{RegX, Number}, 93},                                 // mov
-	{0x320003e0, 0, signature{RegW, Number}, 94},                                 // mov
-	{0xb20003e0, 0, signature{RegX, Number}, 94},                                 // mov
-	{0x11000000, 0, signature{RegW, RegW}, 75},                                   // mov
-	{0x91000000, 0, signature{RegX, RegX}, 75},                                   // mov
-	{0x4ea01c00, NEON, signature{Vec16B, Vec16B}, 95},                            // mov
-	{0x0ea01c00, NEON, signature{Vec8B, Vec8B}, 95},                              // mov
-	{0x5e010400, NEON, signature{RegB, LaneB}, 53},                               // mov
-	{0x5e020400, NEON, signature{RegH, LaneH}, 53},                               // mov
-	{0x5e040400, NEON, signature{RegS, LaneS}, 53},                               // mov
-	{0x5e080400, NEON, signature{RegD, LaneD}, 53},                               // mov
-	{0x6e010400, NEON, signature{LaneB, LaneB}, 72},                              // mov
-	{0x6e020400, NEON, signature{LaneH, LaneH}, 72},                              // mov
-	{0x6e040400, NEON, signature{LaneS, LaneS}, 72},                              // mov
-	{0x6e080400, NEON, signature{LaneD, LaneD}, 72},                              // mov
-	{0x4e011c00, NEON, signature{LaneB, RegW}, 73},                               // mov
-	{0x4e021c00, NEON, signature{LaneH, RegW}, 73},                               // mov
-	{0x4e041c00, NEON, signature{LaneS, RegW}, 73},                               // mov
-	{0x4e081c00, NEON, signature{LaneD, RegX}, 73},                               // mov
-	{0x0e043c00, NEON, signature{RegW, LaneS}, 53},                               // mov
-	{0x4e083c00, NEON, signature{RegX, LaneD}, 53},                               // mov
-	{0x6f00e400, NEON, signature{Vec2D, Number}, 96},                             // movi
-	{0x2f00e400, FP, signature{RegD, Number}, 96},                                // movi
-	{0x4f00e400, NEON, signature{Vec16B, Number}, 30},                            // movi
-	{0x0f00e400, NEON, signature{Vec8B, Number}, 30},                             // movi
-	{0x4f000400, NEON, signature{Vec4S, Number}, 30},                             // movi
-	{0x0f000400, NEON, signature{Vec2S, Number}, 30},                             // movi
-	{0x4f008400, NEON, signature{Vec8H, Number}, 30},                             // movi
-	{0x0f008400, NEON, signature{Vec4H, Number}, 30},                             // movi
-	{0x4f00c400, NEON, signature{Vec4S, Number}, 97},                             // movi
-	{0x0f00c400, NEON, signature{Vec2S, Number}, 97},                             // movi
-	{0x72800000, 0, signature{RegW, Number}, 98},                                 // movk
-	{0xf2800000, 0, signature{RegX, Number}, 98},                                 // movk
-	{0x12800000, 0, signature{RegW, Number}, 98},                                 // movn
-	{0x92800000, 0, signature{RegX, Number}, 98},                                 // movn
-	{0x52800000, 0, signature{RegW, Number}, 98},                                 // movz
-	{0xd2800000, 0, signature{RegX, Number}, 98},                                 // movz
-	{0xd5200000, 0, signature{RegX, SystemRegister}, 99},                         // mrs
-	{0xd5000000, 0, signature{SystemRegister, RegX}, 100},                        // msr
-	{0xd500001f, 0, signature{ProcessorState, Number}, 101},                      // msr
-	{0x1b008000, 0, signature{RegW, RegW, RegW, RegW}, 23},                       // msub
-	{0x9b008000, 0, signature{RegX, RegX, RegX, RegX}, 23},                       // msub
-	{0x1b007c00, 0, signature{RegW, RegW, RegW}, 2},                              // mul
-	{0x9b007c00, 0, signature{RegX, RegX, RegX}, 2},                              // mul
-	{0x4e209c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // mul
-	{0x0e209c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // mul
-	{0x4e609c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // mul
-	{0x0e609c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // mul
-	{0x4ea09c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // mul
-	{0x0ea09c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // mul
-	{0x4f408000, NEON, signature{Vec8H, Vec8H, LaneH}, 25},                       // mul
-	{0x0f408000, NEON, signature{Vec4H, Vec4H, LaneH}, 25},                       // mul
-	{0x4f808000, NEON, signature{Vec4S, Vec4S, LaneS}, 25},                       // mul
-	{0x0f808000, NEON, signature{Vec2S, Vec2S, LaneS}, 25},                       // mul
-	{0x2a2003e0, 0, signature{RegW, RegW}, 102},                                  // mvn
-	{0xaa2003e0, 0, signature{RegX, RegX}, 102},                                  // mvn
-	{0x6e205800, NEON, signature{Vec16B, Vec16B}, 1},                             // mvn
-	{0x2e205800, NEON, signature{Vec8B, Vec8B}, 1},                               // mvn
-	{0x6f000400, NEON, signature{Vec4S, Number}, 30},                             // mvni
-	{0x2f000400, NEON, signature{Vec2S, Number}, 30},                             // mvni
-	{0x6f008400, NEON, signature{Vec8H, Number}, 30},                             // mvni
-	{0x2f008400, NEON, signature{Vec4H, Number}, 30},                             // mvni
-	{0x6f00c400, NEON, signature{Vec4S, Number}, 97},                             // mvni
-	{0x2f00c400, NEON, signature{Vec2S, Number}, 97},                             // mvni
-	{0x4b0003e0, 0, signature{RegW, RegW}, 103},                                  // neg
-	{0xcb0003e0, 0, signature{RegX, RegX}, 103},                                  // neg
-	{0x6e20b800, NEON, signature{Vec16B, Vec16B}, 1},                             // neg
-	{0x2e20b800, NEON, signature{Vec8B, Vec8B}, 1},                               // neg
-	{0x6e60b800, NEON, signature{Vec8H, Vec8H}, 1},                               // neg
-	{0x2e60b800, NEON, signature{Vec4H, Vec4H}, 1},                               // neg
-	{0x6ea0b800, NEON, signature{Vec4S, Vec4S}, 1},                               // neg
-	{0x2ea0b800, NEON, signature{Vec2S, Vec2S}, 1},                               // neg
-	{0x6ee0b800, NEON, signature{Vec2D, Vec2D}, 1},                               // neg
-	{0x7ee0b800, FP, signature{RegD, RegD}, 1},                                   // neg
-	{0x6b0003e0, 0, signature{RegW, RegW}, 103},                                  // negs
-	{0xeb0003e0, 0, signature{RegX, RegX}, 103},                                  // negs
-	{0x5a0003e0, 0, signature{RegW, RegW}, 91},                                   // ngc
-	{0xda0003e0, 0, signature{RegX, RegX}, 91},                                   // ngc
-	{0x7a0003e0, 0, signature{RegW, RegW}, 91},                                   // ngcs
-	{0xfa0003e0, 0, signature{RegX, RegX}, 91},                                   // ngcs
-	{0xd503201f, 0, signature{}, 20},                                             // nop
-	{0x6e205800, NEON, signature{Vec16B, Vec16B}, 1},                             // not
-	{0x2e205800, NEON, signature{Vec8B, Vec8B}, 1},                               // not
-	{0x2a200000, 0, signature{RegW, RegW, RegW}, 14},                             // orn
-	{0xaa200000, 0, signature{RegX, RegX, RegX}, 14},                             // orn
-	{0x32000000, 0, signature{RegW, RegW, Number}, 29},                           // orn
-	{0xb2000000, 0, signature{RegX, RegX, Number}, 29},                           // orn
-	{0x4ee01c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // orn
-	{0x0ee01c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // orn
-	{0x32000000, 0, signature{RegW, RegW, Number}, 13},                           // orr
-	{0xb2000000, 0, signature{RegX, RegX, Number}, 13},                           // orr
-	{0x2a000000, 0, signature{RegW, RegW, RegW}, 14},                             // orr
-	{0xaa000000, 0, signature{RegX, RegX, RegX}, 14},                             // orr
-	{0x4ea01c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // orr
-	{0x0ea01c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // orr
-	{0x4f001400, NEON, signature{Vec4S, Number}, 30},                             // orr
-	{0x0f001400, NEON, signature{Vec2S, Number}, 30},                             // orr
-	{0x4f009400, NEON, signature{Vec8H, Number}, 30},                             // orr
-	{0x0f009400, NEON, signature{Vec4H, Number}, 30},                             // orr
-	{0xdac10800, PAuth, signature{RegX, RegX}, 18},                               // pacda
-	{0xdac10c00, PAuth, signature{RegX, RegX}, 18},                               // pacdb
-	{0xdac12be0, PAuth, signature{RegX}, 19},                                     // pacdza
-	{0xdac12fe0, PAuth, signature{RegX}, 19},                                     // pacdzb
-	{0x9ac03000, PAuth, signature{RegX, RegX, RegX}, 104},                        // pacga
-	{0xdac10000, PAuth, signature{RegX, RegX}, 18},                               // pacia
-	{0xd503211f, 0, signature{}, 20},                                             // pacia1716
-	{0xd503233f, 0, signature{}, 20},                                             // paciasp
-	{0xd503231f, 0, signature{}, 20},                                             // paciaz
-	{0xdac10400, PAuth, signature{RegX, RegX}, 18},                               // pacib
-	{0xd503215f, 0, signature{}, 20},                                             // pacib1716
-	{0xd503237f, 0, signature{}, 20},                                             // pacibsp
-	{0xd503235f, 0, signature{}, 20},                                             // pacibz
-	{0xdac123e0, PAuth, signature{RegX}, 19},                                     // paciza
-	{0xdac127e0, PAuth, signature{RegX}, 19},                                     // pacizb
-	{0x6e209c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // pmul
-	{0x2e209c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // pmul
-	{0x0e20e000, NEON, signature{Vec8H, Vec8B, Vec8B}, 2},                        // pmull
-	{0x0ee0e000, AES | NEON, signature{Vec1Q, Vec1D, Vec1D}, 2},                  // pmull
-	{0x4e20e000, NEON, signature{Vec8H, Vec16B, Vec16B}, 2},                      // pmull2
-	{0x4ee0e000, AES | NEON, signature{Vec1Q, Vec2D, Vec2D}, 2},                  // pmull2
-	{0xf9800000, 0, signature{Prefetch, Offset}, 105},                            // prfm
-	{0xf9800000, 0, signature{Number, Offset}, 105},                              // prfm
-	{0xf8a00800, 0, signature{Prefetch, Indexed}, 106},                           // prfm
-	{0xf8a00800, 0, signature{Number, Indexed}, 106},                             // prfm
-	{0xd8000000, 0, signature{Prefetch, Number}, 107},                            // prfm
-	{0xd8000000, 0, signature{Number, Number}, 107},                              // prfm
-	{0xf8800000, 0, signature{Prefetch, Offset}, 108},                            // prfm
-	{0xf8800000, 0, signature{Number, Offset}, 108},                              // prfm
-	{0xf8800000, 0, signature{Prefetch, Offset}, 108},                            // prfum
-	{0xf8800000, 0, signature{Number, Offset}, 108},                              // prfum
-	{0xd503223f, 0, signature{Synchronization}, 109},                             // psb
-	{0xd503349f, 0, signature{}, 20},                                             // pssbb
-	{0x2e204000, NEON, signature{Vec8B, Vec8H, Vec8H}, 2},                        // raddhn
-	{0x2e604000, NEON, signature{Vec4H, Vec4S, Vec4S}, 2},                        // raddhn
-	{0x2ea04000, NEON, signature{Vec2S, Vec2D, Vec2D}, 2},                        // raddhn
-	{0x6e204000, NEON, signature{Vec16B, Vec8H, Vec8H}, 2},                       // raddhn2
-	{0x6e604000, NEON, signature{Vec8H, Vec4S, Vec4S}, 2},                        // raddhn2
-	{0x6ea04000, NEON, signature{Vec4S, Vec2D, Vec2D}, 2},                        // raddhn2
-	{0xce608c00, SHA3 | NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                 // rax1
-	{0x5ac00000, 0, signature{RegW, RegW}, 1},                                    // rbit
-	{0xdac00000, 0, signature{RegX, RegX}, 1},                                    // rbit
-	{0x6e605800, NEON, signature{Vec16B, Vec16B}, 1},                             // rbit
-	{0x2e605800, NEON, signature{Vec8B, Vec8B}, 1},                               // rbit
-	{0xd65f0000, 0, signature{RegX}, 33},                                         // ret
-	{0xd65f03c0, 0, signature{}, 20},                                             // ret
-	{0xd65f0bff, PAuth, signature{}, 20},                                         // retaa
-	{0xd65f0fff, PAuth, signature{}, 20},                                         // retab
-	{0x5ac00800, 0, signature{RegW, RegW}, 1},                                    // rev
-	{0xdac00c00, 0, signature{RegX, RegX}, 1},                                    // rev
-	{0x5ac00400, 0, signature{RegW, RegW}, 1},                                    // rev16
-	{0xdac00400, 0, signature{RegX, RegX}, 1},                                    // rev16
-	{0x4e201800, NEON, signature{Vec16B, Vec16B}, 1},                             // rev16
-	{0x0e201800, NEON, signature{Vec8B, Vec8B}, 1},                               // rev16
-	{0xdac00800, 0, signature{RegX, RegX}, 1},                                    // rev32
-	{0x6e200800, NEON, signature{Vec16B, Vec16B}, 1},                             // rev32
-	{0x2e200800, NEON, signature{Vec8B, Vec8B}, 1},                               // rev32
-	{0x6e600800, NEON, signature{Vec8H, Vec8H}, 1},                               // rev32
-	{0x2e600800, NEON, signature{Vec4H, Vec4H}, 1},                               // rev32
-	{0xdac00c00, 0, signature{RegX, RegX}, 1},                                    // rev64
-	{0x4e200800, NEON, signature{Vec16B, Vec16B}, 1},                             // rev64
-	{0x0e200800, NEON, signature{Vec8B, Vec8B}, 1},                               // rev64
-	{0x4e600800, NEON, signature{Vec8H, Vec8H}, 1},                               // rev64
-	{0x0e600800, NEON, signature{Vec4H, Vec4H}, 1},                               // rev64
-	{0x4ea00800, NEON, signature{Vec4S, Vec4S}, 1},                               // rev64
-	{0x0ea00800, NEON, signature{Vec2S, Vec2S}, 1},                               // rev64
-	{0xba000400, FlagM, signature{RegX, Number, Number}, 110},                    // rmif
-	{0x13800000, 0, signature{RegW, RegW, Number}, 111},                          // ror
-	{0x93c00000, 0, signature{RegX, RegX, Number}, 111},                          // ror
-	{0x1ac02c00, 0, signature{RegW, RegW, RegW}, 2},                              // ror
-	{0x9ac02c00, 0, signature{RegX, RegX, RegX}, 2},                              // ror
-	{0x1ac02c00, 0, signature{RegW, RegW, RegW}, 2},                              // rorv
-	{0x9ac02c00, 0, signature{RegX, RegX, RegX}, 2},                              // rorv
-	{0x0f088c00, NEON, signature{Vec8B, Vec8H, Number}, 64},                      // rshrn
-	{0x0f108c00, NEON, signature{Vec4H, Vec4S, Number}, 64},                      // rshrn
-	{0x0f208c00, NEON, signature{Vec2S, Vec2D, Number}, 64},                      // rshrn
-	{0x4f088c00, NEON, signature{Vec16B, Vec8H, Number}, 64},                     // rshrn2
-	{0x4f108c00, NEON, signature{Vec8H, Vec4S, Number}, 64},                      // rshrn2
-	{0x4f208c00, NEON, signature{Vec4S, Vec2D, Number}, 64},                      // rshrn2
-	{0x2e206000, NEON, signature{Vec8B, Vec8H, Vec8H}, 2},                        // rsubhn
-	{0x2e606000, NEON, signature{Vec4H, Vec4S, Vec4S}, 2},                        // rsubhn
-	{0x2ea06000, NEON, signature{Vec2S, Vec2D, Vec2D}, 2},                        // rsubhn
-	{0x6e206000, NEON, signature{Vec16B, Vec8H, Vec8H}, 2},                       // rsubhn2
-	{0x6e606000, NEON, signature{Vec8H, Vec4S, Vec4S}, 2},                        // rsubhn2
-	{0x6ea06000, NEON, signature{Vec4S, Vec2D, Vec2D}, 2},                        // rsubhn2
-	{0x4e207c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // saba
-	{0x0e207c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // saba
-	{0x4e607c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // saba
-	{0x0e607c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // saba
-	{0x4ea07c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // saba
-	{0x0ea07c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // saba
-	{0x0e205000, NEON, signature{Vec8H, Vec8B, Vec8B}, 2},                        // sabal
-	{0x0e605000, NEON, signature{Vec4S, Vec4H, Vec4H}, 2},                        // sabal
-	{0x0ea05000, NEON, signature{Vec2D, Vec2S, Vec2S}, 2},                        // sabal
-	{0x4e205000, NEON, signature{Vec8H, Vec16B, Vec16B}, 2},                      // sabal2
-	{0x4e605000, NEON, signature{Vec4S, Vec8H, Vec8H}, 2},                        // sabal2
-	{0x4ea05000, NEON, signature{Vec2D, Vec4S, Vec4S}, 2},                        // sabal2
-	{0x4e207400, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // sabd
-	{0x0e207400, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // sabd
-	{0x4e607400, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // sabd
-	{0x0e607400, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // sabd
-	{0x4ea07400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // sabd
-	{0x0ea07400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // sabd
-	{0x0e207000, NEON, signature{Vec8H, Vec8B, Vec8B}, 2},                        // sabdl
-	{0x0e607000, NEON, signature{Vec4S, Vec4H, Vec4H}, 2},                        // sabdl
-	{0x0ea07000, NEON, signature{Vec2D, Vec2S, Vec2S}, 2},                        // sabdl
-	{0x4e207000, NEON, signature{Vec8H, Vec16B, Vec16B}, 2},                      // sabdl2
-	{0x4e607000, NEON, signature{Vec4S, Vec8H, Vec8H}, 2},                        // sabdl2
-	{0x4ea07000, NEON, signature{Vec2D, Vec4S, Vec4S}, 2},                        // sabdl2
-	{0x4e206800, NEON, signature{Vec8H, Vec16B}, 1},                              // sadalp
-	{0x0e206800, NEON, signature{Vec4H, Vec8B}, 1},                               // sadalp
-	{0x4e606800, NEON, signature{Vec4S, Vec8H}, 1},                               // sadalp
-	{0x0e606800, NEON, signature{Vec2S, Vec4H}, 1},                               // sadalp
-	{0x4ea06800, NEON, signature{Vec2D, Vec4S}, 1},                               // sadalp
-	{0x0ea06800, NEON, signature{Vec1D, Vec2S}, 1},                               // sadalp
-	{0x0e200000, NEON, signature{Vec8H, Vec8B, Vec8B}, 2},                        // saddl
-	{0x0e600000, NEON, signature{Vec4S, Vec4H, Vec4H}, 2},                        // saddl
-	{0x0ea00000, NEON, signature{Vec2D, Vec2S, Vec2S}, 2},                        // saddl
-	{0x4e200000, NEON, signature{Vec8H, Vec16B, Vec16B}, 2},                      // saddl2
-	{0x4e600000, NEON, signature{Vec4S, Vec8H, Vec8H}, 2},                        // saddl2
-	{0x4ea00000, NEON, signature{Vec2D, Vec4S, Vec4S}, 2},                        // saddl2
-	{0x4e202800, NEON, signature{Vec8H, Vec16B}, 1},                              // saddlp
-	{0x0e202800, NEON, signature{Vec4H, Vec8B}, 1},                               // saddlp
-	{0x4e602800, NEON, signature{Vec4S, Vec8H}, 1},                               // saddlp
-	{0x0e602800, NEON, signature{Vec2S, Vec4H}, 1},                               // saddlp
-	{0x4ea02800, NEON, signature{Vec2D, Vec4S}, 1},                               // saddlp
-	{0x0ea02800, NEON, signature{Vec1D, Vec2S}, 1},                               // saddlp
-	{0x4e303800, NEON, signature{RegH, Vec16B}, 1},                               // saddlv
-	{0x0e303800, NEON, signature{RegH, Vec8B}, 1},                                // saddlv
-	{0x4e703800, NEON, signature{RegS, Vec8H}, 1},                                // saddlv
-	{0x0e703800, NEON, signature{RegS, Vec4H}, 1},                                // saddlv
-	{0x4eb03800, NEON, signature{RegD, Vec4S}, 1},                                // saddlv
-	{0x0e201000, NEON, signature{Vec8H, Vec8H, Vec8B}, 2},                        // saddw
-	{0x0e601000, NEON, signature{Vec4S, Vec4S, Vec4H}, 2},                        // saddw
-	{0x0ea01000, NEON, signature{Vec2D, Vec2D, Vec2S}, 2},                        // saddw
-	{0x4e201000, NEON, signature{Vec8H, Vec8H, Vec16B}, 2},                       // saddw2
-	{0x4e601000, NEON, signature{Vec4S, Vec4S, Vec8H}, 2},                        // saddw2
-	{0x4ea01000, NEON, signature{Vec2D, Vec2D, Vec4S}, 2},                        // saddw2
-	{0xd50330ff, Speculation, signature{}, 20},                                   // sb
-	{0x5a000000, 0, signature{RegW, RegW, RegW}, 2},                              // sbc
-	{0xda000000, 0, signature{RegX, RegX, RegX}, 2},                              // sbc
-	{0x7a000000, 0, signature{RegW, RegW, RegW}, 2},                              // sbcs
-	{0xfa000000, 0, signature{RegX, RegX, RegX}, 2},                              // sbcs
-	{0x13000000, 0, signature{RegW, RegW, Number, Number}, 26},                   // sbfiz
-	{0x93400000, 0, signature{RegX, RegX, Number, Number}, 26},                   // sbfiz
-	{0x13000000, 0, signature{RegW, RegW, Number, Number}, 27},                   // sbfm
-	{0x93400000, 0, signature{RegX, RegX, Number, Number}, 27},                   // sbfm
-	{0x13000000, 0, signature{RegW, RegW, Number, Number}, 28},                   // sbfx
-	{0x93400000, 0, signature{RegX, RegX, Number, Number}, 28},                   // sbfx
-	{0x1e620000, FP, signature{RegD, RegW}, 1},                                   // scvtf
-	{0x1e220000, FP, signature{RegS, RegW}, 1},                                   // scvtf
-	{0x1ee20000, FP16 | FP, signature{RegH, RegW}, 1},                            // scvtf
-	{0x9e620000, FP, signature{RegD, RegX}, 1},                                   // scvtf
-	{0x9e220000, FP, signature{RegS, RegX}, 1},                                   // scvtf
-	{0x9ee20000, FP16 | FP, signature{RegH, RegX}, 1},                            // scvtf
-	{0x1e420000, FP, signature{RegD, RegW, Number}, 63},                          // scvtf
-	{0x1e020000, FP, signature{RegS, RegW, Number}, 63},                          // scvtf
-	{0x1ec20000, FP16 | FP, signature{RegH, RegW, Number}, 63},                   // scvtf
-	{0x9e420000, FP, signature{RegD, RegX, Number}, 63},                          // scvtf
-	{0x9e020000, FP, signature{RegS, RegX, Number}, 63},                          // scvtf
-	{0x9ec20000, FP16 | FP, signature{RegH, RegX, Number}, 63},                   // scvtf
-	{0x4f20e400, NEON, signature{Vec4S, Vec4S, Number}, 64},                      // scvtf
-	{0x0f20e400, NEON, signature{Vec2S, Vec2S, Number}, 64},                      // scvtf
-	{0x4f40e400, NEON, signature{Vec2D, Vec2D, Number}, 64},                      // scvtf
-	{0x5f40e400, FP, signature{RegD, RegD, Number}, 64},                          // scvtf
-	{0x5f20e400, FP, signature{RegS, RegS, Number}, 64},                          // scvtf
-	{0x4f10e400, FP16 | NEON, signature{Vec8H, Vec8H, Number}, 64},               // scvtf
-	{0x0f10e400, FP16 | NEON, signature{Vec4H, Vec4H, Number}, 64},               // scvtf
-	{0x5f10e400, FP16 | FP, signature{RegH, RegH, Number}, 64},                   // scvtf
-	{0x4e21d800, NEON, signature{Vec4S, Vec4S}, 1},                               // scvtf
-	{0x4e61d800, NEON, signature{Vec2D, Vec2D}, 1},                               // scvtf
-	{0x0e21d800, NEON, signature{Vec2S, Vec2S}, 1},                               // scvtf
-	{0x4e79d800, FP16 | NEON, signature{Vec8H, Vec8H}, 1},                        // scvtf
-	{0x0e79d800, FP16 | NEON, signature{Vec4H, Vec4H}, 1},                        // scvtf
-	{0x5e21d800, FP, signature{RegS, RegS}, 1},                                   // scvtf
-	{0x5e61d800, FP, signature{RegD, RegD}, 1},                                   // scvtf
-	{0x5e79d800, FP16 | FP, signature{RegH, RegH}, 1},                            // scvtf
-	{0x1ac00c00, 0, signature{RegW, RegW, RegW}, 2},                              // sdiv
-	{0x9ac00c00, 0, signature{RegX, RegX, RegX}, 2},                              // sdiv
-	{0x0e809400, DotProd | NEON, signature{Vec2S, Vec8B, Vec8B}, 2},              // sdot
-	{0x4e809400, DotProd | NEON, signature{Vec4S, Vec16B, Vec16B}, 2},            // sdot
-	{0x0f80e000, DotProd | NEON, signature{Vec2S, Vec8B, Lane4B}, 25},            // sdot
-	{0x4f80e000, DotProd | NEON, signature{Vec4S, Vec16B, Lane4B}, 25},           // sdot
-	{0x3a00480d, FlagM, signature{RegW}, 33},                                     // setf16
-	{0x3a00080d, FlagM, signature{RegW}, 33},                                     // setf8
-	{0xd503209f, 0, signature{}, 20},                                             // sev
-	{0xd50320bf, 0, signature{}, 20},                                             // sevl
-	{0x5e000000, SHA2 | NEON, signature{RegQ, RegS, Vec4S}, 2},                   // sha1c
-	{0x5e280800, SHA2 | FP, signature{RegS, RegS}, 1},                            // sha1h
-	{0x5e002000, SHA2 | NEON, signature{RegQ, RegS, Vec4S}, 2},                   // sha1m
-	{0x5e001000, SHA2 | NEON, signature{RegQ, RegS, Vec4S}, 2},                   // sha1p
-	{0x5e003000, SHA2 | NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                 // sha1su0
-	{0x5e281800, SHA2 | NEON, signature{Vec4S, Vec4S}, 1},                        // sha1su1
-	{0x5e004000, SHA2 | NEON, signature{RegQ, RegQ, Vec4S}, 2},                   // sha256h
-	{0x5e005000, SHA2 | NEON, signature{RegQ, RegQ, Vec4S}, 2},                   // sha256h2
-	{0x5e282800, SHA2 | NEON, signature{Vec4S, Vec4S}, 1},                        // sha256su0
-	{0x5e006000, SHA2 | NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                 // sha256su1
-	{0xce608000, SHA3 | NEON, signature{RegQ, RegQ, Vec2D}, 2},                   // sha512h
-	{0xce608400, SHA3 | NEON, signature{RegQ, RegQ, Vec2D}, 2},                   // sha512h2
-	{0xcec08000, SHA3 | NEON, signature{Vec2D, Vec2D}, 1},                        // sha512su0
-	{0xce608800, SHA3 | NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                 // sha512su1
-	{0x4e200400, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // shadd
-	{0x0e200400, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // shadd
-	{0x4e600400, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // shadd
-	{0x0e600400, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // shadd
-	{0x4ea00400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // shadd
-	{0x0ea00400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // shadd
-	{0x4f085400, NEON, signature{Vec16B, Vec16B, Number}, 112},                   // shl
-	{0x0f085400, NEON, signature{Vec8B, Vec8B, Number}, 112},                     // shl
-	{0x4f105400, NEON, signature{Vec8H, Vec8H, Number}, 112},                     // shl
-	{0x0f105400, NEON, signature{Vec4H, Vec4H, Number}, 112},                     // shl
-	{0x4f205400, NEON, signature{Vec4S, Vec4S, Number}, 112},                     // shl
-	{0x0f205400, NEON, signature{Vec2S, Vec2S, Number}, 112},                     // shl
-	{0x4f405400, NEON, signature{Vec2D, Vec2D, Number}, 112},                     // shl
-	{0x5f405400, FP, signature{RegD, RegD, Number}, 112},                         // shl
-	{0x2e213800, NEON, signature{Vec8H, Vec8B, Number}, 113},                     // shll
-	{0x2e613800, NEON, signature{Vec4S, Vec4H, Number}, 113},                     // shll
-	{0x2ea13800, NEON, signature{Vec2D, Vec2S, Number}, 113},                     // shll
-	{0x6e213800, NEON, signature{Vec8H, Vec16B, Number}, 113},                    // shll2
-	{0x6e613800, NEON, signature{Vec4S, Vec8H, Number}, 113},                     // shll2
-	{0x6ea13800, NEON, signature{Vec2D, Vec4S, Number}, 113},                     // shll2
-	{0x0f088400, NEON, signature{Vec8B, Vec8H, Number}, 64},                      // shrn
-	{0x0f108400, NEON, signature{Vec4H, Vec4S, Number}, 64},                      // shrn
-	{0x0f208400, NEON, signature{Vec2S, Vec2D, Number}, 64},                      // shrn
-	{0x4f088400, NEON, signature{Vec16B, Vec8H, Number}, 64},                     // shrn2
-	{0x4f108400, NEON, signature{Vec8H, Vec4S, Number}, 64},                      // shrn2
-	{0x4f208400, NEON, signature{Vec4S, Vec2D, Number}, 64},                      // shrn2
-	{0x4e202400, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // shsub
-	{0x0e202400, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // shsub
-	{0x4e602400, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // shsub
-	{0x0e602400, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // shsub
-	{0x4ea02400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // shsub
-	{0x0ea02400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // shsub
-	{0x6f085400, NEON, signature{Vec16B, Vec16B, Number}, 112},                   // sli
-	{0x2f085400, NEON, signature{Vec8B, Vec8B, Number}, 112},                     // sli
-	{0x6f105400, NEON, signature{Vec8H, Vec8H, Number}, 112},                     // sli
-	{0x2f105400, NEON, signature{Vec4H, Vec4H, Number}, 112},                     // sli
-	{0x6f205400, NEON, signature{Vec4S, Vec4S, Number}, 112},                     // sli
-	{0x2f205400, NEON, signature{Vec2S, Vec2S, Number}, 112},                     // sli
-	{0x6f405400, NEON, signature{Vec2D, Vec2D, Number}, 112},                     // sli
-	{0x7f405400, FP, signature{RegD, RegD, Number}, 112},                         // sli
-	{0xce60c000, SM4 | NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                  // sm3partw1
-	{0xce60c400, SM4 | NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                  // sm3partw2
-	{0xce400000, SM4 | NEON, signature{Vec4S, Vec4S, Vec4S, Vec4S}, 23},          // sm3ss1
-	{0xce408000, SM4 | NEON, signature{Vec4S, Vec4S, LaneS}, 114},                // sm3tt1a
-	{0xce408400, SM4 | NEON, signature{Vec4S, Vec4S, LaneS}, 114},                // sm3tt1b
-	{0xce408800, SM4 | NEON, signature{Vec4S, Vec4S, LaneS}, 114},                // sm3tt2a
-	{0xce408c00, SM4 | NEON, signature{Vec4S, Vec4S, LaneS}, 114},                // sm3tt2b
-	{0xcec08400, SM4 | NEON, signature{Vec4S, Vec4S}, 1},                         // sm4e
-	{0xce60c800, SM4 | NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                  // sm4ekey
-	{0x9b200000, 0, signature{RegX, RegW, RegW, RegX}, 23},                       // smaddl
-	{0x1ac06000, CSSC, signature{RegW, RegW, RegW}, 2},                           // smax
-	{0x9ac06000, CSSC, signature{RegX, RegX, RegX}, 2},                           // smax
-	{0x11c00000, CSSC, signature{RegW, RegW, Number}, 115},                       // smax
-	{0x91c00000, CSSC, signature{RegX, RegX, Number}, 115},                       // smax
-	{0x4e206400, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // smax
-	{0x0e206400, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // smax
-	{0x4e606400, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // smax
-	{0x0e606400, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // smax
-	{0x4ea06400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // smax
-	{0x0ea06400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // smax
-	{0x4e20a400, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // smaxp
-	{0x0e20a400, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // smaxp
-	{0x4e60a400, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // smaxp
-	{0x0e60a400, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // smaxp
-	{0x4ea0a400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // smaxp
-	{0x0ea0a400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // smaxp
-	{0x4e30a800, NEON, signature{RegB, Vec16B}, 1},                               // smaxv
-	{0x0e30a800, NEON, signature{RegB, Vec8B}, 1},                                // smaxv
-	{0x4e70a800, NEON, signature{RegH, Vec8H}, 1},                                // smaxv
-	{0x0e70a800, NEON, signature{RegH, Vec4H}, 1},                                // smaxv
-	{0x4eb0a800, NEON, signature{RegS, Vec4S}, 1},                                // smaxv
-	{0xd4000003, 0, signature{Number}, 35},                                       // smc
-	{0x1ac06800, CSSC, signature{RegW, RegW, RegW}, 2},                           // smin
-	{0x9ac06800, CSSC, signature{RegX, RegX, RegX}, 2},                           // smin
-	{0x11c80000, CSSC, signature{RegW, RegW, Number}, 115},                       // smin
-	{0x91c80000, CSSC, signature{RegX, RegX, Number}, 115},                       // smin
-	{0x4e206c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // smin
-	{0x0e206c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // smin
-	{0x4e606c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // smin
-	{0x0e606c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // smin
-	{0x4ea06c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // smin
-	{0x0ea06c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // smin
-	{0x4e20ac00, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // sminp
-	{0x0e20ac00, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // sminp
-	{0x4e60ac00, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // sminp
-	{0x0e60ac00, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // sminp
-	{0x4ea0ac00, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // sminp
-	{0x0ea0ac00, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // sminp
-	{0x4e31a800, NEON, signature{RegB, Vec16B}, 1},                               // sminv
-	{0x0e31a800, NEON, signature{RegB, Vec8B}, 1},                                // sminv
-	{0x4e71a800, NEON, signature{RegH, Vec8H}, 1},                                // sminv
-	{0x0e71a800, NEON, signature{RegH, Vec4H}, 1},                                // sminv
-	{0x4eb1a800, NEON, signature{RegS, Vec4S}, 1},                                // sminv
-	{0x0e208000, NEON, signature{Vec8H, Vec8B, Vec8B}, 2},                        // smlal
-	{0x0e608000, NEON, signature{Vec4S, Vec4H, Vec4H}, 2},                        // smlal
-	{0x0ea08000, NEON, signature{Vec2D, Vec2S, Vec2S}, 2},                        // smlal
-	{0x0f402000, NEON, signature{Vec4S, Vec4H, LaneH}, 25},                       // smlal
-	{0x0f802000, NEON, signature{Vec2D, Vec2S, LaneS}, 25},                       // smlal
-	{0x4e208000, NEON, signature{Vec8H, Vec16B, Vec16B}, 2},                      // smlal2
-	{0x4e608000, NEON, signature{Vec4S, Vec8H, Vec8H}, 2},                        // smlal2
-	{0x4ea08000, NEON, signature{Vec2D, Vec4S, Vec4S}, 2},                        // smlal2
-	{0x4f402000, NEON, signature{Vec4S, Vec8H, LaneH}, 25},                       // smlal2
-	{0x4f802000, NEON, signature{Vec2D, Vec4S, LaneS}, 25},                       // smlal2
-	{0x0e20a000, NEON, signature{Vec8H, Vec8B, Vec8B}, 2},                        // smlsl
-	{0x0e60a000, NEON, signature{Vec4S, Vec4H, Vec4H}, 2},                        // smlsl
-	{0x0ea0a000, NEON, signature{Vec2D, Vec2S, Vec2S}, 2},                        // smlsl
-	{0x0f406000, NEON, signature{Vec4S, Vec4H, LaneH}, 25},                       // smlsl
-	{0x0f806000, NEON, signature{Vec2D, Vec2S, LaneS}, 25},                       // smlsl
-	{0x4e20a000, NEON, signature{Vec8H, Vec16B, Vec16B}, 2},                      // smlsl2
-	{0x4e60a000, NEON, signature{Vec4S, Vec8H, Vec8H}, 2},                        // smlsl2
-	{0x4ea0a000, NEON, signature{Vec2D, Vec4S, Vec4S}, 2},                        // smlsl2
-	{0x4f406000, NEON, signature{Vec4S, Vec8H, LaneH}, 25},                       // smlsl2
-	{0x4f806000, NEON, signature{Vec2D, Vec4S, LaneS}, 25},                       // smlsl2
-	{0x4e80a400, I8MM | NEON, signature{Vec4S, Vec16B, Vec16B}, 2},               // smmla
-	{0x9b20fc00, 0, signature{RegX, RegW, RegW}, 2},                              // smnegl
-	{0x0e012c00, NEON, signature{RegW, LaneB}, 53},                               // smov
-	{0x0e022c00, NEON, signature{RegW, LaneH}, 53},                               // smov
-	{0x4e012c00, NEON, signature{RegX, LaneB}, 53},                               // smov
-	{0x4e022c00, NEON, signature{RegX, LaneH}, 53},                               // smov
-	{0x4e042c00, NEON, signature{RegX, LaneS}, 53},                               // smov
-	{0x9b208000, 0, signature{RegX, RegW, RegW, RegX}, 23},                       // smsubl
-	{0x9b407c00, 0, signature{RegX, RegX, RegX}, 2},                              // smulh
-	{0x9b207c00, 0, signature{RegX, RegW, RegW}, 2},                              // smull
-	{0x0e20c000, NEON, signature{Vec8H, Vec8B, Vec8B}, 2},                        // smull
-	{0x0e60c000, NEON, signature{Vec4S, Vec4H, Vec4H}, 2},                        // smull
-	{0x0ea0c000, NEON, signature{Vec2D, Vec2S, Vec2S}, 2},                        // smull
-	{0x0f40a000, NEON, signature{Vec4S, Vec4H, LaneH}, 25},                       // smull
-	{0x0f80a000, NEON, signature{Vec2D, Vec2S, LaneS}, 25},                       // smull
-	{0x4e20c000, NEON, signature{Vec8H, Vec16B, Vec16B}, 2},                      // smull2
-	{0x4e60c000, NEON, signature{Vec4S, Vec8H, Vec8H}, 2},                        // smull2
-	{0x4ea0c000, NEON, signature{Vec2D, Vec4S, Vec4S}, 2},                        // smull2
-	{0x4f40a000, NEON, signature{Vec4S, Vec8H, LaneH}, 25},                       // smull2
-	{0x4f80a000, NEON, signature{Vec2D, Vec4S, LaneS}, 25},                       // smull2
-	{0x4e207800, NEON, signature{Vec16B, Vec16B}, 1},                             // sqabs
-	{0x0e207800, NEON, signature{Vec8B, Vec8B}, 1},                               // sqabs
-	{0x4e607800, NEON, signature{Vec8H, Vec8H}, 1},                               // sqabs
-	{0x0e607800, NEON, signature{Vec4H, Vec4H}, 1},                               // sqabs
-	{0x4ea07800, NEON, signature{Vec4S, Vec4S}, 1},                               // sqabs
-	{0x0ea07800, NEON, signature{Vec2S, Vec2S}, 1},                               // sqabs
-	{0x4ee07800, NEON, signature{Vec2D, Vec2D}, 1},                               // sqabs
-	{0x5e207800, FP, signature{RegB, RegB}, 1},                                   // sqabs
-	{0x5e607800, FP, signature{RegH, RegH}, 1},                                   // sqabs
-	{0x5ea07800, FP, signature{RegS, RegS}, 1},                                   // sqabs
-	{0x5ee07800, FP, signature{RegD, RegD}, 1},                                   // sqabs
-	{0x4e200c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // sqadd
-	{0x0e200c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // sqadd
-	{0x4e600c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // sqadd
-	{0x0e600c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // sqadd
-	{0x4ea00c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // sqadd
-	{0x0ea00c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // sqadd
-	{0x4ee00c00, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // sqadd
-	{0x5e200c00, FP, signature{RegB, RegB, RegB}, 2},                             // sqadd
-	{0x5e600c00, FP, signature{RegH, RegH, RegH}, 2},                             // sqadd
-	{0x5ea00c00, FP, signature{RegS, RegS, RegS}, 2},                             // sqadd
-	{0x5ee00c00, FP, signature{RegD, RegD, RegD}, 2},                             // sqadd
-	{0x0e609000, NEON, signature{Vec4S, Vec4H, Vec4H}, 2},                        // sqdmlal
-	{0x0ea09000, NEON, signature{Vec2D, Vec2S, Vec2S}, 2},                        // sqdmlal
-	{0x5e609000, FP, signature{RegS, RegH, RegH}, 2},                             // sqdmlal
-	{0x5ea09000, FP, signature{RegD, RegS, RegS}, 2},                             // sqdmlal
-	{0x0f403000, NEON, signature{Vec4S, Vec4H, LaneH}, 25},                       // sqdmlal
-	{0x0f803000, NEON, signature{Vec2D, Vec2S, LaneS}, 25},                       // sqdmlal
-	{0x5f403000, NEON, signature{RegS, RegH, LaneH}, 25},                         // sqdmlal
-	{0x5f803000, NEON, signature{RegD, RegS, LaneS}, 25},                         // sqdmlal
-	{0x4e609000, NEON, signature{Vec4S, Vec8H, Vec8H}, 2},                        // sqdmlal2
-	{0x4ea09000, NEON, signature{Vec2D, Vec4S, Vec4S}, 2},                        // sqdmlal2
-	{0x4f403000, NEON, signature{Vec4S, Vec8H, LaneH}, 25},                       // sqdmlal2
-	{0x4f803000, NEON, signature{Vec2D, Vec4S, LaneS}, 25},                       // sqdmlal2
-	{0x0e60b000, NEON, signature{Vec4S, Vec4H, Vec4H}, 2},                        // sqdmlsl
-	{0x0ea0b000, NEON, signature{Vec2D, Vec2S, Vec2S}, 2},                        // sqdmlsl
-	{0x5e60b000, FP, signature{RegS, RegH, RegH}, 2},                             // sqdmlsl
-	{0x5ea0b000, FP, signature{RegD, RegS, RegS}, 2},                             // sqdmlsl
-	{0x0f407000, NEON, signature{Vec4S, Vec4H, LaneH}, 25},                       // sqdmlsl
-	{0x0f807000, NEON, signature{Vec2D, Vec2S, LaneS}, 25},                       // sqdmlsl
-	{0x5f407000, NEON, signature{RegS, RegH, LaneH}, 25},                         // sqdmlsl
-	{0x5f807000, NEON, signature{RegD, RegS, LaneS}, 25},                         // sqdmlsl
-	{0x4e60b000, NEON, signature{Vec4S, Vec8H, Vec8H}, 2},                        // sqdmlsl2
-	{0x4ea0b000, NEON, signature{Vec2D, Vec4S, Vec4S}, 2},                        // sqdmlsl2
-	{0x4f407000, NEON, signature{Vec4S, Vec8H, LaneH}, 25},                       // sqdmlsl2
-	{0x4f807000, NEON, signature{Vec2D, Vec4S, LaneS}, 25},                       // sqdmlsl2
-	{0x4e60b400, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // sqdmulh
-	{0x0e60b400, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // sqdmulh
-	{0x4ea0b400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // sqdmulh
-	{0x0ea0b400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // sqdmulh
-	{0x5e60b400, FP, signature{RegH, RegH, RegH}, 2},                             // sqdmulh
-	{0x5ea0b400, FP, signature{RegS, RegS, RegS}, 2},                             // sqdmulh
-	{0x4f40c000, NEON, signature{Vec8H, Vec8H, LaneH}, 25},                       // sqdmulh
-	{0x0f40c000, NEON, signature{Vec4H, Vec4H, LaneH}, 25},                       // sqdmulh
-	{0x4f80c000, NEON, signature{Vec4S, Vec4S, LaneS}, 25},                       // sqdmulh
-	{0x0f80c000, NEON, signature{Vec2S, Vec2S, LaneS}, 25},                       // sqdmulh
-	{0x5f40c000, NEON, signature{RegH, RegH, LaneH}, 25},                         // sqdmulh
-	{0x5f80c000, NEON, signature{RegS, RegS, LaneS}, 25},                         // sqdmulh
-	{0x0e60d000, NEON, signature{Vec4S, Vec4H, Vec4H}, 2},                        // sqdmull
-	{0x0ea0d000, NEON, signature{Vec2D, Vec2S, Vec2S}, 2},                        // sqdmull
-	{0x5e60d000, FP, signature{RegS, RegH, RegH}, 2},                             // sqdmull
-	{0x5ea0d000, FP, signature{RegD, RegS, RegS}, 2},                             // sqdmull
-	{0x0f40b000, NEON, signature{Vec4S, Vec4H, LaneH}, 25},                       // sqdmull
-	{0x0f80b000, NEON, signature{Vec2D, Vec2S, LaneS}, 25},                       // sqdmull
-	{0x5f40b000, NEON, signature{RegS, RegH, LaneH}, 25},                         // sqdmull
-	{0x5f80b000, NEON, signature{RegD, RegS, LaneS}, 25},                         // sqdmull
-	{0x4e60d000, NEON, signature{Vec4S, Vec8H, Vec8H}, 2},                        // sqdmull2
-	{0x4ea0d000, NEON, signature{Vec2D, Vec4S, Vec4S}, 2},                        // sqdmull2
-	{0x4f40b000, NEON, signature{Vec4S, Vec8H, LaneH}, 25},                       // sqdmull2
-	{0x4f80b000, NEON, signature{Vec2D, Vec4S, LaneS}, 25},                       // sqdmull2
-	{0x6e207800, NEON, signature{Vec16B, Vec16B}, 1},                             // sqneg
-	{0x2e207800, NEON, signature{Vec8B, Vec8B}, 1},                               // sqneg
-	{0x6e607800, NEON, signature{Vec8H, Vec8H}, 1},                               // sqneg
-	{0x2e607800, NEON, signature{Vec4H, Vec4H}, 1},                               // sqneg
-	{0x6ea07800, NEON, signature{Vec4S, Vec4S}, 1},                               // sqneg
-	{0x2ea07800, NEON, signature{Vec2S, Vec2S}, 1},                               // sqneg
-	{0x6ee07800, NEON, signature{Vec2D, Vec2D}, 1},                               // sqneg
-	{0x7e207800, FP, signature{RegB, RegB}, 1},                                   // sqneg
-	{0x7e607800, FP, signature{RegH, RegH}, 1},                                   // sqneg
-	{0x7ea07800, FP, signature{RegS, RegS}, 1},                                   // sqneg
-	{0x7ee07800, FP, signature{RegD, RegD}, 1},                                   // sqneg
-	{0x6e408400, RDM | NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                  // sqrdmlah
-	{0x2e408400, RDM | NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                  // sqrdmlah
-	{0x6e808400, RDM | NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                  // sqrdmlah
-	{0x2e808400, RDM | NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                  // sqrdmlah
-	{0x7e408400, RDM | FP, signature{RegH, RegH, RegH}, 2},                       // sqrdmlah
-	{0x7e808400, RDM | FP, signature{RegS, RegS, RegS}, 2},                       // sqrdmlah
-	{0x6f40d000, RDM | NEON, signature{Vec8H, Vec8H, LaneH}, 25},                 // sqrdmlah
-	{0x2f40d000, RDM | NEON, signature{Vec4H, Vec4H, LaneH}, 25},                 // sqrdmlah
-	{0x6f80d000, RDM | NEON, signature{Vec4S, Vec4S, LaneS}, 25},                 // sqrdmlah
-	{0x2f80d000, RDM | NEON, signature{Vec2S, Vec2S, LaneS}, 25},                 // sqrdmlah
-	{0x7f40d000, RDM | NEON, signature{RegH, RegH, LaneH}, 25},                   // sqrdmlah
-	{0x7f80d000, RDM | NEON, signature{RegS, RegS, LaneS}, 25},                   // sqrdmlah
-	{0x6e408c00, RDM | NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                  // sqrdmlsh
-	{0x2e408c00, RDM | NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                  // sqrdmlsh
-	{0x6e808c00, RDM | NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                  // sqrdmlsh
-	{0x2e808c00, RDM | NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                  // sqrdmlsh
-	{0x7e408c00, RDM | FP, signature{RegH, RegH, RegH}, 2},                       // sqrdmlsh
-	{0x7e808c00, RDM | FP, signature{RegS, RegS, RegS}, 2},                       // sqrdmlsh
-	{0x6f40f000, RDM | NEON, signature{Vec8H, Vec8H, LaneH}, 25},                 // sqrdmlsh
-	{0x2f40f000, RDM | NEON, signature{Vec4H, Vec4H, LaneH}, 25},                 // sqrdmlsh
-	{0x6f80f000, RDM | NEON, signature{Vec4S, Vec4S, LaneS}, 25},                 // sqrdmlsh
-	{0x2f80f000, RDM | NEON, signature{Vec2S, Vec2S, LaneS}, 25},                 // sqrdmlsh
-	{0x7f40f000, RDM | NEON, signature{RegH, RegH, LaneH}, 25},                   // sqrdmlsh
-	{0x7f80f000, RDM | NEON, signature{RegS, RegS, LaneS}, 25},                   // sqrdmlsh
-	{0x6e60b400, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // sqrdmulh
-	{0x2e60b400, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // sqrdmulh
-	{0x6ea0b400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // sqrdmulh
-	{0x2ea0b400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // sqrdmulh
-	{0x7e60b400, FP, signature{RegH, RegH, RegH}, 2},                             // sqrdmulh
-	{0x7ea0b400, FP, signature{RegS, RegS, RegS}, 2},                             // sqrdmulh
-	{0x4f40d000, NEON, signature{Vec8H, Vec8H, LaneH}, 25},                       // sqrdmulh
-	{0x0f40d000, NEON, signature{Vec4H, Vec4H, LaneH}, 25},                       // sqrdmulh
-	{0x4f80d000, NEON, signature{Vec4S, Vec4S, LaneS}, 25},                       // sqrdmulh
-	{0x0f80d000, NEON, signature{Vec2S, Vec2S, LaneS}, 25},                       // sqrdmulh
-	{0x5f40d000, NEON, signature{RegH, RegH, LaneH}, 25},                         // sqrdmulh
-	{0x5f80d000, NEON, signature{RegS, RegS, LaneS}, 25},                         // sqrdmulh
-	{0x4e205c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // sqrshl
-	{0x0e205c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // sqrshl
-	{0x4e605c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // sqrshl
-	{0x0e605c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // sqrshl
-	{0x4ea05c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // sqrshl
-	{0x0ea05c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // sqrshl
-	{0x4ee05c00, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // sqrshl
-	{0x5e205c00, FP, signature{RegB, RegB, RegB}, 2},                             // sqrshl
-	{0x5e605c00, FP, signature{RegH, RegH, RegH}, 2},                             // sqrshl
-	{0x5ea05c00, FP, signature{RegS, RegS, RegS}, 2},                             // sqrshl
-	{0x5ee05c00, FP, signature{RegD, RegD, RegD}, 2},                             // sqrshl
-	{0x0f089c00, NEON, signature{Vec8B, Vec8H, Number}, 64},                      // sqrshrn
-	{0x0f109c00, NEON, signature{Vec4H, Vec4S, Number}, 64},                      // sqrshrn
-	{0x0f209c00, NEON, signature{Vec2S, Vec2D, Number}, 64},                      // sqrshrn
-	{0x5f089c00, FP, signature{RegB, RegH, Number}, 64},                          // sqrshrn
-	{0x5f109c00, FP, signature{RegH, RegS, Number}, 64},                          // sqrshrn
-	{0x5f209c00, FP, signature{RegS, RegD, Number}, 64},                          // sqrshrn
-	{0x4f089c00, NEON, signature{Vec16B, Vec8H, Number}, 64},                     // sqrshrn2
-	{0x4f109c00, NEON, signature{Vec8H, Vec4S, Number}, 64},                      // sqrshrn2
-	{0x4f209c00, NEON, signature{Vec4S, Vec2D, Number}, 64},                      // sqrshrn2
-	{0x2f088c00, NEON, signature{Vec8B, Vec8H, Number}, 64},                      // sqrshrun
-	{0x2f108c00, NEON, signature{Vec4H, Vec4S, Number}, 64},                      // sqrshrun
-	{0x2f208c00, NEON, signature{Vec2S, Vec2D, Number}, 64},                      // sqrshrun
-	{0x7f088c00, FP, signature{RegB, RegH, Number}, 64},                          // sqrshrun
-	{0x7f108c00, FP, signature{RegH, RegS, Number}, 64},                          // sqrshrun
-	{0x7f208c00, FP, signature{RegS, RegD, Number}, 64},                          // sqrshrun
-	{0x6f088c00, NEON, signature{Vec16B, Vec8H, Number}, 64},                     // sqrshrun2
-	{0x6f108c00, NEON, signature{Vec8H, Vec4S, Number}, 64},                      // sqrshrun2
-	{0x6f208c00, NEON, signature{Vec4S, Vec2D, Number}, 64},                      // sqrshrun2
-	{0x4e204c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // sqshl
-	{0x0e204c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // sqshl
-	{0x4e604c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // sqshl
-	{0x0e604c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // sqshl
-	{0x4ea04c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // sqshl
-	{0x0ea04c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // sqshl
-	{0x4ee04c00, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // sqshl
-	{0x5e204c00, FP, signature{RegB, RegB, RegB}, 2},                             // sqshl
-	{0x5e604c00, FP, signature{RegH, RegH, RegH}, 2},                             // sqshl
-	{0x5ea04c00, FP, signature{RegS, RegS, RegS}, 2},                             // sqshl
-	{0x5ee04c00, FP, signature{RegD, RegD, RegD}, 2},                             // sqshl
-	{0x4f087400, NEON, signature{Vec16B, Vec16B, Number}, 112},                   // sqshl
-	{0x0f087400, NEON, signature{Vec8B, Vec8B, Number}, 112},                     // sqshl
-	{0x4f107400, NEON, signature{Vec8H, Vec8H, Number}, 112},                     // sqshl
-	{0x0f107400, NEON, signature{Vec4H, Vec4H, Number}, 112},                     // sqshl
-	{0x4f207400, NEON, signature{Vec4S, Vec4S, Number}, 112},                     // sqshl
-	{0x0f207400, NEON, signature{Vec2S, Vec2S, Number}, 112},                     // sqshl
-	{0x4f407400, NEON, signature{Vec2D, Vec2D, Number}, 112},                     // sqshl
-	{0x5f407400, FP, signature{RegD, RegD, Number}, 112},                         // sqshl
-	{0x5f087400, FP, signature{RegB, RegB, Number}, 112},                         // sqshl
-	{0x5f107400, FP, signature{RegH, RegH, Number}, 112},                         // sqshl
-	{0x5f207400, FP, signature{RegS, RegS, Number}, 112},                         // sqshl
-	{0x6f086400, NEON, signature{Vec16B, Vec16B, Number}, 112},                   // sqshlu
-	{0x2f086400, NEON, signature{Vec8B, Vec8B, Number}, 112},                     // sqshlu
-	{0x6f106400, NEON, signature{Vec8H, Vec8H, Number}, 112},                     // sqshlu
-	{0x2f106400, NEON, signature{Vec4H, Vec4H, Number}, 112},                     // sqshlu
-	{0x6f206400, NEON, signature{Vec4S, Vec4S, Number}, 112},                     // sqshlu
-	{0x2f206400, NEON, signature{Vec2S, Vec2S, Number}, 112},                     // sqshlu
-	{0x6f406400, NEON, signature{Vec2D, Vec2D, Number}, 112},                     // sqshlu
-	{0x7f406400, FP, signature{RegD, RegD, Number}, 112},                         // sqshlu
-	{0x7f086400, FP, signature{RegB, RegB, Number}, 112},                         // sqshlu
-	{0x7f106400, FP, signature{RegH, RegH, Number}, 112},                         // sqshlu
-	{0x7f206400, FP, signature{RegS, RegS, Number}, 112},                         // sqshlu
-	{0x0f089400, NEON, signature{Vec8B, Vec8H, Number}, 64},                      // sqshrn
-	{0x0f109400, NEON, signature{Vec4H, Vec4S, Number}, 64},                      // sqshrn
-	{0x0f209400, NEON, signature{Vec2S, Vec2D, Number}, 64},                      // sqshrn
-	{0x5f089400, FP, signature{RegB, RegH, Number}, 64},                          // sqshrn
-	{0x5f109400, FP, signature{RegH, RegS, Number}, 64},                          // sqshrn
-	{0x5f209400, FP, signature{RegS, RegD, Number}, 64},                          // sqshrn
-	{0x4f089400, NEON, signature{Vec16B, Vec8H, Number}, 64},                     // sqshrn2
-	{0x4f109400, NEON, signature{Vec8H, Vec4S, Number}, 64},                      // sqshrn2
-	{0x4f209400, NEON, signature{Vec4S, Vec2D, Number}, 64},                      // sqshrn2
-	{0x2f088400, NEON, signature{Vec8B, Vec8H, Number}, 64},                      // sqshrun
-	{0x2f108400, NEON, signature{Vec4H, Vec4S, Number}, 64},                      // sqshrun
-	{0x2f208400, NEON, signature{Vec2S, Vec2D, Number}, 64},                      // sqshrun
-	{0x7f088400, FP, signature{RegB, RegH, Number}, 64},                          // sqshrun
-	{0x7f108400, FP, signature{RegH, RegS, Number}, 64},                          // sqshrun
-	{0x7f208400, FP, signature{RegS, RegD, Number}, 64},                          // sqshrun
-	{0x6f088400, NEON, signature{Vec16B, Vec8H, Number}, 64},                     // sqshrun2
-	{0x6f108400, NEON, signature{Vec8H, Vec4S, Number}, 64},                      // sqshrun2
-	{0x6f208400, NEON, signature{Vec4S, Vec2D, Number}, 64},                      // sqshrun2
-	{0x4e202c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // sqsub
-	{0x0e202c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // sqsub
-	{0x4e602c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // sqsub
-	{0x0e602c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // sqsub
-	{0x4ea02c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // sqsub
-	{0x0ea02c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // sqsub
-	{0x4ee02c00, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // sqsub
-	{0x5e202c00, FP, signature{RegB, RegB, RegB}, 2},                             // sqsub
-	{0x5e602c00, FP, signature{RegH, RegH, RegH}, 2},                             // sqsub
-	{0x5ea02c00, FP, signature{RegS, RegS, RegS}, 2},                             // sqsub
-	{0x5ee02c00, FP, signature{RegD, RegD, RegD}, 2},                             // sqsub
-	{0x0e214800, NEON, signature{Vec8B, Vec8H}, 1},                               // sqxtn
-	{0x0e614800, NEON, signature{Vec4H, Vec4S}, 1},                               // sqxtn
-	{0x0ea14800, NEON, signature{Vec2S, Vec2D}, 1},                               // sqxtn
-	{0x5e214800, FP, signature{RegB, RegH}, 1},                                   // sqxtn
-	{0x5e614800, FP, signature{RegH, RegS}, 1},                                   // sqxtn
-	{0x5ea14800, FP, signature{RegS, RegD}, 1},                                   // sqxtn
-	{0x4e214800, NEON, signature{Vec16B, Vec8H}, 1},                              // sqxtn2
-	{0x4e614800, NEON, signature{Vec8H, Vec4S}, 1},                               // sqxtn2
-	{0x4ea14800, NEON, signature{Vec4S, Vec2D}, 1},                               // sqxtn2
-	{0x2e212800, NEON, signature{Vec8B, Vec8H}, 1},                               // sqxtun
-	{0x2e612800, NEON, signature{Vec4H, Vec4S}, 1},                               // sqxtun
-	{0x2ea12800, NEON, signature{Vec2S, Vec2D}, 1},                               // sqxtun
-	{0x7e212800, FP, signature{RegB, RegH}, 1},                                   // sqxtun
-	{0x7e612800, FP, signature{RegH, RegS}, 1},                                   // sqxtun
-	{0x7ea12800, FP, signature{RegS, RegD}, 1},                                   // sqxtun
-	{0x6e212800, NEON, signature{Vec16B, Vec8H}, 1},                              // sqxtun2
-	{0x6e612800, NEON, signature{Vec8H, Vec4S}, 1},                               // sqxtun2
-	{0x6ea12800, NEON, signature{Vec4S, Vec2D}, 1},                               // sqxtun2
-	{0x4e201400, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // srhadd
-	{0x0e201400, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // srhadd
-	{0x4e601400, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // srhadd
-	{0x0e601400, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // srhadd
-	{0x4ea01400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // srhadd
-	{0x0ea01400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // srhadd
-	{0x6f084400, NEON, signature{Vec16B, Vec16B, Number}, 64},                    // sri
-	{0x2f084400, NEON, signature{Vec8B, Vec8B, Number}, 64},                      // sri
-	{0x6f104400, NEON, signature{Vec8H, Vec8H, Number}, 64},                      // sri
-	{0x2f104400, NEON, signature{Vec4H, Vec4H, Number}, 64},                      // sri
-	{0x6f204400, NEON, signature{Vec4S, Vec4S, Number}, 64},                      // sri
-	{0x2f204400, NEON, signature{Vec2S, Vec2S, Number}, 64},                      // sri
-	{0x6f404400, NEON, signature{Vec2D, Vec2D, Number}, 64},                      // sri
-	{0x7f404400, FP, signature{RegD, RegD, Number}, 64},                          // sri
-	{0x4e205400, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // srshl
-	{0x0e205400, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // srshl
-	{0x4e605400, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // srshl
-	{0x0e605400, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // srshl
-	{0x4ea05400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // srshl
-	{0x0ea05400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // srshl
-	{0x4ee05400, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // srshl
-	{0x5ee05400, FP, signature{RegD, RegD, RegD}, 2},                             // srshl
-	{0x4f082400, NEON, signature{Vec16B, Vec16B, Number}, 64},                    // srshr
-	{0x0f082400, NEON, signature{Vec8B, Vec8B, Number}, 64},                      // srshr
-	{0x4f102400, NEON, signature{Vec8H, Vec8H, Number}, 64},                      // srshr
-	{0x0f102400, NEON, signature{Vec4H, Vec4H, Number}, 64},                      // srshr
-	{0x4f202400, NEON, signature{Vec4S, Vec4S, Number}, 64},                      // srshr
-	{0x0f202400, NEON, signature{Vec2S, Vec2S, Number}, 64},                      // srshr
-	{0x4f402400, NEON, signature{Vec2D, Vec2D, Number}, 64},                      // srshr
-	{0x5f402400, FP, signature{RegD, RegD, Number}, 64},                          // srshr
-	{0x4f083400, NEON, signature{Vec16B, Vec16B, Number}, 64},                    // srsra
-	{0x0f083400, NEON, signature{Vec8B, Vec8B, Number}, 64},                      // srsra
-	{0x4f103400, NEON, signature{Vec8H, Vec8H, Number}, 64},                      // srsra
-	{0x0f103400, NEON, signature{Vec4H, Vec4H, Number}, 64},                      // srsra
-	{0x4f203400, NEON, signature{Vec4S, Vec4S, Number}, 64},                      // srsra
-	{0x0f203400, NEON, signature{Vec2S, Vec2S, Number}, 64},                      // srsra
-	{0x4f403400, NEON, signature{Vec2D, Vec2D, Number}, 64},                      // srsra
-	{0x5f403400, FP, signature{RegD, RegD, Number}, 64},                          // srsra
-	{0xd503309f, 0, signature{}, 20},                                             // ssbb
-	{0x4e204400, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // sshl
-	{0x0e204400, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // sshl
-	{0x4e604400, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // sshl
-	{0x0e604400, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // sshl
-	{0x4ea04400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // sshl
-	{0x0ea04400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // sshl
-	{0x4ee04400, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // sshl
-	{0x5ee04400, FP, signature{RegD, RegD, RegD}, 2},                             // sshl
-	{0x0f08a400, NEON, signature{Vec8H, Vec8B, Number}, 112},                     // sshll
-	{0x0f10a400, NEON, signature{Vec4S, Vec4H, Number}, 112},                     // sshll
-	{0x0f20a400, NEON, signature{Vec2D, Vec2S, Number}, 112},                     // sshll
-	{0x4f08a400, NEON, signature{Vec8H, Vec16B, Number}, 112},                    // sshll2
-	{0x4f10a400, NEON, signature{Vec4S, Vec8H, Number}, 112},                     // sshll2
-	{0x4f20a400, NEON, signature{Vec2D, Vec4S, Number}, 112},                     // sshll2
-	{0x4f080400, NEON, signature{Vec16B, Vec16B, Number}, 64},                    // sshr
-	{0x0f080400, NEON, signature{Vec8B, Vec8B, Number}, 64},                      // sshr
-	{0x4f100400, NEON, signature{Vec8H, Vec8H, Number}, 64},                      // sshr
-	{0x0f100400, NEON, signature{Vec4H, Vec4H, Number}, 64},                      // sshr
-	{0x4f200400, NEON, signature{Vec4S, Vec4S, Number}, 64},                      // sshr
-	{0x0f200400, NEON, signature{Vec2S, Vec2S, Number}, 64},                      // sshr
-	{0x4f400400, NEON, signature{Vec2D, Vec2D, Number}, 64},                      // sshr
-	{0x5f400400, FP, signature{RegD, RegD, Number}, 64},                          // sshr
-	{0x4f081400, NEON, signature{Vec16B, Vec16B, Number}, 64},                    // ssra
-	{0x0f081400, NEON, signature{Vec8B, Vec8B, Number}, 64},                      // ssra
-	{0x4f101400, NEON, signature{Vec8H, Vec8H, Number}, 64},                      // ssra
-	{0x0f101400, NEON, signature{Vec4H, Vec4H, Number}, 64},                      // ssra
-	{0x4f201400, NEON, signature{Vec4S, Vec4S, Number}, 64},                      // ssra
-	{0x0f201400, NEON, signature{Vec2S, Vec2S, Number}, 64},                      // ssra
-	{0x4f401400, NEON, signature{Vec2D, Vec2D, Number}, 64},                      // ssra
-	{0x5f401400, FP, signature{RegD, RegD, Number}, 64},                          // ssra
-	{0x0e202000, NEON, signature{Vec8H, Vec8B, Vec8B}, 2},                        // ssubl
-	{0x0e602000, NEON, signature{Vec4S, Vec4H, Vec4H}, 2},                        // ssubl
-	{0x0ea02000, NEON, signature{Vec2D, Vec2S, Vec2S}, 2},                        // ssubl
-	{0x4e202000, NEON, signature{Vec8H, Vec16B, Vec16B}, 2},                      // ssubl2
-	{0x4e602000, NEON, signature{Vec4S, Vec8H, Vec8H}, 2},                        // ssubl2
-	{0x4ea02000, NEON, signature{Vec2D, Vec4S, Vec4S}, 2},                        // ssubl2
-	{0x0e203000, NEON, signature{Vec8H, Vec8H, Vec8B}, 2},                        // ssubw
-	{0x0e603000, NEON, signature{Vec4S, Vec4S, Vec4H}, 2},                        // ssubw
-	{0x0ea03000, NEON, signature{Vec2D, Vec2D, Vec2S}, 2},                        // ssubw
-	{0x4e203000, NEON, signature{Vec8H, Vec8H, Vec16B}, 2},                       // ssubw2
-	{0x4e603000, NEON, signature{Vec4S, Vec4S, Vec8H}, 2},                        // ssubw2
-	{0x4ea03000, NEON, signature{Vec2D, Vec2D, Vec4S}, 2},                        // ssubw2
-	{0x4c007000, NEON, signature{Vec16B + 1*listStep, Offset}, 76},               // st1
-	{0x4c9f7000, NEON, signature{Vec16B + 1*listStep, PostIndexed}, 77},          // st1
-	{0x4c807000, NEON, signature{Vec16B + 1*listStep, Strided}, 78},              // st1
-	{0x4c00a000, NEON, signature{Vec16B + 2*listStep, Offset}, 76},               // st1
-	{0x4c9fa000, NEON, signature{Vec16B + 2*listStep, PostIndexed}, 77},          // st1
-	{0x4c80a000, NEON, signature{Vec16B + 2*listStep, Strided}, 78},              // st1
-	{0x4c006000, NEON, signature{Vec16B + 3*listStep, Offset}, 76},               // st1
-	{0x4c9f6000, NEON, signature{Vec16B + 3*listStep, PostIndexed}, 77},          // st1
-	{0x4c806000, NEON, signature{Vec16B + 3*listStep, Strided}, 78},              // st1
-	{0x4c002000, NEON, signature{Vec16B + 4*listStep, Offset}, 76},               // st1
-	{0x4c9f2000, NEON, signature{Vec16B + 4*listStep, PostIndexed}, 77},          // st1
-	{0x4c802000, NEON, signature{Vec16B + 4*listStep, Strided}, 78},              // st1
-	{0x0c007000, NEON, signature{Vec8B + 1*listStep, Offset}, 76},                // st1
-	{0x0c9f7000, NEON, signature{Vec8B + 1*listStep, PostIndexed}, 77},           // st1
-	{0x0c807000, NEON, signature{Vec8B + 1*listStep, Strided}, 78},               // st1
-	{0x0c00a000, NEON, signature{Vec8B + 2*listStep, Offset}, 76},                // st1
-	{0x0c9fa000, NEON, signature{Vec8B + 2*listStep, PostIndexed}, 77},           // st1
-	{0x0c80a000, NEON, signature{Vec8B + 2*listStep, Strided}, 78},               // st1
-	{0x0c006000, NEON, signature{Vec8B + 3*listStep, Offset}, 76},                // st1
-	{0x0c9f6000, NEON, signature{Vec8B + 3*listStep, PostIndexed}, 77},           // st1
-	{0x0c806000, NEON, signature{Vec8B + 3*listStep, Strided}, 78},               // st1
-	{0x0c002000, NEON, signature{Vec8B + 4*listStep, Offset}, 76},                // st1
-	{0x0c9f2000, NEON, signature{Vec8B + 4*listStep, PostIndexed}, 77},           // st1
-	{0x0c802000, NEON, signature{Vec8B + 4*listStep, Strided}, 78},               // st1
-	{0x4c007400, NEON, signature{Vec8H + 1*listStep, Offset}, 76},                // st1
-	{0x4c9f7400, NEON, signature{Vec8H + 1*listStep, PostIndexed}, 77},           // st1
-	{0x4c807400, NEON, signature{Vec8H + 1*listStep, Strided}, 78},               // st1
-	{0x4c00a400, NEON, signature{Vec8H + 2*listStep, Offset}, 76},                // st1
-	{0x4c9fa400, NEON, signature{Vec8H + 2*listStep, PostIndexed}, 77},           // st1
-	{0x4c80a400, NEON, signature{Vec8H + 2*listStep, Strided}, 78},               // st1
-	{0x4c006400, NEON, signature{Vec8H + 3*listStep, Offset}, 76},                // st1
-	{0x4c9f6400, NEON, signature{Vec8H + 3*listStep, PostIndexed}, 77},           // st1
-	{0x4c806400, NEON, signature{Vec8H + 3*listStep, Strided}, 78},               // st1
-	{0x4c002400, NEON, signature{Vec8H + 4*listStep, Offset}, 76},                // st1
-	{0x4c9f2400, NEON, signature{Vec8H + 4*listStep, PostIndexed}, 77},           // st1
-	{0x4c802400, NEON, signature{Vec8H + 4*listStep, Strided}, 78},               // st1
-	{0x0c007400, NEON, signature{Vec4H + 1*listStep, Offset}, 76},                // st1
-	{0x0c9f7400, NEON, signature{Vec4H + 1*listStep, PostIndexed}, 77},           // st1
-	{0x0c807400, NEON, signature{Vec4H + 1*listStep, Strided}, 78},               // st1
-	{0x0c00a400, NEON, signature{Vec4H + 2*listStep, Offset}, 76},                // st1
-	{0x0c9fa400, NEON, signature{Vec4H + 2*listStep, PostIndexed}, 77},           // st1
-	{0x0c80a400, NEON, signature{Vec4H + 2*listStep, Strided}, 78},               // st1
-	{0x0c006400, NEON, signature{Vec4H + 3*listStep, Offset}, 76},                // st1
-	{0x0c9f6400, NEON, signature{Vec4H + 3*listStep, PostIndexed}, 77},           // st1
-	{0x0c806400, NEON, signature{Vec4H + 3*listStep, Strided}, 78},               // st1
-	{0x0c002400, NEON, signature{Vec4H + 4*listStep, Offset}, 76},                // st1
-	{0x0c9f2400, NEON, signature{Vec4H + 4*listStep, PostIndexed}, 77},           // st1
-	{0x0c802400, NEON, signature{Vec4H + 4*listStep, Strided}, 78},               // st1
-	{0x4c007800, NEON, signature{Vec4S + 1*listStep, Offset}, 76},                // st1
-	{0x4c9f7800, NEON, signature{Vec4S + 1*listStep, PostIndexed}, 77},           // st1
-	{0x4c807800, NEON, signature{Vec4S + 1*listStep, Strided}, 78},               // st1
-	{0x4c00a800, NEON, signature{Vec4S + 2*listStep, Offset}, 76},                // st1
-	{0x4c9fa800, NEON, signature{Vec4S + 2*listStep, PostIndexed}, 77},           // st1
-	{0x4c80a800, NEON, signature{Vec4S + 2*listStep, Strided}, 78},               // st1
-	{0x4c006800, NEON, signature{Vec4S + 3*listStep, Offset}, 76},                // st1
-	{0x4c9f6800, NEON, signature{Vec4S + 3*listStep, PostIndexed}, 77},           // st1
-	{0x4c806800, NEON, signature{Vec4S + 3*listStep, Strided}, 78},               // st1
-	{0x4c002800, NEON, signature{Vec4S + 4*listStep, Offset}, 76},                // st1
-	{0x4c9f2800, NEON, signature{Vec4S + 4*listStep, PostIndexed}, 77},           // st1
-	{0x4c802800, NEON, signature{Vec4S + 4*listStep, Strided}, 78},               // st1
-	{0x0c007800, NEON, signature{Vec2S + 1*listStep, Offset}, 76},                // st1
-	{0x0c9f7800, NEON, signature{Vec2S + 1*listStep, PostIndexed}, 77},           // st1
-	{0x0c807800, NEON, signature{Vec2S + 1*listStep, Strided}, 78},               // st1
-	{0x0c00a800, NEON, signature{Vec2S + 2*listStep, Offset}, 76},                // st1
-	{0x0c9fa800, NEON, signature{Vec2S + 2*listStep, PostIndexed}, 77},           // st1
-	{0x0c80a800, NEON, signature{Vec2S + 2*listStep, Strided}, 78},               // st1
-	{0x0c006800, NEON, signature{Vec2S + 3*listStep, Offset}, 76},                // st1
-	{0x0c9f6800, NEON, signature{Vec2S + 3*listStep, PostIndexed}, 77},           // st1
-	{0x0c806800, NEON, signature{Vec2S + 3*listStep, Strided}, 78},               // st1
-	{0x0c002800, NEON, signature{Vec2S + 4*listStep, Offset}, 76},                // st1
-	{0x0c9f2800, NEON, signature{Vec2S + 4*listStep, PostIndexed}, 77},           // st1
-	{0x0c802800, NEON, signature{Vec2S + 4*listStep, Strided}, 78},               // st1
-	{0x4c007c00, NEON, signature{Vec2D + 1*listStep, Offset}, 76},                // st1
-	{0x4c9f7c00, NEON, signature{Vec2D + 1*listStep, PostIndexed}, 77},           // st1
-	{0x4c807c00, NEON, signature{Vec2D + 1*listStep, Strided}, 78},               // st1
-	{0x4c00ac00, NEON, signature{Vec2D + 2*listStep, Offset}, 76},                // st1
-	{0x4c9fac00, NEON, signature{Vec2D + 2*listStep, PostIndexed}, 77},           // st1
-	{0x4c80ac00, NEON, signature{Vec2D + 2*listStep, Strided}, 78},               // st1
-	{0x4c006c00, NEON, signature{Vec2D + 3*listStep, Offset}, 76},                // st1
-	{0x4c9f6c00, NEON, signature{Vec2D + 3*listStep, PostIndexed}, 77},           // st1
-	{0x4c806c00, NEON, signature{Vec2D + 3*listStep, Strided}, 78},               // st1
-	{0x4c002c00, NEON, signature{Vec2D + 4*listStep, Offset}, 76},                // st1
-	{0x4c9f2c00, NEON, signature{Vec2D + 4*listStep, PostIndexed}, 77},           // st1
-	{0x4c802c00, NEON, signature{Vec2D + 4*listStep, Strided}, 78},               // st1
-	{0x0c007c00, NEON, signature{Vec1D + 1*listStep, Offset}, 76},                // st1
-	{0x0c9f7c00, NEON, signature{Vec1D + 1*listStep, PostIndexed}, 77},           // st1
-	{0x0c807c00, NEON, signature{Vec1D + 1*listStep, Strided}, 78},               // st1
-	{0x0c00ac00, NEON, signature{Vec1D + 2*listStep, Offset}, 76},                // st1
-	{0x0c9fac00, NEON, signature{Vec1D + 2*listStep, PostIndexed}, 77},           // st1
-	{0x0c80ac00, NEON, signature{Vec1D + 2*listStep, Strided}, 78},               // st1
-	{0x0c006c00, NEON, signature{Vec1D + 3*listStep, Offset}, 76},                // st1
-	{0x0c9f6c00, NEON, signature{Vec1D + 3*listStep, PostIndexed}, 77},           // st1
-	{0x0c806c00, NEON, signature{Vec1D + 3*listStep, Strided}, 78},               // st1
-	{0x0c002c00, NEON, signature{Vec1D + 4*listStep, Offset}, 76},                // st1
-	{0x0c9f2c00, NEON, signature{Vec1D + 4*listStep, PostIndexed}, 77},           // st1
-	{0x0c802c00, NEON, signature{Vec1D + 4*listStep, Strided}, 78},               // st1
-	{0x0d000000, NEON, signature{LaneB + 1*listStep, Offset}, 79},                // st1
-	{0x0d9f0000, NEON, signature{LaneB + 1*listStep, PostIndexed}, 80},           // st1
-	{0x0d800000, NEON, signature{LaneB + 1*listStep, Strided}, 81},               // st1
-	{0x0d004000, NEON, signature{LaneH + 1*listStep, Offset}, 79},                // st1
-	{0x0d9f4000, NEON, signature{LaneH + 1*listStep, PostIndexed}, 80},           // st1
-	{0x0d804000, NEON, signature{LaneH + 1*listStep, Strided}, 81},               // st1
-	{0x0d008000, NEON, signature{LaneS + 1*listStep, Offset}, 79},                // st1
-	{0x0d9f8000, NEON, signature{LaneS + 1*listStep, PostIndexed}, 80},           // st1
-	{0x0d808000, NEON, signature{LaneS + 1*listStep, Strided}, 81},               // st1
-	{0x0d008400, NEON, signature{LaneD + 1*listStep, Offset}, 79},                // st1
-	{0x0d9f8400, NEON, signature{LaneD + 1*listStep, PostIndexed}, 80},           // st1
-	{0x0d808400, NEON, signature{LaneD + 1*listStep, Strided}, 81},               // st1
-	{0x4c008000, NEON, signature{Vec16B + 2*listStep, Offset}, 76},               // st2
-	{0x4c9f8000, NEON, signature{Vec16B + 2*listStep, PostIndexed}, 77},          // st2
-	{0x4c808000, NEON, signature{Vec16B + 2*listStep, Strided}, 78},              // st2
-	{0x0c008000, NEON, signature{Vec8B + 2*listStep, Offset}, 76},                // st2
-	{0x0c9f8000, NEON, signature{Vec8B + 2*listStep, PostIndexed}, 77},           // st2
-	{0x0c808000, NEON, signature{Vec8B + 2*listStep, Strided}, 78},               // st2
-	{0x4c008400, NEON, signature{Vec8H + 2*listStep, Offset}, 76},                // st2
-	{0x4c9f8400, NEON, signature{Vec8H + 2*listStep, PostIndexed}, 77},           // st2
-	{0x4c808400, NEON, signature{Vec8H + 2*listStep, Strided}, 78},               // st2
-	{0x0c008400, NEON, signature{Vec4H + 2*listStep, Offset}, 76},                // st2
-	{0x0c9f8400, NEON, signature{Vec4H + 2*listStep, PostIndexed}, 77},           // st2
-	{0x0c808400, NEON, signature{Vec4H + 2*listStep, Strided}, 78},               // st2
-	{0x4c008800, NEON, signature{Vec4S + 2*listStep, Offset}, 76},                // st2
-	{0x4c9f8800, NEON, signature{Vec4S + 2*listStep, PostIndexed}, 77},           // st2
-	{0x4c808800, NEON, signature{Vec4S + 2*listStep, Strided}, 78},               // st2
-	{0x0c008800, NEON, signature{Vec2S + 2*listStep, Offset}, 76},                // st2
-	{0x0c9f8800, NEON, signature{Vec2S + 2*listStep, PostIndexed}, 77},           // st2
-	{0x0c808800, NEON, signature{Vec2S + 2*listStep, Strided}, 78},               // st2
-	{0x4c008c00, NEON, signature{Vec2D + 2*listStep, Offset}, 76},                // st2
-	{0x4c9f8c00, NEON, signature{Vec2D + 2*listStep, PostIndexed}, 77},           // st2
-	{0x4c808c00, NEON, signature{Vec2D + 2*listStep, Strided}, 78},               // st2
-	{0x0d200000, NEON, signature{LaneB + 2*listStep, Offset}, 79},                // st2
-	{0x0dbf0000, NEON, signature{LaneB + 2*listStep, PostIndexed}, 80},           // st2
-	{0x0da00000, NEON, signature{LaneB + 2*listStep, Strided}, 81},               // st2
-	{0x0d204000, NEON, signature{LaneH + 2*listStep, Offset}, 79},                // st2
-	{0x0dbf4000, NEON, signature{LaneH + 2*listStep, PostIndexed}, 80},           // st2
-	{0x0da04000, NEON, signature{LaneH + 2*listStep, Strided}, 81},               // st2
-	{0x0d208000, NEON, signature{LaneS + 2*listStep, Offset}, 79},                // st2
-	{0x0dbf8000, NEON, signature{LaneS + 2*listStep, PostIndexed}, 80},           // st2
-	{0x0da08000, NEON, signature{LaneS + 2*listStep, Strided}, 81},               // st2
-	{0x0d208400, NEON, signature{LaneD + 2*listStep, Offset}, 79},                // st2
-	{0x0dbf8400, NEON, signature{LaneD + 2*listStep, PostIndexed}, 80},           // st2
-	{0x0da08400, NEON, signature{LaneD + 2*listStep, Strided}, 81},               // st2
-	{0xd9a00800, MTE, signature{RegX, Offset}, 116},                              // st2g
-	{0xd9a00c00, MTE, signature{RegX, PreIndexed}, 116},                          // st2g
-	{0xd9a00400, MTE, signature{RegX, PostIndexed}, 116},                         // st2g
-	{0x4c004000, NEON, signature{Vec16B + 3*listStep, Offset}, 76},               // st3
-	{0x4c9f4000, NEON, signature{Vec16B + 3*listStep, PostIndexed}, 77},          // st3
-	{0x4c804000, NEON, signature{Vec16B + 3*listStep, Strided}, 78},              // st3
-	{0x0c004000, NEON, signature{Vec8B + 3*listStep, Offset}, 76},                // st3
-	{0x0c9f4000, NEON, signature{Vec8B + 3*listStep, PostIndexed}, 77},           // st3
-	{0x0c804000, NEON, signature{Vec8B + 3*listStep, Strided}, 78},               // st3
-	{0x4c004400, NEON, signature{Vec8H + 3*listStep, Offset}, 76},                // st3
-	{0x4c9f4400, NEON, signature{Vec8H + 3*listStep, PostIndexed}, 77},           // st3
-	{0x4c804400, NEON, signature{Vec8H + 3*listStep, Strided}, 78},               // st3
-	{0x0c004400, NEON, signature{Vec4H + 3*listStep, Offset}, 76},                // st3
-	{0x0c9f4400, NEON, signature{Vec4H + 3*listStep, PostIndexed}, 77},           // st3
-	{0x0c804400, NEON, signature{Vec4H + 3*listStep, Strided}, 78},               // st3
-	{0x4c004800, NEON, signature{Vec4S + 3*listStep, Offset}, 76},                // st3
-	{0x4c9f4800, NEON, signature{Vec4S + 3*listStep, PostIndexed}, 77},           // st3
-	{0x4c804800, NEON, signature{Vec4S + 3*listStep, Strided}, 78},               // st3
-	{0x0c004800, NEON, signature{Vec2S + 3*listStep, Offset}, 76},                // st3
-	{0x0c9f4800, NEON, signature{Vec2S + 3*listStep, PostIndexed}, 77},           // st3
-	{0x0c804800, NEON, signature{Vec2S + 3*listStep, Strided}, 78},               // st3
-	{0x4c004c00, NEON, signature{Vec2D + 3*listStep, Offset}, 76},                // st3
-	{0x4c9f4c00, NEON, signature{Vec2D + 3*listStep, PostIndexed}, 77},           // st3
-	{0x4c804c00, NEON, signature{Vec2D + 3*listStep, Strided}, 78},               // st3
-	{0x0d002000, NEON, signature{LaneB + 3*listStep, Offset}, 79},                // st3
-	{0x0d9f2000, NEON, signature{LaneB + 3*listStep, PostIndexed}, 80},           // st3
-	{0x0d802000, NEON, signature{LaneB + 3*listStep, Strided}, 81},               // st3
-	{0x0d006000, NEON, signature{LaneH + 3*listStep, Offset}, 79},                // st3
-	{0x0d9f6000, NEON, signature{LaneH + 3*listStep, PostIndexed}, 80},           // st3
-	{0x0d806000, NEON, signature{LaneH + 3*listStep, Strided}, 81},               // st3
-	{0x0d00a000, NEON, signature{LaneS + 3*listStep, Offset}, 79},                // st3
-	{0x0d9fa000, NEON, signature{LaneS + 3*listStep, PostIndexed}, 80},           // st3
-	{0x0d80a000, NEON, signature{LaneS + 3*listStep, Strided}, 81},               // st3
-	{0x0d00a400, NEON, signature{LaneD + 3*listStep, Offset}, 79},                // st3
-	{0x0d9fa400, NEON, signature{LaneD + 3*listStep, PostIndexed}, 80},           // st3
-	{0x0d80a400, NEON, signature{LaneD + 3*listStep, Strided}, 81},               // st3
-	{0x4c000000, NEON, signature{Vec16B + 4*listStep, Offset}, 76},               // st4
-	{0x4c9f0000, NEON, signature{Vec16B + 4*listStep, PostIndexed}, 77},          // st4
-	{0x4c800000, NEON, signature{Vec16B + 4*listStep, Strided}, 78},              // st4
-	{0x0c000000, NEON, signature{Vec8B + 4*listStep, Offset}, 76},                // st4
-	{0x0c9f0000, NEON, signature{Vec8B + 4*listStep, PostIndexed}, 77},           // st4
-	{0x0c800000, NEON, signature{Vec8B + 4*listStep, Strided}, 78},               // st4
-	{0x4c000400, NEON, signature{Vec8H + 4*listStep, Offset}, 76},                // st4
-	{0x4c9f0400, NEON, signature{Vec8H + 4*listStep, PostIndexed}, 77},           // st4
-	{0x4c800400, NEON, signature{Vec8H + 4*listStep, Strided}, 78},               // st4
-	{0x0c000400, NEON, signature{Vec4H + 4*listStep, Offset}, 76},                // st4
-	{0x0c9f0400, NEON, signature{Vec4H + 4*listStep, PostIndexed}, 77},           // st4
-	{0x0c800400, NEON, signature{Vec4H + 4*listStep, Strided}, 78},               // st4
-	{0x4c000800, NEON, signature{Vec4S + 4*listStep, Offset}, 76},                // st4
-	{0x4c9f0800, NEON, signature{Vec4S + 4*listStep, PostIndexed}, 77},           // st4
-	{0x4c800800, NEON, signature{Vec4S + 4*listStep, Strided}, 78},               // st4
-	{0x0c000800, NEON, signature{Vec2S + 4*listStep, Offset}, 76},                // st4
-	{0x0c9f0800, NEON, signature{Vec2S + 4*listStep, PostIndexed}, 77},           // st4
-	{0x0c800800, NEON, signature{Vec2S + 4*listStep, Strided}, 78},               // st4
-	{0x4c000c00, NEON, signature{Vec2D + 4*listStep, Offset}, 76},                // st4
-	{0x4c9f0c00, NEON, signature{Vec2D + 4*listStep, PostIndexed}, 77},           // st4
-	{0x4c800c00, NEON, signature{Vec2D + 4*listStep, Strided}, 78},               // st4
-	{0x0d202000, NEON, signature{LaneB + 4*listStep, Offset}, 79},                // st4
-	{0x0dbf2000, NEON, signature{LaneB + 4*listStep, PostIndexed}, 80},           // st4
-	{0x0da02000, NEON, signature{LaneB + 4*listStep, Strided}, 81},               // st4
-	{0x0d206000, NEON, signature{LaneH + 4*listStep, Offset}, 79},                // st4
-	{0x0dbf6000, NEON, signature{LaneH + 4*listStep, PostIndexed}, 80},           // st4
-	{0x0da06000, NEON, signature{LaneH + 4*listStep, Strided}, 81},               // st4
-	{0x0d20a000, NEON, signature{LaneS + 4*listStep, Offset}, 79},                // st4
-	{0x0dbfa000, NEON, signature{LaneS + 4*listStep, PostIndexed}, 80},           // st4
-	{0x0da0a000, NEON, signature{LaneS + 4*listStep, Strided}, 81},               // st4
-	{0x0d20a400, NEON, signature{LaneD + 4*listStep, Offset}, 79},                // st4
-	{0x0dbfa400, NEON, signature{LaneD + 4*listStep, PostIndexed}, 80},           // st4
-	{0x0da0a400, NEON, signature{LaneD + 4*listStep, Strided}, 81},               // st4
-	{0xf820001f, LSE, signature{RegX, Offset}, 117},                              // stadd
-	{0xb820001f, LSE, signature{RegW, Offset}, 117},                              // stadd
-	{0x3820001f, LSE, signature{RegW, Offset}, 117},                              // staddb
-	{0x7820001f, LSE, signature{RegW, Offset}, 117},                              // staddh
-	{0xf860001f, LSE, signature{RegX, Offset}, 117},                              // staddl
-	{0xb860001f, LSE, signature{RegW, Offset}, 117},                              // staddl
-	{0x3860001f, LSE, signature{RegW, Offset}, 117},                              // staddlb
-	{0x7860001f, LSE, signature{RegW, Offset}, 117},                              // staddlh
-	{0xf820101f, LSE, signature{RegX, Offset}, 117},                              // stclr
-	{0xb820101f, LSE, signature{RegW, Offset}, 117},                              // stclr
-	{0x3820101f, LSE, signature{RegW, Offset}, 117},                              // stclrb
-	{0x7820101f, LSE, signature{RegW, Offset}, 117},                              // stclrh
-	{0xf860101f, LSE, signature{RegX, Offset}, 117},                              // stclrl
-	{0xb860101f, LSE, signature{RegW, Offset}, 117},                              // stclrl
-	{0x3860101f, LSE, signature{RegW, Offset}, 117},                              // stclrlb
-	{0x7860101f, LSE, signature{RegW, Offset}, 117},                              // stclrlh
-	{0xf820201f, LSE, signature{RegX, Offset}, 117},                              // steor
-	{0xb820201f, LSE, signature{RegW, Offset}, 117},                              // steor
-	{0x3820201f, LSE, signature{RegW, Offset}, 117},                              // steorb
-	{0x7820201f, LSE, signature{RegW, Offset}, 117},                              // steorh
-	{0xf860201f, LSE, signature{RegX, Offset}, 117},                              // steorl
-	{0xb860201f, LSE, signature{RegW, Offset}, 117},                              // steorl
-	{0x3860201f, LSE, signature{RegW, Offset}, 117},                              // steorlb
-	{0x7860201f, LSE, signature{RegW, Offset}, 117},                              // steorlh
-	{0xd9200800, MTE, signature{RegX, Offset}, 116},                              // stg
-	{0xd9200c00, MTE, signature{RegX, PreIndexed}, 116},                          // stg
-	{0xd9200400, MTE, signature{RegX, PostIndexed}, 116},                         // stg
-	{0xd9a00000, MTE, signature{RegX, Offset}, 76},                               // stgm
-	{0x69000000, MTE, signature{RegX, RegX, Offset}, 118},                        // stgp
-	{0x69800000, MTE, signature{RegX, RegX, PreIndexed}, 118},                    // stgp
-	{0x68800000, MTE, signature{RegX, RegX, PostIndexed}, 118},                   // stgp
-	{0xc89f7c00, LOR, signature{RegX, Offset}, 76},                               // stllr
-	{0x889f7c00, LOR, signature{RegW, Offset}, 76},                               // stllr
-	{0x089f7c00, LOR, signature{RegW, Offset}, 76},                               // stllrb
-	{0x489f7c00, LOR, signature{RegW, Offset}, 76},                               // stllrh
-	{0xc89ffc00, 0, signature{RegX, Offset}, 76},                                 // stlr
-	{0x889ffc00, 0, signature{RegW, Offset}, 76},                                 // stlr
-	{0x089ffc00, 0, signature{RegW, Offset}, 76},                                 // stlrb
-	{0x489ffc00, 0, signature{RegW, Offset}, 76},                                 // stlrh
-	{0xd9000000, RCPC2, signature{RegX, Offset}, 82},                             // stlur
-	{0x99000000, RCPC2, signature{RegW, Offset}, 82},                             // stlur
-	{0x19000000, RCPC2, signature{RegW, Offset}, 82},                             // stlurb
-	{0x59000000, RCPC2, signature{RegW, Offset}, 82},                             // stlurh
-	{0xc8208000, 0, signature{RegW, RegX, RegX, Offset}, 119},                    // stlxp
-	{0x88208000, 0, signature{RegW, RegW, RegW, Offset}, 119},                    // stlxp
-	{0xc800fc00, 0, signature{RegW, RegX, Offset}, 37},                           // stlxr
-	{0x8800fc00, 0, signature{RegW, RegW, Offset}, 37},                           // stlxr
-	{0x0800fc00, 0, signature{RegW, RegW, Offset}, 37},                           // stlxrb
-	{0x4800fc00, 0, signature{RegW, RegW, Offset}, 37},                           // stlxrh
-	{0xa8000000, 0, signature{RegX, RegX, Offset}, 85},                           // stnp
-	{0x28000000, 0, signature{RegW, RegW, Offset}, 85},                           // stnp
-	{0x6c000000, FP, signature{RegD, RegD, Offset}, 85},                          // stnp
-	{0xac000000, FP, signature{RegQ, RegQ, Offset}, 85},                          // stnp
-	{0x2c000000, FP, signature{RegS, RegS, Offset}, 85},                          // stnp
-	{0xa9000000, 0, signature{RegX, RegX, Offset}, 85},                           // stp
-	{0xa9800000, 0, signature{RegX, RegX, PreIndexed}, 85},                       // stp
-	{0xa8800000, 0, signature{RegX, RegX, PostIndexed}, 85},                      // stp
-	{0x29000000, 0, signature{RegW, RegW, Offset}, 85},                           // stp
-	{0x29800000, 0, signature{RegW, RegW, PreIndexed}, 85},                       // stp
-	{0x28800000, 0, signature{RegW, RegW, PostIndexed}, 85},                      // stp
-	{0x6d000000, FP, signature{RegD, RegD, Offset}, 85},                          // stp
-	{0x6d800000, FP, signature{RegD, RegD, PreIndexed}, 85},                      // stp
-	{0x6c800000, FP, signature{RegD, RegD, PostIndexed}, 85},                     // stp
-	{0xad000000, FP, signature{RegQ, RegQ, Offset}, 85},                          // stp
-	{0xad800000, FP, signature{RegQ, RegQ, PreIndexed}, 85},                      // stp
-	{0xac800000, FP, signature{RegQ, RegQ, PostIndexed}, 85},                     // stp
-	{0x2d000000, FP, signature{RegS, RegS, Offset}, 85},                          // stp
-	{0x2d800000, FP, signature{RegS, RegS, PreIndexed}, 85},                      // stp
-	{0x2c800000, FP, signature{RegS, RegS, PostIndexed}, 85},                     // stp
-	{0xf9000000, 0, signature{RegX, Offset}, 86},                                 // str
-	{0xf8200800, 0, signature{RegX, Indexed}, 87},                                // str
-	{0xf8000400, 0, signature{RegX, PostIndexed}, 82},                            // str
-	{0xf8000c00, 0, signature{RegX, PreIndexed}, 82},                             // str
-	{0xf8000000, 0, signature{RegX, Offset}, 82},                                 // str
-	{0xb9000000, 0, signature{RegW, Offset}, 86},                                 // str
-	{0xb8200800, 0, signature{RegW, Indexed}, 87},                                // str
-	{0xb8000400, 0, signature{RegW, PostIndexed}, 82},                            // str
-	{0xb8000c00, 0, signature{RegW, PreIndexed}, 82},                             // str
-	{0xb8000000, 0, signature{RegW, Offset}, 82},                                 // str
-	{0xfd000000, FP, signature{RegD, Offset}, 86},                                // str
-	{0xfc200800, FP, signature{RegD, Indexed}, 87},                               // str
-	{0xfc000400, FP, signature{RegD, PostIndexed}, 82},                           // str
-	{0xfc000c00, FP, signature{RegD, PreIndexed}, 82},                            // str
-	{0xfc000000, FP, signature{RegD, Offset}, 82},                                // str
-	{0xbd000000, FP, signature{RegS, Offset}, 86},                                // str
-	{0xbc200800, FP, signature{RegS, Indexed}, 87},                               // str
-	{0xbc000400, FP, signature{RegS, PostIndexed}, 82},                           // str
-	{0xbc000c00, FP, signature{RegS, PreIndexed}, 82},                            // str
-	{0xbc000000, FP, signature{RegS, Offset}, 82},                                // str
-	{0x3d800000, FP, signature{RegQ, Offset}, 86},                                // str
-	{0x3ca00800, FP, signature{RegQ, Indexed}, 87},                               // str
-	{0x3c800400, FP, signature{RegQ, PostIndexed}, 82},                           // str
-	{0x3c800c00, FP, signature{RegQ, PreIndexed}, 82},                            // str
-	{0x3c800000, FP, signature{RegQ, Offset}, 82},                                // str
-	{0x7d000000, FP, signature{RegH, Offset}, 86},                                // str
-	{0x7c200800, FP, signature{RegH, Indexed}, 87},                               // str
-	{0x7c000400, FP, signature{RegH, PostIndexed}, 82},                           // str
-	{0x7c000c00, FP, signature{RegH, PreIndexed}, 82},                            // str
-	{0x7c000000, FP, signature{RegH, Offset}, 82},                                // str
-	{0x3d000000, FP, signature{RegB, Offset}, 86},                                // str
-	{0x3c200800, FP, signature{RegB, Indexed}, 87},                               // str
-	{0x3c000400, FP, signature{RegB, PostIndexed}, 82},                           // str
-	{0x3c000c00, FP, signature{RegB, PreIndexed}, 82},                            // str
-	{0x3c000000, FP, signature{RegB, Offset}, 82},                                // str
-	{0x39000000, 0, signature{RegW, Offset}, 86},                                 // strb
-	{0x38200800, 0, signature{RegW, Indexed}, 87},                                // strb
-	{0x38000400, 0, signature{RegW, PostIndexed}, 82},                            // strb
-	{0x38000c00, 0, signature{RegW, PreIndexed}, 82},                             // strb
-	{0x38000000, 0, signature{RegW, Offset}, 82},                                 // strb
-	{0x79000000, 0, signature{RegW, Offset}, 86},                                 // strh
-	{0x78200800, 0, signature{RegW, Indexed}, 87},                                // strh
-	{0x78000400, 0, signature{RegW, PostIndexed}, 82},                            // strh
-	{0x78000c00, 0, signature{RegW, PreIndexed}, 82},                             // strh
-	{0x78000000, 0, signature{RegW, Offset}, 82},                                 // strh
-	{0xf820301f, LSE, signature{RegX, Offset}, 117},                              // stset
-	{0xb820301f, LSE, signature{RegW, Offset}, 117},                              // stset
-	{0x3820301f, LSE, signature{RegW, Offset}, 117},                              // stsetb
-	{0x7820301f, LSE, signature{RegW, Offset}, 117},                              // stseth
-	{0xf860301f, LSE, signature{RegX, Offset}, 117},                              // stsetl
-	{0xb860301f, LSE, signature{RegW, Offset}, 117},                              // stsetl
-	{0x3860301f, LSE, signature{RegW, Offset}, 117},                              // stsetlb
-	{0x7860301f, LSE, signature{RegW, Offset}, 117},                              // stsetlh
-	{0xf820401f, LSE, signature{RegX, Offset}, 117},                              // stsmax
-	{0xb820401f, LSE, signature{RegW, Offset}, 117},                              // stsmax
-	{0x3820401f, LSE, signature{RegW, Offset}, 117},                              // stsmaxb
-	{0x7820401f, LSE, signature{RegW, Offset}, 117},                              // stsmaxh
-	{0xf860401f, LSE, signature{RegX, Offset}, 117},                              // stsmaxl
-	{0xb860401f, LSE, signature{RegW, Offset}, 117},                              // stsmaxl
-	{0x3860401f, LSE, signature{RegW, Offset}, 117},                              // stsmaxlb
-	{0x7860401f, LSE, signature{RegW, Offset}, 117},                              // stsmaxlh
-	{0xf820501f, LSE, signature{RegX, Offset}, 117},                              // stsmin
-	{0xb820501f, LSE, signature{RegW, Offset}, 117},                              // stsmin
-	{0x3820501f, LSE, signature{RegW, Offset}, 117},                              // stsminb
-	{0x7820501f, LSE, signature{RegW, Offset}, 117},                              // stsminh
-	{0xf860501f, LSE, signature{RegX, Offset}, 117},                              // stsminl
-	{0xb860501f, LSE, signature{RegW, Offset}, 117},                              // stsminl
-	{0x3860501f, LSE, signature{RegW, Offset}, 117},                              // stsminlb
-	{0x7860501f, LSE, signature{RegW, Offset}, 117},                              // stsminlh
-	{0xf8000800, 0, signature{RegX, Offset}, 82},                                 // sttr
-	{0xb8000800, 0, signature{RegW, Offset}, 82},                                 // sttr
-	{0x38000800, 0, signature{RegW, Offset}, 82},                                 // sttrb
-	{0x78000800, 0, signature{RegW, Offset}, 82},                                 // sttrh
-	{0xf820601f, LSE, signature{RegX, Offset}, 117},                              // stumax
-	{0xb820601f, LSE, signature{RegW, Offset}, 117},                              // stumax
-	{0x3820601f, LSE, signature{RegW, Offset}, 117},                              // stumaxb
-	{0x7820601f, LSE, signature{RegW, Offset}, 117},                              // stumaxh
-	{0xf860601f, LSE, signature{RegX, Offset}, 117},                              // stumaxl
-	{0xb860601f, LSE, signature{RegW, Offset}, 117},                              // stumaxl
-	{0x3860601f, LSE, signature{RegW, Offset}, 117},                              // stumaxlb
-	{0x7860601f, LSE, signature{RegW, Offset}, 117},                              // stumaxlh
-	{0xf820701f, LSE, signature{RegX, Offset}, 117},                              // stumin
-	{0xb820701f, LSE, signature{RegW, Offset}, 117},                              // stumin
-	{0x3820701f, LSE, signature{RegW, Offset}, 117},                              // stuminb
-	{0x7820701f, LSE, signature{RegW, Offset}, 117},                              // stuminh
-	{0xf860701f, LSE, signature{RegX, Offset}, 117},                              // stuminl
-	{0xb860701f, LSE, signature{RegW, Offset}, 117},                              // stuminl
-	{0x3860701f, LSE, signature{RegW, Offset}, 117},                              // stuminlb
-	{0x7860701f, LSE, signature{RegW, Offset}, 117},                              // stuminlh
-	{0xf8000000, 0, signature{RegX, Offset}, 82},                                 // stur
-	{0xb8000000, 0, signature{RegW, Offset}, 82},                                 // stur
-	{0xfc000000, FP, signature{RegD, Offset}, 82},                                // stur
-	{0xbc000000, FP, signature{RegS, Offset}, 82},                                // stur
-	{0x3c800000, FP, signature{RegQ, Offset}, 82},                                // stur
-	{0x7c000000, FP, signature{RegH, Offset}, 82},                                // stur
-	{0x3c000000, FP, signature{RegB, Offset}, 82},                                // stur
-	{0x38000000, 0, signature{RegW, Offset}, 82},                                 // sturb
-	{0x78000000, 0, signature{RegW, Offset}, 82},                                 // sturh
-	{0xc8200000, 0, signature{RegW, RegX, RegX, Offset}, 119},                    // stxp
-	{0x88200000, 0, signature{RegW, RegW, RegW, Offset}, 119},                    // stxp
-	{0xc8007c00, 0, signature{RegW, RegX, Offset}, 37},                           // stxr
-	{0x88007c00, 0, signature{RegW, RegW, Offset}, 37},                           // stxr
-	{0x08007c00, 0, signature{RegW, RegW, Offset}, 37},                           // stxrb
-	{0x48007c00, 0, signature{RegW, RegW, Offset}, 37},                           // stxrh
-	{0xd9e00800, MTE, signature{RegX, Offset}, 116},                              // stz2g
-	{0xd9e00c00, MTE, signature{RegX, PreIndexed}, 116},                          // stz2g
-	{0xd9e00400, MTE, signature{RegX, PostIndexed}, 116},                         // stz2g
-	{0xd9600800, MTE, signature{RegX, Offset}, 116},                              // stzg
-	{0xd9600c00, MTE, signature{RegX, PreIndexed}, 116},                          // stzg
-	{0xd9600400, MTE, signature{RegX, PostIndexed}, 116},                         // stzg
-	{0xd9200000, MTE, signature{RegX, Offset}, 76},                               // stzgm
-	{0x4b000000, 0, signature{RegW, RegW, RegW}, 3},                              // sub
-	{0xcb000000, 0, signature{RegX, RegX, RegX}, 3},                              // sub
-	{0x51000000, 0, signature{RegW, RegW, Number}, 4},                            // sub
-	{0xd1000000, 0, signature{RegX, RegX, Number}, 4},                            // sub
-	{0x11000000, 0, signature{RegW, RegW, Number}, 5},                            // sub
-	{0x91000000, 0, signature{RegX, RegX, Number}, 5},                            // sub
-	{0x4b200000, 0, signature{RegW, RegW, RegW}, 6},                              // sub
-	{0xcb200000, 0, signature{RegX, RegX, RegX}, 6},                              // sub
-	{0xcb200000, 0, signature{RegX, RegX, RegW}, 6},                              // sub
-	{0x6e208400, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // sub
-	{0x2e208400, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // sub
-	{0x6e608400, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // sub
-	{0x2e608400, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // sub
-	{0x6ea08400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // sub
-	{0x2ea08400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // sub
-	{0x6ee08400, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // sub
-	{0x7ee08400, FP, signature{RegD, RegD, RegD}, 2},                             // sub
-	{0xd1800000, MTE, signature{RegX, RegX, Number, Number}, 7},                  // subg
-	{0x0e206000, NEON, signature{Vec8B, Vec8H, Vec8H}, 2},                        // subhn
-	{0x0e606000, NEON, signature{Vec4H, Vec4S, Vec4S}, 2},                        // subhn
-	{0x0ea06000, NEON, signature{Vec2S, Vec2D, Vec2D}, 2},                        // subhn
-	{0x4e206000, NEON, signature{Vec16B, Vec8H, Vec8H}, 2},                       // subhn2
-	{0x4e606000, NEON, signature{Vec8H, Vec4S, Vec4S}, 2},                        // subhn2
-	{0x4ea06000, NEON, signature{Vec4S, Vec2D, Vec2D}, 2},                        // subhn2
-	{0x9ac00000, MTE, signature{RegX, RegX, RegX}, 120},                          // subp
-	{0xbac00000, MTE, signature{RegX, RegX, RegX}, 120},                          // subps
-	{0x6b000000, 0, signature{RegW, RegW, RegW}, 3},                              // subs
-	{0xeb000000, 0, signature{RegX, RegX, RegX}, 3},                              // subs
-	{0x71000000, 0, signature{RegW, RegW, Number}, 8},                            // subs
-	{0xf1000000, 0, signature{RegX, RegX, Number}, 8},                            // subs
-	{0x31000000, 0, signature{RegW, RegW, Number}, 9},                            // subs
-	{0xb1000000, 0, signature{RegX, RegX, Number}, 9},                            // subs
-	{0x6b200000, 0, signature{RegW, RegW, RegW}, 10},                             // subs
-	{0xeb200000, 0, signature{RegX, RegX, RegX}, 10},                             // subs
-	{0xeb200000, 0, signature{RegX, RegX, RegW}, 10},                             // subs
-	{0x0f00f000, I8MM | NEON, signature{Vec2S, Vec8B, Lane4B}, 25},               // sudot
-	{0x4f00f000, I8MM | NEON, signature{Vec4S, Vec16B, Lane4B}, 25},              // sudot
-	{0x4e203800, NEON, signature{Vec16B, Vec16B}, 1},                             // suqadd
-	{0x0e203800, NEON, signature{Vec8B, Vec8B}, 1},                               // suqadd
-	{0x4e603800, NEON, signature{Vec8H, Vec8H}, 1},                               // suqadd
-	{0x0e603800, NEON, signature{Vec4H, Vec4H}, 1},                               // suqadd
-	{0x4ea03800, NEON, signature{Vec4S, Vec4S}, 1},                               // suqadd
-	{0x0ea03800, NEON, signature{Vec2S, Vec2S}, 1},                               // suqadd
-	{0x4ee03800, NEON, signature{Vec2D, Vec2D}, 1},                               // suqadd
-	{0x5e203800, FP, signature{RegB, RegB}, 1},                                   // suqadd
-	{0x5e603800, FP, signature{RegH, RegH}, 1},                                   // suqadd
-	{0x5ea03800, FP, signature{RegS, RegS}, 1},                                   // suqadd
-	{0x5ee03800, FP, signature{RegD, RegD}, 1},                                   // suqadd
-	{0xd4000001, 0, signature{Number}, 35},                                       // svc
-	{0xf8208000, LSE, signature{RegX, RegX, Offset}, 37},                         // swp
-	{0xb8208000, LSE, signature{RegW, RegW, Offset}, 37},                         // swp
-	{0xf8a08000, LSE, signature{RegX, RegX, Offset}, 37},                         // swpa
-	{0xb8a08000, LSE, signature{RegW, RegW, Offset}, 37},                         // swpa
-	{0x38a08000, LSE, signature{RegW, RegW, Offset}, 37},                         // swpab
-	{0x78a08000, LSE, signature{RegW, RegW, Offset}, 37},                         // swpah
-	{0xf8e08000, LSE, signature{RegX, RegX, Offset}, 37},                         // swpal
-	{0xb8e08000, LSE, signature{RegW, RegW, Offset}, 37},                         // swpal
-	{0x38e08000, LSE, signature{RegW, RegW, Offset}, 37},                         // swpalb
-	{0x78e08000, LSE, signature{RegW, RegW, Offset}, 37},                         // swpalh
-	{0x38208000, LSE, signature{RegW, RegW, Offset}, 37},                         // swpb
-	{0x78208000, LSE, signature{RegW, RegW, Offset}, 37},                         // swph
-	{0xf8608000, LSE, signature{RegX, RegX, Offset}, 37},                         // swpl
-	{0xb8608000, LSE, signature{RegW, RegW, Offset}, 37},                         // swpl
-	{0x38608000, LSE, signature{RegW, RegW, Offset}, 37},                         // swplb
-	{0x78608000, LSE, signature{RegW, RegW, Offset}, 37},                         // swplh
-	{0x13001c00, 0, signature{RegW, RegW}, 1},                                    // sxtb
-	{0x93401c00, 0, signature{RegX, RegW}, 1},                                    // sxtb
-	{0x13003c00, 0, signature{RegW, RegW}, 1},                                    // sxth
-	{0x93403c00, 0, signature{RegX, RegW}, 1},                                    // sxth
-	{0x0f08a400, NEON, signature{Vec8H, Vec8B}, 1},                               // sxtl
-	{0x0f10a400, NEON, signature{Vec4S, Vec4H}, 1},                               // sxtl
-	{0x0f20a400, NEON, signature{Vec2D, Vec2S}, 1},                               // sxtl
-	{0x4f08a400, NEON, signature{Vec8H, Vec16B}, 1},                              // sxtl2
-	{0x4f10a400, NEON, signature{Vec4S, Vec8H}, 1},                               // sxtl2
-	{0x4f20a400, NEON, signature{Vec2D, Vec4S}, 1},                               // sxtl2
-	{0x93407c00, 0, signature{RegX, RegW}, 1},                                    // sxtw
-	{0xd5080000, 0, signature{Number, Control, Control, Number, RegX}, 121},      // sys
-	{0xd508001f, 0, signature{Number, Control, Control, Number}, 122},            // sys
-	{0xd5280000, 0, signature{RegX, Number, Control, Control, Number}, 123},      // sysl
-	{0x4e000000, NEON, signature{Vec16B, Vec16B + 1*listStep, Vec16B}, 2},        // tbl
-	{0x4e002000, NEON, signature{Vec16B, Vec16B + 2*listStep, Vec16B}, 2},        // tbl
-	{0x4e004000, NEON, signature{Vec16B, Vec16B + 3*listStep, Vec16B}, 2},        // tbl
-	{0x4e006000, NEON, signature{Vec16B, Vec16B + 4*listStep, Vec16B}, 2},        // tbl
-	{0x0e000000, NEON, signature{Vec8B, Vec16B + 1*listStep, Vec8B}, 2},          // tbl
-	{0x0e002000, NEON, signature{Vec8B, Vec16B + 2*listStep, Vec8B}, 2},          // tbl
-	{0x0e004000, NEON, signature{Vec8B, Vec16B + 3*listStep, Vec8B}, 2},          // tbl
-	{0x0e006000, NEON, signature{Vec8B, Vec16B + 4*listStep, Vec8B}, 2},          // tbl
-	{0x37000000, 0, signature{RegW, Number, Number}, 124},                        // tbnz
-	{0x37000000, 0, signature{RegX, Number, Number}, 124},                        // tbnz
-	{0x4e001000, NEON, signature{Vec16B, Vec16B + 1*listStep, Vec16B}, 2},        // tbx
-	{0x4e003000, NEON, signature{Vec16B, Vec16B + 2*listStep, Vec16B}, 2},        // tbx
-	{0x4e005000, NEON, signature{Vec16B, Vec16B + 3*listStep, Vec16B}, 2},        // tbx
-	{0x4e007000, NEON, signature{Vec16B, Vec16B + 4*listStep, Vec16B}, 2},        // tbx
-	{0x0e001000, NEON, signature{Vec8B, Vec16B + 1*listStep, Vec8B}, 2},          // tbx
-	{0x0e003000, NEON, signature{Vec8B, Vec16B + 2*listStep, Vec8B}, 2},          // tbx
-	{0x0e005000, NEON, signature{Vec8B, Vec16B + 3*listStep, Vec8B}, 2},          // tbx
-	{0x0e007000, NEON, signature{Vec8B, Vec16B + 4*listStep, Vec8B}, 2},          // tbx
-	{0x36000000, 0, signature{RegW, Number, Number}, 124},                        // tbz
-	{0x36000000, 0, signature{RegX, Number, Number}, 124},                        // tbz
-	{0xd5080000, 0, signature{Invalidation, RegX}, 17},                           // tlbi
-	{0xd508001f, 0, signature{Invalidation}, 71},                                 // tlbi
-	{0x4e002800, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // trn1
-	{0x0e002800, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // trn1
-	{0x4e402800, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // trn1
-	{0x0e402800, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // trn1
-	{0x4e802800, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // trn1
-	{0x0e802800, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // trn1
-	{0x4ec02800, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // trn1
-	{0x4e006800, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // trn2
-	{0x0e006800, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // trn2
-	{0x4e406800, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // trn2
-	{0x0e406800, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // trn2
-	{0x4e806800, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // trn2
-	{0x0e806800, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // trn2
-	{0x4ec06800, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // trn2
-	{0xd503225f, 0, signature{Synchronization}, 109},                             // tsb
-	{0x7200001f, 0, signature{RegW, Number}, 125},                                // tst
-	{0xf200001f, 0, signature{RegX, Number}, 125},                                // tst
-	{0x6a00001f, 0, signature{RegW, RegW}, 126},                                  // tst
-	{0xea00001f, 0, signature{RegX, RegX}, 126},                                  // tst
-	{0x6e207c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // uaba
-	{0x2e207c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // uaba
-	{0x6e607c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // uaba
-	{0x2e607c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // uaba
-	{0x6ea07c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // uaba
-	{0x2ea07c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // uaba
-	{0x2e205000, NEON, signature{Vec8H, Vec8B, Vec8B}, 2},                        // uabal
-	{0x2e605000, NEON, signature{Vec4S, Vec4H, Vec4H}, 2},                        // uabal
-	{0x2ea05000, NEON, signature{Vec2D, Vec2S, Vec2S}, 2},                        // uabal
-	{0x6e205000, NEON, signature{Vec8H, Vec16B, Vec16B}, 2},                      // uabal2
-	{0x6e605000, NEON, signature{Vec4S, Vec8H, Vec8H}, 2},                        // uabal2
-	{0x6ea05000, NEON, signature{Vec2D, Vec4S, Vec4S}, 2},                        // uabal2
-	{0x6e207400, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // uabd
-	{0x2e207400, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // uabd
-	{0x6e607400, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // uabd
-	{0x2e607400, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // uabd
-	{0x6ea07400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // uabd
-	{0x2ea07400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // uabd
-	{0x2e207000, NEON, signature{Vec8H, Vec8B, Vec8B}, 2},                        // uabdl
-	{0x2e607000, NEON, signature{Vec4S, Vec4H, Vec4H}, 2},                        // uabdl
-	{0x2ea07000, NEON, signature{Vec2D, Vec2S, Vec2S}, 2},                        // uabdl
-	{0x6e207000, NEON, signature{Vec8H, Vec16B, Vec16B}, 2},                      // uabdl2
-	{0x6e607000, NEON, signature{Vec4S, Vec8H, Vec8H}, 2},                        // uabdl2
-	{0x6ea07000, NEON, signature{Vec2D, Vec4S, Vec4S}, 2},                        // uabdl2
-	{0x6e206800, NEON, signature{Vec8H, Vec16B}, 1},                              // uadalp
-	{0x2e206800, NEON, signature{Vec4H, Vec8B}, 1},                               // uadalp
-	{0x6e606800, NEON, signature{Vec4S, Vec8H}, 1},                               // uadalp
-	{0x2e606800, NEON, signature{Vec2S, Vec4H}, 1},                               // uadalp
-	{0x6ea06800, NEON, signature{Vec2D, Vec4S}, 1},                               // uadalp
-	{0x2ea06800, NEON, signature{Vec1D, Vec2S}, 1},                               // uadalp
-	{0x2e200000, NEON, signature{Vec8H, Vec8B, Vec8B}, 2},                        // uaddl
-	{0x2e600000, NEON, signature{Vec4S, Vec4H, Vec4H}, 2},                        // uaddl
-	{0x2ea00000, NEON, signature{Vec2D, Vec2S, Vec2S}, 2},                        // uaddl
-	{0x6e200000, NEON, signature{Vec8H, Vec16B, Vec16B}, 2},                      // uaddl2
-	{0x6e600000, NEON, signature{Vec4S, Vec8H, Vec8H}, 2},                        // uaddl2
-	{0x6ea00000, NEON, signature{Vec2D, Vec4S, Vec4S}, 2},                        // uaddl2
-	{0x6e202800, NEON, signature{Vec8H, Vec16B}, 1},                              // uaddlp
-	{0x2e202800, NEON, signature{Vec4H, Vec8B}, 1},                               // uaddlp
-	{0x6e602800, NEON, signature{Vec4S, Vec8H}, 1},                               // uaddlp
-	{0x2e602800, NEON, signature{Vec2S, Vec4H}, 1},                               // uaddlp
-	{0x6ea02800, NEON, signature{Vec2D, Vec4S}, 1},                               // uaddlp
-	{0x2ea02800, NEON, signature{Vec1D, Vec2S}, 1},                               // uaddlp
-	{0x6e303800, NEON, signature{RegH, Vec16B}, 1},                               // uaddlv
-	{0x2e303800, NEON, signature{RegH, Vec8B}, 1},                                // uaddlv
-	{0x6e703800, NEON, signature{RegS, Vec8H}, 1},                                // uaddlv
-	{0x2e703800, NEON, signature{RegS, Vec4H}, 1},                                // uaddlv
-	{0x6eb03800, NEON, signature{RegD, Vec4S}, 1},                                // uaddlv
-	{0x2e201000, NEON, signature{Vec8H, Vec8H, Vec8B}, 2},                        // uaddw
-	{0x2e601000, NEON, signature{Vec4S, Vec4S, Vec4H}, 2},                        // uaddw
-	{0x2ea01000, NEON, signature{Vec2D, Vec2D, Vec2S}, 2},                        // uaddw
-	{0x6e201000, NEON, signature{Vec8H, Vec8H, Vec16B}, 2},                       // uaddw2
-	{0x6e601000, NEON, signature{Vec4S, Vec4S, Vec8H}, 2},                        // uaddw2
-	{0x6ea01000, NEON, signature{Vec2D, Vec2D, Vec4S}, 2},                        // uaddw2
-	{0x53000000, 0, signature{RegW, RegW, Number, Number}, 26},                   // ubfiz
-	{0xd3400000, 0, signature{RegX, RegX, Number, Number}, 26},                   // ubfiz
-	{0x53000000, 0, signature{RegW, RegW, Number, Number}, 27},                   // ubfm
-	{0xd3400000, 0, signature{RegX, RegX, Number, Number}, 27},                   // ubfm
-	{0x53000000, 0, signature{RegW, RegW, Number, Number}, 28},                   // ubfx
-	{0xd3400000, 0, signature{RegX, RegX, Number, Number}, 28},                   // ubfx
-	{0x1e630000, FP, signature{RegD, RegW}, 1},                                   // ucvtf
-	{0x1e230000, FP, signature{RegS, RegW}, 1},                                   // ucvtf
-	{0x1ee30000, FP16 | FP, signature{RegH, RegW}, 1},                            // ucvtf
-	{0x9e630000, FP, signature{RegD, RegX}, 1},                                   // ucvtf
-	{0x9e230000, FP, signature{RegS, RegX}, 1},                                   // ucvtf
-	{0x9ee30000, FP16 | FP, signature{RegH, RegX}, 1},                            // ucvtf
-	{0x1e430000, FP, signature{RegD, RegW, Number}, 63},                          // ucvtf
-	{0x1e030000, FP, signature{RegS, RegW, Number}, 63},                          // ucvtf
-	{0x1ec30000, FP16 | FP, signature{RegH, RegW, Number}, 63},                   // ucvtf
-	{0x9e430000, FP, signature{RegD, RegX, Number}, 63},                          // ucvtf
-	{0x9e030000, FP, signature{RegS, RegX, Number}, 63},                          // ucvtf
-	{0x9ec30000, FP16 | FP, signature{RegH, RegX, Number}, 63},                   // ucvtf
-	{0x6f20e400, NEON, signature{Vec4S, Vec4S, Number}, 64},                      // ucvtf
-	{0x2f20e400, NEON, signature{Vec2S, Vec2S, Number}, 64},                      // ucvtf
-	{0x6f40e400, NEON, signature{Vec2D, Vec2D, Number}, 64},                      // ucvtf
-	{0x7f40e400, FP, signature{RegD, RegD, Number}, 64},                          // ucvtf
-	{0x7f20e400, FP, signature{RegS, RegS, Number}, 64},                          // ucvtf
-	{0x6f10e400, FP16 | NEON, signature{Vec8H, Vec8H, Number}, 64},               // ucvtf
-	{0x2f10e400, FP16 | NEON, signature{Vec4H, Vec4H, Number}, 64},               // ucvtf
-	{0x7f10e400, FP16 | FP, signature{RegH, RegH, Number}, 64},                   // ucvtf
-	{0x6e21d800, NEON, signature{Vec4S, Vec4S}, 1},                               // ucvtf
-	{0x6e61d800, NEON, signature{Vec2D, Vec2D}, 1},                               // ucvtf
-	{0x2e21d800, NEON, signature{Vec2S, Vec2S}, 1},                               // ucvtf
-	{0x6e79d800, FP16 | NEON, signature{Vec8H, Vec8H}, 1},                        // ucvtf
-	{0x2e79d800, FP16 | NEON, signature{Vec4H, Vec4H}, 1},                        // ucvtf
-	{0x7e21d800, FP, signature{RegS, RegS}, 1},                                   // ucvtf
-	{0x7e61d800, FP, signature{RegD, RegD}, 1},                                   // ucvtf
-	{0x7e79d800, FP16 | FP, signature{RegH, RegH}, 1},                            // ucvtf
-	{0x00000000, 0, signature{Number}, 127},                                      // udf
-	{0x1ac00800, 0, signature{RegW, RegW, RegW}, 2},                              // udiv
-	{0x9ac00800, 0, signature{RegX, RegX, RegX}, 2},                              // udiv
-	{0x2e809400, DotProd | NEON, signature{Vec2S, Vec8B, Vec8B}, 2},              // udot
-	{0x6e809400, DotProd | NEON, signature{Vec4S, Vec16B, Vec16B}, 2},            // udot
-	{0x2f80e000, DotProd | NEON, signature{Vec2S, Vec8B, Lane4B}, 25},            // udot
-	{0x6f80e000, DotProd | NEON, signature{Vec4S, Vec16B, Lane4B}, 25},           // udot
-	{0x6e200400, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // uhadd
-	{0x2e200400, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // uhadd
-	{0x6e600400, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // uhadd
-	{0x2e600400, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // uhadd
-	{0x6ea00400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // uhadd
-	{0x2ea00400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // uhadd
-	{0x6e202400, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // uhsub
-	{0x2e202400, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // uhsub
-	{0x6e602400, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // uhsub
-	{0x2e602400, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // uhsub
-	{0x6ea02400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // uhsub
-	{0x2ea02400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // uhsub
-	{0x9ba00000, 0, signature{RegX, RegW, RegW, RegX}, 23},                       // umaddl
-	{0x1ac06400, CSSC, signature{RegW, RegW, RegW}, 2},                           // umax
-	{0x9ac06400, CSSC, signature{RegX, RegX, RegX}, 2},                           // umax
-	{0x11c40000, CSSC, signature{RegW, RegW, Number}, 128},                       // umax
-	{0x91c40000, CSSC, signature{RegX, RegX, Number}, 128},                       // umax
-	{0x6e206400, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // umax
-	{0x2e206400, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // umax
-	{0x6e606400, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // umax
-	{0x2e606400, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // umax
-	{0x6ea06400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // umax
-	{0x2ea06400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // umax
-	{0x6e20a400, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // umaxp
-	{0x2e20a400, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // umaxp
-	{0x6e60a400, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // umaxp
-	{0x2e60a400, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // umaxp
-	{0x6ea0a400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // umaxp
-	{0x2ea0a400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // umaxp
-	{0x6e30a800, NEON, signature{RegB, Vec16B}, 1},                               // umaxv
-	{0x2e30a800, NEON, signature{RegB, Vec8B}, 1},                                // umaxv
-	{0x6e70a800, NEON, signature{RegH, Vec8H}, 1},                                // umaxv
-	{0x2e70a800, NEON, signature{RegH, Vec4H}, 1},                                // umaxv
-	{0x6eb0a800, NEON, signature{RegS, Vec4S}, 1},                                // umaxv
-	{0x1ac06c00, CSSC, signature{RegW, RegW, RegW}, 2},                           // umin
-	{0x9ac06c00, CSSC, signature{RegX, RegX, RegX}, 2},                           // umin
-	{0x11cc0000, CSSC, signature{RegW, RegW, Number}, 128},                       // umin
-	{0x91cc0000, CSSC, signature{RegX, RegX, Number}, 128},                       // umin
-	{0x6e206c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // umin
-	{0x2e206c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // umin
-	{0x6e606c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // umin
-	{0x2e606c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // umin
-	{0x6ea06c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // umin
-	{0x2ea06c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // umin
-	{0x6e20ac00, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // uminp
-	{0x2e20ac00, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // uminp
-	{0x6e60ac00, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // uminp
-	{0x2e60ac00, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // uminp
-	{0x6ea0ac00, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // uminp
-	{0x2ea0ac00, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // uminp
-	{0x6e31a800, NEON, signature{RegB, Vec16B}, 1},                               // uminv
-	{0x2e31a800, NEON, signature{RegB, Vec8B}, 1},                                // uminv
-	{0x6e71a800, NEON, signature{RegH, Vec8H}, 1},                                // uminv
-	{0x2e71a800, NEON, signature{RegH, Vec4H}, 1},                                // uminv
-	{0x6eb1a800, NEON, signature{RegS, Vec4S}, 1},                                // uminv
-	{0x2e208000, NEON, signature{Vec8H, Vec8B, Vec8B}, 2},                        // umlal
-	{0x2e608000, NEON, signature{Vec4S, Vec4H, Vec4H}, 2},                        // umlal
-	{0x2ea08000, NEON, signature{Vec2D, Vec2S, Vec2S}, 2},                        // umlal
-	{0x2f402000, NEON, signature{Vec4S, Vec4H, LaneH}, 25},                       // umlal
-	{0x2f802000, NEON, signature{Vec2D, Vec2S, LaneS}, 25},                       // umlal
-	{0x6e208000, NEON, signature{Vec8H, Vec16B, Vec16B}, 2},                      // umlal2
-	{0x6e608000, NEON, signature{Vec4S, Vec8H, Vec8H}, 2},                        // umlal2
-	{0x6ea08000, NEON, signature{Vec2D, Vec4S, Vec4S}, 2},                        // umlal2
-	{0x6f402000, NEON, signature{Vec4S, Vec8H, LaneH}, 25},                       // umlal2
-	{0x6f802000, NEON, signature{Vec2D, Vec4S, LaneS}, 25},                       // umlal2
-	{0x2e20a000, NEON, signature{Vec8H, Vec8B, Vec8B}, 2},                        // umlsl
-	{0x2e60a000, NEON, signature{Vec4S, Vec4H, Vec4H}, 2},                        // umlsl
-	{0x2ea0a000, NEON, signature{Vec2D, Vec2S, Vec2S}, 2},                        // umlsl
-	{0x2f406000, NEON, signature{Vec4S, Vec4H, LaneH}, 25},                       // umlsl
-	{0x2f806000, NEON, signature{Vec2D, Vec2S, LaneS}, 25},                       // umlsl
-	{0x6e20a000, NEON, signature{Vec8H, Vec16B, Vec16B}, 2},                      // umlsl2
-	{0x6e60a000, NEON, signature{Vec4S, Vec8H, Vec8H}, 2},                        // umlsl2
-	{0x6ea0a000, NEON, signature{Vec2D, Vec4S, Vec4S}, 2},                        // umlsl2
-	{0x6f406000, NEON, signature{Vec4S, Vec8H, LaneH}, 25},                       // umlsl2
-	{0x6f806000, NEON, signature{Vec2D, Vec4S, LaneS}, 25},                       // umlsl2
-	{0x6e80a400, I8MM | NEON, signature{Vec4S, Vec16B, Vec16B}, 2},               // ummla
-	{0x9ba0fc00, 0, signature{RegX, RegW, RegW}, 2},                              // umnegl
-	{0x0e013c00, NEON, signature{RegW, LaneB}, 53},                               // umov
-	{0x0e023c00, NEON, signature{RegW, LaneH}, 53},                               // umov
-	{0x0e043c00, NEON, signature{RegW, LaneS}, 53},                               // umov
-	{0x4e083c00, NEON, signature{RegX, LaneD}, 53},                               // umov
-	{0x9ba08000, 0, signature{RegX, RegW, RegW, RegX}, 23},                       // umsubl
-	{0x9bc07c00, 0, signature{RegX, RegX, RegX}, 2},                              // umulh
-	{0x9ba07c00, 0, signature{RegX, RegW, RegW}, 2},                              // umull
-	{0x2e20c000, NEON, signature{Vec8H, Vec8B, Vec8B}, 2},                        // umull
-	{0x2e60c000, NEON, signature{Vec4S, Vec4H, Vec4H}, 2},                        // umull
-	{0x2ea0c000, NEON, signature{Vec2D, Vec2S, Vec2S}, 2},                        // umull
-	{0x2f40a000, NEON, signature{Vec4S, Vec4H, LaneH}, 25},                       // umull
-	{0x2f80a000, NEON, signature{Vec2D, Vec2S, LaneS}, 25},                       // umull
-	{0x6e20c000, NEON, signature{Vec8H, Vec16B, Vec16B}, 2},                      // umull2
-	{0x6e60c000, NEON, signature{Vec4S, Vec8H, Vec8H}, 2},                        // umull2
-	{0x6ea0c000, NEON, signature{Vec2D, Vec4S, Vec4S}, 2},                        // umull2
-	{0x6f40a000, NEON, signature{Vec4S, Vec8H, LaneH}, 25},                       // umull2
-	{0x6f80a000, NEON, signature{Vec2D, Vec4S, LaneS}, 25},                       // umull2
-	{0x6e200c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // uqadd
-	{0x2e200c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // uqadd
-	{0x6e600c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // uqadd
-	{0x2e600c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // uqadd
-	{0x6ea00c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // uqadd
-	{0x2ea00c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // uqadd
-	{0x6ee00c00, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // uqadd
-	{0x7e200c00, FP, signature{RegB, RegB, RegB}, 2},                             // uqadd
-	{0x7e600c00, FP, signature{RegH, RegH, RegH}, 2},                             // uqadd
-	{0x7ea00c00, FP, signature{RegS, RegS, RegS}, 2},                             // uqadd
-	{0x7ee00c00, FP, signature{RegD, RegD, RegD}, 2},                             // uqadd
-	{0x6e205c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // uqrshl
-	{0x2e205c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // uqrshl
-	{0x6e605c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // uqrshl
-	{0x2e605c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // uqrshl
-	{0x6ea05c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // uqrshl
-	{0x2ea05c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // uqrshl
-	{0x6ee05c00, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // uqrshl
-	{0x7e205c00, FP, signature{RegB, RegB, RegB}, 2},                             // uqrshl
-	{0x7e605c00, FP, signature{RegH, RegH, RegH}, 2},                             // uqrshl
-	{0x7ea05c00, FP, signature{RegS, RegS, RegS}, 2},                             // uqrshl
-	{0x7ee05c00, FP, signature{RegD, RegD, RegD}, 2},                             // uqrshl
-	{0x2f089c00, NEON, signature{Vec8B, Vec8H, Number}, 64},                      // uqrshrn
-	{0x2f109c00, NEON, signature{Vec4H, Vec4S, Number}, 64},                      // uqrshrn
-	{0x2f209c00, NEON, signature{Vec2S, Vec2D, Number}, 64},                      // uqrshrn
-	{0x7f089c00, FP, signature{RegB, RegH, Number}, 64},                          // uqrshrn
-	{0x7f109c00, FP, signature{RegH, RegS, Number}, 64},                          // uqrshrn
-	{0x7f209c00, FP, signature{RegS, RegD, Number}, 64},                          // uqrshrn
-	{0x6f089c00, NEON, signature{Vec16B, Vec8H, Number}, 64},                     // uqrshrn2
-	{0x6f109c00, NEON, signature{Vec8H, Vec4S, Number}, 64},                      // uqrshrn2
-	{0x6f209c00, NEON, signature{Vec4S, Vec2D, Number}, 64},                      // uqrshrn2
-	{0x6e204c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // uqshl
-	{0x2e204c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // uqshl
-	{0x6e604c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // uqshl
-	{0x2e604c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // uqshl
-	{0x6ea04c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // uqshl
-	{0x2ea04c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // uqshl
-	{0x6ee04c00, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // uqshl
-	{0x7e204c00, FP, signature{RegB, RegB, RegB}, 2},                             // uqshl
-	{0x7e604c00, FP, signature{RegH, RegH, RegH}, 2},                             // uqshl
-	{0x7ea04c00, FP, signature{RegS, RegS, RegS}, 2},                             // uqshl
-	{0x7ee04c00, FP, signature{RegD, RegD, RegD}, 2},                             // uqshl
-	{0x6f087400, NEON, signature{Vec16B, Vec16B, Number}, 112},                   // uqshl
-	{0x2f087400, NEON, signature{Vec8B, Vec8B, Number}, 112},                     // uqshl
-	{0x6f107400, NEON, signature{Vec8H, Vec8H, Number}, 112},                     // uqshl
-	{0x2f107400, NEON, signature{Vec4H, Vec4H, Number}, 112},                     // uqshl
-	{0x6f207400, NEON, signature{Vec4S, Vec4S, Number}, 112},                     // uqshl
-	{0x2f207400, NEON, signature{Vec2S, Vec2S, Number}, 112},                     // uqshl
-	{0x6f407400, NEON, signature{Vec2D, Vec2D, Number}, 112},                     // uqshl
-	{0x7f407400, FP, signature{RegD, RegD, Number}, 112},                         // uqshl
-	{0x7f087400, FP, signature{RegB, RegB, Number}, 112},                         // uqshl
-	{0x7f107400, FP, signature{RegH, RegH, Number}, 112},                         // uqshl
-	{0x7f207400, FP, signature{RegS, RegS, Number}, 112},                         // uqshl
-	{0x2f089400, NEON, signature{Vec8B, Vec8H, Number}, 64},                      // uqshrn
-	{0x2f109400, NEON, signature{Vec4H, Vec4S, Number}, 64},                      // uqshrn
-	{0x2f209400, NEON, signature{Vec2S, Vec2D, Number}, 64},                      // uqshrn
-	{0x7f089400, FP, signature{RegB, RegH, Number}, 64},                          // uqshrn
-	{0x7f109400, FP, signature{RegH, RegS, Number}, 64},                          // uqshrn
-	{0x7f209400, FP, signature{RegS, RegD, Number}, 64},                          // uqshrn
-	{0x6f089400, NEON, signature{Vec16B, Vec8H, Number}, 64},                     // uqshrn2
-	{0x6f109400, NEON, signature{Vec8H, Vec4S, Number}, 64},                      // uqshrn2
-	{0x6f209400, NEON, signature{Vec4S, Vec2D, Number}, 64},                      // uqshrn2
-	{0x6e202c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // uqsub
-	{0x2e202c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // uqsub
-	{0x6e602c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // uqsub
-	{0x2e602c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // uqsub
-	{0x6ea02c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // uqsub
-	{0x2ea02c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // uqsub
-	{0x6ee02c00, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // uqsub
-	{0x7e202c00, FP, signature{RegB, RegB, RegB}, 2},                             // uqsub
-	{0x7e602c00, FP, signature{RegH, RegH, RegH}, 2},                             // uqsub
-	{0x7ea02c00, FP, signature{RegS, RegS, RegS}, 2},                             // uqsub
-	{0x7ee02c00, FP, signature{RegD, RegD, RegD}, 2},                             // uqsub
-	{0x2e214800, NEON, signature{Vec8B, Vec8H}, 1},                               // uqxtn
-	{0x2e614800, NEON, signature{Vec4H, Vec4S}, 1},                               // uqxtn
-	{0x2ea14800, NEON, signature{Vec2S, Vec2D}, 1},                               // uqxtn
-	{0x7e214800, FP, signature{RegB, RegH}, 1},                                   // uqxtn
-	{0x7e614800, FP, signature{RegH, RegS}, 1},                                   // uqxtn
-	{0x7ea14800, FP, signature{RegS, RegD}, 1},                                   // uqxtn
-	{0x6e214800, NEON, signature{Vec16B, Vec8H}, 1},                              // uqxtn2
-	{0x6e614800, NEON, signature{Vec8H, Vec4S}, 1},                               // uqxtn2
-	{0x6ea14800, NEON, signature{Vec4S, Vec2D}, 1},                               // uqxtn2
-	{0x4ea1c800, NEON, signature{Vec4S, Vec4S}, 1},                               // urecpe
-	{0x0ea1c800, NEON, signature{Vec2S, Vec2S}, 1},                               // urecpe
-	{0x6e201400, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // urhadd
-	{0x2e201400, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // urhadd
-	{0x6e601400, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // urhadd
-	{0x2e601400, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // urhadd
-	{0x6ea01400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // urhadd
-	{0x2ea01400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // urhadd
-	{0x6e205400, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // urshl
-	{0x2e205400, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // urshl
-	{0x6e605400, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // urshl
-	{0x2e605400, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // urshl
-	{0x6ea05400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // urshl
-	{0x2ea05400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // urshl
-	{0x6ee05400, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // urshl
-	{0x7ee05400, FP, signature{RegD, RegD, RegD}, 2},                             // urshl
-	{0x6f082400, NEON, signature{Vec16B, Vec16B, Number}, 64},                    // urshr
-	{0x2f082400, NEON, signature{Vec8B, Vec8B, Number}, 64},                      // urshr
-	{0x6f102400, NEON, signature{Vec8H, Vec8H, Number}, 64},                      // urshr
-	{0x2f102400, NEON, signature{Vec4H, Vec4H, Number}, 64},                      // urshr
-	{0x6f202400, NEON, signature{Vec4S, Vec4S, Number}, 64},                      // urshr
-	{0x2f202400, NEON, signature{Vec2S, Vec2S, Number}, 64},                      // urshr
-	{0x6f402400, NEON, signature{Vec2D, Vec2D, Number}, 64},                      // urshr
-	{0x7f402400, FP, signature{RegD, RegD, Number}, 64},                          // urshr
-	{0x6ea1c800, NEON, signature{Vec4S, Vec4S}, 1},                               // ursqrte
-	{0x2ea1c800, NEON, signature{Vec2S, Vec2S}, 1},                               // ursqrte
-	{0x6f083400, NEON, signature{Vec16B, Vec16B, Number}, 64},                    // ursra
-	{0x2f083400, NEON, signature{Vec8B, Vec8B, Number}, 64},                      // ursra
-	{0x6f103400, NEON, signature{Vec8H, Vec8H, Number}, 64},                      // ursra
-	{0x2f103400, NEON, signature{Vec4H, Vec4H, Number}, 64},                      // ursra
-	{0x6f203400, NEON, signature{Vec4S, Vec4S, Number}, 64},                      // ursra
-	{0x2f203400, NEON, signature{Vec2S, Vec2S, Number}, 64},                      // ursra
-	{0x6f403400, NEON, signature{Vec2D, Vec2D, Number}, 64},                      // ursra
-	{0x7f403400, FP, signature{RegD, RegD, Number}, 64},                          // ursra
-	{0x0e809c00, I8MM | NEON, signature{Vec2S, Vec8B, Vec8B}, 2},                 // usdot
-	{0x4e809c00, I8MM | NEON, signature{Vec4S, Vec16B, Vec16B}, 2},               // usdot
-	{0x0f80f000, I8MM | NEON, signature{Vec2S, Vec8B, Lane4B}, 25},               // usdot
-	{0x4f80f000, I8MM | NEON, signature{Vec4S, Vec16B, Lane4B}, 25},              // usdot
-	{0x6e204400, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // ushl
-	{0x2e204400, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // ushl
-	{0x6e604400, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // ushl
-	{0x2e604400, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // ushl
-	{0x6ea04400, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // ushl
-	{0x2ea04400, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // ushl
-	{0x6ee04400, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // ushl
-	{0x7ee04400, FP, signature{RegD, RegD, RegD}, 2},                             // ushl
-	{0x2f08a400, NEON, signature{Vec8H, Vec8B, Number}, 112},                     // ushll
-	{0x2f10a400, NEON, signature{Vec4S, Vec4H, Number}, 112},                     // ushll
-	{0x2f20a400, NEON, signature{Vec2D, Vec2S, Number}, 112},                     // ushll
-	{0x6f08a400, NEON, signature{Vec8H, Vec16B, Number}, 112},                    // ushll2
-	{0x6f10a400, NEON, signature{Vec4S, Vec8H, Number}, 112},                     // ushll2
-	{0x6f20a400, NEON, signature{Vec2D, Vec4S, Number}, 112},                     // ushll2
-	{0x6f080400, NEON, signature{Vec16B, Vec16B, Number}, 64},                    // ushr
-	{0x2f080400, NEON, signature{Vec8B, Vec8B, Number}, 64},                      // ushr
-	{0x6f100400, NEON, signature{Vec8H, Vec8H, Number}, 64},                      // ushr
-	{0x2f100400, NEON, signature{Vec4H, Vec4H, Number}, 64},                      // ushr
-	{0x6f200400, NEON, signature{Vec4S, Vec4S, Number}, 64},                      // ushr
-	{0x2f200400, NEON, signature{Vec2S, Vec2S, Number}, 64},                      // ushr
-	{0x6f400400, NEON, signature{Vec2D, Vec2D, Number}, 64},                      // ushr
-	{0x7f400400, FP, signature{RegD, RegD, Number}, 64},                          // ushr
-	{0x4e80ac00, I8MM | NEON, signature{Vec4S, Vec16B, Vec16B}, 2},               // usmmla
-	{0x6e203800, NEON, signature{Vec16B, Vec16B}, 1},                             // usqadd
-	{0x2e203800, NEON, signature{Vec8B, Vec8B}, 1},                               // usqadd
-	{0x6e603800, NEON, signature{Vec8H, Vec8H}, 1},                               // usqadd
-	{0x2e603800, NEON, signature{Vec4H, Vec4H}, 1},                               // usqadd
-	{0x6ea03800, NEON, signature{Vec4S, Vec4S}, 1},                               // usqadd
-	{0x2ea03800, NEON, signature{Vec2S, Vec2S}, 1},                               // usqadd
-	{0x6ee03800, NEON, signature{Vec2D, Vec2D}, 1},                               // usqadd
-	{0x7e203800, FP, signature{RegB, RegB}, 1},                                   // usqadd
-	{0x7e603800, FP, signature{RegH, RegH}, 1},                                   // usqadd
-	{0x7ea03800, FP, signature{RegS, RegS}, 1},                                   // usqadd
-	{0x7ee03800, FP, signature{RegD, RegD}, 1},                                   // usqadd
-	{0x6f081400, NEON, signature{Vec16B, Vec16B, Number}, 64},                    // usra
-	{0x2f081400, NEON, signature{Vec8B, Vec8B, Number}, 64},                      // usra
-	{0x6f101400, NEON, signature{Vec8H, Vec8H, Number}, 64},                      // usra
-	{0x2f101400, NEON, signature{Vec4H, Vec4H, Number}, 64},                      // usra
-	{0x6f201400, NEON, signature{Vec4S, Vec4S, Number}, 64},                      // usra
-	{0x2f201400, NEON, signature{Vec2S, Vec2S, Number}, 64},                      // usra
-	{0x6f401400, NEON, signature{Vec2D, Vec2D, Number}, 64},                      // usra
-	{0x7f401400, FP, signature{RegD, RegD, Number}, 64},                          // usra
-	{0x2e202000, NEON, signature{Vec8H, Vec8B, Vec8B}, 2},                        // usubl
-	{0x2e602000, NEON, signature{Vec4S, Vec4H, Vec4H}, 2},                        // usubl
-	{0x2ea02000, NEON, signature{Vec2D, Vec2S, Vec2S}, 2},                        // usubl
-	{0x6e202000, NEON, signature{Vec8H, Vec16B, Vec16B}, 2},                      // usubl2
-	{0x6e602000, NEON, signature{Vec4S, Vec8H, Vec8H}, 2},                        // usubl2
-	{0x6ea02000, NEON, signature{Vec2D, Vec4S, Vec4S}, 2},                        // usubl2
-	{0x2e203000, NEON, signature{Vec8H, Vec8H, Vec8B}, 2},                        // usubw
-	{0x2e603000, NEON, signature{Vec4S, Vec4S, Vec4H}, 2},                        // usubw
-	{0x2ea03000, NEON, signature{Vec2D, Vec2D, Vec2S}, 2},                        // usubw
-	{0x6e203000, NEON, signature{Vec8H, Vec8H, Vec16B}, 2},                       // usubw2
-	{0x6e603000, NEON, signature{Vec4S, Vec4S, Vec8H}, 2},                        // usubw2
-	{0x6ea03000, NEON, signature{Vec2D, Vec2D, Vec4S}, 2},                        // usubw2
-	{0x53001c00, 0, signature{RegW, RegW}, 1},                                    // uxtb
-	{0x53003c00, 0, signature{RegW, RegW}, 1},                                    // uxth
-	{0x2f08a400, NEON, signature{Vec8H, Vec8B}, 1},                               // uxtl
-	{0x2f10a400, NEON, signature{Vec4S, Vec4H}, 1},                               // uxtl
-	{0x2f20a400, NEON, signature{Vec2D, Vec2S}, 1},                               // uxtl
-	{0x6f08a400, NEON, signature{Vec8H, Vec16B}, 1},                              // uxtl2
-	{0x6f10a400, NEON, signature{Vec4S, Vec8H}, 1},                               // uxtl2
-	{0x6f20a400, NEON, signature{Vec2D, Vec4S}, 1},                               // uxtl2
-	{0x4e001800, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // uzp1
-	{0x0e001800, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // uzp1
-	{0x4e401800, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // uzp1
-	{0x0e401800, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // uzp1
-	{0x4e801800, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // uzp1
-	{0x0e801800, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // uzp1
-	{0x4ec01800, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // uzp1
-	{0x4e005800, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // uzp2
-	{0x0e005800, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // uzp2
-	{0x4e405800, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // uzp2
-	{0x0e405800, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // uzp2
-	{0x4e805800, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // uzp2
-	{0x0e805800, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // uzp2
-	{0x4ec05800, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // uzp2
-	{0xd503205f, 0, signature{}, 20},                                             // wfe
-	{0xd503207f, 0, signature{}, 20},                                             // wfi
-	{0xd500403f, FlagM2, signature{}, 20},                                        // xaflag
-	{0xce800000, SHA3 | NEON, signature{Vec2D, Vec2D, Vec2D, Number}, 129},       // xar
-	{0xdac147e0, PAuth, signature{RegX}, 19},                                     // xpacd
-	{0xdac143e0, PAuth, signature{RegX}, 19},                                     // xpaci
-	{0xd50320ff, 0, signature{}, 20},                                             // xpaclri
-	{0x0e212800, NEON, signature{Vec8B, Vec8H}, 1},                               // xtn
-	{0x0e612800, NEON, signature{Vec4H, Vec4S}, 1},                               // xtn
-	{0x0ea12800, NEON, signature{Vec2S, Vec2D}, 1},                               // xtn
-	{0x4e212800, NEON, signature{Vec16B, Vec8H}, 1},                              // xtn2
-	{0x4e612800, NEON, signature{Vec8H, Vec4S}, 1},                               // xtn2
-	{0x4ea12800, NEON, signature{Vec4S, Vec2D}, 1},                               // xtn2
-	{0xd503203f, 0, signature{}, 20},                                             // yield
-	{0x4e003800, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // zip1
-	{0x0e003800, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // zip1
-	{0x4e403800, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // zip1
-	{0x0e403800, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // zip1
-	{0x4e803800, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // zip1
-	{0x0e803800, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // zip1
-	{0x4ec03800, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // zip1
-	{0x4e007800, NEON, signature{Vec16B, Vec16B, Vec16B}, 2},                     // zip2
-	{0x0e007800, NEON, signature{Vec8B, Vec8B, Vec8B}, 2},                        // zip2
-	{0x4e407800, NEON, signature{Vec8H, Vec8H, Vec8H}, 2},                        // zip2
-	{0x0e407800, NEON, signature{Vec4H, Vec4H, Vec4H}, 2},                        // zip2
-	{0x4e807800, NEON, signature{Vec4S, Vec4S, Vec4S}, 2},                        // zip2
-	{0x0e807800, NEON, signature{Vec2S, Vec2S, Vec2S}, 2},                        // zip2
-	{0x4ec07800, NEON, signature{Vec2D, Vec2D, Vec2D}, 2},                        // zip2
+	{0x00000000, 0, signature{Number}, 0},                                        // .inst
+	{0x00000000, 0, signature{Number}, 1},                                        // .tlsdesccall
+	{0x5ac02000, CSSC, signature{RegW, RegW}, 2},                                 // abs
+	{0xdac02000, CSSC, signature{RegX, RegX}, 2},                                 // abs
+	{0x4e20b800, NEON, signature{Vec16B, Vec16B}, 2},                             // abs
+	{0x0e20b800, NEON, signature{Vec8B, Vec8B}, 2},                               // abs
+	{0x4e60b800, NEON, signature{Vec8H, Vec8H}, 2},                               // abs
+	{0x0e60b800, NEON, signature{Vec4H, Vec4H}, 2},                               // abs
+	{0x4ea0b800, NEON, signature{Vec4S, Vec4S}, 2},                               // abs
+	{0x0ea0b800, NEON, signature{Vec2S, Vec2S}, 2},                               // abs
+	{0x4ee0b800, NEON, signature{Vec2D, Vec2D}, 2},                               // abs
+	{0x5ee0b800, FP, signature{RegD, RegD}, 2},                                   // abs
+	{0x1a000000, 0, signature{RegW, RegW, RegW}, 3},                              // adc
+	{0x9a000000, 0, signature{RegX, RegX, RegX}, 3},                              // adc
+	{0x3a000000, 0, signature{RegW, RegW, RegW}, 3},                              // adcs
+	{0xba000000, 0, signature{RegX, RegX, RegX}, 3},                              // adcs
+	{0x0b000000, 0, signature{RegW, RegW, RegW}, 4},                              // add
+	{0x8b000000, 0, signature{RegX, RegX, RegX}, 4},                              // add
+	{0x11000000, 0, signature{RegW, RegW, Number}, 5},                            // add
+	{0x91000000, 0, signature{RegX, RegX, Number}, 5},                            // add
+	{0x51000000, 0, signature{RegW, RegW, Number}, 6},                            // add
+	{0xd1000000, 0, signature{RegX, RegX, Number}, 6},                            // add
+	{0x0b200000, 0, signature{RegW, RegW, RegW}, 7},                              // add
+	{0x8b200000, 0, signature{RegX, RegX, RegX}, 7},                              // add
+	{0x8b200000, 0, signature{RegX, RegX, RegW}, 7},                              // add
+	{0x4e208400, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // add
+	{0x0e208400, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // add
+	{0x4e608400, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // add
+	{0x0e608400, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // add
+	{0x4ea08400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // add
+	{0x0ea08400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // add
+	{0x4ee08400, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // add
+	{0x5ee08400, FP, signature{RegD, RegD, RegD}, 3},                             // add
+	{0x91800000, MTE, signature{RegX, RegX, Number, Number}, 8},                  // addg
+	{0x0e204000, NEON, signature{Vec8B, Vec8H, Vec8H}, 3},                        // addhn
+	{0x0e604000, NEON, signature{Vec4H, Vec4S, Vec4S}, 3},                        // addhn
+	{0x0ea04000, NEON, signature{Vec2S, Vec2D, Vec2D}, 3},                        // addhn
+	{0x4e204000, NEON, signature{Vec16B, Vec8H, Vec8H}, 3},                       // addhn2
+	{0x4e604000, NEON, signature{Vec8H, Vec4S, Vec4S}, 3},                        // addhn2
+	{0x4ea04000, NEON, signature{Vec4S, Vec2D, Vec2D}, 3},                        // addhn2
+	{0x4e20bc00, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // addp
+	{0x0e20bc00, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // addp
+	{0x4e60bc00, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // addp
+	{0x0e60bc00, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // addp
+	{0x4ea0bc00, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // addp
+	{0x0ea0bc00, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // addp
+	{0x4ee0bc00, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // addp
+	{0x5ef1b800, NEON, signature{RegD, Vec2D}, 2},                                // addp
+	{0x2b000000, 0, signature{RegW, RegW, RegW}, 4},                              // adds
+	{0xab000000, 0, signature{RegX, RegX, RegX}, 4},                              // adds
+	{0x31000000, 0, signature{RegW, RegW, Number}, 9},                            // adds
+	{0xb1000000, 0, signature{RegX, RegX, Number}, 9},                            // adds
+	{0x71000000, 0, signature{RegW, RegW, Number}, 10},                           // adds
+	{0xf1000000, 0, signature{RegX, RegX, Number}, 10},                           // adds
+	{0x2b200000, 0, signature{RegW, RegW, RegW}, 11},                             // adds
+	{0xab200000, 0, signature{RegX, RegX, RegX}, 11},                             // adds
+	{0xab200000, 0, signature{RegX, RegX, RegW}, 11},                             // adds
+	{0x4e31b800, NEON, signature{RegB, Vec16B}, 2},                               // addv
+	{0x0e31b800, NEON, signature{RegB, Vec8B}, 2},                                // addv
+	{0x4e71b800, NEON, signature{RegH, Vec8H}, 2},                                // addv
+	{0x0e71b800, NEON, signature{RegH, Vec4H}, 2},                                // addv
+	{0x4eb1b800, NEON, signature{RegS, Vec4S}, 2},                                // addv
+	{0x10000000, 0, signature{RegX, Number}, 12},                                 // adr
+	{0x90000000, 0, signature{RegX, Number}, 13},                                 // adrp
+	{0x4e285800, AES | NEON, signature{Vec16B, Vec16B}, 2},                       // aesd
+	{0x4e284800, AES | NEON, signature{Vec16B, Vec16B}, 2},                       // aese
+	{0x4e287800, AES | NEON, signature{Vec16B, Vec16B}, 2},                       // aesimc
+	{0x4e286800, AES | NEON, signature{Vec16B, Vec16B}, 2},                       // aesmc
+	{0x12000000, 0, signature{RegW, RegW, Number}, 14},                           // and
+	{0x92000000, 0, signature{RegX, RegX, Number}, 14},                           // and
+	{0x0a000000, 0, signature{RegW, RegW, RegW}, 15},                             // and
+	{0x8a000000, 0, signature{RegX, RegX, RegX}, 15},                             // and
+	{0x4e201c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // and
+	{0x0e201c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // and
+	{0x72000000, 0, signature{RegW, RegW, Number}, 16},                           // ands
+	{0xf2000000, 0, signature{RegX, RegX, Number}, 16},                           // ands
+	{0x6a000000, 0, signature{RegW, RegW, RegW}, 15},                             // ands
+	{0xea000000, 0, signature{RegX, RegX, RegX}, 15},                             // ands
+	{0x13007c00, 0, signature{RegW, RegW, Number}, 17},                           // asr
+	{0x9340fc00, 0, signature{RegX, RegX, Number}, 17},                           // asr
+	{0x1ac02800, 0, signature{RegW, RegW, RegW}, 3},                              // asr
+	{0x9ac02800, 0, signature{RegX, RegX, RegX}, 3},                              // asr
+	{0x1ac02800, 0, signature{RegW, RegW, RegW}, 3},                              // asrv
+	{0x9ac02800, 0, signature{RegX, RegX, RegX}, 3},                              // asrv
+	{0xd5080000, 0, signature{Translation, RegX}, 18},                            // at
+	{0xdac11800, PAuth, signature{RegX, RegX}, 19},                               // autda
+	{0xdac11c00, PAuth, signature{RegX, RegX}, 19},                               // autdb
+	{0xdac13be0, PAuth, signature{RegX}, 20},                                     // autdza
+	{0xdac13fe0, PAuth, signature{RegX}, 20},                                     // autdzb
+	{0xdac11000, PAuth, signature{RegX, RegX}, 19},                               // autia
+	{0xd503219f, 0, signature{}, 21},                                             // autia1716
+	{0xd50323bf, 0, signature{}, 21},                                             // autiasp
+	{0xd503239f, 0, signature{}, 21},                                             // autiaz
+	{0xdac11400, PAuth, signature{RegX, RegX}, 19},                               // autib
+	{0xd50321df, 0, signature{}, 21},                                             // autib1716
+	{0xd50323ff, 0, signature{}, 21},                                             // autibsp
+	{0xd50323df, 0, signature{}, 21},                                             // autibz
+	{0xdac133e0, PAuth, signature{RegX}, 20},                                     // autiza
+	{0xdac137e0, PAuth, signature{RegX}, 20},                                     // autizb
+	{0xd500405f, FlagM2, signature{}, 21},                                        // axflag
+	{0x14000000, 0, signature{Number}, 22},                                       // b
+	{0x54000000, 0, signature{Condition, Number}, 23},                            // b.cond
+	{0xce200000, SHA3 | NEON, signature{Vec16B, Vec16B, Vec16B, Vec16B}, 24},     // bcax
+	{0x330003e0, 0, signature{RegW, Number, Number}, 25},                         // bfc
+	{0xb34003e0, 0, signature{RegX, Number, Number}, 25},                         // bfc
+	{0x1e634000, BF16 | FP, signature{RegH, RegS}, 2},                            // bfcvt
+	{0x0ea16800, BF16 | NEON, signature{Vec4H, Vec4S}, 2},                        // bfcvtn
+	{0x4ea16800, BF16 | NEON, signature{Vec8H, Vec4S}, 2},                        // bfcvtn2
+	{0x2e40fc00, BF16 | NEON, signature{Vec2S, Vec4H, Vec4H}, 3},                 // bfdot
+	{0x6e40fc00, BF16 | NEON, signature{Vec4S, Vec8H, Vec8H}, 3},                 // bfdot
+	{0x0f40f000, BF16 | NEON, signature{Vec2S, Vec4H, Lane2H}, 26},               // bfdot
+	{0x4f40f000, BF16 | NEON, signature{Vec4S, Vec8H, Lane2H}, 26},               // bfdot
+	{0x33000000, 0, signature{RegW, RegW, Number, Number}, 27},                   // bfi
+	{0xb3400000, 0, signature{RegX, RegX, Number, Number}, 27},                   // bfi
+	{0x33000000, 0, signature{RegW, RegW, Number, Number}, 28},                   // bfm
+	{0xb3400000, 0, signature{RegX, RegX, Number, Number}, 28},                   // bfm
+	{0x2ec0fc00, BF16 | NEON, signature{Vec4S, Vec8H, Vec8H}, 3},                 // bfmlalb
+	{0x0fc0f000, BF16 | NEON, signature{Vec4S, Vec8H, LaneH}, 26},                // bfmlalb
+	{0x6ec0fc00, BF16 | NEON, signature{Vec4S, Vec8H, Vec8H}, 3},                 // bfmlalt
+	{0x4fc0f000, BF16 | NEON, signature{Vec4S, Vec8H, LaneH}, 26},                // bfmlalt
+	{0x6e40ec00, BF16 | NEON, signature{Vec4S, Vec8H, Vec8H}, 3},                 // bfmmla
+	{0x33000000, 0, signature{RegW, RegW, Number, Number}, 29},                   // bfxil
+	{0xb3400000, 0, signature{RegX, RegX, Number, Number}, 29},                   // bfxil
+	{0x0a200000, 0, signature{RegW, RegW, RegW}, 15},                             // bic
+	{0x8a200000, 0, signature{RegX, RegX, RegX}, 15},                             // bic
+	{0x12000000, 0, signature{RegW, RegW, Number}, 30},                           // bic
+	{0x92000000, 0, signature{RegX, RegX, Number}, 30},                           // bic
+	{0x4e601c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // bic
+	{0x0e601c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // bic
+	{0x6f001400, NEON, signature{Vec4S, Number}, 31},                             // bic
+	{0x2f001400, NEON, signature{Vec2S, Number}, 31},                             // bic
+	{0x6f009400, NEON, signature{Vec8H, Number}, 31},                             // bic
+	{0x2f009400, NEON, signature{Vec4H, Number}, 31},                             // bic
+	{0x6a200000, 0, signature{RegW, RegW, RegW}, 15},                             // bics
+	{0xea200000, 0, signature{RegX, RegX, RegX}, 15},                             // bics
+	{0x72000000, 0, signature{RegW, RegW, Number}, 32},                           // bics
+	{0xf2000000, 0, signature{RegX, RegX, Number}, 32},                           // bics
+	{0x6ee01c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // bif
+	{0x2ee01c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // bif
+	{0x6ea01c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // bit
+	{0x2ea01c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // bit
+	{0x94000000, 0, signature{Number}, 33},                                       // bl
+	{0xd63f0000, 0, signature{RegX}, 34},                                         // blr
+	{0xd73f0800, PAuth, signature{RegX, RegX}, 35},                               // blraa
+	{0xd63f081f, PAuth, signature{RegX}, 34},                                     // blraaz
+	{0xd73f0c00, PAuth, signature{RegX, RegX}, 35},                               // blrab
+	{0xd63f0c1f, PAuth, signature{RegX}, 34},                                     // blrabz
+	{0xd61f0000, 0, signature{RegX}, 34},                                         // br
+	{0xd71f0800, PAuth, signature{RegX, RegX}, 35},                               // braa
+	{0xd61f081f, PAuth, signature{RegX}, 34},                                     // braaz
+	{0xd71f0c00, PAuth, signature{RegX, RegX}, 35},                               // brab
+	{0xd61f0c1f, PAuth, signature{RegX}, 34},                                     // brabz
+	{0xd4200000, 0, signature{Number}, 36},                                       // brk
+	{0x6e601c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // bsl
+	{0x2e601c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // bsl
+	{0xd503241f, 0, signature{}, 21},                                             // bti
+	{0xd503241f, 0, signature{Landing}, 37},                                      // bti
+	{0xc8a07c00, LSE, signature{RegX, RegX, Offset}, 38},                         // cas
+	{0x88a07c00, LSE, signature{RegW, RegW, Offset}, 38},                         // cas
+	{0xc8e07c00, LSE, signature{RegX, RegX, Offset}, 38},                         // casa
+	{0x88e07c00, LSE, signature{RegW, RegW, Offset}, 38},                         // casa
+	{0x08e07c00, LSE, signature{RegW, RegW, Offset}, 38},                         // casab
+	{0x48e07c00, LSE, signature{RegW, RegW, Offset}, 38},                         // casah
+	{0xc8e0fc00, LSE, signature{RegX, RegX, Offset}, 38},                         // casal
+	{0x88e0fc00, LSE, signature{RegW, RegW, Offset}, 38},                         // casal
+	{0x08e0fc00, LSE, signature{RegW, RegW, Offset}, 38},                         // casalb
+	{0x48e0fc00, LSE, signature{RegW, RegW, Offset}, 38},                         // casalh
+	{0x08a07c00, LSE, signature{RegW, RegW, Offset}, 38},                         // casb
+	{0x48a07c00, LSE, signature{RegW, RegW, Offset}, 38},                         // cash
+	{0xc8a0fc00, LSE, signature{RegX, RegX, Offset}, 38},                         // casl
+	{0x88a0fc00, LSE, signature{RegW, RegW, Offset}, 38},                         // casl
+	{0x08a0fc00, LSE, signature{RegW, RegW, Offset}, 38},                         // caslb
+	{0x48a0fc00, LSE, signature{RegW, RegW, Offset}, 38},                         // caslh
+	{0x48207c00, LSE, signature{RegX, RegX, RegX, RegX, Offset}, 39},             // casp
+	{0x08207c00, LSE, signature{RegW, RegW, RegW, RegW, Offset}, 39},             // casp
+	{0x48607c00, LSE, signature{RegX, RegX, RegX, RegX, Offset}, 39},             // caspa
+	{0x08607c00, LSE, signature{RegW, RegW, RegW, RegW, Offset}, 39},             // caspa
+	{0x4860fc00, LSE, signature{RegX, RegX, RegX, RegX, Offset}, 39},             // caspal
+	{0x0860fc00, LSE, signature{RegW, RegW, RegW, RegW, Offset}, 39},             // caspal
+	{0x4820fc00, LSE, signature{RegX, RegX, RegX, RegX, Offset}, 39},             // caspl
+	{0x0820fc00, LSE, signature{RegW, RegW, RegW, RegW, Offset}, 39},             // caspl
+	{0x35000000, 0, signature{RegW, Number}, 40},                                 // cbnz
+	{0xb5000000, 0, signature{RegX, Number}, 40},                                 // cbnz
+	{0x34000000, 0, signature{RegW, Number}, 40},                                 // cbz
+	{0xb4000000, 0, signature{RegX, Number}, 40},                                 // cbz
+	{0x3a400000, 0, signature{RegW, RegW, Number, Condition}, 41},                // ccmn
+	{0xba400000, 0, signature{RegX, RegX, Number, Condition}, 41},                // ccmn
+	{0x3a400800, 0, signature{RegW, Number, Number, Condition}, 42},              // ccmn
+	{0xba400800, 0, signature{RegX, Number, Number, Condition}, 42},              // ccmn
+	{0x7a400000, 0, signature{RegW, RegW, Number, Condition}, 41},                // ccmp
+	{0xfa400000, 0, signature{RegX, RegX, Number, Condition}, 41},                // ccmp
+	{0x7a400800, 0, signature{RegW, Number, Number, Condition}, 42},              // ccmp
+	{0xfa400800, 0, signature{RegX, Number, Number, Condition}, 42},              // ccmp
+	{0xd500401f, FlagM, signature{}, 21},                                         // cfinv
+	{0x1a800400, 0, signature{RegW, RegW, Condition}, 43},                        // cinc
+	{0x9a800400, 0, signature{RegX, RegX, Condition}, 43},                        // cinc
+	{0x5a800000, 0, signature{RegW, RegW, Condition}, 43},                        // cinv
+	{0xda800000, 0, signature{RegX, RegX, Condition}, 43},                        // cinv
+	{0xd50322df, 0, signature{}, 21},                                             // clrbhb
+	{0xd503305f, 0, signature{Number}, 44},                                       // clrex
+	{0xd5033f5f, 0, signature{}, 21},                                             // clrex
+	{0x5ac01400, 0, signature{RegW, RegW}, 2},                                    // cls
+	{0xdac01400, 0, signature{RegX, RegX}, 2},                                    // cls
+	{0x4e204800, NEON, signature{Vec16B, Vec16B}, 2},                             // cls
+	{0x0e204800, NEON, signature{Vec8B, Vec8B}, 2},                               // cls
+	{0x4e604800, NEON, signature{Vec8H, Vec8H}, 2},                               // cls
+	{0x0e604800, NEON, signature{Vec4H, Vec4H}, 2},                               // cls
+	{0x4ea04800, NEON, signature{Vec4S, Vec4S}, 2},                               // cls
+	{0x0ea04800, NEON, signature{Vec2S, Vec2S}, 2},                               // cls
+	{0x5ac01000, 0, signature{RegW, RegW}, 2},                                    // clz
+	{0xdac01000, 0, signature{RegX, RegX}, 2},                                    // clz
+	{0x6e204800, NEON, signature{Vec16B, Vec16B}, 2},                             // clz
+	{0x2e204800, NEON, signature{Vec8B, Vec8B}, 2},                               // clz
+	{0x6e604800, NEON, signature{Vec8H, Vec8H}, 2},                               // clz
+	{0x2e604800, NEON, signature{Vec4H, Vec4H}, 2},                               // clz
+	{0x6ea04800, NEON, signature{Vec4S, Vec4S}, 2},                               // clz
+	{0x2ea04800, NEON, signature{Vec2S, Vec2S}, 2},                               // clz
+	{0x6e208c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // cmeq
+	{0x2e208c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // cmeq
+	{0x6e608c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // cmeq
+	{0x2e608c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // cmeq
+	{0x6ea08c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // cmeq
+	{0x2ea08c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // cmeq
+	{0x6ee08c00, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // cmeq
+	{0x7ee08c00, FP, signature{RegD, RegD, RegD}, 3},                             // cmeq
+	{0x4e209800, NEON, signature{Vec16B, Vec16B, Number}, 45},                    // cmeq
+	{0x0e209800, NEON, signature{Vec8B, Vec8B, Number}, 45},                      // cmeq
+	{0x4e609800, NEON, signature{Vec8H, Vec8H, Number}, 45},                      // cmeq
+	{0x0e609800, NEON, signature{Vec4H, Vec4H, Number}, 45},                      // cmeq
+	{0x4ea09800, NEON, signature{Vec4S, Vec4S, Number}, 45},                      // cmeq
+	{0x0ea09800, NEON, signature{Vec2S, Vec2S, Number}, 45},                      // cmeq
+	{0x4ee09800, NEON, signature{Vec2D, Vec2D, Number}, 45},                      // cmeq
+	{0x5ee09800, FP, signature{RegD, RegD, Number}, 45},                          // cmeq
+	{0x4e203c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // cmge
+	{0x0e203c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // cmge
+	{0x4e603c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // cmge
+	{0x0e603c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // cmge
+	{0x4ea03c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // cmge
+	{0x0ea03c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // cmge
+	{0x4ee03c00, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // cmge
+	{0x5ee03c00, FP, signature{RegD, RegD, RegD}, 3},                             // cmge
+	{0x6e208800, NEON, signature{Vec16B, Vec16B, Number}, 45},                    // cmge
+	{0x2e208800, NEON, signature{Vec8B, Vec8B, Number}, 45},                      // cmge
+	{0x6e608800, NEON, signature{Vec8H, Vec8H, Number}, 45},                      // cmge
+	{0x2e608800, NEON, signature{Vec4H, Vec4H, Number}, 45},                      // cmge
+	{0x6ea08800, NEON, signature{Vec4S, Vec4S, Number}, 45},                      // cmge
+	{0x2ea08800, NEON, signature{Vec2S, Vec2S, Number}, 45},                      // cmge
+	{0x6ee08800, NEON, signature{Vec2D, Vec2D, Number}, 45},                      // cmge
+	{0x7ee08800, FP, signature{RegD, RegD, Number}, 45},                          // cmge
+	{0x4e203400, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // cmgt
+	{0x0e203400, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // cmgt
+	{0x4e603400, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // cmgt
+	{0x0e603400, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // cmgt
+	{0x4ea03400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // cmgt
+	{0x0ea03400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // cmgt
+	{0x4ee03400, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // cmgt
+	{0x5ee03400, FP, signature{RegD, RegD, RegD}, 3},                             // cmgt
+	{0x4e208800, NEON, signature{Vec16B, Vec16B, Number}, 45},                    // cmgt
+	{0x0e208800, NEON, signature{Vec8B, Vec8B, Number}, 45},                      // cmgt
+	{0x4e608800, NEON, signature{Vec8H, Vec8H, Number}, 45},                      // cmgt
+	{0x0e608800, NEON, signature{Vec4H, Vec4H, Number}, 45},                      // cmgt
+	{0x4ea08800, NEON, signature{Vec4S, Vec4S, Number}, 45},                      // cmgt
+	{0x0ea08800, NEON, signature{Vec2S, Vec2S, Number}, 45},                      // cmgt
+	{0x4ee08800, NEON, signature{Vec2D, Vec2D, Number}, 45},                      // cmgt
+	{0x5ee08800, FP, signature{RegD, RegD, Number}, 45},                          // cmgt
+	{0x6e203400, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // cmhi
+	{0x2e203400, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // cmhi
+	{0x6e603400, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // cmhi
+	{0x2e603400, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // cmhi
+	{0x6ea03400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // cmhi
+	{0x2ea03400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // cmhi
+	{0x6ee03400, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // cmhi
+	{0x7ee03400, FP, signature{RegD, RegD, RegD}, 3},                             // cmhi
+	{0x6e203c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // cmhs
+	{0x2e203c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // cmhs
+	{0x6e603c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // cmhs
+	{0x2e603c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // cmhs
+	{0x6ea03c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // cmhs
+	{0x2ea03c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // cmhs
+	{0x6ee03c00, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // cmhs
+	{0x7ee03c00, FP, signature{RegD, RegD, RegD}, 3},                             // cmhs
+	{0x4e203c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 46},                    // cmle
+	{0x0e203c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 46},                       // cmle
+	{0x4e603c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 46},                       // cmle
+	{0x0e603c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 46},                       // cmle
+	{0x4ea03c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 46},                       // cmle
+	{0x0ea03c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 46},                       // cmle
+	{0x4ee03c00, NEON, signature{Vec2D, Vec2D, Vec2D}, 46},                       // cmle
+	{0x5ee03c00, FP, signature{RegD, RegD, RegD}, 46},                            // cmle
+	{0x6e209800, NEON, signature{Vec16B, Vec16B, Number}, 45},                    // cmle
+	{0x2e209800, NEON, signature{Vec8B, Vec8B, Number}, 45},                      // cmle
+	{0x6e609800, NEON, signature{Vec8H, Vec8H, Number}, 45},                      // cmle
+	{0x2e609800, NEON, signature{Vec4H, Vec4H, Number}, 45},                      // cmle
+	{0x6ea09800, NEON, signature{Vec4S, Vec4S, Number}, 45},                      // cmle
+	{0x2ea09800, NEON, signature{Vec2S, Vec2S, Number}, 45},                      // cmle
+	{0x6ee09800, NEON, signature{Vec2D, Vec2D, Number}, 45},                      // cmle
+	{0x7ee09800, FP, signature{RegD, RegD, Number}, 45},                          // cmle
+	{0x6e203400, NEON, signature{Vec16B, Vec16B, Vec16B}, 46},                    // cmlo
+	{0x2e203400, NEON, signature{Vec8B, Vec8B, Vec8B}, 46},                       // cmlo
+	{0x6e603400, NEON, signature{Vec8H, Vec8H, Vec8H}, 46},                       // cmlo
+	{0x2e603400, NEON, signature{Vec4H, Vec4H, Vec4H}, 46},                       // cmlo
+	{0x6ea03400, NEON, signature{Vec4S, Vec4S, Vec4S}, 46},                       // cmlo
+	{0x2ea03400, NEON, signature{Vec2S, Vec2S, Vec2S}, 46},                       // cmlo
+	{0x6ee03400, NEON, signature{Vec2D, Vec2D, Vec2D}, 46},                       // cmlo
+	{0x7ee03400, FP, signature{RegD, RegD, RegD}, 46},                            // cmlo
+	{0x6e203c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 46},                    // cmls
+	{0x2e203c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 46},                       // cmls
+	{0x6e603c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 46},                       // cmls
+	{0x2e603c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 46},                       // cmls
+	{0x6ea03c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 46},                       // cmls
+	{0x2ea03c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 46},                       // cmls
+	{0x6ee03c00, NEON, signature{Vec2D, Vec2D, Vec2D}, 46},                       // cmls
+	{0x7ee03c00, FP, signature{RegD, RegD, RegD}, 46},                            // cmls
+	{0x4e203400, NEON, signature{Vec16B, Vec16B, Vec16B}, 46},                    // cmlt
+	{0x0e203400, NEON, signature{Vec8B, Vec8B, Vec8B}, 46},                       // cmlt
+	{0x4e603400, NEON, signature{Vec8H, Vec8H, Vec8H}, 46},                       // cmlt
+	{0x0e603400, NEON, signature{Vec4H, Vec4H, Vec4H}, 46},                       // cmlt
+	{0x4ea03400, NEON, signature{Vec4S, Vec4S, Vec4S}, 46},                       // cmlt
+	{0x0ea03400, NEON, signature{Vec2S, Vec2S, Vec2S}, 46},                       // cmlt
+	{0x4ee03400, NEON, signature{Vec2D, Vec2D, Vec2D}, 46},                       // cmlt
+	{0x5ee03400, FP, signature{RegD, RegD, RegD}, 46},                            // cmlt
+	{0x4e20a800, NEON, signature{Vec16B, Vec16B, Number}, 45},                    // cmlt
+	{0x0e20a800, NEON, signature{Vec8B, Vec8B, Number}, 45},                      // cmlt
+	{0x4e60a800, NEON, signature{Vec8H, Vec8H, Number}, 45},                      // cmlt
+	{0x0e60a800, NEON, signature{Vec4H, Vec4H, Number}, 45},                      // cmlt
+	{0x4ea0a800, NEON, signature{Vec4S, Vec4S, Number}, 45},                      // cmlt
+	{0x0ea0a800, NEON, signature{Vec2S, Vec2S, Number}, 45},                      // cmlt
+	{0x4ee0a800, NEON, signature{Vec2D, Vec2D, Number}, 45},                      // cmlt
+	{0x5ee0a800, FP, signature{RegD, RegD, Number}, 45},                          // cmlt
+	{0x3100001f, 0, signature{RegW, Number}, 47},                                 // cmn
+	{0xb100001f, 0, signature{RegX, Number}, 47},                                 // cmn
+	{0x2b00001f, 0, signature{RegW, RegW}, 48},                                   // cmn
+	{0xab00001f, 0, signature{RegX, RegX}, 48},                                   // cmn
+	{0x7100001f, 0, signature{RegW, Number}, 49},                                 // cmn
+	{0xf100001f, 0, signature{RegX, Number}, 49},                                 // cmn
+	{0x2b20001f, 0, signature{RegW, RegW}, 50},                                   // cmn
+	{0xab20001f, 0, signature{RegX, RegX}, 50},                                   // cmn
+	{0xab20001f, 0, signature{RegX, RegW}, 50},                                   // cmn
+	{0x7100001f, 0, signature{RegW, Number}, 47},                                 // cmp
+	{0xf100001f, 0, signature{RegX, Number}, 47},                                 // cmp
+	{0x6b00001f, 0, signature{RegW, RegW}, 48},                                   // cmp
+	{0xeb00001f, 0, signature{RegX, RegX}, 48},                                   // cmp
+	{0x3100001f, 0, signature{RegW, Number}, 49},                                 // cmp
+	{0xb100001f, 0, signature{RegX, Number}, 49},                                 // cmp
+	{0x6b20001f, 0, signature{RegW, RegW}, 50},                                   // cmp
+	{0xeb20001f, 0, signature{RegX, RegX}, 50},                                   // cmp
+	{0xeb20001f, 0, signature{RegX, RegW}, 50},                                   // cmp
+	{0xbac0001f, MTE, signature{RegX, RegX}, 51},                                 // cmpp
+	{0x4e208c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // cmtst
+	{0x0e208c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // cmtst
+	{0x4e608c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // cmtst
+	{0x0e608c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // cmtst
+	{0x4ea08c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // cmtst
+	{0x0ea08c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // cmtst
+	{0x4ee08c00, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // cmtst
+	{0x5ee08c00, FP, signature{RegD, RegD, RegD}, 3},                             // cmtst
+	{0x5a800400, 0, signature{RegW, RegW, Condition}, 43},                        // cneg
+	{0xda800400, 0, signature{RegX, RegX, Condition}, 43},                        // cneg
+	{0x5ac01c00, CSSC, signature{RegW, RegW}, 2},                                 // cnt
+	{0xdac01c00, CSSC, signature{RegX, RegX}, 2},                                 // cnt
+	{0x4e205800, NEON, signature{Vec16B, Vec16B}, 2},                             // cnt
+	{0x0e205800, NEON, signature{Vec8B, Vec8B}, 2},                               // cnt
+	{0x1ac04000, CRC, signature{RegW, RegW, RegW}, 3},                            // crc32b
+	{0x1ac05000, CRC, signature{RegW, RegW, RegW}, 3},                            // crc32cb
+	{0x1ac05400, CRC, signature{RegW, RegW, RegW}, 3},                            // crc32ch
+	{0x1ac05800, CRC, signature{RegW, RegW, RegW}, 3},                            // crc32cw
+	{0x9ac05c00, CRC, signature{RegW, RegW, RegX}, 3},                            // crc32cx
+	{0x1ac04400, CRC, signature{RegW, RegW, RegW}, 3},                            // crc32h
+	{0x1ac04800, CRC, signature{RegW, RegW, RegW}, 3},                            // crc32w
+	{0x9ac04c00, CRC, signature{RegW, RegW, RegX}, 3},                            // crc32x
+	{0xd503229f, 0, signature{}, 21},                                             // csdb
+	{0x1a800000, 0, signature{RegW, RegW, RegW, Condition}, 52},                  // csel
+	{0x9a800000, 0, signature{RegX, RegX, RegX, Condition}, 52},                  // csel
+	{0x1a9f07e0, 0, signature{RegW, Condition}, 53},                              // cset
+	{0x9a9f07e0, 0, signature{RegX, Condition}, 53},                              // cset
+	{0x5a9f03e0, 0, signature{RegW, Condition}, 53},                              // csetm
+	{0xda9f03e0, 0, signature{RegX, Condition}, 53},                              // csetm
+	{0x1a800400, 0, signature{RegW, RegW, RegW, Condition}, 52},                  // csinc
+	{0x9a800400, 0, signature{RegX, RegX, RegX, Condition}, 52},                  // csinc
+	{0x5a800000, 0, signature{RegW, RegW, RegW, Condition}, 52},                  // csinv
+	{0xda800000, 0, signature{RegX, RegX, RegX, Condition}, 52},                  // csinv
+	{0x5a800400, 0, signature{RegW, RegW, RegW, Condition}, 52},                  // csneg
+	{0xda800400, 0, signature{RegX, RegX, RegX, Condition}, 52},                  // csneg
+	{0x5ac01800, CSSC, signature{RegW, RegW}, 2},                                 // ctz
+	{0xdac01800, CSSC, signature{RegX, RegX}, 2},                                 // ctz
+	{0xd5080000, 0, signature{DataCache, RegX}, 18},                              // dc
+	{0xd4a00001, 0, signature{Number}, 36},                                       // dcps1
+	{0xd4a00001, 0, signature{}, 21},                                             // dcps1
+	{0xd4a00002, 0, signature{Number}, 36},                                       // dcps2
+	{0xd4a00002, 0, signature{}, 21},                                             // dcps2
+	{0xd4a00003, 0, signature{Number}, 36},                                       // dcps3
+	{0xd4a00003, 0, signature{}, 21},                                             // dcps3
+	{0xd50320df, 0, signature{}, 21},                                             // dgh
+	{0xd50330bf, 0, signature{Barrier}, 44},                                      // dmb
+	{0xd50330bf, 0, signature{Number}, 44},                                       // dmb
+	{0xd6bf03e0, 0, signature{}, 21},                                             // drps
+	{0xd503309f, 0, signature{Barrier}, 44},                                      // dsb
+	{0xd503309f, 0, signature{Number}, 44},                                       // dsb
+	{0x4e010400, NEON, signature{Vec16B, LaneB}, 54},                             // dup
+	{0x0e010400, NEON, signature{Vec8B, LaneB}, 54},                              // dup
+	{0x4e020400, NEON, signature{Vec8H, LaneH}, 54},                              // dup
+	{0x0e020400, NEON, signature{Vec4H, LaneH}, 54},                              // dup
+	{0x4e040400, NEON, signature{Vec4S, LaneS}, 54},                              // dup
+	{0x0e040400, NEON, signature{Vec2S, LaneS}, 54},                              // dup
+	{0x4e080400, NEON, signature{Vec2D, LaneD}, 54},                              // dup
+	{0x4e010c00, NEON, signature{Vec16B, RegW}, 2},                               // dup
+	{0x0e010c00, NEON, signature{Vec8B, RegW}, 2},                                // dup
+	{0x4e020c00, NEON, signature{Vec8H, RegW}, 2},                                // dup
+	{0x0e020c00, NEON, signature{Vec4H, RegW}, 2},                                // dup
+	{0x4e040c00, NEON, signature{Vec4S, RegW}, 2},                                // dup
+	{0x0e040c00, NEON, signature{Vec2S, RegW}, 2},                                // dup
+	{0x4e080c00, NEON, signature{Vec2D, RegX}, 2},                                // dup
+	{0x5e010400, NEON, signature{RegB, LaneB}, 54},                               // dup
+	{0x5e020400, NEON, signature{RegH, LaneH}, 54},                               // dup
+	{0x5e040400, NEON, signature{RegS, LaneS}, 54},                               // dup
+	{0x5e080400, NEON, signature{RegD, LaneD}, 54},                               // dup
+	{0x4a200000, 0, signature{RegW, RegW, RegW}, 15},                             // eon
+	{0xca200000, 0, signature{RegX, RegX, RegX}, 15},                             // eon
+	{0x52000000, 0, signature{RegW, RegW, Number}, 30},                           // eon
+	{0xd2000000, 0, signature{RegX, RegX, Number}, 30},                           // eon
+	{0x52000000, 0, signature{RegW, RegW, Number}, 14},                           // eor
+	{0xd2000000, 0, signature{RegX, RegX, Number}, 14},                           // eor
+	{0x4a000000, 0, signature{RegW, RegW, RegW}, 15},                             // eor
+	{0xca000000, 0, signature{RegX, RegX, RegX}, 15},                             // eor
+	{0x6e201c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // eor
+	{0x2e201c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // eor
+	{0xce000000, SHA3 | NEON, signature{Vec16B, Vec16B, Vec16B, Vec16B}, 24},     // eor3
+	{0xd69f03e0, 0, signature{}, 21},                                             // eret
+	{0xd69f0bff, PAuth, signature{}, 21},                                         // eretaa
+	{0xd69f0fff, PAuth, signature{}, 21},                                         // eretab
+	{0xd503221f, 0, signature{}, 21},                                             // esb
+	{0x6e000000, NEON, signature{Vec16B, Vec16B, Vec16B, Number}, 55},            // ext
+	{0x2e000000, NEON, signature{Vec8B, Vec8B, Vec8B, Number}, 56},               // ext
+	{0x13800000, 0, signature{RegW, RegW, RegW, Number}, 57},                     // extr
+	{0x93c00000, 0, signature{RegX, RegX, RegX, Number}, 57},                     // extr
+	{0x6ea0d400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // fabd
+	{0x6ee0d400, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // fabd
+	{0x2ea0d400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // fabd
+	{0x6ec01400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                 // fabd
+	{0x2ec01400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                 // fabd
+	{0x7ea0d400, FP, signature{RegS, RegS, RegS}, 3},                             // fabd
+	{0x7ee0d400, FP, signature{RegD, RegD, RegD}, 3},                             // fabd
+	{0x7ec01400, FP16 | FP, signature{RegH, RegH, RegH}, 3},                      // fabd
+	{0x1e60c000, FP, signature{RegD, RegD}, 2},                                   // fabs
+	{0x1e20c000, FP, signature{RegS, RegS}, 2},                                   // fabs
+	{0x1ee0c000, FP16 | FP, signature{RegH, RegH}, 2},                            // fabs
+	{0x4ea0f800, NEON, signature{Vec4S, Vec4S}, 2},                               // fabs
+	{0x4ee0f800, NEON, signature{Vec2D, Vec2D}, 2},                               // fabs
+	{0x0ea0f800, NEON, signature{Vec2S, Vec2S}, 2},                               // fabs
+	{0x4ef8f800, FP16 | NEON, signature{Vec8H, Vec8H}, 2},                        // fabs
+	{0x0ef8f800, FP16 | NEON, signature{Vec4H, Vec4H}, 2},                        // fabs
+	{0x6e20ec00, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // facge
+	{0x6e60ec00, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // facge
+	{0x2e20ec00, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // facge
+	{0x6e402c00, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                 // facge
+	{0x2e402c00, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                 // facge
+	{0x7e20ec00, FP, signature{RegS, RegS, RegS}, 3},                             // facge
+	{0x7e60ec00, FP, signature{RegD, RegD, RegD}, 3},                             // facge
+	{0x7e402c00, FP16 | FP, signature{RegH, RegH, RegH}, 3},                      // facge
+	{0x6ea0ec00, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // facgt
+	{0x6ee0ec00, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // facgt
+	{0x2ea0ec00, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // facgt
+	{0x6ec02c00, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                 // facgt
+	{0x2ec02c00, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                 // facgt
+	{0x7ea0ec00, FP, signature{RegS, RegS, RegS}, 3},                             // facgt
+	{0x7ee0ec00, FP, signature{RegD, RegD, RegD}, 3},                             // facgt
+	{0x7ec02c00, FP16 | FP, signature{RegH, RegH, RegH}, 3},                      // facgt
+	{0x6e20ec00, NEON, signature{Vec4S, Vec4S, Vec4S}, 46},                       // facle
+	{0x6e60ec00, NEON, signature{Vec2D, Vec2D, Vec2D}, 46},                       // facle
+	{0x2e20ec00, NEON, signature{Vec2S, Vec2S, Vec2S}, 46},                       // facle
+	{0x6e402c00, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 46},                // facle
+	{0x2e402c00, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 46},                // facle
+	{0x7e20ec00, FP, signature{RegS, RegS, RegS}, 46},                            // facle
+	{0x7e60ec00, FP, signature{RegD, RegD, RegD}, 46},                            // facle
+	{0x6ea0ec00, NEON, signature{Vec4S, Vec4S, Vec4S}, 46},                       // faclt
+	{0x6ee0ec00, NEON, signature{Vec2D, Vec2D, Vec2D}, 46},                       // faclt
+	{0x2ea0ec00, NEON, signature{Vec2S, Vec2S, Vec2S}, 46},                       // faclt
+	{0x6ec02c00, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 46},                // faclt
+	{0x2ec02c00, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 46},                // faclt
+	{0x7ea0ec00, FP, signature{RegS, RegS, RegS}, 46},                            // faclt
+	{0x7ee0ec00, FP, signature{RegD, RegD, RegD}, 46},                            // faclt
+	{0x1e602800, FP, signature{RegD, RegD, RegD}, 3},                             // fadd
+	{0x1e202800, FP, signature{RegS, RegS, RegS}, 3},                             // fadd
+	{0x1ee02800, FP16 | FP, signature{RegH, RegH, RegH}, 3},                      // fadd
+	{0x4e20d400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // fadd
+	{0x4e60d400, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // fadd
+	{0x0e20d400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // fadd
+	{0x4e401400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                 // fadd
+	{0x0e401400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                 // fadd
+	{0x6e20d400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // faddp
+	{0x6e60d400, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // faddp
+	{0x2e20d400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // faddp
+	{0x6e401400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                 // faddp
+	{0x2e401400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                 // faddp
+	{0x7e30d800, NEON, signature{RegS, Vec2S}, 2},                                // faddp
+	{0x7e70d800, NEON, signature{RegD, Vec2D}, 2},                                // faddp
+	{0x5e30d800, FP16 | NEON, signature{RegH, Vec2H}, 2},                         // faddp
+	{0x6e80e400, FCMA | NEON, signature{Vec4S, Vec4S, Vec4S, Number}, 58},        // fcadd
+	{0x6ec0e400, FCMA | NEON, signature{Vec2D, Vec2D, Vec2D, Number}, 58},        // fcadd
+	{0x2e80e400, FCMA | NEON, signature{Vec2S, Vec2S, Vec2S, Number}, 58},        // fcadd
+	{0x6e40e400, FCMA | FP16 | NEON, signature{Vec8H, Vec8H, Vec8H, Number}, 58}, // fcadd
+	{0x2e40e400, FCMA | FP16 | NEON, signature{Vec4H, Vec4H, Vec4H, Number}, 58}, // fcadd
+	{0x1e600400, FP, signature{RegD, RegD, Number, Condition}, 41},               // fccmp
+	{0x1e200400, FP, signature{RegS, RegS, Number, Condition}, 41},               // fccmp
+	{0x1ee00400, FP16 | FP, signature{RegH, RegH, Number, Condition}, 41},        // fccmp
+	{0x1e600410, FP, signature{RegD, RegD, Number, Condition}, 41},               // fccmpe
+	{0x1e200410, FP, signature{RegS, RegS, Number, Condition}, 41},               // fccmpe
+	{0x1ee00410, FP16 | FP, signature{RegH, RegH, Number, Condition}, 41},        // fccmpe
+	{0x4e20e400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // fcmeq
+	{0x4e60e400, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // fcmeq
+	{0x0e20e400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // fcmeq
+	{0x4e402400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                 // fcmeq
+	{0x0e402400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                 // fcmeq
+	{0x5e20e400, FP, signature{RegS, RegS, RegS}, 3},                             // fcmeq
+	{0x5e60e400, FP, signature{RegD, RegD, RegD}, 3},                             // fcmeq
+	{0x5e402400, FP16 | FP, signature{RegH, RegH, RegH}, 3},                      // fcmeq
+	{0x4ea0d800, NEON, signature{Vec4S, Vec4S, Float}, 59},                       // fcmeq
+	{0x4ee0d800, NEON, signature{Vec2D, Vec2D, Float}, 59},                       // fcmeq
+	{0x0ea0d800, NEON, signature{Vec2S, Vec2S, Float}, 59},                       // fcmeq
+	{0x4ef8d800, FP16 | NEON, signature{Vec8H, Vec8H, Float}, 59},                // fcmeq
+	{0x0ef8d800, FP16 | NEON, signature{Vec4H, Vec4H, Float}, 59},                // fcmeq
+	{0x5ea0d800, FP, signature{RegS, RegS, Float}, 59},                           // fcmeq
+	{0x5ee0d800, FP, signature{RegD, RegD, Float}, 59},                           // fcmeq
+	{0x5ef8d800, FP16 | FP, signature{RegH, RegH, Float}, 59},                    // fcmeq
+	{0x6e20e400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // fcmge
+	{0x6e60e400, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // fcmge
+	{0x2e20e400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // fcmge
+	{0x6e402400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                 // fcmge
+	{0x2e402400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                 // fcmge
+	{0x7e20e400, FP, signature{RegS, RegS, RegS}, 3},                             // fcmge
+	{0x7e60e400, FP, signature{RegD, RegD, RegD}, 3},                             // fcmge
+	{0x7e402400, FP16 | FP, signature{RegH, RegH, RegH}, 3},                      // fcmge
+	{0x6ea0c800, NEON, signature{Vec4S, Vec4S, Float}, 59},                       // fcmge
+	{0x6ee0c800, NEON, signature{Vec2D, Vec2D, Float}, 59},                       // fcmge
+	{0x2ea0c800, NEON, signature{Vec2S, Vec2S, Float}, 59},                       // fcmge
+	{0x6ef8c800, FP16 | NEON, signature{Vec8H, Vec8H, Float}, 59},                // fcmge
+	{0x2ef8c800, FP16 | NEON, signature{Vec4H, Vec4H, Float}, 59},                // fcmge
+	{0x7ea0c800, FP, signature{RegS, RegS, Float}, 59},                           // fcmge
+	{0x7ee0c800, FP, signature{RegD, RegD, Float}, 59},                           // fcmge
+	{0x7ef8c800, FP16 | FP, signature{RegH, RegH, Float}, 59},                    // fcmge
+	{0x6ea0e400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // fcmgt
+	{0x6ee0e400, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // fcmgt
+	{0x2ea0e400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // fcmgt
+	{0x6ec02400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                 // fcmgt
+	{0x2ec02400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                 // fcmgt
+	{0x7ea0e400, FP, signature{RegS, RegS, RegS}, 3},                             // fcmgt
+	{0x7ee0e400, FP, signature{RegD, RegD, RegD}, 3},                             // fcmgt
+	{0x7ec02400, FP16 | FP, signature{RegH, RegH, RegH}, 3},                      // fcmgt
+	{0x4ea0c800, NEON, signature{Vec4S, Vec4S, Float}, 59},                       // fcmgt
+	{0x4ee0c800, NEON, signature{Vec2D, Vec2D, Float}, 59},                       // fcmgt
+	{0x0ea0c800, NEON, signature{Vec2S, Vec2S, Float}, 59},                       // fcmgt
+	{0x4ef8c800, FP16 | NEON, signature{Vec8H, Vec8H, Float}, 59},                // fcmgt
+	{0x0ef8c800, FP16 | NEON, signature{Vec4H, Vec4H, Float}, 59},                // fcmgt
+	{0x5ea0c800, FP, signature{RegS, RegS, Float}, 59},                           // fcmgt
+	{0x5ee0c800, FP, signature{RegD, RegD, Float}, 59},                           // fcmgt
+	{0x5ef8c800, FP16 | FP, signature{RegH, RegH, Float}, 59},                    // fcmgt
+	{0x6e80c400, FCMA | NEON, signature{Vec4S, Vec4S, Vec4S, Number}, 60},        // fcmla
+	{0x6ec0c400, FCMA | NEON, signature{Vec2D, Vec2D, Vec2D, Number}, 60},        // fcmla
+	{0x2e80c400, FCMA | NEON, signature{Vec2S, Vec2S, Vec2S, Number}, 60},        // fcmla
+	{0x6e40c400, FCMA | FP16 | NEON, signature{Vec8H, Vec8H, Vec8H, Number}, 60}, // fcmla
+	{0x2e40c400, FCMA | FP16 | NEON, signature{Vec4H, Vec4H, Vec4H, Number}, 60}, // fcmla
+	{0x6f801000, FCMA | NEON, signature{Vec4S, Vec4S, LaneS, Number}, 61},        // fcmla
+	{0x6f401000, FCMA | FP16 | NEON, signature{Vec8H, Vec8H, LaneH, Number}, 61}, // fcmla
+	{0x2f401000, FCMA | FP16 | NEON, signature{Vec4H, Vec4H, LaneH, Number}, 61}, // fcmla
+	{0x6e20e400, NEON, signature{Vec4S, Vec4S, Vec4S}, 46},                       // fcmle
+	{0x6e60e400, NEON, signature{Vec2D, Vec2D, Vec2D}, 46},                       // fcmle
+	{0x2e20e400, NEON, signature{Vec2S, Vec2S, Vec2S}, 46},                       // fcmle
+	{0x6e402400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 46},                // fcmle
+	{0x2e402400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 46},                // fcmle
+	{0x7e20e400, FP, signature{RegS, RegS, RegS}, 46},                            // fcmle
+	{0x7e60e400, FP, signature{RegD, RegD, RegD}, 46},                            // fcmle
+	{0x6ea0d800, NEON, signature{Vec4S, Vec4S, Float}, 59},                       // fcmle
+	{0x6ee0d800, NEON, signature{Vec2D, Vec2D, Float}, 59},                       // fcmle
+	{0x2ea0d800, NEON, signature{Vec2S, Vec2S, Float}, 59},                       // fcmle
+	{0x6ef8d800, FP16 | NEON, signature{Vec8H, Vec8H, Float}, 59},                // fcmle
+	{0x2ef8d800, FP16 | NEON, signature{Vec4H, Vec4H, Float}, 59},                // fcmle
+	{0x7ea0d800, FP, signature{RegS, RegS, Float}, 59},                           // fcmle
+	{0x7ee0d800, FP, signature{RegD, RegD, Float}, 59},                           // fcmle
+	{0x7ef8d800, FP16 | FP, signature{RegH, RegH, Float}, 59},                    // fcmle
+	{0x6ea0e400, NEON, signature{Vec4S, Vec4S, Vec4S}, 46},                       // fcmlt
+	{0x6ee0e400, NEON, signature{Vec2D, Vec2D, Vec2D}, 46},                       // fcmlt
+	{0x2ea0e400, NEON, signature{Vec2S, Vec2S, Vec2S}, 46},                       // fcmlt
+	{0x6ec02400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 46},                // fcmlt
+	{0x2ec02400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 46},                // fcmlt
+	{0x7ea0e400, FP, signature{RegS, RegS, RegS}, 46},                            // fcmlt
+	{0x7ee0e400, FP, signature{RegD, RegD, RegD}, 46},                            // fcmlt
+	{0x4ea0e800, NEON, signature{Vec4S, Vec4S, Float}, 59},                       // fcmlt
+	{0x4ee0e800, NEON, signature{Vec2D, Vec2D, Float}, 59},                       // fcmlt
+	{0x0ea0e800, NEON, signature{Vec2S, Vec2S, Float}, 59},                       // fcmlt
+	{0x4ef8e800, FP16 | NEON, signature{Vec8H, Vec8H, Float}, 59},                // fcmlt
+	{0x0ef8e800, FP16 | NEON, signature{Vec4H, Vec4H, Float}, 59},                // fcmlt
+	{0x5ea0e800, FP, signature{RegS, RegS, Float}, 59},                           // fcmlt
+	{0x5ee0e800, FP, signature{RegD, RegD, Float}, 59},                           // fcmlt
+	{0x5ef8e800, FP16 | FP, signature{RegH, RegH, Float}, 59},                    // fcmlt
+	{0x1e602000, FP, signature{RegD, RegD}, 62},                                  // fcmp
+	{0x1e202000, FP, signature{RegS, RegS}, 62},                                  // fcmp
+	{0x1ee02000, FP16 | FP, signature{RegH, RegH}, 62},                           // fcmp
+	{0x1e602008, FP, signature{RegD, Float}, 63},                                 // fcmp
+	{0x1e202008, FP, signature{RegS, Float}, 63},                                 // fcmp
+	{0x1ee02008, FP16 | FP, signature{RegH, Float}, 63},                          // fcmp
+	{0x1e602010, FP, signature{RegD, RegD}, 62},                                  // fcmpe
+	{0x1e202010, FP, signature{RegS, RegS}, 62},                                  // fcmpe
+	{0x1ee02010, FP16 | FP, signature{RegH, RegH}, 62},                           // fcmpe
+	{0x1e602018, FP, signature{RegD, Float}, 63},                                 // fcmpe
+	{0x1e202018, FP, signature{RegS, Float}, 63},                                 // fcmpe
+	{0x1ee02018, FP16 | FP, signature{RegH, Float}, 63},                          // fcmpe
+	{0x1e600c00, FP, signature{RegD, RegD, RegD, Condition}, 52},                 // fcsel
+	{0x1e200c00, FP, signature{RegS, RegS, RegS, Condition}, 52},                 // fcsel
+	{0x1ee00c00, FP16 | FP, signature{RegH, RegH, RegH, Condition}, 52},          // fcsel
+	{0x1e22c000, FP, signature{RegD, RegS}, 2},                                   // fcvt
+	{0x1e624000, FP, signature{RegS, RegD}, 2},                                   // fcvt
+	{0x1e23c000, FP, signature{RegH, RegS}, 2},                                   // fcvt
+	{0x1e63c000, FP, signature{RegH, RegD}, 2},                                   // fcvt
+	{0x1ee24000, FP, signature{RegS, RegH}, 2},                                   // fcvt
+	{0x1ee2c000, FP, signature{RegD, RegH}, 2},                                   // fcvt
+	{0x1e640000, FP, signature{RegW, RegD}, 2},                                   // fcvtas
+	{0x1e240000, FP, signature{RegW, RegS}, 2},                                   // fcvtas
+	{0x1ee40000, FP16 | FP, signature{RegW, RegH}, 2},                            // fcvtas
+	{0x9e640000, FP, signature{RegX, RegD}, 2},                                   // fcvtas
+	{0x9e240000, FP, signature{RegX, RegS}, 2},                                   // fcvtas
+	{0x9ee40000, FP16 | FP, signature{RegX, RegH}, 2},                            // fcvtas
+	{0x4e21c800, NEON, signature{Vec4S, Vec4S}, 2},                               // fcvtas
+	{0x4e61c800, NEON, signature{Vec2D, Vec2D}, 2},                               // fcvtas
+	{0x0e21c800, NEON, signature{Vec2S, Vec2S}, 2},                               // fcvtas
+	{0x4e79c800, FP16 | NEON, signature{Vec8H, Vec8H}, 2},                        // fcvtas
+	{0x0e79c800, FP16 | NEON, signature{Vec4H, Vec4H}, 2},                        // fcvtas
+	{0x5e21c800, FP, signature{RegS, RegS}, 2},                                   // fcvtas
+	{0x5e61c800, FP, signature{RegD, RegD}, 2},                                   // fcvtas
+	{0x5e79c800, FP16 | FP, signature{RegH, RegH}, 2},                            // fcvtas
+	{0x1e650000, FP, signature{RegW, RegD}, 2},                                   // fcvtau
+	{0x1e250000, FP, signature{RegW, RegS}, 2},                                   // fcvtau
+	{0x1ee50000, FP16 | FP, signature{RegW, RegH}, 2},                            // fcvtau
+	{0x9e650000, FP, signature{RegX, RegD}, 2},                                   // fcvtau
+	{0x9e250000, FP, signature{RegX, RegS}, 2},                                   // fcvtau
+	{0x9ee50000, FP16 | FP, signature{RegX, RegH}, 2},                            // fcvtau
+	{0x6e21c800, NEON, signature{Vec4S, Vec4S}, 2},                               // fcvtau
+	{0x6e61c800, NEON, signature{Vec2D, Vec2D}, 2},                               // fcvtau
+	{0x2e21c800, NEON, signature{Vec2S, Vec2S}, 2},                               // fcvtau
+	{0x6e79c800, FP16 | NEON, signature{Vec8H, Vec8H}, 2},                        // fcvtau
+	{0x2e79c800, FP16 | NEON, signature{Vec4H, Vec4H}, 2},                        // fcvtau
+	{0x7e21c800, FP, signature{RegS, RegS}, 2},                                   // fcvtau
+	{0x7e61c800, FP, signature{RegD, RegD}, 2},                                   // fcvtau
+	{0x7e79c800, FP16 | FP, signature{RegH, RegH}, 2},                            // fcvtau
+	{0x0e617800, NEON, signature{Vec2D, Vec2S}, 2},                               // fcvtl
+	{0x0e217800, NEON, signature{Vec4S, Vec4H}, 2},                               // fcvtl
+	{0x4e617800, NEON, signature{Vec2D, Vec4S}, 2},                               // fcvtl2
+	{0x4e217800, NEON, signature{Vec4S, Vec8H}, 2},                               // fcvtl2
+	{0x1e700000, FP, signature{RegW, RegD}, 2},                                   // fcvtms
+	{0x1e300000, FP, signature{RegW, RegS}, 2},                                   // fcvtms
+	{0x1ef00000, FP16 | FP, signature{RegW, RegH}, 2},                            // fcvtms
+	{0x9e700000, FP, signature{RegX, RegD}, 2},                                   // fcvtms
+	{0x9e300000, FP, signature{RegX, RegS}, 2},                                   // fcvtms
+	{0x9ef00000, FP16 | FP, signature{RegX, RegH}, 2},                            // fcvtms
+	{0x4e21b800, NEON, signature{Vec4S, Vec4S}, 2},                               // fcvtms
+	{0x4e61b800, NEON, signature{Vec2D, Vec2D}, 2},                               // fcvtms
+	{0x0e21b800, NEON, signature{Vec2S, Vec2S}, 2},                               // fcvtms
+	{0x4e79b800, FP16 | NEON, signature{Vec8H, Vec8H}, 2},                        // fcvtms
+	{0x0e79b800, FP16 | NEON, signature{Vec4H, Vec4H}, 2},                        // fcvtms
+	{0x5e21b800, FP, signature{RegS, RegS}, 2},                                   // fcvtms
+	{0x5e61b800, FP, signature{RegD, RegD}, 2},                                   // fcvtms
+	{0x5e79b800, FP16 | FP, signature{RegH, RegH}, 2},                            // fcvtms
+	{0x1e710000, FP, signature{RegW, RegD}, 2},                                   // fcvtmu
+	{0x1e310000, FP, signature{RegW, RegS}, 2},                                   // fcvtmu
+	{0x1ef10000, FP16 | FP, signature{RegW, RegH}, 2},                            // fcvtmu
+	{0x9e710000, FP, signature{RegX, RegD}, 2},                                   // fcvtmu
+	{0x9e310000, FP, signature{RegX, RegS}, 2},                                   // fcvtmu
+	{0x9ef10000, FP16 | FP, signature{RegX, RegH}, 2},                            // fcvtmu
+	{0x6e21b800, NEON, signature{Vec4S, Vec4S}, 2},                               // fcvtmu
+	{0x6e61b800, NEON, signature{Vec2D, Vec2D}, 2},                               // fcvtmu
+	{0x2e21b800, NEON, signature{Vec2S, Vec2S}, 2},                               // fcvtmu
+	{0x6e79b800, FP16 | NEON, signature{Vec8H, Vec8H}, 2},                        // fcvtmu
+	{0x2e79b800, FP16 | NEON, signature{Vec4H, Vec4H}, 2},                        // fcvtmu
+	{0x7e21b800, FP, signature{RegS, RegS}, 2},                                   // fcvtmu
+	{0x7e61b800, FP, signature{RegD, RegD}, 2},                                   // fcvtmu
+	{0x7e79b800, FP16 | FP, signature{RegH, RegH}, 2},                            // fcvtmu
+	{0x0e616800, NEON, signature{Vec2S, Vec2D}, 2},                               // fcvtn
+	{0x0e216800, NEON, signature{Vec4H, Vec4S}, 2},                               // fcvtn
+	{0x4e616800, NEON, signature{Vec4S, Vec2D}, 2},                               // fcvtn2
+	{0x4e216800, NEON, signature{Vec8H, Vec4S}, 2},                               // fcvtn2
+	{0x1e600000, FP, signature{RegW, RegD}, 2},                                   // fcvtns
+	{0x1e200000, FP, signature{RegW, RegS}, 2},                                   // fcvtns
+	{0x1ee00000, FP16 | FP, signature{RegW, RegH}, 2},                            // fcvtns
+	{0x9e600000, FP, signature{RegX, RegD}, 2},                                   // fcvtns
+	{0x9e200000, FP, signature{RegX, RegS}, 2},                                   // fcvtns
+	{0x9ee00000, FP16 | FP, signature{RegX, RegH}, 2},                            // fcvtns
+	{0x4e21a800, NEON, signature{Vec4S, Vec4S}, 2},                               // fcvtns
+	{0x4e61a800, NEON, signature{Vec2D, Vec2D}, 2},                               // fcvtns
+	{0x0e21a800, NEON, signature{Vec2S, Vec2S}, 2},                               // fcvtns
+	{0x4e79a800, FP16 | NEON, signature{Vec8H, Vec8H}, 2},                        // fcvtns
+	{0x0e79a800, FP16 | NEON, signature{Vec4H, Vec4H}, 2},                        // fcvtns
+	{0x5e21a800, FP, signature{RegS, RegS}, 2},                                   // fcvtns
+	{0x5e61a800, FP, signature{RegD, RegD}, 2},                                   // fcvtns
+	{0x5e79a800, FP16 | FP, signature{RegH, RegH}, 2},                            // fcvtns
+	{0x1e610000, FP, signature{RegW, RegD}, 2},                                   // fcvtnu
+	{0x1e210000, FP, signature{RegW, RegS}, 2},                                   // fcvtnu
+	{0x1ee10000, FP16 | FP, signature{RegW, RegH}, 2},                            // fcvtnu
+	{0x9e610000, FP, signature{RegX, RegD}, 2},                                   // fcvtnu
+	{0x9e210000, FP, signature{RegX, RegS}, 2},                                   // fcvtnu
+	{0x9ee10000, FP16 | FP, signature{RegX, RegH}, 2},                            // fcvtnu
+	{0x6e21a800, NEON, signature{Vec4S, Vec4S}, 2},                               // fcvtnu
+	{0x6e61a800, NEON, signature{Vec2D, Vec2D}, 2},                               // fcvtnu
+	{0x2e21a800, NEON, signature{Vec2S, Vec2S}, 2},                               // fcvtnu
+	{0x6e79a800, FP16 | NEON, signature{Vec8H, Vec8H}, 2},                        // fcvtnu
+	{0x2e79a800, FP16 | NEON, signature{Vec4H, Vec4H}, 2},                        // fcvtnu
+	{0x7e21a800, FP, signature{RegS, RegS}, 2},                                   // fcvtnu
+	{0x7e61a800, FP, signature{RegD, RegD}, 2},                                   // fcvtnu
+	{0x7e79a800, FP16 | FP, signature{RegH, RegH}, 2},                            // fcvtnu
+	{0x1e680000, FP, signature{RegW, RegD}, 2},                                   // fcvtps
+	{0x1e280000, FP, signature{RegW, RegS}, 2},                                   // fcvtps
+	{0x1ee80000, FP16 | FP, signature{RegW, RegH}, 2},                            // fcvtps
+	{0x9e680000, FP, signature{RegX, RegD}, 2},                                   // fcvtps
+	{0x9e280000, FP, signature{RegX, RegS}, 2},                                   // fcvtps
+	{0x9ee80000, FP16 | FP, signature{RegX, RegH}, 2},                            // fcvtps
+	{0x4ea1a800, NEON, signature{Vec4S, Vec4S}, 2},                               // fcvtps
+	{0x4ee1a800, NEON, signature{Vec2D, Vec2D}, 2},                               // fcvtps
+	{0x0ea1a800, NEON, signature{Vec2S, Vec2S}, 2},                               // fcvtps
+	{0x4ef9a800, FP16 | NEON, signature{Vec8H, Vec8H}, 2},                        // fcvtps
+	{0x0ef9a800, FP16 | NEON, signature{Vec4H, Vec4H}, 2},                        // fcvtps
+	{0x5ea1a800, FP, signature{RegS, RegS}, 2},                                   // fcvtps
+	{0x5ee1a800, FP, signature{RegD, RegD}, 2},                                   // fcvtps
+	{0x5ef9a800, FP16 | FP, signature{RegH, RegH}, 2},                            // fcvtps
+	{0x1e690000, FP, signature{RegW, RegD}, 2},                                   // fcvtpu
+	{0x1e290000, FP, signature{RegW, RegS}, 2},                                   // fcvtpu
+	{0x1ee90000, FP16 | FP, signature{RegW, RegH}, 2},                            // fcvtpu
+	{0x9e690000, FP, signature{RegX, RegD}, 2},                                   // fcvtpu
+	{0x9e290000, FP, signature{RegX, RegS}, 2},                                   // fcvtpu
+	{0x9ee90000, FP16 | FP, signature{RegX, RegH}, 2},                            // fcvtpu
+	{0x6ea1a800, NEON, signature{Vec4S, Vec4S}, 2},                               // fcvtpu
+	{0x6ee1a800, NEON, signature{Vec2D, Vec2D}, 2},                               // fcvtpu
+	{0x2ea1a800, NEON, signature{Vec2S, Vec2S}, 2},                               // fcvtpu
+	{0x6ef9a800, FP16 | NEON, signature{Vec8H, Vec8H}, 2},                        // fcvtpu
+	{0x2ef9a800, FP16 | NEON, signature{Vec4H, Vec4H}, 2},                        // fcvtpu
+	{0x7ea1a800, FP, signature{RegS, RegS}, 2},                                   // fcvtpu
+	{0x7ee1a800, FP, signature{RegD, RegD}, 2},                                   // fcvtpu
+	{0x7ef9a800, FP16 | FP, signature{RegH, RegH}, 2},                            // fcvtpu
+	{0x2e616800, NEON, signature{Vec2S, Vec2D}, 2},                               // fcvtxn
+	{0x7e616800, FP, signature{RegS, RegD}, 2},                                   // fcvtxn
+	{0x6e616800, NEON, signature{Vec4S, Vec2D}, 2},                               // fcvtxn2
+	{0x1e780000, FP, signature{RegW, RegD}, 2},                                   // fcvtzs
+	{0x1e380000, FP, signature{RegW, RegS}, 2},                                   // fcvtzs
+	{0x1ef80000, FP16 | FP, signature{RegW, RegH}, 2},                            // fcvtzs
+	{0x9e780000, FP, signature{RegX, RegD}, 2},                                   // fcvtzs
+	{0x9e380000, FP, signature{RegX, RegS}, 2},                                   // fcvtzs
+	{0x9ef80000, FP16 | FP, signature{RegX, RegH}, 2},                            // fcvtzs
+	{0x1e580000, FP, signature{RegW, RegD, Number}, 64},                          // fcvtzs
+	{0x1e180000, FP, signature{RegW, RegS, Number}, 64},                          // fcvtzs
+	{0x1ed80000, FP16 | FP, signature{RegW, RegH, Number}, 64},                   // fcvtzs
+	{0x9e580000, FP, signature{RegX, RegD, Number}, 64},                          // fcvtzs
+	{0x9e180000, FP, signature{RegX, RegS, Number}, 64},                          // fcvtzs
+	{0x9ed80000, FP16 | FP, signature{RegX, RegH, Number}, 64},                   // fcvtzs
+	{0x4f20fc00, NEON, signature{Vec4S, Vec4S, Number}, 65},                      // fcvtzs
+	{0x0f20fc00, NEON, signature{Vec2S, Vec2S, Number}, 65},                      // fcvtzs
+	{0x4f40fc00, NEON, signature{Vec2D, Vec2D, Number}, 65},                      // fcvtzs
+	{0x5f40fc00, FP, signature{RegD, RegD, Number}, 65},                          // fcvtzs
+	{0x5f20fc00, FP, signature{RegS, RegS, Number}, 65},                          // fcvtzs
+	{0x4f10fc00, FP16 | NEON, signature{Vec8H, Vec8H, Number}, 65},               // fcvtzs
+	{0x0f10fc00, FP16 | NEON, signature{Vec4H, Vec4H, Number}, 65},               // fcvtzs
+	{0x5f10fc00, FP16 | FP, signature{RegH, RegH, Number}, 65},                   // fcvtzs
+	{0x4ea1b800, NEON, signature{Vec4S, Vec4S}, 2},                               // fcvtzs
+	{0x4ee1b800, NEON, signature{Vec2D, Vec2D}, 2},                               // fcvtzs
+	{0x0ea1b800, NEON, signature{Vec2S, Vec2S}, 2},                               // fcvtzs
+	{0x4ef9b800, FP16 | NEON, signature{Vec8H, Vec8H}, 2},                        // fcvtzs
+	{0x0ef9b800, FP16 | NEON, signature{Vec4H, Vec4H}, 2},                        // fcvtzs
+	{0x5ea1b800, FP, signature{RegS, RegS}, 2},                                   // fcvtzs
+	{0x5ee1b800, FP, signature{RegD, RegD}, 2},                                   // fcvtzs
+	{0x5ef9b800, FP16 | FP, signature{RegH, RegH}, 2},                            // fcvtzs
+	{0x1e790000, FP, signature{RegW, RegD}, 2},                                   // fcvtzu
+	{0x1e390000, FP, signature{RegW, RegS}, 2},                                   // fcvtzu
+	{0x1ef90000, FP16 | FP, signature{RegW, RegH}, 2},                            // fcvtzu
+	{0x9e790000, FP, signature{RegX, RegD}, 2},                                   // fcvtzu
+	{0x9e390000, FP, signature{RegX, RegS}, 2},                                   // fcvtzu
+	{0x9ef90000, FP16 | FP, signature{RegX, RegH}, 2},                            // fcvtzu
+	{0x1e590000, FP, signature{RegW, RegD, Number}, 64},                          // fcvtzu
+	{0x1e190000, FP, signature{RegW, RegS, Number}, 64},                          // fcvtzu
+	{0x1ed90000, FP16 | FP, signature{RegW, RegH, Number}, 64},                   // fcvtzu
+	{0x9e590000, FP, signature{RegX, RegD, Number}, 64},                          // fcvtzu
+	{0x9e190000, FP, signature{RegX, RegS, Number}, 64},                          // fcvtzu
+	{0x9ed90000, FP16 | FP, signature{RegX, RegH, Number}, 64},                   // fcvtzu
+	{0x6f20fc00, NEON, signature{Vec4S, Vec4S, Number}, 65},                      // fcvtzu
+	{0x2f20fc00, NEON, signature{Vec2S, Vec2S, Number}, 65},                      // fcvtzu
+	{0x6f40fc00, NEON, signature{Vec2D, Vec2D, Number}, 65},                      // fcvtzu
+	{0x7f40fc00, FP, signature{RegD, RegD, Number}, 65},                          // fcvtzu
+	{0x7f20fc00, FP, signature{RegS, RegS, Number}, 65},                          // fcvtzu
+	{0x6f10fc00, FP16 | NEON, signature{Vec8H, Vec8H, Number}, 65},               // fcvtzu
+	{0x2f10fc00, FP16 | NEON, signature{Vec4H, Vec4H, Number}, 65},               // fcvtzu
+	{0x7f10fc00, FP16 | FP, signature{RegH, RegH, Number}, 65},                   // fcvtzu
+	{0x6ea1b800, NEON, signature{Vec4S, Vec4S}, 2},                               // fcvtzu
+	{0x6ee1b800, NEON, signature{Vec2D, Vec2D}, 2},                               // fcvtzu
+	{0x2ea1b800, NEON, signature{Vec2S, Vec2S}, 2},                               // fcvtzu
+	{0x6ef9b800, FP16 | NEON, signature{Vec8H, Vec8H}, 2},                        // fcvtzu
+	{0x2ef9b800, FP16 | NEON, signature{Vec4H, Vec4H}, 2},                        // fcvtzu
+	{0x7ea1b800, FP, signature{RegS, RegS}, 2},                                   // fcvtzu
+	{0x7ee1b800, FP, signature{RegD, RegD}, 2},                                   // fcvtzu
+	{0x7ef9b800, FP16 | FP, signature{RegH, RegH}, 2},                            // fcvtzu
+	{0x1e601800, FP, signature{RegD, RegD, RegD}, 3},                             // fdiv
+	{0x1e201800, FP, signature{RegS, RegS, RegS}, 3},                             // fdiv
+	{0x1ee01800, FP16 | FP, signature{RegH, RegH, RegH}, 3},                      // fdiv
+	{0x6e20fc00, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // fdiv
+	{0x6e60fc00, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // fdiv
+	{0x2e20fc00, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // fdiv
+	{0x6e403c00, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                 // fdiv
+	{0x2e403c00, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                 // fdiv
+	{0x1e7e0000, JSCVT | FP, signature{RegW, RegD}, 2},                           // fjcvtzs
+	{0x1f400000, FP, signature{RegD, RegD, RegD, RegD}, 24},                      // fmadd
+	{0x1f000000, FP, signature{RegS, RegS, RegS, RegS}, 24},                      // fmadd
+	{0x1fc00000, FP16 | FP, signature{RegH, RegH, RegH, RegH}, 24},               // fmadd
+	{0x1e604800, FP, signature{RegD, RegD, RegD}, 3},                             // fmax
+	{0x1e204800, FP, signature{RegS, RegS, RegS}, 3},                             // fmax
+	{0x1ee04800, FP16 | FP, signature{RegH, RegH, RegH}, 3},                      // fmax
+	{0x4e20f400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // fmax
+	{0x4e60f400, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // fmax
+	{0x0e20f400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // fmax
+	{0x4e403400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                 // fmax
+	{0x0e403400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                 // fmax
+	{0x1e606800, FP, signature{RegD, RegD, RegD}, 3},                             // fmaxnm
+	{0x1e206800, FP, signature{RegS, RegS, RegS}, 3},                             // fmaxnm
+	{0x1ee06800, FP16 | FP, signature{RegH, RegH, RegH}, 3},                      // fmaxnm
+	{0x4e20c400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // fmaxnm
+	{0x4e60c400, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // fmaxnm
+	{0x0e20c400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // fmaxnm
+	{0x4e400400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                 // fmaxnm
+	{0x0e400400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                 // fmaxnm
+	{0x6e20c400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // fmaxnmp
+	{0x6e60c400, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // fmaxnmp
+	{0x2e20c400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // fmaxnmp
+	{0x6e400400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                 // fmaxnmp
+	{0x2e400400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                 // fmaxnmp
+	{0x7e30c800, NEON, signature{RegS, Vec2S}, 2},                                // fmaxnmp
+	{0x7e70c800, NEON, signature{RegD, Vec2D}, 2},                                // fmaxnmp
+	{0x5e30c800, FP16 | NEON, signature{RegH, Vec2H}, 2},                         // fmaxnmp
+	{0x6e30c800, NEON, signature{RegS, Vec4S}, 2},                                // fmaxnmv
+	{0x4e30c800, FP16 | NEON, signature{RegH, Vec8H}, 2},                         // fmaxnmv
+	{0x0e30c800, FP16 | NEON, signature{RegH, Vec4H}, 2},                         // fmaxnmv
+	{0x6e20f400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // fmaxp
+	{0x6e60f400, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // fmaxp
+	{0x2e20f400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // fmaxp
+	{0x6e403400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                 // fmaxp
+	{0x2e403400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                 // fmaxp
+	{0x7e30f800, NEON, signature{RegS, Vec2S}, 2},                                // fmaxp
+	{0x7e70f800, NEON, signature{RegD, Vec2D}, 2},                                // fmaxp
+	{0x5e30f800, FP16 | NEON, signature{RegH, Vec2H}, 2},                         // fmaxp
+	{0x6e30f800, NEON, signature{RegS, Vec4S}, 2},                                // fmaxv
+	{0x4e30f800, FP16 | NEON, signature{RegH, Vec8H}, 2},                         // fmaxv
+	{0x0e30f800, FP16 | NEON, signature{RegH, Vec4H}, 2},                         // fmaxv
+	{0x1e605800, FP, signature{RegD, RegD, RegD}, 3},                             // fmin
+	{0x1e205800, FP, signature{RegS, RegS, RegS}, 3},                             // fmin
+	{0x1ee05800, FP16 | FP, signature{RegH, RegH, RegH}, 3},                      // fmin
+	{0x4ea0f400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // fmin
+	{0x4ee0f400, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // fmin
+	{0x0ea0f400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // fmin
+	{0x4ec03400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                 // fmin
+	{0x0ec03400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                 // fmin
+	{0x1e607800, FP, signature{RegD, RegD, RegD}, 3},                             // fminnm
+	{0x1e207800, FP, signature{RegS, RegS, RegS}, 3},                             // fminnm
+	{0x1ee07800, FP16 | FP, signature{RegH, RegH, RegH}, 3},                      // fminnm
+	{0x4ea0c400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // fminnm
+	{0x4ee0c400, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // fminnm
+	{0x0ea0c400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // fminnm
+	{0x4ec00400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                 // fminnm
+	{0x0ec00400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                 // fminnm
+	{0x6ea0c400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // fminnmp
+	{0x6ee0c400, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // fminnmp
+	{0x2ea0c400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // fminnmp
+	{0x6ec00400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                 // fminnmp
+	{0x2ec00400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                 // fminnmp
+	{0x7eb0c800, NEON, signature{RegS, Vec2S}, 2},                                // fminnmp
+	{0x7ef0c800, NEON, signature{RegD, Vec2D}, 2},                                // fminnmp
+	{0x5eb0c800, FP16 | NEON, signature{RegH, Vec2H}, 2},                         // fminnmp
+	{0x6eb0c800, NEON, signature{RegS, Vec4S}, 2},                                // fminnmv
+	{0x4eb0c800, FP16 | NEON, signature{RegH, Vec8H}, 2},                         // fminnmv
+	{0x0eb0c800, FP16 | NEON, signature{RegH, Vec4H}, 2},                         // fminnmv
+	{0x6ea0f400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // fminp
+	{0x6ee0f400, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // fminp
+	{0x2ea0f400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // fminp
+	{0x6ec03400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                 // fminp
+	{0x2ec03400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                 // fminp
+	{0x7eb0f800, NEON, signature{RegS, Vec2S}, 2},                                // fminp
+	{0x7ef0f800, NEON, signature{RegD, Vec2D}, 2},                                // fminp
+	{0x5eb0f800, FP16 | NEON, signature{RegH, Vec2H}, 2},                         // fminp
+	{0x6eb0f800, NEON, signature{RegS, Vec4S}, 2},                                // fminv
+	{0x4eb0f800, FP16 | NEON, signature{RegH, Vec8H}, 2},                         // fminv
+	{0x0eb0f800, FP16 | NEON, signature{RegH, Vec4H}, 2},                         // fminv
+	{0x4e20cc00, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // fmla
+	{0x4e60cc00, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // fmla
+	{0x0e20cc00, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // fmla
+	{0x4e400c00, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                 // fmla
+	{0x0e400c00, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                 // fmla
+	{0x4f801000, NEON, signature{Vec4S, Vec4S, LaneS}, 26},                       // fmla
+	{0x4fc01000, NEON, signature{Vec2D, Vec2D, LaneD}, 26},                       // fmla
+	{0x0f801000, NEON, signature{Vec2S, Vec2S, LaneS}, 26},                       // fmla
+	{0x4f001000, FP16 | NEON, signature{Vec8H, Vec8H, LaneH}, 26},                // fmla
+	{0x0f001000, FP16 | NEON, signature{Vec4H, Vec4H, LaneH}, 26},                // fmla
+	{0x5f801000, NEON, signature{RegS, RegS, LaneS}, 26},                         // fmla
+	{0x5fc01000, NEON, signature{RegD, RegD, LaneD}, 26},                         // fmla
+	{0x5f001000, FP16 | NEON, signature{RegH, RegH, LaneH}, 26},                  // fmla
+	{0x0e20ec00, FP16FML | NEON, signature{Vec2S, Vec2H, Vec2H}, 3},              // fmlal
+	{0x4e20ec00, FP16FML | NEON, signature{Vec4S, Vec4H, Vec4H}, 3},              // fmlal
+	{0x0f800000, FP16FML | NEON, signature{Vec2S, Vec2H, LaneH}, 26},             // fmlal
+	{0x4f800000, FP16FML | NEON, signature{Vec4S, Vec4H, LaneH}, 26},             // fmlal
+	{0x2e20cc00, FP16FML | NEON, signature{Vec2S, Vec2H, Vec2H}, 3},              // fmlal2
+	{0x6e20cc00, FP16FML | NEON, signature{Vec4S, Vec4H, Vec4H}, 3},              // fmlal2
+	{0x2f808000, FP16FML | NEON, signature{Vec2S, Vec2H, LaneH}, 26},             // fmlal2
+	{0x6f808000, FP16FML | NEON, signature{Vec4S, Vec4H, LaneH}, 26},             // fmlal2
+	{0x4ea0cc00, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // fmls
+	{0x4ee0cc00, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // fmls
+	{0x0ea0cc00, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // fmls
+	{0x4ec00c00, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                 // fmls
+	{0x0ec00c00, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                 // fmls
+	{0x4f805000, NEON, signature{Vec4S, Vec4S, LaneS}, 26},                       // fmls
+	{0x4fc05000, NEON, signature{Vec2D, Vec2D, LaneD}, 26},                       // fmls
+	{0x0f805000, NEON, signature{Vec2S, Vec2S, LaneS}, 26},                       // fmls
+	{0x4f005000, FP16 | NEON, signature{Vec8H, Vec8H, LaneH}, 26},                // fmls
+	{0x0f005000, FP16 | NEON, signature{Vec4H, Vec4H, LaneH}, 26},                // fmls
+	{0x5f805000, NEON, signature{RegS, RegS, LaneS}, 26},                         // fmls
+	{0x5fc05000, NEON, signature{RegD, RegD, LaneD}, 26},                         // fmls
+	{0x5f005000, FP16 | NEON, signature{RegH, RegH, LaneH}, 26},                  // fmls
+	{0x0ea0ec00, FP16FML | NEON, signature{Vec2S, Vec2H, Vec2H}, 3},              // fmlsl
+	{0x4ea0ec00, FP16FML | NEON, signature{Vec4S, Vec4H, Vec4H}, 3},              // fmlsl
+	{0x0f804000, FP16FML | NEON, signature{Vec2S, Vec2H, LaneH}, 26},             // fmlsl
+	{0x4f804000, FP16FML | NEON, signature{Vec4S, Vec4H, LaneH}, 26},             // fmlsl
+	{0x2ea0cc00, FP16FML | NEON, signature{Vec2S, Vec2H, Vec2H}, 3},              // fmlsl2
+	{0x6ea0cc00, FP16FML | NEON, signature{Vec4S, Vec4H, Vec4H}, 3},              // fmlsl2
+	{0x2f80c000, FP16FML | NEON, signature{Vec2S, Vec2H, LaneH}, 26},             // fmlsl2
+	{0x6f80c000, FP16FML | NEON, signature{Vec4S, Vec4H, LaneH}, 26},             // fmlsl2
+	{0x1e604000, FP, signature{RegD, RegD}, 2},                                   // fmov
+	{0x1e204000, FP, signature{RegS, RegS}, 2},                                   // fmov
+	{0x1ee04000, FP16 | FP, signature{RegH, RegH}, 2},                            // fmov
+	{0x1e601000, FP, signature{RegD, Float}, 66},                                 // fmov
+	{0x1e201000, FP, signature{RegS, Float}, 66},                                 // fmov
+	{0x1ee01000, FP16 | FP, signature{RegH, Float}, 66},                          // fmov
+	{0x9e660000, FP, signature{RegX, RegD}, 2},                                   // fmov
+	{0x9e670000, FP, signature{RegD, RegX}, 2},                                   // fmov
+	{0x1e260000, FP, signature{RegW, RegS}, 2},                                   // fmov
+	{0x1e270000, FP, signature{RegS, RegW}, 2},                                   // fmov
+	{0x1ee60000, FP16 | FP, signature{RegW, RegH}, 2},                            // fmov
+	{0x9ee60000, FP16 | FP, signature{RegX, RegH}, 2},                            // fmov
+	{0x1ee70000, FP16 | FP, signature{RegH, RegW}, 2},                            // fmov
+	{0x9ee70000, FP16 | FP, signature{RegH, RegX}, 2},                            // fmov
+	{0x9eae0000, NEON, signature{RegX, LaneD}, 67},                               // fmov
+	{0x9eaf0000, NEON, signature{LaneD, RegX}, 68},                               // fmov
+	{0x4f00f400, NEON, signature{Vec4S, Float}, 69},                              // fmov
+	{0x6f00f400, NEON, signature{Vec2D, Float}, 69},                              // fmov
+	{0x0f00f400, NEON, signature{Vec2S, Float}, 69},                              // fmov
+	{0x4f00fc00, FP16 | NEON, signature{Vec8H, Float}, 69},                       // fmov
+	{0x0f00fc00, FP16 | NEON, signature{Vec4H, Float}, 69},                       // fmov
+	{0x1f408000, FP, signature{RegD, RegD, RegD, RegD}, 24},                      // fmsub
+	{0x1f008000, FP, signature{RegS, RegS, RegS, RegS}, 24},                      // fmsub
+	{0x1fc08000, FP16 | FP, signature{RegH, RegH, RegH, RegH}, 24},               // fmsub
+	{0x1e600800, FP, signature{RegD, RegD, RegD}, 3},                             // fmul
+	{0x1e200800, FP, signature{RegS, RegS, RegS}, 3},                             // fmul
+	{0x1ee00800, FP16 | FP, signature{RegH, RegH, RegH}, 3},                      // fmul
+	{0x6e20dc00, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // fmul
+	{0x6e60dc00, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // fmul
+	{0x2e20dc00, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // fmul
+	{0x6e401c00, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                 // fmul
+	{0x2e401c00, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                 // fmul
+	{0x4f809000, NEON, signature{Vec4S, Vec4S, LaneS}, 26},                       // fmul
+	{0x4fc09000, NEON, signature{Vec2D, Vec2D, LaneD}, 26},                       // fmul
+	{0x0f809000, NEON, signature{Vec2S, Vec2S, LaneS}, 26},                       // fmul
+	{0x4f009000, FP16 | NEON, signature{Vec8H, Vec8H, LaneH}, 26},                // fmul
+	{0x0f009000, FP16 | NEON, signature{Vec4H, Vec4H, LaneH}, 26},                // fmul
+	{0x5f809000, NEON, signature{RegS, RegS, LaneS}, 26},                         // fmul
+	{0x5fc09000, NEON, signature{RegD, RegD, LaneD}, 26},                         // fmul
+	{0x5f009000, FP16 | NEON, signature{RegH, RegH, LaneH}, 26},                  // fmul
+	{0x4e20dc00, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // fmulx
+	{0x4e60dc00, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // fmulx
+	{0x0e20dc00, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // fmulx
+	{0x4e401c00, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                 // fmulx
+	{0x0e401c00, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                 // fmulx
+	{0x5e20dc00, FP, signature{RegS, RegS, RegS}, 3},                             // fmulx
+	{0x5e60dc00, FP, signature{RegD, RegD, RegD}, 3},                             // fmulx
+	{0x5e401c00, FP16 | FP, signature{RegH, RegH, RegH}, 3},                      // fmulx
+	{0x6f809000, NEON, signature{Vec4S, Vec4S, LaneS}, 26},                       // fmulx
+	{0x6fc09000, NEON, signature{Vec2D, Vec2D, LaneD}, 26},                       // fmulx
+	{0x2f809000, NEON, signature{Vec2S, Vec2S, LaneS}, 26},                       // fmulx
+	{0x6f009000, FP16 | NEON, signature{Vec8H, Vec8H, LaneH}, 26},                // fmulx
+	{0x2f009000, FP16 | NEON, signature{Vec4H, Vec4H, LaneH}, 26},                // fmulx
+	{0x7f809000, NEON, signature{RegS, RegS, LaneS}, 26},                         // fmulx
+	{0x7fc09000, NEON, signature{RegD, RegD, LaneD}, 26},                         // fmulx
+	{0x7f009000, FP16 | NEON, signature{RegH, RegH, LaneH}, 26},                  // fmulx
+	{0x1e614000, FP, signature{RegD, RegD}, 2},                                   // fneg
+	{0x1e214000, FP, signature{RegS, RegS}, 2},                                   // fneg
+	{0x1ee14000, FP16 | FP, signature{RegH, RegH}, 2},                            // fneg
+	{0x6ea0f800, NEON, signature{Vec4S, Vec4S}, 2},                               // fneg
+	{0x6ee0f800, NEON, signature{Vec2D, Vec2D}, 2},                               // fneg
+	{0x2ea0f800, NEON, signature{Vec2S, Vec2S}, 2},                               // fneg
+	{0x6ef8f800, FP16 | NEON, signature{Vec8H, Vec8H}, 2},                        // fneg
+	{0x2ef8f800, FP16 | NEON, signature{Vec4H, Vec4H}, 2},                        // fneg
+	{0x1f600000, FP, signature{RegD, RegD, RegD, RegD}, 24},                      // fnmadd
+	{0x1f200000, FP, signature{RegS, RegS, RegS, RegS}, 24},                      // fnmadd
+	{0x1fe00000, FP16 | FP, signature{RegH, RegH, RegH, RegH}, 24},               // fnmadd
+	{0x1f608000, FP, signature{RegD, RegD, RegD, RegD}, 24},                      // fnmsub
+	{0x1f208000, FP, signature{RegS, RegS, RegS, RegS}, 24},                      // fnmsub
+	{0x1fe08000, FP16 | FP, signature{RegH, RegH, RegH, RegH}, 24},               // fnmsub
+	{0x1e608800, FP, signature{RegD, RegD, RegD}, 3},                             // fnmul
+	{0x1e208800, FP, signature{RegS, RegS, RegS}, 3},                             // fnmul
+	{0x1ee08800, FP16 | FP, signature{RegH, RegH, RegH}, 3},                      // fnmul
+	{0x4ea1d800, NEON, signature{Vec4S, Vec4S}, 2},                               // frecpe
+	{0x4ee1d800, NEON, signature{Vec2D, Vec2D}, 2},                               // frecpe
+	{0x0ea1d800, NEON, signature{Vec2S, Vec2S}, 2},                               // frecpe
+	{0x4ef9d800, FP16 | NEON, signature{Vec8H, Vec8H}, 2},                        // frecpe
+	{0x0ef9d800, FP16 | NEON, signature{Vec4H, Vec4H}, 2},                        // frecpe
+	{0x5ea1d800, FP, signature{RegS, RegS}, 2},                                   // frecpe
+	{0x5ee1d800, FP, signature{RegD, RegD}, 2},                                   // frecpe
+	{0x5ef9d800, FP16 | FP, signature{RegH, RegH}, 2},                            // frecpe
+	{0x4e20fc00, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // frecps
+	{0x4e60fc00, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // frecps
+	{0x0e20fc00, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // frecps
+	{0x4e403c00, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                 // frecps
+	{0x0e403c00, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                 // frecps
+	{0x5e20fc00, FP, signature{RegS, RegS, RegS}, 3},                             // frecps
+	{0x5e60fc00, FP, signature{RegD, RegD, RegD}, 3},                             // frecps
+	{0x5e403c00, FP16 | FP, signature{RegH, RegH, RegH}, 3},                      // frecps
+	{0x5ea1f800, FP, signature{RegS, RegS}, 2},                                   // frecpx
+	{0x5ee1f800, FP, signature{RegD, RegD}, 2},                                   // frecpx
+	{0x5ef9f800, FP16 | FP, signature{RegH, RegH}, 2},                            // frecpx
+	{0x1e28c000, FRINTTS | FP, signature{RegS, RegS}, 2},                         // frint32x
+	{0x1e68c000, FRINTTS | FP, signature{RegD, RegD}, 2},                         // frint32x
+	{0x6e21e800, FRINTTS | NEON, signature{Vec4S, Vec4S}, 2},                     // frint32x
+	{0x6e61e800, FRINTTS | NEON, signature{Vec2D, Vec2D}, 2},                     // frint32x
+	{0x2e21e800, FRINTTS | NEON, signature{Vec2S, Vec2S}, 2},                     // frint32x
+	{0x1e284000, FRINTTS | FP, signature{RegS, RegS}, 2},                         // frint32z
+	{0x1e684000, FRINTTS | FP, signature{RegD, RegD}, 2},                         // frint32z
+	{0x4e21e800, FRINTTS | NEON, signature{Vec4S, Vec4S}, 2},                     // frint32z
+	{0x4e61e800, FRINTTS | NEON, signature{Vec2D, Vec2D}, 2},                     // frint32z
+	{0x0e21e800, FRINTTS | NEON, signature{Vec2S, Vec2S}, 2},                     // frint32z
+	{0x1e29c000, FRINTTS | FP, signature{RegS, RegS}, 2},                         // frint64x
+	{0x1e69c000, FRINTTS | FP, signature{RegD, RegD}, 2},                         // frint64x
+	{0x6e21f800, FRINTTS | NEON, signature{Vec4S, Vec4S}, 2},                     // frint64x
+	{0x6e61f800, FRINTTS | NEON, signature{Vec2D, Vec2D}, 2},                     // frint64x
+	{0x2e21f800, FRINTTS | NEON, signature{Vec2S, Vec2S}, 2},                     // frint64x
+	{0x1e294000, FRINTTS | FP, signature{RegS, RegS}, 2},                         // frint64z
+	{0x1e694000, FRINTTS | FP, signature{RegD, RegD}, 2},                         // frint64z
+	{0x4e21f800, FRINTTS | NEON, signature{Vec4S, Vec4S}, 2},                     // frint64z
+	{0x4e61f800, FRINTTS | NEON, signature{Vec2D, Vec2D}, 2},                     // frint64z
+	{0x0e21f800, FRINTTS | NEON, signature{Vec2S, Vec2S}, 2},                     // frint64z
+	{0x1e664000, FP, signature{RegD, RegD}, 2},                                   // frinta
+	{0x1e264000, FP, signature{RegS, RegS}, 2},                                   // frinta
+	{0x1ee64000, FP16 | FP, signature{RegH, RegH}, 2},                            // frinta
+	{0x6e218800, NEON, signature{Vec4S, Vec4S}, 2},                               // frinta
+	{0x6e618800, NEON, signature{Vec2D, Vec2D}, 2},                               // frinta
+	{0x2e218800, NEON, signature{Vec2S, Vec2S}, 2},                               // frinta
+	{0x6e798800, FP16 | NEON, signature{Vec8H, Vec8H}, 2},                        // frinta
+	{0x2e798800, FP16 | NEON, signature{Vec4H, Vec4H}, 2},                        // frinta
+	{0x1e67c000, FP, signature{RegD, RegD}, 2},                                   // frinti
+	{0x1e27c000, FP, signature{RegS, RegS}, 2},                                   // frinti
+	{0x1ee7c000, FP16 | FP, signature{RegH, RegH}, 2},                            // frinti
+	{0x6ea19800, NEON, signature{Vec4S, Vec4S}, 2},                               // frinti
+	{0x6ee19800, NEON, signature{Vec2D, Vec2D}, 2},                               // frinti
+	{0x2ea19800, NEON, signature{Vec2S, Vec2S}, 2},                               // frinti
+	{0x6ef99800, FP16 | NEON, signature{Vec8H, Vec8H}, 2},                        // frinti
+	{0x2ef99800, FP16 | NEON, signature{Vec4H, Vec4H}, 2},                        // frinti
+	{0x1e654000, FP, signature{RegD, RegD}, 2},                                   // frintm
+	{0x1e254000, FP, signature{RegS, RegS}, 2},                                   // frintm
+	{0x1ee54000, FP16 | FP, signature{RegH, RegH}, 2},                            // frintm
+	{0x4e219800, NEON, signature{Vec4S, Vec4S}, 2},                               // frintm
+	{0x4e619800, NEON, signature{Vec2D, Vec2D}, 2},                               // frintm
+	{0x0e219800, NEON, signature{Vec2S, Vec2S}, 2},                               // frintm
+	{0x4e799800, FP16 | NEON, signature{Vec8H, Vec8H}, 2},                        // frintm
+	{0x0e799800, FP16 | NEON, signature{Vec4H, Vec4H}, 2},                        // frintm
+	{0x1e644000, FP, signature{RegD, RegD}, 2},                                   // frintn
+	{0x1e244000, FP, signature{RegS, RegS}, 2},                                   // frintn
+	{0x1ee44000, FP16 | FP, signature{RegH, RegH}, 2},                            // frintn
+	{0x4e218800, NEON, signature{Vec4S, Vec4S}, 2},                               // frintn
+	{0x4e618800, NEON, signature{Vec2D, Vec2D}, 2},                               // frintn
+	{0x0e218800, NEON, signature{Vec2S, Vec2S}, 2},                               // frintn
+	{0x4e798800, FP16 | NEON, signature{Vec8H, Vec8H}, 2},                        // frintn
+	{0x0e798800, FP16 | NEON, signature{Vec4H, Vec4H}, 2},                        // frintn
+	{0x1e64c000, FP, signature{RegD, RegD}, 2},                                   // frintp
+	{0x1e24c000, FP, signature{RegS, RegS}, 2},                                   // frintp
+	{0x1ee4c000, FP16 | FP, signature{RegH, RegH}, 2},                            // frintp
+	{0x4ea18800, NEON, signature{Vec4S, Vec4S}, 2},                               // frintp
+	{0x4ee18800, NEON, signature{Vec2D, Vec2D}, 2},                               // frintp
+	{0x0ea18800, NEON, signature{Vec2S, Vec2S}, 2},                               // frintp
+	{0x4ef98800, FP16 | NEON, signature{Vec8H, Vec8H}, 2},                        // frintp
+	{0x0ef98800, FP16 | NEON, signature{Vec4H, Vec4H}, 2},                        // frintp
+	{0x1e674000, FP, signature{RegD, RegD}, 2},                                   // frintx
+	{0x1e274000, FP, signature{RegS, RegS}, 2},                                   // frintx
+	{0x1ee74000, FP16 | FP, signature{RegH, RegH}, 2},                            // frintx
+	{0x6e219800, NEON, signature{Vec4S, Vec4S}, 2},                               // frintx
+	{0x6e619800, NEON, signature{Vec2D, Vec2D}, 2},                               // frintx
+	{0x2e219800, NEON, signature{Vec2S, Vec2S}, 2},                               // frintx
+	{0x6e799800, FP16 | NEON, signature{Vec8H, Vec8H}, 2},                        // frintx
+	{0x2e799800, FP16 | NEON, signature{Vec4H, Vec4H}, 2},                        // frintx
+	{0x1e65c000, FP, signature{RegD, RegD}, 2},                                   // frintz
+	{0x1e25c000, FP, signature{RegS, RegS}, 2},                                   // frintz
+	{0x1ee5c000, FP16 | FP, signature{RegH, RegH}, 2},                            // frintz
+	{0x4ea19800, NEON, signature{Vec4S, Vec4S}, 2},                               // frintz
+	{0x4ee19800, NEON, signature{Vec2D, Vec2D}, 2},                               // frintz
+	{0x0ea19800, NEON, signature{Vec2S, Vec2S}, 2},                               // frintz
+	{0x4ef99800, FP16 | NEON, signature{Vec8H, Vec8H}, 2},                        // frintz
+	{0x0ef99800, FP16 | NEON, signature{Vec4H, Vec4H}, 2},                        // frintz
+	{0x6ea1d800, NEON, signature{Vec4S, Vec4S}, 2},                               // frsqrte
+	{0x6ee1d800, NEON, signature{Vec2D, Vec2D}, 2},                               // frsqrte
+	{0x2ea1d800, NEON, signature{Vec2S, Vec2S}, 2},                               // frsqrte
+	{0x6ef9d800, FP16 | NEON, signature{Vec8H, Vec8H}, 2},                        // frsqrte
+	{0x2ef9d800, FP16 | NEON, signature{Vec4H, Vec4H}, 2},                        // frsqrte
+	{0x7ea1d800, FP, signature{RegS, RegS}, 2},                                   // frsqrte
+	{0x7ee1d800, FP, signature{RegD, RegD}, 2},                                   // frsqrte
+	{0x7ef9d800, FP16 | FP, signature{RegH, RegH}, 2},                            // frsqrte
+	{0x4ea0fc00, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // frsqrts
+	{0x4ee0fc00, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // frsqrts
+	{0x0ea0fc00, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // frsqrts
+	{0x4ec03c00, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                 // frsqrts
+	{0x0ec03c00, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                 // frsqrts
+	{0x5ea0fc00, FP, signature{RegS, RegS, RegS}, 3},                             // frsqrts
+	{0x5ee0fc00, FP, signature{RegD, RegD, RegD}, 3},                             // frsqrts
+	{0x5ec03c00, FP16 | FP, signature{RegH, RegH, RegH}, 3},                      // frsqrts
+	{0x1e61c000, FP, signature{RegD, RegD}, 2},                                   // fsqrt
+	{0x1e21c000, FP, signature{RegS, RegS}, 2},                                   // fsqrt
+	{0x1ee1c000, FP16 | FP, signature{RegH, RegH}, 2},                            // fsqrt
+	{0x6ea1f800, NEON, signature{Vec4S, Vec4S}, 2},                               // fsqrt
+	{0x6ee1f800, NEON, signature{Vec2D, Vec2D}, 2},                               // fsqrt
+	{0x2ea1f800, NEON, signature{Vec2S, Vec2S}, 2},                               // fsqrt
+	{0x6ef9f800, FP16 | NEON, signature{Vec8H, Vec8H}, 2},                        // fsqrt
+	{0x2ef9f800, FP16 | NEON, signature{Vec4H, Vec4H}, 2},                        // fsqrt
+	{0x1e603800, FP, signature{RegD, RegD, RegD}, 3},                             // fsub
+	{0x1e203800, FP, signature{RegS, RegS, RegS}, 3},                             // fsub
+	{0x1ee03800, FP16 | FP, signature{RegH, RegH, RegH}, 3},                      // fsub
+	{0x4ea0d400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // fsub
+	{0x4ee0d400, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // fsub
+	{0x0ea0d400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // fsub
+	{0x4ec01400, FP16 | NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                 // fsub
+	{0x0ec01400, FP16 | NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                 // fsub
+	{0x9ac01400, MTE, signature{RegX, RegX, RegX}, 70},                           // gmi
+	{0xd503201f, 0, signature{Number}, 71},                                       // hint
+	{0xd4400000, 0, signature{Number}, 36},                                       // hlt
+	{0xd4000002, 0, signature{Number}, 36},                                       // hvc
+	{0xd5080000, 0, signature{CodeCache, RegX}, 18},                              // ic
+	{0xd508001f, 0, signature{CodeCache}, 72},                                    // ic
+	{0x6e010400, NEON, signature{LaneB, LaneB}, 73},                              // ins
+	{0x6e020400, NEON, signature{LaneH, LaneH}, 73},                              // ins
+	{0x6e040400, NEON, signature{LaneS, LaneS}, 73},                              // ins
+	{0x6e080400, NEON, signature{LaneD, LaneD}, 73},                              // ins
+	{0x4e011c00, NEON, signature{LaneB, RegW}, 74},                               // ins
+	{0x4e021c00, NEON, signature{LaneH, RegW}, 74},                               // ins
+	{0x4e041c00, NEON, signature{LaneS, RegW}, 74},                               // ins
+	{0x4e081c00, NEON, signature{LaneD, RegX}, 74},                               // ins
+	{0x9ac01000, MTE, signature{RegX, RegX, RegX}, 75},                           // irg
+	{0x9adf1000, MTE, signature{RegX, RegX}, 76},                                 // irg
+	{0xd50330df, 0, signature{FullBarrier}, 44},                                  // isb
+	{0xd50330df, 0, signature{Number}, 44},                                       // isb
+	{0xd5033fdf, 0, signature{}, 21},                                             // isb
+	{0x4c407000, NEON, signature{Vec16B + 1*listStep, Offset}, 77},               // ld1
+	{0x4cdf7000, NEON, signature{Vec16B + 1*listStep, PostIndexed}, 78},          // ld1
+	{0x4cc07000, NEON, signature{Vec16B + 1*listStep, Strided}, 79},              // ld1
+	{0x4c40a000, NEON, signature{Vec16B + 2*listStep, Offset}, 77},               // ld1
+	{0x4cdfa000, NEON, signature{Vec16B + 2*listStep, PostIndexed}, 78},          // ld1
+	{0x4cc0a000, NEON, signature{Vec16B + 2*listStep, Strided}, 79},              // ld1
+	{0x4c406000, NEON, signature{Vec16B + 3*listStep, Offset}, 77},               // ld1
+	{0x4cdf6000, NEON, signature{Vec16B + 3*listStep, PostIndexed}, 78},          // ld1
+	{0x4cc06000, NEON, signature{Vec16B + 3*listStep, Strided}, 79},              // ld1
+	{0x4c402000, NEON, signature{Vec16B + 4*listStep, Offset}, 77},               // ld1
+	{0x4cdf2000, NEON, signature{Vec16B + 4*listStep, PostIndexed}, 78},          // ld1
+	{0x4cc02000, NEON, signature{Vec16B + 4*listStep, Strided}, 79},              // ld1
+	{0x0c407000, NEON, signature{Vec8B + 1*listStep, Offset}, 77},                // ld1
+	{0x0cdf7000, NEON, signature{Vec8B + 1*listStep, PostIndexed}, 78},           // ld1
+	{0x0cc07000, NEON, signature{Vec8B + 1*listStep, Strided}, 79},               // ld1
+	{0x0c40a000, NEON, signature{Vec8B + 2*listStep, Offset}, 77},                // ld1
+	{0x0cdfa000, NEON, signature{Vec8B + 2*listStep, PostIndexed}, 78},           // ld1
+	{0x0cc0a000, NEON, signature{Vec8B + 2*listStep, Strided}, 79},               // ld1
+	{0x0c406000, NEON, signature{Vec8B + 3*listStep, Offset}, 77},                // ld1
+	{0x0cdf6000, NEON, signature{Vec8B + 3*listStep, PostIndexed}, 78},           // ld1
+	{0x0cc06000, NEON, signature{Vec8B + 3*listStep, Strided}, 79},               // ld1
+	{0x0c402000, NEON, signature{Vec8B + 4*listStep, Offset}, 77},                // ld1
+	{0x0cdf2000, NEON, signature{Vec8B + 4*listStep, PostIndexed}, 78},           // ld1
+	{0x0cc02000, NEON, signature{Vec8B + 4*listStep, Strided}, 79},               // ld1
+	{0x4c407400, NEON, signature{Vec8H + 1*listStep, Offset}, 77},                // ld1
+	{0x4cdf7400, NEON, signature{Vec8H + 1*listStep, PostIndexed}, 78},           // ld1
+	{0x4cc07400, NEON, signature{Vec8H + 1*listStep, Strided}, 79},               // ld1
+	{0x4c40a400, NEON, signature{Vec8H + 2*listStep, Offset}, 77},                // ld1
+	{0x4cdfa400, NEON, signature{Vec8H + 2*listStep, PostIndexed}, 78},           // ld1
+	{0x4cc0a400, NEON, signature{Vec8H + 2*listStep, Strided}, 79},               // ld1
+	{0x4c406400, NEON, signature{Vec8H + 3*listStep, Offset}, 77},                // ld1
+	{0x4cdf6400, NEON, signature{Vec8H + 3*listStep, PostIndexed}, 78},           // ld1
+	{0x4cc06400, NEON, signature{Vec8H + 3*listStep, Strided}, 79},               // ld1
+	{0x4c402400, NEON, signature{Vec8H + 4*listStep, Offset}, 77},                // ld1
+	{0x4cdf2400, NEON, signature{Vec8H + 4*listStep, PostIndexed}, 78},           // ld1
+	{0x4cc02400, NEON, signature{Vec8H + 4*listStep, Strided}, 79},               // ld1
+	{0x0c407400, NEON, signature{Vec4H + 1*listStep, Offset}, 77},                // ld1
+	{0x0cdf7400, NEON, signature{Vec4H + 1*listStep, PostIndexed}, 78},           // ld1
+	{0x0cc07400, NEON, signature{Vec4H + 1*listStep, Strided}, 79},               // ld1
+	{0x0c40a400, NEON, signature{Vec4H + 2*listStep, Offset}, 77},                // ld1
+	{0x0cdfa400, NEON, signature{Vec4H + 2*listStep, PostIndexed}, 78},           // ld1
+	{0x0cc0a400, NEON, signature{Vec4H + 2*listStep, Strided}, 79},               // ld1
+	{0x0c406400, NEON, signature{Vec4H + 3*listStep, Offset}, 77},                // ld1
+	{0x0cdf6400, NEON, signature{Vec4H + 3*listStep, PostIndexed}, 78},           // ld1
+	{0x0cc06400, NEON, signature{Vec4H + 3*listStep, Strided}, 79},               // ld1
+	{0x0c402400, NEON, signature{Vec4H + 4*listStep, Offset}, 77},                // ld1
+	{0x0cdf2400, NEON, signature{Vec4H + 4*listStep, PostIndexed}, 78},           // ld1
+	{0x0cc02400, NEON, signature{Vec4H + 4*listStep, Strided}, 79},               // ld1
+	{0x4c407800, NEON, signature{Vec4S + 1*listStep, Offset}, 77},                // ld1
+	{0x4cdf7800, NEON, signature{Vec4S + 1*listStep, PostIndexed}, 78},           // ld1
+	{0x4cc07800, NEON, signature{Vec4S + 1*listStep, Strided}, 79},               // ld1
+	{0x4c40a800, NEON, signature{Vec4S + 2*listStep, Offset}, 77},                // ld1
+	{0x4cdfa800, NEON, signature{Vec4S + 2*listStep, PostIndexed}, 78},           // ld1
+	{0x4cc0a800, NEON, signature{Vec4S + 2*listStep, Strided}, 79},               // ld1
+	{0x4c406800, NEON, signature{Vec4S + 3*listStep, Offset}, 77},                // ld1
+	{0x4cdf6800, NEON, signature{Vec4S + 3*listStep, PostIndexed}, 78},           // ld1
+	{0x4cc06800, NEON, signature{Vec4S + 3*listStep, Strided}, 79},               // ld1
+	{0x4c402800, NEON, signature{Vec4S + 4*listStep, Offset}, 77},                // ld1
+	{0x4cdf2800, NEON, signature{Vec4S + 4*listStep, PostIndexed}, 78},           // ld1
+	{0x4cc02800, NEON, signature{Vec4S + 4*listStep, Strided}, 79},               // ld1
+	{0x0c407800, NEON, signature{Vec2S + 1*listStep, Offset}, 77},                // ld1
+	{0x0cdf7800, NEON, signature{Vec2S + 1*listStep, PostIndexed}, 78},           // ld1
+	{0x0cc07800, NEON, signature{Vec2S + 1*listStep, Strided}, 79},               // ld1
+	{0x0c40a800, NEON, signature{Vec2S + 2*listStep, Offset}, 77},                // ld1
+	{0x0cdfa800, NEON, signature{Vec2S + 2*listStep, PostIndexed}, 78},           // ld1
+	{0x0cc0a800, NEON, signature{Vec2S + 2*listStep, Strided}, 79},               // ld1
+	{0x0c406800, NEON, signature{Vec2S + 3*listStep, Offset}, 77},                // ld1
+	{0x0cdf6800, NEON, signature{Vec2S + 3*listStep, PostIndexed}, 78},           // ld1
+	{0x0cc06800, NEON, signature{Vec2S + 3*listStep, Strided}, 79},               // ld1
+	{0x0c402800, NEON, signature{Vec2S + 4*listStep, Offset}, 77},                // ld1
+	{0x0cdf2800, NEON, signature{Vec2S + 4*listStep, PostIndexed}, 78},           // ld1
+	{0x0cc02800, NEON, signature{Vec2S + 4*listStep, Strided}, 79},               // ld1
+	{0x4c407c00, NEON, signature{Vec2D + 1*listStep, Offset}, 77},                // ld1
+	{0x4cdf7c00, NEON, signature{Vec2D + 1*listStep, PostIndexed}, 78},           // ld1
+	{0x4cc07c00, NEON, signature{Vec2D + 1*listStep, Strided}, 79},               // ld1
+	{0x4c40ac00, NEON, signature{Vec2D + 2*listStep, Offset}, 77},                // ld1
+	{0x4cdfac00, NEON, signature{Vec2D + 2*listStep, PostIndexed}, 78},           // ld1
+	{0x4cc0ac00, NEON, signature{Vec2D + 2*listStep, Strided}, 79},               // ld1
+	{0x4c406c00, NEON, signature{Vec2D + 3*listStep, Offset}, 77},                // ld1
+	{0x4cdf6c00, NEON, signature{Vec2D + 3*listStep, PostIndexed}, 78},           // ld1
+	{0x4cc06c00, NEON, signature{Vec2D + 3*listStep, Strided}, 79},               // ld1
+	{0x4c402c00, NEON, signature{Vec2D + 4*listStep, Offset}, 77},                // ld1
+	{0x4cdf2c00, NEON, signature{Vec2D + 4*listStep, PostIndexed}, 78},           // ld1
+	{0x4cc02c00, NEON, signature{Vec2D + 4*listStep, Strided}, 79},               // ld1
+	{0x0c407c00, NEON, signature{Vec1D + 1*listStep, Offset}, 77},                // ld1
+	{0x0cdf7c00, NEON, signature{Vec1D + 1*listStep, PostIndexed}, 78},           // ld1
+	{0x0cc07c00, NEON, signature{Vec1D + 1*listStep, Strided}, 79},               // ld1
+	{0x0c40ac00, NEON, signature{Vec1D + 2*listStep, Offset}, 77},                // ld1
+	{0x0cdfac00, NEON, signature{Vec1D + 2*listStep, PostIndexed}, 78},           // ld1
+	{0x0cc0ac00, NEON, signature{Vec1D + 2*listStep, Strided}, 79},               // ld1
+	{0x0c406c00, NEON, signature{Vec1D + 3*listStep, Offset}, 77},                // ld1
+	{0x0cdf6c00, NEON, signature{Vec1D + 3*listStep, PostIndexed}, 78},           // ld1
+	{0x0cc06c00, NEON, signature{Vec1D + 3*listStep, Strided}, 79},               // ld1
+	{0x0c402c00, NEON, signature{Vec1D + 4*listStep, Offset}, 77},                // ld1
+	{0x0cdf2c00, NEON, signature{Vec1D + 4*listStep, PostIndexed}, 78},           // ld1
+	{0x0cc02c00, NEON, signature{Vec1D + 4*listStep, Strided}, 79},               // ld1
+	{0x0d400000, NEON, signature{LaneB + 1*listStep, Offset}, 80},                // ld1
+	{0x0ddf0000, NEON, signature{LaneB + 1*listStep, PostIndexed}, 81},           // ld1
+	{0x0dc00000, NEON, signature{LaneB + 1*listStep, Strided}, 82},               // ld1
+	{0x0d404000, NEON, signature{LaneH + 1*listStep, Offset}, 80},                // ld1
+	{0x0ddf4000, NEON, signature{LaneH + 1*listStep, PostIndexed}, 81},           // ld1
+	{0x0dc04000, NEON, signature{LaneH + 1*listStep, Strided}, 82},               // ld1
+	{0x0d408000, NEON, signature{LaneS + 1*listStep, Offset}, 80},                // ld1
+	{0x0ddf8000, NEON, signature{LaneS + 1*listStep, PostIndexed}, 81},           // ld1
+	{0x0dc08000, NEON, signature{LaneS + 1*listStep, Strided}, 82},               // ld1
+	{0x0d408400, NEON, signature{LaneD + 1*listStep, Offset}, 80},                // ld1
+	{0x0ddf8400, NEON, signature{LaneD + 1*listStep, PostIndexed}, 81},           // ld1
+	{0x0dc08400, NEON, signature{LaneD + 1*listStep, Strided}, 82},               // ld1
+	{0x4d40c000, NEON, signature{Vec16B + 1*listStep, Offset}, 77},               // ld1r
+	{0x4ddfc000, NEON, signature{Vec16B + 1*listStep, PostIndexed}, 78},          // ld1r
+	{0x4dc0c000, NEON, signature{Vec16B + 1*listStep, Strided}, 79},              // ld1r
+	{0x0d40c000, NEON, signature{Vec8B + 1*listStep, Offset}, 77},                // ld1r
+	{0x0ddfc000, NEON, signature{Vec8B + 1*listStep, PostIndexed}, 78},           // ld1r
+	{0x0dc0c000, NEON, signature{Vec8B + 1*listStep, Strided}, 79},               // ld1r
+	{0x4d40c400, NEON, signature{Vec8H + 1*listStep, Offset}, 77},                // ld1r
+	{0x4ddfc400, NEON, signature{Vec8H + 1*listStep, PostIndexed}, 78},           // ld1r
+	{0x4dc0c400, NEON, signature{Vec8H + 1*listStep, Strided}, 79},               // ld1r
+	{0x0d40c400, NEON, signature{Vec4H + 1*listStep, Offset}, 77},                // ld1r
+	{0x0ddfc400, NEON, signature{Vec4H + 1*listStep, PostIndexed}, 78},           // ld1r
+	{0x0dc0c400, NEON, signature{Vec4H + 1*listStep, Strided}, 79},               // ld1r
+	{0x4d40c800, NEON, signature{Vec4S + 1*listStep, Offset}, 77},                // ld1r
+	{0x4ddfc800, NEON, signature{Vec4S + 1*listStep, PostIndexed}, 78},           // ld1r
+	{0x4dc0c800, NEON, signature{Vec4S + 1*listStep, Strided}, 79},               // ld1r
+	{0x0d40c800, NEON, signature{Vec2S + 1*listStep, Offset}, 77},                // ld1r
+	{0x0ddfc800, NEON, signature{Vec2S + 1*listStep, PostIndexed}, 78},           // ld1r
+	{0x0dc0c800, NEON, signature{Vec2S + 1*listStep, Strided}, 79},               // ld1r
+	{0x4d40cc00, NEON, signature{Vec2D + 1*listStep, Offset}, 77},                // ld1r
+	{0x4ddfcc00, NEON, signature{Vec2D + 1*listStep, PostIndexed}, 78},           // ld1r
+	{0x4dc0cc00, NEON, signature{Vec2D + 1*listStep, Strided}, 79},               // ld1r
+	{0x0d40cc00, NEON, signature{Vec1D + 1*listStep, Offset}, 77},                // ld1r
+	{0x0ddfcc00, NEON, signature{Vec1D + 1*listStep, PostIndexed}, 78},           // ld1r
+	{0x0dc0cc00, NEON, signature{Vec1D + 1*listStep, Strided}, 79},               // ld1r
+	{0x4c408000, NEON, signature{Vec16B + 2*listStep, Offset}, 77},               // ld2
+	{0x4cdf8000, NEON, signature{Vec16B + 2*listStep, PostIndexed}, 78},          // ld2
+	{0x4cc08000, NEON, signature{Vec16B + 2*listStep, Strided}, 79},              // ld2
+	{0x0c408000, NEON, signature{Vec8B + 2*listStep, Offset}, 77},                // ld2
+	{0x0cdf8000, NEON, signature{Vec8B + 2*listStep, PostIndexed}, 78},           // ld2
+	{0x0cc08000, NEON, signature{Vec8B + 2*listStep, Strided}, 79},               // ld2
+	{0x4c408400, NEON, signature{Vec8H + 2*listStep, Offset}, 77},                // ld2
+	{0x4cdf8400, NEON, signature{Vec8H + 2*listStep, PostIndexed}, 78},           // ld2
+	{0x4cc08400, NEON, signature{Vec8H + 2*listStep, Strided}, 79},               // ld2
+	{0x0c408400, NEON, signature{Vec4H + 2*listStep, Offset}, 77},                // ld2
+	{0x0cdf8400, NEON, signature{Vec4H + 2*listStep, PostIndexed}, 78},           // ld2
+	{0x0cc08400, NEON, signature{Vec4H + 2*listStep, Strided}, 79},               // ld2
+	{0x4c408800, NEON, signature{Vec4S + 2*listStep, Offset}, 77},                // ld2
+	{0x4cdf8800, NEON, signature{Vec4S + 2*listStep, PostIndexed}, 78},           // ld2
+	{0x4cc08800, NEON, signature{Vec4S + 2*listStep, Strided}, 79},               // ld2
+	{0x0c408800, NEON, signature{Vec2S + 2*listStep, Offset}, 77},                // ld2
+	{0x0cdf8800, NEON, signature{Vec2S + 2*listStep, PostIndexed}, 78},           // ld2
+	{0x0cc08800, NEON, signature{Vec2S + 2*listStep, Strided}, 79},               // ld2
+	{0x4c408c00, NEON, signature{Vec2D + 2*listStep, Offset}, 77},                // ld2
+	{0x4cdf8c00, NEON, signature{Vec2D + 2*listStep, PostIndexed}, 78},           // ld2
+	{0x4cc08c00, NEON, signature{Vec2D + 2*listStep, Strided}, 79},               // ld2
+	{0x0d600000, NEON, signature{LaneB + 2*listStep, Offset}, 80},                // ld2
+	{0x0dff0000, NEON, signature{LaneB + 2*listStep, PostIndexed}, 81},           // ld2
+	{0x0de00000, NEON, signature{LaneB + 2*listStep, Strided}, 82},               // ld2
+	{0x0d604000, NEON, signature{LaneH + 2*listStep, Offset}, 80},                // ld2
+	{0x0dff4000, NEON, signature{LaneH + 2*listStep, PostIndexed}, 81},           // ld2
+	{0x0de04000, NEON, signature{LaneH + 2*listStep, Strided}, 82},               // ld2
+	{0x0d608000, NEON, signature{LaneS + 2*listStep, Offset}, 80},                // ld2
+	{0x0dff8000, NEON, signature{LaneS + 2*listStep, PostIndexed}, 81},           // ld2
+	{0x0de08000, NEON, signature{LaneS + 2*listStep, Strided}, 82},               // ld2
+	{0x0d608400, NEON, signature{LaneD + 2*listStep, Offset}, 80},                // ld2
+	{0x0dff8400, NEON, signature{LaneD + 2*listStep, PostIndexed}, 81},           // ld2
+	{0x0de08400, NEON, signature{LaneD + 2*listStep, Strided}, 82},               // ld2
+	{0x4d60c000, NEON, signature{Vec16B + 2*listStep, Offset}, 77},               // ld2r
+	{0x4dffc000, NEON, signature{Vec16B + 2*listStep, PostIndexed}, 78},          // ld2r
+	{0x4de0c000, NEON, signature{Vec16B + 2*listStep, Strided}, 79},              // ld2r
+	{0x0d60c000, NEON, signature{Vec8B + 2*listStep, Offset}, 77},                // ld2r
+	{0x0dffc000, NEON, signature{Vec8B + 2*listStep, PostIndexed}, 78},           // ld2r
+	{0x0de0c000, NEON, signature{Vec8B + 2*listStep, Strided}, 79},               // ld2r
+	{0x4d60c400, NEON, signature{Vec8H + 2*listStep, Offset}, 77},                // ld2r
+	{0x4dffc400, NEON, signature{Vec8H + 2*listStep, PostIndexed}, 78},           // ld2r
+	{0x4de0c400, NEON, signature{Vec8H + 2*listStep, Strided}, 79},               // ld2r
+	{0x0d60c400, NEON, signature{Vec4H + 2*listStep, Offset}, 77},                // ld2r
+	{0x0dffc400, NEON, signature{Vec4H + 2*listStep, PostIndexed}, 78},           // ld2r
+	{0x0de0c400, NEON, signature{Vec4H + 2*listStep, Strided}, 79},               // ld2r
+	{0x4d60c800, NEON, signature{Vec4S + 2*listStep, Offset}, 77},                // ld2r
+	{0x4dffc800, NEON, signature{Vec4S + 2*listStep, PostIndexed}, 78},           // ld2r
+	{0x4de0c800, NEON, signature{Vec4S + 2*listStep, Strided}, 79},               // ld2r
+	{0x0d60c800, NEON, signature{Vec2S + 2*listStep, Offset}, 77},                // ld2r
+	{0x0dffc800, NEON, signature{Vec2S + 2*listStep, PostIndexed}, 78},           // ld2r
+	{0x0de0c800, NEON, signature{Vec2S + 2*listStep, Strided}, 79},               // ld2r
+	{0x4d60cc00, NEON, signature{Vec2D + 2*listStep, Offset}, 77},                // ld2r
+	{0x4dffcc00, NEON, signature{Vec2D + 2*listStep, PostIndexed}, 78},           // ld2r
+	{0x4de0cc00, NEON, signature{Vec2D + 2*listStep, Strided}, 79},               // ld2r
+	{0x0d60cc00, NEON, signature{Vec1D + 2*listStep, Offset}, 77},                // ld2r
+	{0x0dffcc00, NEON, signature{Vec1D + 2*listStep, PostIndexed}, 78},           // ld2r
+	{0x0de0cc00, NEON, signature{Vec1D + 2*listStep, Strided}, 79},               // ld2r
+	{0x4c404000, NEON, signature{Vec16B + 3*listStep, Offset}, 77},               // ld3
+	{0x4cdf4000, NEON, signature{Vec16B + 3*listStep, PostIndexed}, 78},          // ld3
+	{0x4cc04000, NEON, signature{Vec16B + 3*listStep, Strided}, 79},              // ld3
+	{0x0c404000, NEON, signature{Vec8B + 3*listStep, Offset}, 77},                // ld3
+	{0x0cdf4000, NEON, signature{Vec8B + 3*listStep, PostIndexed}, 78},           // ld3
+	{0x0cc04000, NEON, signature{Vec8B + 3*listStep, Strided}, 79},               // ld3
+	{0x4c404400, NEON, signature{Vec8H + 3*listStep, Offset}, 77},                // ld3
+	{0x4cdf4400, NEON, signature{Vec8H + 3*listStep, PostIndexed}, 78},           // ld3
+	{0x4cc04400, NEON, signature{Vec8H + 3*listStep, Strided}, 79},               // ld3
+	{0x0c404400, NEON, signature{Vec4H + 3*listStep, Offset}, 77},                // ld3
+	{0x0cdf4400, NEON, signature{Vec4H + 3*listStep, PostIndexed}, 78},           // ld3
+	{0x0cc04400, NEON, signature{Vec4H + 3*listStep, Strided}, 79},               // ld3
+	{0x4c404800, NEON, signature{Vec4S + 3*listStep, Offset}, 77},                // ld3
+	{0x4cdf4800, NEON, signature{Vec4S + 3*listStep, PostIndexed}, 78},           // ld3
+	{0x4cc04800, NEON, signature{Vec4S + 3*listStep, Strided}, 79},               // ld3
+	{0x0c404800, NEON, signature{Vec2S + 3*listStep, Offset}, 77},                // ld3
+	{0x0cdf4800, NEON, signature{Vec2S + 3*listStep, PostIndexed}, 78},           // ld3
+	{0x0cc04800, NEON, signature{Vec2S + 3*listStep, Strided}, 79},               // ld3
+	{0x4c404c00, NEON, signature{Vec2D + 3*listStep, Offset}, 77},                // ld3
+	{0x4cdf4c00, NEON, signature{Vec2D + 3*listStep, PostIndexed}, 78},           // ld3
+	{0x4cc04c00, NEON, signature{Vec2D + 3*listStep, Strided}, 79},               // ld3
+	{0x0d402000, NEON, signature{LaneB + 3*listStep, Offset}, 80},                // ld3
+	{0x0ddf2000, NEON, signature{LaneB + 3*listStep, PostIndexed}, 81},           // ld3
+	{0x0dc02000, NEON, signature{LaneB + 3*listStep, Strided}, 82},               // ld3
+	{0x0d406000, NEON, signature{LaneH + 3*listStep, Offset}, 80},                // ld3
+	{0x0ddf6000, NEON, signature{LaneH + 3*listStep, PostIndexed}, 81},           // ld3
+	{0x0dc06000, NEON, signature{LaneH + 3*listStep, Strided}, 82},               // ld3
+	{0x0d40a000, NEON, signature{LaneS + 3*listStep, Offset}, 80},                // ld3
+	{0x0ddfa000, NEON, signature{LaneS + 3*listStep, PostIndexed}, 81},           // ld3
+	{0x0dc0a000, NEON, signature{LaneS + 3*listStep, Strided}, 82},               // ld3
+	{0x0d40a400, NEON, signature{LaneD + 3*listStep, Offset}, 80},                // ld3
+	{0x0ddfa400, NEON, signature{LaneD + 3*listStep, PostIndexed}, 81},           // ld3
+	{0x0dc0a400, NEON, signature{LaneD + 3*listStep, Strided}, 82},               // ld3
+	{0x4d40e000, NEON, signature{Vec16B + 3*listStep, Offset}, 77},               // ld3r
+	{0x4ddfe000, NEON, signature{Vec16B + 3*listStep, PostIndexed}, 78},          // ld3r
+	{0x4dc0e000, NEON, signature{Vec16B + 3*listStep, Strided}, 79},              // ld3r
+	{0x0d40e000, NEON, signature{Vec8B + 3*listStep, Offset}, 77},                // ld3r
+	{0x0ddfe000, NEON, signature{Vec8B + 3*listStep, PostIndexed}, 78},           // ld3r
+	{0x0dc0e000, NEON, signature{Vec8B + 3*listStep, Strided}, 79},               // ld3r
+	{0x4d40e400, NEON, signature{Vec8H + 3*listStep, Offset}, 77},                // ld3r
+	{0x4ddfe400, NEON, signature{Vec8H + 3*listStep, PostIndexed}, 78},           // ld3r
+	{0x4dc0e400, NEON, signature{Vec8H + 3*listStep, Strided}, 79},               // ld3r
+	{0x0d40e400, NEON, signature{Vec4H + 3*listStep, Offset}, 77},                // ld3r
+	{0x0ddfe400, NEON, signature{Vec4H + 3*listStep, PostIndexed}, 78},           // ld3r
+	{0x0dc0e400, NEON, signature{Vec4H + 3*listStep, Strided}, 79},               // ld3r
+	{0x4d40e800, NEON, signature{Vec4S + 3*listStep, Offset}, 77},                // ld3r
+	{0x4ddfe800, NEON, signature{Vec4S + 3*listStep, PostIndexed}, 78},           // ld3r
+	{0x4dc0e800, NEON, signature{Vec4S + 3*listStep, Strided}, 79},               // ld3r
+	{0x0d40e800, NEON, signature{Vec2S + 3*listStep, Offset}, 77},                // ld3r
+	{0x0ddfe800, NEON, signature{Vec2S + 3*listStep, PostIndexed}, 78},           // ld3r
+	{0x0dc0e800, NEON, signature{Vec2S + 3*listStep, Strided}, 79},               // ld3r
+	{0x4d40ec00, NEON, signature{Vec2D + 3*listStep, Offset}, 77},                // ld3r
+	{0x4ddfec00, NEON, signature{Vec2D + 3*listStep, PostIndexed}, 78},           // ld3r
+	{0x4dc0ec00, NEON, signature{Vec2D + 3*listStep, Strided}, 79},               // ld3r
+	{0x0d40ec00, NEON, signature{Vec1D + 3*listStep, Offset}, 77},                // ld3r
+	{0x0ddfec00, NEON, signature{Vec1D + 3*listStep, PostIndexed}, 78},           // ld3r
+	{0x0dc0ec00, NEON, signature{Vec1D + 3*listStep, Strided}, 79},               // ld3r
+	{0x4c400000, NEON, signature{Vec16B + 4*listStep, Offset}, 77},               // ld4
+	{0x4cdf0000, NEON, signature{Vec16B + 4*listStep, PostIndexed}, 78},          // ld4
+	{0x4cc00000, NEON, signature{Vec16B + 4*listStep, Strided}, 79},              // ld4
+	{0x0c400000, NEON, signature{Vec8B + 4*listStep, Offset}, 77},                // ld4
+	{0x0cdf0000, NEON, signature{Vec8B + 4*listStep, PostIndexed}, 78},           // ld4
+	{0x0cc00000, NEON, signature{Vec8B + 4*listStep, Strided}, 79},               // ld4
+	{0x4c400400, NEON, signature{Vec8H + 4*listStep, Offset}, 77},                // ld4
+	{0x4cdf0400, NEON, signature{Vec8H + 4*listStep, PostIndexed}, 78},           // ld4
+	{0x4cc00400, NEON, signature{Vec8H + 4*listStep, Strided}, 79},               // ld4
+	{0x0c400400, NEON, signature{Vec4H + 4*listStep, Offset}, 77},                // ld4
+	{0x0cdf0400, NEON, signature{Vec4H + 4*listStep, PostIndexed}, 78},           // ld4
+	{0x0cc00400, NEON, signature{Vec4H + 4*listStep, Strided}, 79},               // ld4
+	{0x4c400800, NEON, signature{Vec4S + 4*listStep, Offset}, 77},                // ld4
+	{0x4cdf0800, NEON, signature{Vec4S + 4*listStep, PostIndexed}, 78},           // ld4
+	{0x4cc00800, NEON, signature{Vec4S + 4*listStep, Strided}, 79},               // ld4
+	{0x0c400800, NEON, signature{Vec2S + 4*listStep, Offset}, 77},                // ld4
+	{0x0cdf0800, NEON, signature{Vec2S + 4*listStep, PostIndexed}, 78},           // ld4
+	{0x0cc00800, NEON, signature{Vec2S + 4*listStep, Strided}, 79},               // ld4
+	{0x4c400c00, NEON, signature{Vec2D + 4*listStep, Offset}, 77},                // ld4
+	{0x4cdf0c00, NEON, signature{Vec2D + 4*listStep, PostIndexed}, 78},           // ld4
+	{0x4cc00c00, NEON, signature{Vec2D + 4*listStep, Strided}, 79},               // ld4
+	{0x0d602000, NEON, signature{LaneB + 4*listStep, Offset}, 80},                // ld4
+	{0x0dff2000, NEON, signature{LaneB + 4*listStep, PostIndexed}, 81},           // ld4
+	{0x0de02000, NEON, signature{LaneB + 4*listStep, Strided}, 82},               // ld4
+	{0x0d606000, NEON, signature{LaneH + 4*listStep, Offset}, 80},                // ld4
+	{0x0dff6000, NEON, signature{LaneH + 4*listStep, PostIndexed}, 81},           // ld4
+	{0x0de06000, NEON, signature{LaneH + 4*listStep, Strided}, 82},               // ld4
+	{0x0d60a000, NEON, signature{LaneS + 4*listStep, Offset}, 80},                // ld4
+	{0x0dffa000, NEON, signature{LaneS + 4*listStep, PostIndexed}, 81},           // ld4
+	{0x0de0a000, NEON, signature{LaneS + 4*listStep, Strided}, 82},               // ld4
+	{0x0d60a400, NEON, signature{LaneD + 4*listStep, Offset}, 80},                // ld4
+	{0x0dffa400, NEON, signature{LaneD + 4*listStep, PostIndexed}, 81},           // ld4
+	{0x0de0a400, NEON, signature{LaneD + 4*listStep, Strided}, 82},               // ld4
+	{0x4d60e000, NEON, signature{Vec16B + 4*listStep, Offset}, 77},               // ld4r
+	{0x4dffe000, NEON, signature{Vec16B + 4*listStep, PostIndexed}, 78},          // ld4r
+	{0x4de0e000, NEON, signature{Vec16B + 4*listStep, Strided}, 79},              // ld4r
+	{0x0d60e000, NEON, signature{Vec8B + 4*listStep, Offset}, 77},                // ld4r
+	{0x0dffe000, NEON, signature{Vec8B + 4*listStep, PostIndexed}, 78},           // ld4r
+	{0x0de0e000, NEON, signature{Vec8B + 4*listStep, Strided}, 79},               // ld4r
+	{0x4d60e400, NEON, signature{Vec8H + 4*listStep, Offset}, 77},                // ld4r
+	{0x4dffe400, NEON, signature{Vec8H + 4*listStep, PostIndexed}, 78},           // ld4r
+	{0x4de0e400, NEON, signature{Vec8H + 4*listStep, Strided}, 79},               // ld4r
+	{0x0d60e400, NEON, signature{Vec4H + 4*listStep, Offset}, 77},                // ld4r
+	{0x0dffe400, NEON, signature{Vec4H + 4*listStep, PostIndexed}, 78},           // ld4r
+	{0x0de0e400, NEON, signature{Vec4H + 4*listStep, Strided}, 79},               // ld4r
+	{0x4d60e800, NEON, signature{Vec4S + 4*listStep, Offset}, 77},                // ld4r
+	{0x4dffe800, NEON, signature{Vec4S + 4*listStep, PostIndexed}, 78},           // ld4r
+	{0x4de0e800, NEON, signature{Vec4S + 4*listStep, Strided}, 79},               // ld4r
+	{0x0d60e800, NEON, signature{Vec2S + 4*listStep, Offset}, 77},                // ld4r
+	{0x0dffe800, NEON, signature{Vec2S + 4*listStep, PostIndexed}, 78},           // ld4r
+	{0x0de0e800, NEON, signature{Vec2S + 4*listStep, Strided}, 79},               // ld4r
+	{0x4d60ec00, NEON, signature{Vec2D + 4*listStep, Offset}, 77},                // ld4r
+	{0x4dffec00, NEON, signature{Vec2D + 4*listStep, PostIndexed}, 78},           // ld4r
+	{0x4de0ec00, NEON, signature{Vec2D + 4*listStep, Strided}, 79},               // ld4r
+	{0x0d60ec00, NEON, signature{Vec1D + 4*listStep, Offset}, 77},                // ld4r
+	{0x0dffec00, NEON, signature{Vec1D + 4*listStep, PostIndexed}, 78},           // ld4r
+	{0x0de0ec00, NEON, signature{Vec1D + 4*listStep, Strided}, 79},               // ld4r
+	{0xf8200000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldadd
+	{0xb8200000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldadd
+	{0xf8a00000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldadda
+	{0xb8a00000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldadda
+	{0x38a00000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldaddab
+	{0x78a00000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldaddah
+	{0xf8e00000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldaddal
+	{0xb8e00000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldaddal
+	{0x38e00000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldaddalb
+	{0x78e00000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldaddalh
+	{0x38200000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldaddb
+	{0x78200000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldaddh
+	{0xf8600000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldaddl
+	{0xb8600000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldaddl
+	{0x38600000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldaddlb
+	{0x78600000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldaddlh
+	{0xf8bfc000, RCPC, signature{RegX, Offset}, 77},                              // ldapr
+	{0xb8bfc000, RCPC, signature{RegW, Offset}, 77},                              // ldapr
+	{0x38bfc000, RCPC, signature{RegW, Offset}, 77},                              // ldaprb
+	{0x78bfc000, RCPC, signature{RegW, Offset}, 77},                              // ldaprh
+	{0xd9400000, RCPC2, signature{RegX, Offset}, 83},                             // ldapur
+	{0x99400000, RCPC2, signature{RegW, Offset}, 83},                             // ldapur
+	{0x19400000, RCPC2, signature{RegW, Offset}, 83},                             // ldapurb
+	{0x59400000, RCPC2, signature{RegW, Offset}, 83},                             // ldapurh
+	{0x19800000, RCPC2, signature{RegX, Offset}, 83},                             // ldapursb
+	{0x19c00000, RCPC2, signature{RegW, Offset}, 83},                             // ldapursb
+	{0x59800000, RCPC2, signature{RegX, Offset}, 83},                             // ldapursh
+	{0x59c00000, RCPC2, signature{RegW, Offset}, 83},                             // ldapursh
+	{0x99800000, RCPC2, signature{RegX, Offset}, 83},                             // ldapursw
+	{0xc8dffc00, 0, signature{RegX, Offset}, 77},                                 // ldar
+	{0x88dffc00, 0, signature{RegW, Offset}, 77},                                 // ldar
+	{0x08dffc00, 0, signature{RegW, Offset}, 77},                                 // ldarb
+	{0x48dffc00, 0, signature{RegW, Offset}, 77},                                 // ldarh
+	{0xc87f8000, 0, signature{RegX, RegX, Offset}, 84},                           // ldaxp
+	{0x887f8000, 0, signature{RegW, RegW, Offset}, 84},                           // ldaxp
+	{0xc85ffc00, 0, signature{RegX, Offset}, 77},                                 // ldaxr
+	{0x885ffc00, 0, signature{RegW, Offset}, 77},                                 // ldaxr
+	{0x085ffc00, 0, signature{RegW, Offset}, 77},                                 // ldaxrb
+	{0x485ffc00, 0, signature{RegW, Offset}, 77},                                 // ldaxrh
+	{0xf8201000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldclr
+	{0xb8201000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldclr
+	{0xf8a01000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldclra
+	{0xb8a01000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldclra
+	{0x38a01000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldclrab
+	{0x78a01000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldclrah
+	{0xf8e01000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldclral
+	{0xb8e01000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldclral
+	{0x38e01000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldclralb
+	{0x78e01000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldclralh
+	{0x38201000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldclrb
+	{0x78201000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldclrh
+	{0xf8601000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldclrl
+	{0xb8601000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldclrl
+	{0x38601000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldclrlb
+	{0x78601000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldclrlh
+	{0xf8202000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldeor
+	{0xb8202000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldeor
+	{0xf8a02000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldeora
+	{0xb8a02000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldeora
+	{0x38a02000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldeorab
+	{0x78a02000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldeorah
+	{0xf8e02000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldeoral
+	{0xb8e02000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldeoral
+	{0x38e02000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldeoralb
+	{0x78e02000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldeoralh
+	{0x38202000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldeorb
+	{0x78202000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldeorh
+	{0xf8602000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldeorl
+	{0xb8602000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldeorl
+	{0x38602000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldeorlb
+	{0x78602000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldeorlh
+	{0xd9600000, MTE, signature{RegX, Offset}, 85},                               // ldg
+	{0xd9e00000, MTE, signature{RegX, Offset}, 77},                               // ldgm
+	{0xc8df7c00, LOR, signature{RegX, Offset}, 77},                               // ldlar
+	{0x88df7c00, LOR, signature{RegW, Offset}, 77},                               // ldlar
+	{0x08df7c00, LOR, signature{RegW, Offset}, 77},                               // ldlarb
+	{0x48df7c00, LOR, signature{RegW, Offset}, 77},                               // ldlarh
+	{0xa8400000, 0, signature{RegX, RegX, Offset}, 86},                           // ldnp
+	{0x28400000, 0, signature{RegW, RegW, Offset}, 86},                           // ldnp
+	{0x6c400000, FP, signature{RegD, RegD, Offset}, 86},                          // ldnp
+	{0xac400000, FP, signature{RegQ, RegQ, Offset}, 86},                          // ldnp
+	{0x2c400000, FP, signature{RegS, RegS, Offset}, 86},                          // ldnp
+	{0xa9400000, 0, signature{RegX, RegX, Offset}, 86},                           // ldp
+	{0xa9c00000, 0, signature{RegX, RegX, PreIndexed}, 86},                       // ldp
+	{0xa8c00000, 0, signature{RegX, RegX, PostIndexed}, 86},                      // ldp
+	{0x29400000, 0, signature{RegW, RegW, Offset}, 86},                           // ldp
+	{0x29c00000, 0, signature{RegW, RegW, PreIndexed}, 86},                       // ldp
+	{0x28c00000, 0, signature{RegW, RegW, PostIndexed}, 86},                      // ldp
+	{0x6d400000, FP, signature{RegD, RegD, Offset}, 86},                          // ldp
+	{0x6dc00000, FP, signature{RegD, RegD, PreIndexed}, 86},                      // ldp
+	{0x6cc00000, FP, signature{RegD, RegD, PostIndexed}, 86},                     // ldp
+	{0xad400000, FP, signature{RegQ, RegQ, Offset}, 86},                          // ldp
+	{0xadc00000, FP, signature{RegQ, RegQ, PreIndexed}, 86},                      // ldp
+	{0xacc00000, FP, signature{RegQ, RegQ, PostIndexed}, 86},                     // ldp
+	{0x2d400000, FP, signature{RegS, RegS, Offset}, 86},                          // ldp
+	{0x2dc00000, FP, signature{RegS, RegS, PreIndexed}, 86},                      // ldp
+	{0x2cc00000, FP, signature{RegS, RegS, PostIndexed}, 86},                     // ldp
+	{0x69400000, 0, signature{RegX, RegX, Offset}, 86},                           // ldpsw
+	{0x69c00000, 0, signature{RegX, RegX, PreIndexed}, 86},                       // ldpsw
+	{0x68c00000, 0, signature{RegX, RegX, PostIndexed}, 86},                      // ldpsw
+	{0xf9400000, 0, signature{RegX, Offset}, 87},                                 // ldr
+	{0xf8600800, 0, signature{RegX, Indexed}, 88},                                // ldr
+	{0xf8400400, 0, signature{RegX, PostIndexed}, 83},                            // ldr
+	{0xf8400c00, 0, signature{RegX, PreIndexed}, 83},                             // ldr
+	{0xf8400000, 0, signature{RegX, Offset}, 83},                                 // ldr
+	{0xb9400000, 0, signature{RegW, Offset}, 87},                                 // ldr
+	{0xb8600800, 0, signature{RegW, Indexed}, 88},                                // ldr
+	{0xb8400400, 0, signature{RegW, PostIndexed}, 83},                            // ldr
+	{0xb8400c00, 0, signature{RegW, PreIndexed}, 83},                             // ldr
+	{0xb8400000, 0, signature{RegW, Offset}, 83},                                 // ldr
+	{0xfd400000, FP, signature{RegD, Offset}, 87},                                // ldr
+	{0xfc600800, FP, signature{RegD, Indexed}, 88},                               // ldr
+	{0xfc400400, FP, signature{RegD, PostIndexed}, 83},                           // ldr
+	{0xfc400c00, FP, signature{RegD, PreIndexed}, 83},                            // ldr
+	{0xfc400000, FP, signature{RegD, Offset}, 83},                                // ldr
+	{0xbd400000, FP, signature{RegS, Offset}, 87},                                // ldr
+	{0xbc600800, FP, signature{RegS, Indexed}, 88},                               // ldr
+	{0xbc400400, FP, signature{RegS, PostIndexed}, 83},                           // ldr
+	{0xbc400c00, FP, signature{RegS, PreIndexed}, 83},                            // ldr
+	{0xbc400000, FP, signature{RegS, Offset}, 83},                                // ldr
+	{0x3dc00000, FP, signature{RegQ, Offset}, 87},                                // ldr
+	{0x3ce00800, FP, signature{RegQ, Indexed}, 88},                               // ldr
+	{0x3cc00400, FP, signature{RegQ, PostIndexed}, 83},                           // ldr
+	{0x3cc00c00, FP, signature{RegQ, PreIndexed}, 83},                            // ldr
+	{0x3cc00000, FP, signature{RegQ, Offset}, 83},                                // ldr
+	{0x7d400000, FP, signature{RegH, Offset}, 87},                                // ldr
+	{0x7c600800, FP, signature{RegH, Indexed}, 88},                               // ldr
+	{0x7c400400, FP, signature{RegH, PostIndexed}, 83},                           // ldr
+	{0x7c400c00, FP, signature{RegH, PreIndexed}, 83},                            // ldr
+	{0x7c400000, FP, signature{RegH, Offset}, 83},                                // ldr
+	{0x3d400000, FP, signature{RegB, Offset}, 87},                                // ldr
+	{0x3c600800, FP, signature{RegB, Indexed}, 88},                               // ldr
+	{0x3c400400, FP, signature{RegB, PostIndexed}, 83},                           // ldr
+	{0x3c400c00, FP, signature{RegB, PreIndexed}, 83},                            // ldr
+	{0x3c400000, FP, signature{RegB, Offset}, 83},                                // ldr
+	{0x18000000, 0, signature{RegW, Number}, 89},                                 // ldr
+	{0x58000000, 0, signature{RegX, Number}, 89},                                 // ldr
+	{0x1c000000, FP, signature{RegS, Number}, 89},                                // ldr
+	{0x5c000000, FP, signature{RegD, Number}, 89},                                // ldr
+	{0x9c000000, FP, signature{RegQ, Number}, 89},                                // ldr
+	{0xf8200400, PAuth, signature{RegX, Offset}, 90},                             // ldraa
+	{0xf8200c00, PAuth, signature{RegX, PreIndexed}, 90},                         // ldraa
+	{0xf8a00400, PAuth, signature{RegX, Offset}, 90},                             // ldrab
+	{0xf8a00c00, PAuth, signature{RegX, PreIndexed}, 90},                         // ldrab
+	{0x39400000, 0, signature{RegW, Offset}, 87},                                 // ldrb
+	{0x38600800, 0, signature{RegW, Indexed}, 88},                                // ldrb
+	{0x38400400, 0, signature{RegW, PostIndexed}, 83},                            // ldrb
+	{0x38400c00, 0, signature{RegW, PreIndexed}, 83},                             // ldrb
+	{0x38400000, 0, signature{RegW, Offset}, 83},                                 // ldrb
+	{0x79400000, 0, signature{RegW, Offset}, 87},                                 // ldrh
+	{0x78600800, 0, signature{RegW, Indexed}, 88},                                // ldrh
+	{0x78400400, 0, signature{RegW, PostIndexed}, 83},                            // ldrh
+	{0x78400c00, 0, signature{RegW, PreIndexed}, 83},                             // ldrh
+	{0x78400000, 0, signature{RegW, Offset}, 83},                                 // ldrh
+	{0x39800000, 0, signature{RegX, Offset}, 87},                                 // ldrsb
+	{0x38a00800, 0, signature{RegX, Indexed}, 88},                                // ldrsb
+	{0x38800400, 0, signature{RegX, PostIndexed}, 83},                            // ldrsb
+	{0x38800c00, 0, signature{RegX, PreIndexed}, 83},                             // ldrsb
+	{0x38800000, 0, signature{RegX, Offset}, 83},                                 // ldrsb
+	{0x39c00000, 0, signature{RegW, Offset}, 87},                                 // ldrsb
+	{0x38e00800, 0, signature{RegW, Indexed}, 88},                                // ldrsb
+	{0x38c00400, 0, signature{RegW, PostIndexed}, 83},                            // ldrsb
+	{0x38c00c00, 0, signature{RegW, PreIndexed}, 83},                             // ldrsb
+	{0x38c00000, 0, signature{RegW, Offset}, 83},                                 // ldrsb
+	{0x79800000, 0, signature{RegX, Offset}, 87},                                 // ldrsh
+	{0x78a00800, 0, signature{RegX, Indexed}, 88},                                // ldrsh
+	{0x78800400, 0, signature{RegX, PostIndexed}, 83},                            // ldrsh
+	{0x78800c00, 0, signature{RegX, PreIndexed}, 83},                             // ldrsh
+	{0x78800000, 0, signature{RegX, Offset}, 83},                                 // ldrsh
+	{0x79c00000, 0, signature{RegW, Offset}, 87},                                 // ldrsh
+	{0x78e00800, 0, signature{RegW, Indexed}, 88},                                // ldrsh
+	{0x78c00400, 0, signature{RegW, PostIndexed}, 83},                            // ldrsh
+	{0x78c00c00, 0, signature{RegW, PreIndexed}, 83},                             // ldrsh
+	{0x78c00000, 0, signature{RegW, Offset}, 83},                                 // ldrsh
+	{0xb9800000, 0, signature{RegX, Offset}, 87},                                 // ldrsw
+	{0xb8a00800, 0, signature{RegX, Indexed}, 88},                                // ldrsw
+	{0xb8800400, 0, signature{RegX, PostIndexed}, 83},                            // ldrsw
+	{0xb8800c00, 0, signature{RegX, PreIndexed}, 83},                             // ldrsw
+	{0xb8800000, 0, signature{RegX, Offset}, 83},                                 // ldrsw
+	{0x98000000, 0, signature{RegX, Number}, 89},                                 // ldrsw
+	{0xf8203000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldset
+	{0xb8203000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldset
+	{0xf8a03000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldseta
+	{0xb8a03000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldseta
+	{0x38a03000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsetab
+	{0x78a03000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsetah
+	{0xf8e03000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldsetal
+	{0xb8e03000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsetal
+	{0x38e03000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsetalb
+	{0x78e03000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsetalh
+	{0x38203000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsetb
+	{0x78203000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldseth
+	{0xf8603000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldsetl
+	{0xb8603000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsetl
+	{0x38603000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsetlb
+	{0x78603000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsetlh
+	{0xf8204000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldsmax
+	{0xb8204000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsmax
+	{0xf8a04000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldsmaxa
+	{0xb8a04000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsmaxa
+	{0x38a04000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsmaxab
+	{0x78a04000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsmaxah
+	{0xf8e04000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldsmaxal
+	{0xb8e04000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsmaxal
+	{0x38e04000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsmaxalb
+	{0x78e04000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsmaxalh
+	{0x38204000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsmaxb
+	{0x78204000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsmaxh
+	{0xf8604000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldsmaxl
+	{0xb8604000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsmaxl
+	{0x38604000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsmaxlb
+	{0x78604000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsmaxlh
+	{0xf8205000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldsmin
+	{0xb8205000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsmin
+	{0xf8a05000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldsmina
+	{0xb8a05000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsmina
+	{0x38a05000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsminab
+	{0x78a05000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsminah
+	{0xf8e05000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldsminal
+	{0xb8e05000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsminal
+	{0x38e05000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsminalb
+	{0x78e05000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsminalh
+	{0x38205000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsminb
+	{0x78205000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsminh
+	{0xf8605000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldsminl
+	{0xb8605000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsminl
+	{0x38605000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsminlb
+	{0x78605000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldsminlh
+	{0xf8400800, 0, signature{RegX, Offset}, 83},                                 // ldtr
+	{0xb8400800, 0, signature{RegW, Offset}, 83},                                 // ldtr
+	{0x38400800, 0, signature{RegW, Offset}, 83},                                 // ldtrb
+	{0x78400800, 0, signature{RegW, Offset}, 83},                                 // ldtrh
+	{0x38800800, 0, signature{RegX, Offset}, 83},                                 // ldtrsb
+	{0x38c00800, 0, signature{RegW, Offset}, 83},                                 // ldtrsb
+	{0x78800800, 0, signature{RegX, Offset}, 83},                                 // ldtrsh
+	{0x78c00800, 0, signature{RegW, Offset}, 83},                                 // ldtrsh
+	{0xb8800800, 0, signature{RegX, Offset}, 83},                                 // ldtrsw
+	{0xf8206000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldumax
+	{0xb8206000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldumax
+	{0xf8a06000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldumaxa
+	{0xb8a06000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldumaxa
+	{0x38a06000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldumaxab
+	{0x78a06000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldumaxah
+	{0xf8e06000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldumaxal
+	{0xb8e06000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldumaxal
+	{0x38e06000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldumaxalb
+	{0x78e06000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldumaxalh
+	{0x38206000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldumaxb
+	{0x78206000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldumaxh
+	{0xf8606000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldumaxl
+	{0xb8606000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldumaxl
+	{0x38606000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldumaxlb
+	{0x78606000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldumaxlh
+	{0xf8207000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldumin
+	{0xb8207000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldumin
+	{0xf8a07000, LSE, signature{RegX, RegX, Offset}, 38},                         // ldumina
+	{0xb8a07000, LSE, signature{RegW, RegW, Offset}, 38},                         // ldumina
+	{0x38a07000, LSE, signature{RegW, RegW, Offset}, 38},                         // lduminab
+	{0x78a07000, LSE, signature{RegW, RegW, Offset}, 38},                         // lduminah
+	{0xf8e07000, LSE, signature{RegX, RegX, Offset}, 38},                         // lduminal
+	{0xb8e07000, LSE, signature{RegW, RegW, Offset}, 38},                         // lduminal
+	{0x38e07000, LSE, signature{RegW, RegW, Offset}, 38},                         // lduminalb
+	{0x78e07000, LSE, signature{RegW, RegW, Offset}, 38},                         // lduminalh
+	{0x38207000, LSE, signature{RegW, RegW, Offset}, 38},                         // lduminb
+	{0x78207000, LSE, signature{RegW, RegW, Offset}, 38},                         // lduminh
+	{0xf8607000, LSE, signature{RegX, RegX, Offset}, 38},                         // lduminl
+	{0xb8607000, LSE, signature{RegW, RegW, Offset}, 38},                         // lduminl
+	{0x38607000, LSE, signature{RegW, RegW, Offset}, 38},                         // lduminlb
+	{0x78607000, LSE, signature{RegW, RegW, Offset}, 38},                         // lduminlh
+	{0xf8400000, 0, signature{RegX, Offset}, 83},                                 // ldur
+	{0xb8400000, 0, signature{RegW, Offset}, 83},                                 // ldur
+	{0xfc400000, FP, signature{RegD, Offset}, 83},                                // ldur
+	{0xbc400000, FP, signature{RegS, Offset}, 83},                                // ldur
+	{0x3cc00000, FP, signature{RegQ, Offset}, 83},                                // ldur
+	{0x7c400000, FP, signature{RegH, Offset}, 83},                                // ldur
+	{0x3c400000, FP, signature{RegB, Offset}, 83},                                // ldur
+	{0x38400000, 0, signature{RegW, Offset}, 83},                                 // ldurb
+	{0x78400000, 0, signature{RegW, Offset}, 83},                                 // ldurh
+	{0x38800000, 0, signature{RegX, Offset}, 83},                                 // ldursb
+	{0x38c00000, 0, signature{RegW, Offset}, 83},                                 // ldursb
+	{0x78800000, 0, signature{RegX, Offset}, 83},                                 // ldursh
+	{0x78c00000, 0, signature{RegW, Offset}, 83},                                 // ldursh
+	{0xb8800000, 0, signature{RegX, Offset}, 83},                                 // ldursw
+	{0xc87f0000, 0, signature{RegX, RegX, Offset}, 84},                           // ldxp
+	{0x887f0000, 0, signature{RegW, RegW, Offset}, 84},                           // ldxp
+	{0xc85f7c00, 0, signature{RegX, Offset}, 77},                                 // ldxr
+	{0x885f7c00, 0, signature{RegW, Offset}, 77},                                 // ldxr
+	{0x085f7c00, 0, signature{RegW, Offset}, 77},                                 // ldxrb
+	{0x485f7c00, 0, signature{RegW, Offset}, 77},                                 // ldxrh
+	{0x53000000, 0, signature{RegW, RegW, Number}, 91},                           // lsl
+	{0xd3400000, 0, signature{RegX, RegX, Number}, 91},                           // lsl
+	{0x1ac02000, 0, signature{RegW, RegW, RegW}, 3},                              // lsl
+	{0x9ac02000, 0, signature{RegX, RegX, RegX}, 3},                              // lsl
+	{0x1ac02000, 0, signature{RegW, RegW, RegW}, 3},                              // lslv
+	{0x9ac02000, 0, signature{RegX, RegX, RegX}, 3},                              // lslv
+	{0x53007c00, 0, signature{RegW, RegW, Number}, 17},                           // lsr
+	{0xd340fc00, 0, signature{RegX, RegX, Number}, 17},                           // lsr
+	{0x1ac02400, 0, signature{RegW, RegW, RegW}, 3},                              // lsr
+	{0x9ac02400, 0, signature{RegX, RegX, RegX}, 3},                              // lsr
+	{0x1ac02400, 0, signature{RegW, RegW, RegW}, 3},                              // lsrv
+	{0x9ac02400, 0, signature{RegX, RegX, RegX}, 3},                              // lsrv
+	{0x1b000000, 0, signature{RegW, RegW, RegW, RegW}, 24},                       // madd
+	{0x9b000000, 0, signature{RegX, RegX, RegX, RegX}, 24},                       // madd
+	{0x4e209400, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // mla
+	{0x0e209400, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // mla
+	{0x4e609400, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // mla
+	{0x0e609400, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // mla
+	{0x4ea09400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // mla
+	{0x0ea09400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // mla
+	{0x6f400000, NEON, signature{Vec8H, Vec8H, LaneH}, 26},                       // mla
+	{0x2f400000, NEON, signature{Vec4H, Vec4H, LaneH}, 26},                       // mla
+	{0x6f800000, NEON, signature{Vec4S, Vec4S, LaneS}, 26},                       // mla
+	{0x2f800000, NEON, signature{Vec2S, Vec2S, LaneS}, 26},                       // mla
+	{0x6e209400, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // mls
+	{0x2e209400, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // mls
+	{0x6e609400, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // mls
+	{0x2e609400, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // mls
+	{0x6ea09400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // mls
+	{0x2ea09400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // mls
+	{0x6f404000, NEON, signature{Vec8H, Vec8H, LaneH}, 26},                       // mls
+	{0x2f404000, NEON, signature{Vec4H, Vec4H, LaneH}, 26},                       // mls
+	{0x6f804000, NEON, signature{Vec4S, Vec4S, LaneS}, 26},                       // mls
+	{0x2f804000, NEON, signature{Vec2S, Vec2S, LaneS}, 26},                       // mls
+	{0x1b00fc00, 0, signature{RegW, RegW, RegW}, 3},                              // mneg
+	{0x9b00fc00, 0, signature{RegX, RegX, RegX}, 3},                              // mneg
+	{0x2a0003e0, 0, signature{RegW, RegW}, 92},                                   // mov
+	{0xaa0003e0, 0, signature{RegX, RegX}, 92},                                   // mov
+	{0x52800000, 0, signature{RegW, Number}, 93},                                 // mov
+	{0xd2800000, 0, signature{RegX, Number}, 93},                                 // mov
+	{0x12800000, 0, signature{RegW, Number}, 94},                                 // mov
+	{0x92800000, 0, signature{RegX, Number}, 94},                                 // mov
+	{0x320003e0, 0, signature{RegW, Number}, 95},                                 // mov
+	{0xb20003e0, 0, signature{RegX, Number}, 95},                                 // mov
+	{0x11000000, 0, signature{RegW, RegW}, 76},                                   // mov
+	{0x91000000, 0, signature{RegX, RegX}, 76},                                   // mov
+	{0x4ea01c00, NEON, signature{Vec16B, Vec16B}, 96},                            // mov
+	{0x0ea01c00, NEON, signature{Vec8B, Vec8B}, 96},                              // mov
+	{0x5e010400, NEON, signature{RegB, LaneB}, 54},                               // mov
+	{0x5e020400, NEON, signature{RegH, LaneH}, 54},                               // mov
+	{0x5e040400, NEON, signature{RegS, LaneS}, 54},                               // mov
+	{0x5e080400, NEON, signature{RegD, LaneD}, 54},                               // mov
+	{0x6e010400, NEON, signature{LaneB, LaneB}, 73},                              // mov
+	{0x6e020400, NEON, signature{LaneH, LaneH}, 73},                              // mov
+	{0x6e040400, NEON, signature{LaneS, LaneS}, 73},                              // mov
+	{0x6e080400, NEON, signature{LaneD, LaneD}, 73},                              // mov
+	{0x4e011c00, NEON, signature{LaneB, RegW}, 74},                               // mov
+	{0x4e021c00, NEON, signature{LaneH, RegW}, 74},                               // mov
+	{0x4e041c00, NEON, signature{LaneS, RegW}, 74},                               // mov
+	{0x4e081c00, NEON, signature{LaneD, RegX}, 74},                               // mov
+	{0x0e043c00, NEON, signature{RegW, LaneS}, 54},                               // mov
+	{0x4e083c00, NEON, signature{RegX, LaneD}, 54},                               // mov
+	{0x6f00e400, NEON, signature{Vec2D, Number}, 97},                             // movi
+	{0x2f00e400, FP, signature{RegD, Number}, 97},                                // movi
+	{0x4f00e400, NEON, signature{Vec16B, Number}, 31},                            // movi
+	{0x0f00e400, NEON, signature{Vec8B, Number}, 31},                             // movi
+	{0x4f000400, NEON, signature{Vec4S, Number}, 31},                             // movi
+	{0x0f000400, NEON, signature{Vec2S, Number}, 31},                             // movi
+	{0x4f008400, NEON, signature{Vec8H, Number}, 31},                             // movi
+	{0x0f008400, NEON, signature{Vec4H, Number}, 31},                             // movi
+	{0x4f00c400, NEON, signature{Vec4S, Number}, 98},                             // movi
+	{0x0f00c400, NEON, signature{Vec2S, Number}, 98},                             // movi
+	{0x72800000, 0, signature{RegW, Number}, 99},                                 // movk
+	{0xf2800000, 0, signature{RegX, Number}, 99},                                 // movk
+	{0x12800000, 0, signature{RegW, Number}, 99},                                 // movn
+	{0x92800000, 0, signature{RegX, Number}, 99},                                 // movn
+	{0x52800000, 0, signature{RegW, Number}, 99},                                 // movz
+	{0xd2800000, 0, signature{RegX, Number}, 99},                                 // movz
+	{0xd5200000, 0, signature{RegX, SystemRegister}, 100},                        // mrs
+	{0xd5000000, 0, signature{SystemRegister, RegX}, 101},                        // msr
+	{0xd500001f, 0, signature{ProcessorState, Number}, 102},                      // msr
+	{0x1b008000, 0, signature{RegW, RegW, RegW, RegW}, 24},                       // msub
+	{0x9b008000, 0, signature{RegX, RegX, RegX, RegX}, 24},                       // msub
+	{0x1b007c00, 0, signature{RegW, RegW, RegW}, 3},                              // mul
+	{0x9b007c00, 0, signature{RegX, RegX, RegX}, 3},                              // mul
+	{0x4e209c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // mul
+	{0x0e209c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // mul
+	{0x4e609c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // mul
+	{0x0e609c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // mul
+	{0x4ea09c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // mul
+	{0x0ea09c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // mul
+	{0x4f408000, NEON, signature{Vec8H, Vec8H, LaneH}, 26},                       // mul
+	{0x0f408000, NEON, signature{Vec4H, Vec4H, LaneH}, 26},                       // mul
+	{0x4f808000, NEON, signature{Vec4S, Vec4S, LaneS}, 26},                       // mul
+	{0x0f808000, NEON, signature{Vec2S, Vec2S, LaneS}, 26},                       // mul
+	{0x2a2003e0, 0, signature{RegW, RegW}, 103},                                  // mvn
+	{0xaa2003e0, 0, signature{RegX, RegX}, 103},                                  // mvn
+	{0x6e205800, NEON, signature{Vec16B, Vec16B}, 2},                             // mvn
+	{0x2e205800, NEON, signature{Vec8B, Vec8B}, 2},                               // mvn
+	{0x6f000400, NEON, signature{Vec4S, Number}, 31},                             // mvni
+	{0x2f000400, NEON, signature{Vec2S, Number}, 31},                             // mvni
+	{0x6f008400, NEON, signature{Vec8H, Number}, 31},                             // mvni
+	{0x2f008400, NEON, signature{Vec4H, Number}, 31},                             // mvni
+	{0x6f00c400, NEON, signature{Vec4S, Number}, 98},                             // mvni
+	{0x2f00c400, NEON, signature{Vec2S, Number}, 98},                             // mvni
+	{0x4b0003e0, 0, signature{RegW, RegW}, 104},                                  // neg
+	{0xcb0003e0, 0, signature{RegX, RegX}, 104},                                  // neg
+	{0x6e20b800, NEON, signature{Vec16B, Vec16B}, 2},                             // neg
+	{0x2e20b800, NEON, signature{Vec8B, Vec8B}, 2},                               // neg
+	{0x6e60b800, NEON, signature{Vec8H, Vec8H}, 2},                               // neg
+	{0x2e60b800, NEON, signature{Vec4H, Vec4H}, 2},                               // neg
+	{0x6ea0b800, NEON, signature{Vec4S, Vec4S}, 2},                               // neg
+	{0x2ea0b800, NEON, signature{Vec2S, Vec2S}, 2},                               // neg
+	{0x6ee0b800, NEON, signature{Vec2D, Vec2D}, 2},                               // neg
+	{0x7ee0b800, FP, signature{RegD, RegD}, 2},                                   // neg
+	{0x6b0003e0, 0, signature{RegW, RegW}, 104},                                  // negs
+	{0xeb0003e0, 0, signature{RegX, RegX}, 104},                                  // negs
+	{0x5a0003e0, 0, signature{RegW, RegW}, 92},                                   // ngc
+	{0xda0003e0, 0, signature{RegX, RegX}, 92},                                   // ngc
+	{0x7a0003e0, 0, signature{RegW, RegW}, 92},                                   // ngcs
+	{0xfa0003e0, 0, signature{RegX, RegX}, 92},                                   // ngcs
+	{0xd503201f, 0, signature{}, 21},                                             // nop
+	{0x6e205800, NEON, signature{Vec16B, Vec16B}, 2},                             // not
+	{0x2e205800, NEON, signature{Vec8B, Vec8B}, 2},                               // not
+	{0x2a200000, 0, signature{RegW, RegW, RegW}, 15},                             // orn
+	{0xaa200000, 0, signature{RegX, RegX, RegX}, 15},                             // orn
+	{0x32000000, 0, signature{RegW, RegW, Number}, 30},                           // orn
+	{0xb2000000, 0, signature{RegX, RegX, Number}, 30},                           // orn
+	{0x4ee01c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // orn
+	{0x0ee01c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // orn
+	{0x32000000, 0, signature{RegW, RegW, Number}, 14},                           // orr
+	{0xb2000000, 0, signature{RegX, RegX, Number}, 14},                           // orr
+	{0x2a000000, 0, signature{RegW, RegW, RegW}, 15},                             // orr
+	{0xaa000000, 0, signature{RegX, RegX, RegX}, 15},                             // orr
+	{0x4ea01c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // orr
+	{0x0ea01c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // orr
+	{0x4f001400, NEON, signature{Vec4S, Number}, 31},                             // orr
+	{0x0f001400, NEON, signature{Vec2S, Number}, 31},                             // orr
+	{0x4f009400, NEON, signature{Vec8H, Number}, 31},                             // orr
+	{0x0f009400, NEON, signature{Vec4H, Number}, 31},                             // orr
+	{0xdac10800, PAuth, signature{RegX, RegX}, 19},                               // pacda
+	{0xdac10c00, PAuth, signature{RegX, RegX}, 19},                               // pacdb
+	{0xdac12be0, PAuth, signature{RegX}, 20},                                     // pacdza
+	{0xdac12fe0, PAuth, signature{RegX}, 20},                                     // pacdzb
+	{0x9ac03000, PAuth, signature{RegX, RegX, RegX}, 105},                        // pacga
+	{0xdac10000, PAuth, signature{RegX, RegX}, 19},                               // pacia
+	{0xd503211f, 0, signature{}, 21},                                             // pacia1716
+	{0xd503233f, 0, signature{}, 21},                                             // paciasp
+	{0xd503231f, 0, signature{}, 21},                                             // paciaz
+	{0xdac10400, PAuth, signature{RegX, RegX}, 19},                               // pacib
+	{0xd503215f, 0, signature{}, 21},                                             // pacib1716
+	{0xd503237f, 0, signature{}, 21},                                             // pacibsp
+	{0xd503235f, 0, signature{}, 21},                                             // pacibz
+	{0xdac123e0, PAuth, signature{RegX}, 20},                                     // paciza
+	{0xdac127e0, PAuth, signature{RegX}, 20},                                     // pacizb
+	{0x6e209c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // pmul
+	{0x2e209c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // pmul
+	{0x0e20e000, NEON, signature{Vec8H, Vec8B, Vec8B}, 3},                        // pmull
+	{0x0ee0e000, AES | NEON, signature{Vec1Q, Vec1D, Vec1D}, 3},                  // pmull
+	{0x4e20e000, NEON, signature{Vec8H, Vec16B, Vec16B}, 3},                      // pmull2
+	{0x4ee0e000, AES | NEON, signature{Vec1Q, Vec2D, Vec2D}, 3},                  // pmull2
+	{0xf9800000, 0, signature{Prefetch, Offset}, 106},                            // prfm
+	{0xf9800000, 0, signature{Number, Offset}, 106},                              // prfm
+	{0xf8a00800, 0, signature{Prefetch, Indexed}, 107},                           // prfm
+	{0xf8a00800, 0, signature{Number, Indexed}, 107},                             // prfm
+	{0xd8000000, 0, signature{Prefetch, Number}, 108},                            // prfm
+	{0xd8000000, 0, signature{Number, Number}, 108},                              // prfm
+	{0xf8800000, 0, signature{Prefetch, Offset}, 109},                            // prfm
+	{0xf8800000, 0, signature{Number, Offset}, 109},                              // prfm
+	{0xf8800000, 0, signature{Prefetch, Offset}, 109},                            // prfum
+	{0xf8800000, 0, signature{Number, Offset}, 109},                              // prfum
+	{0xd503223f, 0, signature{Synchronization}, 110},                             // psb
+	{0xd503349f, 0, signature{}, 21},                                             // pssbb
+	{0x2e204000, NEON, signature{Vec8B, Vec8H, Vec8H}, 3},                        // raddhn
+	{0x2e604000, NEON, signature{Vec4H, Vec4S, Vec4S}, 3},                        // raddhn
+	{0x2ea04000, NEON, signature{Vec2S, Vec2D, Vec2D}, 3},                        // raddhn
+	{0x6e204000, NEON, signature{Vec16B, Vec8H, Vec8H}, 3},                       // raddhn2
+	{0x6e604000, NEON, signature{Vec8H, Vec4S, Vec4S}, 3},                        // raddhn2
+	{0x6ea04000, NEON, signature{Vec4S, Vec2D, Vec2D}, 3},                        // raddhn2
+	{0xce608c00, SHA3 | NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                 // rax1
+	{0x5ac00000, 0, signature{RegW, RegW}, 2},                                    // rbit
+	{0xdac00000, 0, signature{RegX, RegX}, 2},                                    // rbit
+	{0x6e605800, NEON, signature{Vec16B, Vec16B}, 2},                             // rbit
+	{0x2e605800, NEON, signature{Vec8B, Vec8B}, 2},                               // rbit
+	{0xd65f0000, 0, signature{RegX}, 34},                                         // ret
+	{0xd65f03c0, 0, signature{}, 21},                                             // ret
+	{0xd65f0bff, PAuth, signature{}, 21},                                         // retaa
+	{0xd65f0fff, PAuth, signature{}, 21},                                         // retab
+	{0x5ac00800, 0, signature{RegW, RegW}, 2},                                    // rev
+	{0xdac00c00, 0, signature{RegX, RegX}, 2},                                    // rev
+	{0x5ac00400, 0, signature{RegW, RegW}, 2},                                    // rev16
+	{0xdac00400, 0, signature{RegX, RegX}, 2},                                    // rev16
+	{0x4e201800, NEON, signature{Vec16B, Vec16B}, 2},                             // rev16
+	{0x0e201800, NEON, signature{Vec8B, Vec8B}, 2},                               // rev16
+	{0xdac00800, 0, signature{RegX, RegX}, 2},                                    // rev32
+	{0x6e200800, NEON, signature{Vec16B, Vec16B}, 2},                             // rev32
+	{0x2e200800, NEON, signature{Vec8B, Vec8B}, 2},                               // rev32
+	{0x6e600800, NEON, signature{Vec8H, Vec8H}, 2},                               // rev32
+	{0x2e600800, NEON, signature{Vec4H, Vec4H}, 2},                               // rev32
+	{0xdac00c00, 0, signature{RegX, RegX}, 2},                                    // rev64
+	{0x4e200800, NEON, signature{Vec16B, Vec16B}, 2},                             // rev64
+	{0x0e200800, NEON, signature{Vec8B, Vec8B}, 2},                               // rev64
+	{0x4e600800, NEON, signature{Vec8H, Vec8H}, 2},                               // rev64
+	{0x0e600800, NEON, signature{Vec4H, Vec4H}, 2},                               // rev64
+	{0x4ea00800, NEON, signature{Vec4S, Vec4S}, 2},                               // rev64
+	{0x0ea00800, NEON, signature{Vec2S, Vec2S}, 2},                               // rev64
+	{0xba000400, FlagM, signature{RegX, Number, Number}, 111},                    // rmif
+	{0x13800000, 0, signature{RegW, RegW, Number}, 112},                          // ror
+	{0x93c00000, 0, signature{RegX, RegX, Number}, 112},                          // ror
+	{0x1ac02c00, 0, signature{RegW, RegW, RegW}, 3},                              // ror
+	{0x9ac02c00, 0, signature{RegX, RegX, RegX}, 3},                              // ror
+	{0x1ac02c00, 0, signature{RegW, RegW, RegW}, 3},                              // rorv
+	{0x9ac02c00, 0, signature{RegX, RegX, RegX}, 3},                              // rorv
+	{0x0f088c00, NEON, signature{Vec8B, Vec8H, Number}, 65},                      // rshrn
+	{0x0f108c00, NEON, signature{Vec4H, Vec4S, Number}, 65},                      // rshrn
+	{0x0f208c00, NEON, signature{Vec2S, Vec2D, Number}, 65},                      // rshrn
+	{0x4f088c00, NEON, signature{Vec16B, Vec8H, Number}, 65},                     // rshrn2
+	{0x4f108c00, NEON, signature{Vec8H, Vec4S, Number}, 65},                      // rshrn2
+	{0x4f208c00, NEON, signature{Vec4S, Vec2D, Number}, 65},                      // rshrn2
+	{0x2e206000, NEON, signature{Vec8B, Vec8H, Vec8H}, 3},                        // rsubhn
+	{0x2e606000, NEON, signature{Vec4H, Vec4S, Vec4S}, 3},                        // rsubhn
+	{0x2ea06000, NEON, signature{Vec2S, Vec2D, Vec2D}, 3},                        // rsubhn
+	{0x6e206000, NEON, signature{Vec16B, Vec8H, Vec8H}, 3},                       // rsubhn2
+	{0x6e606000, NEON, signature{Vec8H, Vec4S, Vec4S}, 3},                        // rsubhn2
+	{0x6ea06000, NEON, signature{Vec4S, Vec2D, Vec2D}, 3},                        // rsubhn2
+	{0x4e207c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // saba
+	{0x0e207c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // saba
+	{0x4e607c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // saba
+	{0x0e607c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // saba
+	{0x4ea07c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // saba
+	{0x0ea07c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // saba
+	{0x0e205000, NEON, signature{Vec8H, Vec8B, Vec8B}, 3},                        // sabal
+	{0x0e605000, NEON, signature{Vec4S, Vec4H, Vec4H}, 3},                        // sabal
+	{0x0ea05000, NEON, signature{Vec2D, Vec2S, Vec2S}, 3},                        // sabal
+	{0x4e205000, NEON, signature{Vec8H, Vec16B, Vec16B}, 3},                      // sabal2
+	{0x4e605000, NEON, signature{Vec4S, Vec8H, Vec8H}, 3},                        // sabal2
+	{0x4ea05000, NEON, signature{Vec2D, Vec4S, Vec4S}, 3},                        // sabal2
+	{0x4e207400, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // sabd
+	{0x0e207400, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // sabd
+	{0x4e607400, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // sabd
+	{0x0e607400, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // sabd
+	{0x4ea07400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // sabd
+	{0x0ea07400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // sabd
+	{0x0e207000, NEON, signature{Vec8H, Vec8B, Vec8B}, 3},                        // sabdl
+	{0x0e607000, NEON, signature{Vec4S, Vec4H, Vec4H}, 3},                        // sabdl
+	{0x0ea07000, NEON, signature{Vec2D, Vec2S, Vec2S}, 3},                        // sabdl
+	{0x4e207000, NEON, signature{Vec8H, Vec16B, Vec16B}, 3},                      // sabdl2
+	{0x4e607000, NEON, signature{Vec4S, Vec8H, Vec8H}, 3},                        // sabdl2
+	{0x4ea07000, NEON, signature{Vec2D, Vec4S, Vec4S}, 3},                        // sabdl2
+	{0x4e206800, NEON, signature{Vec8H, Vec16B}, 2},                              // sadalp
+	{0x0e206800, NEON, signature{Vec4H, Vec8B}, 2},                               // sadalp
+	{0x4e606800, NEON, signature{Vec4S, Vec8H}, 2},                               // sadalp
+	{0x0e606800, NEON, signature{Vec2S, Vec4H}, 2},                               // sadalp
+	{0x4ea06800, NEON, signature{Vec2D, Vec4S}, 2},                               // sadalp
+	{0x0ea06800, NEON, signature{Vec1D, Vec2S}, 2},                               // sadalp
+	{0x0e200000, NEON, signature{Vec8H, Vec8B, Vec8B}, 3},                        // saddl
+	{0x0e600000, NEON, signature{Vec4S, Vec4H, Vec4H}, 3},                        // saddl
+	{0x0ea00000, NEON, signature{Vec2D, Vec2S, Vec2S}, 3},                        // saddl
+	{0x4e200000, NEON, signature{Vec8H, Vec16B, Vec16B}, 3},                      // saddl2
+	{0x4e600000, NEON, signature{Vec4S, Vec8H, Vec8H}, 3},                        // saddl2
+	{0x4ea00000, NEON, signature{Vec2D, Vec4S, Vec4S}, 3},                        // saddl2
+	{0x4e202800, NEON, signature{Vec8H, Vec16B}, 2},                              // saddlp
+	{0x0e202800, NEON, signature{Vec4H, Vec8B}, 2},                               // saddlp
+	{0x4e602800, NEON, signature{Vec4S, Vec8H}, 2},                               // saddlp
+	{0x0e602800, NEON, signature{Vec2S, Vec4H}, 2},                               // saddlp
+	{0x4ea02800, NEON, signature{Vec2D, Vec4S}, 2},                               // saddlp
+	{0x0ea02800, NEON, signature{Vec1D, Vec2S}, 2},                               // saddlp
+	{0x4e303800, NEON, signature{RegH, Vec16B}, 2},                               // saddlv
+	{0x0e303800, NEON, signature{RegH, Vec8B}, 2},                                // saddlv
+	{0x4e703800, NEON, signature{RegS, Vec8H}, 2},                                // saddlv
+	{0x0e703800, NEON, signature{RegS, Vec4H}, 2},                                // saddlv
+	{0x4eb03800, NEON, signature{RegD, Vec4S}, 2},                                // saddlv
+	{0x0e201000, NEON, signature{Vec8H, Vec8H, Vec8B}, 3},                        // saddw
+	{0x0e601000, NEON, signature{Vec4S, Vec4S, Vec4H}, 3},                        // saddw
+	{0x0ea01000, NEON, signature{Vec2D, Vec2D, Vec2S}, 3},                        // saddw
+	{0x4e201000, NEON, signature{Vec8H, Vec8H, Vec16B}, 3},                       // saddw2
+	{0x4e601000, NEON, signature{Vec4S, Vec4S, Vec8H}, 3},                        // saddw2
+	{0x4ea01000, NEON, signature{Vec2D, Vec2D, Vec4S}, 3},                        // saddw2
+	{0xd50330ff, Speculation, signature{}, 21},                                   // sb
+	{0x5a000000, 0, signature{RegW, RegW, RegW}, 3},                              // sbc
+	{0xda000000, 0, signature{RegX, RegX, RegX}, 3},                              // sbc
+	{0x7a000000, 0, signature{RegW, RegW, RegW}, 3},                              // sbcs
+	{0xfa000000, 0, signature{RegX, RegX, RegX}, 3},                              // sbcs
+	{0x13000000, 0, signature{RegW, RegW, Number, Number}, 27},                   // sbfiz
+	{0x93400000, 0, signature{RegX, RegX, Number, Number}, 27},                   // sbfiz
+	{0x13000000, 0, signature{RegW, RegW, Number, Number}, 28},                   // sbfm
+	{0x93400000, 0, signature{RegX, RegX, Number, Number}, 28},                   // sbfm
+	{0x13000000, 0, signature{RegW, RegW, Number, Number}, 29},                   // sbfx
+	{0x93400000, 0, signature{RegX, RegX, Number, Number}, 29},                   // sbfx
+	{0x1e620000, FP, signature{RegD, RegW}, 2},                                   // scvtf
+	{0x1e220000, FP, signature{RegS, RegW}, 2},                                   // scvtf
+	{0x1ee20000, FP16 | FP, signature{RegH, RegW}, 2},                            // scvtf
+	{0x9e620000, FP, signature{RegD, RegX}, 2},                                   // scvtf
+	{0x9e220000, FP, signature{RegS, RegX}, 2},                                   // scvtf
+	{0x9ee20000, FP16 | FP, signature{RegH, RegX}, 2},                            // scvtf
+	{0x1e420000, FP, signature{RegD, RegW, Number}, 64},                          // scvtf
+	{0x1e020000, FP, signature{RegS, RegW, Number}, 64},                          // scvtf
+	{0x1ec20000, FP16 | FP, signature{RegH, RegW, Number}, 64},                   // scvtf
+	{0x9e420000, FP, signature{RegD, RegX, Number}, 64},                          // scvtf
+	{0x9e020000, FP, signature{RegS, RegX, Number}, 64},                          // scvtf
+	{0x9ec20000, FP16 | FP, signature{RegH, RegX, Number}, 64},                   // scvtf
+	{0x4f20e400, NEON, signature{Vec4S, Vec4S, Number}, 65},                      // scvtf
+	{0x0f20e400, NEON, signature{Vec2S, Vec2S, Number}, 65},                      // scvtf
+	{0x4f40e400, NEON, signature{Vec2D, Vec2D, Number}, 65},                      // scvtf
+	{0x5f40e400, FP, signature{RegD, RegD, Number}, 65},                          // scvtf
+	{0x5f20e400, FP, signature{RegS, RegS, Number}, 65},                          // scvtf
+	{0x4f10e400, FP16 | NEON, signature{Vec8H, Vec8H, Number}, 65},               // scvtf
+	{0x0f10e400, FP16 | NEON, signature{Vec4H, Vec4H, Number}, 65},               // scvtf
+	{0x5f10e400, FP16 | FP, signature{RegH, RegH, Number}, 65},                   // scvtf
+	{0x4e21d800, NEON, signature{Vec4S, Vec4S}, 2},                               // scvtf
+	{0x4e61d800, NEON, signature{Vec2D, Vec2D}, 2},                               // scvtf
+	{0x0e21d800, NEON, signature{Vec2S, Vec2S}, 2},                               // scvtf
+	{0x4e79d800, FP16 | NEON, signature{Vec8H, Vec8H}, 2},                        // scvtf
+	{0x0e79d800, FP16 | NEON, signature{Vec4H, Vec4H}, 2},                        // scvtf
+	{0x5e21d800, FP, signature{RegS, RegS}, 2},                                   // scvtf
+	{0x5e61d800, FP, signature{RegD, RegD}, 2},                                   // scvtf
+	{0x5e79d800, FP16 | FP, signature{RegH, RegH}, 2},                            // scvtf
+	{0x1ac00c00, 0, signature{RegW, RegW, RegW}, 3},                              // sdiv
+	{0x9ac00c00, 0, signature{RegX, RegX, RegX}, 3},                              // sdiv
+	{0x0e809400, DotProd | NEON, signature{Vec2S, Vec8B, Vec8B}, 3},              // sdot
+	{0x4e809400, DotProd | NEON, signature{Vec4S, Vec16B, Vec16B}, 3},            // sdot
+	{0x0f80e000, DotProd | NEON, signature{Vec2S, Vec8B, Lane4B}, 26},            // sdot
+	{0x4f80e000, DotProd | NEON, signature{Vec4S, Vec16B, Lane4B}, 26},           // sdot
+	{0x3a00480d, FlagM, signature{RegW}, 34},                                     // setf16
+	{0x3a00080d, FlagM, signature{RegW}, 34},                                     // setf8
+	{0xd503209f, 0, signature{}, 21},                                             // sev
+	{0xd50320bf, 0, signature{}, 21},                                             // sevl
+	{0x5e000000, SHA2 | NEON, signature{RegQ, RegS, Vec4S}, 3},                   // sha1c
+	{0x5e280800, SHA2 | FP, signature{RegS, RegS}, 2},                            // sha1h
+	{0x5e002000, SHA2 | NEON, signature{RegQ, RegS, Vec4S}, 3},                   // sha1m
+	{0x5e001000, SHA2 | NEON, signature{RegQ, RegS, Vec4S}, 3},                   // sha1p
+	{0x5e003000, SHA2 | NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                 // sha1su0
+	{0x5e281800, SHA2 | NEON, signature{Vec4S, Vec4S}, 2},                        // sha1su1
+	{0x5e004000, SHA2 | NEON, signature{RegQ, RegQ, Vec4S}, 3},                   // sha256h
+	{0x5e005000, SHA2 | NEON, signature{RegQ, RegQ, Vec4S}, 3},                   // sha256h2
+	{0x5e282800, SHA2 | NEON, signature{Vec4S, Vec4S}, 2},                        // sha256su0
+	{0x5e006000, SHA2 | NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                 // sha256su1
+	{0xce608000, SHA3 | NEON, signature{RegQ, RegQ, Vec2D}, 3},                   // sha512h
+	{0xce608400, SHA3 | NEON, signature{RegQ, RegQ, Vec2D}, 3},                   // sha512h2
+	{0xcec08000, SHA3 | NEON, signature{Vec2D, Vec2D}, 2},                        // sha512su0
+	{0xce608800, SHA3 | NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                 // sha512su1
+	{0x4e200400, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // shadd
+	{0x0e200400, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // shadd
+	{0x4e600400, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // shadd
+	{0x0e600400, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // shadd
+	{0x4ea00400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // shadd
+	{0x0ea00400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // shadd
+	{0x4f085400, NEON, signature{Vec16B, Vec16B, Number}, 113},                   // shl
+	{0x0f085400, NEON, signature{Vec8B, Vec8B, Number}, 113},                     // shl
+	{0x4f105400, NEON, signature{Vec8H, Vec8H, Number}, 113},                     // shl
+	{0x0f105400, NEON, signature{Vec4H, Vec4H, Number}, 113},                     // shl
+	{0x4f205400, NEON, signature{Vec4S, Vec4S, Number}, 113},                     // shl
+	{0x0f205400, NEON, signature{Vec2S, Vec2S, Number}, 113},                     // shl
+	{0x4f405400, NEON, signature{Vec2D, Vec2D, Number}, 113},                     // shl
+	{0x5f405400, FP, signature{RegD, RegD, Number}, 113},                         // shl
+	{0x2e213800, NEON, signature{Vec8H, Vec8B, Number}, 114},                     // shll
+	{0x2e613800, NEON, signature{Vec4S, Vec4H, Number}, 114},                     // shll
+	{0x2ea13800, NEON, signature{Vec2D, Vec2S, Number}, 114},                     // shll
+	{0x6e213800, NEON, signature{Vec8H, Vec16B, Number}, 114},                    // shll2
+	{0x6e613800, NEON, signature{Vec4S, Vec8H, Number}, 114},                     // shll2
+	{0x6ea13800, NEON, signature{Vec2D, Vec4S, Number}, 114},                     // shll2
+	{0x0f088400, NEON, signature{Vec8B, Vec8H, Number}, 65},                      // shrn
+	{0x0f108400, NEON, signature{Vec4H, Vec4S, Number}, 65},                      // shrn
+	{0x0f208400, NEON, signature{Vec2S, Vec2D, Number}, 65},                      // shrn
+	{0x4f088400, NEON, signature{Vec16B, Vec8H, Number}, 65},                     // shrn2
+	{0x4f108400, NEON, signature{Vec8H, Vec4S, Number}, 65},                      // shrn2
+	{0x4f208400, NEON, signature{Vec4S, Vec2D, Number}, 65},                      // shrn2
+	{0x4e202400, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // shsub
+	{0x0e202400, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // shsub
+	{0x4e602400, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // shsub
+	{0x0e602400, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // shsub
+	{0x4ea02400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // shsub
+	{0x0ea02400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // shsub
+	{0x6f085400, NEON, signature{Vec16B, Vec16B, Number}, 113},                   // sli
+	{0x2f085400, NEON, signature{Vec8B, Vec8B, Number}, 113},                     // sli
+	{0x6f105400, NEON, signature{Vec8H, Vec8H, Number}, 113},                     // sli
+	{0x2f105400, NEON, signature{Vec4H, Vec4H, Number}, 113},                     // sli
+	{0x6f205400, NEON, signature{Vec4S, Vec4S, Number}, 113},                     // sli
+	{0x2f205400, NEON, signature{Vec2S, Vec2S, Number}, 113},                     // sli
+	{0x6f405400, NEON, signature{Vec2D, Vec2D, Number}, 113},                     // sli
+	{0x7f405400, FP, signature{RegD, RegD, Number}, 113},                         // sli
+	{0xce60c000, SM4 | NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                  // sm3partw1
+	{0xce60c400, SM4 | NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                  // sm3partw2
+	{0xce400000, SM4 | NEON, signature{Vec4S, Vec4S, Vec4S, Vec4S}, 24},          // sm3ss1
+	{0xce408000, SM4 | NEON, signature{Vec4S, Vec4S, LaneS}, 115},                // sm3tt1a
+	{0xce408400, SM4 | NEON, signature{Vec4S, Vec4S, LaneS}, 115},                // sm3tt1b
+	{0xce408800, SM4 | NEON, signature{Vec4S, Vec4S, LaneS}, 115},                // sm3tt2a
+	{0xce408c00, SM4 | NEON, signature{Vec4S, Vec4S, LaneS}, 115},                // sm3tt2b
+	{0xcec08400, SM4 | NEON, signature{Vec4S, Vec4S}, 2},                         // sm4e
+	{0xce60c800, SM4 | NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                  // sm4ekey
+	{0x9b200000, 0, signature{RegX, RegW, RegW, RegX}, 24},                       // smaddl
+	{0x1ac06000, CSSC, signature{RegW, RegW, RegW}, 3},                           // smax
+	{0x9ac06000, CSSC, signature{RegX, RegX, RegX}, 3},                           // smax
+	{0x11c00000, CSSC, signature{RegW, RegW, Number}, 116},                       // smax
+	{0x91c00000, CSSC, signature{RegX, RegX, Number}, 116},                       // smax
+	{0x4e206400, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // smax
+	{0x0e206400, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // smax
+	{0x4e606400, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // smax
+	{0x0e606400, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // smax
+	{0x4ea06400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // smax
+	{0x0ea06400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // smax
+	{0x4e20a400, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // smaxp
+	{0x0e20a400, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // smaxp
+	{0x4e60a400, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // smaxp
+	{0x0e60a400, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // smaxp
+	{0x4ea0a400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // smaxp
+	{0x0ea0a400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // smaxp
+	{0x4e30a800, NEON, signature{RegB, Vec16B}, 2},                               // smaxv
+	{0x0e30a800, NEON, signature{RegB, Vec8B}, 2},                                // smaxv
+	{0x4e70a800, NEON, signature{RegH, Vec8H}, 2},                                // smaxv
+	{0x0e70a800, NEON, signature{RegH, Vec4H}, 2},                                // smaxv
+	{0x4eb0a800, NEON, signature{RegS, Vec4S}, 2},                                // smaxv
+	{0xd4000003, 0, signature{Number}, 36},                                       // smc
+	{0x1ac06800, CSSC, signature{RegW, RegW, RegW}, 3},                           // smin
+	{0x9ac06800, CSSC, signature{RegX, RegX, RegX}, 3},                           // smin
+	{0x11c80000, CSSC, signature{RegW, RegW, Number}, 116},                       // smin
+	{0x91c80000, CSSC, signature{RegX, RegX, Number}, 116},                       // smin
+	{0x4e206c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // smin
+	{0x0e206c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // smin
+	{0x4e606c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // smin
+	{0x0e606c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // smin
+	{0x4ea06c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // smin
+	{0x0ea06c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // smin
+	{0x4e20ac00, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // sminp
+	{0x0e20ac00, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // sminp
+	{0x4e60ac00, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // sminp
+	{0x0e60ac00, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // sminp
+	{0x4ea0ac00, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // sminp
+	{0x0ea0ac00, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // sminp
+	{0x4e31a800, NEON, signature{RegB, Vec16B}, 2},                               // sminv
+	{0x0e31a800, NEON, signature{RegB, Vec8B}, 2},                                // sminv
+	{0x4e71a800, NEON, signature{RegH, Vec8H}, 2},                                // sminv
+	{0x0e71a800, NEON, signature{RegH, Vec4H}, 2},                                // sminv
+	{0x4eb1a800, NEON, signature{RegS, Vec4S}, 2},                                // sminv
+	{0x0e208000, NEON, signature{Vec8H, Vec8B, Vec8B}, 3},                        // smlal
+	{0x0e608000, NEON, signature{Vec4S, Vec4H, Vec4H}, 3},                        // smlal
+	{0x0ea08000, NEON, signature{Vec2D, Vec2S, Vec2S}, 3},                        // smlal
+	{0x0f402000, NEON, signature{Vec4S, Vec4H, LaneH}, 26},                       // smlal
+	{0x0f802000, NEON, signature{Vec2D, Vec2S, LaneS}, 26},                       // smlal
+	{0x4e208000, NEON, signature{Vec8H, Vec16B, Vec16B}, 3},                      // smlal2
+	{0x4e608000, NEON, signature{Vec4S, Vec8H, Vec8H}, 3},                        // smlal2
+	{0x4ea08000, NEON, signature{Vec2D, Vec4S, Vec4S}, 3},                        // smlal2
+	{0x4f402000, NEON, signature{Vec4S, Vec8H, LaneH}, 26},                       // smlal2
+	{0x4f802000, NEON, signature{Vec2D, Vec4S, LaneS}, 26},                       // smlal2
+	{0x0e20a000, NEON, signature{Vec8H, Vec8B, Vec8B}, 3},                        // smlsl
+	{0x0e60a000, NEON, signature{Vec4S, Vec4H, Vec4H}, 3},                        // smlsl
+	{0x0ea0a000, NEON, signature{Vec2D, Vec2S, Vec2S}, 3},                        // smlsl
+	{0x0f406000, NEON, signature{Vec4S, Vec4H, LaneH}, 26},                       // smlsl
+	{0x0f806000, NEON, signature{Vec2D, Vec2S, LaneS}, 26},                       // smlsl
+	{0x4e20a000, NEON, signature{Vec8H, Vec16B, Vec16B}, 3},                      // smlsl2
+	{0x4e60a000, NEON, signature{Vec4S, Vec8H, Vec8H}, 3},                        // smlsl2
+	{0x4ea0a000, NEON, signature{Vec2D, Vec4S, Vec4S}, 3},                        // smlsl2
+	{0x4f406000, NEON, signature{Vec4S, Vec8H, LaneH}, 26},                       // smlsl2
+	{0x4f806000, NEON, signature{Vec2D, Vec4S, LaneS}, 26},                       // smlsl2
+	{0x4e80a400, I8MM | NEON, signature{Vec4S, Vec16B, Vec16B}, 3},               // smmla
+	{0x9b20fc00, 0, signature{RegX, RegW, RegW}, 3},                              // smnegl
+	{0x0e012c00, NEON, signature{RegW, LaneB}, 54},                               // smov
+	{0x0e022c00, NEON, signature{RegW, LaneH}, 54},                               // smov
+	{0x4e012c00, NEON, signature{RegX, LaneB}, 54},                               // smov
+	{0x4e022c00, NEON, signature{RegX, LaneH}, 54},                               // smov
+	{0x4e042c00, NEON, signature{RegX, LaneS}, 54},                               // smov
+	{0x9b208000, 0, signature{RegX, RegW, RegW, RegX}, 24},                       // smsubl
+	{0x9b407c00, 0, signature{RegX, RegX, RegX}, 3},                              // smulh
+	{0x9b207c00, 0, signature{RegX, RegW, RegW}, 3},                              // smull
+	{0x0e20c000, NEON, signature{Vec8H, Vec8B, Vec8B}, 3},                        // smull
+	{0x0e60c000, NEON, signature{Vec4S, Vec4H, Vec4H}, 3},                        // smull
+	{0x0ea0c000, NEON, signature{Vec2D, Vec2S, Vec2S}, 3},                        // smull
+	{0x0f40a000, NEON, signature{Vec4S, Vec4H, LaneH}, 26},                       // smull
+	{0x0f80a000, NEON, signature{Vec2D, Vec2S, LaneS}, 26},                       // smull
+	{0x4e20c000, NEON, signature{Vec8H, Vec16B, Vec16B}, 3},                      // smull2
+	{0x4e60c000, NEON, signature{Vec4S, Vec8H, Vec8H}, 3},                        // smull2
+	{0x4ea0c000, NEON, signature{Vec2D, Vec4S, Vec4S}, 3},                        // smull2
+	{0x4f40a000, NEON, signature{Vec4S, Vec8H, LaneH}, 26},                       // smull2
+	{0x4f80a000, NEON, signature{Vec2D, Vec4S, LaneS}, 26},                       // smull2
+	{0x4e207800, NEON, signature{Vec16B, Vec16B}, 2},                             // sqabs
+	{0x0e207800, NEON, signature{Vec8B, Vec8B}, 2},                               // sqabs
+	{0x4e607800, NEON, signature{Vec8H, Vec8H}, 2},                               // sqabs
+	{0x0e607800, NEON, signature{Vec4H, Vec4H}, 2},                               // sqabs
+	{0x4ea07800, NEON, signature{Vec4S, Vec4S}, 2},                               // sqabs
+	{0x0ea07800, NEON, signature{Vec2S, Vec2S}, 2},                               // sqabs
+	{0x4ee07800, NEON, signature{Vec2D, Vec2D}, 2},                               // sqabs
+	{0x5e207800, FP, signature{RegB, RegB}, 2},                                   // sqabs
+	{0x5e607800, FP, signature{RegH, RegH}, 2},                                   // sqabs
+	{0x5ea07800, FP, signature{RegS, RegS}, 2},                                   // sqabs
+	{0x5ee07800, FP, signature{RegD, RegD}, 2},                                   // sqabs
+	{0x4e200c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // sqadd
+	{0x0e200c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // sqadd
+	{0x4e600c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // sqadd
+	{0x0e600c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // sqadd
+	{0x4ea00c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // sqadd
+	{0x0ea00c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // sqadd
+	{0x4ee00c00, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // sqadd
+	{0x5e200c00, FP, signature{RegB, RegB, RegB}, 3},                             // sqadd
+	{0x5e600c00, FP, signature{RegH, RegH, RegH}, 3},                             // sqadd
+	{0x5ea00c00, FP, signature{RegS, RegS, RegS}, 3},                             // sqadd
+	{0x5ee00c00, FP, signature{RegD, RegD, RegD}, 3},                             // sqadd
+	{0x0e609000, NEON, signature{Vec4S, Vec4H, Vec4H}, 3},                        // sqdmlal
+	{0x0ea09000, NEON, signature{Vec2D, Vec2S, Vec2S}, 3},                        // sqdmlal
+	{0x5e609000, FP, signature{RegS, RegH, RegH}, 3},                             // sqdmlal
+	{0x5ea09000, FP, signature{RegD, RegS, RegS}, 3},                             // sqdmlal
+	{0x0f403000, NEON, signature{Vec4S, Vec4H, LaneH}, 26},                       // sqdmlal
+	{0x0f803000, NEON, signature{Vec2D, Vec2S, LaneS}, 26},                       // sqdmlal
+	{0x5f403000, NEON, signature{RegS, RegH, LaneH}, 26},                         // sqdmlal
+	{0x5f803000, NEON, signature{RegD, RegS, LaneS}, 26},                         // sqdmlal
+	{0x4e609000, NEON, signature{Vec4S, Vec8H, Vec8H}, 3},                        // sqdmlal2
+	{0x4ea09000, NEON, signature{Vec2D, Vec4S, Vec4S}, 3},                        // sqdmlal2
+	{0x4f403000, NEON, signature{Vec4S, Vec8H, LaneH}, 26},                       // sqdmlal2
+	{0x4f803000, NEON, signature{Vec2D, Vec4S, LaneS}, 26},                       // sqdmlal2
+	{0x0e60b000, NEON, signature{Vec4S, Vec4H, Vec4H}, 3},                        // sqdmlsl
+	{0x0ea0b000, NEON, signature{Vec2D, Vec2S, Vec2S}, 3},                        // sqdmlsl
+	{0x5e60b000, FP, signature{RegS, RegH, RegH}, 3},                             // sqdmlsl
+	{0x5ea0b000, FP, signature{RegD, RegS, RegS}, 3},                             // sqdmlsl
+	{0x0f407000, NEON, signature{Vec4S, Vec4H, LaneH}, 26},                       // sqdmlsl
+	{0x0f807000, NEON, signature{Vec2D, Vec2S, LaneS}, 26},                       // sqdmlsl
+	{0x5f407000, NEON, signature{RegS, RegH, LaneH}, 26},                         // sqdmlsl
+	{0x5f807000, NEON, signature{RegD, RegS, LaneS}, 26},                         // sqdmlsl
+	{0x4e60b000, NEON, signature{Vec4S, Vec8H, Vec8H}, 3},                        // sqdmlsl2
+	{0x4ea0b000, NEON, signature{Vec2D, Vec4S, Vec4S}, 3},                        // sqdmlsl2
+	{0x4f407000, NEON, signature{Vec4S, Vec8H, LaneH}, 26},                       // sqdmlsl2
+	{0x4f807000, NEON, signature{Vec2D, Vec4S, LaneS}, 26},                       // sqdmlsl2
+	{0x4e60b400, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // sqdmulh
+	{0x0e60b400, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // sqdmulh
+	{0x4ea0b400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // sqdmulh
+	{0x0ea0b400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // sqdmulh
+	{0x5e60b400, FP, signature{RegH, RegH, RegH}, 3},                             // sqdmulh
+	{0x5ea0b400, FP, signature{RegS, RegS, RegS}, 3},                             // sqdmulh
+	{0x4f40c000, NEON, signature{Vec8H, Vec8H, LaneH}, 26},                       // sqdmulh
+	{0x0f40c000, NEON, signature{Vec4H, Vec4H, LaneH}, 26},                       // sqdmulh
+	{0x4f80c000, NEON, signature{Vec4S, Vec4S, LaneS}, 26},                       // sqdmulh
+	{0x0f80c000, NEON, signature{Vec2S, Vec2S, LaneS}, 26},                       // sqdmulh
+	{0x5f40c000, NEON, signature{RegH, RegH, LaneH}, 26},                         // sqdmulh
+	{0x5f80c000, NEON, signature{RegS, RegS, LaneS}, 26},                         // sqdmulh
+	{0x0e60d000, NEON, signature{Vec4S, Vec4H, Vec4H}, 3},                        // sqdmull
+	{0x0ea0d000, NEON, signature{Vec2D, Vec2S, Vec2S}, 3},                        // sqdmull
+	{0x5e60d000, FP, signature{RegS, RegH, RegH}, 3},                             // sqdmull
+	{0x5ea0d000, FP, signature{RegD, RegS, RegS}, 3},                             // sqdmull
+	{0x0f40b000, NEON, signature{Vec4S, Vec4H, LaneH}, 26},                       // sqdmull
+	{0x0f80b000, NEON, signature{Vec2D, Vec2S, LaneS}, 26},                       // sqdmull
+	{0x5f40b000, NEON, signature{RegS, RegH, LaneH}, 26},                         // sqdmull
+	{0x5f80b000, NEON, signature{RegD, RegS, LaneS}, 26},                         // sqdmull
+	{0x4e60d000, NEON, signature{Vec4S, Vec8H, Vec8H}, 3},                        // sqdmull2
+	{0x4ea0d000, NEON, signature{Vec2D, Vec4S, Vec4S}, 3},                        // sqdmull2
+	{0x4f40b000, NEON, signature{Vec4S, Vec8H, LaneH}, 26},                       // sqdmull2
+	{0x4f80b000, NEON, signature{Vec2D, Vec4S, LaneS}, 26},                       // sqdmull2
+	{0x6e207800, NEON, signature{Vec16B, Vec16B}, 2},                             // sqneg
+	{0x2e207800, NEON, signature{Vec8B, Vec8B}, 2},                               // sqneg
+	{0x6e607800, NEON, signature{Vec8H, Vec8H}, 2},                               // sqneg
+	{0x2e607800, NEON, signature{Vec4H, Vec4H}, 2},                               // sqneg
+	{0x6ea07800, NEON, signature{Vec4S, Vec4S}, 2},                               // sqneg
+	{0x2ea07800, NEON, signature{Vec2S, Vec2S}, 2},                               // sqneg
+	{0x6ee07800, NEON, signature{Vec2D, Vec2D}, 2},                               // sqneg
+	{0x7e207800, FP, signature{RegB, RegB}, 2},                                   // sqneg
+	{0x7e607800, FP, signature{RegH, RegH}, 2},                                   // sqneg
+	{0x7ea07800, FP, signature{RegS, RegS}, 2},                                   // sqneg
+	{0x7ee07800, FP, signature{RegD, RegD}, 2},                                   // sqneg
+	{0x6e408400, RDM | NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                  // sqrdmlah
+	{0x2e408400, RDM | NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                  // sqrdmlah
+	{0x6e808400, RDM | NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                  // sqrdmlah
+	{0x2e808400, RDM | NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                  // sqrdmlah
+	{0x7e408400, RDM | FP, signature{RegH, RegH, RegH}, 3},                       // sqrdmlah
+	{0x7e808400, RDM | FP, signature{RegS, RegS, RegS}, 3},                       // sqrdmlah
+	{0x6f40d000, RDM | NEON, signature{Vec8H, Vec8H, LaneH}, 26},                 // sqrdmlah
+	{0x2f40d000, RDM | NEON, signature{Vec4H, Vec4H, LaneH}, 26},                 // sqrdmlah
+	{0x6f80d000, RDM | NEON, signature{Vec4S, Vec4S, LaneS}, 26},                 // sqrdmlah
+	{0x2f80d000, RDM | NEON, signature{Vec2S, Vec2S, LaneS}, 26},                 // sqrdmlah
+	{0x7f40d000, RDM | NEON, signature{RegH, RegH, LaneH}, 26},                   // sqrdmlah
+	{0x7f80d000, RDM | NEON, signature{RegS, RegS, LaneS}, 26},                   // sqrdmlah
+	{0x6e408c00, RDM | NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                  // sqrdmlsh
+	{0x2e408c00, RDM | NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                  // sqrdmlsh
+	{0x6e808c00, RDM | NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                  // sqrdmlsh
+	{0x2e808c00, RDM | NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                  // sqrdmlsh
+	{0x7e408c00, RDM | FP, signature{RegH, RegH, RegH}, 3},                       // sqrdmlsh
+	{0x7e808c00, RDM | FP, signature{RegS, RegS, RegS}, 3},                       // sqrdmlsh
+	{0x6f40f000, RDM | NEON, signature{Vec8H, Vec8H, LaneH}, 26},                 // sqrdmlsh
+	{0x2f40f000, RDM | NEON, signature{Vec4H, Vec4H, LaneH}, 26},                 // sqrdmlsh
+	{0x6f80f000, RDM | NEON, signature{Vec4S, Vec4S, LaneS}, 26},                 // sqrdmlsh
+	{0x2f80f000, RDM | NEON, signature{Vec2S, Vec2S, LaneS}, 26},                 // sqrdmlsh
+	{0x7f40f000, RDM | NEON, signature{RegH, RegH, LaneH}, 26},                   // sqrdmlsh
+	{0x7f80f000, RDM | NEON, signature{RegS, RegS, LaneS}, 26},                   // sqrdmlsh
+	{0x6e60b400, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // sqrdmulh
+	{0x2e60b400, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // sqrdmulh
+	{0x6ea0b400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // sqrdmulh
+	{0x2ea0b400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // sqrdmulh
+	{0x7e60b400, FP, signature{RegH, RegH, RegH}, 3},                             // sqrdmulh
+	{0x7ea0b400, FP, signature{RegS, RegS, RegS}, 3},                             // sqrdmulh
+	{0x4f40d000, NEON, signature{Vec8H, Vec8H, LaneH}, 26},                       // sqrdmulh
+	{0x0f40d000, NEON, signature{Vec4H, Vec4H, LaneH}, 26},                       // sqrdmulh
+	{0x4f80d000, NEON, signature{Vec4S, Vec4S, LaneS}, 26},                       // sqrdmulh
+	{0x0f80d000, NEON, signature{Vec2S, Vec2S, LaneS}, 26},                       // sqrdmulh
+	{0x5f40d000, NEON, signature{RegH, RegH, LaneH}, 26},                         // sqrdmulh
+	{0x5f80d000, NEON, signature{RegS, RegS, LaneS}, 26},                         // sqrdmulh
+	{0x4e205c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // sqrshl
+	{0x0e205c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // sqrshl
+	{0x4e605c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // sqrshl
+	{0x0e605c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // sqrshl
+	{0x4ea05c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // sqrshl
+	{0x0ea05c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // sqrshl
+	{0x4ee05c00, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // sqrshl
+	{0x5e205c00, FP, signature{RegB, RegB, RegB}, 3},                             // sqrshl
+	{0x5e605c00, FP, signature{RegH, RegH, RegH}, 3},                             // sqrshl
+	{0x5ea05c00, FP, signature{RegS, RegS, RegS}, 3},                             // sqrshl
+	{0x5ee05c00, FP, signature{RegD, RegD, RegD}, 3},                             // sqrshl
+	{0x0f089c00, NEON, signature{Vec8B, Vec8H, Number}, 65},                      // sqrshrn
+	{0x0f109c00, NEON, signature{Vec4H, Vec4S, Number}, 65},                      // sqrshrn
+	{0x0f209c00, NEON, signature{Vec2S, Vec2D, Number}, 65},                      // sqrshrn
+	{0x5f089c00, FP, signature{RegB, RegH, Number}, 65},                          // sqrshrn
+	{0x5f109c00, FP, signature{RegH, RegS, Number}, 65},                          // sqrshrn
+	{0x5f209c00, FP, signature{RegS, RegD, Number}, 65},                          // sqrshrn
+	{0x4f089c00, NEON, signature{Vec16B, Vec8H, Number}, 65},                     // sqrshrn2
+	{0x4f109c00, NEON, signature{Vec8H, Vec4S, Number}, 65},                      // sqrshrn2
+	{0x4f209c00, NEON, signature{Vec4S, Vec2D, Number}, 65},                      // sqrshrn2
+	{0x2f088c00, NEON, signature{Vec8B, Vec8H, Number}, 65},                      // sqrshrun
+	{0x2f108c00, NEON, signature{Vec4H, Vec4S, Number}, 65},                      // sqrshrun
+	{0x2f208c00, NEON, signature{Vec2S, Vec2D, Number}, 65},                      // sqrshrun
+	{0x7f088c00, FP, signature{RegB, RegH, Number}, 65},                          // sqrshrun
+	{0x7f108c00, FP, signature{RegH, RegS, Number}, 65},                          // sqrshrun
+	{0x7f208c00, FP, signature{RegS, RegD, Number}, 65},                          // sqrshrun
+	{0x6f088c00, NEON, signature{Vec16B, Vec8H, Number}, 65},                     // sqrshrun2
+	{0x6f108c00, NEON, signature{Vec8H, Vec4S, Number}, 65},                      // sqrshrun2
+	{0x6f208c00, NEON, signature{Vec4S, Vec2D, Number}, 65},                      // sqrshrun2
+	{0x4e204c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // sqshl
+	{0x0e204c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // sqshl
+	{0x4e604c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // sqshl
+	{0x0e604c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // sqshl
+	{0x4ea04c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // sqshl
+	{0x0ea04c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // sqshl
+	{0x4ee04c00, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // sqshl
+	{0x5e204c00, FP, signature{RegB, RegB, RegB}, 3},                             // sqshl
+	{0x5e604c00, FP, signature{RegH, RegH, RegH}, 3},                             // sqshl
+	{0x5ea04c00, FP, signature{RegS, RegS, RegS}, 3},                             // sqshl
+	{0x5ee04c00, FP, signature{RegD, RegD, RegD}, 3},                             // sqshl
+	{0x4f087400, NEON, signature{Vec16B, Vec16B, Number}, 113},                   // sqshl
+	{0x0f087400, NEON, signature{Vec8B, Vec8B, Number}, 113},                     // sqshl
+	{0x4f107400, NEON, signature{Vec8H, Vec8H, Number}, 113},                     // sqshl
+	{0x0f107400, NEON, signature{Vec4H, Vec4H, Number}, 113},                     // sqshl
+	{0x4f207400, NEON, signature{Vec4S, Vec4S, Number}, 113},                     // sqshl
+	{0x0f207400, NEON, signature{Vec2S, Vec2S, Number}, 113},                     // sqshl
+	{0x4f407400, NEON, signature{Vec2D, Vec2D, Number}, 113},                     // sqshl
+	{0x5f407400, FP, signature{RegD, RegD, Number}, 113},                         // sqshl
+	{0x5f087400, FP, signature{RegB, RegB, Number}, 113},                         // sqshl
+	{0x5f107400, FP, signature{RegH, RegH, Number}, 113},                         // sqshl
+	{0x5f207400, FP, signature{RegS, RegS, Number}, 113},                         // sqshl
+	{0x6f086400, NEON, signature{Vec16B, Vec16B, Number}, 113},                   // sqshlu
+	{0x2f086400, NEON, signature{Vec8B, Vec8B, Number}, 113},                     // sqshlu
+	{0x6f106400, NEON, signature{Vec8H, Vec8H, Number}, 113},                     // sqshlu
+	{0x2f106400, NEON, signature{Vec4H, Vec4H, Number}, 113},                     // sqshlu
+	{0x6f206400, NEON, signature{Vec4S, Vec4S, Number}, 113},                     // sqshlu
+	{0x2f206400, NEON, signature{Vec2S, Vec2S, Number}, 113},                     // sqshlu
+	{0x6f406400, NEON, signature{Vec2D, Vec2D, Number}, 113},                     // sqshlu
+	{0x7f406400, FP, signature{RegD, RegD, Number}, 113},                         // sqshlu
+	{0x7f086400, FP, signature{RegB, RegB, Number}, 113},                         // sqshlu
+	{0x7f106400, FP, signature{RegH, RegH, Number}, 113},                         // sqshlu
+	{0x7f206400, FP, signature{RegS, RegS, Number}, 113},                         // sqshlu
+	{0x0f089400, NEON, signature{Vec8B, Vec8H, Number}, 65},                      // sqshrn
+	{0x0f109400, NEON, signature{Vec4H, Vec4S, Number}, 65},                      // sqshrn
+	{0x0f209400, NEON, signature{Vec2S, Vec2D, Number}, 65},                      // sqshrn
+	{0x5f089400, FP, signature{RegB, RegH, Number}, 65},                          // sqshrn
+	{0x5f109400, FP, signature{RegH, RegS, Number}, 65},                          // sqshrn
+	{0x5f209400, FP, signature{RegS, RegD, Number}, 65},                          // sqshrn
+	{0x4f089400, NEON, signature{Vec16B, Vec8H, Number}, 65},                     // sqshrn2
+	{0x4f109400, NEON, signature{Vec8H, Vec4S, Number}, 65},                      // sqshrn2
+	{0x4f209400, NEON, signature{Vec4S, Vec2D, Number}, 65},                      // sqshrn2
+	{0x2f088400, NEON, signature{Vec8B, Vec8H, Number}, 65},                      // sqshrun
+	{0x2f108400, NEON, signature{Vec4H, Vec4S, Number}, 65},                      // sqshrun
+	{0x2f208400, NEON, signature{Vec2S, Vec2D, Number}, 65},                      // sqshrun
+	{0x7f088400, FP, signature{RegB, RegH, Number}, 65},                          // sqshrun
+	{0x7f108400, FP, signature{RegH, RegS, Number}, 65},                          // sqshrun
+	{0x7f208400, FP, signature{RegS, RegD, Number}, 65},                          // sqshrun
+	{0x6f088400, NEON, signature{Vec16B, Vec8H, Number}, 65},                     // sqshrun2
+	{0x6f108400, NEON, signature{Vec8H, Vec4S, Number}, 65},                      // sqshrun2
+	{0x6f208400, NEON, signature{Vec4S, Vec2D, Number}, 65},                      // sqshrun2
+	{0x4e202c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // sqsub
+	{0x0e202c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // sqsub
+	{0x4e602c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // sqsub
+	{0x0e602c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // sqsub
+	{0x4ea02c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // sqsub
+	{0x0ea02c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // sqsub
+	{0x4ee02c00, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // sqsub
+	{0x5e202c00, FP, signature{RegB, RegB, RegB}, 3},                             // sqsub
+	{0x5e602c00, FP, signature{RegH, RegH, RegH}, 3},                             // sqsub
+	{0x5ea02c00, FP, signature{RegS, RegS, RegS}, 3},                             // sqsub
+	{0x5ee02c00, FP, signature{RegD, RegD, RegD}, 3},                             // sqsub
+	{0x0e214800, NEON, signature{Vec8B, Vec8H}, 2},                               // sqxtn
+	{0x0e614800, NEON, signature{Vec4H, Vec4S}, 2},                               // sqxtn
+	{0x0ea14800, NEON, signature{Vec2S, Vec2D}, 2},                               // sqxtn
+	{0x5e214800, FP, signature{RegB, RegH}, 2},                                   // sqxtn
+	{0x5e614800, FP, signature{RegH, RegS}, 2},                                   // sqxtn
+	{0x5ea14800, FP, signature{RegS, RegD}, 2},                                   // sqxtn
+	{0x4e214800, NEON, signature{Vec16B, Vec8H}, 2},                              // sqxtn2
+	{0x4e614800, NEON, signature{Vec8H, Vec4S}, 2},                               // sqxtn2
+	{0x4ea14800, NEON, signature{Vec4S, Vec2D}, 2},                               // sqxtn2
+	{0x2e212800, NEON, signature{Vec8B, Vec8H}, 2},                               // sqxtun
+	{0x2e612800, NEON, signature{Vec4H, Vec4S}, 2},                               // sqxtun
+	{0x2ea12800, NEON, signature{Vec2S, Vec2D}, 2},                               // sqxtun
+	{0x7e212800, FP, signature{RegB, RegH}, 2},                                   // sqxtun
+	{0x7e612800, FP, signature{RegH, RegS}, 2},                                   // sqxtun
+	{0x7ea12800, FP, signature{RegS, RegD}, 2},                                   // sqxtun
+	{0x6e212800, NEON, signature{Vec16B, Vec8H}, 2},                              // sqxtun2
+	{0x6e612800, NEON, signature{Vec8H, Vec4S}, 2},                               // sqxtun2
+	{0x6ea12800, NEON, signature{Vec4S, Vec2D}, 2},                               // sqxtun2
+	{0x4e201400, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // srhadd
+	{0x0e201400, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // srhadd
+	{0x4e601400, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // srhadd
+	{0x0e601400, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // srhadd
+	{0x4ea01400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // srhadd
+	{0x0ea01400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // srhadd
+	{0x6f084400, NEON, signature{Vec16B, Vec16B, Number}, 65},                    // sri
+	{0x2f084400, NEON, signature{Vec8B, Vec8B, Number}, 65},                      // sri
+	{0x6f104400, NEON, signature{Vec8H, Vec8H, Number}, 65},                      // sri
+	{0x2f104400, NEON, signature{Vec4H, Vec4H, Number}, 65},                      // sri
+	{0x6f204400, NEON, signature{Vec4S, Vec4S, Number}, 65},                      // sri
+	{0x2f204400, NEON, signature{Vec2S, Vec2S, Number}, 65},                      // sri
+	{0x6f404400, NEON, signature{Vec2D, Vec2D, Number}, 65},                      // sri
+	{0x7f404400, FP, signature{RegD, RegD, Number}, 65},                          // sri
+	{0x4e205400, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // srshl
+	{0x0e205400, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // srshl
+	{0x4e605400, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // srshl
+	{0x0e605400, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // srshl
+	{0x4ea05400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // srshl
+	{0x0ea05400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // srshl
+	{0x4ee05400, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // srshl
+	{0x5ee05400, FP, signature{RegD, RegD, RegD}, 3},                             // srshl
+	{0x4f082400, NEON, signature{Vec16B, Vec16B, Number}, 65},                    // srshr
+	{0x0f082400, NEON, signature{Vec8B, Vec8B, Number}, 65},                      // srshr
+	{0x4f102400, NEON, signature{Vec8H, Vec8H, Number}, 65},                      // srshr
+	{0x0f102400, NEON, signature{Vec4H, Vec4H, Number}, 65},                      // srshr
+	{0x4f202400, NEON, signature{Vec4S, Vec4S, Number}, 65},                      // srshr
+	{0x0f202400, NEON, signature{Vec2S, Vec2S, Number}, 65},                      // srshr
+	{0x4f402400, NEON, signature{Vec2D, Vec2D, Number}, 65},                      // srshr
+	{0x5f402400, FP, signature{RegD, RegD, Number}, 65},                          // srshr
+	{0x4f083400, NEON, signature{Vec16B, Vec16B, Number}, 65},                    // srsra
+	{0x0f083400, NEON, signature{Vec8B, Vec8B, Number}, 65},                      // srsra
+	{0x4f103400, NEON, signature{Vec8H, Vec8H, Number}, 65},                      // srsra
+	{0x0f103400, NEON, signature{Vec4H, Vec4H, Number}, 65},                      // srsra
+	{0x4f203400, NEON, signature{Vec4S, Vec4S, Number}, 65},                      // srsra
+	{0x0f203400, NEON, signature{Vec2S, Vec2S, Number}, 65},                      // srsra
+	{0x4f403400, NEON, signature{Vec2D, Vec2D, Number}, 65},                      // srsra
+	{0x5f403400, FP, signature{RegD, RegD, Number}, 65},                          // srsra
+	{0xd503309f, 0, signature{}, 21},                                             // ssbb
+	{0x4e204400, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // sshl
+	{0x0e204400, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // sshl
+	{0x4e604400, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // sshl
+	{0x0e604400, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // sshl
+	{0x4ea04400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // sshl
+	{0x0ea04400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // sshl
+	{0x4ee04400, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // sshl
+	{0x5ee04400, FP, signature{RegD, RegD, RegD}, 3},                             // sshl
+	{0x0f08a400, NEON, signature{Vec8H, Vec8B, Number}, 113},                     // sshll
+	{0x0f10a400, NEON, signature{Vec4S, Vec4H, Number}, 113},                     // sshll
+	{0x0f20a400, NEON, signature{Vec2D, Vec2S, Number}, 113},                     // sshll
+	{0x4f08a400, NEON, signature{Vec8H, Vec16B, Number}, 113},                    // sshll2
+	{0x4f10a400, NEON, signature{Vec4S, Vec8H, Number}, 113},                     // sshll2
+	{0x4f20a400, NEON, signature{Vec2D, Vec4S, Number}, 113},                     // sshll2
+	{0x4f080400, NEON, signature{Vec16B, Vec16B, Number}, 65},                    // sshr
+	{0x0f080400, NEON, signature{Vec8B, Vec8B, Number}, 65},                      // sshr
+	{0x4f100400, NEON, signature{Vec8H, Vec8H, Number}, 65},                      // sshr
+	{0x0f100400, NEON, signature{Vec4H, Vec4H, Number}, 65},                      // sshr
+	{0x4f200400, NEON, signature{Vec4S, Vec4S, Number}, 65},                      // sshr
+	{0x0f200400, NEON, signature{Vec2S, Vec2S, Number}, 65},                      // sshr
+	{0x4f400400, NEON, signature{Vec2D, Vec2D, Number}, 65},                      // sshr
+	{0x5f400400, FP, signature{RegD, RegD, Number}, 65},                          // sshr
+	{0x4f081400, NEON, signature{Vec16B, Vec16B, Number}, 65},                    // ssra
+	{0x0f081400, NEON, signature{Vec8B, Vec8B, Number}, 65},                      // ssra
+	{0x4f101400, NEON, signature{Vec8H, Vec8H, Number}, 65},                      // ssra
+	{0x0f101400, NEON, signature{Vec4H, Vec4H, Number}, 65},                      // ssra
+	{0x4f201400, NEON, signature{Vec4S, Vec4S, Number}, 65},                      // ssra
+	{0x0f201400, NEON, signature{Vec2S, Vec2S, Number}, 65},                      // ssra
+	{0x4f401400, NEON, signature{Vec2D, Vec2D, Number}, 65},                      // ssra
+	{0x5f401400, FP, signature{RegD, RegD, Number}, 65},                          // ssra
+	{0x0e202000, NEON, signature{Vec8H, Vec8B, Vec8B}, 3},                        // ssubl
+	{0x0e602000, NEON, signature{Vec4S, Vec4H, Vec4H}, 3},                        // ssubl
+	{0x0ea02000, NEON, signature{Vec2D, Vec2S, Vec2S}, 3},                        // ssubl
+	{0x4e202000, NEON, signature{Vec8H, Vec16B, Vec16B}, 3},                      // ssubl2
+	{0x4e602000, NEON, signature{Vec4S, Vec8H, Vec8H}, 3},                        // ssubl2
+	{0x4ea02000, NEON, signature{Vec2D, Vec4S, Vec4S}, 3},                        // ssubl2
+	{0x0e203000, NEON, signature{Vec8H, Vec8H, Vec8B}, 3},                        // ssubw
+	{0x0e603000, NEON, signature{Vec4S, Vec4S, Vec4H}, 3},                        // ssubw
+	{0x0ea03000, NEON, signature{Vec2D, Vec2D, Vec2S}, 3},                        // ssubw
+	{0x4e203000, NEON, signature{Vec8H, Vec8H, Vec16B}, 3},                       // ssubw2
+	{0x4e603000, NEON, signature{Vec4S, Vec4S, Vec8H}, 3},                        // ssubw2
+	{0x4ea03000, NEON, signature{Vec2D, Vec2D, Vec4S}, 3},                        // ssubw2
+	{0x4c007000, NEON, signature{Vec16B + 1*listStep, Offset}, 77},               // st1
+	{0x4c9f7000, NEON, signature{Vec16B + 1*listStep, PostIndexed}, 78},          // st1
+	{0x4c807000, NEON, signature{Vec16B + 1*listStep, Strided}, 79},              // st1
+	{0x4c00a000, NEON, signature{Vec16B + 2*listStep, Offset}, 77},               // st1
+	{0x4c9fa000, NEON, signature{Vec16B + 2*listStep, PostIndexed}, 78},          // st1
+	{0x4c80a000, NEON, signature{Vec16B + 2*listStep, Strided}, 79},              // st1
+	{0x4c006000, NEON, signature{Vec16B + 3*listStep, Offset}, 77},               // st1
+	{0x4c9f6000, NEON, signature{Vec16B + 3*listStep, PostIndexed}, 78},          // st1
+	{0x4c806000, NEON, signature{Vec16B + 3*listStep, Strided}, 79},              // st1
+	{0x4c002000, NEON, signature{Vec16B + 4*listStep, Offset}, 77},               // st1
+	{0x4c9f2000, NEON, signature{Vec16B + 4*listStep, PostIndexed}, 78},          // st1
+	{0x4c802000, NEON, signature{Vec16B + 4*listStep, Strided}, 79},              // st1
+	{0x0c007000, NEON, signature{Vec8B + 1*listStep, Offset}, 77},                // st1
+	{0x0c9f7000, NEON, signature{Vec8B + 1*listStep, PostIndexed}, 78},           // st1
+	{0x0c807000, NEON, signature{Vec8B + 1*listStep, Strided}, 79},               // st1
+	{0x0c00a000, NEON, signature{Vec8B + 2*listStep, Offset}, 77},                // st1
+	{0x0c9fa000, NEON, signature{Vec8B + 2*listStep, PostIndexed}, 78},           // st1
+	{0x0c80a000, NEON, signature{Vec8B + 2*listStep, Strided}, 79},               // st1
+	{0x0c006000, NEON, signature{Vec8B + 3*listStep, Offset}, 77},                // st1
+	{0x0c9f6000, NEON, signature{Vec8B + 3*listStep, PostIndexed}, 78},           // st1
+	{0x0c806000, NEON, signature{Vec8B + 3*listStep, Strided}, 79},               // st1
+	{0x0c002000, NEON, signature{Vec8B + 4*listStep, Offset}, 77},                // st1
+	{0x0c9f2000, NEON, signature{Vec8B + 4*listStep, PostIndexed}, 78},           // st1
+	{0x0c802000, NEON, signature{Vec8B + 4*listStep, Strided}, 79},               // st1
+	{0x4c007400, NEON, signature{Vec8H + 1*listStep, Offset}, 77},                // st1
+	{0x4c9f7400, NEON, signature{Vec8H + 1*listStep, PostIndexed}, 78},           // st1
+	{0x4c807400, NEON, signature{Vec8H + 1*listStep, Strided}, 79},               // st1
+	{0x4c00a400, NEON, signature{Vec8H + 2*listStep, Offset}, 77},                // st1
+	{0x4c9fa400, NEON, signature{Vec8H + 2*listStep, PostIndexed}, 78},           // st1
+	{0x4c80a400, NEON, signature{Vec8H + 2*listStep, Strided}, 79},               // st1
+	{0x4c006400, NEON, signature{Vec8H + 3*listStep, Offset}, 77},                // st1
+	{0x4c9f6400, NEON, signature{Vec8H + 3*listStep, PostIndexed}, 78},           // st1
+	{0x4c806400, NEON, signature{Vec8H + 3*listStep, Strided}, 79},               // st1
+	{0x4c002400, NEON, signature{Vec8H + 4*listStep, Offset}, 77},                // st1
+	{0x4c9f2400, NEON, signature{Vec8H + 4*listStep, PostIndexed}, 78},           // st1
+	{0x4c802400, NEON, signature{Vec8H + 4*listStep, Strided}, 79},               // st1
+	{0x0c007400, NEON, signature{Vec4H + 1*listStep, Offset}, 77},                // st1
+	{0x0c9f7400, NEON, signature{Vec4H + 1*listStep, PostIndexed}, 78},           // st1
+	{0x0c807400, NEON, signature{Vec4H + 1*listStep, Strided}, 79},               // st1
+	{0x0c00a400, NEON, signature{Vec4H + 2*listStep, Offset}, 77},                // st1
+	{0x0c9fa400, NEON, signature{Vec4H + 2*listStep, PostIndexed}, 78},           // st1
+	{0x0c80a400, NEON, signature{Vec4H + 2*listStep, Strided}, 79},               // st1
+	{0x0c006400, NEON, signature{Vec4H + 3*listStep, Offset}, 77},                // st1
+	{0x0c9f6400, NEON, signature{Vec4H + 3*listStep, PostIndexed}, 78},           // st1
+	{0x0c806400, NEON, signature{Vec4H + 3*listStep, Strided}, 79},               // st1
+	{0x0c002400, NEON, signature{Vec4H + 4*listStep, Offset}, 77},                // st1
+	{0x0c9f2400, NEON, signature{Vec4H + 4*listStep, PostIndexed}, 78},           // st1
+	{0x0c802400, NEON, signature{Vec4H + 4*listStep, Strided}, 79},               // st1
+	{0x4c007800, NEON, signature{Vec4S + 1*listStep, Offset}, 77},                // st1
+	{0x4c9f7800, NEON, signature{Vec4S + 1*listStep, PostIndexed}, 78},           // st1
+	{0x4c807800, NEON, signature{Vec4S + 1*listStep, Strided}, 79},               // st1
+	{0x4c00a800, NEON, signature{Vec4S + 2*listStep, Offset}, 77},                // st1
+	{0x4c9fa800, NEON, signature{Vec4S + 2*listStep, PostIndexed}, 78},           // st1
+	{0x4c80a800, NEON, signature{Vec4S + 2*listStep, Strided}, 79},               // st1
+	{0x4c006800, NEON, signature{Vec4S + 3*listStep, Offset}, 77},                // st1
+	{0x4c9f6800, NEON, signature{Vec4S + 3*listStep, PostIndexed}, 78},           // st1
+	{0x4c806800, NEON, signature{Vec4S + 3*listStep, Strided}, 79},               // st1
+	{0x4c002800, NEON, signature{Vec4S + 4*listStep, Offset}, 77},                // st1
+	{0x4c9f2800, NEON, signature{Vec4S + 4*listStep, PostIndexed}, 78},           // st1
+	{0x4c802800, NEON, signature{Vec4S + 4*listStep, Strided}, 79},               // st1
+	{0x0c007800, NEON, signature{Vec2S + 1*listStep, Offset}, 77},                // st1
+	{0x0c9f7800, NEON, signature{Vec2S + 1*listStep, PostIndexed}, 78},           // st1
+	{0x0c807800, NEON, signature{Vec2S + 1*listStep, Strided}, 79},               // st1
+	{0x0c00a800, NEON, signature{Vec2S + 2*listStep, Offset}, 77},                // st1
+	{0x0c9fa800, NEON, signature{Vec2S + 2*listStep, PostIndexed}, 78},           // st1
+	{0x0c80a800, NEON, signature{Vec2S + 2*listStep, Strided}, 79},               // st1
+	{0x0c006800, NEON, signature{Vec2S + 3*listStep, Offset}, 77},                // st1
+	{0x0c9f6800, NEON, signature{Vec2S + 3*listStep, PostIndexed}, 78},           // st1
+	{0x0c806800, NEON, signature{Vec2S + 3*listStep, Strided}, 79},               // st1
+	{0x0c002800, NEON, signature{Vec2S + 4*listStep, Offset}, 77},                // st1
+	{0x0c9f2800, NEON, signature{Vec2S + 4*listStep, PostIndexed}, 78},           // st1
+	{0x0c802800, NEON, signature{Vec2S + 4*listStep, Strided}, 79},               // st1
+	{0x4c007c00, NEON, signature{Vec2D + 1*listStep, Offset}, 77},                // st1
+	{0x4c9f7c00, NEON, signature{Vec2D + 1*listStep, PostIndexed}, 78},           // st1
+	{0x4c807c00, NEON, signature{Vec2D + 1*listStep, Strided}, 79},               // st1
+	{0x4c00ac00, NEON, signature{Vec2D + 2*listStep, Offset}, 77},                // st1
+	{0x4c9fac00, NEON, signature{Vec2D + 2*listStep, PostIndexed}, 78},           // st1
+	{0x4c80ac00, NEON, signature{Vec2D + 2*listStep, Strided}, 79},               // st1
+	{0x4c006c00, NEON, signature{Vec2D + 3*listStep, Offset}, 77},                // st1
+	{0x4c9f6c00, NEON, signature{Vec2D + 3*listStep, PostIndexed}, 78},           // st1
+	{0x4c806c00, NEON, signature{Vec2D + 3*listStep, Strided}, 79},               // st1
+	{0x4c002c00, NEON, signature{Vec2D + 4*listStep, Offset}, 77},                // st1
+	{0x4c9f2c00, NEON, signature{Vec2D + 4*listStep, PostIndexed}, 78},           // st1
+	{0x4c802c00, NEON, signature{Vec2D + 4*listStep, Strided}, 79},               // st1
+	{0x0c007c00, NEON, signature{Vec1D + 1*listStep, Offset}, 77},                // st1
+	{0x0c9f7c00, NEON, signature{Vec1D + 1*listStep, PostIndexed}, 78},           // st1
+	{0x0c807c00, NEON, signature{Vec1D + 1*listStep, Strided}, 79},               // st1
+	{0x0c00ac00, NEON, signature{Vec1D + 2*listStep, Offset}, 77},                // st1
+	{0x0c9fac00, NEON, signature{Vec1D + 2*listStep, PostIndexed}, 78},           // st1
+	{0x0c80ac00, NEON, signature{Vec1D + 2*listStep, Strided}, 79},               // st1
+	{0x0c006c00, NEON, signature{Vec1D + 3*listStep, Offset}, 77},                // st1
+	{0x0c9f6c00, NEON, signature{Vec1D + 3*listStep, PostIndexed}, 78},           // st1
+	{0x0c806c00, NEON, signature{Vec1D + 3*listStep, Strided}, 79},               // st1
+	{0x0c002c00, NEON, signature{Vec1D + 4*listStep, Offset}, 77},                // st1
+	{0x0c9f2c00, NEON, signature{Vec1D + 4*listStep, PostIndexed}, 78},           // st1
+	{0x0c802c00, NEON, signature{Vec1D + 4*listStep, Strided}, 79},               // st1
+	{0x0d000000, NEON, signature{LaneB + 1*listStep, Offset}, 80},                // st1
+	{0x0d9f0000, NEON, signature{LaneB + 1*listStep, PostIndexed}, 81},           // st1
+	{0x0d800000, NEON, signature{LaneB + 1*listStep, Strided}, 82},               // st1
+	{0x0d004000, NEON, signature{LaneH + 1*listStep, Offset}, 80},                // st1
+	{0x0d9f4000, NEON, signature{LaneH + 1*listStep, PostIndexed}, 81},           // st1
+	{0x0d804000, NEON, signature{LaneH + 1*listStep, Strided}, 82},               // st1
+	{0x0d008000, NEON, signature{LaneS + 1*listStep, Offset}, 80},                // st1
+	{0x0d9f8000, NEON, signature{LaneS + 1*listStep, PostIndexed}, 81},           // st1
+	{0x0d808000, NEON, signature{LaneS + 1*listStep, Strided}, 82},               // st1
+	{0x0d008400, NEON, signature{LaneD + 1*listStep, Offset}, 80},                // st1
+	{0x0d9f8400, NEON, signature{LaneD + 1*listStep, PostIndexed}, 81},           // st1
+	{0x0d808400, NEON, signature{LaneD + 1*listStep, Strided}, 82},               // st1
+	{0x4c008000, NEON, signature{Vec16B + 2*listStep, Offset}, 77},               // st2
+	{0x4c9f8000, NEON, signature{Vec16B + 2*listStep, PostIndexed}, 78},          // st2
+	{0x4c808000, NEON, signature{Vec16B + 2*listStep, Strided}, 79},              // st2
+	{0x0c008000, NEON, signature{Vec8B + 2*listStep, Offset}, 77},                // st2
+	{0x0c9f8000, NEON, signature{Vec8B + 2*listStep, PostIndexed}, 78},           // st2
+	{0x0c808000, NEON, signature{Vec8B + 2*listStep, Strided}, 79},               // st2
+	{0x4c008400, NEON, signature{Vec8H + 2*listStep, Offset}, 77},                // st2
+	{0x4c9f8400, NEON, signature{Vec8H + 2*listStep, PostIndexed}, 78},           // st2
+	{0x4c808400, NEON, signature{Vec8H + 2*listStep, Strided}, 79},               // st2
+	{0x0c008400, NEON, signature{Vec4H + 2*listStep, Offset}, 77},                // st2
+	{0x0c9f8400, NEON, signature{Vec4H + 2*listStep, PostIndexed}, 78},           // st2
+	{0x0c808400, NEON, signature{Vec4H + 2*listStep, Strided}, 79},               // st2
+	{0x4c008800, NEON, signature{Vec4S + 2*listStep, Offset}, 77},                // st2
+	{0x4c9f8800, NEON, signature{Vec4S + 2*listStep, PostIndexed}, 78},           // st2
+	{0x4c808800, NEON, signature{Vec4S + 2*listStep, Strided}, 79},               // st2
+	{0x0c008800, NEON, signature{Vec2S + 2*listStep, Offset}, 77},                // st2
+	{0x0c9f8800, NEON, signature{Vec2S + 2*listStep, PostIndexed}, 78},           // st2
+	{0x0c808800, NEON, signature{Vec2S + 2*listStep, Strided}, 79},               // st2
+	{0x4c008c00, NEON, signature{Vec2D + 2*listStep, Offset}, 77},                // st2
+	{0x4c9f8c00, NEON, signature{Vec2D + 2*listStep, PostIndexed}, 78},           // st2
+	{0x4c808c00, NEON, signature{Vec2D + 2*listStep, Strided}, 79},               // st2
+	{0x0d200000, NEON, signature{LaneB + 2*listStep, Offset}, 80},                // st2
+	{0x0dbf0000, NEON, signature{LaneB + 2*listStep, PostIndexed}, 81},           // st2
+	{0x0da00000, NEON, signature{LaneB + 2*listStep, Strided}, 82},               // st2
+	{0x0d204000, NEON, signature{LaneH + 2*listStep, Offset}, 80},                // st2
+	{0x0dbf4000, NEON, signature{LaneH + 2*listStep, PostIndexed}, 81},           // st2
+	{0x0da04000, NEON, signature{LaneH + 2*listStep, Strided}, 82},               // st2
+	{0x0d208000, NEON, signature{LaneS + 2*listStep, Offset}, 80},                // st2
+	{0x0dbf8000, NEON, signature{LaneS + 2*listStep, PostIndexed}, 81},           // st2
+	{0x0da08000, NEON, signature{LaneS + 2*listStep, Strided}, 82},               // st2
+	{0x0d208400, NEON, signature{LaneD + 2*listStep, Offset}, 80},                // st2
+	{0x0dbf8400, NEON, signature{LaneD + 2*listStep, PostIndexed}, 81},           // st2
+	{0x0da08400, NEON, signature{LaneD + 2*listStep, Strided}, 82},               // st2
+	{0xd9a00800, MTE, signature{RegX, Offset}, 117},                              // st2g
+	{0xd9a00c00, MTE, signature{RegX, PreIndexed}, 117},                          // st2g
+	{0xd9a00400, MTE, signature{RegX, PostIndexed}, 117},                         // st2g
+	{0x4c004000, NEON, signature{Vec16B + 3*listStep, Offset}, 77},               // st3
+	{0x4c9f4000, NEON, signature{Vec16B + 3*listStep, PostIndexed}, 78},          // st3
+	{0x4c804000, NEON, signature{Vec16B + 3*listStep, Strided}, 79},              // st3
+	{0x0c004000, NEON, signature{Vec8B + 3*listStep, Offset}, 77},                // st3
+	{0x0c9f4000, NEON, signature{Vec8B + 3*listStep, PostIndexed}, 78},           // st3
+	{0x0c804000, NEON, signature{Vec8B + 3*listStep, Strided}, 79},               // st3
+	{0x4c004400, NEON, signature{Vec8H + 3*listStep, Offset}, 77},                // st3
+	{0x4c9f4400, NEON, signature{Vec8H + 3*listStep, PostIndexed}, 78},           // st3
+	{0x4c804400, NEON, signature{Vec8H + 3*listStep, Strided}, 79},               // st3
+	{0x0c004400, NEON, signature{Vec4H + 3*listStep, Offset}, 77},                // st3
+	{0x0c9f4400, NEON, signature{Vec4H + 3*listStep, PostIndexed}, 78},           // st3
+	{0x0c804400, NEON, signature{Vec4H + 3*listStep, Strided}, 79},               // st3
+	{0x4c004800, NEON, signature{Vec4S + 3*listStep, Offset}, 77},                // st3
+	{0x4c9f4800, NEON, signature{Vec4S + 3*listStep, PostIndexed}, 78},           // st3
+	{0x4c804800, NEON, signature{Vec4S + 3*listStep, Strided}, 79},               // st3
+	{0x0c004800, NEON, signature{Vec2S + 3*listStep, Offset}, 77},                // st3
+	{0x0c9f4800, NEON, signature{Vec2S + 3*listStep, PostIndexed}, 78},           // st3
+	{0x0c804800, NEON, signature{Vec2S + 3*listStep, Strided}, 79},               // st3
+	{0x4c004c00, NEON, signature{Vec2D + 3*listStep, Offset}, 77},                // st3
+	{0x4c9f4c00, NEON, signature{Vec2D + 3*listStep, PostIndexed}, 78},           // st3
+	{0x4c804c00, NEON, signature{Vec2D + 3*listStep, Strided}, 79},               // st3
+	{0x0d002000, NEON, signature{LaneB + 3*listStep, Offset}, 80},                // st3
+	{0x0d9f2000, NEON, signature{LaneB + 3*listStep, PostIndexed}, 81},           // st3
+	{0x0d802000, NEON, signature{LaneB + 3*listStep, Strided}, 82},               // st3
+	{0x0d006000, NEON, signature{LaneH + 3*listStep, Offset}, 80},                // st3
+	{0x0d9f6000, NEON, signature{LaneH + 3*listStep, PostIndexed}, 81},           // st3
+	{0x0d806000, NEON, signature{LaneH + 3*listStep, Strided}, 82},               // st3
+	{0x0d00a000, NEON, signature{LaneS + 3*listStep, Offset}, 80},                // st3
+	{0x0d9fa000, NEON, signature{LaneS + 3*listStep, PostIndexed}, 81},           // st3
+	{0x0d80a000, NEON, signature{LaneS + 3*listStep, Strided}, 82},               // st3
+	{0x0d00a400, NEON, signature{LaneD + 3*listStep, Offset}, 80},                // st3
+	{0x0d9fa400, NEON, signature{LaneD + 3*listStep, PostIndexed}, 81},           // st3
+	{0x0d80a400, NEON, signature{LaneD + 3*listStep, Strided}, 82},               // st3
+	{0x4c000000, NEON, signature{Vec16B + 4*listStep, Offset}, 77},               // st4
+	{0x4c9f0000, NEON, signature{Vec16B + 4*listStep, PostIndexed}, 78},          // st4
+	{0x4c800000, NEON, signature{Vec16B + 4*listStep, Strided}, 79},              // st4
+	{0x0c000000, NEON, signature{Vec8B + 4*listStep, Offset}, 77},                // st4
+	{0x0c9f0000, NEON, signature{Vec8B + 4*listStep, PostIndexed}, 78},           // st4
+	{0x0c800000, NEON, signature{Vec8B + 4*listStep, Strided}, 79},               // st4
+	{0x4c000400, NEON, signature{Vec8H + 4*listStep, Offset}, 77},                // st4
+	{0x4c9f0400, NEON, signature{Vec8H + 4*listStep, PostIndexed}, 78},           // st4
+	{0x4c800400, NEON, signature{Vec8H + 4*listStep, Strided}, 79},               // st4
+	{0x0c000400, NEON, signature{Vec4H + 4*listStep, Offset}, 77},                // st4
+	{0x0c9f0400, NEON, signature{Vec4H + 4*listStep, PostIndexed}, 78},           // st4
+	{0x0c800400, NEON, signature{Vec4H + 4*listStep, Strided}, 79},               // st4
+	{0x4c000800, NEON, signature{Vec4S + 4*listStep, Offset}, 77},                // st4
+	{0x4c9f0800, NEON, signature{Vec4S + 4*listStep, PostIndexed}, 78},           // st4
+	{0x4c800800, NEON, signature{Vec4S + 4*listStep, Strided}, 79},               // st4
+	{0x0c000800, NEON, signature{Vec2S + 4*listStep, Offset}, 77},                // st4
+	{0x0c9f0800, NEON, signature{Vec2S + 4*listStep, PostIndexed}, 78},           // st4
+	{0x0c800800, NEON, signature{Vec2S + 4*listStep, Strided}, 79},               // st4
+	{0x4c000c00, NEON, signature{Vec2D + 4*listStep, Offset}, 77},                // st4
+	{0x4c9f0c00, NEON, signature{Vec2D + 4*listStep, PostIndexed}, 78},           // st4
+	{0x4c800c00, NEON, signature{Vec2D + 4*listStep, Strided}, 79},               // st4
+	{0x0d202000, NEON, signature{LaneB + 4*listStep, Offset}, 80},                // st4
+	{0x0dbf2000, NEON, signature{LaneB + 4*listStep, PostIndexed}, 81},           // st4
+	{0x0da02000, NEON, signature{LaneB + 4*listStep, Strided}, 82},               // st4
+	{0x0d206000, NEON, signature{LaneH + 4*listStep, Offset}, 80},                // st4
+	{0x0dbf6000, NEON, signature{LaneH + 4*listStep, PostIndexed}, 81},           // st4
+	{0x0da06000, NEON, signature{LaneH + 4*listStep, Strided}, 82},               // st4
+	{0x0d20a000, NEON, signature{LaneS + 4*listStep, Offset}, 80},                // st4
+	{0x0dbfa000, NEON, signature{LaneS + 4*listStep, PostIndexed}, 81},           // st4
+	{0x0da0a000, NEON, signature{LaneS + 4*listStep, Strided}, 82},               // st4
+	{0x0d20a400, NEON, signature{LaneD + 4*listStep, Offset}, 80},                // st4
+	{0x0dbfa400, NEON, signature{LaneD + 4*listStep, PostIndexed}, 81},           // st4
+	{0x0da0a400, NEON, signature{LaneD + 4*listStep, Strided}, 82},               // st4
+	{0xf820001f, LSE, signature{RegX, Offset}, 118},                              // stadd
+	{0xb820001f, LSE, signature{RegW, Offset}, 118},                              // stadd
+	{0x3820001f, LSE, signature{RegW, Offset}, 118},                              // staddb
+	{0x7820001f, LSE, signature{RegW, Offset}, 118},                              // staddh
+	{0xf860001f, LSE, signature{RegX, Offset}, 118},                              // staddl
+	{0xb860001f, LSE, signature{RegW, Offset}, 118},                              // staddl
+	{0x3860001f, LSE, signature{RegW, Offset}, 118},                              // staddlb
+	{0x7860001f, LSE, signature{RegW, Offset}, 118},                              // staddlh
+	{0xf820101f, LSE, signature{RegX, Offset}, 118},                              // stclr
+	{0xb820101f, LSE, signature{RegW, Offset}, 118},                              // stclr
+	{0x3820101f, LSE, signature{RegW, Offset}, 118},                              // stclrb
+	{0x7820101f, LSE, signature{RegW, Offset}, 118},                              // stclrh
+	{0xf860101f, LSE, signature{RegX, Offset}, 118},                              // stclrl
+	{0xb860101f, LSE, signature{RegW, Offset}, 118},                              // stclrl
+	{0x3860101f, LSE, signature{RegW, Offset}, 118},                              // stclrlb
+	{0x7860101f, LSE, signature{RegW, Offset}, 118},                              // stclrlh
+	{0xf820201f, LSE, signature{RegX, Offset}, 118},                              // steor
+	{0xb820201f, LSE, signature{RegW, Offset}, 118},                              // steor
+	{0x3820201f, LSE, signature{RegW, Offset}, 118},                              // steorb
+	{0x7820201f, LSE, signature{RegW, Offset}, 118},                              // steorh
+	{0xf860201f, LSE, signature{RegX, Offset}, 118},                              // steorl
+	{0xb860201f, LSE, signature{RegW, Offset}, 118},                              // steorl
+	{0x3860201f, LSE, signature{RegW, Offset}, 118},                              // steorlb
+	{0x7860201f, LSE, signature{RegW, Offset}, 118},                              // steorlh
+	{0xd9200800, MTE, signature{RegX, Offset}, 117},                              // stg
+	{0xd9200c00, MTE, signature{RegX, PreIndexed}, 117},                          // stg
+	{0xd9200400, MTE, signature{RegX, PostIndexed}, 117},                         // stg
+	{0xd9a00000, MTE, signature{RegX, Offset}, 77},                               // stgm
+	{0x69000000, MTE, signature{RegX, RegX, Offset}, 119},                        // stgp
+	{0x69800000, MTE, signature{RegX, RegX, PreIndexed}, 119},                    // stgp
+	{0x68800000, MTE, signature{RegX, RegX, PostIndexed}, 119},                   // stgp
+	{0xc89f7c00, LOR, signature{RegX, Offset}, 77},                               // stllr
+	{0x889f7c00, LOR, signature{RegW, Offset}, 77},                               // stllr
+	{0x089f7c00, LOR, signature{RegW, Offset}, 77},                               // stllrb
+	{0x489f7c00, LOR, signature{RegW, Offset}, 77},                               // stllrh
+	{0xc89ffc00, 0, signature{RegX, Offset}, 77},                                 // stlr
+	{0x889ffc00, 0, signature{RegW, Offset}, 77},                                 // stlr
+	{0x089ffc00, 0, signature{RegW, Offset}, 77},                                 // stlrb
+	{0x489ffc00, 0, signature{RegW, Offset}, 77},                                 // stlrh
+	{0xd9000000, RCPC2, signature{RegX, Offset}, 83},                             // stlur
+	{0x99000000, RCPC2, signature{RegW, Offset}, 83},                             // stlur
+	{0x19000000, RCPC2, signature{RegW, Offset}, 83},                             // stlurb
+	{0x59000000, RCPC2, signature{RegW, Offset}, 83},                             // stlurh
+	{0xc8208000, 0, signature{RegW, RegX, RegX, Offset}, 120},                    // stlxp
+	{0x88208000, 0, signature{RegW, RegW, RegW, Offset}, 120},                    // stlxp
+	{0xc800fc00, 0, signature{RegW, RegX, Offset}, 38},                           // stlxr
+	{0x8800fc00, 0, signature{RegW, RegW, Offset}, 38},                           // stlxr
+	{0x0800fc00, 0, signature{RegW, RegW, Offset}, 38},                           // stlxrb
+	{0x4800fc00, 0, signature{RegW, RegW, Offset}, 38},                           // stlxrh
+	{0xa8000000, 0, signature{RegX, RegX, Offset}, 86},                           // stnp
+	{0x28000000, 0, signature{RegW, RegW, Offset}, 86},                           // stnp
+	{0x6c000000, FP, signature{RegD, RegD, Offset}, 86},                          // stnp
+	{0xac000000, FP, signature{RegQ, RegQ, Offset}, 86},                          // stnp
+	{0x2c000000, FP, signature{RegS, RegS, Offset}, 86},                          // stnp
+	{0xa9000000, 0, signature{RegX, RegX, Offset}, 86},                           // stp
+	{0xa9800000, 0, signature{RegX, RegX, PreIndexed}, 86},                       // stp
+	{0xa8800000, 0, signature{RegX, RegX, PostIndexed}, 86},                      // stp
+	{0x29000000, 0, signature{RegW, RegW, Offset}, 86},                           // stp
+	{0x29800000, 0, signature{RegW, RegW, PreIndexed}, 86},                       // stp
+	{0x28800000, 0, signature{RegW, RegW, PostIndexed}, 86},                      // stp
+	{0x6d000000, FP, signature{RegD, RegD, Offset}, 86},                          // stp
+	{0x6d800000, FP, signature{RegD, RegD, PreIndexed}, 86},                      // stp
+	{0x6c800000, FP, signature{RegD, RegD, PostIndexed}, 86},                     // stp
+	{0xad000000, FP, signature{RegQ, RegQ, Offset}, 86},                          // stp
+	{0xad800000, FP, signature{RegQ, RegQ, PreIndexed}, 86},                      // stp
+	{0xac800000, FP, signature{RegQ, RegQ, PostIndexed}, 86},                     // stp
+	{0x2d000000, FP, signature{RegS, RegS, Offset}, 86},                          // stp
+	{0x2d800000, FP, signature{RegS, RegS, PreIndexed}, 86},                      // stp
+	{0x2c800000, FP, signature{RegS, RegS, PostIndexed}, 86},                     // stp
+	{0xf9000000, 0, signature{RegX, Offset}, 87},                                 // str
+	{0xf8200800, 0, signature{RegX, Indexed}, 88},                                // str
+	{0xf8000400, 0, signature{RegX, PostIndexed}, 83},                            // str
+	{0xf8000c00, 0, signature{RegX, PreIndexed}, 83},                             // str
+	{0xf8000000, 0, signature{RegX, Offset}, 83},                                 // str
+	{0xb9000000, 0, signature{RegW, Offset}, 87},                                 // str
+	{0xb8200800, 0, signature{RegW, Indexed}, 88},                                // str
+	{0xb8000400, 0, signature{RegW, PostIndexed}, 83},                            // str
+	{0xb8000c00, 0, signature{RegW, PreIndexed}, 83},                             // str
+	{0xb8000000, 0, signature{RegW, Offset}, 83},                                 // str
+	{0xfd000000, FP, signature{RegD, Offset}, 87},                                // str
+	{0xfc200800, FP, signature{RegD, Indexed}, 88},                               // str
+	{0xfc000400, FP, signature{RegD, PostIndexed}, 83},                           // str
+	{0xfc000c00, FP, signature{RegD, PreIndexed}, 83},                            // str
+	{0xfc000000, FP, signature{RegD, Offset}, 83},                                // str
+	{0xbd000000, FP, signature{RegS, Offset}, 87},                                // str
+	{0xbc200800, FP, signature{RegS, Indexed}, 88},                               // str
+	{0xbc000400, FP, signature{RegS, PostIndexed}, 83},                           // str
+	{0xbc000c00, FP, signature{RegS, PreIndexed}, 83},                            // str
+	{0xbc000000, FP, signature{RegS, Offset}, 83},                                // str
+	{0x3d800000, FP, signature{RegQ, Offset}, 87},                                // str
+	{0x3ca00800, FP, signature{RegQ, Indexed}, 88},                               // str
+	{0x3c800400, FP, signature{RegQ, PostIndexed}, 83},                           // str
+	{0x3c800c00, FP, signature{RegQ, PreIndexed}, 83},                            // str
+	{0x3c800000, FP, signature{RegQ, Offset}, 83},                                // str
+	{0x7d000000, FP, signature{RegH, Offset}, 87},                                // str
+	{0x7c200800, FP, signature{RegH, Indexed}, 88},                               // str
+	{0x7c000400, FP, signature{RegH, PostIndexed}, 83},                           // str
+	{0x7c000c00, FP, signature{RegH, PreIndexed}, 83},                            // str
+	{0x7c000000, FP, signature{RegH, Offset}, 83},                                // str
+	{0x3d000000, FP, signature{RegB, Offset}, 87},                                // str
+	{0x3c200800, FP, signature{RegB, Indexed}, 88},                               // str
+	{0x3c000400, FP, signature{RegB, PostIndexed}, 83},                           // str
+	{0x3c000c00, FP, signature{RegB, PreIndexed}, 83},                            // str
+	{0x3c000000, FP, signature{RegB, Offset}, 83},                                // str
+	{0x39000000, 0, signature{RegW, Offset}, 87},                                 // strb
+	{0x38200800, 0, signature{RegW, Indexed}, 88},                                // strb
+	{0x38000400, 0, signature{RegW, PostIndexed}, 83},                            // strb
+	{0x38000c00, 0, signature{RegW, PreIndexed}, 83},                             // strb
+	{0x38000000, 0, signature{RegW, Offset}, 83},                                 // strb
+	{0x79000000, 0, signature{RegW, Offset}, 87},                                 // strh
+	{0x78200800, 0, signature{RegW, Indexed}, 88},                                // strh
+	{0x78000400, 0, signature{RegW, PostIndexed}, 83},                            // strh
+	{0x78000c00, 0, signature{RegW, PreIndexed}, 83},                             // strh
+	{0x78000000, 0, signature{RegW, Offset}, 83},                                 // strh
+	{0xf820301f, LSE, signature{RegX, Offset}, 118},                              // stset
+	{0xb820301f, LSE, signature{RegW, Offset}, 118},                              // stset
+	{0x3820301f, LSE, signature{RegW, Offset}, 118},                              // stsetb
+	{0x7820301f, LSE, signature{RegW, Offset}, 118},                              // stseth
+	{0xf860301f, LSE, signature{RegX, Offset}, 118},                              // stsetl
+	{0xb860301f, LSE, signature{RegW, Offset}, 118},                              // stsetl
+	{0x3860301f, LSE, signature{RegW, Offset}, 118},                              // stsetlb
+	{0x7860301f, LSE, signature{RegW, Offset}, 118},                              // stsetlh
+	{0xf820401f, LSE, signature{RegX, Offset}, 118},                              // stsmax
+	{0xb820401f, LSE, signature{RegW, Offset}, 118},                              // stsmax
+	{0x3820401f, LSE, signature{RegW, Offset}, 118},                              // stsmaxb
+	{0x7820401f, LSE, signature{RegW, Offset}, 118},                              // stsmaxh
+	{0xf860401f, LSE, signature{RegX, Offset}, 118},                              // stsmaxl
+	{0xb860401f, LSE, signature{RegW, Offset}, 118},                              // stsmaxl
+	{0x3860401f, LSE, signature{RegW, Offset}, 118},                              // stsmaxlb
+	{0x7860401f, LSE, signature{RegW, Offset}, 118},                              // stsmaxlh
+	{0xf820501f, LSE, signature{RegX, Offset}, 118},                              // stsmin
+	{0xb820501f, LSE, signature{RegW, Offset}, 118},                              // stsmin
+	{0x3820501f, LSE, signature{RegW, Offset}, 118},                              // stsminb
+	{0x7820501f, LSE, signature{RegW, Offset}, 118},                              // stsminh
+	{0xf860501f, LSE, signature{RegX, Offset}, 118},                              // stsminl
+	{0xb860501f, LSE, signature{RegW, Offset}, 118},                              // stsminl
+	{0x3860501f, LSE, signature{RegW, Offset}, 118},                              // stsminlb
+	{0x7860501f, LSE, signature{RegW, Offset}, 118},                              // stsminlh
+	{0xf8000800, 0, signature{RegX, Offset}, 83},                                 // sttr
+	{0xb8000800, 0, signature{RegW, Offset}, 83},                                 // sttr
+	{0x38000800, 0, signature{RegW, Offset}, 83},                                 // sttrb
+	{0x78000800, 0, signature{RegW, Offset}, 83},                                 // sttrh
+	{0xf820601f, LSE, signature{RegX, Offset}, 118},                              // stumax
+	{0xb820601f, LSE, signature{RegW, Offset}, 118},                              // stumax
+	{0x3820601f, LSE, signature{RegW, Offset}, 118},                              // stumaxb
+	{0x7820601f, LSE, signature{RegW, Offset}, 118},                              // stumaxh
+	{0xf860601f, LSE, signature{RegX, Offset}, 118},                              // stumaxl
+	{0xb860601f, LSE, signature{RegW, Offset}, 118},                              // stumaxl
+	{0x3860601f, LSE, signature{RegW, Offset}, 118},                              // stumaxlb
+	{0x7860601f, LSE, signature{RegW, Offset}, 118},                              // stumaxlh
+	{0xf820701f, LSE, signature{RegX, Offset}, 118},                              // stumin
+	{0xb820701f, LSE, signature{RegW, Offset}, 118},                              // stumin
+	{0x3820701f, LSE, signature{RegW, Offset}, 118},                              // stuminb
+	{0x7820701f, LSE, signature{RegW, Offset}, 118},                              // stuminh
+	{0xf860701f, LSE, signature{RegX, Offset}, 118},                              // stuminl
+	{0xb860701f, LSE, signature{RegW, Offset}, 118},                              // stuminl
+	{0x3860701f, LSE, signature{RegW, Offset}, 118},                              // stuminlb
+	{0x7860701f, LSE, signature{RegW, Offset}, 118},                              // stuminlh
+	{0xf8000000, 0, signature{RegX, Offset}, 83},                                 // stur
+	{0xb8000000, 0, signature{RegW, Offset}, 83},                                 // stur
+	{0xfc000000, FP, signature{RegD, Offset}, 83},                                // stur
+	{0xbc000000, FP, signature{RegS, Offset}, 83},                                // stur
+	{0x3c800000, FP, signature{RegQ, Offset}, 83},                                // stur
+	{0x7c000000, FP, signature{RegH, Offset}, 83},                                // stur
+	{0x3c000000, FP, signature{RegB, Offset}, 83},                                // stur
+	{0x38000000, 0, signature{RegW, Offset}, 83},                                 // sturb
+	{0x78000000, 0, signature{RegW, Offset}, 83},                                 // sturh
+	{0xc8200000, 0, signature{RegW, RegX, RegX, Offset}, 120},                    // stxp
+	{0x88200000, 0, signature{RegW, RegW, RegW, Offset}, 120},                    // stxp
+	{0xc8007c00, 0, signature{RegW, RegX, Offset}, 38},                           // stxr
+	{0x88007c00, 0, signature{RegW, RegW, Offset}, 38},                           // stxr
+	{0x08007c00, 0, signature{RegW, RegW, Offset}, 38},                           // stxrb
+	{0x48007c00, 0, signature{RegW, RegW, Offset}, 38},                           // stxrh
+	{0xd9e00800, MTE, signature{RegX, Offset}, 117},                              // stz2g
+	{0xd9e00c00, MTE, signature{RegX, PreIndexed}, 117},                          // stz2g
+	{0xd9e00400, MTE, signature{RegX, PostIndexed}, 117},                         // stz2g
+	{0xd9600800, MTE, signature{RegX, Offset}, 117},                              // stzg
+	{0xd9600c00, MTE, signature{RegX, PreIndexed}, 117},                          // stzg
+	{0xd9600400, MTE, signature{RegX, PostIndexed}, 117},                         // stzg
+	{0xd9200000, MTE, signature{RegX, Offset}, 77},                               // stzgm
+	{0x4b000000, 0, signature{RegW, RegW, RegW}, 4},                              // sub
+	{0xcb000000, 0, signature{RegX, RegX, RegX}, 4},                              // sub
+	{0x51000000, 0, signature{RegW, RegW, Number}, 5},                            // sub
+	{0xd1000000, 0, signature{RegX, RegX, Number}, 5},                            // sub
+	{0x11000000, 0, signature{RegW, RegW, Number}, 6},                            // sub
+	{0x91000000, 0, signature{RegX, RegX, Number}, 6},                            // sub
+	{0x4b200000, 0, signature{RegW, RegW, RegW}, 7},                              // sub
+	{0xcb200000, 0, signature{RegX, RegX, RegX}, 7},                              // sub
+	{0xcb200000, 0, signature{RegX, RegX, RegW}, 7},                              // sub
+	{0x6e208400, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // sub
+	{0x2e208400, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // sub
+	{0x6e608400, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // sub
+	{0x2e608400, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // sub
+	{0x6ea08400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // sub
+	{0x2ea08400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // sub
+	{0x6ee08400, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // sub
+	{0x7ee08400, FP, signature{RegD, RegD, RegD}, 3},                             // sub
+	{0xd1800000, MTE, signature{RegX, RegX, Number, Number}, 8},                  // subg
+	{0x0e206000, NEON, signature{Vec8B, Vec8H, Vec8H}, 3},                        // subhn
+	{0x0e606000, NEON, signature{Vec4H, Vec4S, Vec4S}, 3},                        // subhn
+	{0x0ea06000, NEON, signature{Vec2S, Vec2D, Vec2D}, 3},                        // subhn
+	{0x4e206000, NEON, signature{Vec16B, Vec8H, Vec8H}, 3},                       // subhn2
+	{0x4e606000, NEON, signature{Vec8H, Vec4S, Vec4S}, 3},                        // subhn2
+	{0x4ea06000, NEON, signature{Vec4S, Vec2D, Vec2D}, 3},                        // subhn2
+	{0x9ac00000, MTE, signature{RegX, RegX, RegX}, 121},                          // subp
+	{0xbac00000, MTE, signature{RegX, RegX, RegX}, 121},                          // subps
+	{0x6b000000, 0, signature{RegW, RegW, RegW}, 4},                              // subs
+	{0xeb000000, 0, signature{RegX, RegX, RegX}, 4},                              // subs
+	{0x71000000, 0, signature{RegW, RegW, Number}, 9},                            // subs
+	{0xf1000000, 0, signature{RegX, RegX, Number}, 9},                            // subs
+	{0x31000000, 0, signature{RegW, RegW, Number}, 10},                           // subs
+	{0xb1000000, 0, signature{RegX, RegX, Number}, 10},                           // subs
+	{0x6b200000, 0, signature{RegW, RegW, RegW}, 11},                             // subs
+	{0xeb200000, 0, signature{RegX, RegX, RegX}, 11},                             // subs
+	{0xeb200000, 0, signature{RegX, RegX, RegW}, 11},                             // subs
+	{0x0f00f000, I8MM | NEON, signature{Vec2S, Vec8B, Lane4B}, 26},               // sudot
+	{0x4f00f000, I8MM | NEON, signature{Vec4S, Vec16B, Lane4B}, 26},              // sudot
+	{0x4e203800, NEON, signature{Vec16B, Vec16B}, 2},                             // suqadd
+	{0x0e203800, NEON, signature{Vec8B, Vec8B}, 2},                               // suqadd
+	{0x4e603800, NEON, signature{Vec8H, Vec8H}, 2},                               // suqadd
+	{0x0e603800, NEON, signature{Vec4H, Vec4H}, 2},                               // suqadd
+	{0x4ea03800, NEON, signature{Vec4S, Vec4S}, 2},                               // suqadd
+	{0x0ea03800, NEON, signature{Vec2S, Vec2S}, 2},                               // suqadd
+	{0x4ee03800, NEON, signature{Vec2D, Vec2D}, 2},                               // suqadd
+	{0x5e203800, FP, signature{RegB, RegB}, 2},                                   // suqadd
+	{0x5e603800, FP, signature{RegH, RegH}, 2},                                   // suqadd
+	{0x5ea03800, FP, signature{RegS, RegS}, 2},                                   // suqadd
+	{0x5ee03800, FP, signature{RegD, RegD}, 2},                                   // suqadd
+	{0xd4000001, 0, signature{Number}, 36},                                       // svc
+	{0xf8208000, LSE, signature{RegX, RegX, Offset}, 38},                         // swp
+	{0xb8208000, LSE, signature{RegW, RegW, Offset}, 38},                         // swp
+	{0xf8a08000, LSE, signature{RegX, RegX, Offset}, 38},                         // swpa
+	{0xb8a08000, LSE, signature{RegW, RegW, Offset}, 38},                         // swpa
+	{0x38a08000, LSE, signature{RegW, RegW, Offset}, 38},                         // swpab
+	{0x78a08000, LSE, signature{RegW, RegW, Offset}, 38},                         // swpah
+	{0xf8e08000, LSE, signature{RegX, RegX, Offset}, 38},                         // swpal
+	{0xb8e08000, LSE, signature{RegW, RegW, Offset}, 38},                         // swpal
+	{0x38e08000, LSE, signature{RegW, RegW, Offset}, 38},                         // swpalb
+	{0x78e08000, LSE, signature{RegW, RegW, Offset}, 38},                         // swpalh
+	{0x38208000, LSE, signature{RegW, RegW, Offset}, 38},                         // swpb
+	{0x78208000, LSE, signature{RegW, RegW, Offset}, 38},                         // swph
+	{0xf8608000, LSE, signature{RegX, RegX, Offset}, 38},                         // swpl
+	{0xb8608000, LSE, signature{RegW, RegW, Offset}, 38},                         // swpl
+	{0x38608000, LSE, signature{RegW, RegW, Offset}, 38},                         // swplb
+	{0x78608000, LSE, signature{RegW, RegW, Offset}, 38},                         // swplh
+	{0x13001c00, 0, signature{RegW, RegW}, 2},                                    // sxtb
+	{0x93401c00, 0, signature{RegX, RegW}, 2},                                    // sxtb
+	{0x13003c00, 0, signature{RegW, RegW}, 2},                                    // sxth
+	{0x93403c00, 0, signature{RegX, RegW}, 2},                                    // sxth
+	{0x0f08a400, NEON, signature{Vec8H, Vec8B}, 2},                               // sxtl
+	{0x0f10a400, NEON, signature{Vec4S, Vec4H}, 2},                               // sxtl
+	{0x0f20a400, NEON, signature{Vec2D, Vec2S}, 2},                               // sxtl
+	{0x4f08a400, NEON, signature{Vec8H, Vec16B}, 2},                              // sxtl2
+	{0x4f10a400, NEON, signature{Vec4S, Vec8H}, 2},                               // sxtl2
+	{0x4f20a400, NEON, signature{Vec2D, Vec4S}, 2},                               // sxtl2
+	{0x93407c00, 0, signature{RegX, RegW}, 2},                                    // sxtw
+	{0xd5080000, 0, signature{Number, Control, Control, Number, RegX}, 122},      // sys
+	{0xd508001f, 0, signature{Number, Control, Control, Number}, 123},            // sys
+	{0xd5280000, 0, signature{RegX, Number, Control, Control, Number}, 124},      // sysl
+	{0x4e000000, NEON, signature{Vec16B, Vec16B + 1*listStep, Vec16B}, 3},        // tbl
+	{0x4e002000, NEON, signature{Vec16B, Vec16B + 2*listStep, Vec16B}, 3},        // tbl
+	{0x4e004000, NEON, signature{Vec16B, Vec16B + 3*listStep, Vec16B}, 3},        // tbl
+	{0x4e006000, NEON, signature{Vec16B, Vec16B + 4*listStep, Vec16B}, 3},        // tbl
+	{0x0e000000, NEON, signature{Vec8B, Vec16B + 1*listStep, Vec8B}, 3},          // tbl
+	{0x0e002000, NEON, signature{Vec8B, Vec16B + 2*listStep, Vec8B}, 3},          // tbl
+	{0x0e004000, NEON, signature{Vec8B, Vec16B + 3*listStep, Vec8B}, 3},          // tbl
+	{0x0e006000, NEON, signature{Vec8B, Vec16B + 4*listStep, Vec8B}, 3},          // tbl
+	{0x37000000, 0, signature{RegW, Number, Number}, 125},                        // tbnz
+	{0x37000000, 0, signature{RegX, Number, Number}, 125},                        // tbnz
+	{0x4e001000, NEON, signature{Vec16B, Vec16B + 1*listStep, Vec16B}, 3},        // tbx
+	{0x4e003000, NEON, signature{Vec16B, Vec16B + 2*listStep, Vec16B}, 3},        // tbx
+	{0x4e005000, NEON, signature{Vec16B, Vec16B + 3*listStep, Vec16B}, 3},        // tbx
+	{0x4e007000, NEON, signature{Vec16B, Vec16B + 4*listStep, Vec16B}, 3},        // tbx
+	{0x0e001000, NEON, signature{Vec8B, Vec16B + 1*listStep, Vec8B}, 3},          // tbx
+	{0x0e003000, NEON, signature{Vec8B, Vec16B + 2*listStep, Vec8B}, 3},          // tbx
+	{0x0e005000, NEON, signature{Vec8B, Vec16B + 3*listStep, Vec8B}, 3},          // tbx
+	{0x0e007000, NEON, signature{Vec8B, Vec16B + 4*listStep, Vec8B}, 3},          // tbx
+	{0x36000000, 0, signature{RegW, Number, Number}, 125},                        // tbz
+	{0x36000000, 0, signature{RegX, Number, Number}, 125},                        // tbz
+	{0xd5080000, 0, signature{Invalidation, RegX}, 18},                           // tlbi
+	{0xd508001f, 0, signature{Invalidation}, 72},                                 // tlbi
+	{0x4e002800, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // trn1
+	{0x0e002800, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // trn1
+	{0x4e402800, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // trn1
+	{0x0e402800, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // trn1
+	{0x4e802800, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // trn1
+	{0x0e802800, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // trn1
+	{0x4ec02800, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // trn1
+	{0x4e006800, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // trn2
+	{0x0e006800, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // trn2
+	{0x4e406800, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // trn2
+	{0x0e406800, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // trn2
+	{0x4e806800, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // trn2
+	{0x0e806800, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // trn2
+	{0x4ec06800, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // trn2
+	{0xd503225f, 0, signature{Synchronization}, 110},                             // tsb
+	{0x7200001f, 0, signature{RegW, Number}, 126},                                // tst
+	{0xf200001f, 0, signature{RegX, Number}, 126},                                // tst
+	{0x6a00001f, 0, signature{RegW, RegW}, 127},                                  // tst
+	{0xea00001f, 0, signature{RegX, RegX}, 127},                                  // tst
+	{0x6e207c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // uaba
+	{0x2e207c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // uaba
+	{0x6e607c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // uaba
+	{0x2e607c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // uaba
+	{0x6ea07c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // uaba
+	{0x2ea07c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // uaba
+	{0x2e205000, NEON, signature{Vec8H, Vec8B, Vec8B}, 3},                        // uabal
+	{0x2e605000, NEON, signature{Vec4S, Vec4H, Vec4H}, 3},                        // uabal
+	{0x2ea05000, NEON, signature{Vec2D, Vec2S, Vec2S}, 3},                        // uabal
+	{0x6e205000, NEON, signature{Vec8H, Vec16B, Vec16B}, 3},                      // uabal2
+	{0x6e605000, NEON, signature{Vec4S, Vec8H, Vec8H}, 3},                        // uabal2
+	{0x6ea05000, NEON, signature{Vec2D, Vec4S, Vec4S}, 3},                        // uabal2
+	{0x6e207400, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // uabd
+	{0x2e207400, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // uabd
+	{0x6e607400, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // uabd
+	{0x2e607400, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // uabd
+	{0x6ea07400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // uabd
+	{0x2ea07400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // uabd
+	{0x2e207000, NEON, signature{Vec8H, Vec8B, Vec8B}, 3},                        // uabdl
+	{0x2e607000, NEON, signature{Vec4S, Vec4H, Vec4H}, 3},                        // uabdl
+	{0x2ea07000, NEON, signature{Vec2D, Vec2S, Vec2S}, 3},                        // uabdl
+	{0x6e207000, NEON, signature{Vec8H, Vec16B, Vec16B}, 3},                      // uabdl2
+	{0x6e607000, NEON, signature{Vec4S, Vec8H, Vec8H}, 3},                        // uabdl2
+	{0x6ea07000, NEON, signature{Vec2D, Vec4S, Vec4S}, 3},                        // uabdl2
+	{0x6e206800, NEON, signature{Vec8H, Vec16B}, 2},                              // uadalp
+	{0x2e206800, NEON, signature{Vec4H, Vec8B}, 2},                               // uadalp
+	{0x6e606800, NEON, signature{Vec4S, Vec8H}, 2},                               // uadalp
+	{0x2e606800, NEON, signature{Vec2S, Vec4H}, 2},                               // uadalp
+	{0x6ea06800, NEON, signature{Vec2D, Vec4S}, 2},                               // uadalp
+	{0x2ea06800, NEON, signature{Vec1D, Vec2S}, 2},                               // uadalp
+	{0x2e200000, NEON, signature{Vec8H, Vec8B, Vec8B}, 3},                        // uaddl
+	{0x2e600000, NEON, signature{Vec4S, Vec4H, Vec4H}, 3},                        // uaddl
+	{0x2ea00000, NEON, signature{Vec2D, Vec2S, Vec2S}, 3},                        // uaddl
+	{0x6e200000, NEON, signature{Vec8H, Vec16B, Vec16B}, 3},                      // uaddl2
+	{0x6e600000, NEON, signature{Vec4S, Vec8H, Vec8H}, 3},                        // uaddl2
+	{0x6ea00000, NEON, signature{Vec2D, Vec4S, Vec4S}, 3},                        // uaddl2
+	{0x6e202800, NEON, signature{Vec8H, Vec16B}, 2},                              // uaddlp
+	{0x2e202800, NEON, signature{Vec4H, Vec8B}, 2},                               // uaddlp
+	{0x6e602800, NEON, signature{Vec4S, Vec8H}, 2},                               // uaddlp
+	{0x2e602800, NEON, signature{Vec2S, Vec4H}, 2},                               // uaddlp
+	{0x6ea02800, NEON, signature{Vec2D, Vec4S}, 2},                               // uaddlp
+	{0x2ea02800, NEON, signature{Vec1D, Vec2S}, 2},                               // uaddlp
+	{0x6e303800, NEON, signature{RegH, Vec16B}, 2},                               // uaddlv
+	{0x2e303800, NEON, signature{RegH, Vec8B}, 2},                                // uaddlv
+	{0x6e703800, NEON, signature{RegS, Vec8H}, 2},                                // uaddlv
+	{0x2e703800, NEON, signature{RegS, Vec4H}, 2},                                // uaddlv
+	{0x6eb03800, NEON, signature{RegD, Vec4S}, 2},                                // uaddlv
+	{0x2e201000, NEON, signature{Vec8H, Vec8H, Vec8B}, 3},                        // uaddw
+	{0x2e601000, NEON, signature{Vec4S, Vec4S, Vec4H}, 3},                        // uaddw
+	{0x2ea01000, NEON, signature{Vec2D, Vec2D, Vec2S}, 3},                        // uaddw
+	{0x6e201000, NEON, signature{Vec8H, Vec8H, Vec16B}, 3},                       // uaddw2
+	{0x6e601000, NEON, signature{Vec4S, Vec4S, Vec8H}, 3},                        // uaddw2
+	{0x6ea01000, NEON, signature{Vec2D, Vec2D, Vec4S}, 3},                        // uaddw2
+	{0x53000000, 0, signature{RegW, RegW, Number, Number}, 27},                   // ubfiz
+	{0xd3400000, 0, signature{RegX, RegX, Number, Number}, 27},                   // ubfiz
+	{0x53000000, 0, signature{RegW, RegW, Number, Number}, 28},                   // ubfm
+	{0xd3400000, 0, signature{RegX, RegX, Number, Number}, 28},                   // ubfm
+	{0x53000000, 0, signature{RegW, RegW, Number, Number}, 29},                   // ubfx
+	{0xd3400000, 0, signature{RegX, RegX, Number, Number}, 29},                   // ubfx
+	{0x1e630000, FP, signature{RegD, RegW}, 2},                                   // ucvtf
+	{0x1e230000, FP, signature{RegS, RegW}, 2},                                   // ucvtf
+	{0x1ee30000, FP16 | FP, signature{RegH, RegW}, 2},                            // ucvtf
+	{0x9e630000, FP, signature{RegD, RegX}, 2},                                   // ucvtf
+	{0x9e230000, FP, signature{RegS, RegX}, 2},                                   // ucvtf
+	{0x9ee30000, FP16 | FP, signature{RegH, RegX}, 2},                            // ucvtf
+	{0x1e430000, FP, signature{RegD, RegW, Number}, 64},                          // ucvtf
+	{0x1e030000, FP, signature{RegS, RegW, Number}, 64},                          // ucvtf
+	{0x1ec30000, FP16 | FP, signature{RegH, RegW, Number}, 64},                   // ucvtf
+	{0x9e430000, FP, signature{RegD, RegX, Number}, 64},                          // ucvtf
+	{0x9e030000, FP, signature{RegS, RegX, Number}, 64},                          // ucvtf
+	{0x9ec30000, FP16 | FP, signature{RegH, RegX, Number}, 64},                   // ucvtf
+	{0x6f20e400, NEON, signature{Vec4S, Vec4S, Number}, 65},                      // ucvtf
+	{0x2f20e400, NEON, signature{Vec2S, Vec2S, Number}, 65},                      // ucvtf
+	{0x6f40e400, NEON, signature{Vec2D, Vec2D, Number}, 65},                      // ucvtf
+	{0x7f40e400, FP, signature{RegD, RegD, Number}, 65},                          // ucvtf
+	{0x7f20e400, FP, signature{RegS, RegS, Number}, 65},                          // ucvtf
+	{0x6f10e400, FP16 | NEON, signature{Vec8H, Vec8H, Number}, 65},               // ucvtf
+	{0x2f10e400, FP16 | NEON, signature{Vec4H, Vec4H, Number}, 65},               // ucvtf
+	{0x7f10e400, FP16 | FP, signature{RegH, RegH, Number}, 65},                   // ucvtf
+	{0x6e21d800, NEON, signature{Vec4S, Vec4S}, 2},                               // ucvtf
+	{0x6e61d800, NEON, signature{Vec2D, Vec2D}, 2},                               // ucvtf
+	{0x2e21d800, NEON, signature{Vec2S, Vec2S}, 2},                               // ucvtf
+	{0x6e79d800, FP16 | NEON, signature{Vec8H, Vec8H}, 2},                        // ucvtf
+	{0x2e79d800, FP16 | NEON, signature{Vec4H, Vec4H}, 2},                        // ucvtf
+	{0x7e21d800, FP, signature{RegS, RegS}, 2},                                   // ucvtf
+	{0x7e61d800, FP, signature{RegD, RegD}, 2},                                   // ucvtf
+	{0x7e79d800, FP16 | FP, signature{RegH, RegH}, 2},                            // ucvtf
+	{0x00000000, 0, signature{Number}, 128},                                      // udf
+	{0x1ac00800, 0, signature{RegW, RegW, RegW}, 3},                              // udiv
+	{0x9ac00800, 0, signature{RegX, RegX, RegX}, 3},                              // udiv
+	{0x2e809400, DotProd | NEON, signature{Vec2S, Vec8B, Vec8B}, 3},              // udot
+	{0x6e809400, DotProd | NEON, signature{Vec4S, Vec16B, Vec16B}, 3},            // udot
+	{0x2f80e000, DotProd | NEON, signature{Vec2S, Vec8B, Lane4B}, 26},            // udot
+	{0x6f80e000, DotProd | NEON, signature{Vec4S, Vec16B, Lane4B}, 26},           // udot
+	{0x6e200400, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // uhadd
+	{0x2e200400, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // uhadd
+	{0x6e600400, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // uhadd
+	{0x2e600400, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // uhadd
+	{0x6ea00400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // uhadd
+	{0x2ea00400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // uhadd
+	{0x6e202400, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // uhsub
+	{0x2e202400, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // uhsub
+	{0x6e602400, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // uhsub
+	{0x2e602400, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // uhsub
+	{0x6ea02400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // uhsub
+	{0x2ea02400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // uhsub
+	{0x9ba00000, 0, signature{RegX, RegW, RegW, RegX}, 24},                       // umaddl
+	{0x1ac06400, CSSC, signature{RegW, RegW, RegW}, 3},                           // umax
+	{0x9ac06400, CSSC, signature{RegX, RegX, RegX}, 3},                           // umax
+	{0x11c40000, CSSC, signature{RegW, RegW, Number}, 129},                       // umax
+	{0x91c40000, CSSC, signature{RegX, RegX, Number}, 129},                       // umax
+	{0x6e206400, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // umax
+	{0x2e206400, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // umax
+	{0x6e606400, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // umax
+	{0x2e606400, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // umax
+	{0x6ea06400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // umax
+	{0x2ea06400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // umax
+	{0x6e20a400, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // umaxp
+	{0x2e20a400, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // umaxp
+	{0x6e60a400, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // umaxp
+	{0x2e60a400, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // umaxp
+	{0x6ea0a400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // umaxp
+	{0x2ea0a400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // umaxp
+	{0x6e30a800, NEON, signature{RegB, Vec16B}, 2},                               // umaxv
+	{0x2e30a800, NEON, signature{RegB, Vec8B}, 2},                                // umaxv
+	{0x6e70a800, NEON, signature{RegH, Vec8H}, 2},                                // umaxv
+	{0x2e70a800, NEON, signature{RegH, Vec4H}, 2},                                // umaxv
+	{0x6eb0a800, NEON, signature{RegS, Vec4S}, 2},                                // umaxv
+	{0x1ac06c00, CSSC, signature{RegW, RegW, RegW}, 3},                           // umin
+	{0x9ac06c00, CSSC, signature{RegX, RegX, RegX}, 3},                           // umin
+	{0x11cc0000, CSSC, signature{RegW, RegW, Number}, 129},                       // umin
+	{0x91cc0000, CSSC, signature{RegX, RegX, Number}, 129},                       // umin
+	{0x6e206c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // umin
+	{0x2e206c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // umin
+	{0x6e606c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // umin
+	{0x2e606c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // umin
+	{0x6ea06c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // umin
+	{0x2ea06c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // umin
+	{0x6e20ac00, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // uminp
+	{0x2e20ac00, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // uminp
+	{0x6e60ac00, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // uminp
+	{0x2e60ac00, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // uminp
+	{0x6ea0ac00, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // uminp
+	{0x2ea0ac00, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // uminp
+	{0x6e31a800, NEON, signature{RegB, Vec16B}, 2},                               // uminv
+	{0x2e31a800, NEON, signature{RegB, Vec8B}, 2},                                // uminv
+	{0x6e71a800, NEON, signature{RegH, Vec8H}, 2},                                // uminv
+	{0x2e71a800, NEON, signature{RegH, Vec4H}, 2},                                // uminv
+	{0x6eb1a800, NEON, signature{RegS, Vec4S}, 2},                                // uminv
+	{0x2e208000, NEON, signature{Vec8H, Vec8B, Vec8B}, 3},                        // umlal
+	{0x2e608000, NEON, signature{Vec4S, Vec4H, Vec4H}, 3},                        // umlal
+	{0x2ea08000, NEON, signature{Vec2D, Vec2S, Vec2S}, 3},                        // umlal
+	{0x2f402000, NEON, signature{Vec4S, Vec4H, LaneH}, 26},                       // umlal
+	{0x2f802000, NEON, signature{Vec2D, Vec2S, LaneS}, 26},                       // umlal
+	{0x6e208000, NEON, signature{Vec8H, Vec16B, Vec16B}, 3},                      // umlal2
+	{0x6e608000, NEON, signature{Vec4S, Vec8H, Vec8H}, 3},                        // umlal2
+	{0x6ea08000, NEON, signature{Vec2D, Vec4S, Vec4S}, 3},                        // umlal2
+	{0x6f402000, NEON, signature{Vec4S, Vec8H, LaneH}, 26},                       // umlal2
+	{0x6f802000, NEON, signature{Vec2D, Vec4S, LaneS}, 26},                       // umlal2
+	{0x2e20a000, NEON, signature{Vec8H, Vec8B, Vec8B}, 3},                        // umlsl
+	{0x2e60a000, NEON, signature{Vec4S, Vec4H, Vec4H}, 3},                        // umlsl
+	{0x2ea0a000, NEON, signature{Vec2D, Vec2S, Vec2S}, 3},                        // umlsl
+	{0x2f406000, NEON, signature{Vec4S, Vec4H, LaneH}, 26},                       // umlsl
+	{0x2f806000, NEON, signature{Vec2D, Vec2S, LaneS}, 26},                       // umlsl
+	{0x6e20a000, NEON, signature{Vec8H, Vec16B, Vec16B}, 3},                      // umlsl2
+	{0x6e60a000, NEON, signature{Vec4S, Vec8H, Vec8H}, 3},                        // umlsl2
+	{0x6ea0a000, NEON, signature{Vec2D, Vec4S, Vec4S}, 3},                        // umlsl2
+	{0x6f406000, NEON, signature{Vec4S, Vec8H, LaneH}, 26},                       // umlsl2
+	{0x6f806000, NEON, signature{Vec2D, Vec4S, LaneS}, 26},                       // umlsl2
+	{0x6e80a400, I8MM | NEON, signature{Vec4S, Vec16B, Vec16B}, 3},               // ummla
+	{0x9ba0fc00, 0, signature{RegX, RegW, RegW}, 3},                              // umnegl
+	{0x0e013c00, NEON, signature{RegW, LaneB}, 54},                               // umov
+	{0x0e023c00, NEON, signature{RegW, LaneH}, 54},                               // umov
+	{0x0e043c00, NEON, signature{RegW, LaneS}, 54},                               // umov
+	{0x4e083c00, NEON, signature{RegX, LaneD}, 54},                               // umov
+	{0x9ba08000, 0, signature{RegX, RegW, RegW, RegX}, 24},                       // umsubl
+	{0x9bc07c00, 0, signature{RegX, RegX, RegX}, 3},                              // umulh
+	{0x9ba07c00, 0, signature{RegX, RegW, RegW}, 3},                              // umull
+	{0x2e20c000, NEON, signature{Vec8H, Vec8B, Vec8B}, 3},                        // umull
+	{0x2e60c000, NEON, signature{Vec4S, Vec4H, Vec4H}, 3},                        // umull
+	{0x2ea0c000, NEON, signature{Vec2D, Vec2S, Vec2S}, 3},                        // umull
+	{0x2f40a000, NEON, signature{Vec4S, Vec4H, LaneH}, 26},                       // umull
+	{0x2f80a000, NEON, signature{Vec2D, Vec2S, LaneS}, 26},                       // umull
+	{0x6e20c000, NEON, signature{Vec8H, Vec16B, Vec16B}, 3},                      // umull2
+	{0x6e60c000, NEON, signature{Vec4S, Vec8H, Vec8H}, 3},                        // umull2
+	{0x6ea0c000, NEON, signature{Vec2D, Vec4S, Vec4S}, 3},                        // umull2
+	{0x6f40a000, NEON, signature{Vec4S, Vec8H, LaneH}, 26},                       // umull2
+	{0x6f80a000, NEON, signature{Vec2D, Vec4S, LaneS}, 26},                       // umull2
+	{0x6e200c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // uqadd
+	{0x2e200c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // uqadd
+	{0x6e600c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // uqadd
+	{0x2e600c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // uqadd
+	{0x6ea00c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // uqadd
+	{0x2ea00c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // uqadd
+	{0x6ee00c00, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // uqadd
+	{0x7e200c00, FP, signature{RegB, RegB, RegB}, 3},                             // uqadd
+	{0x7e600c00, FP, signature{RegH, RegH, RegH}, 3},                             // uqadd
+	{0x7ea00c00, FP, signature{RegS, RegS, RegS}, 3},                             // uqadd
+	{0x7ee00c00, FP, signature{RegD, RegD, RegD}, 3},                             // uqadd
+	{0x6e205c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // uqrshl
+	{0x2e205c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // uqrshl
+	{0x6e605c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // uqrshl
+	{0x2e605c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // uqrshl
+	{0x6ea05c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // uqrshl
+	{0x2ea05c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // uqrshl
+	{0x6ee05c00, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // uqrshl
+	{0x7e205c00, FP, signature{RegB, RegB, RegB}, 3},                             // uqrshl
+	{0x7e605c00, FP, signature{RegH, RegH, RegH}, 3},                             // uqrshl
+	{0x7ea05c00, FP, signature{RegS, RegS, RegS}, 3},                             // uqrshl
+	{0x7ee05c00, FP, signature{RegD, RegD, RegD}, 3},                             // uqrshl
+	{0x2f089c00, NEON, signature{Vec8B, Vec8H, Number}, 65},                      // uqrshrn
+	{0x2f109c00, NEON, signature{Vec4H, Vec4S, Number}, 65},                      // uqrshrn
+	{0x2f209c00, NEON, signature{Vec2S, Vec2D, Number}, 65},                      // uqrshrn
+	{0x7f089c00, FP, signature{RegB, RegH, Number}, 65},                          // uqrshrn
+	{0x7f109c00, FP, signature{RegH, RegS, Number}, 65},                          // uqrshrn
+	{0x7f209c00, FP, signature{RegS, RegD, Number}, 65},                          // uqrshrn
+	{0x6f089c00, NEON, signature{Vec16B, Vec8H, Number}, 65},                     // uqrshrn2
+	{0x6f109c00, NEON, signature{Vec8H, Vec4S, Number}, 65},                      // uqrshrn2
+	{0x6f209c00, NEON, signature{Vec4S, Vec2D, Number}, 65},                      // uqrshrn2
+	{0x6e204c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // uqshl
+	{0x2e204c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // uqshl
+	{0x6e604c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // uqshl
+	{0x2e604c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // uqshl
+	{0x6ea04c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // uqshl
+	{0x2ea04c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // uqshl
+	{0x6ee04c00, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // uqshl
+	{0x7e204c00, FP, signature{RegB, RegB, RegB}, 3},                             // uqshl
+	{0x7e604c00, FP, signature{RegH, RegH, RegH}, 3},                             // uqshl
+	{0x7ea04c00, FP, signature{RegS, RegS, RegS}, 3},                             // uqshl
+	{0x7ee04c00, FP, signature{RegD, RegD, RegD}, 3},                             // uqshl
+	{0x6f087400, NEON, signature{Vec16B, Vec16B, Number}, 113},                   // uqshl
+	{0x2f087400, NEON, signature{Vec8B, Vec8B, Number}, 113},                     // uqshl
+	{0x6f107400, NEON, signature{Vec8H, Vec8H, Number}, 113},                     // uqshl
+	{0x2f107400, NEON, signature{Vec4H, Vec4H, Number}, 113},                     // uqshl
+	{0x6f207400, NEON, signature{Vec4S, Vec4S, Number}, 113},                     // uqshl
+	{0x2f207400, NEON, signature{Vec2S, Vec2S, Number}, 113},                     // uqshl
+	{0x6f407400, NEON, signature{Vec2D, Vec2D, Number}, 113},                     // uqshl
+	{0x7f407400, FP, signature{RegD, RegD, Number}, 113},                         // uqshl
+	{0x7f087400, FP, signature{RegB, RegB, Number}, 113},                         // uqshl
+	{0x7f107400, FP, signature{RegH, RegH, Number}, 113},                         // uqshl
+	{0x7f207400, FP, signature{RegS, RegS, Number}, 113},                         // uqshl
+	{0x2f089400, NEON, signature{Vec8B, Vec8H, Number}, 65},                      // uqshrn
+	{0x2f109400, NEON, signature{Vec4H, Vec4S, Number}, 65},                      // uqshrn
+	{0x2f209400, NEON, signature{Vec2S, Vec2D, Number}, 65},                      // uqshrn
+	{0x7f089400, FP, signature{RegB, RegH, Number}, 65},                          // uqshrn
+	{0x7f109400, FP, signature{RegH, RegS, Number}, 65},                          // uqshrn
+	{0x7f209400, FP, signature{RegS, RegD, Number}, 65},                          // uqshrn
+	{0x6f089400, NEON, signature{Vec16B, Vec8H, Number}, 65},                     // uqshrn2
+	{0x6f109400, NEON, signature{Vec8H, Vec4S, Number}, 65},                      // uqshrn2
+	{0x6f209400, NEON, signature{Vec4S, Vec2D, Number}, 65},                      // uqshrn2
+	{0x6e202c00, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // uqsub
+	{0x2e202c00, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // uqsub
+	{0x6e602c00, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // uqsub
+	{0x2e602c00, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // uqsub
+	{0x6ea02c00, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // uqsub
+	{0x2ea02c00, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // uqsub
+	{0x6ee02c00, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // uqsub
+	{0x7e202c00, FP, signature{RegB, RegB, RegB}, 3},                             // uqsub
+	{0x7e602c00, FP, signature{RegH, RegH, RegH}, 3},                             // uqsub
+	{0x7ea02c00, FP, signature{RegS, RegS, RegS}, 3},                             // uqsub
+	{0x7ee02c00, FP, signature{RegD, RegD, RegD}, 3},                             // uqsub
+	{0x2e214800, NEON, signature{Vec8B, Vec8H}, 2},                               // uqxtn
+	{0x2e614800, NEON, signature{Vec4H, Vec4S}, 2},                               // uqxtn
+	{0x2ea14800, NEON, signature{Vec2S, Vec2D}, 2},                               // uqxtn
+	{0x7e214800, FP, signature{RegB, RegH}, 2},                                   // uqxtn
+	{0x7e614800, FP, signature{RegH, RegS}, 2},                                   // uqxtn
+	{0x7ea14800, FP, signature{RegS, RegD}, 2},                                   // uqxtn
+	{0x6e214800, NEON, signature{Vec16B, Vec8H}, 2},                              // uqxtn2
+	{0x6e614800, NEON, signature{Vec8H, Vec4S}, 2},                               // uqxtn2
+	{0x6ea14800, NEON, signature{Vec4S, Vec2D}, 2},                               // uqxtn2
+	{0x4ea1c800, NEON, signature{Vec4S, Vec4S}, 2},                               // urecpe
+	{0x0ea1c800, NEON, signature{Vec2S, Vec2S}, 2},                               // urecpe
+	{0x6e201400, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // urhadd
+	{0x2e201400, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // urhadd
+	{0x6e601400, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // urhadd
+	{0x2e601400, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // urhadd
+	{0x6ea01400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // urhadd
+	{0x2ea01400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // urhadd
+	{0x6e205400, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // urshl
+	{0x2e205400, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // urshl
+	{0x6e605400, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // urshl
+	{0x2e605400, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // urshl
+	{0x6ea05400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // urshl
+	{0x2ea05400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // urshl
+	{0x6ee05400, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // urshl
+	{0x7ee05400, FP, signature{RegD, RegD, RegD}, 3},                             // urshl
+	{0x6f082400, NEON, signature{Vec16B, Vec16B, Number}, 65},                    // urshr
+	{0x2f082400, NEON, signature{Vec8B, Vec8B, Number}, 65},                      // urshr
+	{0x6f102400, NEON, signature{Vec8H, Vec8H, Number}, 65},                      // urshr
+	{0x2f102400, NEON, signature{Vec4H, Vec4H, Number}, 65},                      // urshr
+	{0x6f202400, NEON, signature{Vec4S, Vec4S, Number}, 65},                      // urshr
+	{0x2f202400, NEON, signature{Vec2S, Vec2S, Number}, 65},                      // urshr
+	{0x6f402400, NEON, signature{Vec2D, Vec2D, Number}, 65},                      // urshr
+	{0x7f402400, FP, signature{RegD, RegD, Number}, 65},                          // urshr
+	{0x6ea1c800, NEON, signature{Vec4S, Vec4S}, 2},                               // ursqrte
+	{0x2ea1c800, NEON, signature{Vec2S, Vec2S}, 2},                               // ursqrte
+	{0x6f083400, NEON, signature{Vec16B, Vec16B, Number}, 65},                    // ursra
+	{0x2f083400, NEON, signature{Vec8B, Vec8B, Number}, 65},                      // ursra
+	{0x6f103400, NEON, signature{Vec8H, Vec8H, Number}, 65},                      // ursra
+	{0x2f103400, NEON, signature{Vec4H, Vec4H, Number}, 65},                      // ursra
+	{0x6f203400, NEON, signature{Vec4S, Vec4S, Number}, 65},                      // ursra
+	{0x2f203400, NEON, signature{Vec2S, Vec2S, Number}, 65},                      // ursra
+	{0x6f403400, NEON, signature{Vec2D, Vec2D, Number}, 65},                      // ursra
+	{0x7f403400, FP, signature{RegD, RegD, Number}, 65},                          // ursra
+	{0x0e809c00, I8MM | NEON, signature{Vec2S, Vec8B, Vec8B}, 3},                 // usdot
+	{0x4e809c00, I8MM | NEON, signature{Vec4S, Vec16B, Vec16B}, 3},               // usdot
+	{0x0f80f000, I8MM | NEON, signature{Vec2S, Vec8B, Lane4B}, 26},               // usdot
+	{0x4f80f000, I8MM | NEON, signature{Vec4S, Vec16B, Lane4B}, 26},              // usdot
+	{0x6e204400, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // ushl
+	{0x2e204400, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // ushl
+	{0x6e604400, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // ushl
+	{0x2e604400, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // ushl
+	{0x6ea04400, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // ushl
+	{0x2ea04400, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // ushl
+	{0x6ee04400, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // ushl
+	{0x7ee04400, FP, signature{RegD, RegD, RegD}, 3},                             // ushl
+	{0x2f08a400, NEON, signature{Vec8H, Vec8B, Number}, 113},                     // ushll
+	{0x2f10a400, NEON, signature{Vec4S, Vec4H, Number}, 113},                     // ushll
+	{0x2f20a400, NEON, signature{Vec2D, Vec2S, Number}, 113},                     // ushll
+	{0x6f08a400, NEON, signature{Vec8H, Vec16B, Number}, 113},                    // ushll2
+	{0x6f10a400, NEON, signature{Vec4S, Vec8H, Number}, 113},                     // ushll2
+	{0x6f20a400, NEON, signature{Vec2D, Vec4S, Number}, 113},                     // ushll2
+	{0x6f080400, NEON, signature{Vec16B, Vec16B, Number}, 65},                    // ushr
+	{0x2f080400, NEON, signature{Vec8B, Vec8B, Number}, 65},                      // ushr
+	{0x6f100400, NEON, signature{Vec8H, Vec8H, Number}, 65},                      // ushr
+	{0x2f100400, NEON, signature{Vec4H, Vec4H, Number}, 65},                      // ushr
+	{0x6f200400, NEON, signature{Vec4S, Vec4S, Number}, 65},                      // ushr
+	{0x2f200400, NEON, signature{Vec2S, Vec2S, Number}, 65},                      // ushr
+	{0x6f400400, NEON, signature{Vec2D, Vec2D, Number}, 65},                      // ushr
+	{0x7f400400, FP, signature{RegD, RegD, Number}, 65},                          // ushr
+	{0x4e80ac00, I8MM | NEON, signature{Vec4S, Vec16B, Vec16B}, 3},               // usmmla
+	{0x6e203800, NEON, signature{Vec16B, Vec16B}, 2},                             // usqadd
+	{0x2e203800, NEON, signature{Vec8B, Vec8B}, 2},                               // usqadd
+	{0x6e603800, NEON, signature{Vec8H, Vec8H}, 2},                               // usqadd
+	{0x2e603800, NEON, signature{Vec4H, Vec4H}, 2},                               // usqadd
+	{0x6ea03800, NEON, signature{Vec4S, Vec4S}, 2},                               // usqadd
+	{0x2ea03800, NEON, signature{Vec2S, Vec2S}, 2},                               // usqadd
+	{0x6ee03800, NEON, signature{Vec2D, Vec2D}, 2},                               // usqadd
+	{0x7e203800, FP, signature{RegB, RegB}, 2},                                   // usqadd
+	{0x7e603800, FP, signature{RegH, RegH}, 2},                                   // usqadd
+	{0x7ea03800, FP, signature{RegS, RegS}, 2},                                   // usqadd
+	{0x7ee03800, FP, signature{RegD, RegD}, 2},                                   // usqadd
+	{0x6f081400, NEON, signature{Vec16B, Vec16B, Number}, 65},                    // usra
+	{0x2f081400, NEON, signature{Vec8B, Vec8B, Number}, 65},                      // usra
+	{0x6f101400, NEON, signature{Vec8H, Vec8H, Number}, 65},                      // usra
+	{0x2f101400, NEON, signature{Vec4H, Vec4H, Number}, 65},                      // usra
+	{0x6f201400, NEON, signature{Vec4S, Vec4S, Number}, 65},                      // usra
+	{0x2f201400, NEON, signature{Vec2S, Vec2S, Number}, 65},                      // usra
+	{0x6f401400, NEON, signature{Vec2D, Vec2D, Number}, 65},                      // usra
+	{0x7f401400, FP, signature{RegD, RegD, Number}, 65},                          // usra
+	{0x2e202000, NEON, signature{Vec8H, Vec8B, Vec8B}, 3},                        // usubl
+	{0x2e602000, NEON, signature{Vec4S, Vec4H, Vec4H}, 3},                        // usubl
+	{0x2ea02000, NEON, signature{Vec2D, Vec2S, Vec2S}, 3},                        // usubl
+	{0x6e202000, NEON, signature{Vec8H, Vec16B, Vec16B}, 3},                      // usubl2
+	{0x6e602000, NEON, signature{Vec4S, Vec8H, Vec8H}, 3},                        // usubl2
+	{0x6ea02000, NEON, signature{Vec2D, Vec4S, Vec4S}, 3},                        // usubl2
+	{0x2e203000, NEON, signature{Vec8H, Vec8H, Vec8B}, 3},                        // usubw
+	{0x2e603000, NEON, signature{Vec4S, Vec4S, Vec4H}, 3},                        // usubw
+	{0x2ea03000, NEON, signature{Vec2D, Vec2D, Vec2S}, 3},                        // usubw
+	{0x6e203000, NEON, signature{Vec8H, Vec8H, Vec16B}, 3},                       // usubw2
+	{0x6e603000, NEON, signature{Vec4S, Vec4S, Vec8H}, 3},                        // usubw2
+	{0x6ea03000, NEON, signature{Vec2D, Vec2D, Vec4S}, 3},                        // usubw2
+	{0x53001c00, 0, signature{RegW, RegW}, 2},                                    // uxtb
+	{0x53001c00, 0, signature{RegX, RegW}, 2},                                    // uxtb
+	{0x53003c00, 0, signature{RegW, RegW}, 2},                                    // uxth
+	{0x53003c00, 0, signature{RegX, RegW}, 2},                                    // uxth
+	{0x2f08a400, NEON, signature{Vec8H, Vec8B}, 2},                               // uxtl
+	{0x2f10a400, NEON, signature{Vec4S, Vec4H}, 2},                               // uxtl
+	{0x2f20a400, NEON, signature{Vec2D, Vec2S}, 2},                               // uxtl
+	{0x6f08a400, NEON, signature{Vec8H, Vec16B}, 2},                              // uxtl2
+	{0x6f10a400, NEON, signature{Vec4S, Vec8H}, 2},                               // uxtl2
+	{0x6f20a400, NEON, signature{Vec2D, Vec4S}, 2},                               // uxtl2
+	{0xd3407c00, 0, signature{RegX, RegW}, 2},                                    // uxtw
+	{0x4e001800, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // uzp1
+	{0x0e001800, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // uzp1
+	{0x4e401800, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // uzp1
+	{0x0e401800, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // uzp1
+	{0x4e801800, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // uzp1
+	{0x0e801800, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // uzp1
+	{0x4ec01800, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // uzp1
+	{0x4e005800, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // uzp2
+	{0x0e005800, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // uzp2
+	{0x4e405800, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // uzp2
+	{0x0e405800, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // uzp2
+	{0x4e805800, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // uzp2
+	{0x0e805800, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // uzp2
+	{0x4ec05800, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // uzp2
+	{0xd503205f, 0, signature{}, 21},                                             // wfe
+	{0xd503207f, 0, signature{}, 21},                                             // wfi
+	{0xd500403f, FlagM2, signature{}, 21},                                        // xaflag
+	{0xce800000, SHA3 | NEON, signature{Vec2D, Vec2D, Vec2D, Number}, 130},       // xar
+	{0xdac147e0, PAuth, signature{RegX}, 20},                                     // xpacd
+	{0xdac143e0, PAuth, signature{RegX}, 20},                                     // xpaci
+	{0xd50320ff, 0, signature{}, 21},                                             // xpaclri
+	{0x0e212800, NEON, signature{Vec8B, Vec8H}, 2},                               // xtn
+	{0x0e612800, NEON, signature{Vec4H, Vec4S}, 2},                               // xtn
+	{0x0ea12800, NEON, signature{Vec2S, Vec2D}, 2},                               // xtn
+	{0x4e212800, NEON, signature{Vec16B, Vec8H}, 2},                              // xtn2
+	{0x4e612800, NEON, signature{Vec8H, Vec4S}, 2},                               // xtn2
+	{0x4ea12800, NEON, signature{Vec4S, Vec2D}, 2},                               // xtn2
+	{0xd503203f, 0, signature{}, 21},                                             // yield
+	{0x4e003800, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // zip1
+	{0x0e003800, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // zip1
+	{0x4e403800, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // zip1
+	{0x0e403800, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // zip1
+	{0x4e803800, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // zip1
+	{0x0e803800, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // zip1
+	{0x4ec03800, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // zip1
+	{0x4e007800, NEON, signature{Vec16B, Vec16B, Vec16B}, 3},                     // zip2
+	{0x0e007800, NEON, signature{Vec8B, Vec8B, Vec8B}, 3},                        // zip2
+	{0x4e407800, NEON, signature{Vec8H, Vec8H, Vec8H}, 3},                        // zip2
+	{0x0e407800, NEON, signature{Vec4H, Vec4H, Vec4H}, 3},                        // zip2
+	{0x4e807800, NEON, signature{Vec4S, Vec4S, Vec4S}, 3},                        // zip2
+	{0x0e807800, NEON, signature{Vec2S, Vec2S, Vec2S}, 3},                        // zip2
+	{0x4ec07800, NEON, signature{Vec2D, Vec2D, Vec2D}, 3},                        // zip2
 }
 
 var layouts = [...]layout{
+	{{unsigned, 0, 32, 0}},
 	{{marker, 0, 0, 0}},
 	{{register, 0, 0, 0}, {register, 5, 0, 0}},
 	{{register, 0, 0, 0}, {register, 5, 0, 0}, {register, 16, 0, 0}},
@@ -5210,7 +5219,8 @@ var vocabularies = [listStep][]word{
 		{"pldl3keep", 0x4, false}, {"pldl3strm", 0x5, false}, {"plil1keep", 0x8, false}, {"plil1strm", 0x9, false},
 		{"plil2keep", 0xa, false}, {"plil2strm", 0xb, false}, {"plil3keep", 0xc, false}, {"plil3strm", 0xd, false},
 		{"pstl1keep", 0x10, false}, {"pstl1strm", 0x11, false}, {"pstl2keep", 0x12, false}, {"pstl2strm", 0x13, false},
-		{"pstl3keep", 0x14, false}, {"pstl3strm", 0x15, false},
+		{"pstl3keep", 0x14, false}, {"pstl3strm", 0x15, false}, {"pldslckeep", 0x6, true}, {"pldslcstrm", 0x7, true},
+		{"plislckeep", 0xe, true}, {"plislcstrm", 0xf, true}, {"pstslckeep", 0x16, true}, {"pstslcstrm", 0x17, true},
 	},
 	ProcessorState: {
 		{"UAO", 0x203, false}, {"PAN", 0x204, false}, {"SPSel", 0x205, false}, {"SSBS", 0x1a01, false},

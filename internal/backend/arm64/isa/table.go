@@ -15,42 +15,6 @@ import (
 	"github.com/gollc/gollc/internal/mc"
 )
 
-// Features is a set of extensions of the architecture.
-type Features uint32
-
-// The extensions that have instructions in the table.
-const (
-	FP Features = 1 << iota
-	NEON
-	FP16
-	FP16FML
-	LSE
-	CRC
-	AES
-	SHA2
-	SHA3
-	SM4
-	DotProd
-	RDM
-	RCPC
-	RCPC2
-	BF16
-	I8MM
-	PAuth
-	JSCVT
-	FCMA
-	FRINTTS
-	FlagM
-	FlagM2
-	LOR
-	Speculation
-	MTE
-	CSSC
-
-	// EndOfFeatures is the first bit that is free.
-	EndOfFeatures
-)
-
 // Traits are what an instruction does beyond its operands.
 type Traits uint8
 

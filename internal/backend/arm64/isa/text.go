@@ -104,15 +104,19 @@ func appendModifier(out []byte, d Detail) []byte {
 	return out
 }
 
+// indexShape returns the shape of an index that has a modifier.
+func indexShape(m Modifier) Shape {
+	if m == ByUXTW || m == BySXTW {
+		return RegW
+	}
+	return RegX
+}
+
 func appendAddress(out []byte, o *mc.Operand, names mc.Names) []byte {
 	out = AppendRegister(append(out, '['), o.Reg, RegX)
 	switch d := Detail(o.Detail); d.Shape() {
 	case Indexed:
-		shape := RegX
-		if d.Modifier() == ByUXTW || d.Modifier() == BySXTW {
-			shape = RegW
-		}
-		out = appendModifier(AppendRegister(append(out, ',', ' '), o.Index, shape), d)
+		out = appendModifier(AppendRegister(append(out, ',', ' '), o.Index, indexShape(d.Modifier())), d)
 	case Strided:
 		return AppendRegister(append(out, "], "...), o.Index, RegX)
 	case PostIndexed:
