@@ -254,14 +254,16 @@ func (g *generator) pageAndOffset(base ir.Value, offset int64, a access) (page, 
 
 const pageSize = 4096
 
-// isWithinReach reports whether an adrp can find a global. In the large model the GOT leads to the rest.
+// isWithinReach reports whether an adrp is to find a global. In the large model Darwin goes through the
+// GOT. Position-independent ELF code cannot, since GNU's tools lose the offsets of local symbols there,
+// so as in LLVM it keeps adrp's reach of 4 GiB.
 func (g *generator) isWithinReach(global *ir.Global) bool {
-	return g.module.IsLocal(global) && !g.module.IsFar(global)
+	return g.module.IsLocal(global) && !g.isAbsolute() && (!g.darwin || !g.module.IsFar(global))
 }
 
 // isAbsolute reports whether addresses are made from all their bits, as in large code that has a fixed place.
 func (g *generator) isAbsolute() bool {
-	return g.module.CodeModel == emit.LargeModel && g.module.Static
+	return g.module.CodeModel == emit.LargeModel && !g.darwin && (g.module.Static || !g.module.Shared)
 }
 
 func (g *generator) knownAlign(global *ir.Global) ir.Align {

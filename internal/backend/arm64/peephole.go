@@ -26,33 +26,45 @@ func (p *peephole) run(f *mir.Func) {
 		if b == 0 || block.Labeled || block.Taken != 0 {
 			p.tests = p.tests[:0]
 		}
-		block.End = block.Start + uint32(len(p.improve(f.Code(b))))
+		block.End = block.Start + uint32(p.improve(f.Code(b)))
 	}
 }
 
-func (p *peephole) improve(code []mir.Instr) []mir.Instr {
-	kept := code[:0]
+// improve returns how many instructions are left at the start of code.
+func (p *peephole) improve(code []mir.Instr) (kept int) {
 	for i := 0; i < len(code); i++ {
-		in := &code[i]
-		if in.Aux != 0 && isa.TraitsOf(rowOf(in))&isa.SetsFlags != 0 {
+		switch in := &code[i]; {
+		case in.Aux == 0 || in.Op < firstRow:
+			p.note(in)
+		case access(in.Aux)&pairable != 0:
+			if p.note(in); kept > 0 && p.pair(&code[kept-1], in) {
+				continue
+			}
+		case isa.TraitsOf(rowOf(in))&isa.SetsFlags == 0:
+			p.note(in)
+		default:
 			tests := code[i : i+int(in.Aux)]
 			i += len(tests) - 1
-			if len(tests) == 1 && len(kept) > 0 && p.shareFlags(&kept[len(kept)-1], in, &code[i+1]) {
+			if len(tests) == 1 && kept > 0 && p.shareFlags(&code[kept-1], in, &code[i+1]) {
 				p.tests = p.tests[:0]
 			} else if !slices.EqualFunc(tests, p.tests, p.sameInstr) {
 				p.remember(tests)
-				kept = append(kept, tests...)
+				kept += copy(code[kept:], tests)
 			}
 			continue
 		}
-		if len(p.tests) > 0 && p.disturbs(in) {
-			p.tests = p.tests[:0]
-		}
-		if !isPairable(in) || len(kept) == 0 || !p.pair(&kept[len(kept)-1], in) {
-			kept = append(kept, *in)
+		if kept++; kept <= i {
+			code[kept-1] = code[i]
 		}
 	}
 	return kept
+}
+
+// note forgets the tests if the flags may no longer reflect them after an instruction.
+func (p *peephole) note(in *mir.Instr) {
+	if len(p.tests) > 0 && p.disturbs(in) {
+		p.tests = p.tests[:0]
+	}
 }
 
 func (p *peephole) remember(tests []mir.Instr) {
@@ -66,7 +78,6 @@ func (p *peephole) remember(tests []mir.Instr) {
 	}
 }
 
-// disturbs reports whether the flags may no longer reflect the tests after an instruction.
 func (p *peephole) disturbs(in *mir.Instr) bool {
 	row := rowOf(in)
 	if in.Op == mir.Label || in.Op == opInlineAsm || in.Flags&mir.Calls != 0 || row == isa.HINT || isa.TraitsOf(row)&isa.SetsFlags != 0 {
@@ -83,8 +94,6 @@ func sameOperand(x, y mir.Operand) bool {
 func (p *peephole) sameInstr(x, y mir.Instr) bool {
 	return x.Op == y.Op && slices.EqualFunc(p.Operands(&x), p.Operands(&y), sameOperand)
 }
-
-func isPairable(in *mir.Instr) bool { return in.Op >= firstRow && access(in.Aux)&pairable != 0 }
 
 // pair makes first an ldp or stp, if second is an access of the same kind beside it in memory.
 func (p *peephole) pair(first, second *mir.Instr) bool {

@@ -47,7 +47,8 @@ func (g *generator) lower(in *mir.Instr, symbolOf func(mir.Operand) mc.Expr) *mc
 // printer gives real instructions and inline assembly to package emit.
 type printer struct {
 	*emit.Printer
-	gen *generator
+	gen  *generator
+	expr func(mir.Operand) mc.Expr // Printer.Expr
 }
 
 // Print appends the assembly for f.
@@ -63,6 +64,6 @@ func (p *printer) Instr(in *mir.Instr) {
 	if in.Op == opInlineAsm {
 		p.Assembly(p.statement(in))
 	} else {
-		p.Out.Inst(p.gen.lower(in, p.Expr))
+		p.Out.Inst(p.gen.lower(in, p.expr))
 	}
 }

@@ -51,7 +51,7 @@ func (t *target) DataLayout(string) string {
 func (t *target) Open(m *ir.Module) (backend.Unit, error) {
 	reader := t.newFeatureReader()
 	features := isa.Features(reader.Of(nil))
-	cpu := emit.CPU{Set: isa.Set{}, Assembler: func() assemble.CPU { return &isa.Reader{Features: features} }}
+	cpu := emit.CPU{Set: &isa.Set{}, Assembler: func() assemble.CPU { return &isa.Reader{Features: features} }}
 	module, err := emit.NewModule(m, t.triple, t.options.Emit(), cpu)
 	if err != nil {
 		return nil, err
@@ -87,6 +87,7 @@ func (u *unit) NewGenerator() backend.Generator {
 	g := &generator{target: u.target, module: u.Module, usualProtection: u.protection}
 	g.featureReader = g.newFeatureReader()
 	g.printer.gen, g.printer.Printer = g, u.NewPrinter(&g.printer)
+	g.printer.expr = g.printer.Expr
 	g.latePasses = g.newLatePasses()
 	return g
 }

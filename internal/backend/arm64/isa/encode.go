@@ -137,7 +137,7 @@ func Needs(in *mc.Inst) (Features, bool) {
 type Set struct{}
 
 // Encode appends an instruction, which must be one that [Needs] accepts.
-func (Set) Encode(code *mc.Code, in *mc.Inst) {
+func (*Set) Encode(code *mc.Code, in *mc.Inst) {
 	e := encoder{in: in}
 	if e.match() == nil {
 		panic("no form of " + Name(in.Op) + " takes these operands")
@@ -151,10 +151,10 @@ func (Set) Encode(code *mc.Code, in *mc.Inst) {
 }
 
 // ShortBranch says no: all instructions have one length.
-func (Set) ShortBranch(*mc.Inst) (opcode byte, ok bool) { return 0, false }
+func (*Set) ShortBranch(*mc.Inst) (opcode byte, ok bool) { return 0, false }
 
 // AppendNops appends nops, after the zeros that bring the code back to a whole instruction.
-func (Set) AppendNops(out []byte, size int) []byte {
+func (*Set) AppendNops(out []byte, size int) []byte {
 	out = append(out, make([]byte, size%Size)...)
 	for range size / Size {
 		out = binary.LittleEndian.AppendUint32(out, formsOf(NOP)[0].bits)

@@ -93,11 +93,11 @@ func (s sampler) instance(op mc.Opcode, f *form) (mc.Inst, bool) {
 
 func encoded(in *mc.Inst) uint32 {
 	var code mc.Code
-	Set{}.Encode(&code, in)
+	new(Set).Encode(&code, in)
 	return binary.LittleEndian.Uint32(code.Bytes)
 }
 
-func text(in *mc.Inst) string { return string(Set{}.AppendText(nil, in, nil)) }
+func text(in *mc.Inst) string { return string(new(Set).AppendText(nil, in, nil)) }
 
 // instances returns random instructions of every form of every row, and one for every word.
 func instances(t *testing.T) (all []mc.Inst) {

@@ -22,7 +22,7 @@ type recorder struct {
 	code mc.Code
 }
 
-func (r *recorder) Inst(in *mc.Inst) { Set{}.Encode(&r.code, in) }
+func (r *recorder) Inst(in *mc.Inst) { new(Set).Encode(&r.code, in) }
 func (r *recorder) Define(mc.Symbol) {}
 
 const everything = EndOfFeatures - 1

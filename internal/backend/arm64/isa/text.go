@@ -24,7 +24,7 @@ var (
 const scalarLetters = " wxbhsdq"
 
 // AppendText appends an instruction as assembly.
-func (Set) AppendText(out []byte, in *mc.Inst, names mc.Names) []byte {
+func (*Set) AppendText(out []byte, in *mc.Inst, names mc.Names) []byte {
 	operands := in.Operands[:in.Count]
 	if in.Op == BCOND {
 		out = append(append(out, "\tb."...), vocabularies[Condition][operands[0].Offset].name...)
@@ -39,8 +39,8 @@ func (Set) AppendText(out []byte, in *mc.Inst, names mc.Names) []byte {
 			out = append(out, ',', ' ')
 		}
 		switch o := &operands[i]; {
-		case o.Kind == mc.Register && o.Detail < uint32(LaneB):
-			out = AppendRegister(out, o.Reg, Shape(o.Detail))
+		case o.Kind == mc.Register && o.Detail <= uint32(RegX) && o.Reg < SP: // most are
+			out = appendSmall(append(out, scalarLetters[o.Detail]), int(o.Reg))
 		case o.Kind == mc.Register:
 			out = appendRegisters(out, o.Reg, Detail(o.Detail))
 		case o.Kind == mc.Memory:
