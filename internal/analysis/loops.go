@@ -124,3 +124,10 @@ func (l *Loops) Contains(loop Loop, b ir.Block) bool {
 	outer := &l.loops[loop]
 	return l.loops[l.of[b]].first-outer.first < outer.size
 }
+
+// Adopt makes the blocks that f has gained count as those of a loop.
+func (l *Loops) Adopt(f *ir.Func, loop Loop) {
+	for len(l.of) < f.NumBlocks() {
+		l.of = append(l.of, loop)
+	}
+}

@@ -8,6 +8,7 @@ package backend
 import (
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/opt/cost"
 	"github.com/gollc/gollc/internal/sdag"
 	"github.com/gollc/gollc/internal/sdag/combine"
 )
@@ -16,6 +17,8 @@ import (
 type Target interface {
 	// DataLayout returns the layout to compile with, given the module's own.
 	DataLayout(module string) string
+	// Costs describes the target to the optimiser. It is called once by each worker.
+	Costs() cost.Reader
 	// Open begins a module. The error is an *ir.Error if it has a place.
 	Open(m *ir.Module) (Unit, error)
 }

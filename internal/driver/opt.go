@@ -11,6 +11,7 @@ import (
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/ir/printer"
 	"github.com/gollc/gollc/internal/irparse"
+	"github.com/gollc/gollc/internal/opt/loop"
 	"github.com/gollc/gollc/internal/suggest"
 )
 
@@ -29,10 +30,23 @@ var passes = []Pass{
 	{"early-cse gvn", func(w *worker, f *ir.Func) { w.simplifier.ShareCommon(f) }},
 	{"inline always-inline", func(w *worker, f *ir.Func) { w.simplifier.Inline(f) }},
 	{"jump-threading", func(w *worker, f *ir.Func) { w.simplifier.ThreadJumps(f) }},
-	{"loop-rotate", func(w *worker, f *ir.Func) { w.simplifier.RotateLoops(f) }},
-	{"licm", func(w *worker, f *ir.Func) { w.simplifier.HoistInvariants(f) }},
+	{"loop-simplify", loopPass(0)},
+	{"loop-rotate", loopPass(loop.Rotation)},
+	{"licm", loopPass(loop.Motion)},
+	{"indvars", loopPass(loop.Counters)},
+	{"loop-deletion", loopPass(loop.Deletion)},
+	{"loop-idiom", loopPass(loop.Idioms)},
+	{"simple-loop-unswitch", loopPass(loop.Unswitching)},
+	{"loop-unroll-full", loopPass(loop.Unrolling)},
+	{"loop-unroll", func(w *worker, f *ir.Func) { w.simplifier.UnrollLoops(f) }},
+	{"loop-vectorize", func(w *worker, f *ir.Func) { w.simplifier.VectorizeLoops(f) }},
+	{"slp-vectorizer", func(w *worker, f *ir.Func) { w.simplifier.VectorizeLines(f) }},
 	{"lower-expect lower-constant-intrinsics", func(w *worker, f *ir.Func) { w.simplifier.LowerHints(f) }},
 	{"verify", func(w *worker, f *ir.Func) { mustHold(w.verifier.Func(f)) }},
+}
+
+func loopPass(passes loop.Passes) func(*worker, *ir.Func) {
+	return func(w *worker, f *ir.Func) { w.simplifier.SimplifyLoops(f, passes) }
 }
 
 // PassNames lists the names that [ParsePasses] takes.
@@ -67,7 +81,10 @@ func Optimize(ctx context.Context, in Input, config Config, pipeline []Pass, lay
 	s := newSession(in, config)
 	return s.run(func() error {
 		err := s.read(irparse.Options{KeepText: true, Layout: func(moduleTriple, stated string) (string, error) {
-			return cmp.Or(layout, stated, s.usualLayout(moduleTriple)), nil
+			if s.target = s.namedTarget(moduleTriple); s.target == nil {
+				return cmp.Or(layout, stated), nil
+			}
+			return cmp.Or(layout, stated, s.target.DataLayout("")), nil
 		}})
 		if err != nil {
 			return err
@@ -86,15 +103,14 @@ func Optimize(ctx context.Context, in Input, config Config, pipeline []Pass, lay
 	})
 }
 
-// usualLayout returns the data layout of the target that the module or the flags name, or "" for
-// LLVM's default if they name none that gollc knows.
-func (s *session) usualLayout(moduleTriple string) string {
+// namedTarget returns the target that the module or the flags name, or nil if they name none that gollc knows.
+func (s *session) namedTarget(moduleTriple string) backend.Target {
 	if t, err := s.config.ChooseTriple(moduleTriple); err == nil && cmp.Or(s.config.Triple, moduleTriple) != "" {
-		if target, err := newTarget(t, &backend.Options{Warn: s.warn}); err == nil {
-			return target.DataLayout("")
+		if target, err := newTarget(t, &s.config.Options); err == nil {
+			return target
 		}
 	}
-	return ""
+	return nil
 }
 
 func (w *worker) optimize(g *ir.Global, pipeline []Pass) error {

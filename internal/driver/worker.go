@@ -128,6 +128,9 @@ func (w *worker) globalsIn(f *ir.Func) []ir.GlobalID {
 func (w *worker) reset() {
 	*w = worker{session: w.session, watch: w.watch, control: w.control, reader: w.file.NewBodyReader()}
 	w.simplifier = opt.Simplifier{Control: &w.control, Read: w.read, Callees: w.callees, Combine: w.combiner.Run}
+	if w.target != nil {
+		w.simplifier.Costs = w.target.Costs()
+	}
 	if w.unit != nil {
 		w.backEnd = backend.Compiler{Options: &w.config.Options, Generator: w.unit.NewGenerator(), Control: &w.control, Observe: w.observe}
 	}

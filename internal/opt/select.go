@@ -8,17 +8,6 @@ const (
 	maxBias       = 50 // a branch that goes one way so many times as often is well predicted
 )
 
-// isSpeculatable reports whether v may run where it would not have.
-func isSpeculatable(f *ir.Func, v ir.Value) bool {
-	switch op := f.Op(v); {
-	case op.IsDivision():
-		divisor, ok := f.ConstInt(f.Arg(v, 1))
-		return ok && divisor > 0
-	default:
-		return op.IsPure() && op != ir.OpPhi && op != ir.OpAlloca
-	}
-}
-
 // fitsRegister reports whether t is a scalar that a target selects cheaply.
 func fitsRegister(t ir.Type) bool { return !t.IsVector() && !t.IsComposite() && t.Bits() <= 64 }
 

@@ -7,8 +7,13 @@
 package opt
 
 import (
+	"slices"
+
 	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/opt/cost"
+	"github.com/gollc/gollc/internal/opt/loop"
+	"github.com/gollc/gollc/internal/opt/vectorize"
 	"github.com/gollc/gollc/internal/rewrite"
 )
 
@@ -20,16 +25,14 @@ const (
 	foldBranch     rewrite.Name = "fold-branch"
 	branchToSelect rewrite.Name = "branch-to-select"
 	threadJump     rewrite.Name = "thread-jump"
-	rotateLoop     rewrite.Name = "rotate-loop"
-	hoistInvariant rewrite.Name = "hoist-invariant"
 	shareCommon    rewrite.Name = "share-common"
 	forwardLoad    rewrite.Name = "forward-load"
 )
 
 // Rewrites lists the names of the package's rewrites.
-var Rewrites = []rewrite.Name{
-	promoteAlloca, splitAlloca, inlineCall, foldBranch, branchToSelect, threadJump, rotateLoop, hoistInvariant, shareCommon, forwardLoad,
-}
+var Rewrites = slices.Concat([]rewrite.Name{
+	promoteAlloca, splitAlloca, inlineCall, foldBranch, branchToSelect, threadJump, shareCommon, forwardLoad,
+}, loop.Rewrites, vectorize.Rewrites)
 
 // Simplifier is a worker's reusable workspace for one module. Its zero value is ready.
 type Simplifier struct {
@@ -41,6 +44,8 @@ type Simplifier struct {
 	Callees Callees
 	// Combine simplifies instructions between the passes. It may be nil.
 	Combine func(*ir.Func, *rewrite.Control)
+	// Costs describes the target. It may be nil.
+	Costs cost.Reader
 
 	dom      analysis.Dominators
 	loops    analysis.Loops
@@ -56,8 +61,10 @@ type Simplifier struct {
 	splitter splitter
 	promoter promoter
 	sharer   sharer
-	hoister  hoister
 	inliner  inliner
+
+	loopOptimizer loop.Optimizer
+	vectorizer    vectorize.Vectorizer
 }
 
 // Optimize runs the whole middle end. A function that is already optimised is only combined.
@@ -75,13 +82,17 @@ func (s *Simplifier) Optimize(f *ir.Func) {
 	s.LowerHints(f)
 	if isRaw {
 		s.cleanUp(f)
-		s.RotateLoops(f)
-		s.HoistInvariants(f)
+		if s.SimplifyLoops(f, loop.All) == loop.Unrolled {
+			s.afterUnrolling(f)
+			s.SimplifyLoops(f, loop.All)
+		}
 		s.ShareCommon(f)
 		s.CleanControlFlow(f)
 		s.RemoveDead(f)
 	}
-	s.combine(f)
+	if s.combine(f); isRaw {
+		s.specialize(f)
+	}
 }
 
 // cleanUp is the part of the middle end that only shrinks a function, or nearly so.

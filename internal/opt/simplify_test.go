@@ -2,6 +2,7 @@ package opt
 
 import (
 	"bytes"
+	"slices"
 	"testing"
 
 	"github.com/gollc/gollc/internal/check/irgen"
@@ -9,6 +10,8 @@ import (
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/ir/verify"
 	"github.com/gollc/gollc/internal/irparse"
+	"github.com/gollc/gollc/internal/opt/loop"
+	"github.com/gollc/gollc/internal/opt/vectorize"
 	"github.com/gollc/gollc/internal/rewrite"
 )
 
@@ -18,14 +21,13 @@ var passes = []struct {
 	run  func(*Simplifier, *ir.Func)
 }{
 	{"share in memory", (*Simplifier).ShareCommon},
-	{"hoist in memory", (*Simplifier).HoistInvariants},
+	{"hoist in memory", func(s *Simplifier, f *ir.Func) { s.SimplifyLoops(f, loop.Motion) }},
 	{"inline", func(s *Simplifier, f *ir.Func) { s.Inline(f) }},
 	{"promote", func(s *Simplifier, f *ir.Func) { s.Promote(f) }},
 	{"clean", (*Simplifier).CleanControlFlow},
 	{"thread", (*Simplifier).ThreadJumps},
 	{"select", (*Simplifier).FormSelects},
-	{"rotate", (*Simplifier).RotateLoops},
-	{"hoist", (*Simplifier).HoistInvariants},
+	{"loops", func(s *Simplifier, f *ir.Func) { s.SimplifyLoops(f, loop.All) }},
 	{"share", (*Simplifier).ShareCommon},
 	{"dead", (*Simplifier).RemoveDead},
 	{"all", (*Simplifier).Optimize},
@@ -41,7 +43,7 @@ func TestPassesKeepTheResultsOfGeneratedPrograms(t *testing.T) {
 		checkPasses(t, irgen.Generate(seed, irgen.Options{Features: features}), control)
 	}
 	for _, name := range Rewrites {
-		if control.Counts[name] == 0 {
+		if control.Counts[name] == 0 && !slices.Contains(loop.Rewrites, name) && !slices.Contains(vectorize.Rewrites, name) { // package loopgen checks those
 			t.Errorf("%s never fired", name)
 		}
 	}

@@ -7,7 +7,6 @@ const (
 	maxThreadingRounds = 3
 	maxThreadedSize    = 6
 	maxThreadedCases   = 32
-	maxRotatedSize     = 12
 )
 
 // ThreadJumps gives an edge its own copy of the small block that it enters, if the edge decides
@@ -57,53 +56,6 @@ func inheritRarity(f *ir.Func, in ir.Edge, b ir.Block, taken int) {
 	if len(before) == 2 && len(after) == 2 && before[0].Weight == 0 && after[taken].Weight < after[1-taken].Weight/maxBias {
 		before[in.Index].Weight, before[1-in.Index].Weight = after[taken].Weight, after[1-taken].Weight
 	}
-}
-
-// RotateLoops moves the test at the top of a loop to its bottom, leaving a copy as a guard. The
-// loop then takes one branch a trip, and its body is sure to run once it is entered.
-func (s *Simplifier) RotateLoops(f *ir.Func) {
-	s.prune(f)
-	if s.loops.Compute(f, &s.dom); s.loops.Count() == 0 || isConvergent(f) {
-		return
-	}
-	known := ir.Block(f.NumBlocks())
-	for _, header := range s.dom.RPO {
-		if entry := s.rotatableEntry(f, header, known); entry != anyEdge && s.Control.Allow(rotateLoop, f, f.Terminator(header)) {
-			s.demote(f, header)
-			s.copyForEdge(f, header, entry)
-		}
-	}
-	if ir.Block(f.NumBlocks()) > known {
-		s.finishCopies(f)
-	}
-}
-
-// rotatableEntry returns the edge by which a loop worth rotating is entered, or anyEdge. Blocks
-// from known on are newer than the analysis of loops.
-func (s *Simplifier) rotatableEntry(f *ir.Func, header, known ir.Block) int {
-	loop, block := s.loops.Of(header), f.Block(header)
-	if !s.loops.IsHeader(header) || !s.loops.IsReducible(loop) || len(block.Preds) != 2 || f.Op(block.Last) != ir.OpCondBr {
-		return anyEdge
-	}
-	isInside := func(e ir.Edge) bool { return e.Block < known && s.loops.Contains(loop, e.Block) }
-	entry, body := 0, block.Succs[0]
-	if isInside(block.Preds[0]) {
-		entry = 1
-	}
-	if !isInside(body) {
-		body = block.Succs[1]
-	}
-	latch := block.Preds[1-entry]
-	if isInside(block.Succs[0]) == isInside(block.Succs[1]) || !isInside(latch) || s.isHeader[body.Block] ||
-		!isSplittable(f, block.Preds[entry].Block) || !isCopyable(f, header, maxRotatedSize) {
-		return anyEdge
-	}
-	for _, e := range f.Block(latch.Block).Succs {
-		if !isInside(e) {
-			return anyEdge // it already tests at the bottom
-		}
-	}
-	return entry
 }
 
 // isConvergent reports whether f synchronises GPU threads, which must not be sent down different

@@ -5,7 +5,7 @@
 ; CHECK: %scale = load i32, ptr %p
 ; CHECK-NEXT: %square = mul i32 %scale, %scale
 ; CHECK: body:
-; CHECK: br i1 %more, label %body, label %end
+; CHECK: br i1 %more{{.*}}, label %body, label %end
 define i32 @scaled_sum(ptr %p, i32 %n) {
 entry:
   br label %test

@@ -1,0 +1,295 @@
+package recurrence
+
+import (
+	"slices"
+
+	"github.com/gollc/gollc/internal/analysis/nest"
+	"github.com/gollc/gollc/internal/ir"
+)
+
+// The prover shows that an exact sum is at least some number by eliminating one atom after another, as
+// Fourier and Motzkin do. It replaces an atom with a bound that comes from a branch, from a loop's count,
+// from the instruction that computes it, or else from its interval.
+
+// Limits on one proof.
+const (
+	maxSteps       = 48
+	maxProofDepth  = 10
+	maxCoefficient = 1 << 40
+	maxScale       = 1 << 12
+)
+
+type prover struct {
+	*Analysis
+	block      ir.Block
+	goesRound  bool // it is a latch, which is left by its back edge
+	isGathered bool
+	facts      []fact
+	intervals  []interval
+
+	steps int
+	used  uint64     // the facts on the way to the goal in hand
+	path  []ir.Value // the atoms that were replaced on that way
+}
+
+// enter makes the prover answer for a block.
+func (a *Analysis) enter(b ir.Block, goesRound bool) *prover {
+	if l := a.forest.Of(b); l != nil && l.IsRegular() {
+		a.Trips(l)
+	}
+	a.prover.at(a, b, goesRound)
+	return &a.prover
+}
+
+// Holds reports whether `icmp pred x, y` is sure to hold in a block.
+func (a *Analysis) Holds(b ir.Block, pred ir.Pred, x, y ir.Value) bool {
+	switch {
+	case WidthOf(a.f, a.f.Type(x)) == 0:
+		return false
+	case pred == ir.EQ:
+		return a.Holds(b, ir.ULE, x, y) && a.Holds(b, ir.UGE, x, y)
+	case pred == ir.NE:
+		return a.Holds(b, ir.ULT, x, y) || a.Holds(b, ir.UGT, x, y)
+	}
+	s, ok := margin(a.f, pred, x, y)
+	return ok && a.enter(b, false).atLeast(&s, wide{})
+}
+
+// Fits reports whether an add, sub, mul or shl of the given arguments is sure not to wrap in a block.
+func (a *Analysis) Fits(b ir.Block, op ir.Op, args []ir.Value, r Reading) bool {
+	return a.fits(b, false, op, args, r)
+}
+
+// FitsGoingRound is like [Analysis.Fits] for the trips on which a loop's back edge is taken.
+func (a *Analysis) FitsGoingRound(l *nest.Loop, op ir.Op, args []ir.Value, r Reading) bool {
+	return a.fits(l.Latch, true, op, args, r)
+}
+
+func (a *Analysis) fits(b ir.Block, goesRound bool, op ir.Op, args []ir.Value, r Reading) bool {
+	width := WidthOf(a.f, a.f.Type(args[0]))
+	if width == 0 {
+		return false
+	}
+	operation, ok := linearOperation(a.f, op, args, r)
+	d := decomposer{f: a.f, budget: maxVisits}
+	return ok && d.addArithmetic(operation, r, 1) && a.enter(b, goesRound).fits(&d.Sum, r, width)
+}
+
+func (p *prover) fits(s *Sum, r Reading, width int) bool {
+	least, greatest := limits(r, width)
+	return p.atMost(s, greatest) && p.atLeast(s, least)
+}
+
+func (p *prover) atLeast(s *Sum, least wide) bool {
+	p.steps = maxSteps
+	return p.prove(s, least)
+}
+
+func (p *prover) atMost(s *Sum, greatest wide) bool {
+	p.steps = maxSteps
+	return p.proveAtMost(s, greatest)
+}
+
+func (p *prover) proveAtMost(s *Sum, greatest wide) bool {
+	var negated Sum
+	return negated.Add(s, -1) && p.prove(&negated, greatest.times(-1))
+}
+
+// prove reports whether goal >= target.
+func (p *prover) prove(goal *Sum, target wide) bool {
+	least, greatest := p.bounds(goal)
+	if !least.less(target) {
+		return true
+	}
+	if p.steps--; greatest.less(target) || p.steps < 0 || len(p.path) == maxProofDepth {
+		return false
+	}
+	t := p.innermost(goal)
+	if t.Coefficient > maxCoefficient || t.Coefficient < -maxCoefficient {
+		return false
+	}
+	isNew := !slices.Contains(p.path, t.Value)
+	p.path = append(p.path, t.Value)
+	proved := p.tryFacts(goal, target, t) || t.kind == itself && p.tryDefinition(goal, target, t, isNew)
+	p.path = p.path[:len(p.path)-1]
+	if proved || goal.count == 1 {
+		return proved
+	}
+	rest, in := *goal, p.intervalOf(t.Atom)
+	rest.AddTerm(t, -1)
+	if t.Coefficient > 0 {
+		return p.prove(&rest, target.plus(in.least.times(-t.Coefficient)))
+	}
+	return p.prove(&rest, target.plus(in.greatest.times(-t.Coefficient)))
+}
+
+// innermost returns the term to eliminate first: one whose bounds may name the others.
+func (p *prover) innermost(s *Sum) (best Term) {
+	bestRank := -1
+	for _, t := range s.Terms() {
+		rank := 0
+		if n := p.f.Node(t.Value); n.Block != ir.NoBlock {
+			rank = 4 * (1 + p.forest.Loops.Depth(n.Block))
+			switch {
+			case t.kind == tripsDone:
+			case n.Op == ir.OpPhi || n.Op == ir.OpParam || n.Op == ir.OpLoad:
+				rank++
+			default:
+				rank += 2
+			}
+		}
+		if rank > bestRank {
+			best, bestRank = t, rank
+		}
+	}
+	return best
+}
+
+func (p *prover) tryFacts(goal *Sum, target wide, t Term) bool {
+	for i := range p.facts {
+		known, bit := &p.facts[i], uint64(1)<<i
+		c := known.CoefficientOf(t.Atom)
+		if c == 0 || c > 0 != (t.Coefficient > 0) || p.used&bit != 0 || known.count == 1 && !known.isUnequal && c*c == 1 {
+			continue
+		}
+		p.used |= bit
+		proved := p.subtract(goal, target, t, &known.Sum) && (!known.isUnequal || p.prove(&known.Sum, wideOf(-1)))
+		if p.used &^= bit; proved {
+			return true
+		}
+	}
+	return false
+}
+
+// subtract proves the goal less the multiple of a sum that cancels t. The sum is not negative.
+func (p *prover) subtract(goal *Sum, target wide, t Term, s *Sum) bool {
+	ours, theirs := t.Coefficient, s.CoefficientOf(t.Atom)
+	if theirs == 0 || ours > 0 != (theirs > 0) {
+		return false
+	}
+	scale, times := int64(1), ours/theirs
+	if ours%theirs != 0 {
+		scale, times = max(theirs, -theirs), max(ours, -ours)
+	}
+	if scale > 1 && (scale > maxScale || target.high > maxCoefficient || target.high < -maxCoefficient) {
+		return false
+	}
+	var rest Sum // the goal is an integer, so it need only exceed target - 1
+	return rest.Add(goal, scale) && rest.Add(s, -times) && p.prove(&rest, target.plus(wideOf(-1)).times(scale).plus(wideOf(1)))
+}
+
+// substitute proves the goal with t's atom replaced by a bound for it.
+func (p *prover) substitute(goal *Sum, target wide, t Term, bound *Sum) bool {
+	rest := *goal
+	return rest.AddTerm(t, -1) && rest.Add(bound, t.Coefficient) && p.prove(&rest, target)
+}
+
+// tryCongruent is like substitute for a form that equals the atom modulo its width. Such a form is a lower
+// bound unless it is too great for that width, and an upper bound unless it is too small.
+func (p *prover) tryCongruent(goal *Sum, target wide, t Term, form *Sum) bool {
+	least, greatest := limits(t.Reading, WidthOf(p.f, p.f.Type(t.Value)))
+	if !p.substitute(goal, target, t, form) {
+		return false
+	}
+	used := p.used
+	p.used = 0
+	fits := t.Coefficient > 0 && p.proveAtMost(form, greatest) || t.Coefficient < 0 && p.prove(form, least)
+	p.used = used
+	return fits
+}
+
+// tryDefinition bounds an atom by the instruction that computes it.
+func (p *prover) tryDefinition(goal *Sum, target wide, t Term, isNew bool) bool {
+	f, v, r := p.f, t.Value, t.Reading
+	if f.Op(v) == ir.OpPhi && p.tryCounter(goal, target, t) || p.tryOperands(goal, target, t) {
+		return true
+	}
+	if operation, ok := arithmeticOf(f, v, Modular); ok {
+		d := decomposer{f: f, budget: maxVisits}
+		if c, isConstant := f.ConstInt(operation[1].value); isConstant {
+			d.Constant, operation[1].value = c*operation[1].times, ir.NoValue
+		}
+		if d.addArithmetic(operation, r, 1) && p.tryCongruent(goal, target, t, &d.Sum) {
+			return true
+		}
+	}
+	if !isNew || f.Type(v).IsPtr() {
+		return false
+	}
+	form, other := Linear(f, v, r.other()), Atom{Value: v, Reading: r.other()}
+	isOfUse := form.CoefficientOf(other) == 0 || goal.CoefficientOf(other) != 0 || f.Op(v) == ir.OpPhi ||
+		slices.ContainsFunc(p.facts, func(known fact) bool { return known.CoefficientOf(other) != 0 })
+	return isOfUse && p.tryCongruent(goal, target, t, &form)
+}
+
+// tryCounter replaces a counter of a loop around the block with its start and steps.
+func (p *prover) tryCounter(goal *Sum, target wide, t Term) bool {
+	l := p.forest.Of(p.f.Node(t.Value).Block)
+	if l == nil || !l.IsRegular() || !p.forest.IsHeaderPhi(l, t.Value) || !p.forest.Contains(l, p.block) {
+		return false
+	}
+	step, isExact := p.StepOf(l, t.Value, t.Reading)
+	form := Linear(p.f, p.f.Arg(t.Value, l.Entry), t.Reading)
+	if isExact && !step.IsConstant() { // it is on one side of its start
+		return p.substitute(goal, target, t, &form) && (t.Coefficient > 0 && p.prove(&step, wide{}) || t.Coefficient < 0 && p.proveAtMost(&step, wide{}))
+	}
+	if !isExact {
+		var ok bool
+		if step, ok = p.StepOf(l, t.Value, Modular); !ok || !step.IsConstant() {
+			return false
+		}
+	}
+	if !form.AddTerm(Term{step.Constant, p.tripsOf(l)}, 1) {
+		return false
+	}
+	if isExact {
+		return p.substitute(goal, target, t, &form)
+	}
+	return p.tryCongruent(goal, target, t, &form)
+}
+
+// tryOperands bounds the result of an operation that is not linear by its operands.
+func (p *prover) tryOperands(goal *Sum, target wide, t Term) bool {
+	f, r, isUpper := p.f, t.Reading, t.Coefficient < 0
+	n, args := f.Node(t.Value), f.Args(t.Value)
+	operand := func(i int, offset int64) bool {
+		bound := Linear(f, args[i], r)
+		return bound.AddConstant(offset, 1) && p.substitute(goal, target, t, &bound)
+	}
+	switch n.Op {
+	case ir.OpUMin, ir.OpAnd:
+		return r == Unsigned && isUpper && (operand(0, 0) || operand(1, 0))
+	case ir.OpSMin:
+		return r == Signed && isUpper && (operand(0, 0) || operand(1, 0))
+	case ir.OpUMax, ir.OpOr:
+		return r == Unsigned && !isUpper && (operand(0, 0) || operand(1, 0))
+	case ir.OpSMax:
+		return r == Signed && !isUpper && (operand(0, 0) || operand(1, 0))
+	case ir.OpUSubSat:
+		return r == Unsigned && isUpper && operand(0, 0)
+	case ir.OpURem:
+		return r == Unsigned && isUpper && operand(1, -1)
+	case ir.OpTrunc:
+		if f.Type(args[0]).Bits() > 64 {
+			return false
+		}
+		form := Linear(f, args[0], r)
+		return p.tryCongruent(goal, target, t, &form)
+	case ir.OpLShr, ir.OpUDiv, ir.OpAShr:
+		divisor, ok := f.ConstBits(args[1])
+		if n.Op != ir.OpUDiv {
+			divisor = 1 << min(divisor, 63)
+		}
+		if !ok || divisor > maxScale || divisor == 0 || n.Op == ir.OpAShr != (r == Signed) {
+			return false
+		}
+		// The remainder, x - divisor*quotient, is between 0 and divisor - 1.
+		remainder, slack := Linear(f, args[0], r), Sum{Constant: int64(divisor) - 1}
+		if n.Flags.Has(ir.Exact) {
+			slack.Constant = 0
+		}
+		return remainder.AddTerm(Term{-int64(divisor), t.Atom}, 1) &&
+			(p.subtract(goal, target, t, &remainder) || slack.Add(&remainder, -1) && p.subtract(goal, target, t, &slack))
+	}
+	return false
+}

@@ -1,0 +1,61 @@
+package loop
+
+import (
+	"github.com/gollc/gollc/internal/analysis/nest"
+	"github.com/gollc/gollc/internal/analysis/recurrence"
+	"github.com/gollc/gollc/internal/ir"
+)
+
+// Finish gives the loops the shape that suits the machine, and that other passes would do worse with. It
+// follows [Context.Begin], and needs the analysis to be up to date.
+func (o *Optimizer) Finish() Outcome {
+	o.outcome = Unchanged
+	o.setBudget()
+	for l := range o.Regular() {
+		o.testForEquality(l)
+	}
+	changed := false
+	for l := range o.Regular() {
+		changed = o.unrollPartly(l) || changed
+	}
+	if changed {
+		o.copier.Repair(o.F)
+	}
+	return o.End()
+}
+
+// testForEquality makes the latch test its counter for the one value at which it stops. The back end can then
+// test any other counter instead, or count down to zero.
+func (o *Optimizer) testForEquality(l *nest.Loop) {
+	f, branch := o.F, o.F.Terminator(l.Latch)
+	if l.Height > 0 || f.Op(branch) != ir.OpCondBr || o.Model.Divergent {
+		return
+	}
+	compare := f.Arg(branch, 0)
+	if f.Op(compare) != ir.OpICmp || !f.HasOneUse(compare) || !o.Defines(l, compare) {
+		return
+	}
+	counter := f.Arg(compare, 0)
+	if f.Op(counter) == ir.OpTrunc {
+		counter = f.Arg(counter, 0)
+	} else if f.Node(compare).Pred().IsEquality() {
+		return
+	}
+	tests := o.Recurrences.Trips(l).Tests
+	form, ok := o.Recurrences.Affine(l, counter, recurrence.Modular)
+	if !ok || len(tests) == 0 || !form.Step.Is(1) && !form.Step.Is(-1) && tests[len(tests)-1].Max > 1<<24 || !form.Step.IsConstant() {
+		return
+	}
+	test, t := &tests[len(tests)-1], f.Type(counter)
+	step := uint64(max(form.Step.Constant, -form.Step.Constant))
+	if test.Compare != compare || test.IsClamped || t != ir.I64 && t != ir.I32 || step > 1<<7 || step != test.Divisor || !o.fire(testForEquality, compare) {
+		return
+	}
+	before := o.Recurrences.Before(l)
+	pred, limit := ir.EQ, before.Last(&form, t, test)
+	if test.Exit.Index == 1 {
+		pred = ir.NE
+	}
+	b := f.BuilderBefore(compare)
+	o.replace(compare, b.Compare(pred, counter, limit))
+}
