@@ -18,20 +18,30 @@ type field struct{ start, width int64 }
 func (f field) end() int64 { return f.start + f.width }
 
 // fieldOf places the i-th part of a value. In memory, lanes of an odd width follow one another bit by
-// bit. llc's calls round each up to a power of two, and so do ours wherever that fits the variable.
+// bit. llc's calls round each up to a power of two, and so do ours wherever there is room.
 func (g *generator) fieldOf(p passage, parts []sdag.Part, i int) field {
 	part, t := &parts[i], parts[i].Member
 	lane := int64(g.module.BitsOf(t))
 	rounded := int64(1) << bits.Len64(uint64(max(lane, 8)-1))
+	if !t.IsVector() && part.Count > 1 { // a whole last limb carries any extension
+		return field{8 * int64(part.Offset), 64}
+	}
 	if !t.IsVector() || lane == rounded {
 		return field{8 * int64(part.Offset), 8 << bits.Len(uint(max(part.Size, 1)-1))}
 	}
-	if !p.fromHost && rounded*int64(t.Lanes()) <= 8*int64(g.module.SizeOf(t)) {
+	start, end := parts[i-part.Index].Offset, p.size
+	if next := i - part.Index + part.Count; next < len(parts) {
+		end = parts[next].Offset
+	}
+	if lane > 1 && lane < 8 && t.Lanes() != 4 { // only four can share a register
+		rounded = 16
+	}
+	if !p.fromHost && rounded*int64(t.Lanes()) <= 8*int64(end-start) {
 		lane = rounded
 	}
 	limbs := part.Count / t.Lanes()
 	within := 64 * int64(part.Index%limbs)
-	return field{8*int64(parts[i-part.Index].Offset) + int64(part.Index/limbs)*lane + within, min(lane-within, 64)}
+	return field{8*int64(start) + int64(part.Index/limbs)*lane + within, min(lane-within, 64)}
 }
 
 // eachAccess cuts the parts of a value into accesses, and visits each with the range of its parts and the

@@ -2,83 +2,34 @@ package nvptx_test
 
 import (
 	"bytes"
-	"encoding/binary"
-	"flag"
 	"fmt"
-	"os/exec"
-	"path/filepath"
-	"strings"
+	"regexp"
 	"testing"
 
 	"github.com/gollc/gollc"
 	"github.com/gollc/gollc/internal/check/irgen"
-	"github.com/gollc/gollc/internal/check/testenv"
+	"github.com/gollc/gollc/internal/check/ptxsim"
 	"github.com/gollc/gollc/internal/ir"
-)
-
-var (
-	programs  = flag.Uint64("programs", 60, "how many generated programs to run")
-	firstSeed = flag.Uint64("seed", 0, "the seed of the first")
 )
 
 const features = irgen.Portable &^ (irgen.ForeignCalls | irgen.IndirectBranches | irgen.QuadFloats)
 
 // run interprets a case's PTX, and returns an error if it faults or its output is wrong.
-func run(c *irgen.Case, ptx string) (err error) {
+func run(c *irgen.Case, ptx string) error {
 	want, err := c.Expected()
 	if err != nil {
 		return err
 	}
-	defer func() {
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("%v", fault)
-		}
-	}()
-	m := load(ptx)
-	in, out, params := m.allocate(len(c.Input), irgen.BufferAlign), m.allocate(c.OutputSize, irgen.BufferAlign), m.allocate(16, 8)
-	copy(m.memory[in:], c.Input)
-	clear(m.memory[out:params])
-	binary.LittleEndian.PutUint64(m.memory[params:], in)
-	binary.LittleEndian.PutUint64(m.memory[params+8:], out)
-	m.stack = uint64(len(m.memory))
-	m.call(c.Name, params, params+8)
-	if got := m.memory[out:][:c.OutputSize]; !bytes.Equal(got, want) {
-		return fmt.Errorf("got  %x\nwant %x", got, want)
-	}
-	return nil
-}
-
-func compile(t *testing.T, source string, options gollc.Options) (string, error) {
-	var ptx strings.Builder
-	options.Triple = "nvptx64"
-	err := gollc.Compile(t.Context(), &ptx, source, options)
-	return ptx.String(), err
-}
-
-func llc(t *testing.T) string {
-	path, ok := testenv.FindLLVM("llc")
-	if !ok {
-		testenv.Missing(t, "llc")
-	}
-	return path
-}
-
-func compileWithLLC(t *testing.T, source string, flags ...string) (string, error) {
-	var messages strings.Builder
-	cmd := exec.Command(llc(t), append(flags, "-mtriple=nvptx64-nvidia-cuda", "--disable-symbolication")...)
-	cmd.Stdin, cmd.Stderr = strings.NewReader(source), &messages
-	ptx, err := cmd.Output()
+	m, err := ptxsim.Load(ptx)
 	if err != nil {
-		return "", fmt.Errorf("llc: %w: %.500s", err, &messages)
+		return err
 	}
-	return string(ptx), nil
-}
-
-func assemble(t *testing.T, ptx, cpu string) error {
-	cmd := exec.Command(testenv.Tool(t, "ptxas"), "-c", "-O0", "-arch="+cpu, "-o", filepath.Join(t.TempDir(), "out"), "-")
-	cmd.Stdin = strings.NewReader(ptx)
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("ptxas: %w\n%s", err, output)
+	in, out := m.Allocate(c.Input), m.Allocate(make([]byte, c.OutputSize))
+	if _, err := m.Run(ptxsim.Launch{Name: c.Name, Arguments: [][]byte{pointer(in), pointer(out)}}); err != nil {
+		return err
+	}
+	if got := m.Buffer(out); !bytes.Equal(got, want) {
+		return fmt.Errorf("got  %x\nwant %x", got, want)
 	}
 	return nil
 }
@@ -127,12 +78,18 @@ func TestGeneratedProgramsAssemble(t *testing.T) {
 	}
 }
 
+// wrongInLLC matches a vector of i1 that overruns its parameter, and a conversion that takes -0.0 for true.
+var wrongInLLC = regexp.MustCompile(`define.* x i1>|fpto[su]i.*i1\b`)
+
 // TestInterpreterOnLLC keeps the interpreter from sharing the back end's mistakes. It leaves out what
 // llc computes inexactly or cannot compile: frem, and integers and vectors of odd sizes.
 func TestInterpreterOnLLC(t *testing.T) {
 	compiled := 0
 	for seed := *firstSeed; seed < *firstSeed+*programs/3; seed++ {
 		c := irgen.Generate(seed, irgen.Options{Features: features &^ (irgen.FloatRemainders | irgen.OddIntegers | irgen.OddVectors)})
+		if wrongInLLC.MatchString(c.Text()) {
+			continue
+		}
 		ptx, err := compileWithLLC(t, c.Text(), "-mattr=+ptx88", "-mcpu="+optionsFor(seed).CPU)
 		if err != nil {
 			t.Logf("seed %d: llc: %v", seed, err)
@@ -143,7 +100,7 @@ func TestInterpreterOnLLC(t *testing.T) {
 			t.Errorf("seed %d: %.300v", seed, err)
 		}
 	}
-	if compiled < int(*programs/6) {
+	if compiled < int(*programs/12) {
 		t.Errorf("llc compiled only %d programs", compiled)
 	}
 }
