@@ -55,9 +55,11 @@ const (
 // AsmOperand describes an operand that a template may refer to.
 type AsmOperand struct {
 	Place     AsmPlace
-	Type      ir.Type // as in the source, but an integer for a pointer
-	Code      string  // the constraint that was chosen
-	Condition string  // of an AsmFlag
+	Type      ir.Type      // as in the source, but an integer for a pointer
+	Code      string       // the constraint that was chosen
+	Condition string       // of an AsmFlag
+	Space     ir.AddrSpace // of an AsmInMemory
+	Shift     int
 }
 
 // AsmStatement is inline assembly after selection. Operands[i] describes the template's $i, which

@@ -280,9 +280,20 @@ func (p *Printer) endFunction(g *ir.Global) {
 func (p *Printer) pool() {
 	for i := range p.Func.Pool {
 		entry := &p.Func.Pool[i]
-		p.Out.Enter(p.literalSection(uint64(entry.Size)))
+		section, label := p.literalSection(uint64(entry.Size)), mc.PoolLabel.Label(uint32(i))
+		if p.SpreadsCode() {
+			section = p.sectionOf(p.Func.DAG.Global, kindText) // nothing else is sure to be within reach
+		}
+		p.Out.Enter(section)
 		p.align(ir.AlignOfBytes(uint64(entry.Size)))
-		p.Out.Define(mc.PoolLabel.Label(uint32(i)))
+		if p.Out.Define(label); entry.Reaches != ir.NoValue {
+			far := mc.At(p.Expr(mir.Leaf(entry.Reaches, 0)).Symbol).As(mc.GOTPCRel)
+			if p.IsLocalLeaf(p.Func.DAG, entry.Reaches) {
+				far = mc.Distance(label, far.Symbol)
+			}
+			p.Out.Data(far, mc.Data64)
+			continue
+		}
 		for at := 0; at < entry.Size; at += 8 {
 			p.Out.Bits(binary.LittleEndian.Uint64(entry.Bytes[at:]), min(entry.Size, 8))
 		}

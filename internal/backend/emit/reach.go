@@ -110,6 +110,12 @@ func (m *Module) IsFar(g *ir.Global) bool {
 	return !m.IR.Sized(g.Type) || m.IR.SizeOf(g.Type) == 0 || m.IR.SizeOf(g.Type) > m.largeData
 }
 
+// SpreadsCode reports whether x86-64's code may be too far from the GOT, and from other code, for a
+// 32-bit distance. Mach-O has no relocations for that.
+func (m *Module) SpreadsCode() bool {
+	return m.CodeModel == LargeModel && !m.machO && m.Triple.Arch == triple.X86_64
+}
+
 func isLargeSection(name string) bool {
 	family, _, _ := strings.Cut(strings.TrimPrefix(name, "."), ".")
 	return family == "lbss" || family == "ldata" || family == "lrodata"

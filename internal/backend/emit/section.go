@@ -67,7 +67,7 @@ func (m *Module) plainSection(kind sectionKind) mc.Section {
 func (m *Module) literalSection(size uint64) mc.Section {
 	switch {
 	case !m.machO:
-		names := [...]string{1: ".rodata.cst2", ".rodata.cst4", ".rodata.cst8", ".rodata.cst16", ".rodata.cst32"}
+		names := [...]string{1: ".rodata.cst2", ".rodata.cst4", ".rodata.cst8", ".rodata.cst16", ".rodata.cst32", ".rodata.cst64"}
 		s := elfSection(names[bits.TrailingZeros64(size)], mc.ProgBits, mc.Alloc|mc.Merge)
 		s.EntrySize = uint32(size)
 		return s

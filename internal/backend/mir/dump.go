@@ -68,7 +68,7 @@ func (d *dumper) block(b BlockID) {
 var sharedNames = [FirstTargetOpcode]string{"nop", "copy", "receive", "jump", "unreachable"}
 
 func (d *dumper) instr(in *Instr) {
-	aux := in.Aux
+	aux, operands := in.Aux, d.f.Operands(in)
 	switch {
 	case in.Op == Label:
 		d.printf("temp%d:", aux)
@@ -79,11 +79,16 @@ func (d *dumper) instr(in *Instr) {
 		return
 	case in.Op < FirstTargetOpcode:
 		d.printf("  %s", sharedNames[in.Op])
+	case d.machine.Format != nil:
+		texts := make([]string, len(operands))
+		for i, o := range operands {
+			texts[i] = d.operand(o)
+		}
+		d.printf("  %s", d.machine.Format(in, operands, texts))
+		aux, operands = 0, nil
 	case d.machine.Describe != nil:
 		d.printf("  %s", d.machine.Describe(in))
 		aux = 0
-	case d.machine.OpcodeName != nil:
-		d.printf("  %s", d.machine.OpcodeName(in.Op))
 	default:
 		d.printf("  op%d", in.Op)
 	}
@@ -91,7 +96,7 @@ func (d *dumper) instr(in *Instr) {
 		d.printf(".%x", aux)
 	}
 	separator := " "
-	for _, o := range d.f.Operands(in) {
+	for _, o := range operands {
 		d.printf("%s%s", separator, d.operand(o))
 		separator = ", "
 	}

@@ -49,8 +49,11 @@ type Table struct {
 
 // PoolEntry is a constant in read-only memory, aligned to its size.
 type PoolEntry struct {
-	Size  int // 2, 4, 8, 16 or 32
-	Bytes [32]byte
+	Size  int // 2, 4, 8, 16, 32 or 64
+	Bytes [64]byte
+	// Reaches, if set, is a global, runtime symbol or block of the DAG. The entry is then the distance from
+	// itself to that, if it is local, or else to its entry in the GOT.
+	Reaches ir.Value
 }
 
 // Func is a function in machine instructions.

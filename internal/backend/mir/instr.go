@@ -74,6 +74,9 @@ func (f *Func) Clone(in Instr) Instr {
 	return in
 }
 
+// Narrow leaves in with count of its operands, from the given one on.
+func (in *Instr) Narrow(from, count int) { in.first, in.count = in.first+uint32(from), uint32(count) }
+
 // AppendClones adds copies of instructions to f.Instrs. No two instructions in use may share their
 // operands, since a target's peepholes change them in place.
 func (f *Func) AppendClones(code []Instr) {

@@ -60,10 +60,10 @@ type ClassInfo struct {
 type Machine struct {
 	Classes []ClassInfo
 	Names   []string // by PReg, for all of them
-	// OpcodeName, if set, names the target's instructions in dumps.
-	OpcodeName func(Opcode) string
-	// Describe, if set, stands for both the opcode and Aux instead.
+	// Describe, if set, stands for the opcode and Aux of the target's instructions in dumps.
 	Describe func(*Instr) string
+	// Format, if set, gives the whole of one instead, from the text of each operand.
+	Format func(in *Instr, operands []Operand, texts []string) string
 }
 
 // VRegInfo describes a virtual register.

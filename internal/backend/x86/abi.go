@@ -202,7 +202,7 @@ func (a *assignment) assignPart(part *sdag.Part, variadic bool, c *convention) {
 }
 
 // resultRegisters hands out the registers for the parts of a result, in order. A part that is on
-// the x87 stack gets one of the two last vector registers, to which the printer moves it after a call.
+// the x87 stack gets one of the two last vector registers, to which expansion moves it after a call.
 type resultRegisters struct{ general, vector, x87 int }
 
 func (r *resultRegisters) next(c *convention, t ir.Type) (reg mir.PReg, ok bool) {

@@ -170,11 +170,16 @@ func (g *generator) accessed(v ir.Value) input {
 		g.Refuse("accesses through 32-bit pointers are not supported")
 	}
 	in := g.address(pointer)
-	const firstSegmentSpace = 256
-	if space := n.Mem().Space(); space >= firstSegmentSpace && space < firstSegmentSpace+ir.AddrSpace(segmentSS) {
-		in.segment = segmentGS + segment(space-firstSegmentSpace)
-	}
+	in.segment = segmentOf(n.Mem().Space())
 	return in
+}
+
+func segmentOf(space ir.AddrSpace) segment {
+	const firstSegmentSpace = 256
+	if space >= firstSegmentSpace && space < firstSegmentSpace+ir.AddrSpace(segmentSS) {
+		return segmentGS + segment(space-firstSegmentSpace)
+	}
+	return noSegment
 }
 
 // addressOf asks for the registers of a sum.
@@ -192,7 +197,7 @@ func (g *generator) addressOf(s sum) input {
 	}
 	switch n := g.Node(s.base); {
 	case s.base == ir.NoValue:
-	case n.Op == ir.OpSlot:
+	case n.Op == ir.OpSlot && !g.isFar(mir.SlotID(n.Aux)):
 		in.Operand = mir.InSlot(mir.SlotID(n.Aux), 0)
 	case n.Op == ir.OpGlobal:
 		global, offset := g.GlobalRef(s.base)
@@ -214,7 +219,7 @@ func (g *generator) addressOf(s sum) input {
 
 // isNear reports whether a place in a global can be named without going through the GOT.
 func (g *generator) isNear(global *ir.Global, offset int64) bool {
-	return g.isLocal(global) && -maxSymbolOffset < offset && offset < maxSymbolOffset
+	return g.isLocal(global) && !g.unit.SpreadsCode() && -maxSymbolOffset < offset && offset < maxSymbolOffset
 }
 
 // selectLea computes v, an addition, with one lea if that does the work of several instructions.

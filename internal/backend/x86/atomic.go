@@ -19,13 +19,6 @@ func (g *generator) NativeRMW(op ir.RMW, t ir.Type, resultUsed bool) bool {
 	return false
 }
 
-// emitLocked is emit with the lock prefix. Its results are among the inputs.
-func (g *generator) emitLocked(op mir.Opcode, w width, inputs ...input) *mir.Instr {
-	g.start(w).locked = true
-	g.addPart(op, w, mir.NoVReg, inputs)
-	return g.finish(op)
-}
-
 func (g *generator) selectAtomicRMW(v ir.Value) {
 	mem, x := g.Node(v).Mem(), g.Arg(v, 1)
 	size, place := width(mem.Size()), g.accessed(v)
@@ -34,7 +27,7 @@ func (g *generator) selectAtomicRMW(v ir.Value) {
 		g.emit(opXchg, size, g.Reg(v), g.consume(x), place)
 	case !g.Needed(v):
 		op := [...]mir.Opcode{ir.RMWAdd: opAdd, ir.RMWSub: opSub, ir.RMWAnd: opAnd, ir.RMWOr: opOr, ir.RMWXor: opXor}[rmw]
-		g.emitLocked(op, size, place, g.regOrImm(x, size))
+		g.emitPrefixed(prefixLock, op, size, place, g.regOrImm(x, size))
 	default:
 		var addend input
 		if c, ok := g.ConstBits(x); ok && rmw == ir.RMWSub {
@@ -42,18 +35,18 @@ func (g *generator) selectAtomicRMW(v ir.Value) {
 		} else if addend = g.consume(x); rmw == ir.RMWSub {
 			addend = g.compute(opNeg, g.Type(x), addend)
 		}
-		g.emitLocked(opXadd, size, place, addend, raw(g.Def(v).TiedTo(1)))
+		g.emitPrefixed(prefixLock, opXadd, size, place, addend, raw(g.Def(v).TiedTo(1)))
 	}
 }
 
 func (g *generator) selectCmpXchg(v ir.Value) {
 	size, args := width(g.Node(v).Mem().Size()), g.Args(v)
 	if size < w128 {
-		g.emitLocked(opCmpxchg, size, g.accessed(v), g.use(args[2]), g.consume(args[1]).fixed(rax), output(g.Reg(v), rax))
+		g.emitPrefixed(prefixLock, opCmpxchg, size, g.accessed(v), g.use(args[2]), g.consume(args[1]).fixed(rax), output(g.Reg(v), rax))
 		return
 	}
 	old := g.allResults(v, ir.I64, ir.I64)
-	g.emitLocked(opCmpxchg16b, size, g.accessed(v),
+	g.emitPrefixed(prefixLock, opCmpxchg16b, size, g.accessed(v),
 		g.consume(args[1]).fixed(rax), g.consume(args[2]).fixed(rdx), g.consume(args[3]).fixed(rbx), g.consume(args[4]).fixed(rcx),
 		output(old[0], rax), output(old[1], rdx))
 }
@@ -62,6 +55,6 @@ func (g *generator) selectCmpXchg(v ir.Value) {
 // locked instruction forbids that too, and is faster than mfence.
 func (g *generator) selectFence(v ir.Value) {
 	if mem := g.Node(v).Mem(); mem.Ordering() == ir.SeqCst && g.ScopeName(mem.Scope()) != "singlethread" {
-		g.emitLocked(opOr, w32, at(mir.Phys(rsp), 0), imm(0))
+		g.emitPrefixed(prefixLock, opOr, w32, at(mir.Phys(rsp), 0), imm(0))
 	}
 }

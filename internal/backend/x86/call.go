@@ -1,7 +1,7 @@
 package x86
 
 import (
-	"github.com/gollc/gollc/internal/backend/asm"
+	"github.com/gollc/gollc/internal/backend/emit"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/sdag"
@@ -98,14 +98,14 @@ func (g *generator) callee(v ir.Value, mayRead bool) input {
 		global, offset := g.GlobalRef(v)
 		named = offset == 0 && global.TLS == ir.NotThreadLocal
 	}
-	if !named {
+	if !named || g.unit.SpreadsCode() {
 		return g.tested(v, w64, mayRead)
 	}
 	in := raw(mir.Leaf(v, 0))
 	switch g.unit.CallRoute(&g.Func, v) {
-	case asm.ViaPLT:
+	case emit.ViaPLT:
 		in.reloc = relocPLT
-	case asm.ViaGOT:
+	case emit.ViaGOT:
 		in.reloc, in.isAddress = relocGOT, true
 	}
 	return in

@@ -34,10 +34,10 @@ func (t *test) readsMemory() bool { return t.inputs[0].isAddress || t.inputs[1].
 func (g *generator) emitTested(op mir.Opcode, w width, result mir.VReg, t *test, inputs ...input) *mir.Instr {
 	d := g.start(w)
 	g.addPart(op, w, result, inputs)
-	d.cond, d.test, d.testWidth, d.testAt = t.cond, t.op, t.width, uint8(len(d.operands))
+	d.shape |= t.cond.shape() | withTest(t.op, t.width, len(d.operands))
 	g.addPart(t.op, t.width, t.result, t.inputs[:t.numInputs])
 	if t.result != mir.NoVReg {
-		d.operands[d.testAt].Role |= mir.Early // it is written before the instruction's own inputs are read
+		d.operands[d.shape.testStart()].Role |= mir.Early // it is written before the instruction's own inputs are read
 	}
 	in := g.finish(op)
 	in.Clobbers = t.clobbers
@@ -317,7 +317,7 @@ func (g *generator) carryTest(v ir.Value) test {
 }
 
 // additionOverflow tests x + y for signed overflow. (x + y) - y overflows just when the sum did,
-// so a comparison will do, which the printer drops if it follows the addition.
+// so a comparison will do, which the peephole pass drops if it follows the addition.
 func (g *generator) additionOverflow(v ir.Value) test {
 	x, y := g.Arg(v, 0), g.Arg(v, 1)
 	t := g.Type(x)

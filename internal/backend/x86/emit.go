@@ -41,27 +41,27 @@ func output(v mir.VReg, r mir.PReg) input { return raw(mir.Def(v).In(r)) }
 
 // draft is an instruction being put together.
 type draft struct {
-	shape
+	shape    shape
 	operands []mir.Operand
 	index    mir.Operand
 }
 
 func (d *draft) add(in *input) {
 	d.operands = append(d.operands, in.Operand)
-	d.reloc |= in.reloc
+	d.shape |= in.reloc.shape()
 	if !in.isAddress {
 		return
 	}
-	d.address, d.segment = uint8(len(d.operands)), in.segment
+	d.shape |= withAddress(len(d.operands)-1) | in.segment.shape()
 	if in.index != mir.NoVReg {
-		d.indexed, d.index = true, mir.Use(in.index)
+		d.shape, d.index = d.shape|indexed, mir.Use(in.index)
 		d.index.Imm = int64(in.scale)
 	}
 }
 
 // start begins a draft. The inputs' registers must all exist by now, since making one may emit.
 func (g *generator) start(w width) *draft {
-	g.draft.shape, g.draft.operands = shape{width: w}, g.draft.operands[:0]
+	g.draft.shape, g.draft.operands = w.shape(), g.draft.operands[:0]
 	return &g.draft
 }
 
@@ -72,7 +72,7 @@ func (g *generator) ties(row *instruction) bool {
 
 // addPart appends the operands of one machine instruction to the draft.
 func (g *generator) addPart(op mir.Opcode, w width, result mir.VReg, inputs []input) {
-	d, row, first := &g.draft, &instructions[op], 0
+	d, row, first := &g.draft, rowOf(op), 0
 	tied := false
 	if result != mir.NoVReg {
 		def := mir.Def(result)
@@ -85,7 +85,7 @@ func (g *generator) addPart(op mir.Opcode, w width, result mir.VReg, inputs []in
 		in := &inputs[i]
 		d.add(in)
 		at := first + i
-		if result != mir.NoVReg && row.has(overwrites) && i == 0 || at >= row.numPlaces || !in.IsUse() || in.isAddress {
+		if result != mir.NoVReg && row.has(overwrites) && i == 0 || at >= int(row.numPlaces) || !in.IsUse() || in.isAddress {
 			continue
 		}
 		o := &d.operands[len(d.operands)-1]
@@ -103,15 +103,15 @@ func (g *generator) addPart(op mir.Opcode, w width, result mir.VReg, inputs []in
 // finish emits the draft.
 func (g *generator) finish(op mir.Opcode) *mir.Instr {
 	d := &g.draft
-	if d.address != 0 {
+	if d.shape.address() >= 0 {
 		for i := range d.operands {
 			d.operands[i].Role &^= mir.MayBeSlot
 		}
-		if d.indexed {
+		if d.shape&indexed != 0 {
 			d.operands = append(d.operands, d.index)
 		}
 	}
-	return g.Emit(op, d.pack(), d.operands...)
+	return g.Emit(op, uint64(d.shape), d.operands...)
 }
 
 // emit adds one instruction, in the two-address or the VEX form as the features decide. Without a
@@ -120,13 +120,20 @@ func (g *generator) emit(op mir.Opcode, w width, result mir.VReg, inputs ...inpu
 	d := g.start(w)
 	g.addPart(op, w, result, inputs)
 	in := g.finish(op)
-	if instructions[op].has(commutes) && result != mir.NoVReg && d.address == 0 && !inputs[1].isImm() {
+	if instructions[op].has(commutes) && result != mir.NoVReg && d.shape.address() < 0 && !inputs[1].isImm() {
 		in.Flags |= mir.Commutes
 	}
 	return in
 }
 
-// emitUntied is emit for a two-address row whose printer copes with a result in another register.
+// emitPrefixed is emit with a prefix. Its results are among the inputs.
+func (g *generator) emitPrefixed(p prefix, op mir.Opcode, w width, inputs ...input) *mir.Instr {
+	g.start(w).shape |= p.shape()
+	g.addPart(op, w, mir.NoVReg, inputs)
+	return g.finish(op)
+}
+
+// emitUntied is emit for a two-address row whose expansion copes with a result in another register.
 func (g *generator) emitUntied(op mir.Opcode, w width, result mir.VReg, inputs ...input) {
 	g.untie(g.emit(op, w, result, inputs...))
 }
@@ -139,7 +146,7 @@ func (g *generator) untie(in *mir.Instr) {
 // pseudo adds a pseudo-instruction, whose operands are taken as they are.
 func (g *generator) pseudo(op mir.Opcode, w width, detail int32, inputs ...input) *mir.Instr {
 	d := g.start(w)
-	d.detail = detail
+	d.shape |= withDetail(detail)
 	for i := range inputs {
 		d.add(&inputs[i])
 	}

@@ -2,231 +2,299 @@ package x86
 
 import (
 	"github.com/gollc/gollc/internal/backend/mir"
-	"github.com/gollc/gollc/internal/ir"
 )
 
-// tested prints an instruction that reads the flags, after its test.
-func (p *printer) tested(op mir.Opcode) {
-	if op == opSet {
-		p.set()
-		return
-	}
-	p.setFlags()
-	c, w := p.shape.cond, p.shape.width
-	switch op {
-	case opBranch:
-		p.branch(c)
-	case opCmov:
-		p.conditionalMove(c, w)
-	case opMoveIf:
-		p.moveByBranch(c, w)
-	case opCarryMask:
-		p.put(opSbb, w, p.operand(0), p.operand(0))
+// expand replaces what selection made with real instructions.
+func (r *rewriter) expand(f *mir.Func) {
+	r.rewrite(f, func(old []mir.Instr) {
+		for i := range old {
+			r.expandOne(&old[i])
+		}
+		if last := &old[len(old)-1]; last.Op == opCall || last.Op == opInlineAsm {
+			r.jump(r.succ(0))
+		}
+	})
+}
+
+func (r *rewriter) expandOne(in *mir.Instr) {
+	r.current, r.origin = in, in.Origin
+	switch in.Op {
+	case mir.Nop, mir.Receive:
+	case mir.Label, mir.Unwind:
+		r.f.Append(*in)
+	case mir.Copy:
+		r.decoded = decoded{operands: r.f.Operands(in)}
+		r.copy(&machine.Classes[in.Aux])
+	case mir.Jump:
+		r.jump(r.succ(0))
+	case mir.Unreachable:
+		if r.gen.unit.Triple.IsDarwin() {
+			r.put(opUd2, 0) // Mach-O cannot have a label at the very end of a function
+		}
+	case opInlineAsm:
+		r.inlineAsm(in)
 	default:
-		p.plain(op, w, 0)
+		switch r.decode(r.f, in); {
+		case r.shape.test() != mir.Nop:
+			r.tested(in.Op)
+		case in.Op >= firstPseudo:
+			r.pseudo(in)
+		default:
+			r.ordinary(in.Op)
+		}
 	}
 }
 
-func (p *printer) branch(c cond) {
-	yes, no := p.Succ(0), p.Succ(1)
+func (r *rewriter) copy(class *mir.ClassInfo) {
+	to, from := &r.operands[0], &r.operands[1]
+	switch size, inRegisters := width(class.Size), to.Kind != mir.KindSlot && from.Kind != mir.KindSlot; {
+	case inRegisters && to.Phys == from.Phys:
+	case class.Bank == generalBank:
+		r.reuse(opMov, w64, 0, 2)
+	case inRegisters:
+		r.reuse(opMovaps, max(size, w128), 0, 2)
+	default:
+		r.reuse(vectorMove(size, align16), size, 0, 2)
+	}
+}
+
+// ordinary expands a row, of which some take more than one instruction or have a freer form.
+func (r *rewriter) ordinary(op mir.Opcode) {
+	switch w := r.shape.width(); {
+	case (op == opAdd || op == opShl) && r.operands[0].IsDef() && r.operands[0].Phys != r.operands[1].Phys:
+		r.untied(op, w)
+	case op == opBsf || op == opBsr:
+		// With rep, newer processors run bsf as the faster tzcnt, which gives the same answers here.
+		r.putShaped(op, w.shape()|either(op == opBsf, prefixRep, noPrefix).shape(), r.operand(0), r.operand(2))
+	case op == opDiv:
+		r.put(opXor, w32, register(rdx), register(rdx))
+		r.plain(op, w, 0)
+	case op == opIdiv:
+		r.put(either(w == w64, opCqto, opCltd), 0)
+		r.plain(op, w, 0)
+	case opVfmadd132ss <= op && op <= opVfmsubadd231pd:
+		r.fusedMultiplyAdd(op, w)
+	default:
+		r.plain(op, w, 0)
+	}
+}
+
+// plain adds a row with the operands that start at first, less those that are tied or implicit.
+func (r *rewriter) plain(op mir.Opcode, w width, first int) *mir.Instr {
+	row := &instructions[op]
+	count := int(row.numPlaces)
+	switch {
+	case !row.has(overwrites|merges) || !r.operands[first].IsDef():
+	case row.has(merges):
+		return r.merging(op, w)
+	case r.vex && row.has(sse):
+		count++
+	default:
+		first++ // the input is in the result's register
+	}
+	return r.reuse(op, w, first, count)
+}
+
+// reuse adds an instruction that takes over a run of the current one's operands, which is quicker than put.
+func (r *rewriter) reuse(op mir.Opcode, w width, first, count int) *mir.Instr {
+	old, operands := r.shape, r.operands[first:first+count]
+	in, s := *r.current, w.shape()|old.prefix().shape()|old.cond().shape()|old.reloc().shape()
+	in.Narrow(first, count)
+	for i := range operands {
+		if o := &operands[i]; o.Kind == mir.KindSlot {
+			*o, s = r.slot(o.Slot(), o.Imm).Operand, s|withAddress(i)
+		}
+	}
+	if at := old.address() - first; at >= 0 && at < count {
+		switch s |= withAddress(at) | old&indexed | old.segment().shape(); {
+		case old&indexed == 0:
+		case first+count+1 == len(r.operands):
+			in.Narrow(0, count+1)
+		default:
+			var buffer [6]mir.Operand
+			in = r.f.NewInstr(op, 0, append(append(buffer[:0], operands...), r.operands[len(r.operands)-1])...)
+		}
+	}
+	in.Op, in.Aux, in.Origin = op, uint64(s), r.origin
+	r.f.Append(in)
+	return &r.f.Instrs[len(r.f.Instrs)-1]
+}
+
+// merging adds an instruction that keeps the other lanes of its result, and so would wait for whatever
+// last wrote that register, unless it is the input or has just been cleared.
+func (r *rewriter) merging(op mir.Opcode, w width) *mir.Instr {
+	result, input := r.operand(0), r.operand(1)
+	source := result
+	if inVector := input.isRegister() && input.Phys >= xmm0; inVector && (r.vex || input == result) {
+		source = input
+	} else if r.gen.Optimize {
+		r.update(opXorps, w128, result, result)
+	}
+	buffer := [4]operand{result, source}
+	operands := append(buffer[:1+bit(r.vex)], input)
+	if instructions[op].numPlaces > 2 {
+		operands = append(operands, r.operand(2))
+	}
+	return r.put(op, w, operands...)
+}
+
+// update adds an SSE instruction whose result replaces its first input, in either form.
+func (r *rewriter) update(op mir.Opcode, w width, result operand, inputs ...operand) {
+	buffer := [4]operand{result, result}
+	r.put(op, w, append(buffer[:1+bit(r.vex)], inputs...)...)
+}
+
+// untied expands an addition or a shift, whose result may be in another register than its input if a
+// lea can do the work.
+func (r *rewriter) untied(op mir.Opcode, w width) {
+	result, x, y := r.operand(0), r.operand(1), r.operand(2)
+	if op == opAdd && result == y {
+		x, y = y, x
+	}
+	switch {
+	case result == x:
+		r.put(op, w, result, y)
+	case op == opShl && y.Imm == 1:
+		r.put(opLea, w, result, memory(x.Phys, 0).indexed(x.Phys, 1))
+	case op == opShl:
+		r.put(opLea, w, result, operand{isAddress: true}.indexed(x.Phys, 1<<y.Imm))
+	case y.Kind == mir.KindImm:
+		r.put(opLea, w, result, memory(x.Phys, y.Imm))
+	case y.isRegister():
+		r.put(opLea, w, result, memory(x.Phys, 0).indexed(y.Phys, 1))
+	default:
+		r.put(opMov, w, result, x)
+		r.put(op, w, result, y)
+	}
+}
+
+// fusedMultiplyAdd computes x*y + z in the order that overwrites the input in the result's register.
+// op has the order 132.
+func (r *rewriter) fusedMultiplyAdd(op mir.Opcode, w width) {
+	toNextOrder := opVfmadd213ss - opVfmadd132ss
+	if op >= opVfmaddsub132ps {
+		toNextOrder = opVfmaddsub213ps - opVfmaddsub132ps
+	}
+	result, x, y, z := r.operand(0), r.operand(1), r.operand(2), r.operand(3)
+	if result == y {
+		x, y = y, x
+	}
+	if result != x && result != z {
+		r.put(opMovaps, max(w, w128), result, x)
+		x = result
+	}
+	switch {
+	case result != x:
+		r.put(op+2*toNextOrder, w, result, x, y)
+	case y.isAddress:
+		r.put(op, w, result, z, y)
+	default:
+		r.put(op+toNextOrder, w, result, y, z)
+	}
+}
+
+// tested expands an instruction that reads the flags, and its test.
+func (r *rewriter) tested(op mir.Opcode) {
+	if op == opSet {
+		r.set()
+		return
+	}
+	r.setFlags()
+	c, w := r.shape.cond(), r.shape.width()
+	switch op {
+	case opBranch:
+		r.branch(c)
+	case opCmov:
+		r.conditionalMove(c, w)
+	case opMoveIf:
+		r.moveByBranch(c, w)
+	case opCarryMask:
+		r.put(opSbb, w, r.operand(0), r.operand(0))
+	default:
+		r.plain(op, w, 0)
+	}
+}
+
+// setFlags adds the test of the current instruction, and marks it with the condition that is asked of it.
+func (r *rewriter) setFlags() {
+	s := r.shape
+	if s.test() == opCompareX87 {
+		r.put(opFucomip, 0, register(st0), register(st0+1))
+		r.discardTop()
+		return
+	}
+	r.plain(s.test(), s.testWidth(), s.testStart()).Aux |= uint64(withTest(s.test(), 0, 0))
+}
+
+func (r *rewriter) branch(c cond) {
+	succs := r.f.Blocks[r.block].Succs
+	yes, no := succs[0].Block, succs[1].Block
 	// If neither successor comes next, the likelier gets the first jump.
-	succs := p.Func.Blocks[p.Block].Succs
-	invert := yes == p.Next || no != p.Next && succs[1].Probability > succs[0].Probability
+	invert := yes == r.next || no != r.next && succs[1].Probability > succs[0].Probability
 	if c == condOrderedE || invert && c != condUnorderedNE {
 		c, yes, no = c.inverse(), no, yes
 	}
 	switch {
 	case c != condUnorderedNE:
-		p.jumpIf(c, yes)
-	case yes == p.Next:
-		p.jumpIf(condNE, yes)
-		p.jumpIf(condNP, no)
+		r.jumpIf(c, mir.ToBlock(yes))
+	case yes == r.next:
+		r.jumpIf(condNE, mir.ToBlock(yes))
+		r.jumpIf(condNP, mir.ToBlock(no))
 		no = yes
 	default:
-		p.jumpIf(condNE, yes)
-		p.jumpIf(condP, yes)
+		r.jumpIf(condNE, mir.ToBlock(yes))
+		r.jumpIf(condP, mir.ToBlock(yes))
 	}
-	p.jump(no)
-	for _, e := range succs {
-		if next := &p.blocks[e.Block]; next.entrances == 1 && p.Func.Blocks[e.Block].Taken == 0 {
-			next.flags = p.flags
-		}
-	}
+	r.jump(no)
 }
 
 // set fills a register with 0 or 1. Clearing it beforehand is faster than extending it afterwards.
-func (p *printer) set() {
-	result, c := p.operand(0), p.shape.cond
-	cleared := result.kind == kindMemory
-	if !cleared && !p.mentionsFrom(1, result.base) && p.shape.test != opMul && !p.flagsReady(&p.decoded) {
+func (r *rewriter) set() {
+	result, c := r.operand(0), r.shape.cond()
+	cleared := result.isAddress
+	if !cleared && !mentions(r.operands[1:], result.Phys) && r.shape.test() != opMul {
 		cleared = true
-		p.put(opXor, w32, result, result)
+		r.put(opMov, w32, result, immediate(0))
 	}
-	p.setFlags()
+	r.setFlags()
 	if c < condOrderedE {
-		p.putWith(opSet, condNames[c], w8, result)
+		r.putIf(opSet, c, w8, result)
 	} else {
-		p.putWith(opSet, condNames[condE^c&1], w8, result)
-		p.putWith(opSet, condNames[condNP^c&1], w8, p.operand(1))
-		p.put([...]mir.Opcode{opAnd, opOr}[c&1], w8, result, p.operand(1))
+		r.putIf(opSet, condE^c&1, w8, result)
+		r.putIf(opSet, condNP^c&1, w8, r.operand(1))
+		r.put([...]mir.Opcode{opAnd, opOr}[c&1], w8, result, r.operand(1))
 	}
 	if !cleared {
-		p.put(opMovzb, w32, result, result)
+		r.put(opMovzb, w32, result, result)
 	}
 }
 
-func (p *printer) conditionalMove(c cond, w width) {
-	result, otherwise, then := p.operand(0), p.operand(1), p.operand(2)
+func (r *rewriter) conditionalMove(c cond, w width) {
+	result, otherwise, then := r.operand(0), r.operand(1), r.operand(2)
 	switch result {
 	case otherwise:
 	case then:
 		c, then = c.inverse(), otherwise
 	default:
-		p.put(opMov, w, result, otherwise)
+		r.put(opMov, w, result, otherwise)
 	}
 	if c == condUnorderedNE {
-		p.putWith(opCmov, condNames[condP], w, result, then)
+		r.putIf(opCmov, condP, w, result, then)
 		c = condNE
 	}
-	p.putWith(opCmov, condNames[c], w, result, then)
+	r.putIf(opCmov, c, w, result, then)
 }
 
-func (p *printer) moveByBranch(c cond, w width) {
-	done := p.NewTemp()
+func (r *rewriter) moveByBranch(c cond, w width) {
+	done := r.f.NewTemp()
 	if c == condUnorderedNE {
-		move := p.NewTemp()
-		p.jumpWithin(condNE, move)
-		p.jumpWithin(condNP, done)
-		p.Place(move)
+		move := r.f.NewTemp()
+		r.jumpIf(condNE, mir.ToTemp(move))
+		r.jumpIf(condNP, mir.ToTemp(done))
+		r.f.AppendLabel(move)
 	} else {
-		p.jumpWithin(c.inverse(), done)
+		r.jumpIf(c.inverse(), mir.ToTemp(done))
 	}
-	p.put(opMovaps, w, p.operand(0), p.operand(2))
-	p.Place(done)
-}
-
-// pseudo prints a pseudo-instruction that has no test.
-func (p *printer) pseudo(op mir.Opcode) {
-	w, detail := p.shape.width, int64(p.shape.detail)
-	switch op {
-	case opCall:
-		p.call(detail)
-	case opTailCall:
-		p.epilogue(detail)
-		if callee := p.operand(0); callee.kind == kindImmediate {
-			p.transfer("jmp", "jmp", callee)
-		} else {
-			p.put(opJmpq, w64, callee)
-		}
-	case opReturn:
-		p.leave()
-	case opJumpIndirect:
-		p.untracked(detail != 0)
-		p.put(opJmpq, w64, p.operand(0))
-	case opAddress:
-		p.symbolAddress(p.operand(0), p.operands[1])
-	case opFill:
-		p.fill([...]mir.Opcode{opXorps, opPcmpeqd}[-p.operands[1].Imm], w, p.operand(0))
-	case opTLSCall:
-		p.tlsCall()
-	case opAlloca:
-		p.alloca()
-	case opSaveVectors:
-		p.saveVectors()
-	case opCheckGuard:
-		p.checkGuard()
-	case opCarryChain:
-		carry := p.operand(3)
-		p.put(opNeg, w32, carry)
-		p.put(mir.Opcode(detail), w, p.operand(0), p.operand(2))
-		p.putWith(opSet, condNames[condB], w8, carry)
-	case opSetJump:
-		p.setJump()
-	case opLongJump:
-		p.longJump()
-	case opSanitizerTrap:
-		p.Str("\t.byte\t0x67, 0x0f, 0xb9, 0x40, ").Int(detail).End() // ud1l detail(%eax), %eax
-	}
-}
-
-// untracked lets the next indirect branch land anywhere.
-func (p *printer) untracked(wanted bool) {
-	if wanted && p.gen.unit.tracksBranches {
-		p.prefix = "notrack "
-	}
-}
-
-func (p *printer) call(detail int64) {
-	if callee := p.operand(0); callee.kind == kindImmediate {
-		p.transfer("callq", "call", callee)
-	} else {
-		p.untracked(detail&callUntracked != 0)
-		p.put(opCallq, w64, callee)
-	}
-	if popped := detail &^ 7; popped != 0 {
-		depth := p.frame.pushDepth + p.frame.size
-		p.atDepth(depth - popped)
-		p.moveStack(-popped)
-		p.atDepth(depth)
-	}
-	for i := range mir.PReg(detail & callX87Results) {
-		p.popInto(xmm14+i, ir.FP80)
-	}
-	if p.remaining() == 0 {
-		p.jump(p.Succ(0))
-	}
-}
-
-func (p *printer) leave() {
-	p.epilogue(0)
-	const maxPopped = 1<<16 - 1
-	switch popped := int64(p.gen.own.stack); {
-	case !p.gen.convention.calleePops:
-		p.put(opRetq, w64)
-	case popped <= maxPopped:
-		p.put(opRetq, w64, immediate(popped))
-	default:
-		p.put(opPop, w64, register(r11))
-		p.moveStack(popped)
-		p.put(opPush, w64, register(r11))
-		p.put(opRetq, w64)
-	}
-}
-
-// symbolAddress puts the address of a global, a runtime symbol or a block in a register.
-func (p *printer) symbolAddress(result operand, leaf mir.Operand) {
-	dag, offset := p.Func.DAG, int64(0)
-	if dag.Op(leaf.Value()) == ir.OpGlobal {
-		_, inner := dag.GlobalRef(leaf.Value())
-		offset = int64(inner)
-	}
-	local := p.IsLocalLeaf(dag, leaf.Value())
-	if local && -maxSymbolOffset < offset && offset < maxSymbolOffset {
-		if p.Static && offset >= 0 {
-			p.put(opMov, w32, result, symbolic(kindImmediate, leaf, relocDirect))
-		} else {
-			p.put(opLea, w64, result, symbolic(kindMemory, leaf, relocDirect))
-		}
-		return
-	}
-	if leaf.Imm -= offset; local {
-		p.put(opLea, w64, result, symbolic(kindMemory, leaf, relocDirect))
-	} else {
-		p.put(opMov, w64, result, symbolic(kindMemory, leaf, relocGOT))
-	}
-	if offset != 0 {
-		p.put(opAdd, w64, result, immediate(offset))
-	}
-}
-
-// saveVectors stores a variadic function's vector registers, if the caller says that it used any.
-func (p *printer) saveVectors() {
-	done, place := p.NewTemp(), p.operand(0)
-	p.put(opTest, w8, p.operand(1), p.operand(1))
-	p.jumpWithin(condE, done)
-	for i := 2; i < len(p.operands); i++ {
-		p.put(opMovaps, w128, place, p.operand(i))
-		place.value += int64(w128)
-	}
-	p.Place(done)
+	r.put(opMovaps, w, r.operand(0), r.operand(2))
+	r.f.AppendLabel(done)
 }

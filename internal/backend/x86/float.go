@@ -100,19 +100,15 @@ func (g *generator) selectSign(v ir.Value) {
 	}
 }
 
-// fmaSuffixes are indexed by the detail of a fused multiply-add, and then by its order of operands.
-var fmaSuffixes = [...][3]string{
-	{"132ss", "213ss", "231ss"}, {"132sd", "213sd", "231sd"}, {"132ps", "213ps", "231ps"}, {"132pd", "213pd", "231pd"},
-}
-
 // selectFMA selects OpFMA and OpFMAddSub, of scalars or vectors. Which input is overwritten is left
-// to allocation; the printer then picks the order of operands.
+// to allocation; expansion then picks the order of operands.
 func (g *generator) selectFMA(v ir.Value) {
 	n, x, y, addend := g.Node(v), g.Arg(v, 0), g.Arg(v, 1), g.Arg(v, 2)
-	op, w := opVfmadd+mir.Opcode(n.Aux), widthOf(n.Type)
+	op, w := either(n.Type.IsVector(), opVfmadd132ps, opVfmadd132ss)+mir.Opcode(n.Aux)*(opVfmsub132ss-opVfmadd132ss), widthOf(n.Type)
 	if n.Op == ir.OpFMAddSub {
-		op = opVfmaddsub + mir.Opcode(ir.FMAForm(n.Aux)&ir.NegateAddend)
+		op = either(ir.FMAForm(n.Aux)&ir.NegateAddend == 0, opVfmaddsub132ps, opVfmsubadd132ps)
 	}
+	op = byType(n.Type, op, op+1)
 	reads := func(v ir.Value) bool { return g.readsAs(&instructions[op], 2, w, v) }
 	if reads(x) || g.HasOneUse(y) && !g.HasOneUse(x) && !reads(y) {
 		x, y = y, x
@@ -133,8 +129,7 @@ func (g *generator) selectFMA(v ir.Value) {
 	if g.NumUses(g.Arg(v, 2)) <= 1 && g.HasOneUse(x) && g.Op(addend) != ir.OpPhi && !inputs[1].isAddress && !inputs[2].isAddress {
 		def = g.Def(v).HintedBy(1)
 	}
-	kind := bit(n.Type.Elem() == ir.Double) + 2*bit(n.Type.IsVector())
-	g.pseudo(op, w, int32(kind), raw(def), inputs[0], inputs[1], inputs[2])
+	g.pseudo(op, w, 0, raw(def), inputs[0], inputs[1], inputs[2])
 }
 
 // floatConds gives the condition after ucomisd x, y. An unordered pair sets the zero, parity and

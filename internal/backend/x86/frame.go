@@ -5,6 +5,7 @@ import (
 
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc"
 )
 
 // frame is the layout of a function's stack, which from the top down holds:
@@ -14,18 +15,18 @@ import (
 //	room for a tail call's arguments, if they outgrow the function's own
 //	the caller's rbp              <- rbp, if it is the frame pointer
 //	the other pushed registers
+//	the saved vector registers
 //	the stack protector's guard
 //	padding, if the frame is realigned
-//	the locals, and the saved vector registers
+//	the locals
 //	the arguments of calls        <- rsp, except that a leaf may keep 128 bytes below it
 type frame struct {
 	usesRBP  bool
 	realign  ir.Align   // or 0
 	pushed   mir.RegSet // besides the frame pointer
-	vectors  mir.RegSet // saved from vectorsAt upwards
+	vectors  mir.RegSet // those that are saved
 	outgoing int64      // bytes, rounded up to the frame's alignment
 
-	vectorsAt int64
 	pushDepth int64 // from the CFA down to the last push
 	size      int64 // how far the prologue then lowers rsp
 	redZone   int64 // how far below rsp the frame goes
@@ -34,12 +35,28 @@ type frame struct {
 const (
 	redZoneSize       = 128
 	maxUnrolledProbes = 8
+	// maxNearFrame leaves room in a displacement for an offset into a slot, and for the arguments of calls.
+	maxNearFrame = 1 << 29
+	maxNearSlot  = 1 << 12
 )
+
+func slotBytes(code *mir.Func) (bytes uint64) {
+	for _, slot := range code.Slots {
+		bytes += min(slot.Size, maxNearFrame)
+	}
+	return bytes
+}
+
+// isFar reports whether a slot's address must be put in a register. Arrays and large slots are placed
+// last, and a huge frame is treated as realigned, so that the others are near rsp or the base pointer.
+func (g *generator) isFar(id mir.SlotID) bool {
+	return g.hugeFrame && (g.Code.Slots[id].Array || g.Code.Slots[id].Size > maxNearSlot)
+}
 
 // realignment returns the alignment that the prologue must give the stack pointer, or 0.
 func (g *generator) realignment() ir.Align {
 	align := max(g.align, g.Code.MaxAlign())
-	if _, asked := g.Global.Attrs.Strings["stackrealign"]; align > align16 || asked || g.Global.Attrs.Has(ir.AttrAlignStack) {
+	if _, asked := g.Global.Attrs.Strings["stackrealign"]; align > align16 || asked || g.hugeFrame || g.Global.Attrs.Has(ir.AttrAlignStack) {
 		return align
 	}
 	return 0
@@ -66,29 +83,25 @@ func (g *generator) reserveRegisters() (flags mir.Flags) {
 		code.Reserved |= mir.SetOf(basePointer)
 	}
 	for r := range (code.Reserved & (g.asmClobbers | g.own.used)).All() {
-		g.Refuse("this function's frame needs %s, which its inline assembly or calling convention uses too", names64[r])
-	}
-	var bytes uint64
-	for _, slot := range code.Slots {
-		bytes += slot.Size
+		g.Refuse("this function's frame needs %s, which its inline assembly or calling convention uses too", registerNames[r])
 	}
 	// A loop of probes needs a free register, which only the entry is sure to have.
-	if g.tailRoom > 0 || g.probeEvery != 0 && bytes > g.probeEvery {
+	if g.tailRoom > 0 || g.probeEvery != 0 && slotBytes(code) > g.probeEvery {
 		flags = mir.UsesFrame
 	}
 	return flags
 }
 
-func (p *printer) vectorSaveSize() width {
-	if p.vex && !p.gen.convention.positional {
+func (r *rewriter) vectorSaveSize() width {
+	if r.vex && !r.gen.convention.positional {
 		return w256
 	}
 	return w128
 }
 
 // layOutFrame gives the slots their offsets.
-func (p *printer) layOutFrame() {
-	g, code, f := p.gen, p.gen.Code, &p.frame
+func (r *rewriter) layOutFrame() {
+	g, code, f := r.gen, r.gen.Code, &r.frame
 	*f = frame{pushDepth: 8}
 	if g.Global.Attrs.Has(ir.AttrNaked) {
 		return
@@ -106,12 +119,11 @@ func (p *printer) layOutFrame() {
 	}
 	end := align8.Up(code.PlaceSlots(uint64(f.outgoing)))
 	if end >= math.MaxInt32-maxOffset {
-		panic(g.Errorf(0, "this function's frame of %d bytes is too large", end))
+		r.checkHugeFrame(end)
 	}
-	f.vectorsAt = int64(end)
-	end += uint64(f.vectors.Len()) * uint64(p.vectorSaveSize())
-	if g.guardSlot != noSlot {
-		code.Slots[g.guardSlot].Offset = -f.pushDepth - 8
+	vectorBytes := int64(f.vectors.Len()) * int64(r.vectorSaveSize())
+	if end += uint64(vectorBytes); g.guardSlot != noSlot {
+		code.Slots[g.guardSlot].Offset = -f.pushDepth - vectorBytes - 8
 		end += 8
 	}
 	f.size = int64(end)
@@ -124,207 +136,253 @@ func (p *printer) layOutFrame() {
 	}
 }
 
+func (r *rewriter) checkHugeFrame(size uint64) {
+	const addressSpace = 1 << 47
+	fits := r.gen.hugeFrame && size < addressSpace && r.hasScratch()
+	for id, slot := range r.gen.Code.Slots {
+		fits = fits && slot.Size < addressSpace && (slot.Offset < math.MaxInt32-maxOffset-maxNearSlot || r.gen.isFar(mir.SlotID(id)))
+	}
+	if !fits {
+		panic(r.gen.Errorf(0, "this function's frame of %d bytes is too large", size))
+	}
+}
+
+// hasScratch reports whether the prologue may change r11.
+func (r *rewriter) hasScratch() bool {
+	return r.gen.Code.Prologue == 0 && !r.gen.own.used.Has(r11) && !r.gen.Code.CalleeSaved.Has(r11)
+}
+
+// reach puts in a register the address at any distance from another.
+func (r *rewriter) reach(result, base mir.PReg, offset int64) {
+	if fits32(offset) {
+		r.put(opLea, w64, register(result), memory(base, offset))
+		return
+	}
+	r.put(opMovabs, w64, register(result), immediate(offset))
+	r.put(opAdd, w64, register(result), register(base))
+}
+
 // slot returns the address of a place in a slot.
-func (p *printer) slot(id mir.SlotID, offset int64) operand {
-	slot, f := &p.Func.Slots[id], &p.frame
-	switch offset += slot.Offset; {
-	case !slot.Incoming:
-		return p.local(offset)
-	case !p.Func.Blocks[p.Block].Framed:
+func (r *rewriter) slot(id mir.SlotID, offset int64) operand {
+	slot := &r.f.Slots[id]
+	if slot.Incoming {
+		return r.fromCFA(slot.Offset + offset)
+	}
+	return r.local(slot.Offset + offset)
+}
+
+// fromCFA returns the address at an offset from the first stack argument.
+func (r *rewriter) fromCFA(offset int64) operand {
+	f := &r.frame
+	switch {
+	case !r.f.Blocks[r.block].Framed:
 		return memory(rsp, 8+offset)
 	case f.usesRBP:
-		return memory(rbp, p.rbpDepth()+offset)
+		return memory(rbp, r.rbpDepth()+offset)
 	}
 	return memory(rsp, f.pushDepth+f.size+offset)
 }
 
 // rbpDepth returns the distance from the frame pointer up to the CFA.
-func (p *printer) rbpDepth() int64 { return 16 + p.gen.tailRoom }
+func (r *rewriter) rbpDepth() int64 { return 16 + r.gen.tailRoom }
 
 // local returns the address at an offset from the bottom of the frame.
-func (p *printer) local(offset int64) operand {
-	f := &p.frame
+func (r *rewriter) local(offset int64) operand {
+	f := &r.frame
 	switch offset -= f.redZone; {
-	case f.realign != 0 && p.Func.DynamicStack:
+	case f.realign != 0 && r.f.DynamicStack:
 		return memory(basePointer, offset)
-	case f.usesRBP && f.realign == 0 && (p.Func.DynamicStack || offset > math.MaxInt8 || f.size-offset < -math.MinInt8):
-		return memory(rbp, p.rbpDepth()-f.pushDepth-f.size+offset)
+	case f.usesRBP && f.realign == 0 && (r.f.DynamicStack || offset > math.MaxInt8 || f.size-offset < -math.MinInt8):
+		return memory(rbp, r.rbpDepth()-f.pushDepth-f.size+offset)
 	}
 	return memory(rsp, offset)
 }
 
-var cfiNames = [...]string{
-	"%rax", "%rcx", "%rdx", "%rbx", "%rsp", "%rbp", "%rsi", "%rdi", "%r8", "%r9", "%r10", "%r11", "%r12", "%r13", "%r14", "%r15",
-}
-
-func (p *printer) cfiName(r mir.PReg) string { return cfiNames[r][bit(p.IntelSyntax):] }
-
 // atDepth says that rsp is now so far below the CFA.
-func (p *printer) atDepth(depth int64) {
-	if !p.frame.usesRBP {
-		p.CFA(p.cfiName(rsp), depth)
+func (r *rewriter) atDepth(depth int64) {
+	if !r.frame.usesRBP {
+		r.step(mc.SetCFA, rsp, depth)
 	}
 }
 
 // pushOrder is the order that Mach-O's compact unwinding expects.
 var pushOrder = [...]mir.PReg{rbp, r15, r14, r13, r12, rbx, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax}
 
-// Prologue sets up the frame.
-func (p *printer) Prologue() {
-	f, depth := &p.frame, 8+p.gen.tailRoom
-	p.flags = flagState{}
-	p.moveStack(-p.gen.tailRoom)
-	p.CFA(p.cfiName(rsp), depth)
+// addFrame places the slots, and adds the prologue and the epilogues.
+func (r *rewriter) addFrame(f *mir.Func) {
+	r.layOutFrame()
+	r.rewrite(f, func(old []mir.Instr) {
+		if r.block == f.Prologue {
+			r.prologue()
+		}
+		last := len(old) - 1
+		r.keep(old[:last])
+		if exit := &old[last]; exit.Flags&mir.Returns != 0 && f.Blocks[r.block].Framed {
+			r.decode(f, exit)
+			r.origin = exit.Origin
+			r.epilogue(r.shape.detail())
+		}
+		r.keep(old[last:])
+	})
+}
+
+func (r *rewriter) prologue() {
+	f, depth := &r.frame, 8+r.gen.tailRoom
+	r.moveStack(-r.gen.tailRoom)
+	r.step(mc.SetCFA, rsp, depth)
 	if f.usesRBP {
 		depth += 8
-		p.put(opPush, w64, register(rbp))
-		p.CFA(p.cfiName(rsp), depth)
-		p.CFISaved(p.cfiName(rbp), -depth)
-		p.put(opMov, w64, register(rbp), register(rsp))
-		p.CFA(p.cfiName(rbp), depth)
+		r.put(opPush, w64, register(rbp))
+		r.step(mc.SetCFA, rsp, depth)
+		r.step(mc.SavedAt, rbp, -depth)
+		r.put(opMov, w64, register(rbp), register(rsp))
+		r.step(mc.SetCFA, rbp, depth)
 	}
-	for _, r := range pushOrder {
-		if f.pushed.Has(r) {
+	for _, reg := range pushOrder {
+		if f.pushed.Has(reg) {
 			depth += 8
-			p.put(opPush, w64, register(r))
-			p.atDepth(depth)
+			r.put(opPush, w64, register(reg))
+			r.atDepth(depth)
 		}
 	}
-	p.allocate()
+	r.allocate()
 	for i := len(pushOrder) - 1; i >= 0; i-- {
 		if f.pushed.Has(pushOrder[i]) {
-			p.CFISaved(p.cfiName(pushOrder[i]), -depth)
+			r.step(mc.SavedAt, pushOrder[i], -depth)
 			depth -= 8
 		}
 	}
 	if f.realign != 0 {
-		p.alignDown(rsp, f.realign)
-		if p.gen.probeEvery != 0 {
-			p.probe()
+		r.alignDown(rsp, f.realign)
+		if r.gen.probeEvery != 0 {
+			r.probe()
 		}
-		if p.Func.DynamicStack {
-			p.put(opMov, w64, register(basePointer), register(rsp))
+		if r.f.DynamicStack {
+			r.put(opMov, w64, register(basePointer), register(rsp))
 		}
 	}
-	p.moveVectors(true)
+	r.moveVectors(true)
+	r.f.AppendStep(mc.UnwindStep{Kind: mc.EndPrologue})
 }
 
-func (p *printer) alignDown(r mir.PReg, align ir.Align) {
-	if every := p.gen.probeEvery; align >= 31 || every != 0 && align.Bytes() > every {
-		panic(p.gen.Errorf(0, "an alignment of %d bytes is too large for this function's stack", align.Bytes()))
+func (r *rewriter) alignDown(reg mir.PReg, align ir.Align) {
+	if every := r.gen.probeEvery; align >= 31 || every != 0 && align.Bytes() > every {
+		panic(r.gen.Errorf(0, "an alignment of %d bytes is too large for this function's stack", align.Bytes()))
 	}
-	p.put(opAnd, w64, register(r), immediate(-int64(align.Bytes())))
+	r.put(opAnd, w64, register(reg), immediate(-int64(align.Bytes())))
 }
 
-func (p *printer) probe() { p.put(opOr, w64, memory(rsp, 0), immediate(0)) }
+func (r *rewriter) probe() { r.put(opOr, w64, memory(rsp, 0), immediate(0)) }
 
 // allocate lowers rsp past the frame, touching each page on the way if the function asks for that.
-func (p *printer) allocate() {
-	f, step := &p.frame, int64(p.gen.probeEvery)
+func (r *rewriter) allocate() {
+	f, step := &r.frame, int64(r.gen.probeEvery)
 	depth, left := f.pushDepth, f.size
-	if step != 0 && left > maxUnrolledProbes*step && p.Func.Prologue == 0 && !p.gen.own.used.Has(r11) && !p.Func.CalleeSaved.Has(r11) {
-		whole, again := left/step*step, p.NewTemp()
+	if step != 0 && left > maxUnrolledProbes*step && r.hasScratch() {
+		whole, again := left/step*step, r.f.NewTemp()
 		depth, left = depth+whole, left-whole
-		p.put(opLea, w64, register(r11), memory(rsp, -whole))
+		r.reach(r11, rsp, -whole)
 		if !f.usesRBP {
-			p.CFA(p.cfiName(r11), depth)
+			r.step(mc.SetCFA, r11, depth)
 		}
-		p.Place(again)
-		p.moveStack(-step)
-		p.probe()
-		p.put(opCmp, w64, register(rsp), register(r11))
-		p.jumpWithin(condNE, again)
-		p.atDepth(depth)
+		r.f.AppendLabel(again)
+		r.moveStack(-step)
+		r.probe()
+		r.put(opCmp, w64, register(rsp), register(r11))
+		r.jumpIf(condNE, mir.ToTemp(again))
+		r.atDepth(depth)
 	}
 	for ; step != 0 && left >= step; left -= step {
 		depth += step
-		p.moveStack(-step)
-		p.atDepth(depth)
-		p.probe()
+		r.moveStack(-step)
+		r.atDepth(depth)
+		r.probe()
 	}
-	if left == 8 {
-		p.put(opPush, w64, register(rax))
-	} else {
-		p.moveStack(-left)
+	switch {
+	case left == 8:
+		r.put(opPush, w64, register(rax))
+	case !fits32(left):
+		r.reach(r11, rsp, -left)
+		r.put(opMov, w64, register(rsp), register(r11))
+	default:
+		r.moveStack(-left)
 	}
-	p.atDepth(depth + left)
+	r.atDepth(depth + left)
 }
 
-func (p *printer) moveStack(by int64) {
+func (r *rewriter) moveStack(by int64) {
 	if by < 0 {
-		p.put(opSub, w64, register(rsp), immediate(-by))
+		r.put(opSub, w64, register(rsp), immediate(-by))
 	} else if by > 0 {
-		p.put(opAdd, w64, register(rsp), immediate(by))
+		r.put(opAdd, w64, register(rsp), immediate(by))
 	}
 }
 
 // moveVectors saves or restores the vector registers that the convention preserves.
-func (p *printer) moveVectors(save bool) {
-	size, offset := p.vectorSaveSize(), p.frame.vectorsAt
-	for r := range p.frame.vectors.All() {
-		if save {
-			p.put(opMovups, size, p.local(offset), register(r))
+func (r *rewriter) moveVectors(save bool) {
+	size, offset := r.vectorSaveSize(), -r.frame.pushDepth
+	for reg := range r.frame.vectors.All() {
+		if offset -= int64(size); save {
+			r.put(opMovups, size, r.fromCFA(offset), register(reg))
+			r.step(mc.SavedAt, reg, offset)
 		} else {
-			p.put(opMovups, size, register(r), p.local(offset))
+			r.put(opMovups, size, register(reg), r.fromCFA(offset))
+			r.step(mc.Restored, reg, 0)
 		}
-		offset += int64(size)
 	}
 }
 
 // epilogue takes the frame down, leaving rsp at the return address, which a tail call has moved by shift.
-func (p *printer) epilogue(shift int64) {
-	f := &p.frame
-	if !p.Func.Blocks[p.Block].Framed {
-		return
-	}
-	p.moveVectors(false)
+func (r *rewriter) epilogue(shift int64) {
+	f := &r.frame
+	r.moveVectors(false)
 	depth := f.pushDepth
 	switch {
-	case f.realign == 0 && !p.Func.DynamicStack:
-		if f.size == 8 && !p.Func.CalleeSaved.Has(rcx) && !p.mentions(rcx) {
-			p.put(opPop, w64, register(rcx))
+	case f.realign == 0 && !r.f.DynamicStack:
+		if f.size == 8 && !r.f.CalleeSaved.Has(rcx) && !mentions(r.operands, rcx) {
+			r.put(opPop, w64, register(rcx))
 		} else {
-			p.moveStack(f.size)
+			r.moveStack(f.size)
 		}
 	case f.pushed == 0:
-		p.put(opMov, w64, register(rsp), register(rbp))
+		r.put(opMov, w64, register(rsp), register(rbp))
 	default:
-		p.put(opLea, w64, register(rsp), memory(rbp, p.rbpDepth()-depth))
+		r.put(opLea, w64, register(rsp), memory(rbp, r.rbpDepth()-depth))
 	}
-	p.atDepth(depth)
+	r.atDepth(depth)
 	for i := len(pushOrder) - 1; i >= 0; i-- {
 		if f.pushed.Has(pushOrder[i]) {
 			depth -= 8
-			p.put(opPop, w64, register(pushOrder[i]))
-			p.atDepth(depth)
+			r.put(opPop, w64, register(pushOrder[i]))
+			r.atDepth(depth)
 		}
 	}
 	if f.usesRBP {
-		p.put(opPop, w64, register(rbp))
-		p.CFA(p.cfiName(rsp), depth-8)
+		r.put(opPop, w64, register(rbp))
+		r.step(mc.SetCFA, rsp, depth-8)
 	}
-	p.moveStack(p.gen.tailRoom + shift)
-	p.CFA(p.cfiName(rsp), 8)
+	r.moveStack(r.gen.tailRoom + shift)
+	r.step(mc.SetCFA, rsp, 8)
 }
 
 // alloca carves an object out of the stack, above the area for the arguments of calls.
-func (p *printer) alloca() {
-	result, outgoing := p.operands[0].Phys, p.frame.outgoing
-	p.put(opLea, w64, register(result), memory(rsp, outgoing))
-	p.put(opSub, w64, register(result), p.operand(1))
-	p.alignDown(result, max(ir.Align(p.shape.detail), p.gen.align))
-	if step := int64(p.gen.probeEvery); step != 0 {
-		again := p.NewTemp()
-		p.put(opSub, w64, register(result), immediate(outgoing))
-		p.Place(again)
-		p.probe()
-		p.moveStack(-step)
-		p.put(opCmp, w64, register(rsp), register(result))
-		p.jumpWithin(condA, again)
-		p.put(opAdd, w64, register(result), immediate(outgoing))
+func (r *rewriter) alloca() {
+	result, outgoing := r.operands[0].Phys, r.frame.outgoing
+	r.put(opLea, w64, register(result), memory(rsp, outgoing))
+	r.put(opSub, w64, register(result), r.operand(1))
+	r.alignDown(result, max(ir.Align(r.shape.detail()), r.gen.align))
+	if step := int64(r.gen.probeEvery); step != 0 {
+		again := r.f.NewTemp()
+		r.put(opSub, w64, register(result), immediate(outgoing))
+		r.f.AppendLabel(again)
+		r.probe()
+		r.moveStack(-step)
+		r.put(opCmp, w64, register(rsp), register(result))
+		r.jumpIf(condA, mir.ToTemp(again))
+		r.put(opAdd, w64, register(result), immediate(outgoing))
 	}
-	p.put(opLea, w64, register(rsp), memory(result, -outgoing))
-	if p.gen.probeEvery != 0 {
-		p.probe()
+	r.put(opLea, w64, register(rsp), memory(result, -outgoing))
+	if r.gen.probeEvery != 0 {
+		r.probe()
 	}
 }

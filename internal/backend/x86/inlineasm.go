@@ -1,28 +1,25 @@
 package x86
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/gollc/gollc/internal/backend"
-	"github.com/gollc/gollc/internal/backend/inlineasm"
 	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/backend/x86/isa"
 	"github.com/gollc/gollc/internal/ir"
 )
 
-var highByteNames = [...]string{"ah", "ch", "dh", "bh"}
-
-// registerNamed returns the register that has a view of this name.
+// registerNamed returns the register that has a view of this name, if it is one that is allocated.
 func registerNamed(name string) (mir.PReg, bool) {
-	for _, names := range [...][]string{names64[:], names32[:], names16[:], names8[:], highByteNames[:]} {
-		if i := slices.Index(names, name); i >= 0 {
-			return mir.PReg(i), true
-		}
+	switch view := isa.RegisterNamed(name); {
+	case view >= isa.AH && view < isa.ES:
+		return mir.PReg(view - isa.AH), true
+	case view >= isa.AL && view < isa.RAX+16:
+		return mir.PReg(view % 16), true
+	default:
+		return xmm0 + mir.PReg(view%32), view >= isa.XMM0 && view%32 < 16
 	}
-	i := slices.Index(names256[:], strings.Replace(name, "zmm", "ymm", 1))
-	return xmm0 + mir.PReg(i), i >= 0
 }
 
 // AsmRegister says which register a constraint gives to a value of type t.
@@ -91,7 +88,8 @@ func (g *generator) AsmMemory(code string) bool { return code == "V" }
 
 // AsmCondition reports whether set<name> is an instruction.
 func (g *generator) AsmCondition(name string) bool {
-	return slices.Contains(strings.Fields("a ae b be c e g ge l le o p s z"), strings.TrimPrefix(name, "n"))
+	_, known := isa.CondNamed(name)
+	return known
 }
 
 // AsmClobber returns the registers that a clobber names. Those that hold nothing of ours are free to clobber.
@@ -119,108 +117,31 @@ func (g *generator) StoreTo(address, value mir.VReg, t ir.Type, size int) {
 	g.store(at(mir.Use(address), 0), reg(value), t, ir.Mem(0).WithSize(size))
 }
 
-// inlineAsm prints a statement in its own dialect, whatever the file's.
-func (p *printer) inlineAsm(in *mir.Instr) {
-	statement := &p.gen.assembly.Statements[in.Aux]
-	if !p.Triple.IsDarwin() && namesMachOSection(statement.Template) {
-		panic(p.gen.Errorf(in.Origin, "this inline assembly names a Mach-O section, but the target is ELF; try -mtriple=x86_64-apple-macos"))
+// inlineAsm gives a statement's operands their places, and adds the code that moves those in the flags
+// and on the x87 stack.
+func (r *rewriter) inlineAsm(in *mir.Instr) {
+	statement := &r.gen.assembly.Statements[in.Aux]
+	r.decoded = decoded{operands: r.f.Operands(in)}
+	stack := r.asmStackOf(statement)
+	placed := r.f.Clone(*in)
+	operands := r.f.Operands(&placed)
+	for i := range statement.Operands {
+		if depth := max(slices.Index(stack.inputs, i), slices.Index(stack.outputs, i)); depth >= 0 {
+			operands[i] = mir.Phys(st0 + mir.PReg(depth))
+		} else {
+			operands[i] = r.operand(i).Operand
+		}
 	}
-	stack := p.asmStackOf(statement, in.Origin)
-	context := inlineasm.Context{
-		NumOperands: len(statement.Operands), Dialect: int(bit(statement.IntelDialect)),
-		Comment: p.Comment, PrivatePrefix: p.PrivatePrefix, UID: p.UID(),
-		Operand: func(out []byte, i int, modifier string) ([]byte, error) {
-			p.Buf = out
-			if depth := stack.depthOf(i); depth >= 0 {
-				p.writeRegister(stackName(depth))
-				return p.Buf, nil
-			}
-			err := p.asmOperand(statement.Operands[i], p.operands[i], modifier)
-			return p.Buf, err
-		},
+	for _, i := range slices.Backward(stack.inputs) {
+		r.pushFrom(r.operands[i].Phys, statement.Operands[i].Type)
 	}
-	p.pushAsmInputs(statement, &stack)
-	p.Byte('\t').Str(p.Comment).Str("APP").End()
-	p.speak(statement.IntelDialect)
-	text, err := inlineasm.Expand(p.Byte('\t').Buf, statement.Template, &context)
-	if err != nil {
-		panic(p.Func.DAG.Errorf(in.Origin, "%v", err))
-	}
-	p.Buf = text
-	p.End()
-	p.speak(p.IntelSyntax)
-	p.Byte('\t').Str(p.Comment).Str("NO_APP").End()
+	r.f.Append(placed)
 	for i, o := range statement.Operands {
 		if o.Place == backend.AsmFlag {
-			flag := register(p.operands[i].Phys)
-			p.putWith(opSet, o.Condition, w8, flag)
-			p.put(opMovzb, w32, flag, flag)
+			code, _ := isa.CondNamed(o.Condition)
+			r.putIf(opSet, cond(code), w8, r.operand(i))
+			r.put(opMovzb, w32, r.operand(i), r.operand(i))
 		}
 	}
-	p.popAsmOutputs(statement, &stack)
-	p.flags = flagState{}
-	if p.remaining() == 0 {
-		p.jump(p.Succ(0))
-	}
-}
-
-// namesMachOSection reports whether a line of a template switches to a segment and section, as in
-// ".section __DATA,__data".
-func namesMachOSection(template string) bool {
-	for line := range strings.Lines(template) {
-		rest, switches := strings.CutPrefix(strings.TrimSpace(line), ".section")
-		if _, section, _ := strings.Cut(rest, ","); switches && strings.HasPrefix(strings.TrimSpace(section), "__") {
-			return true
-		}
-	}
-	return false
-}
-
-func (p *printer) asmOperand(described backend.AsmOperand, o mir.Operand, modifier string) error {
-	bare := modifier == "c" || modifier == "P" || modifier == "p" || modifier == "l"
-	switch place := described.Place; {
-	case place == backend.AsmLabel:
-		p.Label(p.Succ(int(o.Imm)))
-	case place == backend.AsmInMemory && modifier == "H":
-		p.writeAddress(memory(o.Phys, 8))
-	case place == backend.AsmInMemory, modifier == "a" && place == backend.AsmInRegister:
-		p.writeAddress(memory(o.Phys, 0))
-	case place != backend.AsmConstant:
-		return p.asmRegister(o.Phys, described.Type, modifier)
-	case o.Kind == mir.KindImm && modifier == "n":
-		p.Int(-o.Imm)
-	case o.Kind == mir.KindImm && (bare || modifier == "a"):
-		p.Int(o.Imm)
-	case o.Kind == mir.KindImm:
-		p.writeOperand(immediate(o.Imm))
-	case !slices.Contains([]ir.Op{ir.OpGlobal, ir.OpBlockAddress}, p.Func.DAG.Op(o.Value())):
-		return errors.New("a constant operand of inline assembly must be an integer or an address")
-	case modifier == "a":
-		p.writeAddress(symbolic(kindMemory, o, relocDirect))
-	case bare:
-		p.Address(o, "")
-	default:
-		p.writeOperand(symbolic(kindImmediate, o, relocDirect))
-	}
-	return nil
-}
-
-func (p *printer) asmRegister(r mir.PReg, t ir.Type, modifier string) error {
-	name := registerName(r, width(ir.AlignOfBytes(uint64(t.TotalBits()+7)/8).Bytes()))
-	switch i := strings.Index("bwkqxt", modifier); {
-	case modifier == "" || modifier == "P" || modifier == "c":
-	case i >= 0 && len(modifier) == 1:
-		name = registerName(r, 1<<i)
-	case modifier == "h" && int(r) < len(highByteNames):
-		name = highByteNames[r]
-	case modifier == "V":
-		p.Str(registerName(r, w64))
-		return nil
-	case modifier == "A" && !p.intel:
-		p.Byte('*')
-	case modifier != "A":
-		return fmt.Errorf("inline assembly cannot apply the modifier %q to the register %s", modifier, name)
-	}
-	p.writeRegister(name)
-	return nil
+	r.popAsmOutputs(statement, &stack)
 }

@@ -5,25 +5,32 @@ package x86
 import "github.com/gollc/gollc/internal/backend/mir"
 
 const (
-	_ = lastPseudo + iota
+	_ mir.Opcode = 15 + iota
 	opMov
+	opMovSegment
+	opMovSystem
 	opMovabs
 	opMovzb
-	opMovzw
 	opMovsb
+	opMovzw
 	opMovsw
 	opMovsl
 	opMovbe
 	opMovnti
+	opMovdiri
+	opMovdir64b
 	opLea
 	opCmov
 	opSet
 	opPush
 	opPop
+	opCbtw
+	opCwtl
 	opCltq
+	opCwtd
 	opCltd
 	opCqto
-	opRepmovsb
+	opXlatb
 	opAdd
 	opAdc
 	opSub
@@ -31,39 +38,44 @@ const (
 	opAnd
 	opOr
 	opXor
+	opAdcx
+	opAdox
 	opInc
 	opDec
-	opNeg
 	opNot
+	opNeg
 	opImul
 	opImulBy
-	opImulWide
 	opMul
+	opImulWide
 	opDiv
 	opIdiv
+	opMulx
 	opCmp
 	opTest
 	opBt
 	opBts
 	opBtr
 	opBtc
+	opRol
+	opRor
 	opShl
 	opShr
 	opSar
-	opRol
-	opRor
+	opRcl
+	opRcr
 	opShld
 	opShrd
 	opBswap
-	opBsr
 	opBsf
+	opBsr
 	opPopcnt
 	opLzcnt
 	opTzcnt
 	opAndn
-	opBlsi
 	opBlsr
 	opBlsmsk
+	opBlsi
 	opBextr
 	opBzhi
 	opPdep
@@ -73,62 +85,268 @@ const (
 	opSarx
 	opRorx
 	opCrc32b
-	opCrc32w
 	opCrc32l
+	opCrc32bWide
+	opCrc32w
 	opCrc32q
+	opJmp
+	opJ
+	opJmpq
+	opCallq
+	opCallqDirect
+	opRetq
+	opLretq
+	opJrcxz
+	opLoop
+	opLoope
+	opLoopne
+	opJecxz
+	opLeave
+	opPushfq
+	opPopfq
+	opLahf
+	opSahf
+	opCmc
+	opClc
+	opStc
+	opCli
+	opSti
+	opCld
+	opStd
+	opNop
+	opNopLong
+	opEndbr64
+	opEndbr32
+	opUd2
+	opUd1
+	opInt3
+	opInt
+	opLock
+	opRep
+	opRepne
+	opCs
+	opSs
+	opDs
+	opEs
+	opFs
+	opGs
+	opData16
+	opAddr32
+	opRex64
+	opXacquire
+	opXrelease
+	opMovsbString
+	opMovswString
+	opMovslString
+	opMovsqString
+	opCmpsbString
+	opCmpswString
+	opCmpslString
+	opCmpsqString
+	opStosbString
+	opStoswString
+	opStoslString
+	opStosqString
+	opLodsbString
+	opLodswString
+	opLodslString
+	opLodsqString
+	opScasbString
+	opScaswString
+	opScaslString
+	opScasqString
+	opInsbString
+	opInswString
+	opInslString
+	opOutsbString
+	opOutswString
+	opOutslString
 	opXchg
 	opXadd
 	opCmpxchg
+	opCmpxchg8b
 	opCmpxchg16b
-	opMfence
 	opLfence
+	opMfence
 	opSfence
-	opEmms
 	opPause
 	opClflush
 	opClflushopt
 	opClwb
+	opCldemote
 	opPrefetchnta
 	opPrefetcht0
 	opPrefetcht1
 	opPrefetcht2
+	opPrefetch
 	opPrefetchw
-	opLdmxcsr
-	opStmxcsr
+	opPrefetchwt1
+	opXbegin
+	opXabort
+	opXend
+	opXtest
+	opXsusldtrk
+	opXresldtrk
+	opCpuid
 	opRdtsc
-	opRdtscp
 	opRdpmc
+	opRdmsr
+	opWrmsr
+	opSyscall
+	opSysenter
+	opClts
+	opInvd
+	opWbinvd
+	opRsm
+	opSysretq
+	opSysexitq
+	opIretq
+	opHlt
+	opWbnoinvd
+	opMonitor
+	opMwait
+	opClac
+	opStac
 	opXgetbv
+	opXsetbv
+	opSerialize
+	opRdpkru
+	opWrpkru
+	opSwapgs
+	opRdtscp
+	opMonitorx
+	opMwaitx
+	opClzero
+	opRdpru
+	opEncls
+	opEnclu
+	opEnclv
+	opPconfig
+	opVmcall
+	opVmlaunch
+	opVmresume
+	opVmxoff
+	opVmfunc
+	opVmmcall
 	opRdrand
 	opRdseed
-	opUd2
-	opInt3
-	opInt
-	opEndbr64
-	opNop
-	opJmpq
-	opCallq
-	opRetq
+	opRdpid
+	opRdfsbase
+	opRdgsbase
+	opWrfsbase
+	opWrgsbase
+	opPtwrite
+	opTpause
+	opUmwait
+	opUmonitor
+	opRdsspd
+	opRdsspq
+	opIncsspd
+	opIncsspq
+	opWrssd
+	opWrssq
+	opRstorssp
+	opSaveprevssp
+	opIn
+	opOut
+	opSgdt
+	opSidt
+	opLgdt
+	opLidt
+	opInvlpg
+	opInvpcid
+	opSldt
+	opStr
+	opSmsw
+	opLldt
+	opLtr
+	opVerr
+	opVerw
+	opLmsw
+	opLar
+	opLsl
+	opFxsave
+	opFxsave64
+	opFxrstor
+	opFxrstor64
+	opXsave
+	opXsave64
+	opXrstor
+	opXrstor64
+	opXsaveopt
+	opXsaveopt64
+	opXrstors
+	opXrstors64
+	opXsavec
+	opXsavec64
+	opXsaves
+	opXsaves64
+	opLdmxcsr
+	opStmxcsr
+	opVldmxcsr
+	opVstmxcsr
+	opEmms
+	opVzeroall
+	opVzeroupper
 	opMovaps
+	opMovapd
 	opMovups
+	opMovupd
+	opMovdqa
+	opMovdqu
+	opVmovdqa32
+	opVmovdqa64
+	opVmovdqu32
+	opVmovdqu64
+	opVmovdqu8
+	opVmovdqu16
 	opMovntps
+	opMovntpd
+	opMovntdq
+	opMovntdqa
+	opLddqu
 	opMovss
 	opMovsd
+	opMovssLow
+	opMovsdLow
 	opMovd
 	opMovdOut
 	opMovq
 	opMovqOut
-	opPinsrb
-	opPinsrw
-	opPextrw
-	opVzeroall
-	opVzeroupper
+	opMovqLow
+	opMovqMmx
+	opMovntq
+	opMovq2dq
+	opMovdq2q
+	opMovlps
+	opMovlpd
+	opMovhps
+	opMovhpd
+	opMovlpsOut
+	opMovlpdOut
+	opMovhpsOut
+	opMovhpdOut
+	opMovhlps
+	opMovlhps
+	opMovsldup
+	opMovshdup
+	opMovddup
+	opMaskmovdqu
+	opMaskmovq
+	opVmaskmovps
+	opVmaskmovpd
+	opVpmaskmovd
+	opVpmaskmovq
+	opVmaskmovpsOut
+	opVmaskmovpdOut
+	opVpmaskmovdOut
+	opVpmaskmovqOut
 	opAddss
 	opAddsd
-	opSubss
-	opSubsd
 	opMulss
 	opMulsd
+	opSubss
+	opSubsd
 	opDivss
 	opDivsd
 	opMinss
@@ -137,61 +355,89 @@ const (
 	opMaxsd
 	opSqrtss
 	opSqrtsd
+	opRcpss
+	opRsqrtss
 	opRoundss
 	opRoundsd
+	opRoundssLow
+	opRoundsdLow
 	opCmpss
 	opCmpsd
 	opUcomiss
 	opUcomisd
+	opComiss
+	opComisd
 	opCvtss2sd
 	opCvtsd2ss
+	opCvtsd2ssLow
 	opCvtsi2ss
 	opCvtsi2sd
+	opVcvtusi2ss
+	opVcvtusi2sd
 	opCvttss2si
 	opCvttsd2si
-	opVcvtph2ps
-	opVcvtps2ph
+	opCvtss2si
+	opCvtsd2si
+	opVcvttss2usi
+	opVcvttsd2usi
+	opVcvtss2usi
+	opVcvtsd2usi
 	opAndps
+	opAndpd
 	opAndnps
+	opAndnpd
 	opOrps
+	opOrpd
 	opXorps
-	opPcmpeqd
+	opXorpd
+	opPand
+	opPandn
+	opPor
+	opPxor
+	opVpandd
+	opVpandq
+	opVpandnd
+	opVpandnq
+	opVpord
+	opVporq
+	opVpxord
+	opVpxorq
+	opVpternlogd
+	opVpternlogq
 	opBlendvps
 	opBlendvpd
+	opPblendvb
+	opPtest
+	opVtestps
+	opVtestpd
 	opPaddb
 	opPaddw
-	opPaddd
-	opPaddq
-	opPsubb
-	opPsubw
-	opPsubd
-	opPsubq
 	opPaddsb
 	opPaddsw
 	opPaddusb
 	opPaddusw
-	opPand
-	opPor
-	opPxor
-	opPcmpeqb
-	opPcmpeqw
-	opPmullw
-	opPmuludq
-	opPminub
-	opPmaxub
-	opPminsw
-	opPmaxsw
+	opPsubb
+	opPsubw
 	opPsubsb
 	opPsubsw
 	opPsubusb
 	opPsubusw
-	opPandn
+	opPaddd
+	opPsubd
+	opPaddq
+	opPsubq
+	opPcmpeqb
+	opPcmpeqw
+	opPcmpeqd
 	opPcmpgtb
 	opPcmpgtw
 	opPcmpgtd
 	opPcmpeqq
-	opPmulld
-	opPmuldq
+	opPcmpgtq
+	opPminub
+	opPmaxub
+	opPminsw
+	opPmaxsw
 	opPminsb
 	opPmaxsb
 	opPminuw
@@ -200,15 +446,47 @@ const (
 	opPmaxsd
 	opPminud
 	opPmaxud
-	opPcmpgtq
-	opPmulhw
-	opPmulhuw
-	opPmaddwd
+	opVpminsq
+	opVpmaxsq
+	opVpminuq
+	opVpmaxuq
+	opPabsb
+	opPabsw
+	opPabsd
+	opVpabsq
 	opPavgb
 	opPavgw
-	opPsadbw
-	opPmaddubsw
+	opPmullw
+	opPmulhw
+	opPmulhuw
 	opPmulhrsw
+	opPmulld
+	opVpmullq
+	opPmuludq
+	opPmuldq
+	opPmaddwd
+	opPmaddubsw
+	opVpmadd52luq
+	opVpmadd52huq
+	opVpdpbusd
+	opVpdpbusds
+	opVpdpwssd
+	opVpdpwssds
+	opVpdpbssd
+	opVpdpbssds
+	opVpdpbsud
+	opVpdpbsuds
+	opVpdpbuud
+	opVpdpbuuds
+	opVpdpwsud
+	opVpdpwsuds
+	opVpdpwusd
+	opVpdpwusds
+	opVpdpwuud
+	opVpdpwuuds
+	opPsadbw
+	opMpsadbw
+	opVdbpsadbw
 	opPhaddw
 	opPhaddd
 	opPhaddsw
@@ -218,36 +496,65 @@ const (
 	opPsignb
 	opPsignw
 	opPsignd
-	opPshufb
-	opPabsb
-	opPabsw
-	opPabsd
-	opMpsadbw
 	opPhminposuw
-	opPtest
+	opVpopcntb
+	opVpopcntw
+	opVpopcntd
+	opVpopcntq
+	opVplzcntd
+	opVplzcntq
+	opVpconflictd
+	opVpconflictq
 	opPsllwBy
-	opPsllw
-	opPslldBy
-	opPslld
-	opPsllqBy
-	opPsllq
 	opPsrlwBy
-	opPsrlw
-	opPsrldBy
-	opPsrld
-	opPsrlqBy
-	opPsrlq
 	opPsrawBy
-	opPsraw
+	opPslldBy
+	opPsrldBy
 	opPsradBy
-	opPsrad
-	opVpsllvd
-	opVpsllvq
-	opVpsrlvd
-	opVpsrlvq
-	opVpsravd
+	opPsllqBy
+	opPsrlqBy
 	opPslldq
 	opPsrldq
+	opVpsraqBy
+	opVprord
+	opVprorq
+	opVprold
+	opVprolq
+	opPsllw
+	opPslld
+	opPsrlw
+	opPsrld
+	opPsraw
+	opPsrad
+	opPsllq
+	opPsrlq
+	opVpsraq
+	opVpsllvw
+	opVpsrlvw
+	opVpsravw
+	opVpsllvd
+	opVpsrlvd
+	opVpsravd
+	opVpsllvq
+	opVpsrlvq
+	opVpsravq
+	opVprorvd
+	opVprorvq
+	opVprolvd
+	opVprolvq
+	opVpshldw
+	opVpshldd
+	opVpshldq
+	opVpshrdw
+	opVpshrdd
+	opVpshrdq
+	opVpshldvw
+	opVpshldvd
+	opVpshldvq
+	opVpshrdvw
+	opVpshrdvd
+	opVpshrdvq
+	opVpmultishiftqb
 	opAddps
 	opAddpd
 	opMulps
@@ -267,32 +574,112 @@ const (
 	opRcpps
 	opRsqrtps
 	opRoundps
-	opAddsubps
-	opHaddps
-	opHsubps
 	opRoundpd
+	opAddsubps
 	opAddsubpd
+	opHaddps
 	opHaddpd
+	opHsubps
 	opHsubpd
 	opDpps
 	opDppd
-	opVtestps
-	opVtestpd
-	opMinssLow
-	opMinsdLow
-	opMaxssLow
-	opMaxsdLow
-	opCmpssLow
-	opCmpsdLow
-	opRoundssLow
-	opRoundsdLow
-	opCvtsd2ssLow
-	opRcpss
-	opRsqrtss
-	opMovssLow
-	opMovsdLow
-	opComiss
-	opComisd
+	opVdpbf16ps
+	opVfmadd132ss
+	opVfmadd132sd
+	opVfmadd132ps
+	opVfmadd132pd
+	opVfmadd213ss
+	opVfmadd213sd
+	opVfmadd213ps
+	opVfmadd213pd
+	opVfmadd231ss
+	opVfmadd231sd
+	opVfmadd231ps
+	opVfmadd231pd
+	opVfmsub132ss
+	opVfmsub132sd
+	opVfmsub132ps
+	opVfmsub132pd
+	opVfmsub213ss
+	opVfmsub213sd
+	opVfmsub213ps
+	opVfmsub213pd
+	opVfmsub231ss
+	opVfmsub231sd
+	opVfmsub231ps
+	opVfmsub231pd
+	opVfnmadd132ss
+	opVfnmadd132sd
+	opVfnmadd132ps
+	opVfnmadd132pd
+	opVfnmadd213ss
+	opVfnmadd213sd
+	opVfnmadd213ps
+	opVfnmadd213pd
+	opVfnmadd231ss
+	opVfnmadd231sd
+	opVfnmadd231ps
+	opVfnmadd231pd
+	opVfnmsub132ss
+	opVfnmsub132sd
+	opVfnmsub132ps
+	opVfnmsub132pd
+	opVfnmsub213ss
+	opVfnmsub213sd
+	opVfnmsub213ps
+	opVfnmsub213pd
+	opVfnmsub231ss
+	opVfnmsub231sd
+	opVfnmsub231ps
+	opVfnmsub231pd
+	opVfmaddsub132ps
+	opVfmaddsub132pd
+	opVfmaddsub213ps
+	opVfmaddsub213pd
+	opVfmaddsub231ps
+	opVfmaddsub231pd
+	opVfmsubadd132ps
+	opVfmsubadd132pd
+	opVfmsubadd213ps
+	opVfmsubadd213pd
+	opVfmsubadd231ps
+	opVfmsubadd231pd
+	opVrcp14ps
+	opVrcp14pd
+	opVrsqrt14ps
+	opVrsqrt14pd
+	opVrcp14ss
+	opVrcp14sd
+	opVrsqrt14ss
+	opVrsqrt14sd
+	opVgetexpps
+	opVgetexppd
+	opVgetexpss
+	opVgetexpsd
+	opVscalefps
+	opVscalefpd
+	opVscalefss
+	opVscalefsd
+	opVrndscaleps
+	opVrndscalepd
+	opVrndscaless
+	opVrndscalesd
+	opVgetmantps
+	opVgetmantpd
+	opVreduceps
+	opVreducepd
+	opVgetmantss
+	opVgetmantsd
+	opVreducess
+	opVreducesd
+	opVrangeps
+	opVrangepd
+	opVfixupimmps
+	opVfixupimmpd
+	opVrangess
+	opVrangesd
+	opVfixupimmss
+	opVfixupimmsd
 	opCvtdq2ps
 	opCvtdq2pd
 	opCvtps2pd
@@ -301,8 +688,34 @@ const (
 	opCvtpd2dq
 	opCvttpd2dq
 	opCvtpd2ps
-	opCvtss2si
-	opCvtsd2si
+	opVcvtudq2ps
+	opVcvtudq2pd
+	opVcvtqq2pd
+	opVcvtuqq2pd
+	opVcvtqq2ps
+	opVcvtuqq2ps
+	opVcvtps2udq
+	opVcvttps2udq
+	opVcvtpd2udq
+	opVcvttpd2udq
+	opVcvtps2qq
+	opVcvtps2uqq
+	opVcvttps2qq
+	opVcvttps2uqq
+	opVcvtpd2qq
+	opVcvtpd2uqq
+	opVcvttpd2qq
+	opVcvttpd2uqq
+	opVcvtph2ps
+	opVcvtps2ph
+	opVcvtneps2bf16
+	opVcvtne2ps2bf16
+	opCvtpi2ps
+	opCvtpi2pd
+	opCvttps2pi
+	opCvtps2pi
+	opCvttpd2pi
+	opCvtpd2pi
 	opPmovzxbw
 	opPmovzxbd
 	opPmovzxbq
@@ -315,34 +728,64 @@ const (
 	opPmovsxwd
 	opPmovsxwq
 	opPmovsxdq
+	opVpmovwb
+	opVpmovdb
+	opVpmovqb
+	opVpmovdw
+	opVpmovqw
+	opVpmovqd
+	opVpmovswb
+	opVpmovsdb
+	opVpmovsqb
+	opVpmovsdw
+	opVpmovsqw
+	opVpmovsqd
+	opVpmovuswb
+	opVpmovusdb
+	opVpmovusqb
+	opVpmovusdw
+	opVpmovusqw
+	opVpmovusqd
 	opPacksswb
-	opPackssdw
 	opPackuswb
+	opPackssdw
 	opPackusdw
 	opPunpcklbw
 	opPunpcklwd
 	opPunpckldq
-	opPunpcklqdq
-	opUnpcklps
-	opUnpcklpd
 	opPunpckhbw
 	opPunpckhwd
 	opPunpckhdq
+	opPunpcklqdq
 	opPunpckhqdq
+	opUnpcklps
+	opUnpcklpd
 	opUnpckhps
 	opUnpckhpd
+	opPshufb
 	opPshufd
 	opPshuflw
 	opPshufhw
+	opPshufw
 	opShufps
 	opShufpd
 	opPalignr
-	opPblendw
 	opBlendps
-	opPblendvb
+	opBlendpd
+	opPblendw
+	opVpblendd
+	opVpermilps
+	opVpermilpd
+	opVpermilpsBy
+	opVpermilpdBy
 	opInsertps
+	opExtractps
+	opPinsrb
+	opPinsrw
 	opPinsrd
 	opPinsrq
+	opPextrw
+	opPextrwOut
 	opPextrb
 	opPextrd
 	opPextrq
@@ -353,23 +796,218 @@ const (
 	opVpbroadcastw
 	opVpbroadcastd
 	opVpbroadcastq
+	opVpbroadcastbGeneral
+	opVpbroadcastwGeneral
+	opVpbroadcastdGeneral
+	opVpbroadcastqGeneral
+	opVbroadcastss
+	opVbroadcastsd
+	opVbroadcastf128
+	opVbroadcasti128
+	opVbroadcastf32x2
+	opVbroadcasti32x2
+	opVbroadcastf32x4
+	opVbroadcastf64x2
+	opVbroadcasti32x4
+	opVbroadcasti64x2
+	opVbroadcastf32x8
+	opVbroadcastf64x4
+	opVbroadcasti32x8
+	opVbroadcasti64x4
 	opVextractf128
+	opVextracti128
+	opVextractf32x4
+	opVextractf64x2
+	opVextracti32x4
+	opVextracti64x2
+	opVextractf32x8
+	opVextractf64x4
+	opVextracti32x8
+	opVextracti64x4
 	opVinsertf128
+	opVinserti128
+	opVinsertf32x4
+	opVinsertf64x2
+	opVinserti32x4
+	opVinserti64x2
+	opVinsertf32x8
+	opVinsertf64x4
+	opVinserti32x8
+	opVinserti64x4
 	opVperm2f128
+	opVperm2i128
+	opVshuff32x4
+	opVshuff64x2
+	opVshufi32x4
+	opVshufi64x2
+	opValignd
+	opValignq
 	opVpermq
+	opVpermpd
 	opVpermd
-	opVpermilps
-	opVpermilpd
-	opMaskmovdqu
-	opLddqu
-	opVmaskmovps
-	opVmaskmovpsOut
-	opVmaskmovpd
-	opVmaskmovpdOut
-	opVpmaskmovd
-	opVpmaskmovdOut
-	opVpmaskmovq
-	opVpmaskmovqOut
+	opVpermps
+	opVpermqEach
+	opVpermpdEach
+	opVpermb
+	opVpermw
+	opVpermi2b
+	opVpermt2b
+	opVpermi2w
+	opVpermt2w
+	opVpermi2d
+	opVpermt2d
+	opVpermi2q
+	opVpermt2q
+	opVpermi2ps
+	opVpermt2ps
+	opVpermi2pd
+	opVpermt2pd
+	opVpexpandb
+	opVpexpandw
+	opVpexpandd
+	opVpexpandq
+	opVexpandps
+	opVexpandpd
+	opVpcompressb
+	opVpcompressw
+	opVpcompressd
+	opVpcompressq
+	opVcompressps
+	opVcompresspd
+	opVpgatherddVex
+	opVpgatherdqVex
+	opVpgatherqdVex
+	opVpgatherqqVex
+	opVgatherdpsVex
+	opVgatherdpdVex
+	opVgatherqpsVex
+	opVgatherqpdVex
+	opVpgatherdd
+	opVpgatherdq
+	opVpgatherqd
+	opVpgatherqq
+	opVgatherdps
+	opVgatherdpd
+	opVgatherqps
+	opVgatherqpd
+	opVpscatterdd
+	opVpscatterdq
+	opVpscatterqd
+	opVpscatterqq
+	opVscatterdps
+	opVscatterdpd
+	opVscatterqps
+	opVscatterqpd
+	opVpcmpb
+	opVpcmpw
+	opVpcmpd
+	opVpcmpq
+	opVpcmpub
+	opVpcmpuw
+	opVpcmpud
+	opVpcmpuq
+	opVpcmpeqbMask
+	opVpcmpeqwMask
+	opVpcmpeqdMask
+	opVpcmpeqqMask
+	opVpcmpgtbMask
+	opVpcmpgtwMask
+	opVpcmpgtdMask
+	opVpcmpgtqMask
+	opVptestmb
+	opVptestmw
+	opVptestmd
+	opVptestmq
+	opVptestnmb
+	opVptestnmw
+	opVptestnmd
+	opVptestnmq
+	opVcmppsMask
+	opVcmppdMask
+	opVcmpssMask
+	opVcmpsdMask
+	opVfpclassps
+	opVfpclasspd
+	opVfpclassss
+	opVfpclasssd
+	opVpshufbitqmb
+	opVp2intersectd
+	opVp2intersectq
+	opVpmovb2m
+	opVpmovw2m
+	opVpmovd2m
+	opVpmovq2m
+	opVpmovm2b
+	opVpmovm2w
+	opVpmovm2d
+	opVpmovm2q
+	opVpbroadcastmb2q
+	opVpbroadcastmw2d
+	opVpblendmb
+	opVpblendmw
+	opVpblendmd
+	opVpblendmq
+	opVblendmps
+	opVblendmpd
+	opKmovb
+	opKmovw
+	opKmovd
+	opKmovq
+	opKmovbIn
+	opKmovwIn
+	opKmovdIn
+	opKmovqIn
+	opKmovbOut
+	opKmovwOut
+	opKmovdOut
+	opKmovqOut
+	opKandb
+	opKandw
+	opKandd
+	opKandq
+	opKandnb
+	opKandnw
+	opKandnd
+	opKandnq
+	opKorb
+	opKorw
+	opKord
+	opKorq
+	opKxnorb
+	opKxnorw
+	opKxnord
+	opKxnorq
+	opKxorb
+	opKxorw
+	opKxord
+	opKxorq
+	opKaddb
+	opKaddw
+	opKaddd
+	opKaddq
+	opKnotb
+	opKnotw
+	opKnotd
+	opKnotq
+	opKortestb
+	opKortestw
+	opKortestd
+	opKortestq
+	opKtestb
+	opKtestw
+	opKtestd
+	opKtestq
+	opKshiftrb
+	opKshiftrw
+	opKshiftrd
+	opKshiftrq
+	opKshiftlb
+	opKshiftlw
+	opKshiftld
+	opKshiftlq
+	opKunpckbw
+	opKunpckwd
+	opKunpckdq
 	opPcmpistri
 	opPcmpistrm
 	opPcmpestri
@@ -378,455 +1016,1350 @@ const (
 	opAesenclast
 	opAesdec
 	opAesdeclast
+	opVaesenc
+	opVaesenclast
+	opVaesdec
+	opVaesdeclast
 	opAesimc
 	opAeskeygenassist
 	opPclmulqdq
+	opVpclmulqdq
+	opGf2p8mulb
+	opGf2p8affineqb
+	opGf2p8affineinvqb
+	opSha1nexte
 	opSha1msg1
 	opSha1msg2
-	opSha1nexte
 	opSha256msg1
 	opSha256msg2
 	opSha1rnds4
 	opSha256rnds2
-	opVfmadd
-	opVfmsub
-	opVfnmadd
-	opVfnmsub
-	opVfmaddsub
-	opVfmsubadd
-	opFldz
-	opFld1
+	opVsha512msg1
+	opVsha512msg2
+	opVsha512rnds2
+	opVsm3msg1
+	opVsm3msg2
+	opVsm3rnds2
+	opVsm4key4
+	opVsm4rnds4
 	opFlds
 	opFldl
 	opFldt
-	opFildl
-	opFildll
+	opFsts
+	opFstl
 	opFstps
 	opFstpl
 	opFstpt
+	opFilds
+	opFildl
+	opFildll
+	opFists
+	opFistl
+	opFistps
+	opFistpl
 	opFistpll
+	opFisttps
+	opFisttpl
 	opFisttpll
-	opFnstcw
-	opFldcw
-	opFchs
-	opFabs
-	opFsqrt
+	opFbld
+	opFbstp
+	opFld
+	opFst
+	opFstp
+	opFfree
+	opFfreep
+	opFadds
+	opFaddl
+	opFmuls
+	opFmull
+	opFcoms
+	opFcoml
+	opFcomps
+	opFcompl
+	opFsubs
+	opFsubl
+	opFsubrs
+	opFsubrl
+	opFdivs
+	opFdivl
+	opFdivrs
+	opFdivrl
+	opFiadds
+	opFiaddl
+	opFimuls
+	opFimull
+	opFicoms
+	opFicoml
+	opFicomps
+	opFicompl
+	opFisubs
+	opFisubl
+	opFisubrs
+	opFisubrl
+	opFidivs
+	opFidivl
+	opFidivrs
+	opFidivrl
+	opFadd
+	opFmul
+	opFsub
+	opFsubr
+	opFdiv
+	opFdivr
+	opFaddBelow
+	opFmulBelow
+	opFsubBelow
+	opFsubrBelow
+	opFdivBelow
+	opFdivrBelow
 	opFaddp
 	opFmulp
+	opFsubp
 	opFsubrp
+	opFdivp
 	opFdivrp
+	opFxch
+	opFcom
+	opFcomp
+	opFucom
+	opFucomp
+	opFcomi
+	opFcomip
+	opFucomi
+	opFucomip
+	opFcompp
+	opFucompp
+	opFcmovb
+	opFcmove
+	opFcmovbe
+	opFcmovu
+	opFcmovnb
+	opFcmovne
+	opFcmovnbe
+	opFcmovnu
+	opFnop
+	opFchs
+	opFabs
+	opFtst
+	opFxam
+	opFld1
+	opFldl2t
+	opFldl2e
+	opFldpi
+	opFldlg2
+	opFldln2
+	opFldz
+	opF2xm1
+	opFyl2x
+	opFptan
+	opFpatan
+	opFxtract
+	opFprem1
+	opFdecstp
+	opFincstp
+	opFprem
+	opFyl2xp1
+	opFsqrt
+	opFsincos
+	opFrndint
+	opFscale
+	opFsin
+	opFcos
+	opFnclex
+	opFclex
+	opFninit
+	opFinit
+	opFnstcw
+	opFstcw
+	opFnstsw
+	opFstsw
+	opFnstenv
+	opFstenv
+	opFnsave
+	opFsave
+	opFldcw
+	opFldenv
+	opFrstor
+	opWait
+	firstPseudo
 )
 
 var instructions = [...]instruction{
-	opMov:             {"mov", "mov", 0, sized | keeps | defines, 2, [4]place{{whole, whole}, {whole, whole}}},
-	opMovabs:          {"movabs", "movabs", 0, sized | keeps | defines, 2, [4]place{{whole, 0}, {0, 0}}},
-	opMovzb:           {"movzb", "movzx", 0, sized | keeps | defines, 2, [4]place{{whole, 0}, {w8, w8}}},
-	opMovzw:           {"movzw", "movzx", 0, sized | keeps | defines, 2, [4]place{{whole, 0}, {w16, w16}}},
-	opMovsb:           {"movsb", "movsx", 0, sized | keeps | defines, 2, [4]place{{whole, 0}, {w8, w8}}},
-	opMovsw:           {"movsw", "movsx", 0, sized | keeps | defines, 2, [4]place{{whole, 0}, {w16, w16}}},
-	opMovsl:           {"movsl", "movsxd", 0, sized | keeps | defines, 2, [4]place{{whole, 0}, {w32, w32}}},
-	opMovbe:           {"movbe", "movbe", featureMOVBE, sized | keeps | defines, 2, [4]place{{whole, whole}, {whole, whole}}},
-	opMovnti:          {"movnti", "movnti", 0, sized | keeps, 2, [4]place{{0, whole}, {whole, 0}}},
-	opLea:             {"lea", "lea", 0, sized | keeps | defines, 2, [4]place{{whole, 0}, {0, whole}}},
-	opCmov:            {"cmov", "cmov", 0, sized | keeps | defines | overwrites, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opSet:             {"set", "set", 0, keeps | defines, 1, [4]place{{w8, w8}}},
-	opPush:            {"push", "push", 0, sized | keeps, 1, [4]place{{whole, 0}}},
-	opPop:             {"pop", "pop", 0, sized | keeps | defines, 1, [4]place{{whole, 0}}},
-	opCltq:            {"cltq", "cdqe", 0, 0, 0, [4]place{}},
-	opCltd:            {"cltd", "cdq", 0, 0, 0, [4]place{}},
-	opCqto:            {"cqto", "cqo", 0, 0, 0, [4]place{}},
-	opRepmovsb:        {"repmovsb", "repmovsb", 0, 0, 0, [4]place{}},
-	opAdd:             {"add", "add", 0, sized | commutes | signs | defines | overwrites, 2, [4]place{{whole, whole}, {whole, whole}}},
-	opAdc:             {"adc", "adc", 0, sized | commutes | signs | defines | overwrites, 2, [4]place{{whole, whole}, {whole, whole}}},
-	opSub:             {"sub", "sub", 0, sized | signs | defines | overwrites, 2, [4]place{{whole, whole}, {whole, whole}}},
-	opSbb:             {"sbb", "sbb", 0, sized | signs | defines | overwrites, 2, [4]place{{whole, whole}, {whole, whole}}},
-	opAnd:             {"and", "and", 0, sized | commutes | tests | defines | overwrites, 2, [4]place{{whole, whole}, {whole, whole}}},
-	opOr:              {"or", "or", 0, sized | commutes | tests | defines | overwrites, 2, [4]place{{whole, whole}, {whole, whole}}},
-	opXor:             {"xor", "xor", 0, sized | commutes | tests | defines | overwrites, 2, [4]place{{whole, whole}, {whole, whole}}},
-	opInc:             {"inc", "inc", 0, sized | signs | defines | overwrites, 1, [4]place{{whole, whole}}},
-	opDec:             {"dec", "dec", 0, sized | signs | defines | overwrites, 1, [4]place{{whole, whole}}},
-	opNeg:             {"neg", "neg", 0, sized | signs | defines | overwrites, 1, [4]place{{whole, whole}}},
-	opNot:             {"not", "not", 0, sized | keeps | defines | overwrites, 1, [4]place{{whole, whole}}},
-	opImul:            {"imul", "imul", 0, sized | commutes | defines | overwrites, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opImulBy:          {"imul", "imul", 0, sized | defines, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
-	opImulWide:        {"imul", "imul", 0, sized, 1, [4]place{{whole, whole}}},
-	opMul:             {"mul", "mul", 0, sized, 1, [4]place{{whole, whole}}},
-	opDiv:             {"div", "div", 0, sized, 1, [4]place{{whole, whole}}},
-	opIdiv:            {"idiv", "idiv", 0, sized, 1, [4]place{{whole, whole}}},
-	opCmp:             {"cmp", "cmp", 0, sized | compares, 2, [4]place{{whole, whole}, {whole, whole}}},
-	opTest:            {"test", "test", 0, sized | compares, 2, [4]place{{whole, whole}, {whole, 0}}},
-	opBt:              {"bt", "bt", 0, sized | compares, 2, [4]place{{whole, 0}, {whole, 0}}},
-	opBts:             {"bts", "bts", 0, sized | defines | overwrites, 2, [4]place{{whole, 0}, {whole, 0}}},
-	opBtr:             {"btr", "btr", 0, sized | defines | overwrites, 2, [4]place{{whole, 0}, {whole, 0}}},
-	opBtc:             {"btc", "btc", 0, sized | defines | overwrites, 2, [4]place{{whole, 0}, {whole, 0}}},
-	opShl:             {"shl", "shl", 0, sized | defines | overwrites, 2, [4]place{{whole, whole}, {w8, 0}}},
-	opShr:             {"shr", "shr", 0, sized | defines | overwrites, 2, [4]place{{whole, whole}, {w8, 0}}},
-	opSar:             {"sar", "sar", 0, sized | defines | overwrites, 2, [4]place{{whole, whole}, {w8, 0}}},
-	opRol:             {"rol", "rol", 0, sized | defines | overwrites, 2, [4]place{{whole, whole}, {w8, 0}}},
-	opRor:             {"ror", "ror", 0, sized | defines | overwrites, 2, [4]place{{whole, whole}, {w8, 0}}},
-	opShld:            {"shld", "shld", 0, sized | defines | overwrites, 3, [4]place{{whole, 0}, {whole, 0}, {w8, 0}}},
-	opShrd:            {"shrd", "shrd", 0, sized | defines | overwrites, 3, [4]place{{whole, 0}, {whole, 0}, {w8, 0}}},
-	opBswap:           {"bswap", "bswap", 0, sized | keeps | defines | overwrites, 1, [4]place{{whole, 0}}},
-	opBsr:             {"bsr", "bsr", 0, sized | defines | overwrites, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opBsf:             {"bsf", "bsf", 0, sized | defines | overwrites, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPopcnt:          {"popcnt", "popcnt", featurePOPCNT, sized | defines, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opLzcnt:           {"lzcnt", "lzcnt", featureLZCNT, sized | defines, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opTzcnt:           {"tzcnt", "tzcnt", featureBMI, sized | defines, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opAndn:            {"andn", "andn", featureBMI, sized | tests | defines, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
-	opBlsi:            {"blsi", "blsi", featureBMI, sized | signs | defines, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opBlsr:            {"blsr", "blsr", featureBMI, sized | signs | defines, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opBlsmsk:          {"blsmsk", "blsmsk", featureBMI, sized | defines, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opBextr:           {"bextr", "bextr", featureBMI, sized | defines, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
-	opBzhi:            {"bzhi", "bzhi", featureBMI2, sized | signs | defines, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
-	opPdep:            {"pdep", "pdep", featureBMI2, sized | keeps | defines, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
-	opPext:            {"pext", "pext", featureBMI2, sized | keeps | defines, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
-	opShlx:            {"shlx", "shlx", featureBMI2, sized | keeps | defines, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
-	opShrx:            {"shrx", "shrx", featureBMI2, sized | keeps | defines, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
-	opSarx:            {"sarx", "sarx", featureBMI2, sized | keeps | defines, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
-	opRorx:            {"rorx", "rorx", featureBMI2, sized | keeps | defines, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
-	opCrc32b:          {"crc32b", "crc32", featureCRC32, keeps | defines | overwrites, 2, [4]place{{w32, 0}, {w8, w8}}},
-	opCrc32w:          {"crc32w", "crc32", featureCRC32, keeps | defines | overwrites, 2, [4]place{{w32, 0}, {w16, w16}}},
-	opCrc32l:          {"crc32l", "crc32", featureCRC32, keeps | defines | overwrites, 2, [4]place{{w32, 0}, {w32, w32}}},
-	opCrc32q:          {"crc32q", "crc32", featureCRC32, keeps | defines | overwrites, 2, [4]place{{w64, 0}, {w64, w64}}},
-	opXchg:            {"xchg", "xchg", 0, sized | defines | overwrites, 2, [4]place{{whole, 0}, {0, whole}}},
-	opXadd:            {"xadd", "xadd", 0, sized, 2, [4]place{{0, whole}, {whole, 0}}},
-	opCmpxchg:         {"cmpxchg", "cmpxchg", 0, sized, 2, [4]place{{0, whole}, {whole, 0}}},
-	opCmpxchg16b:      {"cmpxchg16b", "cmpxchg16b", featureCX16, 0, 1, [4]place{{0, w128}}},
-	opMfence:          {"mfence", "mfence", 0, 0, 0, [4]place{}},
-	opLfence:          {"lfence", "lfence", 0, 0, 0, [4]place{}},
-	opSfence:          {"sfence", "sfence", 0, 0, 0, [4]place{}},
-	opEmms:            {"emms", "emms", 0, keeps, 0, [4]place{}},
-	opPause:           {"pause", "pause", 0, 0, 0, [4]place{}},
-	opClflush:         {"clflush", "clflush", 0, 0, 1, [4]place{{0, w8}}},
-	opClflushopt:      {"clflushopt", "clflushopt", featureCLFLUSHOPT, 0, 1, [4]place{{0, w8}}},
-	opClwb:            {"clwb", "clwb", featureCLWB, 0, 1, [4]place{{0, w8}}},
-	opPrefetchnta:     {"prefetchnta", "prefetchnta", 0, keeps, 1, [4]place{{0, w8}}},
-	opPrefetcht0:      {"prefetcht0", "prefetcht0", 0, keeps, 1, [4]place{{0, w8}}},
-	opPrefetcht1:      {"prefetcht1", "prefetcht1", 0, keeps, 1, [4]place{{0, w8}}},
-	opPrefetcht2:      {"prefetcht2", "prefetcht2", 0, keeps, 1, [4]place{{0, w8}}},
-	opPrefetchw:       {"prefetchw", "prefetchw", featurePRFCHW, keeps, 1, [4]place{{0, w8}}},
-	opLdmxcsr:         {"ldmxcsr", "ldmxcsr", 0, 0, 1, [4]place{{0, w32}}},
-	opStmxcsr:         {"stmxcsr", "stmxcsr", 0, 0, 1, [4]place{{0, w32}}},
-	opRdtsc:           {"rdtsc", "rdtsc", 0, 0, 0, [4]place{}},
-	opRdtscp:          {"rdtscp", "rdtscp", 0, 0, 0, [4]place{}},
-	opRdpmc:           {"rdpmc", "rdpmc", 0, 0, 0, [4]place{}},
-	opXgetbv:          {"xgetbv", "xgetbv", 0, 0, 0, [4]place{}},
-	opRdrand:          {"rdrand", "rdrand", featureRDRND, sized | defines, 1, [4]place{{whole, 0}}},
-	opRdseed:          {"rdseed", "rdseed", featureRDSEED, sized | defines, 1, [4]place{{whole, 0}}},
-	opUd2:             {"ud2", "ud2", 0, 0, 0, [4]place{}},
-	opInt3:            {"int3", "int3", 0, 0, 0, [4]place{}},
-	opInt:             {"int", "int", 0, 0, 1, [4]place{{0, 0}}},
-	opEndbr64:         {"endbr64", "endbr64", 0, keeps, 0, [4]place{}},
-	opNop:             {"nop", "nop", 0, keeps, 0, [4]place{}},
-	opJmpq:            {"jmpq", "jmp", 0, 0, 1, [4]place{{w64, w64}}},
-	opCallq:           {"callq", "call", 0, 0, 1, [4]place{{w64, w64}}},
-	opRetq:            {"retq", "ret", 0, 0, 1, [4]place{{0, 0}}},
-	opMovaps:          {"movaps", "movaps", 0, defines | keeps | sse, 2, [4]place{{whole, whole}, {whole, whole}}},
-	opMovups:          {"movups", "movups", 0, unaligned | defines | keeps | sse, 2, [4]place{{whole, whole}, {whole, whole}}},
-	opMovntps:         {"movntps", "movntps", 0, keeps | sse, 2, [4]place{{0, whole}, {whole, 0}}},
-	opMovss:           {"movss", "movss", 0, defines | keeps | sse, 2, [4]place{{w128, w32}, {w128, w32}}},
-	opMovsd:           {"movsd", "movsd", 0, defines | keeps | sse, 2, [4]place{{w128, w64}, {w128, w64}}},
-	opMovd:            {"movd", "movd", 0, defines | keeps | sse, 2, [4]place{{w128, 0}, {w32, w32}}},
-	opMovdOut:         {"movd", "movd", 0, defines | keeps | sse, 2, [4]place{{w32, w32}, {w128, 0}}},
-	opMovq:            {"movq", "movq", 0, defines | keeps | sse, 2, [4]place{{w128, 0}, {w64, w64}}},
-	opMovqOut:         {"movq", "movq", 0, defines | keeps | sse, 2, [4]place{{w64, w64}, {w128, 0}}},
-	opPinsrb:          {"pinsrb", "pinsrb", featureSSE41, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w32, w8}, {0, 0}}},
-	opPinsrw:          {"pinsrw", "pinsrw", 0, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w32, w16}, {0, 0}}},
-	opPextrw:          {"pextrw", "pextrw", 0, defines | keeps | sse, 3, [4]place{{w32, 0}, {w128, 0}, {0, 0}}},
-	opVzeroall:        {"vzeroall", "vzeroall", featureAVX, keeps, 0, [4]place{}},
-	opVzeroupper:      {"vzeroupper", "vzeroupper", featureAVX, keeps, 0, [4]place{}},
-	opAddss:           {"addss", "addss", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
-	opAddsd:           {"addsd", "addsd", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
-	opSubss:           {"subss", "subss", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
-	opSubsd:           {"subsd", "subsd", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
-	opMulss:           {"mulss", "mulss", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
-	opMulsd:           {"mulsd", "mulsd", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
-	opDivss:           {"divss", "divss", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
-	opDivsd:           {"divsd", "divsd", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
-	opMinss:           {"minss", "minss", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
-	opMinsd:           {"minsd", "minsd", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
-	opMaxss:           {"maxss", "maxss", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
-	opMaxsd:           {"maxsd", "maxsd", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
-	opSqrtss:          {"sqrtss", "sqrtss", 0, merges | defines | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
-	opSqrtsd:          {"sqrtsd", "sqrtsd", 0, merges | defines | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
-	opRoundss:         {"roundss", "roundss", featureSSE41, merges | defines | keeps | sse, 3, [4]place{{w128, 0}, {w128, w32}, {0, 0}}},
-	opRoundsd:         {"roundsd", "roundsd", featureSSE41, merges | defines | keeps | sse, 3, [4]place{{w128, 0}, {w128, w64}, {0, 0}}},
-	opCmpss:           {"cmpss", "cmpss", 0, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w128, w32}, {0, 0}}},
-	opCmpsd:           {"cmpsd", "cmpsd", 0, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w128, w64}, {0, 0}}},
-	opUcomiss:         {"ucomiss", "ucomiss", 0, compares | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
-	opUcomisd:         {"ucomisd", "ucomisd", 0, compares | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
-	opCvtss2sd:        {"cvtss2sd", "cvtss2sd", 0, merges | defines | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
-	opCvtsd2ss:        {"cvtsd2ss", "cvtsd2ss", 0, merges | defines | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
-	opCvtsi2ss:        {"cvtsi2ss", "cvtsi2ss", 0, merges | sized | defines | keeps | sse, 2, [4]place{{w128, 0}, {whole, whole}}},
-	opCvtsi2sd:        {"cvtsi2sd", "cvtsi2sd", 0, merges | sized | defines | keeps | sse, 2, [4]place{{w128, 0}, {whole, whole}}},
-	opCvttss2si:       {"cvttss2si", "cvttss2si", 0, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, w32}}},
-	opCvttsd2si:       {"cvttsd2si", "cvttsd2si", 0, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, w64}}},
-	opVcvtph2ps:       {"vcvtph2ps", "vcvtph2ps", featureF16C, defines | keeps, 2, [4]place{{whole, 0}, {w128, half}}},
-	opVcvtps2ph:       {"vcvtps2ph", "vcvtps2ph", featureF16C, defines | keeps, 3, [4]place{{w128, 0}, {whole, 0}, {0, 0}}},
-	opAndps:           {"andps", "andps", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opAndnps:          {"andnps", "andnps", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opOrps:            {"orps", "orps", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opXorps:           {"xorps", "xorps", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPcmpeqd:         {"pcmpeqd", "pcmpeqd", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opBlendvps:        {"blendvps", "blendvps", featureSSE41, masks | defines | overwrites | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
-	opBlendvpd:        {"blendvpd", "blendvpd", featureSSE41, masks | defines | overwrites | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
-	opPaddb:           {"paddb", "paddb", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPaddw:           {"paddw", "paddw", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPaddd:           {"paddd", "paddd", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPaddq:           {"paddq", "paddq", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPsubb:           {"psubb", "psubb", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPsubw:           {"psubw", "psubw", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPsubd:           {"psubd", "psubd", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPsubq:           {"psubq", "psubq", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPaddsb:          {"paddsb", "paddsb", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPaddsw:          {"paddsw", "paddsw", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPaddusb:         {"paddusb", "paddusb", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPaddusw:         {"paddusw", "paddusw", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPand:            {"pand", "pand", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPor:             {"por", "por", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPxor:            {"pxor", "pxor", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPcmpeqb:         {"pcmpeqb", "pcmpeqb", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPcmpeqw:         {"pcmpeqw", "pcmpeqw", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPmullw:          {"pmullw", "pmullw", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPmuludq:         {"pmuludq", "pmuludq", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPminub:          {"pminub", "pminub", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPmaxub:          {"pmaxub", "pmaxub", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPminsw:          {"pminsw", "pminsw", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPmaxsw:          {"pmaxsw", "pmaxsw", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPsubsb:          {"psubsb", "psubsb", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPsubsw:          {"psubsw", "psubsw", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPsubusb:         {"psubusb", "psubusb", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPsubusw:         {"psubusw", "psubusw", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPandn:           {"pandn", "pandn", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPcmpgtb:         {"pcmpgtb", "pcmpgtb", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPcmpgtw:         {"pcmpgtw", "pcmpgtw", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPcmpgtd:         {"pcmpgtd", "pcmpgtd", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPcmpeqq:         {"pcmpeqq", "pcmpeqq", featureSSE41, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPmulld:          {"pmulld", "pmulld", featureSSE41, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPmuldq:          {"pmuldq", "pmuldq", featureSSE41, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPminsb:          {"pminsb", "pminsb", featureSSE41, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPmaxsb:          {"pmaxsb", "pmaxsb", featureSSE41, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPminuw:          {"pminuw", "pminuw", featureSSE41, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPmaxuw:          {"pmaxuw", "pmaxuw", featureSSE41, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPminsd:          {"pminsd", "pminsd", featureSSE41, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPmaxsd:          {"pmaxsd", "pmaxsd", featureSSE41, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPminud:          {"pminud", "pminud", featureSSE41, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPmaxud:          {"pmaxud", "pmaxud", featureSSE41, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPcmpgtq:         {"pcmpgtq", "pcmpgtq", featureSSE42, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPmulhw:          {"pmulhw", "pmulhw", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPmulhuw:         {"pmulhuw", "pmulhuw", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPmaddwd:         {"pmaddwd", "pmaddwd", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPavgb:           {"pavgb", "pavgb", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPavgw:           {"pavgw", "pavgw", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPsadbw:          {"psadbw", "psadbw", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPmaddubsw:       {"pmaddubsw", "pmaddubsw", featureSSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPmulhrsw:        {"pmulhrsw", "pmulhrsw", featureSSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPhaddw:          {"phaddw", "phaddw", featureSSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPhaddd:          {"phaddd", "phaddd", featureSSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPhaddsw:         {"phaddsw", "phaddsw", featureSSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPhsubw:          {"phsubw", "phsubw", featureSSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPhsubd:          {"phsubd", "phsubd", featureSSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPhsubsw:         {"phsubsw", "phsubsw", featureSSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPsignb:          {"psignb", "psignb", featureSSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPsignw:          {"psignw", "psignw", featureSSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPsignd:          {"psignd", "psignd", featureSSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPshufb:          {"pshufb", "pshufb", featureSSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPabsb:           {"pabsb", "pabsb", featureSSSE3, defines | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPabsw:           {"pabsw", "pabsw", featureSSSE3, defines | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPabsd:           {"pabsd", "pabsd", featureSSSE3, defines | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opMpsadbw:         {"mpsadbw", "mpsadbw", featureSSE41, defines | overwrites | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
-	opPhminposuw:      {"phminposuw", "phminposuw", featureSSE41, defines | keeps | sse, 2, [4]place{{w128, 0}, {w128, w128}}},
-	opPtest:           {"ptest", "ptest", featureSSE41, compares | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPsllwBy:         {"psllw", "psllw", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {0, 0}}},
-	opPsllw:           {"psllw", "psllw", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {w128, w128}}},
-	opPslldBy:         {"pslld", "pslld", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {0, 0}}},
-	opPslld:           {"pslld", "pslld", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {w128, w128}}},
-	opPsllqBy:         {"psllq", "psllq", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {0, 0}}},
-	opPsllq:           {"psllq", "psllq", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {w128, w128}}},
-	opPsrlwBy:         {"psrlw", "psrlw", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {0, 0}}},
-	opPsrlw:           {"psrlw", "psrlw", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {w128, w128}}},
-	opPsrldBy:         {"psrld", "psrld", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {0, 0}}},
-	opPsrld:           {"psrld", "psrld", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {w128, w128}}},
-	opPsrlqBy:         {"psrlq", "psrlq", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {0, 0}}},
-	opPsrlq:           {"psrlq", "psrlq", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {w128, w128}}},
-	opPsrawBy:         {"psraw", "psraw", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {0, 0}}},
-	opPsraw:           {"psraw", "psraw", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {w128, w128}}},
-	opPsradBy:         {"psrad", "psrad", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {0, 0}}},
-	opPsrad:           {"psrad", "psrad", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {w128, w128}}},
-	opVpsllvd:         {"vpsllvd", "vpsllvd", featureAVX2, defines | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
-	opVpsllvq:         {"vpsllvq", "vpsllvq", featureAVX2, defines | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
-	opVpsrlvd:         {"vpsrlvd", "vpsrlvd", featureAVX2, defines | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
-	opVpsrlvq:         {"vpsrlvq", "vpsrlvq", featureAVX2, defines | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
-	opVpsravd:         {"vpsravd", "vpsravd", featureAVX2, defines | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
-	opPslldq:          {"pslldq", "pslldq", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {0, 0}}},
-	opPsrldq:          {"psrldq", "psrldq", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {0, 0}}},
-	opAddps:           {"addps", "addps", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opAddpd:           {"addpd", "addpd", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opMulps:           {"mulps", "mulps", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opMulpd:           {"mulpd", "mulpd", 0, commutes | defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opSubps:           {"subps", "subps", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opSubpd:           {"subpd", "subpd", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opDivps:           {"divps", "divps", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opDivpd:           {"divpd", "divpd", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opMinps:           {"minps", "minps", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opMinpd:           {"minpd", "minpd", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opMaxps:           {"maxps", "maxps", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opMaxpd:           {"maxpd", "maxpd", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opCmpps:           {"cmpps", "cmpps", 0, defines | overwrites | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
-	opCmppd:           {"cmppd", "cmppd", 0, defines | overwrites | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
-	opSqrtps:          {"sqrtps", "sqrtps", 0, defines | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opSqrtpd:          {"sqrtpd", "sqrtpd", 0, defines | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opRcpps:           {"rcpps", "rcpps", 0, defines | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opRsqrtps:         {"rsqrtps", "rsqrtps", 0, defines | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opRoundps:         {"roundps", "roundps", featureSSE41, defines | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
-	opAddsubps:        {"addsubps", "addsubps", featureSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opHaddps:          {"haddps", "haddps", featureSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opHsubps:          {"hsubps", "hsubps", featureSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opRoundpd:         {"roundpd", "roundpd", featureSSE41, defines | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
-	opAddsubpd:        {"addsubpd", "addsubpd", featureSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opHaddpd:          {"haddpd", "haddpd", featureSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opHsubpd:          {"hsubpd", "hsubpd", featureSSE3, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opDpps:            {"dpps", "dpps", featureSSE41, defines | overwrites | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
-	opDppd:            {"dppd", "dppd", featureSSE41, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w128, w128}, {0, 0}}},
-	opVtestps:         {"vtestps", "vtestps", featureAVX, compares, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opVtestpd:         {"vtestpd", "vtestpd", featureAVX, compares, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opMinssLow:        {"minss", "minss", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
-	opMinsdLow:        {"minsd", "minsd", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
-	opMaxssLow:        {"maxss", "maxss", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
-	opMaxsdLow:        {"maxsd", "maxsd", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
-	opCmpssLow:        {"cmpss", "cmpss", 0, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w128, w32}, {0, 0}}},
-	opCmpsdLow:        {"cmpsd", "cmpsd", 0, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w128, w64}, {0, 0}}},
-	opRoundssLow:      {"roundss", "roundss", featureSSE41, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w128, w32}, {0, 0}}},
-	opRoundsdLow:      {"roundsd", "roundsd", featureSSE41, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w128, w64}, {0, 0}}},
-	opCvtsd2ssLow:     {"cvtsd2ss", "cvtsd2ss", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
-	opRcpss:           {"rcpss", "rcpss", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
-	opRsqrtss:         {"rsqrtss", "rsqrtss", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
-	opMovssLow:        {"movss", "movss", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, 0}}},
-	opMovsdLow:        {"movsd", "movsd", 0, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, 0}}},
-	opComiss:          {"comiss", "comiss", 0, compares | sse, 2, [4]place{{w128, 0}, {w128, w32}}},
-	opComisd:          {"comisd", "comisd", 0, compares | sse, 2, [4]place{{w128, 0}, {w128, w64}}},
-	opCvtdq2ps:        {"cvtdq2ps", "cvtdq2ps", 0, defines | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opCvtdq2pd:        {"cvtdq2pd", "cvtdq2pd", 0, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, half}}},
-	opCvtps2pd:        {"cvtps2pd", "cvtps2pd", 0, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, half}}},
-	opCvtps2dq:        {"cvtps2dq", "cvtps2dq", 0, defines | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opCvttps2dq:       {"cvttps2dq", "cvttps2dq", 0, defines | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opCvtpd2dq:        {"cvtpd2dq", "cvtpd2dq", 0, defines | keeps | sse, 2, [4]place{{w128, 0}, {whole, 0}}},
-	opCvttpd2dq:       {"cvttpd2dq", "cvttpd2dq", 0, defines | keeps | sse, 2, [4]place{{w128, 0}, {whole, 0}}},
-	opCvtpd2ps:        {"cvtpd2ps", "cvtpd2ps", 0, defines | keeps | sse, 2, [4]place{{w128, 0}, {whole, 0}}},
-	opCvtss2si:        {"cvtss2si", "cvtss2si", 0, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, w32}}},
-	opCvtsd2si:        {"cvtsd2si", "cvtsd2si", 0, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, w64}}},
-	opPmovzxbw:        {"pmovzxbw", "pmovzxbw", featureSSE41, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, half}}},
-	opPmovzxbd:        {"pmovzxbd", "pmovzxbd", featureSSE41, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, quarter}}},
-	opPmovzxbq:        {"pmovzxbq", "pmovzxbq", featureSSE41, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, eighth}}},
-	opPmovzxwd:        {"pmovzxwd", "pmovzxwd", featureSSE41, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, half}}},
-	opPmovzxwq:        {"pmovzxwq", "pmovzxwq", featureSSE41, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, quarter}}},
-	opPmovzxdq:        {"pmovzxdq", "pmovzxdq", featureSSE41, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, half}}},
-	opPmovsxbw:        {"pmovsxbw", "pmovsxbw", featureSSE41, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, half}}},
-	opPmovsxbd:        {"pmovsxbd", "pmovsxbd", featureSSE41, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, quarter}}},
-	opPmovsxbq:        {"pmovsxbq", "pmovsxbq", featureSSE41, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, eighth}}},
-	opPmovsxwd:        {"pmovsxwd", "pmovsxwd", featureSSE41, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, half}}},
-	opPmovsxwq:        {"pmovsxwq", "pmovsxwq", featureSSE41, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, quarter}}},
-	opPmovsxdq:        {"pmovsxdq", "pmovsxdq", featureSSE41, defines | keeps | sse, 2, [4]place{{whole, 0}, {w128, half}}},
-	opPacksswb:        {"packsswb", "packsswb", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPackssdw:        {"packssdw", "packssdw", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPackuswb:        {"packuswb", "packuswb", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPackusdw:        {"packusdw", "packusdw", featureSSE41, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPunpcklbw:       {"punpcklbw", "punpcklbw", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPunpcklwd:       {"punpcklwd", "punpcklwd", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPunpckldq:       {"punpckldq", "punpckldq", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPunpcklqdq:      {"punpcklqdq", "punpcklqdq", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opUnpcklps:        {"unpcklps", "unpcklps", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opUnpcklpd:        {"unpcklpd", "unpcklpd", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPunpckhbw:       {"punpckhbw", "punpckhbw", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPunpckhwd:       {"punpckhwd", "punpckhwd", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPunpckhdq:       {"punpckhdq", "punpckhdq", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPunpckhqdq:      {"punpckhqdq", "punpckhqdq", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opUnpckhps:        {"unpckhps", "unpckhps", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opUnpckhpd:        {"unpckhpd", "unpckhpd", 0, defines | overwrites | keeps | sse, 2, [4]place{{whole, 0}, {whole, whole}}},
-	opPshufd:          {"pshufd", "pshufd", 0, defines | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
-	opPshuflw:         {"pshuflw", "pshuflw", 0, defines | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
-	opPshufhw:         {"pshufhw", "pshufhw", 0, defines | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
-	opShufps:          {"shufps", "shufps", 0, defines | overwrites | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
-	opShufpd:          {"shufpd", "shufpd", 0, defines | overwrites | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
-	opPalignr:         {"palignr", "palignr", featureSSSE3, defines | overwrites | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
-	opPblendw:         {"pblendw", "pblendw", featureSSE41, defines | overwrites | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
-	opBlendps:         {"blendps", "blendps", featureSSE41, defines | overwrites | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
-	opPblendvb:        {"pblendvb", "pblendvb", featureSSE41, masks | defines | overwrites | keeps | sse, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
-	opInsertps:        {"insertps", "insertps", featureSSE41, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w128, 0}, {0, 0}}},
-	opPinsrd:          {"pinsrd", "pinsrd", featureSSE41, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w32, w32}, {0, 0}}},
-	opPinsrq:          {"pinsrq", "pinsrq", featureSSE41, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w64, w64}, {0, 0}}},
-	opPextrb:          {"pextrb", "pextrb", featureSSE41, defines | keeps | sse, 3, [4]place{{w32, 0}, {w128, 0}, {0, 0}}},
-	opPextrd:          {"pextrd", "pextrd", featureSSE41, defines | keeps | sse, 3, [4]place{{w32, 0}, {w128, 0}, {0, 0}}},
-	opPextrq:          {"pextrq", "pextrq", featureSSE41, defines | keeps | sse, 3, [4]place{{w64, 0}, {w128, 0}, {0, 0}}},
-	opPmovmskb:        {"pmovmskb", "pmovmskb", 0, defines | keeps | sse, 2, [4]place{{w32, 0}, {whole, 0}}},
-	opMovmskps:        {"movmskps", "movmskps", 0, defines | keeps | sse, 2, [4]place{{w32, 0}, {whole, 0}}},
-	opMovmskpd:        {"movmskpd", "movmskpd", 0, defines | keeps | sse, 2, [4]place{{w32, 0}, {whole, 0}}},
-	opVpbroadcastb:    {"vpbroadcastb", "vpbroadcastb", featureAVX2, defines | keeps, 2, [4]place{{whole, 0}, {w128, w8}}},
-	opVpbroadcastw:    {"vpbroadcastw", "vpbroadcastw", featureAVX2, defines | keeps, 2, [4]place{{whole, 0}, {w128, w16}}},
-	opVpbroadcastd:    {"vpbroadcastd", "vpbroadcastd", featureAVX2, defines | keeps, 2, [4]place{{whole, 0}, {w128, w32}}},
-	opVpbroadcastq:    {"vpbroadcastq", "vpbroadcastq", featureAVX2, defines | keeps, 2, [4]place{{whole, 0}, {w128, w64}}},
-	opVextractf128:    {"vextractf128", "vextractf128", featureAVX, defines | keeps, 3, [4]place{{w128, 0}, {whole, 0}, {0, 0}}},
-	opVinsertf128:     {"vinsertf128", "vinsertf128", featureAVX, defines | keeps, 4, [4]place{{whole, 0}, {whole, 0}, {w128, w128}, {0, 0}}},
-	opVperm2f128:      {"vperm2f128", "vperm2f128", featureAVX, defines | keeps, 4, [4]place{{whole, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
-	opVpermq:          {"vpermq", "vpermq", featureAVX2, defines | keeps, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
-	opVpermd:          {"vpermd", "vpermd", featureAVX2, defines | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
-	opVpermilps:       {"vpermilps", "vpermilps", featureAVX, defines | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
-	opVpermilpd:       {"vpermilpd", "vpermilpd", featureAVX, defines | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
-	opMaskmovdqu:      {"maskmovdqu", "maskmovdqu", 0, keeps | sse, 2, [4]place{{w128, 0}, {w128, 0}}},
-	opLddqu:           {"lddqu", "lddqu", featureSSE3, unaligned | defines | keeps | sse, 2, [4]place{{whole, 0}, {0, whole}}},
-	opVmaskmovps:      {"vmaskmovps", "vmaskmovps", featureAVX, defines | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {0, whole}}},
-	opVmaskmovpsOut:   {"vmaskmovps", "vmaskmovps", featureAVX, keeps, 3, [4]place{{0, whole}, {whole, 0}, {whole, 0}}},
-	opVmaskmovpd:      {"vmaskmovpd", "vmaskmovpd", featureAVX, defines | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {0, whole}}},
-	opVmaskmovpdOut:   {"vmaskmovpd", "vmaskmovpd", featureAVX, keeps, 3, [4]place{{0, whole}, {whole, 0}, {whole, 0}}},
-	opVpmaskmovd:      {"vpmaskmovd", "vpmaskmovd", featureAVX2, defines | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {0, whole}}},
-	opVpmaskmovdOut:   {"vpmaskmovd", "vpmaskmovd", featureAVX2, keeps, 3, [4]place{{0, whole}, {whole, 0}, {whole, 0}}},
-	opVpmaskmovq:      {"vpmaskmovq", "vpmaskmovq", featureAVX2, defines | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {0, whole}}},
-	opVpmaskmovqOut:   {"vpmaskmovq", "vpmaskmovq", featureAVX2, keeps, 3, [4]place{{0, whole}, {whole, 0}, {whole, 0}}},
-	opPcmpistri:       {"pcmpistri", "pcmpistri", featureSSE42, compares | sse, 3, [4]place{{w128, 0}, {w128, 0}, {0, 0}}},
-	opPcmpistrm:       {"pcmpistrm", "pcmpistrm", featureSSE42, compares | sse, 3, [4]place{{w128, 0}, {w128, 0}, {0, 0}}},
-	opPcmpestri:       {"pcmpestri", "pcmpestri", featureSSE42, compares | sse, 3, [4]place{{w128, 0}, {w128, 0}, {0, 0}}},
-	opPcmpestrm:       {"pcmpestrm", "pcmpestrm", featureSSE42, compares | sse, 3, [4]place{{w128, 0}, {w128, 0}, {0, 0}}},
-	opAesenc:          {"aesenc", "aesenc", featureAES, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w128}}},
-	opAesenclast:      {"aesenclast", "aesenclast", featureAES, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w128}}},
-	opAesdec:          {"aesdec", "aesdec", featureAES, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w128}}},
-	opAesdeclast:      {"aesdeclast", "aesdeclast", featureAES, defines | overwrites | keeps | sse, 2, [4]place{{w128, 0}, {w128, w128}}},
-	opAesimc:          {"aesimc", "aesimc", featureAES, defines | keeps | sse, 2, [4]place{{w128, 0}, {w128, w128}}},
-	opAeskeygenassist: {"aeskeygenassist", "aeskeygenassist", featureAES, defines | keeps | sse, 3, [4]place{{w128, 0}, {w128, w128}, {0, 0}}},
-	opPclmulqdq:       {"pclmulqdq", "pclmulqdq", featurePCLMUL, defines | overwrites | keeps | sse, 3, [4]place{{w128, 0}, {w128, w128}, {0, 0}}},
-	opSha1msg1:        {"sha1msg1", "sha1msg1", featureSHA, legacy | defines | overwrites | keeps, 2, [4]place{{w128, 0}, {w128, w128}}},
-	opSha1msg2:        {"sha1msg2", "sha1msg2", featureSHA, legacy | defines | overwrites | keeps, 2, [4]place{{w128, 0}, {w128, w128}}},
-	opSha1nexte:       {"sha1nexte", "sha1nexte", featureSHA, legacy | defines | overwrites | keeps, 2, [4]place{{w128, 0}, {w128, w128}}},
-	opSha256msg1:      {"sha256msg1", "sha256msg1", featureSHA, legacy | defines | overwrites | keeps, 2, [4]place{{w128, 0}, {w128, w128}}},
-	opSha256msg2:      {"sha256msg2", "sha256msg2", featureSHA, legacy | defines | overwrites | keeps, 2, [4]place{{w128, 0}, {w128, w128}}},
-	opSha1rnds4:       {"sha1rnds4", "sha1rnds4", featureSHA, legacy | defines | overwrites | keeps, 3, [4]place{{w128, 0}, {w128, w128}, {0, 0}}},
-	opSha256rnds2:     {"sha256rnds2", "sha256rnds2", featureSHA, legacy | masks | defines | overwrites | keeps, 3, [4]place{{w128, 0}, {w128, w128}, {w128, 0}}},
-	opVfmadd:          {"vfmadd", "vfmadd", featureFMA, defines | overwrites | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
-	opVfmsub:          {"vfmsub", "vfmsub", featureFMA, defines | overwrites | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
-	opVfnmadd:         {"vfnmadd", "vfnmadd", featureFMA, defines | overwrites | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
-	opVfnmsub:         {"vfnmsub", "vfnmsub", featureFMA, defines | overwrites | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
-	opVfmaddsub:       {"vfmaddsub", "vfmaddsub", featureFMA, defines | overwrites | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
-	opVfmsubadd:       {"vfmsubadd", "vfmsubadd", featureFMA, defines | overwrites | keeps, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
-	opFldz:            {"fldz", "fldz", 0, 0, 0, [4]place{}},
-	opFld1:            {"fld1", "fld1", 0, 0, 0, [4]place{}},
-	opFlds:            {"flds", "fld", 0, 0, 1, [4]place{{0, w32}}},
-	opFldl:            {"fldl", "fld", 0, 0, 1, [4]place{{0, w64}}},
-	opFldt:            {"fldt", "fld", 0, 0, 1, [4]place{{0, w80}}},
-	opFildl:           {"fildl", "fild", 0, 0, 1, [4]place{{0, w32}}},
-	opFildll:          {"fildll", "fild", 0, 0, 1, [4]place{{0, w64}}},
-	opFstps:           {"fstps", "fstp", 0, 0, 1, [4]place{{0, w32}}},
-	opFstpl:           {"fstpl", "fstp", 0, 0, 1, [4]place{{0, w64}}},
-	opFstpt:           {"fstpt", "fstp", 0, 0, 1, [4]place{{0, w80}}},
-	opFistpll:         {"fistpll", "fistp", 0, 0, 1, [4]place{{0, w64}}},
-	opFisttpll:        {"fisttpll", "fisttp", featureSSE3, 0, 1, [4]place{{0, w64}}},
-	opFnstcw:          {"fnstcw", "fnstcw", 0, 0, 1, [4]place{{0, w16}}},
-	opFldcw:           {"fldcw", "fldcw", 0, 0, 1, [4]place{{0, w16}}},
-	opFchs:            {"fchs", "fchs", 0, 0, 0, [4]place{}},
-	opFabs:            {"fabs", "fabs", 0, 0, 0, [4]place{}},
-	opFsqrt:           {"fsqrt", "fsqrt", 0, 0, 0, [4]place{}},
-	opFaddp:           {"faddp", "faddp", 0, 0, 0, [4]place{}},
-	opFmulp:           {"fmulp", "fmulp", 0, 0, 0, [4]place{}},
-	opFsubrp:          {"fsubrp", "fsubp", 0, 0, 0, [4]place{}},
-	opFdivrp:          {"fdivrp", "fdivp", 0, 0, 0, [4]place{}},
+	opMov:                 {0, 0, keeps | defines, 1, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opMovSegment:          {0, 0, keeps | hidden | defines, 1, 2, [4]place{{whole, whole}, {w16, whole}}},
+	opMovSystem:           {0, 0, hidden | defines, 1, 2, [4]place{{whole, 0}, {w64, 0}}},
+	opMovabs:              {0, 0, keeps | defines, 1, 2, [4]place{{whole, 0}, {0, 0}}},
+	opMovzb:               {0, 0, keeps | defines, 1, 2, [4]place{{whole, 0}, {w8, w8}}},
+	opMovsb:               {0, 0, keeps | defines, 1, 2, [4]place{{whole, 0}, {w8, w8}}},
+	opMovzw:               {0, 0, keeps | defines, 1, 2, [4]place{{whole, 0}, {w16, w16}}},
+	opMovsw:               {0, 0, keeps | defines, 1, 2, [4]place{{whole, 0}, {w16, w16}}},
+	opMovsl:               {0, 0, keeps | defines, 1, 2, [4]place{{whole, 0}, {w32, w32}}},
+	opMovbe:               {featureMOVBE, 0, keeps | defines, 1, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opMovnti:              {0, 0, keeps | stores, 1, 2, [4]place{{0, whole}, {whole, 0}}},
+	opMovdiri:             {0, 0, keeps | stores, 1, 2, [4]place{{0, whole}, {whole, 0}}},
+	opMovdir64b:           {0, 0, keeps | hidden, 1, 2, [4]place{{w64, 0}, {0, unsized}}},
+	opLea:                 {0, 0, keeps | defines, 1, 2, [4]place{{whole, 0}, {0, unsized}}},
+	opCmov:                {0, 0, keeps | reads | defines | overwrites, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opSet:                 {0, 0, keeps | reads | defines, 1, 1, [4]place{{w8, w8}}},
+	opPush:                {0, 0, keeps | hidden, 1, 1, [4]place{{whole, 0}}},
+	opPop:                 {0, 0, keeps | hidden | defines, 1, 1, [4]place{{whole, 0}}},
+	opCbtw:                {0, 0, hidden, 1, 0, [4]place{}},
+	opCwtl:                {0, 0, hidden, 1, 0, [4]place{}},
+	opCltq:                {0, 0, hidden, 1, 0, [4]place{}},
+	opCwtd:                {0, 0, hidden, 1, 0, [4]place{}},
+	opCltd:                {0, 0, hidden, 1, 0, [4]place{}},
+	opCqto:                {0, 0, hidden, 1, 0, [4]place{}},
+	opXlatb:               {0, 0, hidden, 1, 0, [4]place{}},
+	opAdd:                 {0, 0, commutes | signs | defines | overwrites, 1, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opAdc:                 {0, 0, commutes | signs | reads | defines | overwrites, 1, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opSub:                 {0, 0, signs | defines | overwrites, 1, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opSbb:                 {0, 0, signs | reads | defines | overwrites, 1, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opAnd:                 {0, 0, commutes | tests | defines | overwrites, 1, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opOr:                  {0, 0, commutes | tests | defines | overwrites, 1, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opXor:                 {0, 0, commutes | tests | defines | overwrites, 1, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opAdcx:                {0, 0, reads | defines | overwrites, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opAdox:                {0, 0, reads | defines | overwrites, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opInc:                 {0, 0, signs | defines | overwrites, 1, 1, [4]place{{whole, whole}}},
+	opDec:                 {0, 0, signs | defines | overwrites, 1, 1, [4]place{{whole, whole}}},
+	opNot:                 {0, 0, keeps | defines | overwrites, 1, 1, [4]place{{whole, whole}}},
+	opNeg:                 {0, 0, signs | defines | overwrites, 1, 1, [4]place{{whole, whole}}},
+	opImul:                {0, 0, commutes | defines | overwrites, 3, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opImulBy:              {0, 0, defines, 3, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opMul:                 {0, 0, hidden, 4, 1, [4]place{{whole, whole}}},
+	opImulWide:            {0, 0, hidden, 4, 1, [4]place{{whole, whole}}},
+	opDiv:                 {0, 0, hidden, 18, 1, [4]place{{whole, whole}}},
+	opIdiv:                {0, 0, hidden, 18, 1, [4]place{{whole, whole}}},
+	opMulx:                {featureBMI2, 0, keeps | hidden | defines, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opCmp:                 {0, 0, compares, 1, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opTest:                {0, 0, compares, 1, 2, [4]place{{whole, whole}, {whole, 0}}},
+	opBt:                  {0, 0, compares, 1, 2, [4]place{{whole, 0}, {whole, 0}}},
+	opBts:                 {0, 0, defines | overwrites, 1, 2, [4]place{{whole, 0}, {whole, 0}}},
+	opBtr:                 {0, 0, defines | overwrites, 1, 2, [4]place{{whole, 0}, {whole, 0}}},
+	opBtc:                 {0, 0, defines | overwrites, 1, 2, [4]place{{whole, 0}, {whole, 0}}},
+	opRol:                 {0, 0, defines | overwrites, 1, 2, [4]place{{whole, whole}, {w8, 0}}},
+	opRor:                 {0, 0, defines | overwrites, 1, 2, [4]place{{whole, whole}, {w8, 0}}},
+	opShl:                 {0, 0, defines | overwrites, 1, 2, [4]place{{whole, whole}, {w8, 0}}},
+	opShr:                 {0, 0, defines | overwrites, 1, 2, [4]place{{whole, whole}, {w8, 0}}},
+	opSar:                 {0, 0, defines | overwrites, 1, 2, [4]place{{whole, whole}, {w8, 0}}},
+	opRcl:                 {0, 0, reads | defines | overwrites, 3, 2, [4]place{{whole, whole}, {w8, 0}}},
+	opRcr:                 {0, 0, reads | defines | overwrites, 3, 2, [4]place{{whole, whole}, {w8, 0}}},
+	opShld:                {0, 0, defines | overwrites, 3, 3, [4]place{{whole, 0}, {whole, 0}, {w8, 0}}},
+	opShrd:                {0, 0, defines | overwrites, 3, 3, [4]place{{whole, 0}, {whole, 0}, {w8, 0}}},
+	opBswap:               {0, 0, keeps | defines | overwrites, 1, 1, [4]place{{whole, 0}}},
+	opBsf:                 {0, 0, defines | overwrites, 3, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opBsr:                 {0, 0, defines | overwrites, 3, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPopcnt:              {featurePOPCNT, 0, defines, 3, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opLzcnt:               {featureLZCNT, 0, defines, 3, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opTzcnt:               {featureBMI, 0, defines, 3, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opAndn:                {featureBMI, 0, tests | defines, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opBlsr:                {featureBMI, 0, signs | defines, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opBlsmsk:              {featureBMI, 0, defines, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opBlsi:                {featureBMI, 0, signs | defines, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opBextr:               {featureBMI, 0, defines, 2, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
+	opBzhi:                {featureBMI2, 0, signs | defines, 1, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
+	opPdep:                {featureBMI2, 0, keeps | defines, 3, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opPext:                {featureBMI2, 0, keeps | defines, 3, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opShlx:                {featureBMI2, 0, keeps | defines, 1, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
+	opShrx:                {featureBMI2, 0, keeps | defines, 1, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
+	opSarx:                {featureBMI2, 0, keeps | defines, 1, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
+	opRorx:                {featureBMI2, 0, keeps | defines, 1, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opCrc32b:              {featureCRC32, 0, keeps | defines | overwrites, 3, 2, [4]place{{w32, 0}, {w8, w8}}},
+	opCrc32l:              {featureCRC32, 0, keeps | defines | overwrites, 3, 2, [4]place{{w32, 0}, {w32, w32}}},
+	opCrc32bWide:          {featureCRC32, 0, keeps | defines | overwrites, 3, 2, [4]place{{w64, 0}, {w8, w8}}},
+	opCrc32w:              {featureCRC32, 0, keeps | defines | overwrites, 3, 2, [4]place{{w32, 0}, {whole, whole}}},
+	opCrc32q:              {featureCRC32, 0, keeps | defines | overwrites, 3, 2, [4]place{{w64, 0}, {w64, w64}}},
+	opJmp:                 {0, 0, keeps | branches, 1, 1, [4]place{{0, 0}}},
+	opJ:                   {0, 0, keeps | reads | branches, 1, 1, [4]place{{0, 0}}},
+	opJmpq:                {0, 0, keeps | hidden, 1, 1, [4]place{{w64, w64}}},
+	opCallq:               {0, 0, hidden, 1, 1, [4]place{{w64, w64}}},
+	opCallqDirect:         {0, 0, hidden | branches, 1, 1, [4]place{{0, 0}}},
+	opRetq:                {0, 0, hidden, 1, 0, [4]place{}},
+	opLretq:               {0, 0, hidden, 1, 0, [4]place{}},
+	opJrcxz:               {0, 0, hidden | branches, 1, 1, [4]place{{0, 0}}},
+	opLoop:                {0, 0, hidden | branches, 1, 1, [4]place{{0, 0}}},
+	opLoope:               {0, 0, reads | hidden | branches, 1, 1, [4]place{{0, 0}}},
+	opLoopne:              {0, 0, reads | hidden | branches, 1, 1, [4]place{{0, 0}}},
+	opJecxz:               {0, 0, hidden | branches, 1, 1, [4]place{{0, 0}}},
+	opLeave:               {0, 0, hidden, 1, 0, [4]place{}},
+	opPushfq:              {0, 0, reads | hidden, 1, 0, [4]place{}},
+	opPopfq:               {0, 0, hidden, 1, 0, [4]place{}},
+	opLahf:                {0, 0, reads | hidden, 1, 0, [4]place{}},
+	opSahf:                {0, 0, hidden, 1, 0, [4]place{}},
+	opCmc:                 {0, 0, reads | hidden, 1, 0, [4]place{}},
+	opClc:                 {0, 0, hidden, 1, 0, [4]place{}},
+	opStc:                 {0, 0, hidden, 1, 0, [4]place{}},
+	opCli:                 {0, 0, hidden, 1, 0, [4]place{}},
+	opSti:                 {0, 0, hidden, 1, 0, [4]place{}},
+	opCld:                 {0, 0, hidden, 1, 0, [4]place{}},
+	opStd:                 {0, 0, hidden, 1, 0, [4]place{}},
+	opNop:                 {0, 0, keeps, 1, 0, [4]place{}},
+	opNopLong:             {0, 0, keeps, 1, 1, [4]place{{whole, whole}}},
+	opEndbr64:             {0, 0, keeps, 1, 0, [4]place{}},
+	opEndbr32:             {0, 0, keeps, 1, 0, [4]place{}},
+	opUd2:                 {0, 0, hidden, 1, 0, [4]place{}},
+	opUd1:                 {0, 0, hidden, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opInt3:                {0, 0, hidden, 1, 0, [4]place{}},
+	opInt:                 {0, 0, hidden, 1, 1, [4]place{{0, 0}}},
+	opLock:                {0, 0, hidden, 1, 0, [4]place{}},
+	opRep:                 {0, 0, hidden, 1, 0, [4]place{}},
+	opRepne:               {0, 0, hidden, 1, 0, [4]place{}},
+	opCs:                  {0, 0, hidden, 1, 0, [4]place{}},
+	opSs:                  {0, 0, hidden, 1, 0, [4]place{}},
+	opDs:                  {0, 0, hidden, 1, 0, [4]place{}},
+	opEs:                  {0, 0, hidden, 1, 0, [4]place{}},
+	opFs:                  {0, 0, hidden, 1, 0, [4]place{}},
+	opGs:                  {0, 0, hidden, 1, 0, [4]place{}},
+	opData16:              {0, 0, hidden, 1, 0, [4]place{}},
+	opAddr32:              {0, 0, hidden, 1, 0, [4]place{}},
+	opRex64:               {0, 0, hidden, 1, 0, [4]place{}},
+	opXacquire:            {0, 0, hidden, 1, 0, [4]place{}},
+	opXrelease:            {0, 0, hidden, 1, 0, [4]place{}},
+	opMovsbString:         {0, 0, hidden, 1, 0, [4]place{}},
+	opMovswString:         {0, 0, hidden, 1, 0, [4]place{}},
+	opMovslString:         {0, 0, hidden, 1, 0, [4]place{}},
+	opMovsqString:         {0, 0, hidden, 1, 0, [4]place{}},
+	opCmpsbString:         {0, 0, hidden, 1, 0, [4]place{}},
+	opCmpswString:         {0, 0, hidden, 1, 0, [4]place{}},
+	opCmpslString:         {0, 0, hidden, 1, 0, [4]place{}},
+	opCmpsqString:         {0, 0, hidden, 1, 0, [4]place{}},
+	opStosbString:         {0, 0, hidden, 1, 0, [4]place{}},
+	opStoswString:         {0, 0, hidden, 1, 0, [4]place{}},
+	opStoslString:         {0, 0, hidden, 1, 0, [4]place{}},
+	opStosqString:         {0, 0, hidden, 1, 0, [4]place{}},
+	opLodsbString:         {0, 0, hidden, 1, 0, [4]place{}},
+	opLodswString:         {0, 0, hidden, 1, 0, [4]place{}},
+	opLodslString:         {0, 0, hidden, 1, 0, [4]place{}},
+	opLodsqString:         {0, 0, hidden, 1, 0, [4]place{}},
+	opScasbString:         {0, 0, hidden, 1, 0, [4]place{}},
+	opScaswString:         {0, 0, hidden, 1, 0, [4]place{}},
+	opScaslString:         {0, 0, hidden, 1, 0, [4]place{}},
+	opScasqString:         {0, 0, hidden, 1, 0, [4]place{}},
+	opInsbString:          {0, 0, hidden, 1, 0, [4]place{}},
+	opInswString:          {0, 0, hidden, 1, 0, [4]place{}},
+	opInslString:          {0, 0, hidden, 1, 0, [4]place{}},
+	opOutsbString:         {0, 0, hidden, 1, 0, [4]place{}},
+	opOutswString:         {0, 0, hidden, 1, 0, [4]place{}},
+	opOutslString:         {0, 0, hidden, 1, 0, [4]place{}},
+	opXchg:                {0, 0, hidden | defines | overwrites, 18, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opXadd:                {0, 0, hidden | defines | overwrites, 18, 2, [4]place{{whole, whole}, {whole, 0}}},
+	opCmpxchg:             {0, 0, hidden | defines | overwrites, 18, 2, [4]place{{whole, whole}, {whole, 0}}},
+	opCmpxchg8b:           {0, 0, hidden | stores, 18, 1, [4]place{{0, w64}}},
+	opCmpxchg16b:          {featureCX16, 0, hidden | stores, 18, 1, [4]place{{0, w128}}},
+	opLfence:              {0, 0, hidden, 1, 0, [4]place{}},
+	opMfence:              {0, 0, hidden, 1, 0, [4]place{}},
+	opSfence:              {0, 0, hidden, 1, 0, [4]place{}},
+	opPause:               {0, 0, hidden, 1, 0, [4]place{}},
+	opClflush:             {0, 0, hidden, 1, 1, [4]place{{0, w8}}},
+	opClflushopt:          {featureCLFLUSHOPT, 0, hidden, 1, 1, [4]place{{0, w8}}},
+	opClwb:                {featureCLWB, 0, hidden, 1, 1, [4]place{{0, w8}}},
+	opCldemote:            {0, 0, keeps | hidden, 1, 1, [4]place{{0, w8}}},
+	opPrefetchnta:         {0, 0, keeps, 1, 1, [4]place{{0, w8}}},
+	opPrefetcht0:          {0, 0, keeps, 1, 1, [4]place{{0, w8}}},
+	opPrefetcht1:          {0, 0, keeps, 1, 1, [4]place{{0, w8}}},
+	opPrefetcht2:          {0, 0, keeps, 1, 1, [4]place{{0, w8}}},
+	opPrefetch:            {featurePRFCHW, 0, keeps, 1, 1, [4]place{{0, w8}}},
+	opPrefetchw:           {featurePRFCHW, 0, keeps, 1, 1, [4]place{{0, w8}}},
+	opPrefetchwt1:         {featurePRFCHW, 0, keeps, 1, 1, [4]place{{0, w8}}},
+	opXbegin:              {0, 0, hidden | branches, 1, 1, [4]place{{0, 0}}},
+	opXabort:              {0, 0, hidden, 1, 1, [4]place{{0, 0}}},
+	opXend:                {0, 0, hidden, 1, 0, [4]place{}},
+	opXtest:               {0, 0, hidden, 1, 0, [4]place{}},
+	opXsusldtrk:           {0, 0, hidden, 1, 0, [4]place{}},
+	opXresldtrk:           {0, 0, hidden, 1, 0, [4]place{}},
+	opCpuid:               {0, 0, hidden, 1, 0, [4]place{}},
+	opRdtsc:               {0, 0, hidden, 1, 0, [4]place{}},
+	opRdpmc:               {0, 0, hidden, 1, 0, [4]place{}},
+	opRdmsr:               {0, 0, hidden, 1, 0, [4]place{}},
+	opWrmsr:               {0, 0, hidden, 1, 0, [4]place{}},
+	opSyscall:             {0, 0, hidden, 1, 0, [4]place{}},
+	opSysenter:            {0, 0, hidden, 1, 0, [4]place{}},
+	opClts:                {0, 0, hidden, 1, 0, [4]place{}},
+	opInvd:                {0, 0, hidden, 1, 0, [4]place{}},
+	opWbinvd:              {0, 0, hidden, 1, 0, [4]place{}},
+	opRsm:                 {0, 0, hidden, 1, 0, [4]place{}},
+	opSysretq:             {0, 0, hidden, 1, 0, [4]place{}},
+	opSysexitq:            {0, 0, hidden, 1, 0, [4]place{}},
+	opIretq:               {0, 0, hidden, 1, 0, [4]place{}},
+	opHlt:                 {0, 0, hidden, 1, 0, [4]place{}},
+	opWbnoinvd:            {0, 0, hidden, 1, 0, [4]place{}},
+	opMonitor:             {0, 0, hidden, 1, 0, [4]place{}},
+	opMwait:               {0, 0, hidden, 1, 0, [4]place{}},
+	opClac:                {0, 0, hidden, 1, 0, [4]place{}},
+	opStac:                {0, 0, hidden, 1, 0, [4]place{}},
+	opXgetbv:              {0, 0, hidden, 1, 0, [4]place{}},
+	opXsetbv:              {0, 0, hidden, 1, 0, [4]place{}},
+	opSerialize:           {0, 0, hidden, 1, 0, [4]place{}},
+	opRdpkru:              {0, 0, hidden, 1, 0, [4]place{}},
+	opWrpkru:              {0, 0, hidden, 1, 0, [4]place{}},
+	opSwapgs:              {0, 0, hidden, 1, 0, [4]place{}},
+	opRdtscp:              {0, 0, hidden, 1, 0, [4]place{}},
+	opMonitorx:            {0, 0, hidden, 1, 0, [4]place{}},
+	opMwaitx:              {0, 0, hidden, 1, 0, [4]place{}},
+	opClzero:              {0, 0, hidden, 1, 0, [4]place{}},
+	opRdpru:               {0, 0, hidden, 1, 0, [4]place{}},
+	opEncls:               {0, 0, hidden, 1, 0, [4]place{}},
+	opEnclu:               {0, 0, hidden, 1, 0, [4]place{}},
+	opEnclv:               {0, 0, hidden, 1, 0, [4]place{}},
+	opPconfig:             {0, 0, hidden, 1, 0, [4]place{}},
+	opVmcall:              {0, 0, hidden, 1, 0, [4]place{}},
+	opVmlaunch:            {0, 0, hidden, 1, 0, [4]place{}},
+	opVmresume:            {0, 0, hidden, 1, 0, [4]place{}},
+	opVmxoff:              {0, 0, hidden, 1, 0, [4]place{}},
+	opVmfunc:              {0, 0, hidden, 1, 0, [4]place{}},
+	opVmmcall:             {0, 0, hidden, 1, 0, [4]place{}},
+	opRdrand:              {featureRDRND, 0, hidden | defines, 1, 1, [4]place{{whole, 0}}},
+	opRdseed:              {featureRDSEED, 0, hidden | defines, 1, 1, [4]place{{whole, 0}}},
+	opRdpid:               {0, 0, keeps | hidden | defines, 1, 1, [4]place{{w64, 0}}},
+	opRdfsbase:            {0, 0, keeps | hidden | defines, 1, 1, [4]place{{whole, 0}}},
+	opRdgsbase:            {0, 0, keeps | hidden | defines, 1, 1, [4]place{{whole, 0}}},
+	opWrfsbase:            {0, 0, keeps | hidden, 1, 1, [4]place{{whole, 0}}},
+	opWrgsbase:            {0, 0, keeps | hidden, 1, 1, [4]place{{whole, 0}}},
+	opPtwrite:             {0, 0, keeps | hidden, 1, 1, [4]place{{whole, whole}}},
+	opTpause:              {0, 0, hidden, 1, 1, [4]place{{w32, 0}}},
+	opUmwait:              {0, 0, hidden, 1, 1, [4]place{{w32, 0}}},
+	opUmonitor:            {0, 0, hidden, 1, 1, [4]place{{w64, 0}}},
+	opRdsspd:              {0, 0, keeps | hidden | defines, 1, 1, [4]place{{w32, 0}}},
+	opRdsspq:              {0, 0, keeps | hidden | defines, 1, 1, [4]place{{w64, 0}}},
+	opIncsspd:             {0, 0, keeps | hidden, 1, 1, [4]place{{w32, 0}}},
+	opIncsspq:             {0, 0, keeps | hidden, 1, 1, [4]place{{w64, 0}}},
+	opWrssd:               {0, 0, keeps | hidden | stores, 1, 2, [4]place{{0, w32}, {w32, 0}}},
+	opWrssq:               {0, 0, keeps | hidden | stores, 1, 2, [4]place{{0, w64}, {w64, 0}}},
+	opRstorssp:            {0, 0, hidden, 1, 1, [4]place{{0, unsized}}},
+	opSaveprevssp:         {0, 0, hidden, 1, 0, [4]place{}},
+	opIn:                  {0, 0, keeps | hidden | defines, 1, 2, [4]place{{whole, 0}, {w16, 0}}},
+	opOut:                 {0, 0, keeps | hidden, 1, 2, [4]place{{w16, 0}, {whole, 0}}},
+	opSgdt:                {0, 0, hidden, 1, 1, [4]place{{0, unsized}}},
+	opSidt:                {0, 0, hidden, 1, 1, [4]place{{0, unsized}}},
+	opLgdt:                {0, 0, hidden, 1, 1, [4]place{{0, unsized}}},
+	opLidt:                {0, 0, hidden, 1, 1, [4]place{{0, unsized}}},
+	opInvlpg:              {0, 0, hidden, 1, 1, [4]place{{0, w8}}},
+	opInvpcid:             {0, 0, hidden, 1, 2, [4]place{{w64, 0}, {0, w128}}},
+	opSldt:                {0, 0, hidden | defines, 1, 1, [4]place{{whole, whole}}},
+	opStr:                 {0, 0, hidden | defines, 1, 1, [4]place{{whole, whole}}},
+	opSmsw:                {0, 0, hidden | defines, 1, 1, [4]place{{whole, whole}}},
+	opLldt:                {0, 0, hidden, 1, 1, [4]place{{whole, whole}}},
+	opLtr:                 {0, 0, hidden, 1, 1, [4]place{{whole, whole}}},
+	opVerr:                {0, 0, hidden, 1, 1, [4]place{{whole, whole}}},
+	opVerw:                {0, 0, hidden, 1, 1, [4]place{{whole, whole}}},
+	opLmsw:                {0, 0, hidden, 1, 1, [4]place{{whole, whole}}},
+	opLar:                 {0, 0, hidden | defines, 1, 2, [4]place{{whole, 0}, {w16, w16}}},
+	opLsl:                 {0, 0, hidden | defines, 1, 2, [4]place{{whole, 0}, {w16, w16}}},
+	opFxsave:              {0, 0, hidden, 1, 1, [4]place{{0, unsized}}},
+	opFxsave64:            {0, 0, hidden, 1, 1, [4]place{{0, unsized}}},
+	opFxrstor:             {0, 0, hidden, 1, 1, [4]place{{0, unsized}}},
+	opFxrstor64:           {0, 0, hidden, 1, 1, [4]place{{0, unsized}}},
+	opXsave:               {featureXSAVE, 0, hidden, 1, 1, [4]place{{0, unsized}}},
+	opXsave64:             {featureXSAVE, 0, hidden, 1, 1, [4]place{{0, unsized}}},
+	opXrstor:              {featureXSAVE, 0, hidden, 1, 1, [4]place{{0, unsized}}},
+	opXrstor64:            {featureXSAVE, 0, hidden, 1, 1, [4]place{{0, unsized}}},
+	opXsaveopt:            {featureXSAVEOPT, 0, hidden, 1, 1, [4]place{{0, unsized}}},
+	opXsaveopt64:          {featureXSAVEOPT, 0, hidden, 1, 1, [4]place{{0, unsized}}},
+	opXrstors:             {featureXSAVES, 0, hidden, 1, 1, [4]place{{0, unsized}}},
+	opXrstors64:           {featureXSAVES, 0, hidden, 1, 1, [4]place{{0, unsized}}},
+	opXsavec:              {featureXSAVEC, 0, hidden, 1, 1, [4]place{{0, unsized}}},
+	opXsavec64:            {featureXSAVEC, 0, hidden, 1, 1, [4]place{{0, unsized}}},
+	opXsaves:              {featureXSAVES, 0, hidden, 1, 1, [4]place{{0, unsized}}},
+	opXsaves64:            {featureXSAVES, 0, hidden, 1, 1, [4]place{{0, unsized}}},
+	opLdmxcsr:             {0, 0, hidden, 1, 1, [4]place{{0, w32}}},
+	opStmxcsr:             {0, 0, hidden | stores, 1, 1, [4]place{{0, w32}}},
+	opVldmxcsr:            {featureAVX, 0, hidden, 1, 1, [4]place{{0, w32}}},
+	opVstmxcsr:            {featureAVX, 0, hidden | stores, 1, 1, [4]place{{0, w32}}},
+	opEmms:                {0, 0, keeps, 1, 0, [4]place{}},
+	opVzeroall:            {featureAVX, 0, keeps, 1, 0, [4]place{}},
+	opVzeroupper:          {featureAVX, 0, keeps, 1, 0, [4]place{}},
+	opMovaps:              {0, featureAVX512, defines | keeps | sse, 1, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opMovapd:              {0, featureAVX512, defines | keeps | sse, 1, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opMovups:              {0, featureAVX512, unaligned | defines | keeps | sse, 1, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opMovupd:              {0, featureAVX512, unaligned | defines | keeps | sse, 1, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opMovdqa:              {0, 0, defines | keeps | sse, 1, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opMovdqu:              {0, 0, unaligned | defines | keeps | sse, 1, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opVmovdqa32:           {0, featureAVX512, defines | keeps, 1, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opVmovdqa64:           {0, featureAVX512, defines | keeps, 1, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opVmovdqu32:           {0, featureAVX512, defines | keeps, 1, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opVmovdqu64:           {0, featureAVX512, defines | keeps, 1, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opVmovdqu8:            {0, featureAVX512BW, defines | keeps, 1, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opVmovdqu16:           {0, featureAVX512BW, defines | keeps, 1, 2, [4]place{{whole, whole}, {whole, whole}}},
+	opMovntps:             {0, featureAVX512, keeps | sse | stores, 1, 2, [4]place{{0, whole}, {whole, 0}}},
+	opMovntpd:             {0, featureAVX512, keeps | sse | stores, 1, 2, [4]place{{0, whole}, {whole, 0}}},
+	opMovntdq:             {0, featureAVX512, keeps | sse | stores, 1, 2, [4]place{{0, whole}, {whole, 0}}},
+	opMovntdqa:            {featureSSE41, featureAVX512, defines | keeps | sse, 1, 2, [4]place{{whole, 0}, {0, whole}}},
+	opLddqu:               {featureSSE3, 0, unaligned | defines | keeps | sse, 1, 2, [4]place{{whole, 0}, {0, whole}}},
+	opMovss:               {0, featureAVX512, defines | keeps | sse, 1, 2, [4]place{{w128, w32}, {w128, w32}}},
+	opMovsd:               {0, featureAVX512, defines | keeps | sse, 1, 2, [4]place{{w128, w64}, {w128, w64}}},
+	opMovssLow:            {0, featureAVX512, defines | keeps | overwrites | sse, 1, 2, [4]place{{w128, 0}, {w128, 0}}},
+	opMovsdLow:            {0, featureAVX512, defines | keeps | overwrites | sse, 1, 2, [4]place{{w128, 0}, {w128, 0}}},
+	opMovd:                {0, featureAVX512, defines | keeps | sse, 2, 2, [4]place{{w128, 0}, {w32, w32}}},
+	opMovdOut:             {0, featureAVX512, defines | keeps | sse, 2, 2, [4]place{{w32, w32}, {w128, 0}}},
+	opMovq:                {0, featureAVX512, defines | keeps | sse, 2, 2, [4]place{{w128, 0}, {w64, w64}}},
+	opMovqOut:             {0, featureAVX512, defines | keeps | sse, 2, 2, [4]place{{w64, w64}, {w128, 0}}},
+	opMovqLow:             {0, featureAVX512, defines | keeps | sse, 1, 2, [4]place{{w128, 0}, {w128, 0}}},
+	opMovqMmx:             {0, 0, defines | keeps | legacy, 1, 2, [4]place{{w64, w64}, {w64, w64}}},
+	opMovntq:              {0, 0, keeps | legacy | stores, 1, 2, [4]place{{0, w64}, {w64, 0}}},
+	opMovq2dq:             {0, 0, defines | keeps | legacy, 1, 2, [4]place{{w128, 0}, {w64, 0}}},
+	opMovdq2q:             {0, 0, defines | keeps | legacy, 1, 2, [4]place{{w64, 0}, {w128, 0}}},
+	opMovlps:              {0, featureAVX512, defines | keeps | overwrites | sse, 1, 2, [4]place{{w128, 0}, {0, w64}}},
+	opMovlpd:              {0, featureAVX512, defines | keeps | overwrites | sse, 1, 2, [4]place{{w128, 0}, {0, w64}}},
+	opMovhps:              {0, featureAVX512, defines | keeps | overwrites | sse, 1, 2, [4]place{{w128, 0}, {0, w64}}},
+	opMovhpd:              {0, featureAVX512, defines | keeps | overwrites | sse, 1, 2, [4]place{{w128, 0}, {0, w64}}},
+	opMovlpsOut:           {0, featureAVX512, keeps | sse | stores, 1, 2, [4]place{{0, w64}, {w128, 0}}},
+	opMovlpdOut:           {0, featureAVX512, keeps | sse | stores, 1, 2, [4]place{{0, w64}, {w128, 0}}},
+	opMovhpsOut:           {0, featureAVX512, keeps | sse | stores, 1, 2, [4]place{{0, w64}, {w128, 0}}},
+	opMovhpdOut:           {0, featureAVX512, keeps | sse | stores, 1, 2, [4]place{{0, w64}, {w128, 0}}},
+	opMovhlps:             {0, featureAVX512, defines | keeps | overwrites | sse, 1, 2, [4]place{{w128, 0}, {w128, 0}}},
+	opMovlhps:             {0, featureAVX512, defines | keeps | overwrites | sse, 1, 2, [4]place{{w128, 0}, {w128, 0}}},
+	opMovsldup:            {featureSSE3, featureAVX512, defines | keeps | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opMovshdup:            {featureSSE3, featureAVX512, defines | keeps | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opMovddup:             {featureSSE3, featureAVX512, defines | keeps | sse, 1, 2, [4]place{{whole, 0}, {w128, 0}}},
+	opMaskmovdqu:          {0, 0, hidden | keeps | sse, 1, 2, [4]place{{w128, 0}, {w128, 0}}},
+	opMaskmovq:            {0, 0, hidden | keeps | legacy, 1, 2, [4]place{{w64, 0}, {w64, 0}}},
+	opVmaskmovps:          {featureAVX, 0, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {0, whole}}},
+	opVmaskmovpd:          {featureAVX, 0, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {0, whole}}},
+	opVpmaskmovd:          {featureAVX2, 0, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {0, whole}}},
+	opVpmaskmovq:          {featureAVX2, 0, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {0, whole}}},
+	opVmaskmovpsOut:       {featureAVX, 0, keeps | stores, 1, 3, [4]place{{0, whole}, {whole, 0}, {whole, 0}}},
+	opVmaskmovpdOut:       {featureAVX, 0, keeps | stores, 1, 3, [4]place{{0, whole}, {whole, 0}, {whole, 0}}},
+	opVpmaskmovdOut:       {featureAVX2, 0, keeps | stores, 1, 3, [4]place{{0, whole}, {whole, 0}, {whole, 0}}},
+	opVpmaskmovqOut:       {featureAVX2, 0, keeps | stores, 1, 3, [4]place{{0, whole}, {whole, 0}, {whole, 0}}},
+	opAddss:               {0, featureAVX512, commutes | defines | keeps | overwrites | sse, 4, 2, [4]place{{w128, 0}, {w128, w32}}},
+	opAddsd:               {0, featureAVX512, commutes | defines | keeps | overwrites | sse, 4, 2, [4]place{{w128, 0}, {w128, w64}}},
+	opMulss:               {0, featureAVX512, commutes | defines | keeps | overwrites | sse, 4, 2, [4]place{{w128, 0}, {w128, w32}}},
+	opMulsd:               {0, featureAVX512, commutes | defines | keeps | overwrites | sse, 4, 2, [4]place{{w128, 0}, {w128, w64}}},
+	opSubss:               {0, featureAVX512, defines | keeps | overwrites | sse, 4, 2, [4]place{{w128, 0}, {w128, w32}}},
+	opSubsd:               {0, featureAVX512, defines | keeps | overwrites | sse, 4, 2, [4]place{{w128, 0}, {w128, w64}}},
+	opDivss:               {0, featureAVX512, defines | keeps | overwrites | sse, 13, 2, [4]place{{w128, 0}, {w128, w32}}},
+	opDivsd:               {0, featureAVX512, defines | keeps | overwrites | sse, 13, 2, [4]place{{w128, 0}, {w128, w64}}},
+	opMinss:               {0, featureAVX512, defines | keeps | overwrites | sse, 4, 2, [4]place{{w128, 0}, {w128, w32}}},
+	opMinsd:               {0, featureAVX512, defines | keeps | overwrites | sse, 4, 2, [4]place{{w128, 0}, {w128, w64}}},
+	opMaxss:               {0, featureAVX512, defines | keeps | overwrites | sse, 4, 2, [4]place{{w128, 0}, {w128, w32}}},
+	opMaxsd:               {0, featureAVX512, defines | keeps | overwrites | sse, 4, 2, [4]place{{w128, 0}, {w128, w64}}},
+	opSqrtss:              {0, featureAVX512, merges | defines | keeps | sse, 15, 2, [4]place{{w128, 0}, {w128, w32}}},
+	opSqrtsd:              {0, featureAVX512, merges | defines | keeps | sse, 15, 2, [4]place{{w128, 0}, {w128, w64}}},
+	opRcpss:               {0, 0, defines | keeps | overwrites | sse, 4, 2, [4]place{{w128, 0}, {w128, w32}}},
+	opRsqrtss:             {0, 0, defines | keeps | overwrites | sse, 4, 2, [4]place{{w128, 0}, {w128, w32}}},
+	opRoundss:             {featureSSE41, 0, merges | defines | keeps | sse, 8, 3, [4]place{{w128, 0}, {w128, w32}, {0, 0}}},
+	opRoundsd:             {featureSSE41, 0, merges | defines | keeps | sse, 8, 3, [4]place{{w128, 0}, {w128, w64}, {0, 0}}},
+	opRoundssLow:          {featureSSE41, 0, defines | keeps | overwrites | sse, 8, 3, [4]place{{w128, 0}, {w128, w32}, {0, 0}}},
+	opRoundsdLow:          {featureSSE41, 0, defines | keeps | overwrites | sse, 8, 3, [4]place{{w128, 0}, {w128, w64}, {0, 0}}},
+	opCmpss:               {0, 0, defines | keeps | overwrites | sse, 4, 3, [4]place{{w128, 0}, {w128, w32}, {0, 0}}},
+	opCmpsd:               {0, 0, defines | keeps | overwrites | sse, 4, 3, [4]place{{w128, 0}, {w128, w64}, {0, 0}}},
+	opUcomiss:             {0, featureAVX512, compares | sse, 3, 2, [4]place{{w128, 0}, {w128, w32}}},
+	opUcomisd:             {0, featureAVX512, compares | sse, 3, 2, [4]place{{w128, 0}, {w128, w64}}},
+	opComiss:              {0, featureAVX512, compares | sse, 3, 2, [4]place{{w128, 0}, {w128, w32}}},
+	opComisd:              {0, featureAVX512, compares | sse, 3, 2, [4]place{{w128, 0}, {w128, w64}}},
+	opCvtss2sd:            {0, featureAVX512, merges | defines | keeps | sse, 5, 2, [4]place{{w128, 0}, {w128, w32}}},
+	opCvtsd2ss:            {0, featureAVX512, merges | defines | keeps | sse, 5, 2, [4]place{{w128, 0}, {w128, w64}}},
+	opCvtsd2ssLow:         {0, featureAVX512, defines | keeps | overwrites | sse, 5, 2, [4]place{{w128, 0}, {w128, w64}}},
+	opCvtsi2ss:            {0, featureAVX512, merges | defines | keeps | sse, 5, 2, [4]place{{w128, 0}, {whole, whole}}},
+	opCvtsi2sd:            {0, featureAVX512, merges | defines | keeps | sse, 5, 2, [4]place{{w128, 0}, {whole, whole}}},
+	opVcvtusi2ss:          {0, featureAVX512, defines | keeps, 5, 3, [4]place{{w128, 0}, {w128, 0}, {whole, whole}}},
+	opVcvtusi2sd:          {0, featureAVX512, defines | keeps, 5, 3, [4]place{{w128, 0}, {w128, 0}, {whole, whole}}},
+	opCvttss2si:           {0, featureAVX512, defines | keeps | sse, 6, 2, [4]place{{whole, 0}, {w128, w32}}},
+	opCvttsd2si:           {0, featureAVX512, defines | keeps | sse, 6, 2, [4]place{{whole, 0}, {w128, w64}}},
+	opCvtss2si:            {0, featureAVX512, defines | keeps | sse, 6, 2, [4]place{{whole, 0}, {w128, w32}}},
+	opCvtsd2si:            {0, featureAVX512, defines | keeps | sse, 6, 2, [4]place{{whole, 0}, {w128, w64}}},
+	opVcvttss2usi:         {0, featureAVX512, defines | keeps, 6, 2, [4]place{{whole, 0}, {w128, w32}}},
+	opVcvttsd2usi:         {0, featureAVX512, defines | keeps, 6, 2, [4]place{{whole, 0}, {w128, w64}}},
+	opVcvtss2usi:          {0, featureAVX512, defines | keeps, 6, 2, [4]place{{whole, 0}, {w128, w32}}},
+	opVcvtsd2usi:          {0, featureAVX512, defines | keeps, 6, 2, [4]place{{whole, 0}, {w128, w64}}},
+	opAndps:               {0, featureAVX512DQ, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opAndpd:               {0, featureAVX512DQ, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opAndnps:              {0, featureAVX512DQ, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opAndnpd:              {0, featureAVX512DQ, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opOrps:                {0, featureAVX512DQ, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opOrpd:                {0, featureAVX512DQ, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opXorps:               {0, featureAVX512DQ, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opXorpd:               {0, featureAVX512DQ, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPand:                {0, 0, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPandn:               {0, 0, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPor:                 {0, 0, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPxor:                {0, 0, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVpandd:              {0, featureAVX512, commutes | defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpandq:              {0, featureAVX512, commutes | defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpandnd:             {0, featureAVX512, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpandnq:             {0, featureAVX512, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpord:               {0, featureAVX512, commutes | defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVporq:               {0, featureAVX512, commutes | defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpxord:              {0, featureAVX512, commutes | defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpxorq:              {0, featureAVX512, commutes | defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpternlogd:          {0, featureAVX512, defines | keeps | overwrites, 1, 4, [4]place{{whole, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opVpternlogq:          {0, featureAVX512, defines | keeps | overwrites, 1, 4, [4]place{{whole, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opBlendvps:            {featureSSE41, 0, defines | keeps | masks | overwrites | sse, 2, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
+	opBlendvpd:            {featureSSE41, 0, defines | keeps | masks | overwrites | sse, 2, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
+	opPblendvb:            {featureSSE41, 0, defines | keeps | masks | overwrites | sse, 2, 3, [4]place{{whole, 0}, {whole, whole}, {whole, 0}}},
+	opPtest:               {featureSSE41, 0, compares | sse, 3, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVtestps:             {featureAVX, 0, compares, 3, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVtestpd:             {featureAVX, 0, compares, 3, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPaddb:               {0, featureAVX512BW, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPaddw:               {0, featureAVX512BW, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPaddsb:              {0, featureAVX512BW, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPaddsw:              {0, featureAVX512BW, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPaddusb:             {0, featureAVX512BW, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPaddusw:             {0, featureAVX512BW, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPsubb:               {0, featureAVX512BW, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPsubw:               {0, featureAVX512BW, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPsubsb:              {0, featureAVX512BW, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPsubsw:              {0, featureAVX512BW, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPsubusb:             {0, featureAVX512BW, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPsubusw:             {0, featureAVX512BW, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPaddd:               {0, featureAVX512, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPsubd:               {0, featureAVX512, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPaddq:               {0, featureAVX512, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPsubq:               {0, featureAVX512, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPcmpeqb:             {0, 0, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPcmpeqw:             {0, 0, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPcmpeqd:             {0, 0, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPcmpgtb:             {0, 0, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPcmpgtw:             {0, 0, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPcmpgtd:             {0, 0, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPcmpeqq:             {featureSSE41, 0, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPcmpgtq:             {featureSSE42, 0, defines | keeps | overwrites | sse, 3, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPminub:              {0, featureAVX512BW, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPmaxub:              {0, featureAVX512BW, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPminsw:              {0, featureAVX512BW, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPmaxsw:              {0, featureAVX512BW, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPminsb:              {featureSSE41, featureAVX512BW, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPmaxsb:              {featureSSE41, featureAVX512BW, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPminuw:              {featureSSE41, featureAVX512BW, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPmaxuw:              {featureSSE41, featureAVX512BW, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPminsd:              {featureSSE41, featureAVX512, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPmaxsd:              {featureSSE41, featureAVX512, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPminud:              {featureSSE41, featureAVX512, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPmaxud:              {featureSSE41, featureAVX512, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVpminsq:             {0, featureAVX512, commutes | defines | keeps, 3, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpmaxsq:             {0, featureAVX512, commutes | defines | keeps, 3, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpminuq:             {0, featureAVX512, commutes | defines | keeps, 3, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpmaxuq:             {0, featureAVX512, commutes | defines | keeps, 3, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opPabsb:               {featureSSSE3, featureAVX512BW, defines | keeps | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPabsw:               {featureSSSE3, featureAVX512BW, defines | keeps | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPabsd:               {featureSSSE3, featureAVX512, defines | keeps | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVpabsq:              {0, featureAVX512, defines | keeps, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPavgb:               {0, featureAVX512BW, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPavgw:               {0, featureAVX512BW, commutes | defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPmullw:              {0, featureAVX512BW, commutes | defines | keeps | overwrites | sse, 5, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPmulhw:              {0, featureAVX512BW, commutes | defines | keeps | overwrites | sse, 5, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPmulhuw:             {0, featureAVX512BW, commutes | defines | keeps | overwrites | sse, 5, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPmulhrsw:            {featureSSSE3, featureAVX512BW, defines | keeps | overwrites | sse, 5, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPmulld:              {featureSSE41, featureAVX512, commutes | defines | keeps | overwrites | sse, 10, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVpmullq:             {0, featureAVX512DQ, commutes | defines | keeps, 15, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opPmuludq:             {0, featureAVX512, commutes | defines | keeps | overwrites | sse, 5, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPmuldq:              {featureSSE41, featureAVX512, commutes | defines | keeps | overwrites | sse, 5, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPmaddwd:             {0, featureAVX512BW, commutes | defines | keeps | overwrites | sse, 5, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPmaddubsw:           {featureSSSE3, featureAVX512BW, defines | keeps | overwrites | sse, 5, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVpmadd52luq:         {featureAVXIFMA, featureAVX512IFMA, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpmadd52huq:         {featureAVXIFMA, featureAVX512IFMA, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpdpbusd:            {featureAVXVNNI, featureAVX512VNNI, defines | keeps | overwrites, 5, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpdpbusds:           {featureAVXVNNI, featureAVX512VNNI, defines | keeps | overwrites, 5, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpdpwssd:            {featureAVXVNNI, featureAVX512VNNI, defines | keeps | overwrites, 5, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpdpwssds:           {featureAVXVNNI, featureAVX512VNNI, defines | keeps | overwrites, 5, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpdpbssd:            {featureAVXVNNIINT8, 0, defines | keeps | overwrites, 5, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpdpbssds:           {featureAVXVNNIINT8, 0, defines | keeps | overwrites, 5, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpdpbsud:            {featureAVXVNNIINT8, 0, defines | keeps | overwrites, 5, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpdpbsuds:           {featureAVXVNNIINT8, 0, defines | keeps | overwrites, 5, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpdpbuud:            {featureAVXVNNIINT8, 0, defines | keeps | overwrites, 5, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpdpbuuds:           {featureAVXVNNIINT8, 0, defines | keeps | overwrites, 5, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpdpwsud:            {featureAVXVNNIINT16, 0, defines | keeps | overwrites, 5, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpdpwsuds:           {featureAVXVNNIINT16, 0, defines | keeps | overwrites, 5, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpdpwusd:            {featureAVXVNNIINT16, 0, defines | keeps | overwrites, 5, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpdpwusds:           {featureAVXVNNIINT16, 0, defines | keeps | overwrites, 5, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpdpwuud:            {featureAVXVNNIINT16, 0, defines | keeps | overwrites, 5, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpdpwuuds:           {featureAVXVNNIINT16, 0, defines | keeps | overwrites, 5, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opPsadbw:              {0, featureAVX512BW, commutes | defines | keeps | overwrites | sse, 3, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opMpsadbw:             {featureSSE41, 0, defines | keeps | overwrites | sse, 4, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opVdbpsadbw:           {0, featureAVX512BW, defines | keeps, 3, 4, [4]place{{whole, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opPhaddw:              {featureSSSE3, 0, defines | keeps | overwrites | sse, 3, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPhaddd:              {featureSSSE3, 0, defines | keeps | overwrites | sse, 3, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPhaddsw:             {featureSSSE3, 0, defines | keeps | overwrites | sse, 3, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPhsubw:              {featureSSSE3, 0, defines | keeps | overwrites | sse, 3, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPhsubd:              {featureSSSE3, 0, defines | keeps | overwrites | sse, 3, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPhsubsw:             {featureSSSE3, 0, defines | keeps | overwrites | sse, 3, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPsignb:              {featureSSSE3, 0, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPsignw:              {featureSSSE3, 0, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPsignd:              {featureSSSE3, 0, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPhminposuw:          {featureSSE41, 0, defines | keeps | sse, 4, 2, [4]place{{w128, 0}, {w128, w128}}},
+	opVpopcntb:            {0, featureAVX512BITALG, defines | keeps, 3, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVpopcntw:            {0, featureAVX512BITALG, defines | keeps, 3, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVpopcntd:            {0, featureAVX512VPOPCNTDQ, defines | keeps, 3, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVpopcntq:            {0, featureAVX512VPOPCNTDQ, defines | keeps, 3, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVplzcntd:            {0, featureAVX512CD, defines | keeps, 4, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVplzcntq:            {0, featureAVX512CD, defines | keeps, 4, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVpconflictd:         {0, featureAVX512CD, defines | keeps, 20, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVpconflictq:         {0, featureAVX512CD, defines | keeps, 20, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPsllwBy:             {0, featureAVX512BW, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {0, 0}}},
+	opPsrlwBy:             {0, featureAVX512BW, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {0, 0}}},
+	opPsrawBy:             {0, featureAVX512BW, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {0, 0}}},
+	opPslldBy:             {0, featureAVX512, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {0, 0}}},
+	opPsrldBy:             {0, featureAVX512, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {0, 0}}},
+	opPsradBy:             {0, featureAVX512, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {0, 0}}},
+	opPsllqBy:             {0, featureAVX512, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {0, 0}}},
+	opPsrlqBy:             {0, featureAVX512, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {0, 0}}},
+	opPslldq:              {0, featureAVX512BW, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {0, 0}}},
+	opPsrldq:              {0, featureAVX512BW, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {0, 0}}},
+	opVpsraqBy:            {0, featureAVX512, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opVprord:              {0, featureAVX512, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opVprorq:              {0, featureAVX512, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opVprold:              {0, featureAVX512, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opVprolq:              {0, featureAVX512, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opPsllw:               {0, featureAVX512BW, defines | keeps | overwrites | sse, 2, 2, [4]place{{whole, 0}, {w128, w128}}},
+	opPslld:               {0, featureAVX512, defines | keeps | overwrites | sse, 2, 2, [4]place{{whole, 0}, {w128, w128}}},
+	opPsrlw:               {0, featureAVX512BW, defines | keeps | overwrites | sse, 2, 2, [4]place{{whole, 0}, {w128, w128}}},
+	opPsrld:               {0, featureAVX512, defines | keeps | overwrites | sse, 2, 2, [4]place{{whole, 0}, {w128, w128}}},
+	opPsraw:               {0, featureAVX512BW, defines | keeps | overwrites | sse, 2, 2, [4]place{{whole, 0}, {w128, w128}}},
+	opPsrad:               {0, featureAVX512, defines | keeps | overwrites | sse, 2, 2, [4]place{{whole, 0}, {w128, w128}}},
+	opPsllq:               {0, featureAVX512, defines | keeps | overwrites | sse, 2, 2, [4]place{{whole, 0}, {w128, w128}}},
+	opPsrlq:               {0, featureAVX512, defines | keeps | overwrites | sse, 2, 2, [4]place{{whole, 0}, {w128, w128}}},
+	opVpsraq:              {0, featureAVX512, defines | keeps, 2, 3, [4]place{{whole, 0}, {whole, 0}, {w128, w128}}},
+	opVpsllvw:             {0, featureAVX512BW, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpsrlvw:             {0, featureAVX512BW, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpsravw:             {0, featureAVX512BW, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpsllvd:             {featureAVX2, featureAVX512, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpsrlvd:             {featureAVX2, featureAVX512, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpsravd:             {featureAVX2, featureAVX512, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpsllvq:             {featureAVX2, featureAVX512, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpsrlvq:             {featureAVX2, featureAVX512, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpsravq:             {0, featureAVX512, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVprorvd:             {0, featureAVX512, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVprorvq:             {0, featureAVX512, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVprolvd:             {0, featureAVX512, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVprolvq:             {0, featureAVX512, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpshldw:             {0, featureAVX512VBMI2, defines | keeps, 1, 4, [4]place{{whole, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opVpshldd:             {0, featureAVX512VBMI2, defines | keeps, 1, 4, [4]place{{whole, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opVpshldq:             {0, featureAVX512VBMI2, defines | keeps, 1, 4, [4]place{{whole, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opVpshrdw:             {0, featureAVX512VBMI2, defines | keeps, 1, 4, [4]place{{whole, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opVpshrdd:             {0, featureAVX512VBMI2, defines | keeps, 1, 4, [4]place{{whole, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opVpshrdq:             {0, featureAVX512VBMI2, defines | keeps, 1, 4, [4]place{{whole, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opVpshldvw:            {0, featureAVX512VBMI2, defines | keeps | overwrites, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpshldvd:            {0, featureAVX512VBMI2, defines | keeps | overwrites, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpshldvq:            {0, featureAVX512VBMI2, defines | keeps | overwrites, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpshrdvw:            {0, featureAVX512VBMI2, defines | keeps | overwrites, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpshrdvd:            {0, featureAVX512VBMI2, defines | keeps | overwrites, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpshrdvq:            {0, featureAVX512VBMI2, defines | keeps | overwrites, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpmultishiftqb:      {0, featureAVX512VBMI, defines | keeps, 3, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opAddps:               {0, featureAVX512, commutes | defines | keeps | overwrites | sse, 4, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opAddpd:               {0, featureAVX512, commutes | defines | keeps | overwrites | sse, 4, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opMulps:               {0, featureAVX512, commutes | defines | keeps | overwrites | sse, 4, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opMulpd:               {0, featureAVX512, commutes | defines | keeps | overwrites | sse, 4, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opSubps:               {0, featureAVX512, defines | keeps | overwrites | sse, 4, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opSubpd:               {0, featureAVX512, defines | keeps | overwrites | sse, 4, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opDivps:               {0, featureAVX512, defines | keeps | overwrites | sse, 13, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opDivpd:               {0, featureAVX512, defines | keeps | overwrites | sse, 13, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opMinps:               {0, featureAVX512, defines | keeps | overwrites | sse, 4, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opMinpd:               {0, featureAVX512, defines | keeps | overwrites | sse, 4, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opMaxps:               {0, featureAVX512, defines | keeps | overwrites | sse, 4, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opMaxpd:               {0, featureAVX512, defines | keeps | overwrites | sse, 4, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opCmpps:               {0, 0, defines | keeps | overwrites | sse, 4, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opCmppd:               {0, 0, defines | keeps | overwrites | sse, 4, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opSqrtps:              {0, featureAVX512, defines | keeps | sse, 15, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opSqrtpd:              {0, featureAVX512, defines | keeps | sse, 15, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opRcpps:               {0, 0, defines | keeps | sse, 4, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opRsqrtps:             {0, 0, defines | keeps | sse, 4, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opRoundps:             {featureSSE41, 0, defines | keeps | sse, 8, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opRoundpd:             {featureSSE41, 0, defines | keeps | sse, 8, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opAddsubps:            {featureSSE3, 0, defines | keeps | overwrites | sse, 4, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opAddsubpd:            {featureSSE3, 0, defines | keeps | overwrites | sse, 4, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opHaddps:              {featureSSE3, 0, defines | keeps | overwrites | sse, 6, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opHaddpd:              {featureSSE3, 0, defines | keeps | overwrites | sse, 6, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opHsubps:              {featureSSE3, 0, defines | keeps | overwrites | sse, 6, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opHsubpd:              {featureSSE3, 0, defines | keeps | overwrites | sse, 6, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opDpps:                {featureSSE41, 0, defines | keeps | overwrites | sse, 13, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opDppd:                {featureSSE41, 0, defines | keeps | overwrites | sse, 9, 3, [4]place{{w128, 0}, {w128, w128}, {0, 0}}},
+	opVdpbf16ps:           {0, featureAVX512BF16, defines | keeps | overwrites, 8, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfmadd132ss:         {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w32}}},
+	opVfmadd132sd:         {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w64}}},
+	opVfmadd132ps:         {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfmadd132pd:         {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfmadd213ss:         {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w32}}},
+	opVfmadd213sd:         {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w64}}},
+	opVfmadd213ps:         {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfmadd213pd:         {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfmadd231ss:         {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w32}}},
+	opVfmadd231sd:         {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w64}}},
+	opVfmadd231ps:         {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfmadd231pd:         {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfmsub132ss:         {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w32}}},
+	opVfmsub132sd:         {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w64}}},
+	opVfmsub132ps:         {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfmsub132pd:         {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfmsub213ss:         {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w32}}},
+	opVfmsub213sd:         {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w64}}},
+	opVfmsub213ps:         {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfmsub213pd:         {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfmsub231ss:         {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w32}}},
+	opVfmsub231sd:         {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w64}}},
+	opVfmsub231ps:         {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfmsub231pd:         {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfnmadd132ss:        {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w32}}},
+	opVfnmadd132sd:        {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w64}}},
+	opVfnmadd132ps:        {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfnmadd132pd:        {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfnmadd213ss:        {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w32}}},
+	opVfnmadd213sd:        {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w64}}},
+	opVfnmadd213ps:        {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfnmadd213pd:        {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfnmadd231ss:        {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w32}}},
+	opVfnmadd231sd:        {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w64}}},
+	opVfnmadd231ps:        {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfnmadd231pd:        {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfnmsub132ss:        {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w32}}},
+	opVfnmsub132sd:        {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w64}}},
+	opVfnmsub132ps:        {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfnmsub132pd:        {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfnmsub213ss:        {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w32}}},
+	opVfnmsub213sd:        {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w64}}},
+	opVfnmsub213ps:        {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfnmsub213pd:        {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfnmsub231ss:        {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w32}}},
+	opVfnmsub231sd:        {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w64}}},
+	opVfnmsub231ps:        {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfnmsub231pd:        {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfmaddsub132ps:      {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfmaddsub132pd:      {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfmaddsub213ps:      {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfmaddsub213pd:      {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfmaddsub231ps:      {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfmaddsub231pd:      {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfmsubadd132ps:      {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfmsubadd132pd:      {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfmsubadd213ps:      {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfmsubadd213pd:      {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfmsubadd231ps:      {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVfmsubadd231pd:      {featureFMA, featureAVX512, defines | keeps | overwrites, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVrcp14ps:            {0, featureAVX512, defines | keeps, 6, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVrcp14pd:            {0, featureAVX512, defines | keeps, 6, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVrsqrt14ps:          {0, featureAVX512, defines | keeps, 6, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVrsqrt14pd:          {0, featureAVX512, defines | keeps, 6, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVrcp14ss:            {0, featureAVX512, defines | keeps, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w32}}},
+	opVrcp14sd:            {0, featureAVX512, defines | keeps, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w64}}},
+	opVrsqrt14ss:          {0, featureAVX512, defines | keeps, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w32}}},
+	opVrsqrt14sd:          {0, featureAVX512, defines | keeps, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w64}}},
+	opVgetexpps:           {0, featureAVX512, defines | keeps, 4, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVgetexppd:           {0, featureAVX512, defines | keeps, 4, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVgetexpss:           {0, featureAVX512, defines | keeps, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w32}}},
+	opVgetexpsd:           {0, featureAVX512, defines | keeps, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w64}}},
+	opVscalefps:           {0, featureAVX512, defines | keeps, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVscalefpd:           {0, featureAVX512, defines | keeps, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVscalefss:           {0, featureAVX512, defines | keeps, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w32}}},
+	opVscalefsd:           {0, featureAVX512, defines | keeps, 4, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w64}}},
+	opVrndscaleps:         {0, featureAVX512, defines | keeps, 8, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opVrndscalepd:         {0, featureAVX512, defines | keeps, 8, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opVrndscaless:         {0, featureAVX512, defines | keeps, 8, 4, [4]place{{w128, 0}, {w128, 0}, {w128, w32}, {0, 0}}},
+	opVrndscalesd:         {0, featureAVX512, defines | keeps, 8, 4, [4]place{{w128, 0}, {w128, 0}, {w128, w64}, {0, 0}}},
+	opVgetmantps:          {0, featureAVX512, defines | keeps, 4, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opVgetmantpd:          {0, featureAVX512, defines | keeps, 4, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opVreduceps:           {0, featureAVX512DQ, defines | keeps, 4, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opVreducepd:           {0, featureAVX512DQ, defines | keeps, 4, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opVgetmantss:          {0, featureAVX512, defines | keeps, 4, 4, [4]place{{w128, 0}, {w128, 0}, {w128, w32}, {0, 0}}},
+	opVgetmantsd:          {0, featureAVX512, defines | keeps, 4, 4, [4]place{{w128, 0}, {w128, 0}, {w128, w64}, {0, 0}}},
+	opVreducess:           {0, featureAVX512DQ, defines | keeps, 4, 4, [4]place{{w128, 0}, {w128, 0}, {w128, w32}, {0, 0}}},
+	opVreducesd:           {0, featureAVX512DQ, defines | keeps, 4, 4, [4]place{{w128, 0}, {w128, 0}, {w128, w64}, {0, 0}}},
+	opVrangeps:            {0, featureAVX512DQ, defines | keeps, 4, 4, [4]place{{whole, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opVrangepd:            {0, featureAVX512DQ, defines | keeps, 4, 4, [4]place{{whole, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opVfixupimmps:         {0, featureAVX512, defines | keeps | overwrites, 4, 4, [4]place{{whole, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opVfixupimmpd:         {0, featureAVX512, defines | keeps | overwrites, 4, 4, [4]place{{whole, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opVrangess:            {0, featureAVX512DQ, defines | keeps, 4, 4, [4]place{{w128, 0}, {w128, 0}, {w128, w32}, {0, 0}}},
+	opVrangesd:            {0, featureAVX512DQ, defines | keeps, 4, 4, [4]place{{w128, 0}, {w128, 0}, {w128, w64}, {0, 0}}},
+	opVfixupimmss:         {0, featureAVX512, defines | keeps | overwrites, 4, 4, [4]place{{w128, 0}, {w128, 0}, {w128, w32}, {0, 0}}},
+	opVfixupimmsd:         {0, featureAVX512, defines | keeps | overwrites, 4, 4, [4]place{{w128, 0}, {w128, 0}, {w128, w64}, {0, 0}}},
+	opCvtdq2ps:            {0, featureAVX512, defines | keeps | sse, 4, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opCvtdq2pd:            {0, featureAVX512, defines | keeps | sse, 7, 2, [4]place{{whole, 0}, {half, half}}},
+	opCvtps2pd:            {0, featureAVX512, defines | keeps | sse, 7, 2, [4]place{{whole, 0}, {half, half}}},
+	opCvtps2dq:            {0, featureAVX512, defines | keeps | sse, 4, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opCvttps2dq:           {0, featureAVX512, defines | keeps | sse, 4, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opCvtpd2dq:            {0, featureAVX512, defines | keeps | sse, 7, 2, [4]place{{half, 0}, {whole, 0}}},
+	opCvttpd2dq:           {0, featureAVX512, defines | keeps | sse, 7, 2, [4]place{{half, 0}, {whole, 0}}},
+	opCvtpd2ps:            {0, featureAVX512, defines | keeps | sse, 7, 2, [4]place{{half, 0}, {whole, 0}}},
+	opVcvtudq2ps:          {0, featureAVX512, defines | keeps, 7, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVcvtudq2pd:          {0, featureAVX512, defines | keeps, 7, 2, [4]place{{whole, 0}, {half, half}}},
+	opVcvtqq2pd:           {0, featureAVX512DQ, defines | keeps, 4, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVcvtuqq2pd:          {0, featureAVX512DQ, defines | keeps, 4, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVcvtqq2ps:           {0, featureAVX512DQ, defines | keeps, 7, 2, [4]place{{half, 0}, {whole, whole}}},
+	opVcvtuqq2ps:          {0, featureAVX512DQ, defines | keeps, 7, 2, [4]place{{half, 0}, {whole, whole}}},
+	opVcvtps2udq:          {0, featureAVX512, defines | keeps, 4, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVcvttps2udq:         {0, featureAVX512, defines | keeps, 4, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVcvtpd2udq:          {0, featureAVX512, defines | keeps, 7, 2, [4]place{{half, 0}, {whole, whole}}},
+	opVcvttpd2udq:         {0, featureAVX512, defines | keeps, 7, 2, [4]place{{half, 0}, {whole, whole}}},
+	opVcvtps2qq:           {0, featureAVX512DQ, defines | keeps, 7, 2, [4]place{{whole, 0}, {half, half}}},
+	opVcvtps2uqq:          {0, featureAVX512DQ, defines | keeps, 7, 2, [4]place{{whole, 0}, {half, half}}},
+	opVcvttps2qq:          {0, featureAVX512DQ, defines | keeps, 7, 2, [4]place{{whole, 0}, {half, half}}},
+	opVcvttps2uqq:         {0, featureAVX512DQ, defines | keeps, 7, 2, [4]place{{whole, 0}, {half, half}}},
+	opVcvtpd2qq:           {0, featureAVX512DQ, defines | keeps, 4, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVcvtpd2uqq:          {0, featureAVX512DQ, defines | keeps, 4, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVcvttpd2qq:          {0, featureAVX512DQ, defines | keeps, 4, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVcvttpd2uqq:         {0, featureAVX512DQ, defines | keeps, 4, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opVcvtph2ps:           {featureF16C, featureAVX512, defines | keeps, 7, 2, [4]place{{whole, 0}, {half, half}}},
+	opVcvtps2ph:           {featureF16C, featureAVX512, defines | keeps, 7, 3, [4]place{{half, half}, {whole, 0}, {0, 0}}},
+	opVcvtneps2bf16:       {0, featureAVX512BF16, defines | keeps, 8, 2, [4]place{{half, 0}, {whole, whole}}},
+	opVcvtne2ps2bf16:      {0, featureAVX512BF16, defines | keeps, 8, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opCvtpi2ps:            {0, 0, defines | keeps | legacy | overwrites, 1, 2, [4]place{{w128, 0}, {w64, w64}}},
+	opCvtpi2pd:            {0, 0, defines | keeps | legacy, 1, 2, [4]place{{w128, 0}, {w64, w64}}},
+	opCvttps2pi:           {0, 0, defines | keeps | legacy, 1, 2, [4]place{{w64, 0}, {w128, w64}}},
+	opCvtps2pi:            {0, 0, defines | keeps | legacy, 1, 2, [4]place{{w64, 0}, {w128, w64}}},
+	opCvttpd2pi:           {0, 0, defines | keeps | legacy, 1, 2, [4]place{{w64, 0}, {w128, w128}}},
+	opCvtpd2pi:            {0, 0, defines | keeps | legacy, 1, 2, [4]place{{w64, 0}, {w128, w128}}},
+	opPmovzxbw:            {featureSSE41, featureAVX512BW, defines | keeps | sse, 3, 2, [4]place{{whole, 0}, {half, half}}},
+	opPmovzxbd:            {featureSSE41, featureAVX512, defines | keeps | sse, 3, 2, [4]place{{whole, 0}, {quarter, quarter}}},
+	opPmovzxbq:            {featureSSE41, featureAVX512, defines | keeps | sse, 3, 2, [4]place{{whole, 0}, {eighth, eighth}}},
+	opPmovzxwd:            {featureSSE41, featureAVX512, defines | keeps | sse, 3, 2, [4]place{{whole, 0}, {half, half}}},
+	opPmovzxwq:            {featureSSE41, featureAVX512, defines | keeps | sse, 3, 2, [4]place{{whole, 0}, {quarter, quarter}}},
+	opPmovzxdq:            {featureSSE41, featureAVX512, defines | keeps | sse, 3, 2, [4]place{{whole, 0}, {half, half}}},
+	opPmovsxbw:            {featureSSE41, featureAVX512BW, defines | keeps | sse, 3, 2, [4]place{{whole, 0}, {half, half}}},
+	opPmovsxbd:            {featureSSE41, featureAVX512, defines | keeps | sse, 3, 2, [4]place{{whole, 0}, {quarter, quarter}}},
+	opPmovsxbq:            {featureSSE41, featureAVX512, defines | keeps | sse, 3, 2, [4]place{{whole, 0}, {eighth, eighth}}},
+	opPmovsxwd:            {featureSSE41, featureAVX512, defines | keeps | sse, 3, 2, [4]place{{whole, 0}, {half, half}}},
+	opPmovsxwq:            {featureSSE41, featureAVX512, defines | keeps | sse, 3, 2, [4]place{{whole, 0}, {quarter, quarter}}},
+	opPmovsxdq:            {featureSSE41, featureAVX512, defines | keeps | sse, 3, 2, [4]place{{whole, 0}, {half, half}}},
+	opVpmovwb:             {0, featureAVX512BW, defines | keeps, 4, 2, [4]place{{half, half}, {whole, 0}}},
+	opVpmovdb:             {0, featureAVX512, defines | keeps, 4, 2, [4]place{{quarter, quarter}, {whole, 0}}},
+	opVpmovqb:             {0, featureAVX512, defines | keeps, 4, 2, [4]place{{eighth, eighth}, {whole, 0}}},
+	opVpmovdw:             {0, featureAVX512, defines | keeps, 4, 2, [4]place{{half, half}, {whole, 0}}},
+	opVpmovqw:             {0, featureAVX512, defines | keeps, 4, 2, [4]place{{quarter, quarter}, {whole, 0}}},
+	opVpmovqd:             {0, featureAVX512, defines | keeps, 4, 2, [4]place{{half, half}, {whole, 0}}},
+	opVpmovswb:            {0, featureAVX512BW, defines | keeps, 4, 2, [4]place{{half, half}, {whole, 0}}},
+	opVpmovsdb:            {0, featureAVX512, defines | keeps, 4, 2, [4]place{{quarter, quarter}, {whole, 0}}},
+	opVpmovsqb:            {0, featureAVX512, defines | keeps, 4, 2, [4]place{{eighth, eighth}, {whole, 0}}},
+	opVpmovsdw:            {0, featureAVX512, defines | keeps, 4, 2, [4]place{{half, half}, {whole, 0}}},
+	opVpmovsqw:            {0, featureAVX512, defines | keeps, 4, 2, [4]place{{quarter, quarter}, {whole, 0}}},
+	opVpmovsqd:            {0, featureAVX512, defines | keeps, 4, 2, [4]place{{half, half}, {whole, 0}}},
+	opVpmovuswb:           {0, featureAVX512BW, defines | keeps, 4, 2, [4]place{{half, half}, {whole, 0}}},
+	opVpmovusdb:           {0, featureAVX512, defines | keeps, 4, 2, [4]place{{quarter, quarter}, {whole, 0}}},
+	opVpmovusqb:           {0, featureAVX512, defines | keeps, 4, 2, [4]place{{eighth, eighth}, {whole, 0}}},
+	opVpmovusdw:           {0, featureAVX512, defines | keeps, 4, 2, [4]place{{half, half}, {whole, 0}}},
+	opVpmovusqw:           {0, featureAVX512, defines | keeps, 4, 2, [4]place{{quarter, quarter}, {whole, 0}}},
+	opVpmovusqd:           {0, featureAVX512, defines | keeps, 4, 2, [4]place{{half, half}, {whole, 0}}},
+	opPacksswb:            {0, featureAVX512BW, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPackuswb:            {0, featureAVX512BW, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPackssdw:            {0, featureAVX512BW, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPackusdw:            {featureSSE41, featureAVX512BW, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPunpcklbw:           {0, featureAVX512BW, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPunpcklwd:           {0, featureAVX512BW, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPunpckldq:           {0, featureAVX512, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPunpckhbw:           {0, featureAVX512BW, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPunpckhwd:           {0, featureAVX512BW, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPunpckhdq:           {0, featureAVX512, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPunpcklqdq:          {0, featureAVX512, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPunpckhqdq:          {0, featureAVX512, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opUnpcklps:            {0, featureAVX512, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opUnpcklpd:            {0, featureAVX512, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opUnpckhps:            {0, featureAVX512, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opUnpckhpd:            {0, featureAVX512, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPshufb:              {featureSSSE3, featureAVX512BW, defines | keeps | overwrites | sse, 1, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opPshufd:              {0, featureAVX512, defines | keeps | sse, 1, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opPshuflw:             {0, featureAVX512BW, defines | keeps | sse, 1, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opPshufhw:             {0, featureAVX512BW, defines | keeps | sse, 1, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opPshufw:              {0, 0, defines | keeps | legacy, 1, 3, [4]place{{w64, 0}, {w64, w64}, {0, 0}}},
+	opShufps:              {0, featureAVX512, defines | keeps | overwrites | sse, 1, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opShufpd:              {0, featureAVX512, defines | keeps | overwrites | sse, 1, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opPalignr:             {featureSSSE3, featureAVX512BW, defines | keeps | overwrites | sse, 1, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opBlendps:             {featureSSE41, 0, defines | keeps | overwrites | sse, 1, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opBlendpd:             {featureSSE41, 0, defines | keeps | overwrites | sse, 1, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opPblendw:             {featureSSE41, 0, defines | keeps | overwrites | sse, 1, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opVpblendd:            {featureAVX2, 0, defines | keeps, 1, 4, [4]place{{whole, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opVpermilps:           {featureAVX, featureAVX512, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpermilpd:           {featureAVX, featureAVX512, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpermilpsBy:         {featureAVX, featureAVX512, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opVpermilpdBy:         {featureAVX, featureAVX512, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opInsertps:            {featureSSE41, featureAVX512, defines | keeps | overwrites | sse, 1, 3, [4]place{{w128, 0}, {w128, 0}, {0, 0}}},
+	opExtractps:           {featureSSE41, featureAVX512, defines | keeps | sse, 3, 3, [4]place{{w32, w32}, {w128, 0}, {0, 0}}},
+	opPinsrb:              {featureSSE41, featureAVX512BW, defines | keeps | overwrites | sse, 3, 3, [4]place{{w128, 0}, {w32, w8}, {0, 0}}},
+	opPinsrw:              {0, featureAVX512BW, defines | keeps | overwrites | sse, 3, 3, [4]place{{w128, 0}, {w32, w16}, {0, 0}}},
+	opPinsrd:              {featureSSE41, featureAVX512DQ, defines | keeps | overwrites | sse, 3, 3, [4]place{{w128, 0}, {w32, w32}, {0, 0}}},
+	opPinsrq:              {featureSSE41, featureAVX512DQ, defines | keeps | overwrites | sse, 3, 3, [4]place{{w128, 0}, {w64, w64}, {0, 0}}},
+	opPextrw:              {0, featureAVX512BW, defines | keeps | sse, 3, 3, [4]place{{w32, 0}, {w128, 0}, {0, 0}}},
+	opPextrwOut:           {featureSSE41, featureAVX512BW, keeps | sse | stores, 1, 3, [4]place{{0, w16}, {w128, 0}, {0, 0}}},
+	opPextrb:              {featureSSE41, featureAVX512BW, defines | keeps | sse, 3, 3, [4]place{{w32, w8}, {w128, 0}, {0, 0}}},
+	opPextrd:              {featureSSE41, featureAVX512DQ, defines | keeps | sse, 3, 3, [4]place{{w32, w32}, {w128, 0}, {0, 0}}},
+	opPextrq:              {featureSSE41, featureAVX512DQ, defines | keeps | sse, 3, 3, [4]place{{w64, w64}, {w128, 0}, {0, 0}}},
+	opPmovmskb:            {0, 0, defines | keeps | sse, 3, 2, [4]place{{w32, 0}, {whole, 0}}},
+	opMovmskps:            {0, 0, defines | keeps | sse, 3, 2, [4]place{{w32, 0}, {whole, 0}}},
+	opMovmskpd:            {0, 0, defines | keeps | sse, 3, 2, [4]place{{w32, 0}, {whole, 0}}},
+	opVpbroadcastb:        {featureAVX2, featureAVX512BW, defines | keeps, 3, 2, [4]place{{whole, 0}, {w128, w8}}},
+	opVpbroadcastw:        {featureAVX2, featureAVX512BW, defines | keeps, 3, 2, [4]place{{whole, 0}, {w128, w16}}},
+	opVpbroadcastd:        {featureAVX2, featureAVX512, defines | keeps, 3, 2, [4]place{{whole, 0}, {w128, w32}}},
+	opVpbroadcastq:        {featureAVX2, featureAVX512, defines | keeps, 3, 2, [4]place{{whole, 0}, {w128, w64}}},
+	opVpbroadcastbGeneral: {0, featureAVX512BW, defines | keeps, 5, 2, [4]place{{whole, 0}, {w32, 0}}},
+	opVpbroadcastwGeneral: {0, featureAVX512BW, defines | keeps, 5, 2, [4]place{{whole, 0}, {w32, 0}}},
+	opVpbroadcastdGeneral: {0, featureAVX512, defines | keeps, 5, 2, [4]place{{whole, 0}, {w32, 0}}},
+	opVpbroadcastqGeneral: {0, featureAVX512, defines | keeps, 5, 2, [4]place{{whole, 0}, {w64, 0}}},
+	opVbroadcastss:        {featureAVX2, featureAVX512, defines | keeps, 3, 2, [4]place{{whole, 0}, {w128, w32}}},
+	opVbroadcastsd:        {featureAVX2, featureAVX512, defines | keeps, 3, 2, [4]place{{whole, 0}, {w128, w64}}},
+	opVbroadcastf128:      {featureAVX, 0, defines | keeps, 1, 2, [4]place{{whole, 0}, {0, w128}}},
+	opVbroadcasti128:      {featureAVX2, 0, defines | keeps, 1, 2, [4]place{{whole, 0}, {0, w128}}},
+	opVbroadcastf32x2:     {0, featureAVX512DQ, defines | keeps, 3, 2, [4]place{{whole, 0}, {w128, w64}}},
+	opVbroadcasti32x2:     {0, featureAVX512DQ, defines | keeps, 3, 2, [4]place{{whole, 0}, {w128, w64}}},
+	opVbroadcastf32x4:     {0, featureAVX512, defines | keeps, 1, 2, [4]place{{whole, 0}, {0, w128}}},
+	opVbroadcastf64x2:     {0, featureAVX512DQ, defines | keeps, 1, 2, [4]place{{whole, 0}, {0, w128}}},
+	opVbroadcasti32x4:     {0, featureAVX512, defines | keeps, 1, 2, [4]place{{whole, 0}, {0, w128}}},
+	opVbroadcasti64x2:     {0, featureAVX512DQ, defines | keeps, 1, 2, [4]place{{whole, 0}, {0, w128}}},
+	opVbroadcastf32x8:     {0, featureAVX512DQ, defines | keeps, 1, 2, [4]place{{whole, 0}, {0, w256}}},
+	opVbroadcastf64x4:     {0, featureAVX512, defines | keeps, 1, 2, [4]place{{whole, 0}, {0, w256}}},
+	opVbroadcasti32x8:     {0, featureAVX512DQ, defines | keeps, 1, 2, [4]place{{whole, 0}, {0, w256}}},
+	opVbroadcasti64x4:     {0, featureAVX512, defines | keeps, 1, 2, [4]place{{whole, 0}, {0, w256}}},
+	opVextractf128:        {featureAVX, 0, defines | keeps, 3, 3, [4]place{{w128, w128}, {whole, 0}, {0, 0}}},
+	opVextracti128:        {featureAVX2, 0, defines | keeps, 3, 3, [4]place{{w128, w128}, {whole, 0}, {0, 0}}},
+	opVextractf32x4:       {0, featureAVX512, defines | keeps, 3, 3, [4]place{{w128, w128}, {whole, 0}, {0, 0}}},
+	opVextractf64x2:       {0, featureAVX512DQ, defines | keeps, 3, 3, [4]place{{w128, w128}, {whole, 0}, {0, 0}}},
+	opVextracti32x4:       {0, featureAVX512, defines | keeps, 3, 3, [4]place{{w128, w128}, {whole, 0}, {0, 0}}},
+	opVextracti64x2:       {0, featureAVX512DQ, defines | keeps, 3, 3, [4]place{{w128, w128}, {whole, 0}, {0, 0}}},
+	opVextractf32x8:       {0, featureAVX512DQ, defines | keeps, 3, 3, [4]place{{w256, w256}, {whole, 0}, {0, 0}}},
+	opVextractf64x4:       {0, featureAVX512, defines | keeps, 3, 3, [4]place{{w256, w256}, {whole, 0}, {0, 0}}},
+	opVextracti32x8:       {0, featureAVX512DQ, defines | keeps, 3, 3, [4]place{{w256, w256}, {whole, 0}, {0, 0}}},
+	opVextracti64x4:       {0, featureAVX512, defines | keeps, 3, 3, [4]place{{w256, w256}, {whole, 0}, {0, 0}}},
+	opVinsertf128:         {featureAVX, 0, defines | keeps, 3, 4, [4]place{{whole, 0}, {whole, 0}, {w128, w128}, {0, 0}}},
+	opVinserti128:         {featureAVX2, 0, defines | keeps, 3, 4, [4]place{{whole, 0}, {whole, 0}, {w128, w128}, {0, 0}}},
+	opVinsertf32x4:        {0, featureAVX512, defines | keeps, 3, 4, [4]place{{whole, 0}, {whole, 0}, {w128, w128}, {0, 0}}},
+	opVinsertf64x2:        {0, featureAVX512DQ, defines | keeps, 3, 4, [4]place{{whole, 0}, {whole, 0}, {w128, w128}, {0, 0}}},
+	opVinserti32x4:        {0, featureAVX512, defines | keeps, 3, 4, [4]place{{whole, 0}, {whole, 0}, {w128, w128}, {0, 0}}},
+	opVinserti64x2:        {0, featureAVX512DQ, defines | keeps, 3, 4, [4]place{{whole, 0}, {whole, 0}, {w128, w128}, {0, 0}}},
+	opVinsertf32x8:        {0, featureAVX512DQ, defines | keeps, 3, 4, [4]place{{whole, 0}, {whole, 0}, {w256, w256}, {0, 0}}},
+	opVinsertf64x4:        {0, featureAVX512, defines | keeps, 3, 4, [4]place{{whole, 0}, {whole, 0}, {w256, w256}, {0, 0}}},
+	opVinserti32x8:        {0, featureAVX512DQ, defines | keeps, 3, 4, [4]place{{whole, 0}, {whole, 0}, {w256, w256}, {0, 0}}},
+	opVinserti64x4:        {0, featureAVX512, defines | keeps, 3, 4, [4]place{{whole, 0}, {whole, 0}, {w256, w256}, {0, 0}}},
+	opVperm2f128:          {featureAVX, 0, defines | keeps, 3, 4, [4]place{{whole, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opVperm2i128:          {featureAVX2, 0, defines | keeps, 3, 4, [4]place{{whole, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opVshuff32x4:          {0, featureAVX512, defines | keeps, 3, 4, [4]place{{whole, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opVshuff64x2:          {0, featureAVX512, defines | keeps, 3, 4, [4]place{{whole, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opVshufi32x4:          {0, featureAVX512, defines | keeps, 3, 4, [4]place{{whole, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opVshufi64x2:          {0, featureAVX512, defines | keeps, 3, 4, [4]place{{whole, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opValignd:             {0, featureAVX512, defines | keeps, 3, 4, [4]place{{whole, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opValignq:             {0, featureAVX512, defines | keeps, 3, 4, [4]place{{whole, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opVpermq:              {featureAVX2, featureAVX512, defines | keeps, 3, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opVpermpd:             {featureAVX2, featureAVX512, defines | keeps, 3, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opVpermd:              {featureAVX2, featureAVX512, defines | keeps, 3, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpermps:             {featureAVX2, featureAVX512, defines | keeps, 3, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpermqEach:          {0, featureAVX512, defines | keeps, 3, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpermpdEach:         {0, featureAVX512, defines | keeps, 3, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpermb:              {0, featureAVX512VBMI, defines | keeps, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpermw:              {0, featureAVX512BW, defines | keeps, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpermi2b:            {0, featureAVX512VBMI, defines | keeps | overwrites, 5, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpermt2b:            {0, featureAVX512VBMI, defines | keeps | overwrites, 5, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpermi2w:            {0, featureAVX512BW, defines | keeps | overwrites, 7, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpermt2w:            {0, featureAVX512BW, defines | keeps | overwrites, 7, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpermi2d:            {0, featureAVX512, defines | keeps | overwrites, 3, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpermt2d:            {0, featureAVX512, defines | keeps | overwrites, 3, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpermi2q:            {0, featureAVX512, defines | keeps | overwrites, 3, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpermt2q:            {0, featureAVX512, defines | keeps | overwrites, 3, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpermi2ps:           {0, featureAVX512, defines | keeps | overwrites, 3, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpermt2ps:           {0, featureAVX512, defines | keeps | overwrites, 3, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpermi2pd:           {0, featureAVX512, defines | keeps | overwrites, 3, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpermt2pd:           {0, featureAVX512, defines | keeps | overwrites, 3, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpexpandb:           {0, featureAVX512VBMI2, defines | keeps, 3, 2, [4]place{{whole, 0}, {whole, 0}}},
+	opVpexpandw:           {0, featureAVX512VBMI2, defines | keeps, 3, 2, [4]place{{whole, 0}, {whole, 0}}},
+	opVpexpandd:           {0, featureAVX512, defines | keeps, 3, 2, [4]place{{whole, 0}, {whole, 0}}},
+	opVpexpandq:           {0, featureAVX512, defines | keeps, 3, 2, [4]place{{whole, 0}, {whole, 0}}},
+	opVexpandps:           {0, featureAVX512, defines | keeps, 3, 2, [4]place{{whole, 0}, {whole, 0}}},
+	opVexpandpd:           {0, featureAVX512, defines | keeps, 3, 2, [4]place{{whole, 0}, {whole, 0}}},
+	opVpcompressb:         {0, featureAVX512VBMI2, defines | keeps, 3, 2, [4]place{{whole, whole}, {whole, 0}}},
+	opVpcompressw:         {0, featureAVX512VBMI2, defines | keeps, 3, 2, [4]place{{whole, whole}, {whole, 0}}},
+	opVpcompressd:         {0, featureAVX512, defines | keeps, 3, 2, [4]place{{whole, whole}, {whole, 0}}},
+	opVpcompressq:         {0, featureAVX512, defines | keeps, 3, 2, [4]place{{whole, whole}, {whole, 0}}},
+	opVcompressps:         {0, featureAVX512, defines | keeps, 3, 2, [4]place{{whole, whole}, {whole, 0}}},
+	opVcompresspd:         {0, featureAVX512, defines | keeps, 3, 2, [4]place{{whole, whole}, {whole, 0}}},
+	opVpgatherddVex:       {featureAVX2, 0, hidden | defines | keeps | overwrites, 20, 3, [4]place{{whole, 0}, {0, w32}, {whole, 0}}},
+	opVpgatherdqVex:       {featureAVX2, 0, hidden | defines | keeps | overwrites, 20, 3, [4]place{{whole, 0}, {0, w64}, {whole, 0}}},
+	opVpgatherqdVex:       {featureAVX2, 0, hidden | defines | keeps | overwrites, 20, 3, [4]place{{half, 0}, {0, w32}, {half, 0}}},
+	opVpgatherqqVex:       {featureAVX2, 0, hidden | defines | keeps | overwrites, 20, 3, [4]place{{whole, 0}, {0, w64}, {whole, 0}}},
+	opVgatherdpsVex:       {featureAVX2, 0, hidden | defines | keeps | overwrites, 20, 3, [4]place{{whole, 0}, {0, w32}, {whole, 0}}},
+	opVgatherdpdVex:       {featureAVX2, 0, hidden | defines | keeps | overwrites, 20, 3, [4]place{{whole, 0}, {0, w64}, {whole, 0}}},
+	opVgatherqpsVex:       {featureAVX2, 0, hidden | defines | keeps | overwrites, 20, 3, [4]place{{half, 0}, {0, w32}, {half, 0}}},
+	opVgatherqpdVex:       {featureAVX2, 0, hidden | defines | keeps | overwrites, 20, 3, [4]place{{whole, 0}, {0, w64}, {whole, 0}}},
+	opVpgatherdd:          {0, featureAVX512, hidden | defines | keeps | overwrites, 20, 2, [4]place{{whole, 0}, {0, w32}}},
+	opVpgatherdq:          {0, featureAVX512, hidden | defines | keeps | overwrites, 20, 2, [4]place{{whole, 0}, {0, w64}}},
+	opVpgatherqd:          {0, featureAVX512, hidden | defines | keeps | overwrites, 20, 2, [4]place{{half, 0}, {0, w32}}},
+	opVpgatherqq:          {0, featureAVX512, hidden | defines | keeps | overwrites, 20, 2, [4]place{{whole, 0}, {0, w64}}},
+	opVgatherdps:          {0, featureAVX512, hidden | defines | keeps | overwrites, 20, 2, [4]place{{whole, 0}, {0, w32}}},
+	opVgatherdpd:          {0, featureAVX512, hidden | defines | keeps | overwrites, 20, 2, [4]place{{whole, 0}, {0, w64}}},
+	opVgatherqps:          {0, featureAVX512, hidden | defines | keeps | overwrites, 20, 2, [4]place{{half, 0}, {0, w32}}},
+	opVgatherqpd:          {0, featureAVX512, hidden | defines | keeps | overwrites, 20, 2, [4]place{{whole, 0}, {0, w64}}},
+	opVpscatterdd:         {0, featureAVX512, hidden | keeps | stores, 1, 2, [4]place{{0, w32}, {whole, 0}}},
+	opVpscatterdq:         {0, featureAVX512, hidden | keeps | stores, 1, 2, [4]place{{0, w64}, {whole, 0}}},
+	opVpscatterqd:         {0, featureAVX512, hidden | keeps | stores, 1, 2, [4]place{{0, w32}, {half, 0}}},
+	opVpscatterqq:         {0, featureAVX512, hidden | keeps | stores, 1, 2, [4]place{{0, w64}, {whole, 0}}},
+	opVscatterdps:         {0, featureAVX512, hidden | keeps | stores, 1, 2, [4]place{{0, w32}, {whole, 0}}},
+	opVscatterdpd:         {0, featureAVX512, hidden | keeps | stores, 1, 2, [4]place{{0, w64}, {whole, 0}}},
+	opVscatterqps:         {0, featureAVX512, hidden | keeps | stores, 1, 2, [4]place{{0, w32}, {half, 0}}},
+	opVscatterqpd:         {0, featureAVX512, hidden | keeps | stores, 1, 2, [4]place{{0, w64}, {whole, 0}}},
+	opVpcmpb:              {0, featureAVX512BW, defines | keeps, 3, 4, [4]place{{w64, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opVpcmpw:              {0, featureAVX512BW, defines | keeps, 3, 4, [4]place{{w64, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opVpcmpd:              {0, featureAVX512, defines | keeps, 3, 4, [4]place{{w64, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opVpcmpq:              {0, featureAVX512, defines | keeps, 3, 4, [4]place{{w64, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opVpcmpub:             {0, featureAVX512BW, defines | keeps, 3, 4, [4]place{{w64, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opVpcmpuw:             {0, featureAVX512BW, defines | keeps, 3, 4, [4]place{{w64, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opVpcmpud:             {0, featureAVX512, defines | keeps, 3, 4, [4]place{{w64, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opVpcmpuq:             {0, featureAVX512, defines | keeps, 3, 4, [4]place{{w64, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opVpcmpeqbMask:        {0, featureAVX512BW, commutes | defines | keeps, 3, 3, [4]place{{w64, 0}, {whole, 0}, {whole, whole}}},
+	opVpcmpeqwMask:        {0, featureAVX512BW, commutes | defines | keeps, 3, 3, [4]place{{w64, 0}, {whole, 0}, {whole, whole}}},
+	opVpcmpeqdMask:        {0, featureAVX512, commutes | defines | keeps, 3, 3, [4]place{{w64, 0}, {whole, 0}, {whole, whole}}},
+	opVpcmpeqqMask:        {0, featureAVX512, commutes | defines | keeps, 3, 3, [4]place{{w64, 0}, {whole, 0}, {whole, whole}}},
+	opVpcmpgtbMask:        {0, featureAVX512BW, defines | keeps, 3, 3, [4]place{{w64, 0}, {whole, 0}, {whole, whole}}},
+	opVpcmpgtwMask:        {0, featureAVX512BW, defines | keeps, 3, 3, [4]place{{w64, 0}, {whole, 0}, {whole, whole}}},
+	opVpcmpgtdMask:        {0, featureAVX512, defines | keeps, 3, 3, [4]place{{w64, 0}, {whole, 0}, {whole, whole}}},
+	opVpcmpgtqMask:        {0, featureAVX512, defines | keeps, 3, 3, [4]place{{w64, 0}, {whole, 0}, {whole, whole}}},
+	opVptestmb:            {0, featureAVX512BW, commutes | defines | keeps, 3, 3, [4]place{{w64, 0}, {whole, 0}, {whole, whole}}},
+	opVptestmw:            {0, featureAVX512BW, commutes | defines | keeps, 3, 3, [4]place{{w64, 0}, {whole, 0}, {whole, whole}}},
+	opVptestmd:            {0, featureAVX512, commutes | defines | keeps, 3, 3, [4]place{{w64, 0}, {whole, 0}, {whole, whole}}},
+	opVptestmq:            {0, featureAVX512, commutes | defines | keeps, 3, 3, [4]place{{w64, 0}, {whole, 0}, {whole, whole}}},
+	opVptestnmb:           {0, featureAVX512BW, commutes | defines | keeps, 3, 3, [4]place{{w64, 0}, {whole, 0}, {whole, whole}}},
+	opVptestnmw:           {0, featureAVX512BW, commutes | defines | keeps, 3, 3, [4]place{{w64, 0}, {whole, 0}, {whole, whole}}},
+	opVptestnmd:           {0, featureAVX512, commutes | defines | keeps, 3, 3, [4]place{{w64, 0}, {whole, 0}, {whole, whole}}},
+	opVptestnmq:           {0, featureAVX512, commutes | defines | keeps, 3, 3, [4]place{{w64, 0}, {whole, 0}, {whole, whole}}},
+	opVcmppsMask:          {0, featureAVX512, defines | keeps, 4, 4, [4]place{{w64, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opVcmppdMask:          {0, featureAVX512, defines | keeps, 4, 4, [4]place{{w64, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opVcmpssMask:          {0, featureAVX512, defines | keeps, 4, 4, [4]place{{w64, 0}, {w128, 0}, {w128, w32}, {0, 0}}},
+	opVcmpsdMask:          {0, featureAVX512, defines | keeps, 4, 4, [4]place{{w64, 0}, {w128, 0}, {w128, w64}, {0, 0}}},
+	opVfpclassps:          {0, featureAVX512DQ, defines | keeps, 4, 3, [4]place{{w64, 0}, {whole, whole}, {0, 0}}},
+	opVfpclasspd:          {0, featureAVX512DQ, defines | keeps, 4, 3, [4]place{{w64, 0}, {whole, whole}, {0, 0}}},
+	opVfpclassss:          {0, featureAVX512DQ, defines | keeps, 4, 3, [4]place{{w64, 0}, {w128, w32}, {0, 0}}},
+	opVfpclasssd:          {0, featureAVX512DQ, defines | keeps, 4, 3, [4]place{{w64, 0}, {w128, w64}, {0, 0}}},
+	opVpshufbitqmb:        {0, featureAVX512BITALG, defines | keeps, 6, 3, [4]place{{w64, 0}, {whole, 0}, {whole, whole}}},
+	opVp2intersectd:       {0, featureAVX512VP2INTERSECT, hidden | defines | keeps, 6, 3, [4]place{{w64, 0}, {whole, 0}, {whole, whole}}},
+	opVp2intersectq:       {0, featureAVX512VP2INTERSECT, hidden | defines | keeps, 6, 3, [4]place{{w64, 0}, {whole, 0}, {whole, whole}}},
+	opVpmovb2m:            {0, featureAVX512BW, defines | keeps, 3, 2, [4]place{{w64, 0}, {whole, 0}}},
+	opVpmovw2m:            {0, featureAVX512BW, defines | keeps, 3, 2, [4]place{{w64, 0}, {whole, 0}}},
+	opVpmovd2m:            {0, featureAVX512DQ, defines | keeps, 3, 2, [4]place{{w64, 0}, {whole, 0}}},
+	opVpmovq2m:            {0, featureAVX512DQ, defines | keeps, 3, 2, [4]place{{w64, 0}, {whole, 0}}},
+	opVpmovm2b:            {0, featureAVX512BW, defines | keeps, 3, 2, [4]place{{whole, 0}, {w64, 0}}},
+	opVpmovm2w:            {0, featureAVX512BW, defines | keeps, 3, 2, [4]place{{whole, 0}, {w64, 0}}},
+	opVpmovm2d:            {0, featureAVX512DQ, defines | keeps, 3, 2, [4]place{{whole, 0}, {w64, 0}}},
+	opVpmovm2q:            {0, featureAVX512DQ, defines | keeps, 3, 2, [4]place{{whole, 0}, {w64, 0}}},
+	opVpbroadcastmb2q:     {0, featureAVX512CD, defines | keeps, 6, 2, [4]place{{whole, 0}, {w64, 0}}},
+	opVpbroadcastmw2d:     {0, featureAVX512CD, defines | keeps, 6, 2, [4]place{{whole, 0}, {w64, 0}}},
+	opVpblendmb:           {0, featureAVX512BW, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpblendmw:           {0, featureAVX512BW, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpblendmd:           {0, featureAVX512, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVpblendmq:           {0, featureAVX512, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVblendmps:           {0, featureAVX512, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVblendmpd:           {0, featureAVX512, defines | keeps, 1, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opKmovb:               {featureAVX512DQ, 0, defines | keeps, 1, 2, [4]place{{w64, w8}, {w64, w8}}},
+	opKmovw:               {featureAVX512, 0, defines | keeps, 1, 2, [4]place{{w64, w16}, {w64, w16}}},
+	opKmovd:               {featureAVX512BW, 0, defines | keeps, 1, 2, [4]place{{w64, w32}, {w64, w32}}},
+	opKmovq:               {featureAVX512BW, 0, defines | keeps, 1, 2, [4]place{{w64, w64}, {w64, w64}}},
+	opKmovbIn:             {featureAVX512DQ, 0, defines | keeps, 2, 2, [4]place{{w64, 0}, {w32, 0}}},
+	opKmovwIn:             {featureAVX512, 0, defines | keeps, 2, 2, [4]place{{w64, 0}, {w32, 0}}},
+	opKmovdIn:             {featureAVX512BW, 0, defines | keeps, 2, 2, [4]place{{w64, 0}, {w32, 0}}},
+	opKmovqIn:             {featureAVX512BW, 0, defines | keeps, 2, 2, [4]place{{w64, 0}, {w64, 0}}},
+	opKmovbOut:            {featureAVX512DQ, 0, defines | keeps, 3, 2, [4]place{{w32, 0}, {w64, 0}}},
+	opKmovwOut:            {featureAVX512, 0, defines | keeps, 3, 2, [4]place{{w32, 0}, {w64, 0}}},
+	opKmovdOut:            {featureAVX512BW, 0, defines | keeps, 3, 2, [4]place{{w32, 0}, {w64, 0}}},
+	opKmovqOut:            {featureAVX512BW, 0, defines | keeps, 3, 2, [4]place{{w64, 0}, {w64, 0}}},
+	opKandb:               {featureAVX512DQ, 0, defines | keeps, 1, 3, [4]place{{w64, 0}, {w64, 0}, {w64, 0}}},
+	opKandw:               {featureAVX512, 0, defines | keeps, 1, 3, [4]place{{w64, 0}, {w64, 0}, {w64, 0}}},
+	opKandd:               {featureAVX512BW, 0, defines | keeps, 1, 3, [4]place{{w64, 0}, {w64, 0}, {w64, 0}}},
+	opKandq:               {featureAVX512BW, 0, defines | keeps, 1, 3, [4]place{{w64, 0}, {w64, 0}, {w64, 0}}},
+	opKandnb:              {featureAVX512DQ, 0, defines | keeps, 1, 3, [4]place{{w64, 0}, {w64, 0}, {w64, 0}}},
+	opKandnw:              {featureAVX512, 0, defines | keeps, 1, 3, [4]place{{w64, 0}, {w64, 0}, {w64, 0}}},
+	opKandnd:              {featureAVX512BW, 0, defines | keeps, 1, 3, [4]place{{w64, 0}, {w64, 0}, {w64, 0}}},
+	opKandnq:              {featureAVX512BW, 0, defines | keeps, 1, 3, [4]place{{w64, 0}, {w64, 0}, {w64, 0}}},
+	opKorb:                {featureAVX512DQ, 0, defines | keeps, 1, 3, [4]place{{w64, 0}, {w64, 0}, {w64, 0}}},
+	opKorw:                {featureAVX512, 0, defines | keeps, 1, 3, [4]place{{w64, 0}, {w64, 0}, {w64, 0}}},
+	opKord:                {featureAVX512BW, 0, defines | keeps, 1, 3, [4]place{{w64, 0}, {w64, 0}, {w64, 0}}},
+	opKorq:                {featureAVX512BW, 0, defines | keeps, 1, 3, [4]place{{w64, 0}, {w64, 0}, {w64, 0}}},
+	opKxnorb:              {featureAVX512DQ, 0, defines | keeps, 1, 3, [4]place{{w64, 0}, {w64, 0}, {w64, 0}}},
+	opKxnorw:              {featureAVX512, 0, defines | keeps, 1, 3, [4]place{{w64, 0}, {w64, 0}, {w64, 0}}},
+	opKxnord:              {featureAVX512BW, 0, defines | keeps, 1, 3, [4]place{{w64, 0}, {w64, 0}, {w64, 0}}},
+	opKxnorq:              {featureAVX512BW, 0, defines | keeps, 1, 3, [4]place{{w64, 0}, {w64, 0}, {w64, 0}}},
+	opKxorb:               {featureAVX512DQ, 0, defines | keeps, 1, 3, [4]place{{w64, 0}, {w64, 0}, {w64, 0}}},
+	opKxorw:               {featureAVX512, 0, defines | keeps, 1, 3, [4]place{{w64, 0}, {w64, 0}, {w64, 0}}},
+	opKxord:               {featureAVX512BW, 0, defines | keeps, 1, 3, [4]place{{w64, 0}, {w64, 0}, {w64, 0}}},
+	opKxorq:               {featureAVX512BW, 0, defines | keeps, 1, 3, [4]place{{w64, 0}, {w64, 0}, {w64, 0}}},
+	opKaddb:               {featureAVX512DQ, 0, defines | keeps, 4, 3, [4]place{{w64, 0}, {w64, 0}, {w64, 0}}},
+	opKaddw:               {featureAVX512DQ, 0, defines | keeps, 4, 3, [4]place{{w64, 0}, {w64, 0}, {w64, 0}}},
+	opKaddd:               {featureAVX512BW, 0, defines | keeps, 4, 3, [4]place{{w64, 0}, {w64, 0}, {w64, 0}}},
+	opKaddq:               {featureAVX512BW, 0, defines | keeps, 4, 3, [4]place{{w64, 0}, {w64, 0}, {w64, 0}}},
+	opKnotb:               {featureAVX512DQ, 0, defines | keeps, 1, 2, [4]place{{w64, 0}, {w64, 0}}},
+	opKnotw:               {featureAVX512, 0, defines | keeps, 1, 2, [4]place{{w64, 0}, {w64, 0}}},
+	opKnotd:               {featureAVX512BW, 0, defines | keeps, 1, 2, [4]place{{w64, 0}, {w64, 0}}},
+	opKnotq:               {featureAVX512BW, 0, defines | keeps, 1, 2, [4]place{{w64, 0}, {w64, 0}}},
+	opKortestb:            {featureAVX512DQ, 0, compares, 1, 2, [4]place{{w64, 0}, {w64, 0}}},
+	opKortestw:            {featureAVX512, 0, compares, 1, 2, [4]place{{w64, 0}, {w64, 0}}},
+	opKortestd:            {featureAVX512BW, 0, compares, 1, 2, [4]place{{w64, 0}, {w64, 0}}},
+	opKortestq:            {featureAVX512BW, 0, compares, 1, 2, [4]place{{w64, 0}, {w64, 0}}},
+	opKtestb:              {featureAVX512DQ, 0, compares, 1, 2, [4]place{{w64, 0}, {w64, 0}}},
+	opKtestw:              {featureAVX512DQ, 0, compares, 1, 2, [4]place{{w64, 0}, {w64, 0}}},
+	opKtestd:              {featureAVX512BW, 0, compares, 1, 2, [4]place{{w64, 0}, {w64, 0}}},
+	opKtestq:              {featureAVX512BW, 0, compares, 1, 2, [4]place{{w64, 0}, {w64, 0}}},
+	opKshiftrb:            {featureAVX512DQ, 0, defines | keeps, 4, 3, [4]place{{w64, 0}, {w64, 0}, {0, 0}}},
+	opKshiftrw:            {featureAVX512, 0, defines | keeps, 4, 3, [4]place{{w64, 0}, {w64, 0}, {0, 0}}},
+	opKshiftrd:            {featureAVX512BW, 0, defines | keeps, 4, 3, [4]place{{w64, 0}, {w64, 0}, {0, 0}}},
+	opKshiftrq:            {featureAVX512BW, 0, defines | keeps, 4, 3, [4]place{{w64, 0}, {w64, 0}, {0, 0}}},
+	opKshiftlb:            {featureAVX512DQ, 0, defines | keeps, 4, 3, [4]place{{w64, 0}, {w64, 0}, {0, 0}}},
+	opKshiftlw:            {featureAVX512, 0, defines | keeps, 4, 3, [4]place{{w64, 0}, {w64, 0}, {0, 0}}},
+	opKshiftld:            {featureAVX512BW, 0, defines | keeps, 4, 3, [4]place{{w64, 0}, {w64, 0}, {0, 0}}},
+	opKshiftlq:            {featureAVX512BW, 0, defines | keeps, 4, 3, [4]place{{w64, 0}, {w64, 0}, {0, 0}}},
+	opKunpckbw:            {featureAVX512, 0, defines | keeps, 4, 3, [4]place{{w64, 0}, {w64, 0}, {w64, 0}}},
+	opKunpckwd:            {featureAVX512BW, 0, defines | keeps, 4, 3, [4]place{{w64, 0}, {w64, 0}, {w64, 0}}},
+	opKunpckdq:            {featureAVX512BW, 0, defines | keeps, 4, 3, [4]place{{w64, 0}, {w64, 0}, {w64, 0}}},
+	opPcmpistri:           {featureSSE42, 0, compares | hidden | sse, 11, 3, [4]place{{w128, 0}, {w128, 0}, {0, 0}}},
+	opPcmpistrm:           {featureSSE42, 0, compares | hidden | sse, 11, 3, [4]place{{w128, 0}, {w128, 0}, {0, 0}}},
+	opPcmpestri:           {featureSSE42, 0, compares | hidden | sse, 11, 3, [4]place{{w128, 0}, {w128, 0}, {0, 0}}},
+	opPcmpestrm:           {featureSSE42, 0, compares | hidden | sse, 11, 3, [4]place{{w128, 0}, {w128, 0}, {0, 0}}},
+	opAesenc:              {featureAES, featureAVX512, defines | keeps | overwrites | sse, 4, 2, [4]place{{w128, 0}, {w128, w128}}},
+	opAesenclast:          {featureAES, featureAVX512, defines | keeps | overwrites | sse, 4, 2, [4]place{{w128, 0}, {w128, w128}}},
+	opAesdec:              {featureAES, featureAVX512, defines | keeps | overwrites | sse, 4, 2, [4]place{{w128, 0}, {w128, w128}}},
+	opAesdeclast:          {featureAES, featureAVX512, defines | keeps | overwrites | sse, 4, 2, [4]place{{w128, 0}, {w128, w128}}},
+	opVaesenc:             {featureVAES, featureAVX512, defines | keeps, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVaesenclast:         {featureVAES, featureAVX512, defines | keeps, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVaesdec:             {featureVAES, featureAVX512, defines | keeps, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVaesdeclast:         {featureVAES, featureAVX512, defines | keeps, 4, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opAesimc:              {featureAES, 0, defines | keeps | sse, 8, 2, [4]place{{w128, 0}, {w128, w128}}},
+	opAeskeygenassist:     {featureAES, 0, defines | keeps | sse, 12, 3, [4]place{{w128, 0}, {w128, w128}, {0, 0}}},
+	opPclmulqdq:           {featurePCLMUL, featureAVX512, defines | keeps | overwrites | sse, 6, 3, [4]place{{w128, 0}, {w128, w128}, {0, 0}}},
+	opVpclmulqdq:          {featureVPCLMULQDQ, featureAVX512, defines | keeps, 6, 4, [4]place{{whole, 0}, {whole, 0}, {whole, whole}, {0, 0}}},
+	opGf2p8mulb:           {featureGFNI, featureAVX512, commutes | defines | keeps | overwrites | sse, 3, 2, [4]place{{whole, 0}, {whole, whole}}},
+	opGf2p8affineqb:       {featureGFNI, featureAVX512, defines | keeps | overwrites | sse, 3, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opGf2p8affineinvqb:    {featureGFNI, featureAVX512, defines | keeps | overwrites | sse, 3, 3, [4]place{{whole, 0}, {whole, whole}, {0, 0}}},
+	opSha1nexte:           {featureSHA, 0, defines | keeps | legacy | overwrites, 4, 2, [4]place{{w128, 0}, {w128, w128}}},
+	opSha1msg1:            {featureSHA, 0, defines | keeps | legacy | overwrites, 4, 2, [4]place{{w128, 0}, {w128, w128}}},
+	opSha1msg2:            {featureSHA, 0, defines | keeps | legacy | overwrites, 4, 2, [4]place{{w128, 0}, {w128, w128}}},
+	opSha256msg1:          {featureSHA, 0, defines | keeps | legacy | overwrites, 4, 2, [4]place{{w128, 0}, {w128, w128}}},
+	opSha256msg2:          {featureSHA, 0, defines | keeps | legacy | overwrites, 4, 2, [4]place{{w128, 0}, {w128, w128}}},
+	opSha1rnds4:           {featureSHA, 0, defines | keeps | legacy | overwrites, 6, 3, [4]place{{w128, 0}, {w128, w128}, {0, 0}}},
+	opSha256rnds2:         {featureSHA, 0, defines | keeps | legacy | masks | overwrites, 6, 3, [4]place{{w128, 0}, {w128, w128}, {whole, 0}}},
+	opVsha512msg1:         {featureSHA512, 0, defines | keeps | overwrites, 6, 2, [4]place{{w256, 0}, {w128, 0}}},
+	opVsha512msg2:         {featureSHA512, 0, defines | keeps | overwrites, 6, 2, [4]place{{w256, 0}, {w256, 0}}},
+	opVsha512rnds2:        {featureSHA512, 0, defines | keeps | overwrites, 6, 3, [4]place{{w256, 0}, {w256, 0}, {w128, 0}}},
+	opVsm3msg1:            {featureSM3, 0, defines | keeps | overwrites, 2, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w128}}},
+	opVsm3msg2:            {featureSM3, 0, defines | keeps | overwrites, 2, 3, [4]place{{w128, 0}, {w128, 0}, {w128, w128}}},
+	opVsm3rnds2:           {featureSM3, 0, defines | keeps | overwrites, 6, 4, [4]place{{w128, 0}, {w128, 0}, {w128, w128}, {0, 0}}},
+	opVsm4key4:            {featureSM4, 0, defines | keeps, 8, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opVsm4rnds4:           {featureSM4, 0, defines | keeps, 8, 3, [4]place{{whole, 0}, {whole, 0}, {whole, whole}}},
+	opFlds:                {0, 0, hidden, 1, 1, [4]place{{0, w32}}},
+	opFldl:                {0, 0, hidden, 1, 1, [4]place{{0, w64}}},
+	opFldt:                {0, 0, hidden, 1, 1, [4]place{{0, w80}}},
+	opFsts:                {0, 0, hidden | stores, 1, 1, [4]place{{0, w32}}},
+	opFstl:                {0, 0, hidden | stores, 1, 1, [4]place{{0, w64}}},
+	opFstps:               {0, 0, hidden | stores, 1, 1, [4]place{{0, w32}}},
+	opFstpl:               {0, 0, hidden | stores, 1, 1, [4]place{{0, w64}}},
+	opFstpt:               {0, 0, hidden | stores, 1, 1, [4]place{{0, w80}}},
+	opFilds:               {0, 0, hidden, 1, 1, [4]place{{0, w16}}},
+	opFildl:               {0, 0, hidden, 1, 1, [4]place{{0, w32}}},
+	opFildll:              {0, 0, hidden, 1, 1, [4]place{{0, w64}}},
+	opFists:               {0, 0, hidden | stores, 1, 1, [4]place{{0, w16}}},
+	opFistl:               {0, 0, hidden | stores, 1, 1, [4]place{{0, w32}}},
+	opFistps:              {0, 0, hidden | stores, 1, 1, [4]place{{0, w16}}},
+	opFistpl:              {0, 0, hidden | stores, 1, 1, [4]place{{0, w32}}},
+	opFistpll:             {0, 0, hidden | stores, 1, 1, [4]place{{0, w64}}},
+	opFisttps:             {featureSSE3, 0, hidden | stores, 1, 1, [4]place{{0, w16}}},
+	opFisttpl:             {featureSSE3, 0, hidden | stores, 1, 1, [4]place{{0, w32}}},
+	opFisttpll:            {featureSSE3, 0, hidden | stores, 1, 1, [4]place{{0, w64}}},
+	opFbld:                {0, 0, hidden, 1, 1, [4]place{{0, w80}}},
+	opFbstp:               {0, 0, hidden | stores, 1, 1, [4]place{{0, w80}}},
+	opFld:                 {0, 0, hidden, 1, 1, [4]place{{w80, 0}}},
+	opFst:                 {0, 0, hidden, 1, 1, [4]place{{w80, 0}}},
+	opFstp:                {0, 0, hidden, 1, 1, [4]place{{w80, 0}}},
+	opFfree:               {0, 0, hidden, 1, 1, [4]place{{w80, 0}}},
+	opFfreep:              {0, 0, hidden, 1, 1, [4]place{{w80, 0}}},
+	opFadds:               {0, 0, hidden, 1, 1, [4]place{{0, w32}}},
+	opFaddl:               {0, 0, hidden, 1, 1, [4]place{{0, w64}}},
+	opFmuls:               {0, 0, hidden, 1, 1, [4]place{{0, w32}}},
+	opFmull:               {0, 0, hidden, 1, 1, [4]place{{0, w64}}},
+	opFcoms:               {0, 0, hidden, 1, 1, [4]place{{0, w32}}},
+	opFcoml:               {0, 0, hidden, 1, 1, [4]place{{0, w64}}},
+	opFcomps:              {0, 0, hidden, 1, 1, [4]place{{0, w32}}},
+	opFcompl:              {0, 0, hidden, 1, 1, [4]place{{0, w64}}},
+	opFsubs:               {0, 0, hidden, 1, 1, [4]place{{0, w32}}},
+	opFsubl:               {0, 0, hidden, 1, 1, [4]place{{0, w64}}},
+	opFsubrs:              {0, 0, hidden, 1, 1, [4]place{{0, w32}}},
+	opFsubrl:              {0, 0, hidden, 1, 1, [4]place{{0, w64}}},
+	opFdivs:               {0, 0, hidden, 1, 1, [4]place{{0, w32}}},
+	opFdivl:               {0, 0, hidden, 1, 1, [4]place{{0, w64}}},
+	opFdivrs:              {0, 0, hidden, 1, 1, [4]place{{0, w32}}},
+	opFdivrl:              {0, 0, hidden, 1, 1, [4]place{{0, w64}}},
+	opFiadds:              {0, 0, hidden, 1, 1, [4]place{{0, w16}}},
+	opFiaddl:              {0, 0, hidden, 1, 1, [4]place{{0, w32}}},
+	opFimuls:              {0, 0, hidden, 1, 1, [4]place{{0, w16}}},
+	opFimull:              {0, 0, hidden, 1, 1, [4]place{{0, w32}}},
+	opFicoms:              {0, 0, hidden, 1, 1, [4]place{{0, w16}}},
+	opFicoml:              {0, 0, hidden, 1, 1, [4]place{{0, w32}}},
+	opFicomps:             {0, 0, hidden, 1, 1, [4]place{{0, w16}}},
+	opFicompl:             {0, 0, hidden, 1, 1, [4]place{{0, w32}}},
+	opFisubs:              {0, 0, hidden, 1, 1, [4]place{{0, w16}}},
+	opFisubl:              {0, 0, hidden, 1, 1, [4]place{{0, w32}}},
+	opFisubrs:             {0, 0, hidden, 1, 1, [4]place{{0, w16}}},
+	opFisubrl:             {0, 0, hidden, 1, 1, [4]place{{0, w32}}},
+	opFidivs:              {0, 0, hidden, 1, 1, [4]place{{0, w16}}},
+	opFidivl:              {0, 0, hidden, 1, 1, [4]place{{0, w32}}},
+	opFidivrs:             {0, 0, hidden, 1, 1, [4]place{{0, w16}}},
+	opFidivrl:             {0, 0, hidden, 1, 1, [4]place{{0, w32}}},
+	opFadd:                {0, 0, hidden, 1, 2, [4]place{{w80, 0}, {w80, 0}}},
+	opFmul:                {0, 0, hidden, 1, 2, [4]place{{w80, 0}, {w80, 0}}},
+	opFsub:                {0, 0, hidden, 1, 2, [4]place{{w80, 0}, {w80, 0}}},
+	opFsubr:               {0, 0, hidden, 1, 2, [4]place{{w80, 0}, {w80, 0}}},
+	opFdiv:                {0, 0, hidden, 1, 2, [4]place{{w80, 0}, {w80, 0}}},
+	opFdivr:               {0, 0, hidden, 1, 2, [4]place{{w80, 0}, {w80, 0}}},
+	opFaddBelow:           {0, 0, hidden, 1, 2, [4]place{{w80, 0}, {w80, 0}}},
+	opFmulBelow:           {0, 0, hidden, 1, 2, [4]place{{w80, 0}, {w80, 0}}},
+	opFsubBelow:           {0, 0, hidden, 1, 2, [4]place{{w80, 0}, {w80, 0}}},
+	opFsubrBelow:          {0, 0, hidden, 1, 2, [4]place{{w80, 0}, {w80, 0}}},
+	opFdivBelow:           {0, 0, hidden, 1, 2, [4]place{{w80, 0}, {w80, 0}}},
+	opFdivrBelow:          {0, 0, hidden, 1, 2, [4]place{{w80, 0}, {w80, 0}}},
+	opFaddp:               {0, 0, hidden, 1, 0, [4]place{}},
+	opFmulp:               {0, 0, hidden, 1, 0, [4]place{}},
+	opFsubp:               {0, 0, hidden, 1, 0, [4]place{}},
+	opFsubrp:              {0, 0, hidden, 1, 0, [4]place{}},
+	opFdivp:               {0, 0, hidden, 1, 0, [4]place{}},
+	opFdivrp:              {0, 0, hidden, 1, 0, [4]place{}},
+	opFxch:                {0, 0, hidden, 1, 0, [4]place{}},
+	opFcom:                {0, 0, hidden, 1, 0, [4]place{}},
+	opFcomp:               {0, 0, hidden, 1, 0, [4]place{}},
+	opFucom:               {0, 0, hidden, 1, 0, [4]place{}},
+	opFucomp:              {0, 0, hidden, 1, 0, [4]place{}},
+	opFcomi:               {0, 0, hidden, 1, 2, [4]place{{w80, 0}, {w80, 0}}},
+	opFcomip:              {0, 0, hidden, 1, 2, [4]place{{w80, 0}, {w80, 0}}},
+	opFucomi:              {0, 0, hidden, 1, 2, [4]place{{w80, 0}, {w80, 0}}},
+	opFucomip:             {0, 0, hidden, 1, 2, [4]place{{w80, 0}, {w80, 0}}},
+	opFcompp:              {0, 0, hidden, 1, 0, [4]place{}},
+	opFucompp:             {0, 0, hidden, 1, 0, [4]place{}},
+	opFcmovb:              {0, 0, reads | hidden, 1, 2, [4]place{{w80, 0}, {w80, 0}}},
+	opFcmove:              {0, 0, reads | hidden, 1, 2, [4]place{{w80, 0}, {w80, 0}}},
+	opFcmovbe:             {0, 0, reads | hidden, 1, 2, [4]place{{w80, 0}, {w80, 0}}},
+	opFcmovu:              {0, 0, reads | hidden, 1, 2, [4]place{{w80, 0}, {w80, 0}}},
+	opFcmovnb:             {0, 0, reads | hidden, 1, 2, [4]place{{w80, 0}, {w80, 0}}},
+	opFcmovne:             {0, 0, reads | hidden, 1, 2, [4]place{{w80, 0}, {w80, 0}}},
+	opFcmovnbe:            {0, 0, reads | hidden, 1, 2, [4]place{{w80, 0}, {w80, 0}}},
+	opFcmovnu:             {0, 0, reads | hidden, 1, 2, [4]place{{w80, 0}, {w80, 0}}},
+	opFnop:                {0, 0, hidden, 1, 0, [4]place{}},
+	opFchs:                {0, 0, hidden, 1, 0, [4]place{}},
+	opFabs:                {0, 0, hidden, 1, 0, [4]place{}},
+	opFtst:                {0, 0, hidden, 1, 0, [4]place{}},
+	opFxam:                {0, 0, hidden, 1, 0, [4]place{}},
+	opFld1:                {0, 0, hidden, 1, 0, [4]place{}},
+	opFldl2t:              {0, 0, hidden, 1, 0, [4]place{}},
+	opFldl2e:              {0, 0, hidden, 1, 0, [4]place{}},
+	opFldpi:               {0, 0, hidden, 1, 0, [4]place{}},
+	opFldlg2:              {0, 0, hidden, 1, 0, [4]place{}},
+	opFldln2:              {0, 0, hidden, 1, 0, [4]place{}},
+	opFldz:                {0, 0, hidden, 1, 0, [4]place{}},
+	opF2xm1:               {0, 0, hidden, 1, 0, [4]place{}},
+	opFyl2x:               {0, 0, hidden, 1, 0, [4]place{}},
+	opFptan:               {0, 0, hidden, 1, 0, [4]place{}},
+	opFpatan:              {0, 0, hidden, 1, 0, [4]place{}},
+	opFxtract:             {0, 0, hidden, 1, 0, [4]place{}},
+	opFprem1:              {0, 0, hidden, 1, 0, [4]place{}},
+	opFdecstp:             {0, 0, hidden, 1, 0, [4]place{}},
+	opFincstp:             {0, 0, hidden, 1, 0, [4]place{}},
+	opFprem:               {0, 0, hidden, 1, 0, [4]place{}},
+	opFyl2xp1:             {0, 0, hidden, 1, 0, [4]place{}},
+	opFsqrt:               {0, 0, hidden, 1, 0, [4]place{}},
+	opFsincos:             {0, 0, hidden, 1, 0, [4]place{}},
+	opFrndint:             {0, 0, hidden, 1, 0, [4]place{}},
+	opFscale:              {0, 0, hidden, 1, 0, [4]place{}},
+	opFsin:                {0, 0, hidden, 1, 0, [4]place{}},
+	opFcos:                {0, 0, hidden, 1, 0, [4]place{}},
+	opFnclex:              {0, 0, hidden, 1, 0, [4]place{}},
+	opFclex:               {0, 0, hidden, 1, 0, [4]place{}},
+	opFninit:              {0, 0, hidden, 1, 0, [4]place{}},
+	opFinit:               {0, 0, hidden, 1, 0, [4]place{}},
+	opFnstcw:              {0, 0, hidden | stores, 1, 1, [4]place{{0, w16}}},
+	opFstcw:               {0, 0, hidden | stores, 1, 1, [4]place{{0, w16}}},
+	opFnstsw:              {0, 0, hidden | defines, 1, 1, [4]place{{w16, w16}}},
+	opFstsw:               {0, 0, hidden | defines, 1, 1, [4]place{{w16, w16}}},
+	opFnstenv:             {0, 0, hidden, 1, 1, [4]place{{0, unsized}}},
+	opFstenv:              {0, 0, hidden, 1, 1, [4]place{{0, unsized}}},
+	opFnsave:              {0, 0, hidden, 1, 1, [4]place{{0, unsized}}},
+	opFsave:               {0, 0, hidden, 1, 1, [4]place{{0, unsized}}},
+	opFldcw:               {0, 0, hidden, 1, 1, [4]place{{0, w16}}},
+	opFldenv:              {0, 0, hidden, 1, 1, [4]place{{0, unsized}}},
+	opFrstor:              {0, 0, hidden, 1, 1, [4]place{{0, unsized}}},
+	opWait:                {0, 0, hidden, 1, 0, [4]place{}},
 }
 
 // instructionFor returns the instruction that selects llvm.x86.<name>, or mir.Nop.
@@ -842,20 +2375,20 @@ func instructionFor(name string) mir.Opcode {
 		return opPext
 	case "sse42.crc32.32.8":
 		return opCrc32b
-	case "sse42.crc32.32.16":
-		return opCrc32w
 	case "sse42.crc32.32.32":
 		return opCrc32l
+	case "sse42.crc32.32.16":
+		return opCrc32w
 	case "sse42.crc32.64.64":
 		return opCrc32q
-	case "sse2.mfence":
-		return opMfence
+	case "int":
+		return opInt
 	case "sse2.lfence":
 		return opLfence
+	case "sse2.mfence":
+		return opMfence
 	case "sse.sfence":
 		return opSfence
-	case "mmx.emms":
-		return opEmms
 	case "sse2.pause":
 		return opPause
 	case "sse2.clflush":
@@ -864,32 +2397,62 @@ func instructionFor(name string) mir.Opcode {
 		return opClflushopt
 	case "clwb":
 		return opClwb
+	case "fxsave":
+		return opFxsave
+	case "fxsave64":
+		return opFxsave64
+	case "fxrstor":
+		return opFxrstor
+	case "fxrstor64":
+		return opFxrstor64
 	case "sse.ldmxcsr":
 		return opLdmxcsr
 	case "sse.stmxcsr":
 		return opStmxcsr
-	case "int":
-		return opInt
+	case "mmx.emms":
+		return opEmms
 	case "avx.vzeroall":
 		return opVzeroall
 	case "avx.vzeroupper":
 		return opVzeroupper
-	case "sse2.pmulh.w", "avx2.pmulh.w":
-		return opPmulhw
-	case "sse2.pmulhu.w", "avx2.pmulhu.w":
-		return opPmulhuw
-	case "sse2.pmadd.wd", "avx2.pmadd.wd":
-		return opPmaddwd
+	case "sse.min.ss":
+		return opMinss
+	case "sse2.min.sd":
+		return opMinsd
+	case "sse.max.ss":
+		return opMaxss
+	case "sse2.max.sd":
+		return opMaxsd
+	case "sse41.round.ss":
+		return opRoundssLow
+	case "sse41.round.sd":
+		return opRoundsdLow
+	case "sse.cmp.ss":
+		return opCmpss
+	case "sse2.cmp.sd":
+		return opCmpsd
+	case "sse2.cvtsd2ss":
+		return opCvtsd2ssLow
+	case "sse41.pblendvb", "avx2.pblendvb":
+		return opPblendvb
 	case "sse2.pavg.b", "avx2.pavg.b":
 		return opPavgb
 	case "sse2.pavg.w", "avx2.pavg.w":
 		return opPavgw
-	case "sse2.psad.bw", "avx2.psad.bw":
-		return opPsadbw
-	case "ssse3.pmadd.ub.sw.128", "avx2.pmadd.ub.sw":
-		return opPmaddubsw
+	case "sse2.pmulh.w", "avx2.pmulh.w":
+		return opPmulhw
+	case "sse2.pmulhu.w", "avx2.pmulhu.w":
+		return opPmulhuw
 	case "ssse3.pmul.hr.sw.128", "avx2.pmul.hr.sw":
 		return opPmulhrsw
+	case "sse2.pmadd.wd", "avx2.pmadd.wd":
+		return opPmaddwd
+	case "ssse3.pmadd.ub.sw.128", "avx2.pmadd.ub.sw":
+		return opPmaddubsw
+	case "sse2.psad.bw", "avx2.psad.bw":
+		return opPsadbw
+	case "sse41.mpsadbw", "avx2.mpsadbw":
+		return opMpsadbw
 	case "ssse3.phadd.w.128", "avx2.phadd.w":
 		return opPhaddw
 	case "ssse3.phadd.d.128", "avx2.phadd.d":
@@ -908,38 +2471,34 @@ func instructionFor(name string) mir.Opcode {
 		return opPsignw
 	case "ssse3.psign.d.128", "avx2.psign.d":
 		return opPsignd
-	case "ssse3.pshuf.b.128", "avx2.pshuf.b":
-		return opPshufb
-	case "sse41.mpsadbw", "avx2.mpsadbw":
-		return opMpsadbw
 	case "sse41.phminposuw":
 		return opPhminposuw
 	case "sse2.psll.w", "avx2.psll.w":
 		return opPsllw
 	case "sse2.psll.d", "avx2.psll.d":
 		return opPslld
-	case "sse2.psll.q", "avx2.psll.q":
-		return opPsllq
 	case "sse2.psrl.w", "avx2.psrl.w":
 		return opPsrlw
 	case "sse2.psrl.d", "avx2.psrl.d":
 		return opPsrld
-	case "sse2.psrl.q", "avx2.psrl.q":
-		return opPsrlq
 	case "sse2.psra.w", "avx2.psra.w":
 		return opPsraw
 	case "sse2.psra.d", "avx2.psra.d":
 		return opPsrad
+	case "sse2.psll.q", "avx2.psll.q":
+		return opPsllq
+	case "sse2.psrl.q", "avx2.psrl.q":
+		return opPsrlq
 	case "avx2.psllv.d", "avx2.psllv.d.256":
 		return opVpsllvd
-	case "avx2.psllv.q", "avx2.psllv.q.256":
-		return opVpsllvq
 	case "avx2.psrlv.d", "avx2.psrlv.d.256":
 		return opVpsrlvd
-	case "avx2.psrlv.q", "avx2.psrlv.q.256":
-		return opVpsrlvq
 	case "avx2.psrav.d", "avx2.psrav.d.256":
 		return opVpsravd
+	case "avx2.psllv.q", "avx2.psllv.q.256":
+		return opVpsllvq
+	case "avx2.psrlv.q", "avx2.psrlv.q.256":
+		return opVpsrlvq
 	case "sse.min.ps", "avx.min.ps.256":
 		return opMinps
 	case "sse2.min.pd", "avx.min.pd.256":
@@ -958,42 +2517,24 @@ func instructionFor(name string) mir.Opcode {
 		return opRsqrtps
 	case "sse41.round.ps", "avx.round.ps.256":
 		return opRoundps
-	case "sse3.addsub.ps", "avx.addsub.ps.256":
-		return opAddsubps
-	case "sse3.hadd.ps", "avx.hadd.ps.256":
-		return opHaddps
-	case "sse3.hsub.ps", "avx.hsub.ps.256":
-		return opHsubps
 	case "sse41.round.pd", "avx.round.pd.256":
 		return opRoundpd
+	case "sse3.addsub.ps", "avx.addsub.ps.256":
+		return opAddsubps
 	case "sse3.addsub.pd", "avx.addsub.pd.256":
 		return opAddsubpd
+	case "sse3.hadd.ps", "avx.hadd.ps.256":
+		return opHaddps
 	case "sse3.hadd.pd", "avx.hadd.pd.256":
 		return opHaddpd
+	case "sse3.hsub.ps", "avx.hsub.ps.256":
+		return opHsubps
 	case "sse3.hsub.pd", "avx.hsub.pd.256":
 		return opHsubpd
 	case "sse41.dpps", "avx.dp.ps.256":
 		return opDpps
 	case "sse41.dppd":
 		return opDppd
-	case "sse.min.ss":
-		return opMinssLow
-	case "sse2.min.sd":
-		return opMinsdLow
-	case "sse.max.ss":
-		return opMaxssLow
-	case "sse2.max.sd":
-		return opMaxsdLow
-	case "sse.cmp.ss":
-		return opCmpssLow
-	case "sse2.cmp.sd":
-		return opCmpsdLow
-	case "sse41.round.ss":
-		return opRoundssLow
-	case "sse41.round.sd":
-		return opRoundsdLow
-	case "sse2.cvtsd2ss":
-		return opCvtsd2ssLow
 	case "sse2.cvtps2dq", "avx.cvt.ps2dq.256":
 		return opCvtps2dq
 	case "sse2.cvttps2dq", "avx.cvtt.ps2dq.256":
@@ -1006,14 +2547,18 @@ func instructionFor(name string) mir.Opcode {
 		return opCvtpd2ps
 	case "sse2.packsswb.128", "avx2.packsswb":
 		return opPacksswb
-	case "sse2.packssdw.128", "avx2.packssdw":
-		return opPackssdw
 	case "sse2.packuswb.128", "avx2.packuswb":
 		return opPackuswb
+	case "sse2.packssdw.128", "avx2.packssdw":
+		return opPackssdw
 	case "sse41.packusdw", "avx2.packusdw":
 		return opPackusdw
-	case "sse41.pblendvb", "avx2.pblendvb":
-		return opPblendvb
+	case "ssse3.pshuf.b.128", "avx2.pshuf.b":
+		return opPshufb
+	case "avx.vpermilvar.ps", "avx.vpermilvar.ps.256":
+		return opVpermilps
+	case "avx.vpermilvar.pd", "avx.vpermilvar.pd.256":
+		return opVpermilpd
 	case "sse41.insertps":
 		return opInsertps
 	case "sse2.pmovmskb.128", "avx2.pmovmskb":
@@ -1022,10 +2567,6 @@ func instructionFor(name string) mir.Opcode {
 		return opMovmskps
 	case "sse2.movmsk.pd", "avx.movmsk.pd.256":
 		return opMovmskpd
-	case "avx.vpermilvar.ps", "avx.vpermilvar.ps.256":
-		return opVpermilps
-	case "avx.vpermilvar.pd", "avx.vpermilvar.pd.256":
-		return opVpermilpd
 	case "aesni.aesenc":
 		return opAesenc
 	case "aesni.aesenclast":
@@ -1040,12 +2581,12 @@ func instructionFor(name string) mir.Opcode {
 		return opAeskeygenassist
 	case "pclmulqdq":
 		return opPclmulqdq
+	case "sha1nexte":
+		return opSha1nexte
 	case "sha1msg1":
 		return opSha1msg1
 	case "sha1msg2":
 		return opSha1msg2
-	case "sha1nexte":
-		return opSha1nexte
 	case "sha256msg1":
 		return opSha256msg1
 	case "sha256msg2":

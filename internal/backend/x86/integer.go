@@ -55,7 +55,7 @@ func (g *generator) selectAdd(v ir.Value) {
 	x, y := g.Arg(v, 0), g.Arg(v, 1)
 	c, isImmediate := g.immediate(y, w)
 	switch {
-	case !isImmediate && g.carryIsTested(v): // with both terms in registers, the printer can drop that test
+	case !isImmediate && g.carryIsTested(v): // with both terms in registers, that test can be dropped
 		g.emit(opAdd, w, g.Reg(v), g.use(x), g.use(y))
 	case g.Optimize && g.selectLea(v):
 	case isImmediate:

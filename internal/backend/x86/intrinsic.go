@@ -244,7 +244,7 @@ func (g *generator) selectFromTable(v ir.Value, name string) bool {
 	row, args := &instructions[op], g.Args(v)
 	g.require(v, row.needs)
 	result, w, first := mir.NoVReg, w32, row.firstInput()
-	g.requireShape(v, row.numPlaces-first, int(bit(row.has(defines))))
+	g.requireShape(v, int(row.numPlaces)-first, int(bit(row.has(defines))))
 	if row.has(defines) {
 		result, w = g.resultOf(v), widthOf(g.Signature(v).Results[0].Type)
 	}

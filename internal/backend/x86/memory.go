@@ -202,7 +202,7 @@ func (g *generator) copyBytes(to, from input, size uint64) {
 	if size > maxInlineCopy {
 		count := g.consume(g.Const(ir.I64, size))
 		target, source := g.compute(opLea, ir.I64, to), g.compute(opLea, ir.I64, from)
-		g.emit(opRepmovsb, w8, mir.NoVReg, target.fixed(rdi), source.fixed(rsi), count.fixed(rcx)).Clobbers = mir.SetOf(rdi, rsi, rcx)
+		g.emitPrefixed(prefixRep, opMovsbString, 0, target.fixed(rdi), source.fixed(rsi), count.fixed(rcx)).Clobbers = mir.SetOf(rdi, rsi, rcx)
 		return
 	}
 	for done := uint64(0); done < size; {

@@ -127,7 +127,7 @@ func (g *generator) selectDivision(v ir.Value) {
 	if n.Op == ir.OpSDiv || n.Op == ir.OpSRem {
 		op = opIdiv
 	}
-	// The printer extends the dividend into rdx first, which the divisor must survive.
+	// Expansion extends the dividend into rdx first, which the divisor must survive.
 	divisor := raw(g.Use(g.Arg(v, 1)).With(mir.Late))
 	g.emitIntoPair(op, widthOf(n.Type), quotient, remainder, divisor, g.consume(g.Arg(v, 0)))
 }

@@ -138,7 +138,7 @@ func (g *generator) splitSelect(v ir.Value) {
 }
 
 // *p = x = *p - 1; if (x == 0)  =>  *p -= 1; if (*p == 0)
-// The subtraction then works on memory, and the printer drops the comparison.
+// The subtraction then works on memory, and the comparison is dropped.
 func (g *generator) retestInMemory(branch ir.Value) {
 	test := g.Arg(branch, 0)
 	if g.Op(test) != ir.OpICmp || !g.HasOneUse(test) || !g.Node(test).Pred().IsEquality() || g.Op(g.Arg(test, 1)) != ir.OpConst {

@@ -53,10 +53,15 @@ func (g *generator) checkGuard() {
 	}
 }
 
-func (p *printer) checkGuard() {
-	intact := p.NewTemp()
-	p.put(opCmp, w64, p.operand(0), p.operand(1))
-	p.jumpWithin(condE, intact)
-	p.callRuntime("__stack_chk_fail")
-	p.Place(intact)
+func (r *rewriter) checkGuard() {
+	intact := r.f.NewTemp()
+	r.put(opCmp, w64, r.operand(0), r.operand(1))
+	r.jumpIf(condE, mir.ToTemp(intact))
+	if r.gen.unit.SpreadsCode() {
+		r.symbolAddress(register(rax), r.runtimeSymbol("__stack_chk_fail"))
+		r.put(opCallq, 0, register(rax))
+	} else {
+		r.callRuntime("__stack_chk_fail")
+	}
+	r.f.AppendLabel(intact)
 }

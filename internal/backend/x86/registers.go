@@ -3,6 +3,7 @@ package x86
 import (
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc"
 )
 
 // The registers, in the order of their encodings.
@@ -28,6 +29,9 @@ const (
 	xmm1  = xmm0 + 1
 	xmm14 = xmm0 + 14
 
+	// st0 is the top of the x87 stack, which only real instructions name.
+	st0 = xmm0 + 40
+
 	// basePointer reaches the locals of a frame that is both realigned and dynamic. It is not rbx,
 	// which cmpxchg16b and cpuid need.
 	basePointer = r15
@@ -36,6 +40,11 @@ const (
 const (
 	generalRegs mir.RegSet = 0xffff &^ (1 << rsp)
 	vectorRegs  mir.RegSet = 0xffff << xmm0
+)
+
+const (
+	generalBank = iota
+	vectorBank
 )
 
 const (
@@ -62,43 +71,30 @@ var (
 // machine aligns no spill beyond 16 bytes, so allocation never forces the frame to be realigned.
 var machine = mir.Machine{
 	Classes: []mir.ClassInfo{
-		classGeneral: {Bank: 0, Order: generalOrder, Size: 8, Align: align8},
-		classScalar:  {Bank: 1, Order: vectorOrder, Size: 8, Align: align8},
-		classXMM:     {Bank: 1, Order: vectorOrder, Size: 16, Align: align16},
-		classYMM:     {Bank: 1, Order: vectorOrder, Size: 32, Align: align16},
-		classABCD:    {Bank: 0, Order: []mir.PReg{rax, rcx, rdx, rbx}, Size: 8, Align: align8},
+		classGeneral: {Bank: generalBank, Order: generalOrder, Size: 8, Align: align8},
+		classScalar:  {Bank: vectorBank, Order: vectorOrder, Size: 8, Align: align8},
+		classXMM:     {Bank: vectorBank, Order: vectorOrder, Size: 16, Align: align16},
+		classYMM:     {Bank: vectorBank, Order: vectorOrder, Size: 32, Align: align16},
+		classABCD:    {Bank: generalBank, Order: []mir.PReg{rax, rcx, rdx, rbx}, Size: 8, Align: align8},
 	},
-	Names:      names64[:],
-	OpcodeName: opcodeName,
+	Names:  registerNames[:],
+	Format: formatInstr,
 }
 
-var (
-	names8  = [...]string{"al", "cl", "dl", "bl", "spl", "bpl", "sil", "dil", "r8b", "r9b", "r10b", "r11b", "r12b", "r13b", "r14b", "r15b"}
-	names16 = [...]string{"ax", "cx", "dx", "bx", "sp", "bp", "si", "di", "r8w", "r9w", "r10w", "r11w", "r12w", "r13w", "r14w", "r15w"}
-	names32 = [...]string{"eax", "ecx", "edx", "ebx", "esp", "ebp", "esi", "edi", "r8d", "r9d", "r10d", "r11d", "r12d", "r13d", "r14d", "r15d"}
-	names64 = [...]string{
-		"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15",
-		"xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7",
-		"xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15",
-	}
-	names256 = [...]string{
-		"ymm0", "ymm1", "ymm2", "ymm3", "ymm4", "ymm5", "ymm6", "ymm7",
-		"ymm8", "ymm9", "ymm10", "ymm11", "ymm12", "ymm13", "ymm14", "ymm15",
-	}
-)
+var registerNames = [...]string{
+	"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15",
+	"xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7",
+	"xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15",
+}
 
-func registerName(r mir.PReg, w width) string {
+func dwarfNumber(r mir.PReg) mc.DwarfReg {
 	switch {
-	case r >= xmm0 && w == w256:
-		return names256[r-xmm0]
-	case r >= xmm0 || w >= w64:
-		return names64[r]
-	case w == w32:
-		return names32[r]
-	case w == w16:
-		return names16[r]
+	case r < r8:
+		return [...]mc.DwarfReg{rax: 0, rdx: 1, rcx: 2, rbx: 3, rsi: 4, rdi: 5, rbp: mc.DwarfRBP, rsp: mc.DwarfRSP}[r]
+	case r < xmm0:
+		return mc.DwarfReg(r)
 	}
-	return names8[r]
+	return mc.DwarfXMM0 + mc.DwarfReg(r-xmm0)
 }
 
 // Machine describes the registers to allocate.

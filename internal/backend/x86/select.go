@@ -12,6 +12,7 @@ func (g *generator) BeginSelection(s *backend.Selector) {
 	if s.Sink(); s.Optimize {
 		g.prepare()
 	}
+	g.hugeFrame = slotBytes(s.Code) >= maxNearFrame
 	g.assign(&g.own, s.Own, g.convention)
 	if s.Protected && !s.Global.Attrs.Has(ir.AttrNaked) {
 		g.guardSlot = s.Code.NewIncomingSlot(0, 8) // the frame's layout puts it above the locals
@@ -164,7 +165,12 @@ func (g *generator) Materialize(v ir.Value, r mir.VReg) {
 	case n.Op == ir.OpConst:
 		g.emit(opMovabs, w64, r, imm(int64(n.Aux)))
 	case n.Op == ir.OpSlot:
-		g.emit(opLea, w64, r, at(mir.InSlot(mir.SlotID(n.Aux), 0), 0))
+		slot := mir.SlotID(n.Aux)
+		if g.isFar(slot) {
+			g.pseudo(opFarSlot, w64, 0, raw(mir.Def(r)), at(mir.InSlot(slot, 0), 0))
+		} else {
+			g.emit(opLea, w64, r, at(mir.InSlot(slot, 0), 0))
+		}
 	case n.Op == ir.OpGlobal || n.Op == ir.OpSymbol || n.Op == ir.OpBlockAddress:
 		g.pseudo(opAddress, w64, 0, raw(mir.Def(r)), raw(mir.Leaf(v, 0)))
 	default:

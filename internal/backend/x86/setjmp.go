@@ -24,35 +24,28 @@ func (g *generator) selectSetJump(v ir.Value) {
 }
 
 // setJump yields 0, and 1 when a longJump comes back to it.
-func (p *printer) setJump() {
-	resume, done := p.NewTemp(), p.NewTemp()
-	if p.intel {
-		p.Op("lea").Str("rax, [rip + ")
-		p.Temp(resume).Byte(']').End()
-	} else {
-		p.Op("leaq")
-		p.Temp(resume).Str("(%rip), %rax").End()
-	}
-	p.put(opMov, w64, memory(rcx, jumpTargetAt), register(rax))
-	p.put(opXor, w32, register(rax), register(rax))
-	p.jumpWithin(condE, done)
+func (r *rewriter) setJump() {
+	resume, done := r.f.NewTemp(), r.f.NewTemp()
+	r.put(opLea, w64, register(rax), memoryAt(mir.ToTemp(resume), relocDirect))
+	r.put(opMov, w64, memory(rcx, jumpTargetAt), register(rax))
+	r.put(opXor, w32, register(rax), register(rax))
+	r.jumpIf(condE, mir.ToTemp(done))
 
-	p.Place(resume)
-	if p.gen.unit.tracksBranches {
-		p.put(opEndbr64, w64)
+	r.f.AppendLabel(resume)
+	if r.gen.unit.tracksBranches {
+		r.put(opEndbr64, 0)
 	}
-	if f := &p.frame; f.realign != 0 && p.Func.DynamicStack {
-		p.put(opLea, w64, register(basePointer), memory(rbp, p.rbpDepth()-f.pushDepth-f.size))
-		p.alignDown(basePointer, f.realign)
+	if f := &r.frame; f.realign != 0 && r.f.DynamicStack {
+		r.reach(basePointer, rbp, r.rbpDepth()-f.pushDepth-f.size)
+		r.alignDown(basePointer, f.realign)
 	}
-	p.put(opMov, w32, register(rax), immediate(1))
-	p.Place(done)
-	p.flags = flagState{}
+	r.put(opMov, w32, register(rax), immediate(1))
+	r.f.AppendLabel(done)
 }
 
-func (p *printer) longJump() {
-	p.put(opMov, w64, register(rax), memory(rcx, jumpTargetAt))
-	p.put(opMov, w64, register(rbp), memory(rcx, jumpFrameAt))
-	p.put(opMov, w64, register(rsp), memory(rcx, jumpStackAt))
-	p.put(opJmpq, w64, register(rax))
+func (r *rewriter) longJump() {
+	r.put(opMov, w64, register(rax), memory(rcx, jumpTargetAt))
+	r.put(opMov, w64, register(rbp), memory(rcx, jumpFrameAt))
+	r.put(opMov, w64, register(rsp), memory(rcx, jumpStackAt))
+	r.put(opJmpq, w64, register(rax))
 }

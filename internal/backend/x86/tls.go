@@ -50,20 +50,22 @@ func (g *generator) callForTLS(result mir.VReg, symbol input, r reloc) {
 	in.Clobbers = (generalRegs | vectorRegs) &^ systemVSaved
 }
 
-// tlsCall prints the exact bytes that a linker knows how to replace with a faster model.
-func (p *printer) tlsCall() {
-	descriptor := p.operand(1)
-	switch p.shape.reloc {
+// tlsCall adds the exact bytes that a linker knows how to replace with a faster model.
+func (r *rewriter) tlsCall() {
+	descriptor := r.operand(1)
+	switch r.shape.reloc() {
 	case relocTLVP:
-		p.put(opMov, w64, register(rdi), descriptor)
-		p.put(opCallq, w64, memory(rdi, 0))
+		r.put(opMov, w64, register(rdi), descriptor)
+		r.put(opCallq, w64, memory(rdi, 0)).Flags = mir.Calls
 	case relocTLSGD:
-		p.Line(".byte\t0x66")
-		p.put(opLea, w64, register(rdi), descriptor)
-		p.Line(".byte\t0x66, 0x66, 0x48")
-		p.callRuntime("__tls_get_addr")
+		r.put(opData16, 0)
+		r.put(opLea, w64, register(rdi), descriptor)
+		r.put(opData16, 0)
+		r.put(opData16, 0)
+		r.put(opRex64, 0)
+		r.callRuntime("__tls_get_addr").Flags = mir.Calls
 	default:
-		p.put(opLea, w64, register(rdi), descriptor)
-		p.callRuntime("__tls_get_addr")
+		r.put(opLea, w64, register(rdi), descriptor)
+		r.callRuntime("__tls_get_addr").Flags = mir.Calls
 	}
 }

@@ -56,7 +56,7 @@ func (g *generator) selectVectorIntrinsic(v ir.Value, name string) bool {
 		op := maskedMove(variant)
 		g.emit(op, run(op, 2, 1), g.resultOf(v), g.use(args[1]), g.address(args[0]))
 	case stem == "maskstore":
-		op := maskedMove(variant) + 1
+		op := maskedMove(variant) + opVmaskmovpsOut - opVmaskmovps
 		g.emit(op, run(op, 3, 0), mir.NoVReg, g.address(args[0]), g.use(args[1]), g.use(args[2]))
 	case strings.HasPrefix(stem, "ptest"):
 		g.selectTestIntrinsic(v, opPtest, stem[len("ptest"):], run(opPtest, 2, 1))
@@ -100,7 +100,7 @@ func lowLaneToInteger(name string) mir.Opcode {
 	return mir.Nop
 }
 
-// maskedMove returns the load for a variant of maskload; the store is the next row.
+// maskedMove returns the load for a variant of maskload; the stores follow in the same order.
 func maskedMove(variant string) mir.Opcode {
 	switch variant {
 	case "ps":
@@ -178,7 +178,7 @@ func (g *generator) selectStringIntrinsic(v ir.Value, op mir.Opcode, yields stri
 		d := g.start(w8)
 		g.addPart(opSet, w8, result, nil)
 		d.operands[0].Role |= mir.Early
-		d.cond, d.test, d.testWidth, d.testAt = flag, op, w128, uint8(len(d.operands))
+		d.shape |= flag.shape() | withTest(op, w128, len(d.operands))
 		g.addPart(op, w128, mir.NoVReg, inputs)
 		g.finish(opSet).Clobbers = mir.SetOf(rcx)
 	}

@@ -4,55 +4,62 @@ import (
 	"slices"
 
 	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/ir"
 )
 
-// SSE code runs slowly while the upper halves of the ymm registers are in use, so a function that
-// may have written one clears them before it calls or returns, unless it passes a value in one.
-
-// touchesYMM reports whether an instruction has a 256-bit operand.
-func (p *printer) touchesYMM(in *mir.Instr) bool {
-	if in.Op == mir.Copy {
-		return mir.Class(in.Aux) == classYMM
-	}
-	return slices.ContainsFunc(p.Func.Operands(in), p.isYMM)
-}
-
-func (p *printer) isYMM(o mir.Operand) bool {
-	return o.Kind == mir.KindReg && p.Func.VRegs[o.ID].Class == classYMM
-}
-
-func (p *printer) dirtyAfter(in *mir.Instr, dirty bool) bool {
-	return p.touchesYMM(in) || dirty && in.Flags&mir.Calls == 0 && in.Op != opVzeroupper
-}
-
-// findDirtyBlocks marks the blocks that may start with an upper half in use.
-func (p *printer) findDirtyBlocks() {
-	f := p.Func
-	p.usesYMM = p.vex && f.CalleeSaved&vectorRegs == 0 &&
-		slices.ContainsFunc(f.VRegs, func(r mir.VRegInfo) bool { return r.Class == classYMM })
-	if !p.usesYMM {
+// clearUpperHalves adds vzeroupper. SSE code runs slowly while the upper halves of the ymm registers
+// are in use, so a function that may have written one clears them before it calls or returns, unless
+// it passes a value in one.
+func (r *rewriter) clearUpperHalves(f *mir.Func) {
+	if !r.vex || f.CalleeSaved&vectorRegs != 0 || !slices.ContainsFunc(f.VRegs, func(info mir.VRegInfo) bool { return isWide(info.Class) }) {
 		return
 	}
-	for p.worklist = append(p.worklist[:0], f.Order...); len(p.worklist) > 0; {
-		b := p.worklist[len(p.worklist)-1]
-		p.worklist = p.worklist[:len(p.worklist)-1]
-		code, dirty := f.Code(b), p.blocks[b].dirty
+	r.f = f
+	r.markDirtyBlocks()
+	passed := func(o mir.Operand) bool { return o.IsUse() && r.isWide(o) }
+	r.rewrite(f, func(old []mir.Instr) {
+		dirty := r.marked[r.block]
+		for i := range old {
+			in := &old[i]
+			if dirty && in.Flags&(mir.Calls|mir.Returns) != 0 && !slices.ContainsFunc(f.Operands(in), passed) {
+				r.origin = in.Origin
+				r.put(opVzeroupper, 0)
+			}
+			f.Append(*in)
+			dirty = r.dirtyAfter(in, dirty)
+		}
+	})
+}
+
+func isWide(class mir.Class) bool { return machine.Classes[class].Size > int(w128) }
+
+func (r *rewriter) isWide(o mir.Operand) bool {
+	return o.Kind == mir.KindReg && isWide(r.f.VRegs[o.ID].Class)
+}
+
+func (r *rewriter) dirtyAfter(in *mir.Instr, dirty bool) bool {
+	if in.Op == mir.Copy {
+		return dirty || isWide(mir.Class(in.Aux))
+	}
+	return slices.ContainsFunc(r.f.Operands(in), r.isWide) || dirty && in.Flags&mir.Calls == 0 && in.Op != opVzeroupper
+}
+
+// markDirtyBlocks marks those that may start with an upper half in use.
+func (r *rewriter) markDirtyBlocks() {
+	f := r.f
+	r.marked = ir.Cleared(r.marked, len(f.Blocks))
+	for r.worklist = append(r.worklist[:0], f.Order...); len(r.worklist) > 0; {
+		b := r.worklist[len(r.worklist)-1]
+		r.worklist = r.worklist[:len(r.worklist)-1]
+		code, dirty := f.Code(b), r.marked[b]
 		for i := range code {
-			dirty = p.dirtyAfter(&code[i], dirty)
+			dirty = r.dirtyAfter(&code[i], dirty)
 		}
 		for _, e := range f.Blocks[b].Succs {
-			if dirty && !p.blocks[e.Block].dirty {
-				p.blocks[e.Block].dirty = true
-				p.worklist = append(p.worklist, e.Block)
+			if dirty && !r.marked[e.Block] {
+				r.marked[e.Block] = true
+				r.worklist = append(r.worklist, e.Block)
 			}
 		}
 	}
-}
-
-func (p *printer) trackUpperHalves(in *mir.Instr) {
-	passes := slices.ContainsFunc(p.operands, func(o mir.Operand) bool { return o.IsUse() && p.isYMM(o) })
-	if p.dirty && in.Flags&(mir.Calls|mir.Returns) != 0 && !passes {
-		p.put(opVzeroupper, w256)
-	}
-	p.dirty = p.dirtyAfter(in, p.dirty)
 }

@@ -1,13 +1,13 @@
 // Package x86 is the x86-64 target: the System V ABI, on ELF and Mach-O.
 //
-// instructions.txt describes the instructions, one to a row, and drives both the emitter and the
-// printer. Selection covers the DAG with them; the printer expands the few pseudo-instructions,
-// lays out the frame and drops comparisons whose flags are already set.
+// isa/instructions.txt describes the instructions. Selection covers the DAG with its rows and a few
+// pseudo-instructions. After allocation and layout, the passes in late.go add the frame, expand
+// those and drop comparisons whose flags are already set; package isa prints or encodes what is left.
 //
 // Invariants:
 //   - All integers share one class of registers, so a truncation is free. An i1 fills its register
 //     with 0 or 1.
-//   - An instruction that reads the flags carries the comparison that sets them; see [shape].
+//   - Until it is expanded, an instruction that reads the flags carries the comparison that sets them; see [shape].
 //   - The x87 stack is empty between the nodes of the DAG; see x87.go.
 //   - The stack pointer moves only in the prologue and epilogues, for a dynamic alloca, and around a
 //     call whose callee pops its arguments.
@@ -15,9 +15,11 @@ package x86
 
 import (
 	"github.com/gollc/gollc/internal/backend"
-	"github.com/gollc/gollc/internal/backend/asm"
+	"github.com/gollc/gollc/internal/backend/emit"
 	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/backend/x86/isa"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc/assemble"
 	"github.com/gollc/gollc/internal/sdag/combine"
 	"github.com/gollc/gollc/internal/triple"
 )
@@ -48,7 +50,7 @@ func (t *target) DataLayout(string) string {
 
 // unit is a module being compiled.
 type unit struct {
-	*asm.Module
+	*emit.Module
 	options        *backend.Options
 	tracksBranches bool // indirect branches must land on endbr64
 	guard          stackGuard
@@ -56,7 +58,10 @@ type unit struct {
 
 // Open begins a module.
 func (t *target) Open(m *ir.Module) (backend.Unit, error) {
-	module, err := asm.NewModule(m, t.triple, t.options.Assembly())
+	module, err := emit.NewModule(m, t.triple, emit.Options{Static: t.options.Static, Shared: t.options.Shared, FunctionSections: t.options.FunctionSections, DataSections: t.options.DataSections, IntelSyntax: t.options.IntelSyntax, Terse: t.options.Terse}, emit.CPU{
+		Set: isa.Set{}, Intel: isa.Set{Intel: true},
+		Assembler: func() assemble.CPU { return &isa.Reader{} },
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -65,13 +70,13 @@ func (t *target) Open(m *ir.Module) (backend.Unit, error) {
 
 // NewGenerator returns a worker's workspace.
 func (u *unit) NewGenerator() backend.Generator {
-	g := &generator{unit: u, absolute: u.Static}
+	g := &generator{unit: u, absolute: u.Static && !u.SpreadsCode()}
 	g.featureReader = backend.FeatureReader{Table: &FeatureTable, Options: u.options, DefaultCPU: "x86-64"}
 	if u.Triple.IsDarwin() {
 		g.featureReader.DefaultCPU = "core2"
 	}
-	g.printer.gen = g
-	g.printer.Printer = u.NewPrinter(&g.printer)
+	g.rewriter.gen, g.improver.gen, g.lowerer.gen = g, g, g
+	g.passes, g.lowerer.Printer = g.latePasses(), u.NewPrinter(&g.lowerer)
 	return g
 }
 
@@ -83,7 +88,10 @@ type generator struct {
 	unit          *unit
 	absolute      bool // symbols fit 32-bit immediates
 	featureReader backend.FeatureReader
-	printer       printer
+	passes        []backend.LatePass
+	rewriter      rewriter
+	improver      improver
+	lowerer       lowerer
 	assembly      backend.AsmSelector
 
 	// The current function.
@@ -110,6 +118,7 @@ type functionState struct {
 	tailRoom      int64      // how far below the return address a tail call puts its arguments
 	asmClobbers   mir.RegSet // the registers that inline assembly names
 	avoidsRedZone bool
+	hugeFrame     bool // some slots may be beyond the reach of a displacement; see isFar
 
 	takenOver           ir.Value // a node that a later one has computed
 	overwritesArguments bool     // a tail call stores to the function's own stack arguments
@@ -127,6 +136,7 @@ func (g *generator) Canonicalize(*ir.Func) {}
 func (g *generator) Begin(f *ir.Func) {
 	attrs := f.Global.Attrs
 	g.body, g.features = f, g.featureReader.Of(attrs)
+	g.rewriter.vex, g.lowerer.vex = g.has(featureAVX), g.has(featureAVX)
 	g.usesVectors = g.has(featureSSE2) && !attrs.Has(ir.AttrNoImplicitFloat)
 	if g.has(featureUnsupported) {
 		panic(f.Errorf(0, "soft-float, tagged-globals and the features that harden against speculation, such as retpoline, are not supported"))
@@ -160,8 +170,8 @@ func (g *generator) Begin(f *ir.Func) {
 
 func (g *generator) isLocal(global *ir.Global) bool { return g.unit.IsLocal(global) }
 
-// LatePasses returns none.
-func (g *generator) LatePasses() []backend.LatePass { return nil }
+// LatePasses lists what runs between layout and printing.
+func (g *generator) LatePasses() []backend.LatePass { return g.passes }
 
 // Print appends the function's assembly.
-func (g *generator) Print(out []byte, f *mir.Func) []byte { return g.printer.function(out, f) }
+func (g *generator) Print(out []byte, f *mir.Func) []byte { return g.lowerer.Print(out, f) }
