@@ -6,7 +6,7 @@ import "fmt"
 // panics with one.
 type Error struct {
 	Message string
-	Within  string // the last symbol that is defined before the fault, if that is known
+	Within  Symbol // the symbol of the table that is at fault, or the last before the fault, if that is known
 }
 
 func (e *Error) Error() string { return e.Message }

@@ -107,6 +107,14 @@ type Code struct {
 	Fixups []Fixup
 }
 
+// AppendFixup adds a datum that waits for a value.
+func (c *Code) AppendFixup(value Expr, kind FixupKind) {
+	if value != (Expr{}) || kind.IsRelative() {
+		c.Fixups = append(c.Fixups, Fixup{value, uint32(len(c.Bytes)), kind})
+	}
+	c.Bytes = append(c.Bytes, make([]byte, kind.Size())...)
+}
+
 // Names spells symbols for one file format.
 type Names interface {
 	// AppendExpr appends an expression, with its variant as the format writes it.

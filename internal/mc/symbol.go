@@ -106,8 +106,8 @@ func (t *Table) Intern(name string) Symbol {
 	return t.intern(&t.late, name)
 }
 
-// IsLate reports whether s is a name that only [Table.Intern] has been given.
-func (t *Table) IsLate(s Symbol) bool { return s.Stem() == Named && int(s) >= len(t.early.list) }
+// IsEarly reports whether s is a symbol that [Table.Add] returned.
+func (t *Table) IsEarly(s Symbol) bool { return s != NoSymbol && int(s) < len(t.early.list) }
 
 // Len returns a bound on the numbers of the symbols so far.
 func (t *Table) Len() int {
@@ -134,10 +134,15 @@ func (t *Table) LabelPrefix(stem Stem) string {
 	switch {
 	case stem == ExceptionTableLabel:
 		return ""
-	case t.Format == MachO && (stem == PoolLabel || stem == PrefixLabel):
+	case t.IsVisible(stem):
 		return "l"
 	}
 	return t.PrivatePrefix
+}
+
+// IsVisible reports whether the labels of a stem go in the object's symbol table.
+func (t *Table) IsVisible(stem Stem) bool {
+	return stem == ExceptionTableLabel || t.Format == MachO && (stem == PoolLabel || stem == PrefixLabel)
 }
 
 // Scope is the symbols that one piece sees: the module's, and its own labels. It implements [Names].

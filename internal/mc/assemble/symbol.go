@@ -61,7 +61,7 @@ func (p *Parser) lookup(name string) mc.Symbol {
 		p.Errorf("%q is not the name of a symbol", name)
 	}
 	s := p.Scope.Lookup(name)
-	p.Ordered = p.Ordered || p.Scope.IsLate(s)
+	p.Ordered = p.Ordered || s.Stem() == mc.Named && !p.Scope.IsEarly(s)
 	return s
 }
 

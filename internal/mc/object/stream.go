@@ -1,0 +1,311 @@
+package object
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc"
+	"github.com/gollc/gollc/internal/triple"
+)
+
+// Stream encodes one piece after another. Its methods panic with an *mc.Error at what no object can hold.
+type Stream struct {
+	finisher
+	own     draft
+	current *run
+	runID   uint32
+	runIDs  map[mc.SectionID]uint32 // once there are many
+	inFrame bool
+	inData  bool // the last bytes of the current run are data within AArch64's code
+}
+
+var _ mc.Stream = (*Stream)(nil)
+
+// NewStream returns a stream that encodes instructions with set.
+func NewStream(table *mc.Table, set mc.InstructionSet) *Stream {
+	s := &Stream{finisher: finisher{table: table, set: set}}
+	s.draft = &s.own
+	return s
+}
+
+// Begin starts the piece that has a number, and drops any that was not ended.
+func (s *Stream) Begin(number uint32) {
+	s.own.reset(number)
+	s.current, s.runID, s.runIDs, s.inFrame, s.inData = nil, 0, nil, false, false
+}
+
+// End returns the piece.
+func (s *Stream) End() *Piece {
+	if s.endData(); s.inFrame {
+		panic(mc.Errorf("a .cfi_startproc has no .cfi_endproc"))
+	}
+	piece := &Piece{}
+	if slices.ContainsFunc(s.runs, func(r run) bool { return r.needs > r.lead }) {
+		piece.draft = s.clone()
+		s.outline(piece)
+	} else if s.finish(piece); len(piece.jumps) > 0 {
+		piece.draft = s.clone()
+	}
+	return piece
+}
+
+func (s *Stream) here() place {
+	if s.current == nil {
+		return place{}
+	}
+	return place{s.runID, uint32(len(s.current.Bytes)), uint32(len(s.current.gaps))}
+}
+
+func (s *Stream) addGap(g gap) {
+	g.at = uint32(len(s.current.Bytes))
+	s.current.gaps = append(ir.WithRoom(s.current.gaps, 1), g)
+}
+
+// Enter implements [mc.Stream], as do the other methods that have no comment.
+func (s *Stream) Enter(section mc.Section) {
+	s.endData()
+	s.runID = s.runFor(&section)
+	s.current = &s.runs[s.runID]
+}
+
+func (s *Stream) runFor(section *mc.Section) uint32 {
+	const few = 8
+	for i := range min(len(s.runs), few) {
+		if s.runs[i].section.SectionID == section.SectionID {
+			return uint32(i)
+		}
+	}
+	id := uint32(len(s.runs))
+	if id >= few {
+		if old, known := s.runIDs[section.SectionID]; known {
+			return old
+		} else if s.runIDs == nil {
+			s.runIDs = map[mc.SectionID]uint32{}
+		}
+		s.runIDs[section.SectionID] = id
+	}
+	s.runs = ir.WithRoom(s.runs, 1)[:id+1]
+	r := &s.runs[id]
+	*r = run{mc.Code{Bytes: r.Bytes[:0], Fixups: r.Fixups[:0]}, runHeader{section: *section}, r.gaps[:0], r.rows[:0]}
+	return id
+}
+
+func (s *Stream) Align(a mc.Alignment) {
+	r := s.current
+	r.needs = max(r.needs, a.To)
+	switch {
+	case a.To == 0:
+	case len(r.Bytes) == 0 && len(r.gaps) == 0 && !r.labeled && !a.Filled && a.MaxSkip == 0:
+		r.lead = r.needs
+	default:
+		const x86Nop = 0x90
+		nops := s.table.Format.HoldsCode(&r.section) && (!a.Filled || a.Fill == x86Nop && s.table.Arch == triple.X86_64)
+		s.addGap(gap{kind: gapPadding, value: mc.Number(int64(a.MaxSkip)), align: a.To, byte: a.Fill, nops: nops})
+	}
+}
+
+func (s *Stream) Define(symbol mc.Symbol) {
+	if s.find(symbol) != nil {
+		panic(mc.Errorf(definedTwice, s.nameOf(symbol)))
+	}
+	s.current.labeled = true
+	s.index.set(symbol, uint32(len(s.definitions)))
+	s.definitions = append(ir.WithRoom(s.definitions, 1), definition{symbol, s.here()})
+}
+
+const definedTwice = "the symbol '%s' is defined twice"
+
+// Distance implements assemble.Ruler.
+func (s *Stream) Distance(from, to mc.Symbol) (int64, bool) {
+	a, b := s.find(from), s.find(to)
+	if a == nil || b == nil || a.run != b.run {
+		return 0, false
+	}
+	var zeros int64
+	for _, g := range s.runs[a.run].gaps[min(a.gaps, b.gaps):max(a.gaps, b.gaps)] {
+		if zeros += g.size; g.kind != gapZeros {
+			return 0, false
+		}
+	}
+	if a.gaps > b.gaps {
+		zeros = -zeros
+	}
+	return int64(b.at) - int64(a.at) + zeros, true
+}
+
+// Bound returns the most bytes that the piece may have so far in its first section.
+func (s *Stream) Bound() int64 {
+	r := &s.runs[0]
+	size := int64(len(r.Bytes)) + int64(r.lead.Bytes()) - 1
+	for _, g := range r.gaps {
+		size += [...]int64{gapPadding: int64(g.align.Bytes()), gapZeros: g.size, gapULEB: binary.MaxVarintLen64, gapSLEB: binary.MaxVarintLen64}[g.kind]
+	}
+	return size
+}
+
+func (s *Stream) Assign(symbol mc.Symbol, value mc.Expr) {
+	s.facts = append(s.facts, fact{value: value, symbol: symbol, kind: factValue})
+}
+
+func (s *Stream) Declare(symbol mc.Symbol, a mc.Attribute) {
+	s.facts = append(ir.WithRoom(s.facts, 1), fact{value: mc.Number(int64(a)), symbol: symbol, kind: factAttribute})
+}
+
+func (s *Stream) Size(symbol mc.Symbol, size mc.Expr) {
+	s.facts = append(s.facts, fact{value: size, symbol: symbol, kind: factSize})
+}
+
+func (s *Stream) Common(symbol mc.Symbol, size uint64, align ir.Align) {
+	s.facts = append(s.facts, fact{mc.Number(int64(size)), symbol, factCommon, align})
+}
+
+func (s *Stream) Reserve(in mc.Section, symbol mc.Symbol, size uint64, align ir.Align) {
+	back, entered := s.runID, s.current != nil
+	s.Enter(in)
+	s.Align(mc.Alignment{To: align})
+	s.Define(symbol)
+	if s.Fill(size, 0); entered {
+		s.Enter(s.runs[back].section)
+	}
+}
+
+func (s *Stream) Inst(in *mc.Inst) {
+	const longestInstruction, mostFixups = 16, 2
+	r := s.current
+	if s.inData {
+		s.endData()
+	}
+	start, fixups := len(r.Bytes), len(r.Fixups)
+	r.Bytes, r.Fixups, r.hasCode = ir.WithRoom(r.Bytes, longestInstruction), ir.WithRoom(r.Fixups, mostFixups), true
+	if s.set.Encode(&r.Code, in); len(r.Fixups) != fixups+1 {
+		return
+	}
+	if f := &r.Fixups[fixups]; (f.Kind == mc.Call32 || f.Kind == mc.Relative32) && f.Minus == mc.NoSymbol {
+		if opcode, ok := s.set.ShortBranch(in); ok {
+			// The offset of the gap's value counts from the end of the jump.
+			r.gaps = append(ir.WithRoom(r.gaps, 1), gap{value: f.Plus(4), at: uint32(start), byte: opcode, length: byte(len(r.Bytes) - start)})
+			r.Fixups = r.Fixups[:fixups]
+		}
+	}
+}
+
+// data makes room for bytes that are not instructions. AArch64's ELF marks those that lie within code.
+func (s *Stream) data(size int) *run {
+	r := s.current
+	if !s.inData && s.table.Arch == triple.AArch64 && s.table.Format == mc.ELF && r.section.Flags&mc.Exec != 0 {
+		s.Note(mc.Note{Kind: mc.BeginData})
+		s.inData = true
+	}
+	if len(r.Bytes)+size > math.MaxInt32 {
+		panic(mc.Errorf("a section is limited to 2 GiB of bytes other than runs of zeros"))
+	}
+	r.Bytes = ir.WithRoom(r.Bytes, size)
+	return r
+}
+
+func (s *Stream) endData() {
+	if s.inData {
+		s.Note(mc.Note{Kind: mc.EndData})
+		s.inData = false
+	}
+}
+
+func (s *Stream) Data(value mc.Expr, kind mc.FixupKind) {
+	if r := s.data(8); value.IsNumber() && !kind.IsRelative() {
+		s.Bits(uint64(value.Offset), kind.Size())
+	} else {
+		r.Fixups = ir.WithRoom(r.Fixups, 1)
+		r.AppendFixup(value, kind)
+	}
+}
+
+// Bits takes its bytes for whatever comes before them, since .inst gives instructions this way.
+func (s *Stream) Bits(bits uint64, size int) {
+	r := s.current
+	r.Bytes = binary.LittleEndian.AppendUint64(ir.WithRoom(r.Bytes, 8), bits)[:len(r.Bytes)+size]
+}
+
+func (s *Stream) Bytes(text string, terminated bool) {
+	r := s.data(len(text) + 1)
+	if r.Bytes = append(r.Bytes, text...); terminated {
+		r.Bytes = append(r.Bytes, 0)
+	}
+}
+
+// longFill is the length from which zeros or padding are left out of the chunks.
+const longFill = 1 << 10
+
+func (s *Stream) Fill(count uint64, value byte) {
+	switch {
+	case count == 0:
+	case value == 0 && (count >= longFill || s.table.Format.IsBlank(&s.current.section)):
+		s.data(0)
+		s.addGap(gap{kind: gapZeros, size: int64(count)})
+	default:
+		r := s.data(int(count))
+		r.Bytes = appendCopies(r.Bytes, value, int(count))
+	}
+}
+
+func appendCopies(out []byte, value byte, count int) []byte {
+	for range count {
+		out = append(out, value)
+	}
+	return out
+}
+
+func (s *Stream) LEB(value mc.Expr, signed bool) {
+	g := gap{kind: gapULEB, value: value}
+	if signed {
+		g.kind = gapSLEB
+	}
+	if r := s.data(binary.MaxVarintLen64); value.IsNumber() {
+		r.Bytes = g.appendLEB(r.Bytes, value.Offset)
+	} else {
+		s.addGap(g)
+	}
+}
+
+func (s *Stream) BeginFrame() {
+	if s.inFrame {
+		panic(mc.Errorf("a .cfi_startproc lies within another"))
+	}
+	s.frames, s.inFrame = append(s.frames, draftFrame{begin: s.here(), firstStep: len(s.steps)}), true
+}
+
+// frame returns the frame that is open.
+func (s *Stream) frame() *draftFrame {
+	if !s.inFrame || s.frames[len(s.frames)-1].begin.run != s.runID {
+		panic(mc.Errorf("call-frame information must follow a .cfi_startproc in its section; a function has one if it has uwtable"))
+	}
+	return &s.frames[len(s.frames)-1]
+}
+
+func (s *Stream) EndFrame() { s.frame().end, s.inFrame = s.here(), false }
+
+func (s *Stream) Unwind(step mc.UnwindStep) {
+	s.frame()
+	s.steps = append(s.steps, draftStep{step, s.here()})
+}
+
+func (s *Stream) Personality(routine mc.Symbol, encoding mc.Encoding) {
+	f := s.frame()
+	f.Personality, f.PersonalityEncoding = routine, encoding
+}
+
+func (s *Stream) LSDA(table mc.Symbol, encoding mc.Encoding) {
+	f := s.frame()
+	f.LSDA, f.LSDAEncoding, f.HasLSDA = table, encoding, true
+}
+
+func (s *Stream) SourceFile(number uint32, path string) {
+	s.notes = append(s.notes, draftNote{Note: mc.Note{Text: path}, file: number})
+}
+
+func (s *Stream) Row(row mc.Row) {
+	s.current.rows = append(ir.WithRoom(s.current.rows, 1), draftRow{row, s.here()})
+}
+
+func (s *Stream) Note(n mc.Note) { s.notes = append(s.notes, draftNote{Note: n, place: s.here()}) }
