@@ -1,4 +1,4 @@
-// Package gollc compiles LLVM IR to assembly for x86-64, ARM64 or NVIDIA's PTX, in pure Go.
+// Package gollc compiles LLVM IR to assembly or objects for x86-64 and ARM64, or to NVIDIA's PTX, in pure Go.
 //
 // [Compile] takes IR as text, and [CompileModule] takes a module built with github.com/llir/llvm.
 // Both are safe for concurrent use. They never exit, print or change a global setting, and they
@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	llvm "github.com/llir/llvm/ir"
@@ -32,6 +33,9 @@ type Options struct {
 	Unoptimized bool
 	// Static gives up position independence.
 	Static bool
+	// Object asks for an ELF or Mach-O object file in place of assembly. It is an error for PTX, and for
+	// inline assembly that gollc's own assembler does not take.
+	Object bool
 	// Libdevice is the text of CUDA's libdevice, for PTX that calls mathematical functions.
 	Libdevice string
 	// RelaxedAtomics makes every atomicrmw relaxed in PTX, as CUDA's atomicAdd and its kin are.
@@ -56,7 +60,7 @@ func (e *Error) Error() string {
 	return d.Error()
 }
 
-// Compile writes the assembly for a module in the textual IR of LLVM 14 to 22.
+// Compile writes the assembly or the object for a module in the textual IR of LLVM 14 to 22.
 //
 // The error is an [*Error] if it has a place in the input. If ctx ends, Compile returns its error
 // once the functions in hand are done.
@@ -78,7 +82,7 @@ func compile(ctx context.Context, w io.Writer, in driver.Input, options Options)
 	in.Library = driver.Source{Name: "<libdevice>", Text: options.Libdevice}
 	config := driver.Config{
 		Triple: options.Triple, Jobs: max(options.Jobs, 0),
-		Options: backend.Options{OptLevel: 2, CPU: options.CPU, Features: options.Features, Static: options.Static},
+		Options: backend.Options{OptLevel: 2, CPU: options.CPU, Features: options.Features, Static: options.Static, Object: options.Object},
 	}
 	config.RelaxedAtomics = options.RelaxedAtomics
 	if options.Unoptimized {
@@ -94,6 +98,8 @@ func compile(ctx context.Context, w io.Writer, in driver.Input, options Options)
 		return &Error{Filename: d.File, Line: d.Line, Column: d.Column, Message: d.Message}
 	} else if err != nil {
 		return err
+	} else if result.NeedsAssembler {
+		return fmt.Errorf("gollc: an object for %s needs an outside assembler; ask for assembly", result.Triple.Arch)
 	}
 	_, err = result.Output.WriteTo(w)
 	return err

@@ -9,15 +9,37 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/gollc/gollc/internal/driver"
 	"github.com/gollc/gollc/internal/triple"
 )
 
-// assemble pipes the assembly into the given command, or else into the target's usual assembler,
+// assembleElsewhere gives a module whose assembly gollc's own assembler does not take to an outside one.
+// If there is none, or it fails too, then ours is the first word on what is wrong.
+func (j *compileJob) assembleElsewhere(ctx context.Context, t triple.Triple, ours error) (driver.Text, error) {
+	if _, err := findAssembler(t); err != nil && j.fallback == "" {
+		return nil, ours
+	}
+	j.Object, j.Inspection = false, driver.Inspection{}
+	result, err := j.compile(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var messages bytes.Buffer
+	object, err := runAssembler(j.fallback, result, &messages)
+	if err != nil {
+		j.log.failure(ours)
+	}
+	_, _ = messages.WriteTo(os.Stderr)
+	return object, err
+}
+
+// runAssembler pipes the assembly into the given command, or else into the target's usual assembler,
 // and returns the object file.
-func assemble(ctx context.Context, command string, result *driver.Result) ([]byte, error) {
+func runAssembler(command string, result *driver.Result, messages io.Writer) (driver.Text, error) {
 	words := strings.Fields(command)
 	if _, err := exec.LookPath(command); err == nil {
 		words = []string{command} // its path may have spaces
@@ -29,24 +51,27 @@ func assemble(ctx context.Context, command string, result *driver.Result) ([]byt
 		}
 		words = []string{program}
 	}
-	folder, err := os.MkdirTemp("", "gollc")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.RemoveAll(folder) }()
-	object := filepath.Join(folder, "out.o")
-	words = append(append(words, assemblerFlags(words[0], result)...), "-o", object, "-")
-
 	pieces := make([]io.Reader, len(result.Output))
 	for i, piece := range result.Output {
 		pieces[i] = bytes.NewReader(piece)
 	}
-	process := exec.CommandContext(ctx, words[0], words[1:]...)
-	process.Stdin, process.Stdout, process.Stderr = io.MultiReader(pieces...), os.Stderr, os.Stderr
-	if err := process.Run(); err != nil {
-		return nil, fmt.Errorf("the assembler %s failed: %w", words[0], err)
-	}
-	return os.ReadFile(object)
+	var object []byte
+	err := interruptible(func(ctx context.Context) error {
+		folder, err := os.MkdirTemp("", "gollc")
+		if err != nil {
+			return err
+		}
+		defer func() { _ = os.RemoveAll(folder) }()
+		path := filepath.Join(folder, "out.o")
+		process := exec.CommandContext(ctx, words[0], slices.Concat(words[1:], assemblerFlags(words[0], result), []string{"-o", path, "-"})...)
+		process.Stdin, process.Stdout, process.Stderr, process.WaitDelay = io.MultiReader(pieces...), messages, messages, time.Second
+		if err := process.Run(); err != nil {
+			return fmt.Errorf("the assembler %s failed: %w", words[0], err)
+		}
+		object, err = os.ReadFile(path)
+		return err
+	})
+	return driver.Text{object}, err
 }
 
 func findAssembler(t triple.Triple) (string, error) {

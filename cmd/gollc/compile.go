@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"strings"
 	"unicode"
@@ -30,6 +31,7 @@ type compileJob struct {
 	job
 	fileType  fileType
 	assembler string
+	fallback  string // the assembler for what gollc's own does not take
 	libdevice string
 	verbose   bool
 
@@ -43,7 +45,9 @@ func newCompileCommand(log *reporter) *cobra.Command {
 	flags := s.Flags()
 	s.choice("O", []string{"0", "1", "2", "3"}, "how hard to optimise", func(level string) { j.OptLevel = int(level[0] - '0') })
 	s.choice("filetype", []string{"asm", "obj", "null"}, "what to write", func(word string) { j.fileType = fileType(word) })
-	flags.StringVar(&j.assembler, "assembler", "", "the command that makes an object file")
+	flags.StringVar(&j.assembler, "assembler", "", "an outside assembler to make the object file")
+	flags.StringVar(&j.fallback, "fallback-assembler", "", "the same, only for assembly that gollc's own does not take")
+	flags.BoolVar(&j.AddressSignificance, "addrsig", false, "tell the linker which addresses matter, in an ELF object")
 	flags.StringVar(&j.libdevice, "libdevice", "", "CUDA's libdevice, as text")
 	flags.BoolVar(&j.verbose, "asm-verbose", true, "write comments")
 	flags.BoolVar(&j.Verify, "verify-machineinstrs", false, "check each stage's result")
@@ -51,7 +55,7 @@ func newCompileCommand(log *reporter) *cobra.Command {
 	flags.StringVar(&j.dumpHTML, "dump-html", "", "write FUNC.html, with every stage of a function")
 	flags.StringVar(&j.viewDAG, "view-dag", "", "write FUNC.dot, a function's DAG for Graphviz")
 	j.addTargetFlags(s)
-	s.ignore("global-isel", "fast-isel", "dwarf-directory", "asm-show-inst", "addrsig", "relax-elf-relocations", "x86-relax-relocations",
+	s.ignore("global-isel", "fast-isel", "dwarf-directory", "asm-show-inst", "relax-elf-relocations", "x86-relax-relocations",
 		"enable-unsafe-fp-math", "enable-no-nans-fp-math", "enable-no-infs-fp-math", "enable-no-trapping-fp-math", "enable-misched", "disable-post-ra")
 	s.count("global-isel-abort", "accepted for LLVM's sake; changes nothing", func(int) {})
 	flags.Lookup("global-isel-abort").Hidden = true
@@ -96,28 +100,26 @@ func (j *compileJob) run(command *cobra.Command) error {
 	if j.output == "" {
 		j.output = j.defaultOutput()
 	}
-	in, err := j.readInput(j.libdevice)
-	if err != nil {
-		return err
-	}
-	result, err := driver.Compile(command.Context(), in, j.Config)
+	j.Object = j.fileType == objectFile && j.assembler == ""
+	result, err := j.compile(command.Context())
 	j.log.report(result, j.stats)
 	if result.Story != nil {
 		err = cmp.Or(err, j.writeViews(result.Story)) // they may explain an error
 	}
 	switch {
-	case err != nil || j.fileType == noFile:
-		return err
-	case j.fileType == objectFile:
-		return interruptible(func(ctx context.Context) error {
-			object, err := assemble(ctx, j.assembler, result)
-			if err != nil {
-				return err
-			}
-			return writeOutput(j.output, driver.Text{object})
-		})
+	case err != nil && result.NeedsAssembler:
+		result.Output, err = j.assembleElsewhere(command.Context(), result.Triple, err)
+	case err == nil && (result.NeedsAssembler || j.fileType == objectFile && !j.Object):
+		result.Output, err = runAssembler(cmp.Or(j.assembler, j.fallback), result, os.Stderr)
 	}
-	return writeOutput(j.output, result.Output)
+	if err != nil || j.fileType == noFile {
+		return err
+	}
+	return j.write(j.output, result.Output)
+}
+
+func (j *compileJob) compile(ctx context.Context) (*driver.Result, error) {
+	return j.process(j.libdevice, func(in driver.Input) (*driver.Result, error) { return driver.Compile(ctx, in, j.Config) })
 }
 
 // defaultOutput names the output as llc does: a.ll gives a.s or a.o beside it.
@@ -150,7 +152,7 @@ func (j *compileJob) writeViews(story *view.Story) error {
 		if file.flag == "" || file.text == "" {
 			continue
 		}
-		if err := writeOutput(file.name, driver.Text{[]byte(file.text)}); err != nil {
+		if err := j.write(file.name, driver.Text{[]byte(file.text)}); err != nil {
 			return err
 		}
 		j.log.message(j.log.program, blue, "note", "wrote "+file.name)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,12 +11,16 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime/debug"
 	"runtime/pprof"
+	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"unsafe"
 
 	"github.com/gollc/gollc/internal/driver"
+	"github.com/gollc/gollc/internal/irparse"
 )
 
 // standardStream is the name that stands for standard input or output.
@@ -31,38 +36,90 @@ func fileError(action, path string, err error) error {
 	return fmt.Errorf("cannot %s %s: %w", action, path, err)
 }
 
-// readInput reads the module and the library, if there is one.
-func (j *job) readInput(library string) (in driver.Input, err error) {
-	if in.Source, err = j.readSource(j.input); err == nil && library != "" {
-		in.Library, err = j.readSource(library)
+// inputFile is a file that stays open while it is compiled.
+type inputFile struct {
+	*os.File
+	info fs.FileInfo // when it was opened
+}
+
+// process reads the module and the library, if there is one, and gives them to the driver. A file that
+// is mapped may change or shrink meanwhile. Whatever comes of that, even a fault, is then not to be trusted.
+func (j *job) process(library string, work func(driver.Input) (*driver.Result, error)) (result *driver.Result, err error) {
+	result = &driver.Result{}
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		for _, in := range j.inputs {
+			if now, _ := in.Stat(); in.info.Mode().IsRegular() && now != nil && (now.Size() != in.info.Size() || !now.ModTime().Equal(in.info.ModTime())) {
+				_ = recover()
+				result, err = &driver.Result{}, fileError("read", in.Name(), errors.New("it changed during the compilation"))
+			}
+		}
+	}()
+	if j.in.Name == "" {
+		if j.in.Source, err = j.readSource(j.input); err == nil && library != "" {
+			j.in.Library, err = j.readSource(library)
+		}
 	}
-	return in, err
+	if err != nil {
+		return result, err
+	}
+	return work(j.in)
 }
 
 func (j *job) readSource(path string) (source driver.Source, err error) {
-	var text []byte
-	var info fs.FileInfo
+	in := inputFile{File: os.Stdin}
 	if path == standardStream {
 		path = "<stdin>"
-		info, _ = os.Stdin.Stat()
-		text, err = io.ReadAll(os.Stdin)
 	} else {
-		info, _ = os.Stat(path)
-		text, err = loadFile(path)
+		in.File, err = os.Open(path)
+	}
+	if err == nil {
+		in.info, err = in.Stat()
 	}
 	if err != nil {
 		return source, fileError("read", path, err)
 	}
-	if out, err := os.Stat(j.output); err == nil && j.output != standardStream && out.Mode().IsRegular() && os.SameFile(info, out) {
-		return source, fmt.Errorf("the output %s is also the input; choose another name with -o", j.output)
+	j.inputs = append(j.inputs, in)
+	if err := cmp.Or(j.checkOutput(j.output), j.checkOutput(j.cpuProfile)); err != nil {
+		return source, err
+	}
+	text, err := in.contents()
+	if err != nil {
+		return source, fileError("read", path, err)
 	}
 	return driver.Source{Name: path, Text: unsafe.String(unsafe.SliceData(text), len(text))}, nil
+}
+
+func (in inputFile) contents() (text []byte, err error) {
+	size := in.info.Size()
+	switch {
+	case size > irparse.MaxSourceSize:
+	case in.info.Mode().IsRegular() && size > 0 && in.File != os.Stdin:
+		return mapFile(in.File, int(size))
+	default:
+		text, err = io.ReadAll(io.LimitReader(in, irparse.MaxSourceSize+1))
+	}
+	if max(size, int64(len(text))) > irparse.MaxSourceSize {
+		return nil, errors.New("an input is limited to 2 GiB")
+	}
+	return text, err
+}
+
+// checkOutput refuses a path that leads to one of the inputs.
+func (j *job) checkOutput(path string) error {
+	out, err := os.Stat(path)
+	if err == nil && path != standardStream && out.Mode().IsRegular() && slices.ContainsFunc(j.inputs, func(in inputFile) bool { return os.SameFile(in.info, out) }) {
+		return fmt.Errorf("the output %s is also the input; choose another name", path)
+	}
+	return nil
 }
 
 // interruptible runs work that has temporary files to remove. Meanwhile a signal ends the context
 // and not the process.
 func interruptible(work func(context.Context) error) error {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// One that the caller has us ignore, as nohup does, stays ignored.
+	signals := append(slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGHUP}, signal.Ignored), syscall.SIGTERM, syscall.SIGQUIT)
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	defer stop()
 	err := work(ctx)
 	if err != nil && ctx.Err() != nil {
@@ -71,15 +128,20 @@ func interruptible(work func(context.Context) error) error {
 	return err
 }
 
-// writeOutput replaces a regular file all at once, so that a failure leaves the old one. It writes
-// through a symbolic link, and straight to a device or a pipe.
-func writeOutput(path string, text driver.Text) (err error) {
+// write replaces a regular file all at once, so that a failure leaves the old one. It writes through
+// a symbolic link, and straight to a device, a pipe or a descriptor.
+func (j *job) write(path string, text driver.Text) (err error) {
+	if err := j.checkOutput(path); err != nil {
+		return err
+	}
 	old, statErr := os.Stat(path)
 	stdout, _ := os.Stdout.Stat()
 	switch {
 	case path == standardStream || statErr == nil && os.SameFile(old, stdout):
 		path = "standard output"
 		_, err = text.WriteTo(os.Stdout)
+	case statErr == nil && isDescriptor(followLinks(path)):
+		err = writeDescriptor(followLinks(path), old, text)
 	case statErr == nil && !old.Mode().IsRegular():
 		err = writeFile(path, os.O_WRONLY, text)
 	case statErr == nil:
@@ -107,12 +169,34 @@ func writeFile(path string, mode int, text driver.Text) error {
 	return errors.Join(err, file.Close())
 }
 
-// followLinks returns the file that a path leads to, which need not exist. The caller has checked
-// that the links have no cycle.
+// isDescriptor reports whether a path names an open file of some process, as /dev/fd/3 does.
+func isDescriptor(path string) bool {
+	folder, _ := filepath.Split(path)
+	folder, _ = filepath.EvalSymlinks(cmp.Or(folder, "."))
+	return folder == "/dev/fd" || strings.HasPrefix(folder, "/proc/") && filepath.Base(folder) == "fd"
+}
+
+// keptOpen holds the descriptors that have been written, which the collector would otherwise close.
+var keptOpen []*os.File
+
+// writeDescriptor writes where an open file of this process has got to, as if it were standard output.
+func writeDescriptor(path string, info fs.FileInfo, text driver.Text) error {
+	number, err := strconv.Atoi(filepath.Base(path))
+	if own, _ := os.Stat("/dev/fd/" + filepath.Base(path)); err != nil || !os.SameFile(own, info) {
+		return writeFile(path, os.O_WRONLY|os.O_TRUNC, text)
+	}
+	file := os.NewFile(uintptr(number), path)
+	keptOpen = append(keptOpen, file)
+	_, err = text.WriteTo(file)
+	return err
+}
+
+// followLinks returns the file that a path leads to, which need not exist, or the descriptor on the
+// way to it. The caller has checked that the links have no cycle.
 func followLinks(path string) string {
 	for {
 		target, err := os.Readlink(path)
-		if err != nil {
+		if err != nil || isDescriptor(path) {
 			return path
 		}
 		if !filepath.IsAbs(target) {
@@ -142,8 +226,8 @@ func replaceFile(path string, old fs.FileInfo, text driver.Text) error {
 }
 
 // profiled runs work, and writes its CPU profile if there is a path for one.
-func profiled(path string, work func() error) error {
-	if path == "" {
+func (j *job) profiled(work func() error) error {
+	if j.cpuProfile == "" {
 		return work()
 	}
 	var profile strings.Builder
@@ -155,5 +239,5 @@ func profiled(path string, work func() error) error {
 	if err != nil {
 		return err
 	}
-	return writeOutput(path, driver.Text{[]byte(profile.String())})
+	return j.write(j.cpuProfile, driver.Text{[]byte(profile.String())})
 }

@@ -84,6 +84,8 @@ type job struct {
 	log                 *reporter
 	input, output       string
 	cpuProfile          string
+	in                  driver.Input // once it is read
+	inputs              []inputFile
 	wantsVersion, stats bool
 }
 
@@ -97,7 +99,7 @@ func (j *job) newCommand(use, short, help string, run func(*cobra.Command) error
 				return printVersion(command.OutOrStdout())
 			}
 			j.input, j.Rewrites.Stats = append(args, standardStream)[0], j.stats
-			return profiled(j.cpuProfile, func() error { return run(command) })
+			return j.profiled(func() error { return run(command) })
 		},
 	}}
 	s.SetFlagErrorFunc(flagError)

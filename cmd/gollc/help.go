@@ -21,7 +21,7 @@ Usage: gollc [flags] [input.ll]     gollc opt -help     gollc completion SHELL
 
 Output
   -o FILE                  default: input.s or input.o; - is standard output
-  -filetype=asm|obj|null   obj runs the target's assembler, or -assembler=CMD
+  -filetype=asm|obj|null   -assembler=CMD makes obj with an outside assembler; -addrsig
   -O0 -O1 -O2 -O3          default -O2; -ignore-optnone optimises clang -O0 code
   -j N                     functions to compile at once; default: all cores
 Target

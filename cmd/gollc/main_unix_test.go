@@ -5,11 +5,13 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -96,4 +98,21 @@ func TestWriteFailsHalfway(t *testing.T) {
 		t.Errorf("got %q", out)
 	}
 	check()
+}
+
+// The compiler opens the library, a pipe, once it has mapped the module.
+func TestInputShrinks(t *testing.T) {
+	c := command(t, "gollc", "-mtriple=nvptx64", "-libdevice=pipe", "in.ll")
+	input, pipe := filepath.Join(c.Dir, "in.ll"), filepath.Join(c.Dir, "pipe")
+	if err := errors.Join(os.WriteFile(input, []byte(source), 0o666), syscall.Mkfifo(pipe, 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	go func() {
+		if writer, err := os.OpenFile(pipe, os.O_WRONLY, 0); err == nil {
+			_ = errors.Join(os.Truncate(input, 0), writer.Close())
+		}
+	}()
+	if out, _ := c.CombinedOutput(); string(out) != "gollc: error: cannot read in.ll: it changed during the compilation\n" || c.ProcessState.ExitCode() != 1 {
+		t.Errorf("%v: %s", c.ProcessState, out)
+	}
 }

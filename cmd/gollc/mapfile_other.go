@@ -2,6 +2,9 @@
 
 package main
 
-import "os"
+import (
+	"io"
+	"os"
+)
 
-func loadFile(path string) ([]byte, error) { return os.ReadFile(path) }
+func mapFile(file *os.File, _ int) ([]byte, error) { return io.ReadAll(file) }

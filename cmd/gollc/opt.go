@@ -48,14 +48,12 @@ func (j *optJob) run(command *cobra.Command) error {
 		return err
 	}
 	j.output = cmp.Or(j.output, standardStream)
-	in, err := j.readInput("")
-	if err != nil {
-		return err
-	}
-	result, err := driver.Optimize(command.Context(), in, j.Config, pipeline, j.layout)
+	result, err := j.process("", func(in driver.Input) (*driver.Result, error) {
+		return driver.Optimize(command.Context(), in, j.Config, pipeline, j.layout)
+	})
 	j.log.report(result, j.stats)
 	if err != nil || j.noOutput {
 		return err
 	}
-	return writeOutput(j.output, result.Output)
+	return j.write(j.output, result.Output)
 }

@@ -26,6 +26,11 @@ type Options struct {
 	Terse            bool // -asm-verbose=false
 	Verify           bool // -verify-machineinstrs
 
+	// Object asks for an object file, from a target whose unit is an [ObjectUnit].
+	Object              bool
+	Listing             bool // with an object, each function's assembly is wanted too
+	AddressSignificance bool // -addrsig
+
 	// Warn reports something that does not stop compilation, once for each message. It is safe for
 	// concurrent use.
 	Warn func(message string)
@@ -42,8 +47,8 @@ func (o *Options) Assembly() asm.Options {
 // Emit returns the options that package emit acts on.
 func (o *Options) Emit() emit.Options {
 	return emit.Options{
-		Static: o.Static, Shared: o.Shared, CodeModel: o.CodeModel, FunctionSections: o.FunctionSections,
-		DataSections: o.DataSections, IntelSyntax: o.IntelSyntax, Terse: o.Terse,
+		Static: o.Static, Shared: o.Shared, CodeModel: o.CodeModel, FunctionSections: o.FunctionSections, DataSections: o.DataSections,
+		IntelSyntax: o.IntelSyntax, Terse: o.Terse, Object: o.Object, Listing: o.Listing, AddressSignificance: o.AddressSignificance,
 	}
 }
 

@@ -33,6 +33,12 @@ type Unit interface {
 	Footer(out []byte, live []bool) []byte
 }
 
+// ObjectUnit is a [Unit] that can make an object file with no assembler.
+type ObjectUnit interface {
+	// Object returns the file in pieces, in place of Header, Footer and the functions' text.
+	Object(live []bool) ([][]byte, error)
+}
+
 // Generator is one worker's share of a target. Like all deep code, it reports unsupported input
 // by panicking with an *ir.Error.
 type Generator interface {

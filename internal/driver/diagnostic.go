@@ -147,6 +147,7 @@ func (e *InternalError) Error() string {
 // protect calls work and turns its panic into an error: an *ir.Error as it is, and any other into
 // an [*InternalError] that names g, which may be nil, and the stage that was reached.
 func protect(work func() error, g *ir.Global, stage *Stage) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true)) // the text may be a mapped file that has shrunk
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:

@@ -6,10 +6,8 @@
 package driver
 
 import (
-	"bufio"
 	"context"
 	"fmt"
-	"io"
 	"slices"
 	"sync"
 
@@ -48,30 +46,15 @@ type Config struct {
 
 // Result is all that a run has to say. After an error it has no Output.
 type Result struct {
-	Triple   triple.Triple
-	Output   Text
-	Warnings []string
-	Remarks  []*Diagnostic
-	Counts   map[rewrite.Name]int
+	Triple triple.Triple
+	Output Text
+	// NeedsAssembler says that an object was asked for, and only an outside assembler can make it. Either
+	// Output is the assembly, or an error says what our own assembler cannot take.
+	NeedsAssembler bool
+	Warnings       []string
+	Remarks        []*Diagnostic
+	Counts         map[rewrite.Name]int
 	Findings
-}
-
-// Text is a file in pieces, which spares joining them in memory.
-type Text [][]byte
-
-// WriteTo writes the pieces in order.
-func (t Text) WriteTo(w io.Writer) (n int64, err error) {
-	size := 0
-	for _, piece := range t {
-		size += len(piece)
-	}
-	buffered := bufio.NewWriterSize(w, min(size, 1<<18))
-	for _, piece := range t {
-		written, _ := buffered.Write(piece) // Flush returns the same error
-		n += int64(written)
-	}
-	err = buffered.Flush()
-	return n - int64(buffered.Buffered()), err
 }
 
 // session is one run over one module.
@@ -93,7 +76,7 @@ type session struct {
 
 func newSession(in Input, config Config) *session {
 	s := &session{Input: in, config: config}
-	s.config.Warn = s.warn
+	s.config.Warn, s.config.Listing = s.warn, config.showsCode()
 	s.config.Rewrites.Stats = config.Rewrites.Stats || len(config.Rewrites.Disabled) > 0 // for gatherCounts
 	s.clock.start(config.TimePasses)
 	return s
@@ -111,8 +94,7 @@ func Compile(ctx context.Context, in Input, config Config) (*Result, error) {
 		if err != nil {
 			return err
 		}
-		s.result.Output = s.join(live)
-		return nil
+		return s.output(live)
 	})
 }
 
@@ -237,18 +219,4 @@ func (s *session) ownFunctions() (functions []*ir.Global) {
 		}
 	}
 	return functions
-}
-
-// join puts the live functions between the target's header and footer.
-func (s *session) join(live []bool) Text {
-	var functions Text
-	for id := range s.functions {
-		if text := s.functions[id].text; live[id] && len(text) > 0 {
-			functions = append(functions, text)
-		}
-	}
-	if s.config.StopAfter != "" {
-		return functions
-	}
-	return slices.Concat(Text{s.unit.Header(nil, live)}, functions, Text{s.unit.Footer(nil, live)})
 }

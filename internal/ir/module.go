@@ -7,6 +7,7 @@ type Module struct {
 	TriplePos      Pos
 	Layout         *Layout
 	Asm            []string // module asm, a line each
+	AsmPos         []Pos    // of each line, if it was read from text
 	Types          Types
 	Globals        []*Global          // in source order, indexed by GlobalID
 	ByName         map[string]*Global // all but the numbered ones

@@ -125,6 +125,7 @@ func (p *moduleParser) wordEntity() {
 	case "module":
 		p.next()
 		p.expectWord("asm")
+		m.AsmPos = append(m.AsmPos, ir.Pos(p.pos))
 		m.Asm = append(m.Asm, p.stringLiteral())
 	case "uselistorder", "uselistorder_bb":
 		p.skipUseListOrder()

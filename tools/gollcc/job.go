@@ -50,7 +50,9 @@ func (j job) split() (frontEnd job, flags []string, err error) {
 	for i, word := range j[:len(j)-1] { // the last word is the source file
 		switch name, value, _ := strings.Cut(word, "="); name {
 		case "-emit-obj":
-			frontEnd[i], flags = "-emit-llvm", append(flags, "-filetype=obj", "-assembler="+j[0])
+			frontEnd[i], flags = "-emit-llvm", append(flags, "-filetype=obj", "-fallback-assembler="+j[0])
+		case "-faddrsig":
+			flags = append(flags, "-addrsig")
 		case "-S":
 			frontEnd[i] = "-emit-llvm"
 		case "-o":

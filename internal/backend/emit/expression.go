@@ -3,6 +3,7 @@ package emit
 import (
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/mc"
+	"github.com/gollc/gollc/internal/triple"
 )
 
 // relocatable is all that a linker can compute: plus - minus + offset. The two symbols are constants
@@ -141,7 +142,10 @@ func (e *emitter) expression(value relocatable) mc.Expr {
 	}
 	distance := mc.Distance(e.term(value.minus, true), e.term(value.plus, true)).Plus(value.offset)
 	if g := e.globalOf(value.plus); e.IR.Consts.Op(value.plus) == ir.OpDSOLocalEquivalent && !e.IsLocal(g) && !e.machO {
-		return distance.As(mc.PLT)
+		if e.Triple.Arch == triple.X86_64 {
+			return distance.As(mc.PLT)
+		}
+		distance.Symbol = e.veneer(g)
 	}
 	return distance
 }
@@ -154,4 +158,19 @@ func (e *emitter) term(v ir.Value, relative bool) mc.Symbol {
 		return e.Symbol(e.globalOf(v))
 	}
 	return e.globals[e.globalOf(v).ID].symbol
+}
+
+// veneer returns a local function that jumps to g, and has the footer define it. On AArch64, GNU's tools
+// know no relocation for the distance to an entry of the PLT.
+func (m *Module) veneer(g *ir.Global) mc.Symbol {
+	m.veneered[g.ID].Store(true)
+	return m.table.Intern(".L" + m.nameOf(g) + "$veneer")
+}
+
+func (e *emitter) defineVeneer(g *ir.Global) {
+	const allowIndirectCall = "\thint\t#34"
+	e.Out.Enter(e.plainSection(kindText))
+	e.align(2)
+	e.Out.Define(e.veneer(g))
+	e.moduleAssembly([]string{allowIndirectCall, string(e.Scope.AppendSymbol([]byte("\tb\t"), e.globals[g.ID].symbol))})
 }

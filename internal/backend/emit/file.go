@@ -23,20 +23,20 @@ func (m *Module) newEmitter(piece uint32) *emitter {
 func (m *Module) Header(out []byte, _ []bool) []byte {
 	e := m.headerEmitter()
 	e.beginText(out, false)
-	e.header(e.copyModuleAssembly)
+	e.header()
 	e.text.Speak(m.IntelSyntax)
 	return e.text.Buf
 }
 
-func (e *emitter) header(moduleAssembly func()) {
+func (e *emitter) header() {
 	if e.machO {
 		e.buildVersion()
 	} else if name := e.IR.SourceFilename; name != "" && !strings.Contains(name, "\x00") {
 		e.Out.Note(mc.Note{Kind: mc.FileName, Text: name[strings.LastIndexByte(name, '/')+1:]})
 	}
 	if len(e.IR.Asm) > 0 {
-		e.Out.Enter(e.plainSection(kindText))
-		moduleAssembly()
+		e.at = e.moduleAssemblyPos(1)
+		e.moduleAssembly(e.IR.Asm)
 	}
 	if e.sources != nil {
 		for i, path := range e.sources.Paths() {
@@ -77,6 +77,14 @@ func (e *emitter) footer(live []bool) {
 	}
 	e.structors("llvm.global_ctors", ".init_array", mc.MachOSection("__DATA,__mod_init_func", mc.InitFunctions, 0))
 	e.structors("llvm.global_dtors", ".fini_array", mc.MachOSection("__DATA,__mod_term_func", mc.TermFunctions, 0))
+	for _, g := range e.IR.Globals {
+		if e.veneered[g.ID].Load() {
+			e.defineVeneer(g)
+		}
+	}
+	if e.AddressSignificance && !e.machO {
+		e.listSignificant(live)
+	}
 	e.linkerNotes()
 	if e.sources != nil {
 		e.debugInfo(live)

@@ -33,8 +33,8 @@ type Printer struct {
 	frame    frameTracker
 	lsda     exceptionTable
 	lines    Lines
-	inBody   bool // the line table has marked the end of the prologue
-	assembly assemblyState
+	inBody   bool   // the line table has marked the end of the prologue
+	expanded []byte // inline assembly
 }
 
 // NewPrinter returns a workspace that writes instructions with target.
@@ -46,9 +46,14 @@ func (m *Module) NewPrinter(target Target) *Printer {
 	return p
 }
 
-// Print appends the assembly for a function, with its constants and tables.
+// Print appends the assembly for a function, with its constants and tables. For an object it keeps
+// their encoding instead, or as well if there is to be a listing.
 func (p *Printer) Print(out []byte, f *mir.Func) []byte {
-	p.turnTo(f)
+	if p.turnTo(f); p.Options.Object {
+		if p.encode(); !p.Listing {
+			return out
+		}
+	}
 	p.beginText(out, p.IntelSyntax)
 	p.function()
 	return p.text.Buf
@@ -256,7 +261,7 @@ func (p *Printer) placeTaken(index int) {
 }
 
 func (p *Printer) endFunction(g *ir.Global) {
-	p.endAssembly()
+	p.inOrder((*emitter).endAssembly)
 	for index, placed := range p.placed {
 		if !placed {
 			p.placeTaken(index) // the block is gone, but its address may still be held

@@ -14,11 +14,13 @@ package emit
 
 import (
 	"cmp"
+	"sync"
 	"sync/atomic"
 
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/mc"
 	"github.com/gollc/gollc/internal/mc/assemble"
+	"github.com/gollc/gollc/internal/mc/object"
 	"github.com/gollc/gollc/internal/mc/text"
 	"github.com/gollc/gollc/internal/triple"
 )
@@ -43,6 +45,10 @@ type Options struct {
 	DataSections     bool
 	IntelSyntax      bool
 	Terse            bool // no comments
+
+	Object              bool // the output is [Module.Object], and not text
+	Listing             bool // text is wanted too, for people to read
+	AddressSignificance bool // an ELF object says which addresses the program may compare
 }
 
 // CPU is what a module needs of its target.
@@ -59,17 +65,21 @@ type Module struct {
 	Triple triple.Triple
 	Options
 
-	cpu        CPU
-	table      *mc.Table
-	machO      bool
-	executable bool         // the code will not be part of a shared library
-	runtimeGOT bool         // the runtime library is called without a PLT
-	largeData  uint64       // the size of the largest variable that the medium model keeps near
-	sources    *SourceFiles // nil without debug information
-	globals    []globalInfo
-	functions  uint32                // how many are defined; the header and footer take the next numbers
-	stubbed    []atomic.Bool         // by GlobalID: exception tables need a word that holds its address
-	named      map[string]mc.Section // the sections that globals ask for by name
+	cpu               CPU
+	table             *mc.Table
+	machO             bool
+	executable        bool         // the code will not be part of a shared library
+	runtimeGOT        bool         // the runtime library is called without a PLT
+	largeData         uint64       // the size of the largest variable that the medium model keeps near
+	sources           *SourceFiles // nil without debug information
+	globals           []globalInfo
+	functions         uint32        // how many are defined; the header and footer take the next numbers
+	stubbed           []atomic.Bool // by GlobalID: exception tables need a word that holds its address
+	veneered          []atomic.Bool // likewise: data needs a local function that jumps to it
+	encoded           []encoded     // by GlobalID
+	hasAssembly       atomic.Bool
+	moduleDefinitions func() *assemble.Parser
+	named             map[string]mc.Section // the sections that globals ask for by name
 }
 
 // NewModule settles the symbol and section of every global. Its error is an *ir.Error.
@@ -88,7 +98,11 @@ func NewModule(module *ir.Module, t triple.Triple, options Options, cpu CPU) (*M
 		sources:    NewSourceFiles(module),
 		globals:    make([]globalInfo, len(module.Globals)),
 		stubbed:    make([]atomic.Bool, len(module.Globals)),
+		veneered:   make([]atomic.Bool, len(module.Globals)),
 		named:      map[string]mc.Section{},
+	}
+	if m.moduleDefinitions = sync.OnceValue(m.readDefinitions); options.Object {
+		m.encoded = make([]encoded, len(module.Globals))
 	}
 	if err := m.readFlags(); err != nil {
 		return nil, err
@@ -175,14 +189,22 @@ type emitter struct {
 	text    *text.Stream // Out, if that is text
 	remarks *text.Stream // the same, if it is to have comments
 	at      ir.Pos       // of the global being written
+
+	// Memory that is reused.
+	textStream *text.Stream
+	object     *object.Stream
+
+	parser     assemble.Parser
+	assembling bool // the parser has begun the piece
+	inTurn     bool // the parser sees all of the module's assembly, in order
 }
 
 // beginText starts a piece of assembly.
 func (e *emitter) beginText(out []byte, inIntel bool) {
-	if e.text == nil {
-		e.text = text.NewStream(&e.Scope, e.cpu.Set, e.cpu.Intel)
+	if e.textStream == nil {
+		e.textStream = text.NewStream(&e.Scope, e.cpu.Set, e.cpu.Intel)
 	}
-	if e.Out = e.text; !e.Terse {
+	if e.Out, e.text, e.assembling = e.textStream, e.textStream, false; !e.Terse {
 		e.remarks = e.text
 	}
 	e.text.Begin(out, inIntel)

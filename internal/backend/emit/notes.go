@@ -117,3 +117,14 @@ func (e *emitter) securityNote() {
 		e.integer(word, 4)
 	}
 }
+
+// listSignificant tells the linker which addresses the program may compare. It may fold what is equal
+// among the rest.
+func (e *emitter) listSignificant(live []bool) {
+	e.Out.Note(mc.Note{Kind: mc.ListsSignificant})
+	for _, g := range e.IR.Globals {
+		if live[g.ID] && g.UnnamedAddr == ir.NamedAddr && g.TLS == ir.NotThreadLocal && !isSpecial(g) {
+			e.Out.Declare(e.globals[g.ID].symbol, mc.Significant)
+		}
+	}
+}

@@ -1,0 +1,113 @@
+package emit
+
+import (
+	"errors"
+
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc"
+	"github.com/gollc/gollc/internal/mc/assemble"
+	"github.com/gollc/gollc/internal/mc/elf"
+	"github.com/gollc/gollc/internal/mc/macho"
+	"github.com/gollc/gollc/internal/mc/object"
+)
+
+// encoded is what a worker leaves of a function for [Module.Object]: its piece, or else a recording.
+type encoded struct {
+	piece *object.Piece
+	later recording
+}
+
+// encode makes the current function's piece. One whose inline assembly has to be read in its turn, since
+// it shares macros or symbols with other assembly, is only recorded. So is one that has a fault.
+func (p *Printer) encode() {
+	result := &p.encoded[p.Func.DAG.Global.ID]
+	if attempt(func() { result.piece = p.objectPiece(p.function) }) != nil {
+		p.Out = &result.later
+		p.function()
+	}
+}
+
+// attempt runs work, and returns the *mc.Error that stops it, if one does.
+func attempt(work func()) (fault *mc.Error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case *mc.Error:
+			fault = cause
+		default:
+			panic(cause)
+		}
+	}()
+	work()
+	return nil
+}
+
+// beginObject starts a piece of the object.
+func (e *emitter) beginObject() {
+	if e.object == nil {
+		e.object = object.NewStream(e.table, e.cpu.Set)
+	}
+	e.Out, e.text, e.remarks, e.assembling = e.object, nil, nil, false
+	e.object.Begin(e.Scope.Piece)
+}
+
+func (e *emitter) objectPiece(write func()) *object.Piece {
+	e.beginObject()
+	write()
+	return e.object.End()
+}
+
+// Object returns the object file, once the functions have been printed with Options.Object. live is as
+// for [Module.Footer]. The error is an *ir.Error, which an [AssemblyError] may hold.
+func (m *Module) Object(live []bool) (file [][]byte, err error) {
+	e := m.headerEmitter()
+	e.inTurn = true
+	defer func() {
+		if fault, ok := errors.AsType[*ir.Error](err); ok && m.hasAssembly.Load() {
+			err = AssemblyError{fault}
+		}
+	}()
+	defer ir.Catch(&err)
+	if fault := attempt(func() { file = e.file(live).Pieces }); fault != nil {
+		for _, g := range m.IR.Globals {
+			if m.globals[g.ID].symbol == fault.Within {
+				e.at = g.Pos
+			}
+		}
+		e.refuse("%s", fault.Message)
+	}
+	return file, nil
+}
+
+// AssemblyError is a failure to make an object of a module that has inline or module assembly.
+// Another assembler may do better with the text.
+type AssemblyError struct{ Cause *ir.Error }
+
+func (e AssemblyError) Error() string { return e.Cause.Message }
+
+// Unwrap returns the cause.
+func (e AssemblyError) Unwrap() error { return e.Cause }
+
+func (e *emitter) file(live []bool) object.File {
+	pieces := append(make([]*object.Piece, 0, e.functions+2), e.objectPiece(e.header))
+	for _, g := range e.IR.Globals {
+		switch f := &e.encoded[g.ID]; {
+		case !live[g.ID]:
+		case f.piece != nil:
+			pieces = append(pieces, f.piece)
+		case f.later != nil:
+			e.at, e.Scope.Piece = g.Pos, e.globals[g.ID].number
+			pieces = append(pieces, e.objectPiece(func() { f.later.replay(e) }))
+		}
+	}
+	e.Scope.Piece = e.functions + 1
+	pieces = append(pieces, e.objectPiece(func() { e.footer(live) }))
+	e.at = e.moduleAssemblyPos(1)
+	o := object.Join(e.table, e.cpu.Set, pieces)
+	if e.machO {
+		return macho.Write(o)
+	}
+	return elf.Write(o)
+}
+
+var _ assemble.Ruler = (*object.Stream)(nil)
