@@ -9,12 +9,12 @@ type field struct {
 }
 
 var armFields = [...]field{
-	Call26 - Call26: {2, 26, 0, true}, Jump26 - Call26: {2, 26, 0, true}, Branch19 - Call26: {2, 19, 5, true},
-	Branch14 - Call26: {2, 14, 5, true}, Literal19 - Call26: {2, 19, 5, true},
-	Address21 - Call26: {0, 21, 0, true}, Page21 - Call26: {12, 21, 0, true},
-	Add12 - Call26: {0, 12, 10, false}, Access8 - Call26: {0, 12, 10, false}, Access16 - Call26: {1, 12, 10, false},
-	Access32 - Call26: {2, 12, 10, false}, Access64 - Call26: {3, 12, 10, false}, Access128 - Call26: {4, 12, 10, false},
-	MoveWide16 - Call26: {0, 16, 5, false},
+	Call26: {2, 26, 0, true}, Jump26: {2, 26, 0, true}, Branch19: {2, 19, 5, true},
+	Branch14: {2, 14, 5, true}, Literal19: {2, 19, 5, true},
+	Address21: {0, 21, 0, true}, Page21: {12, 21, 0, true},
+	Add12: {0, 12, 10, false}, Access8: {0, 12, 10, false}, Access16: {1, 12, 10, false},
+	Access32: {2, 12, 10, false}, Access64: {3, 12, 10, false}, Access128: {4, 12, 10, false},
+	MoveWide16: {0, 16, 5, false},
 }
 
 // Fill puts a value in the place of a fixup, which holds zeros, and reports whether it fits. The value
@@ -32,7 +32,7 @@ func (f *Fixup) Fill(bytes []byte, value int64) bool {
 		top := value >> (8*size - 1)
 		return top == 0 || top == -1 || top == 1 && f.Kind <= Data64
 	}
-	value, place := f.Variant.part(value), armFields[f.Kind-Call26]
+	value, place := f.Variant.part(value), armFields[f.Kind]
 	scaled := value >> place.scale
 	bits := uint32(scaled) & (1<<place.width - 1) << place.at
 	if f.Kind == Address21 || f.Kind == Page21 {

@@ -10,8 +10,8 @@ import (
 // Portable returns assembly that was written for LLVM's assembler, in a form that means the same to GNU as.
 // Most needs no change, and keeps its spacing.
 func Portable(d *mc.Dialect, text string) string {
-	x86 := d.Arch == triple.X86_64
-	if d.Format != mc.ELF || !(x86 && strings.Contains(text, "//") || strings.Contains(text, ".intel_syntax") || strings.Contains(text, ".addrsig")) {
+	differs := d.Arch == triple.X86_64 && strings.Contains(text, "//") || strings.Contains(text, ".intel_syntax") || strings.Contains(text, ".addrsig")
+	if d.Format != mc.ELF || !differs {
 		return text
 	}
 	var lines []string
