@@ -89,7 +89,10 @@ func (e AssemblyError) Error() string { return e.Cause.Message }
 func (e AssemblyError) Unwrap() error { return e.Cause }
 
 func (e *emitter) file(live []bool) object.File {
-	pieces := append(make([]*object.Piece, 0, e.functions+2), e.objectPiece(e.header))
+	pieces := append(make([]*object.Piece, 0, e.functions+2), e.objectPiece(func() {
+		e.Out.Enter(e.plainSection(kindText)) // an assembler starts there, so it is the first section
+		e.header()
+	}))
 	for _, g := range e.IR.Globals {
 		switch f := &e.encoded[g.ID]; {
 		case !live[g.ID]:

@@ -97,9 +97,8 @@ func (f *elfFile) section(c contents, name string, s *elf.Section) (err error) {
 	}
 	switch {
 	case s.Type == elf.SHT_NULL, s.Type == elf.SHT_SYMTAB, s.Type == elf.SHT_STRTAB, s.Type == elf.SHT_GROUP:
-	case name == ".text" && s.Size == 0: // LLVM always starts in it
 	case s.Type == elf.SHT_RELA:
-		c.add("section "+name, "%v", s.Flags)
+		c.add("section "+name, "%v", s.Flags&^elf.SHF_INFO_LINK)
 		for ; len(data) > 0; data = data[24:] {
 			info := binary.LittleEndian.Uint64(data[8:])
 			c.add(fmt.Sprintf("relocation at %s+%#x", f.names[s.Info], binary.LittleEndian.Uint64(data)),

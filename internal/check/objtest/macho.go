@@ -36,16 +36,21 @@ func readMachO(file []byte) (contents, error) {
 	for i, s := range f.Sections {
 		name := s.Seg + "," + s.Name
 		c.add("section "+name, "number %d at %#x, size %d align %d flags %#x", i+1, s.Addr, s.Size, s.Align, s.Flags)
+		var data []byte
 		if s.Offset != 0 {
-			c["bytes of "+name] = string(file[s.Offset:][:s.Size])
+			data = bytes.Clone(file[s.Offset:][:s.Size])
 		}
 		for _, r := range s.Relocs {
+			if f.Cpu == macho.CpuArm64 && macho.RelocTypeARM64(r.Type) == macho.ARM64_RELOC_POINTER_TO_GOT {
+				clear(data[r.Addr:][:1<<r.Len]) // LLVM leaves a stray number here, which linkers ignore
+			}
 			target := fmt.Sprint(r.Value)
 			if r.Extern {
 				target = symbols[r.Value].Name
 			}
 			c.add(fmt.Sprintf("relocation at %s+%#x", name, r.Addr), "type %d of %s, size %d, relative %v;", r.Type, target, 1<<r.Len, r.Pcrel)
 		}
+		c["bytes of "+name] = string(data)
 	}
 	return c, nil
 }

@@ -72,7 +72,7 @@ func Compare(ours, theirs []byte) (differences []string, err error) {
 }
 
 func describe(got, want string) string {
-	const shown = 100
+	const shown = 300
 	if max(len(got), len(want)) <= shown {
 		return fmt.Sprintf("got %q, want %q", got, want)
 	}

@@ -27,7 +27,7 @@ var (
 var only = regexp.MustCompile(`^\W*only: (.*)`)
 
 // elfOnly matches what a module for Linux must lose to suit Darwin.
-var elfOnly = regexp.MustCompile(`,? section "\.[^"]*"`)
+var elfOnly = regexp.MustCompile(`,? section "[^",]*"`)
 
 func TestObjectsAgreeWithLLVM(t *testing.T) {
 	llvmMC := testenv.Tool(t, "llvm-mc")

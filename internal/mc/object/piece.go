@@ -113,6 +113,14 @@ func (f *finisher) nameOf(s mc.Symbol) string {
 	return string((&mc.Scope{Table: f.table, Piece: f.number}).AppendSymbol(nil, s))
 }
 
+// isVisible reports whether the linker sees a symbol or label.
+func (f *finisher) isVisible(s mc.Symbol) bool {
+	if s.Stem() != mc.Named {
+		return f.table.IsVisible(s.Stem())
+	}
+	return !f.table.IsPrivate(f.table.Name(s))
+}
+
 // outline gives a piece its sections, and what it says of named symbols.
 func (f *finisher) outline(piece *Piece) {
 	piece.number, piece.parts, piece.facts = f.number, f.memory.parts.take(len(f.runs)), f.facts
@@ -158,12 +166,12 @@ func (f *finisher) finish(piece *Piece) {
 	f.listSymbols(piece)
 }
 
-// reduce turns the distance between two places in one run into a number.
+// reduce turns the distance between two places in one run and atom into a number.
 func (f *finisher) reduce(e *mc.Expr) {
 	if e.Minus == mc.NoSymbol || e.Variant != mc.Direct {
 		return
 	}
-	if to, from := f.find(e.Symbol), f.find(e.Minus); to != nil && from != nil && to.run == from.run {
+	if to, from := f.find(e.Symbol), f.find(e.Minus); to != nil && from != nil && to.run == from.run && to.atom == from.atom {
 		*e = mc.Number(int64(f.offset(to.place)-f.offset(from.place)) + e.Offset)
 	}
 }

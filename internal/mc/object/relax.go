@@ -55,7 +55,7 @@ func (f *finisher) startShort(r *run, id uint32) (hasLEBs bool) {
 // boundHere returns the definition of e's symbol, if it is in a run and no other can take its place.
 func (f *finisher) boundHere(e *mc.Expr, run uint32) *definition {
 	target := f.find(e.Symbol)
-	if target == nil || target.run != run || e.Variant != mc.Direct || e.Symbol.Stem() == mc.Named && !f.table.IsPrivate(f.table.Name(e.Symbol)) {
+	if target == nil || target.run != run || e.Variant != mc.Direct || f.isVisible(e.Symbol) {
 		return nil
 	}
 	return target

@@ -110,9 +110,11 @@ func (s *Stream) Define(symbol mc.Symbol) {
 	if s.find(symbol) != nil {
 		panic(mc.Errorf(definedTwice, s.nameOf(symbol)))
 	}
-	s.current.labeled = true
+	if s.current.labeled = true; s.table.Format == mc.MachO && s.isVisible(symbol) {
+		s.current.atoms++
+	}
 	s.index.set(symbol, uint32(len(s.definitions)))
-	s.definitions = append(ir.WithRoom(s.definitions, 1), definition{symbol, s.here()})
+	s.definitions = append(ir.WithRoom(s.definitions, 1), definition{symbol, s.current.atoms, s.here()})
 }
 
 const definedTwice = "the symbol '%s' is defined twice"
@@ -120,7 +122,7 @@ const definedTwice = "the symbol '%s' is defined twice"
 // Distance implements assemble.Ruler.
 func (s *Stream) Distance(from, to mc.Symbol) (int64, bool) {
 	a, b := s.find(from), s.find(to)
-	if a == nil || b == nil || a.run != b.run {
+	if a == nil || b == nil || a.run != b.run || a.atom != b.atom {
 		return 0, false
 	}
 	var zeros int64
