@@ -55,6 +55,8 @@ type site struct {
 	at    uint64
 }
 
+func (s *site) place() *object.Symbol { return &object.Symbol{Section: s.in, Value: s.at} }
+
 func (w *writer) refuse(s *site, format string, args ...any) { w.Fault(s.in, s.at, format, args...) }
 
 func (w *writer) fill(s *site, value int64) { w.Fill(s.in, s.chunk, &s.Fixup, value) }
@@ -90,9 +92,13 @@ func (w *writer) resolve(s *site) bool {
 		w.fill(s, s.Offset)
 	case s.Variant != mc.Direct || s.Kind == mc.Page21 || symbol.Section == nil:
 		return false
-	case !relative && w.inOneAtom(symbol, minus.Section, minus.Value):
+	case !relative && w.inOneAtom(symbol, minus):
 		w.fill(s, s.Offset+int64(symbol.Value-minus.Value))
+<<<<<<< ours
 	case relative && s.Minus == mc.NoSymbol && (symbol.Private && w.isARM() && symbol.Section == s.in || w.inOneAtom(symbol, s.in, s.at)):
+=======
+	case relative && s.Minus == mc.NoSymbol && (symbol.Private && w.isARM() && symbol.Section == s.in || symbol.Attributes&mc.Global == 0 && w.inOneAtom(symbol, s.place())):
+>>>>>>> theirs
 		w.fill(s, s.Offset+int64(symbol.Value-s.at))
 	case s.in.Type == mc.Coalesced && s.Kind == mc.Relative64 && symbol.Private && !w.isARM():
 		// The linker reads x86-64's __eh_frame by the addresses in this file.
@@ -132,7 +138,7 @@ func (w *writer) refer(s *site, kind relocationType, relative bool) (held int64,
 // difference relocates a symbol less another, or less the fixup's own place.
 func (w *writer) difference(s *site, subtractor relocationType) {
 	symbol, minus := &w.Symbols[s.Symbol], &w.Symbols[s.Minus]
-	in, offset, base := s.in, s.at, w.atomAt(s.in, s.at)
+	in, offset, base := s.in, s.at, w.atomOf(s.place())
 	if s.Minus != mc.NoSymbol {
 		in, offset, base = minus.Section, minus.Value, w.baseOf(s.Minus)
 	}

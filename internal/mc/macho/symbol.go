@@ -3,6 +3,7 @@ package macho
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strconv"
 
 	"github.com/gollc/gollc/internal/ir"
@@ -72,23 +73,27 @@ func (w *writer) findAtoms() {
 		}
 	}
 	for _, info := range w.sections {
-		slices.SortStableFunc(info.atoms, func(a, b mc.Symbol) int { return cmp.Compare(w.Symbols[a].Value, w.Symbols[b].Value) })
+		slices.SortFunc(info.atoms, func(a, b mc.Symbol) int { return cmp.Compare(w.Symbols[a].Order, w.Symbols[b].Order) })
 	}
 }
 
-// atomAt returns the symbol that starts the atom which holds a place, or NoSymbol.
-func (w *writer) atomAt(in *object.Section, offset uint64) mc.Symbol {
-	atoms := w.sections[in.Index].atoms
-	after, _ := slices.BinarySearchFunc(atoms, offset+1, func(s mc.Symbol, offset uint64) int { return cmp.Compare(w.Symbols[s].Value, offset) })
+// atomOf returns the symbol that starts the atom which holds a place, or NoSymbol. A label at the end of one
+// atom has the address of the next, so their order counts too.
+func (w *writer) atomOf(place *object.Symbol) mc.Symbol {
+	atoms := w.sections[place.Section.Index].atoms
+	after := sort.Search(len(atoms), func(i int) bool {
+		atom := &w.Symbols[atoms[i]]
+		return atom.Value > place.Value || atom.Order > place.Order && place.Order != 0
+	})
 	if after == 0 {
 		return mc.NoSymbol
 	}
 	return atoms[after-1]
 }
 
-// inOneAtom reports whether a symbol keeps its distance from a place.
-func (w *writer) inOneAtom(s *object.Symbol, in *object.Section, offset uint64) bool {
-	return s.Section == in && in != nil && (w.flags&subsectionFlag == 0 || w.atomAt(in, s.Value) == w.atomAt(in, offset))
+// inOneAtom reports whether two places keep their distance.
+func (w *writer) inOneAtom(a, b *object.Symbol) bool {
+	return a.Section == b.Section && a.Section != nil && (w.flags&subsectionFlag == 0 || w.atomOf(a) == w.atomOf(b))
 }
 
 // baseOf returns the symbol by which a relocation refers to s: itself if the linker sees it, or else
@@ -98,7 +103,7 @@ func (w *writer) baseOf(id mc.Symbol) mc.Symbol {
 	case !s.Private:
 		return id
 	case isCutBySymbols(s.Section):
-		return w.atomAt(s.Section, s.Value)
+		return w.atomOf(s)
 	}
 	return mc.NoSymbol
 }

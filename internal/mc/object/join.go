@@ -17,6 +17,7 @@ type joiner struct {
 	sections map[mc.SectionID]*Section
 	nops     map[uint64][]byte
 
+	defined       uint32 // in the pieces so far
 	values, sizes []fact
 	frames        []unwind.Frame
 	sequences     []dwarf.Sequence
@@ -185,7 +186,9 @@ func (j *joiner) add(piece *Piece) {
 		} else {
 			j.define(symbol, Placed)
 		}
+		j.Symbols[symbol].Order = j.defined + 1 + l.order
 	}
+	j.defined += piece.defined
 	for i := range piece.parts {
 		j.addPart(piece, uint32(i))
 	}

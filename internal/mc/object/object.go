@@ -64,6 +64,7 @@ type Symbol struct {
 	Value, Size uint64
 	Attributes  mc.Attribute
 	Base        mc.Symbol // what it was assigned from, in the end
+	Order       uint32    // of the definitions that the stream was given, from 1; it tells those at one place apart
 	Kind        SymbolKind
 	Private     bool // only the assembler sees its name
 

@@ -12,6 +12,7 @@ import (
 // Piece is the encoded output for one function, or for what comes before or after them all.
 type Piece struct {
 	number   uint32
+	defined  uint32    // how many symbols and labels
 	parts    []part    // by run
 	symbols  []located // the named ones first, and then the labels that something still refers to
 	facts    []fact
@@ -41,6 +42,7 @@ type spot struct {
 type located struct {
 	spot
 	symbol mc.Symbol
+	order  uint32 // among the piece's definitions
 }
 
 type pieceFrame struct {
@@ -123,7 +125,8 @@ func (f *finisher) isVisible(s mc.Symbol) bool {
 
 // outline gives a piece its sections, and what it says of named symbols.
 func (f *finisher) outline(piece *Piece) {
-	piece.number, piece.parts, piece.facts = f.number, f.memory.parts.take(len(f.runs)), f.facts
+	piece.number, piece.defined = f.number, uint32(len(f.definitions))
+	piece.parts, piece.facts = f.memory.parts.take(len(f.runs)), f.facts
 	for i := range f.runs {
 		piece.parts[i].runHeader = f.runs[i].runHeader
 	}
@@ -194,16 +197,16 @@ const NotDefined = "the label '%s' is not defined"
 
 func (f *finisher) listSymbols(piece *Piece) {
 	f.located = f.located[:0]
-	for _, d := range f.definitions {
+	for i, d := range f.definitions {
 		if d.symbol.Stem() == mc.Named {
-			f.located = append(ir.WithRoom(f.located, 1), located{f.spotOf(d.place), d.symbol})
+			f.located = append(ir.WithRoom(f.located, 1), located{f.spotOf(d.place), d.symbol, uint32(i)})
 		}
 	}
 	shared := f.find(mc.BeginLabel.Label(f.number)) != nil
 	for i, d := range f.definitions {
 		stem := d.symbol.Stem()
 		if stem != mc.Named && (f.exported[i] || shared && (stem == mc.BeginLabel || stem == mc.EndLabel) || f.table.IsVisible(stem)) {
-			f.located = append(f.located, located{f.spotOf(d.place), d.symbol})
+			f.located = append(f.located, located{f.spotOf(d.place), d.symbol, uint32(i)})
 		}
 	}
 	piece.symbols = f.memory.symbols.keep(f.located)

@@ -42,6 +42,8 @@ func (f *finisher) startShort(r *run, id uint32) (hasLEBs bool) {
 			g.size = shortJump - int64(g.length)
 			if target := f.boundHere(&g.value, id); target != nil {
 				g.target = target.place
+			} else if own := f.find(g.value.Symbol); own != nil && own.run == id && own.at <= g.at && own.atom == r.atoms && r.atoms > 0 {
+				g.target = own.place // the start of its own atom
 			} else {
 				g.reach = max(g.reach, outward)
 			}
