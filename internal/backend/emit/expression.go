@@ -141,8 +141,8 @@ func (e *emitter) expression(value relocatable) mc.Expr {
 		return mc.At(e.term(value.plus, false)).Plus(value.offset)
 	}
 	distance := mc.Distance(e.term(value.minus, true), e.term(value.plus, true)).Plus(value.offset)
-	if g := e.globalOf(value.plus); e.IR.Consts.Op(value.plus) == ir.OpDSOLocalEquivalent && !e.IsLocal(g) && !e.machO {
-		if e.Triple.Arch == triple.X86_64 {
+	if g := e.globalOf(value.plus); e.IR.Consts.Op(value.plus) == ir.OpDSOLocalEquivalent && !e.IsLocal(g) {
+		if e.Triple.Arch == triple.X86_64 && !e.machO {
 			return distance.As(mc.PLT)
 		}
 		distance.Symbol = e.veneer(g)
@@ -160,17 +160,20 @@ func (e *emitter) term(v ir.Value, relative bool) mc.Symbol {
 	return e.globals[e.globalOf(v).ID].symbol
 }
 
-// veneer returns a local function that jumps to g, and has the footer define it. On AArch64, GNU's tools
-// know no relocation for the distance to an entry of the PLT.
+// veneer returns a local function that jumps to g, and has the footer define it. Only for x86-64's ELF
+// do all the tools have a relocation for the distance to the linker's own stub.
 func (m *Module) veneer(g *ir.Global) mc.Symbol {
 	m.veneered[g.ID].Store(true)
-	return m.table.Intern(".L" + m.nameOf(g) + "$veneer")
+	return m.table.Intern(m.table.LabelPrefix(mc.PrefixLabel) + m.nameOf(g) + "$veneer")
 }
 
 func (e *emitter) defineVeneer(g *ir.Global) {
-	const allowIndirectCall = "\thint\t#34"
+	jump := "\thint\t#34\n\tb\t" // the hint lets an indirect call land
+	if e.Triple.Arch == triple.X86_64 {
+		jump = "\tjmp\t"
+	}
 	e.Out.Enter(e.plainSection(kindText))
 	e.align(2)
 	e.Out.Define(e.veneer(g))
-	e.moduleAssembly([]string{allowIndirectCall, string(e.Scope.AppendSymbol([]byte("\tb\t"), e.globals[g.ID].symbol))})
+	e.moduleAssembly([]string{string(e.Scope.AppendSymbol([]byte(jump), e.globals[g.ID].symbol))})
 }

@@ -90,7 +90,10 @@ func (e AssemblyError) Unwrap() error { return e.Cause }
 
 func (e *emitter) file(live []bool) object.File {
 	pieces := append(make([]*object.Piece, 0, e.functions+2), e.objectPiece(func() {
-		e.Out.Enter(e.plainSection(kindText)) // an assembler starts there, so it is the first section
+		// An assembler starts in this section, which is therefore the first.
+		if e.Out.Enter(e.plainSection(kindText)); !e.machO {
+			e.align(2)
+		}
 		e.header()
 	}))
 	for _, g := range e.IR.Globals {

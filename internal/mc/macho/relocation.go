@@ -94,11 +94,7 @@ func (w *writer) resolve(s *site) bool {
 		return false
 	case !relative && w.inOneAtom(symbol, minus):
 		w.fill(s, s.Offset+int64(symbol.Value-minus.Value))
-<<<<<<< ours
-	case relative && s.Minus == mc.NoSymbol && (symbol.Private && w.isARM() && symbol.Section == s.in || w.inOneAtom(symbol, s.in, s.at)):
-=======
-	case relative && s.Minus == mc.NoSymbol && (symbol.Private && w.isARM() && symbol.Section == s.in || symbol.Attributes&mc.Global == 0 && w.inOneAtom(symbol, s.place())):
->>>>>>> theirs
+	case relative && s.Minus == mc.NoSymbol && (symbol.Private && w.isARM() && symbol.Section == s.in || w.inOneAtom(symbol, s.place())):
 		w.fill(s, s.Offset+int64(symbol.Value-s.at))
 	case s.in.Type == mc.Coalesced && s.Kind == mc.Relative64 && symbol.Private && !w.isARM():
 		// The linker reads x86-64's __eh_frame by the addresses in this file.

@@ -171,6 +171,9 @@ func (w *writer) list(name string, s *object.Symbol) {
 	if s.Attributes&mc.PrivateExtern != 0 {
 		kind |= nPext
 	}
+	if s.Base != mc.NoSymbol || s.Kind == object.Absolute {
+		s.Attributes |= mc.NoDeadStrip // as .set implies
+	}
 	for _, row := range descriptions {
 		if s.Attributes&row.attribute != 0 {
 			description |= row.bits

@@ -31,7 +31,7 @@ define i32 @neighbour(i32 %x) uwtable !dbg !3 {
   ret i32 %z, !dbg !6
 }
 
-define linkonce_odr double @shared(double %x, <4 x float> %v, ptr %p) comdat unnamed_addr !dbg !4 {
+define linkonce_odr double @shared(double %x, <4 x float> %v, ptr %p) unnamed_addr comdat !dbg !4 {
   %w = fmul <4 x float> %v, <float 1.0, float 2.0, float 3.0, float 5.0>, !dbg !7
   store <4 x float> %w, ptr %p, !dbg !7
   %y = fadd double %x, 1.234567, !dbg !8

@@ -19,7 +19,7 @@ Lstring: .asciz "text"
 _first:	.quad _function + 4, Lstring + 1, Linside, _undefined
 Linside: .long Linside - _first, _second - _first
 	.no_dead_strip _second
-_second: .quad _first - _second + 3
+_second: .quad _function - _second + 3
 	.weak_reference _undefined
 	.zerofill __DATA,__bss,_zeros,100,4
 	.tbss _thread, 8, 3

@@ -42,7 +42,7 @@ exported:
 	.byte far, far - .
 	.short far, far - .
 	.long far@GOTPCREL, far@PLT - ., far@SIZE
-	.quad far - ., far@GOTPCREL, far@SIZE, tls@DTPOFF, tls@TPOFF
+	.quad far - ., far@SIZE, tls@DTPOFF, tls@TPOFF
 	.section .text.other,"ax"
 	nop
 other:	ret
