@@ -28,8 +28,10 @@ func readMachO(file []byte) (contents, error) {
 	if f.Symtab != nil {
 		symbols = f.Symtab.Syms
 	}
-	for _, s := range symbols {
-		if !strings.HasPrefix(s.Name, "ltmp") {
+	for i, s := range symbols {
+		if strings.HasPrefix(s.Name, "ltmp") {
+			symbols[i].Name = fmt.Sprint("the start of section ", s.Sect)
+		} else {
 			c.add("symbol "+s.Name, "type %#x, description %#x, in %d at %#x;", s.Type, s.Desc, s.Sect, s.Value)
 		}
 	}

@@ -98,7 +98,6 @@ var armRelocations = []relocation{
 	{mc.Address21, mc.Direct, 274, anyPlace},
 	{mc.Branch14, mc.Direct, 279, anyPlace},
 	{mc.Branch19, mc.Direct, 280, anyPlace},
-	{mc.Literal19, mc.GOTPage, 309, ownSymbol},
 	{mc.Relative32, mc.PLT, 314, ownSymbol},
 	{mc.Data32, mc.GOTPCRel, 315, ownSymbol},
 	{mc.Add12, mc.DTPRelHigh12, 528, threadLocal},

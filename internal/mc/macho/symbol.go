@@ -171,7 +171,9 @@ func (w *writer) list(name string, s *object.Symbol) {
 	if s.Attributes&mc.PrivateExtern != 0 {
 		kind |= nPext
 	}
-	if s.Base != mc.NoSymbol || s.Kind == object.Absolute {
+	if base := &w.Symbols[s.Base]; s.Base != mc.NoSymbol && s.Value == base.Value {
+		s.Attributes |= base.Attributes &^ (mc.Global | mc.PrivateExtern)
+	} else if s.Base != mc.NoSymbol || s.Kind == object.Absolute {
 		s.Attributes |= mc.NoDeadStrip // as .set implies
 	}
 	for _, row := range descriptions {

@@ -7,6 +7,7 @@ import (
 	"github.com/gollc/gollc/internal/mc"
 	"github.com/gollc/gollc/internal/mc/dwarf"
 	"github.com/gollc/gollc/internal/mc/unwind"
+	"github.com/gollc/gollc/internal/triple"
 )
 
 // joiner makes an object of pieces.
@@ -63,7 +64,9 @@ func (j *joiner) section(s *mc.Section) *Section {
 	switch {
 	case in == nil:
 		in = &Section{Section: *s, Index: len(j.Sections)}
-		in.Linked = j.number(s.Linked)
+		if in.Linked = j.number(s.Linked); j.Arch == triple.AArch64 && j.Format == mc.ELF && s.Flags&mc.Exec != 0 {
+			in.Align = 2
+		}
 		j.sections[s.SectionID], j.Sections = in, append(j.Sections, in)
 	case j.Format.IsBlank(s) != j.Format.IsBlank(&in.Section) && j.Format.IsBlank(&in.Section):
 		panic(mc.Errorf("section %s can hold only zeros", s.Name))

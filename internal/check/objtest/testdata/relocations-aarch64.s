@@ -6,7 +6,6 @@ start:	bl far
 	tbz w0, #3, far
 	adr x0, far
 	ldr x0, far
-	ldr x0, :got:far
 	adrp x0, local
 	add x0, x0, :lo12:local
 	ldrb w0, [x0, :lo12:far]
