@@ -95,9 +95,9 @@ func (f *elfFile) section(c contents, name string, s *elf.Section) (err error) {
 			return err
 		}
 	}
-	switch {
-	case s.Type == elf.SHT_NULL, s.Type == elf.SHT_SYMTAB, s.Type == elf.SHT_STRTAB, s.Type == elf.SHT_GROUP:
-	case s.Type == elf.SHT_RELA:
+	switch s.Type {
+	case elf.SHT_NULL, elf.SHT_SYMTAB, elf.SHT_STRTAB, elf.SHT_GROUP:
+	case elf.SHT_RELA:
 		c.add("section "+name, "%v", s.Flags&^elf.SHF_INFO_LINK)
 		for ; len(data) > 0; data = data[24:] {
 			info := binary.LittleEndian.Uint64(data[8:])

@@ -12,6 +12,8 @@ import (
 	"maps"
 	"os/exec"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/gollc/gollc/internal/driver"
 )
@@ -73,7 +75,7 @@ func Compare(ours, theirs []byte) (differences []string, err error) {
 
 func describe(got, want string) string {
 	const shown = 300
-	if max(len(got), len(want)) <= shown {
+	if max(len(got), len(want)) <= shown && !strings.ContainsFunc(got+want, unicode.IsControl) {
 		return fmt.Sprintf("got %q, want %q", got, want)
 	}
 	at := 0

@@ -33,7 +33,7 @@ type runHeader struct {
 	needs   ir.Align // the strictest alignment within it
 	hasCode bool
 	labeled bool
-	atoms uint32
+	atoms   uint32
 }
 
 type gapKind uint8
@@ -80,7 +80,7 @@ type place struct {
 
 type definition struct {
 	symbol mc.Symbol
-	atom uint32 // on Mach-O, counts the symbols at which the linker may cut its section
+	atom   uint32 // on Mach-O, counts the symbols at which the linker may cut its section
 	place
 }
 
