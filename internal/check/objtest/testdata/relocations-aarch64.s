@@ -26,8 +26,6 @@ start:	bl far
 	add x0, x0, :dtprel_lo12_nc:tls
 	adrp x0, :gottprel:tls
 	ldr x0, [x0, :gottprel_lo12:tls]
-	movn x0, #:tprel_g2:tls
-	movn x0, #:tprel_g1:tls
 	movk x0, #:tprel_g1_nc:tls
 	movk x0, #:tprel_g0_nc:tls
 	add x0, x0, :tprel_hi12:tls
