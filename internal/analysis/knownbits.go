@@ -43,6 +43,15 @@ func (k Known) SignedRange(width int) (least, greatest int64) {
 // TrailingZeros returns how many of the low bits are known to be zero.
 func (k Known) TrailingZeros() int { return bits.TrailingZeros64(^k.Zero) }
 
+// Bits returns the bits that are known either way.
+func (k Known) Bits() uint64 { return k.Zero | k.One }
+
+// And returns what is known about a value that both describe.
+func (k Known) And(other Known) Known { return Known{k.Zero | other.Zero, k.One | other.One} }
+
+// low keeps what is known about the n lowest bits.
+func (k Known) low(n int) Known { return Known{k.Zero & ir.LowBits(n), k.One & ir.LowBits(n)} }
+
 // either returns what is known about a value that k or other describes.
 func (k Known) either(other Known) Known { return Known{k.Zero & other.Zero, k.One & other.One} }
 
@@ -91,34 +100,26 @@ func knownResult(f *ir.Func, v ir.Value, depth int) Known {
 	width := n.Type.Bits()
 	arg := func(i int) Known { return knownBits(f, args[i], depth) }
 	switch n.Op {
-	case ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpUDiv, ir.OpURem, ir.OpUMin, ir.OpUMax, ir.OpMulHiU:
+	case ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpUDiv, ir.OpURem, ir.OpShl, ir.OpLShr, ir.OpAShr,
+		ir.OpUMin, ir.OpUMax, ir.OpSMin, ir.OpSMax, ir.OpMulHiU:
 		return knownArithmetic(n.Op, arg(0), arg(1), width)
-	case ir.OpShl, ir.OpLShr, ir.OpAShr:
-		return knownShift(n.Op, arg(0), arg(1), width)
-	case ir.OpSMin, ir.OpSMax:
-		x, y := arg(0), arg(1)
-		k := x.either(y)
-		if n.Op == ir.OpSMax {
-			k.Zero |= (x.Zero | y.Zero) & (1 << (width - 1))
+	case ir.OpTrunc, ir.OpZExt, ir.OpSExt, ir.OpBSwap, ir.OpBitReverse, ir.OpAbs:
+		return knownUnary(n.Op, arg(0), f.Type(args[0]).Bits())
+	case ir.OpFShl, ir.OpFShr:
+		if left, ok := FunnelAmount(f, v); ok {
+			x, y := arg(0), arg(1)
+			return Known{x.Zero<<left | y.Zero>>(width-left), x.One<<left | y.One>>(width-left)}
 		}
-		return k
-	case ir.OpTrunc, ir.OpSplat:
+	case ir.OpSplat:
 		return arg(0)
-	case ir.OpZExt, ir.OpExtractElement: // the DAG zero-extends a narrow lane
-		k := arg(0)
-		k.Zero |= ^f.Type(args[0]).Mask()
-		return k
-	case ir.OpSExt:
-		return arg(0).signExtended(f.Type(args[0]).Bits())
+	case ir.OpExtractElement: // the DAG zero-extends a narrow lane
+		return knownUnary(ir.OpZExt, arg(0), f.Type(args[0]).Bits())
 	case ir.OpSExtInReg:
 		return arg(0).signExtended(int(n.Aux))
 	case ir.OpCtpop, ir.OpCtlz, ir.OpCttz:
 		return atMost(uint64(width))
 	case ir.OpMoveMask:
 		return atMost(ir.LowBits(f.Type(args[0]).Lanes()))
-	case ir.OpBSwap:
-		k := arg(0)
-		return Known{bits.ReverseBytes64(k.Zero) >> (64 - width), bits.ReverseBytes64(k.One) >> (64 - width)}
 	case ir.OpSelect:
 		return knownInAll(f, args[1:], depth)
 	case ir.OpShuffle:
@@ -132,6 +133,36 @@ func knownResult(f *ir.Func, v ir.Value, depth int) Known {
 		if len(args) > 0 && len(args) <= maxKnownArms {
 			return knownInAll(f, args, min(depth, 1))
 		}
+	}
+	return Known{}
+}
+
+// FunnelAmount returns how far a funnel shift by a constant moves its first operand to the left:
+// from 0, which leaves that operand, to the width, which leaves the second.
+func FunnelAmount(f *ir.Func, v ir.Value) (int, bool) {
+	amount, ok := f.ConstBits(f.Arg(v, 2))
+	width := f.Type(v).Bits()
+	left := int(amount % uint64(width))
+	if f.Op(v) == ir.OpFShr {
+		left = width - left
+	}
+	return left, ok
+}
+
+func knownUnary(op ir.Op, x Known, from int) Known {
+	switch op {
+	case ir.OpTrunc:
+		return x
+	case ir.OpZExt:
+		return Known{x.Zero | ^ir.LowBits(from), x.One}
+	case ir.OpSExt:
+		return x.signExtended(from)
+	case ir.OpBSwap:
+		return Known{bits.ReverseBytes64(x.Zero) >> (64 - from), bits.ReverseBytes64(x.One) >> (64 - from)}
+	case ir.OpBitReverse:
+		return Known{bits.Reverse64(x.Zero) >> (64 - from), bits.Reverse64(x.One) >> (64 - from)}
+	case ir.OpAbs:
+		return x.low(x.TrailingZeros() + 1)
 	}
 	return Known{}
 }
@@ -160,7 +191,9 @@ func knownArithmetic(op ir.Op, x, y Known, width int) Known {
 	case ir.OpSub:
 		return knownSum(x, y.not(), 1)
 	case ir.OpMul:
-		k := Known{Zero: ir.LowBits(x.TrailingZeros() + y.TrailingZeros())}
+		product := x.One * y.One
+		k := Known{^product, product}.low(bits.TrailingZeros64(^(x.Bits() & y.Bits())))
+		k.Zero |= ir.LowBits(x.TrailingZeros() + y.TrailingZeros())
 		if high, low := bits.Mul64(maxX, maxY); high == 0 {
 			k.Zero |= atMost(low).Zero
 		}
@@ -170,11 +203,19 @@ func knownArithmetic(op ir.Op, x, y Known, width int) Known {
 	case ir.OpUDiv:
 		return atMost(maxX / max(y.One, 1))
 	case ir.OpURem:
-		return atMost(min(maxX, maxY-1))
+		return atMost(min(maxX, maxY-1)).And(x.low(y.TrailingZeros()))
+	case ir.OpSRem:
+		return x.low(y.TrailingZeros())
 	case ir.OpUMin:
-		return atMost(min(maxX, maxY))
+		return atMost(min(maxX, maxY)).And(x.either(y))
+	case ir.OpSMax:
+		return x.either(y).And(Known{Zero: (x.Zero | y.Zero) & (1 << (width - 1))})
+	case ir.OpUMax, ir.OpSMin:
+		return x.either(y)
+	case ir.OpShl, ir.OpLShr, ir.OpAShr:
+		return knownShift(op, x, y, width)
 	}
-	return x.either(y)
+	return Known{}
 }
 
 // knownSum compares the greatest sum with the least: a carry is known where both agree on it.
@@ -190,7 +231,15 @@ func knownShift(op ir.Op, x, amount Known, width int) Known {
 	if least >= uint64(width) {
 		return Known{}
 	}
-	if amount.Max(width) != least {
+	if greatest := amount.Max(width); greatest != least && greatest-least < 8 {
+		k := Known{^uint64(0), ^uint64(0)}
+		for n := least; n <= greatest && n < uint64(width); n++ {
+			if n&amount.Zero == 0 && n&least == least {
+				k = k.either(knownShift(op, x, Known{^n, n}, width))
+			}
+		}
+		return k
+	} else if greatest != least {
 		// Only the run of zeros at the end that fills up survives every amount.
 		if op == ir.OpShl {
 			x = Known{Zero: ir.LowBits(x.TrailingZeros())}

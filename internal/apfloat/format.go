@@ -180,3 +180,9 @@ func (f Format) FromInteger(n *big.Int) apint.Int { return f.round(new(big.Float
 
 // Integer returns the finite x rounded towards zero.
 func (f Format) Integer(x apint.Int) *big.Int { return toInteger(f.exact(x), TowardZero) }
+
+// MaxExponent returns the greatest n for which 2^n is finite.
+func (f Format) MaxExponent() int { return f.bias() }
+
+// Precision returns the number of significant bits of a normal number.
+func (f Format) Precision() int { return f.fractionBits + 1 }

@@ -1,6 +1,7 @@
 package instcombine
 
 import (
+	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/rewrite/algebra"
 )
@@ -58,12 +59,8 @@ func (c *Combiner) castForFree(cast ir.Node, x ir.Value) ir.Value {
 func (c *Combiner) simplifyFreeze(freeze ir.Value) ir.Value {
 	x := c.Arg(freeze, 0)
 	n := c.Node(x)
-	defined := n.Op == ir.OpConst || n.Op == ir.OpWideConst || n.Op == ir.OpFreeze || n.Op == ir.OpAlloca || n.Op == ir.OpGlobal
-	if n.Op == ir.OpParam && c.Global.Function != nil {
-		defined = c.Global.Params[n.Aux].Has(ir.AttrNoUndef)
-	}
 	switch {
-	case defined && c.Fire("freeze-defined"):
+	case analysis.IsDefined(c.Func, x) && c.Fire("freeze-defined"):
 		return x
 	case c.IsUndefined(x) && n.Type.Bits() != 0 && c.Fire("freeze-undefined"):
 		return c.Zero(n.Type)

@@ -3,9 +3,9 @@
 package instcombine
 
 import (
-	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/rewrite"
+	"github.com/gollc/gollc/internal/rewrite/match"
 )
 
 // Rewrites lists the names of the package's rewrites.
@@ -42,279 +42,53 @@ var Rewrites = []rewrite.Name{
 	"zext-of-trunc",
 }
 
-// applyRules applies the first rule that matches v.
+// applyRules applies the first rule that fits v.
 func applyRules(e *rewrite.Engine, v ir.Value) ir.Value {
-	switch e.Op(v) {
-	case ir.OpAdd:
-		return rulesForAdd(e, v)
-	case ir.OpSub:
-		return rulesForSub(e, v)
-	case ir.OpMul:
-		return rulesForMul(e, v)
-	case ir.OpSelect:
-		return rulesForSelect(e, v)
-	case ir.OpSExt:
-		return rulesForSExt(e, v)
-	case ir.OpZExt:
-		return rulesForZExt(e, v)
-	case ir.OpUDiv:
-		return rulesForUDiv(e, v)
-	case ir.OpURem:
-		return rulesForURem(e, v)
-	case ir.OpSIToFP:
-		return rulesForSIToFP(e, v)
-	case ir.OpFCmp:
-		return rulesForFCmp(e, v)
-	case ir.OpFPExt:
-		return rulesForFPExt(e, v)
-	case ir.OpICmp:
-		return rulesForICmp(e, v)
+	switch n := e.Node(v); n.Op {
+	case ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpSelect, ir.OpSExt, ir.OpZExt, ir.OpUDiv, ir.OpURem, ir.OpSIToFP, ir.OpFCmp, ir.OpFPExt, ir.OpICmp:
+		return ruleTable.Apply(e, n, e.Args(v), v)
 	}
 	return ir.NoValue
 }
 
-func rulesForAdd(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	v1 := e.Arg(v, 1)
-	// boolean-arithmetic: add(x, y) => xor(x, y) if width(x) == 1
-	if t1, x, y := n.Type, v0, v1; (uint64(t1.Bits()) == uint64(1)) && e.Legal(ir.OpXor, t1) && e.Fire("boolean-arithmetic") {
-		return e.Make(ir.OpXor, 0, t1, 0, x, y)
-	}
-	if t1, x, y := n.Type, v1, v0; (uint64(t1.Bits()) == uint64(1)) && e.Legal(ir.OpXor, t1) && e.Fire("boolean-arithmetic") {
-		return e.Make(ir.OpXor, 0, t1, 0, x, y)
-	}
-	return ir.NoValue
-}
-
-func rulesForSub(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	v1 := e.Arg(v, 1)
-	// boolean-arithmetic: sub(x, y) => xor(x, y) if width(x) == 1
-	if t1, x, y := n.Type, v0, v1; (uint64(t1.Bits()) == uint64(1)) && e.Legal(ir.OpXor, t1) && e.Fire("boolean-arithmetic") {
-		return e.Make(ir.OpXor, 0, t1, 0, x, y)
-	}
-	return ir.NoValue
-}
-
-func rulesForMul(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	v1 := e.Arg(v, 1)
-	// boolean-arithmetic: mul(x, y) => and(x, y) if width(x) == 1
-	if t1, x, y := n.Type, v0, v1; (uint64(t1.Bits()) == uint64(1)) && e.Legal(ir.OpAnd, t1) && e.Fire("boolean-arithmetic") {
-		return e.Make(ir.OpAnd, 0, t1, 0, x, y)
-	}
-	if t1, x, y := n.Type, v1, v0; (uint64(t1.Bits()) == uint64(1)) && e.Legal(ir.OpAnd, t1) && e.Fire("boolean-arithmetic") {
-		return e.Make(ir.OpAnd, 0, t1, 0, x, y)
-	}
-	return ir.NoValue
-}
-
-func rulesForSelect(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	v2 := e.Arg(v, 2)
-	// select-of-condition: select(c, c, x) => select(c, 1, x)
-	if v1 == v0 {
-		if t1, c, x := n.Type, v0, v2; n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpSelect, t1) && e.Fire("select-of-condition") {
-			return e.Make(ir.OpSelect, 0, t1, 0, c, e.Const(t1, 1), x)
-		}
-	}
-	// select-of-condition: select(c, x, c) => select(c, x, 0)
-	if v2 == v0 {
-		if t1, c, x := n.Type, v0, v1; n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpSelect, t1) && e.Fire("select-of-condition") {
-			return e.Make(ir.OpSelect, 0, t1, 0, c, x, e.Const(t1, 0))
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForSExt(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	// sext-to-zext: sext(x) => zext.nneg(x) if nonneg(x) when !logic(x)
-	if t1, t2, x := n.Type, n0.Type, v0; t2.Bits() < t1.Bits() && (e.IgnoreProfit || !e.Op(x).IsLogic()) && analysis.IsNonNegative(e.Func, x) && e.Legal(ir.OpZExt, t1) && e.Fire("sext-to-zext") {
-		return e.Make(ir.OpZExt, ir.NNeg, t1, 0, x)
-	}
-	return ir.NoValue
-}
-
-func rulesForZExt(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	// zext-of-trunc: zext(trunc.once[y](x)) => and(x, ones(y))
-	if n0.Op == ir.OpTrunc {
-		if t1, t2, t3, x := n.Type, n0.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t3 == t1 && t2.Bits() <= 64 && t1.Bits() <= 64 && e.HasOneUse(v0) && e.Legal(ir.OpAnd, t1) && e.Fire("zext-of-trunc") {
-			return e.Make(ir.OpAnd, 0, t1, 0, x, e.Const(t1, t2.Mask()))
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForUDiv(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// narrow-division: udiv(zext.once(x), zext.once(y)) => zext(udiv(x, y)) when native(x) && scalar(x)
-	if n0.Op == ir.OpZExt && n1.Op == ir.OpZExt {
-		if t1, t2, x, t3, y := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0); t2.Bits() < t1.Bits() && t3 == t2 && e.HasOneUse(v0) && e.HasOneUse(v1) && (e.IgnoreProfit || (e.Module.Layout.IsNativeInt(t2.Bits()) && !t2.IsVector())) && e.Legal(ir.OpZExt, t1) && e.Legal(ir.OpUDiv, t2) && e.Fire("narrow-division") {
-			return e.Make(ir.OpZExt, 0, t1, 0, e.Make(ir.OpUDiv, 0, t2, 0, x, y))
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForURem(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// narrow-division: urem(zext.once(x), zext.once(y)) => zext(urem(x, y)) when native(x) && scalar(x)
-	if n0.Op == ir.OpZExt && n1.Op == ir.OpZExt {
-		if t1, t2, x, t3, y := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0); t2.Bits() < t1.Bits() && t3 == t2 && e.HasOneUse(v0) && e.HasOneUse(v1) && (e.IgnoreProfit || (e.Module.Layout.IsNativeInt(t2.Bits()) && !t2.IsVector())) && e.Legal(ir.OpZExt, t1) && e.Legal(ir.OpURem, t2) && e.Fire("narrow-division") {
-			return e.Make(ir.OpZExt, 0, t1, 0, e.Make(ir.OpURem, 0, t2, 0, x, y))
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForSIToFP(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	// narrow-conversion: sitofp(sext.once(x)) => sitofp(x) when width(x) == 32
-	if n0.Op == ir.OpSExt {
-		if t1, t3, x := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); e.HasOneUse(v0) && (e.IgnoreProfit || (uint64(t3.Bits()) == uint64(32))) && e.Legal(ir.OpSIToFP, t1) && e.Fire("narrow-conversion") {
-			return e.Make(ir.OpSIToFP, 0, t1, 0, x)
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForFCmp(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// compare-narrow-floats: fcmp(p, fpext.once(x), fpext.once(y)) => fcmp(p, x, y) when width(x) >= 32
-	if n0.Op == ir.OpFPExt && n1.Op == ir.OpFPExt {
-		if t1, p, t3, x, t4, y := n.Type, n.Pred(), e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0); t4 == t3 && e.HasOneUse(v0) && e.HasOneUse(v1) && (e.IgnoreProfit || (uint64(t3.Bits()) >= uint64(32))) && e.Legal(ir.OpFCmp, t3) && e.Fire("compare-narrow-floats") {
-			return e.Make(ir.OpFCmp, 0, t1, uint64(p), x, y)
-		}
-	}
-	if n1.Op == ir.OpFPExt && n0.Op == ir.OpFPExt {
-		if t1, p, t3, x, t4, y := n.Type, n.Pred().Swapped(), e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0), e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t4 == t3 && e.HasOneUse(v1) && e.HasOneUse(v0) && (e.IgnoreProfit || (uint64(t3.Bits()) >= uint64(32))) && e.Legal(ir.OpFCmp, t3) && e.Fire("compare-narrow-floats") {
-			return e.Make(ir.OpFCmp, 0, t1, uint64(p), x, y)
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForFPExt(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	// float-cast-twice: fpext(fpext.once(x)) => fpext(x)
-	if n0.Op == ir.OpFPExt {
-		if t1, t3, x := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t3.Bits() < t1.Bits() && e.HasOneUse(v0) && e.Legal(ir.OpFPExt, t1) && e.Fire("float-cast-twice") {
-			return e.Make(ir.OpFPExt, 0, t1, 0, x)
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForICmp(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// compare-shifted: eq(lshr.once(x, C), 0) => ult(x, (ones(x) & 1) << C) if C < width(x) when C < 12
-	if n.Pred() == ir.EQ && n0.Op == ir.OpLShr && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, t2, x, C := n.Type, n0.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux; t2.Bits() <= 64 && e.HasOneUse(v0) && (e.IgnoreProfit || (C < uint64(12))) && (C < uint64(t2.Bits())) && e.Legal(ir.OpICmp, t2) && e.Fire("compare-shifted") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(ir.ULT), x, e.Const(t2, (((t2.Mask()&uint64(1))<<C)&t2.Mask())))
-		}
-	}
-	// compare-shifted: ne(lshr.once(x, C), 0) => uge(x, (ones(x) & 1) << C) if C < width(x) when C < 12
-	if n.Pred() == ir.NE && n0.Op == ir.OpLShr && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, t2, x, C := n.Type, n0.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux; t2.Bits() <= 64 && e.HasOneUse(v0) && (e.IgnoreProfit || (C < uint64(12))) && (C < uint64(t2.Bits())) && e.Legal(ir.OpICmp, t2) && e.Fire("compare-shifted") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(ir.UGE), x, e.Const(t2, (((t2.Mask()&uint64(1))<<C)&t2.Mask())))
-		}
-	}
-	// compare-same-term: icmp(p, add.once(x, y), x) => icmp(p, y, 0) if equality(p)
-	if n0.Op == ir.OpAdd && v1 == e.Arg(v0, 0) {
-		if t1, p, t2, y := n.Type, n.Pred(), n0.Type, e.Arg(v0, 1); e.HasOneUse(v0) && p.IsEquality() && e.Legal(ir.OpICmp, t2) && e.Fire("compare-same-term") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p), y, e.Const(t2, 0))
-		}
-	}
-	if n1.Op == ir.OpAdd && v0 == e.Arg(v1, 0) {
-		if t1, p, t2, y := n.Type, n.Pred().Swapped(), n1.Type, e.Arg(v1, 1); e.HasOneUse(v1) && p.IsEquality() && e.Legal(ir.OpICmp, t2) && e.Fire("compare-same-term") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p), y, e.Const(t2, 0))
-		}
-	}
-	if n0.Op == ir.OpAdd && v1 == e.Arg(v0, 1) {
-		if t1, p, t2, y := n.Type, n.Pred(), n0.Type, e.Arg(v0, 0); e.HasOneUse(v0) && p.IsEquality() && e.Legal(ir.OpICmp, t2) && e.Fire("compare-same-term") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p), y, e.Const(t2, 0))
-		}
-	}
-	if n1.Op == ir.OpAdd && v0 == e.Arg(v1, 1) {
-		if t1, p, t2, y := n.Type, n.Pred().Swapped(), n1.Type, e.Arg(v1, 0); e.HasOneUse(v1) && p.IsEquality() && e.Legal(ir.OpICmp, t2) && e.Fire("compare-same-term") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p), y, e.Const(t2, 0))
-		}
-	}
-	// compare-same-term: icmp(p, xor.once(x, y), x) => icmp(p, y, 0) if equality(p)
-	if n0.Op == ir.OpXor && v1 == e.Arg(v0, 0) {
-		if t1, p, t2, y := n.Type, n.Pred(), n0.Type, e.Arg(v0, 1); e.HasOneUse(v0) && p.IsEquality() && e.Legal(ir.OpICmp, t2) && e.Fire("compare-same-term") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p), y, e.Const(t2, 0))
-		}
-	}
-	if n1.Op == ir.OpXor && v0 == e.Arg(v1, 0) {
-		if t1, p, t2, y := n.Type, n.Pred().Swapped(), n1.Type, e.Arg(v1, 1); e.HasOneUse(v1) && p.IsEquality() && e.Legal(ir.OpICmp, t2) && e.Fire("compare-same-term") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p), y, e.Const(t2, 0))
-		}
-	}
-	if n0.Op == ir.OpXor && v1 == e.Arg(v0, 1) {
-		if t1, p, t2, y := n.Type, n.Pred(), n0.Type, e.Arg(v0, 0); e.HasOneUse(v0) && p.IsEquality() && e.Legal(ir.OpICmp, t2) && e.Fire("compare-same-term") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p), y, e.Const(t2, 0))
-		}
-	}
-	if n1.Op == ir.OpXor && v0 == e.Arg(v1, 1) {
-		if t1, p, t2, y := n.Type, n.Pred().Swapped(), n1.Type, e.Arg(v1, 0); e.HasOneUse(v1) && p.IsEquality() && e.Legal(ir.OpICmp, t2) && e.Fire("compare-same-term") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p), y, e.Const(t2, 0))
-		}
-	}
-	// compare-same-term: icmp(p, sub.once(x, y), x) => icmp(p, y, 0) if equality(p)
-	if n0.Op == ir.OpSub && v1 == e.Arg(v0, 0) {
-		if t1, p, t2, y := n.Type, n.Pred(), n0.Type, e.Arg(v0, 1); e.HasOneUse(v0) && p.IsEquality() && e.Legal(ir.OpICmp, t2) && e.Fire("compare-same-term") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p), y, e.Const(t2, 0))
-		}
-	}
-	if n1.Op == ir.OpSub && v0 == e.Arg(v1, 0) {
-		if t1, p, t2, y := n.Type, n.Pred().Swapped(), n1.Type, e.Arg(v1, 1); e.HasOneUse(v1) && p.IsEquality() && e.Legal(ir.OpICmp, t2) && e.Fire("compare-same-term") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p), y, e.Const(t2, 0))
-		}
-	}
-	// compare-difference: slt(sub.nsw.once(x, y), 0) => slt(x, y)
-	if n.Pred() == ir.SLT && n0.Op == ir.OpSub && n0.Flags.Has(ir.NSW) && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, t2, x, y := n.Type, n0.Type, e.Arg(v0, 0), e.Arg(v0, 1); e.HasOneUse(v0) && e.Legal(ir.OpICmp, t2) && e.Fire("compare-difference") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(ir.SLT), x, y)
-		}
-	}
-	// compare-difference: sgt(sub.nsw.once(x, y), 0) => sgt(x, y)
-	if n.Pred() == ir.SGT && n0.Op == ir.OpSub && n0.Flags.Has(ir.NSW) && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, t2, x, y := n.Type, n0.Type, e.Arg(v0, 0), e.Arg(v0, 1); e.HasOneUse(v0) && e.Legal(ir.OpICmp, t2) && e.Fire("compare-difference") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(ir.SGT), x, y)
-		}
-	}
-	return ir.NoValue
+var ruleTable = match.Table{
+	Rules: []match.Rule{
+		{Name: "boolean-arithmetic", Code: "\v\a\x00\n\b\x00\x01\x00\x00\x00\x01\x02\x00\x00\x003\x1f\x05\x00\x00\x01\x01\b\x01\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x01\x01\x02"},
+		{Name: "boolean-arithmetic", Code: "\v\a\x00\n\b\x02\x00\x00\x00\x00\x01\x02\x00\x00\x003\x1f\x05\x00\x00\x01\x01\b\x01\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x01\x01\x02"},
+		{Name: "boolean-arithmetic", Code: "\v\a\x00\n\b\x03\x01\x00\x00\x00\x01\x02\x00\x00\x003\x1f\x05\x00\x00\x01\x01\b\x04\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x01\x01\x02"},
+		{Name: "select-of-condition", Code: "\r\x00\x00\n\b\x05\x00\x00\x00\x00\x01\x02\x03\x00\x01\x01\x00\b\x05\x00\x00\x00\x00\x00\x00\x00\x03\x00\x01\x01\x04\x00\x01\x01\x03"},
+		{Name: "select-of-condition", Code: "\r\x00\x00\n\b\x05\x00\x00\x00\x00\x01\x02\x03\x00\x00\x01\x01\b\x05\x00\x00\x00\x00\x00\x00\x00\x03\x00\x01\x01\x01\x02\x04\x00\x00"},
+		{Name: "sext-to-zext", Code: "\n+\x00\x02\b\x06\x00\x00\x00\x00\x01\x00\x00\x004\x1f\x05\x01\x00\x01A4\x1f\x05\x01\x05\x003\x1f/\x01.\x01-\x01\a\x01\x06\x01\x14\x01\x03\x01\x14\x01\x03\x01\x00\x00\x1f\x1f\r\x1f \x1f\x03\x01\b\a\x00\x10\x00\x00\x00\x00\x00\x01\x00\x01\x01"},
+		{Name: "zext-of-trunc", Code: "\x13\x14\x00\x02\b\a\x00\x00\x00\x00\x01\x00\x00\b\b\b\x00\x00\x00\x02\x00\x00\x003\x1f\x04\x02\x04\x004\x1f\x05\x01\x00\x01A4\x1f\x05\x00\x00\x01A\b\x04\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\x02\x06\x01"},
+		{Name: "narrow-division", Code: "\x1d\x16\x00\x02\b\t\x00\x00\x00\x00\x01\x03\x00\b\a\b\x00\x00\x00\x02\x00\x00\x00\b\a\b\x00\x00\x00\x04\x00\x00\x004\x1f\x05\x02\x05\x003\x1f\x04\x04\x04\x02\x1f\x1f\f\x02\x1f\x1f\r\x1f\v\x02\b\a\x00\x00\x00\x00\x00\x00\x00\x01\x00\b\t\x00\x00\x00\x00\x00\x02\x02\x02\x00\x01\x02\x01\x04"},
+		{Name: "narrow-division", Code: "\x1d\x16\x00\x02\b\n\x00\x00\x00\x00\x01\x03\x00\b\a\b\x00\x00\x00\x02\x00\x00\x00\b\a\b\x00\x00\x00\x04\x00\x00\x004\x1f\x05\x02\x05\x003\x1f\x04\x04\x04\x02\x1f\x1f\f\x02\x1f\x1f\r\x1f\v\x02\b\a\x00\x00\x00\x00\x00\x00\x00\x01\x00\b\n\x00\x00\x00\x00\x00\x02\x02\x02\x00\x01\x02\x01\x04"},
+		{Name: "narrow-conversion", Code: "\x13\t\x00\x02\b\v\x00\x00\x00\x00\x01\x00\x00\b\x06\b\x00\x00\x00\x02\x00\x00\x00\x1f\x1f3\x1f\x05\x02\x00\x01 \b\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x02"},
+		{Name: "compare-narrow-floats", Code: "\x1d\x11\x00\x02\b\f\x01\x00\x00\x00\x01\x03\x00\b\r\b\x00\x00\x00\x02\x00\x00\x00\b\r\b\x00\x00\x00\x04\x00\x00\x003\x1f\x04\x04\x04\x02\x1f\x1f\r\x1f4\x1f\x05\x02\x00\x01 \b\f\x00\x00\x00\x00\x00\x00\x02\x02\x02\x02\x00\x01\x02\x01\x04"},
+		{Name: "float-cast-twice", Code: "\x13\x06\x00\x02\b\r\x00\x00\x00\x00\x01\x00\x00\b\r\b\x00\x00\x00\x02\x00\x00\x004\x1f\x05\x02\x05\x00\b\r\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x02"},
+		{Name: "compare-shifted", Code: "\x16\x16\x00\x02\b\x0e\x04\x00\x00\x11\x01\x04\x00\b\x0f\b\x00\x00\x00\x02\x03\x00\x00\x03\x04\x004\x1f\x05\x01\x00\x01A4\x1f\x01\x03\x05\x01\x1f\x1f4\x1f\x01\x03\x00\x01\f\b\x0e\x00\x00\x00\x00\x00\x00\x01\x02\x03\x00\x01\x14\x01\x02\x06\x01\v0\x01-\x01\x06\x01\x00\x01\x01\x01\x03"},
+		{Name: "compare-shifted", Code: "\x16\x16\x00\x02\b\x0e\x04\x00\x00\x16\x01\x04\x00\b\x0f\b\x00\x00\x00\x02\x03\x00\x00\x03\x04\x004\x1f\x05\x01\x00\x01A4\x1f\x01\x03\x05\x01\x1f\x1f4\x1f\x01\x03\x00\x01\f\b\x0e\x00\x00\x00\x00\x00\x00\x01\x02\x03\x00\x01\x13\x01\x02\x06\x01\v0\x01-\x01\x06\x01\x00\x01\x01\x01\x03"},
+		{Name: "compare-same-term", Code: "\x16\x10\x00\x02\b\x0e\x01\x00\x00\x00\x01\x04\x00\b\x00\t\x00\x00\x00\x02\x03\x00\x00\x00\x01\x02%\a3\x1f\x02\x00\x00\x01\x113\x1f\x02\x00\x00\x01\x16\b\x0e\x00\x00\x00\x00\x00\x00\x01\x02\x02\x02\x00\x01\x03\x04\x01\x00"},
+		{Name: "compare-same-term", Code: "\x16\x10\x00\x02\b\x0e\x01\x00\x00\x00\x01\x04\x00\b\x01\t\x00\x00\x00\x02\x03\x00\x00\x00\x01\x02%\a3\x1f\x02\x00\x00\x01\x113\x1f\x02\x00\x00\x01\x16\b\x0e\x00\x00\x00\x00\x00\x00\x01\x02\x02\x02\x00\x01\x03\x04\x01\x00"},
+		{Name: "compare-same-term", Code: "\x16\x10\x00\x02\b\x0e\x01\x00\x00\x00\x01\x04\x00\b\x02\b\x00\x00\x00\x02\x03\x00\x00\x00\x01\x02%\a3\x1f\x02\x00\x00\x01\x113\x1f\x02\x00\x00\x01\x16\b\x0e\x00\x00\x00\x00\x00\x00\x01\x02\x02\x02\x00\x01\x03\x04\x01\x00"},
+		{Name: "compare-difference", Code: "\x16\x00\x00\x02\b\x0e\x04\x00\x004\x01\x04\x00\b\x02\b\x02\x00\x00\x02\x03\x00\x00\x00\x04\x00\b\x0e\x00\x00\x00\x00\x00\x00\x01\x02\x03\x00\x014\x01\x02\x01\x03"},
+		{Name: "compare-difference", Code: "\x16\x00\x00\x02\b\x0e\x04\x00\x002\x01\x04\x00\b\x02\b\x02\x00\x00\x02\x03\x00\x00\x00\x04\x00\b\x0e\x00\x00\x00\x00\x00\x00\x01\x02\x03\x00\x012\x01\x02\x01\x03"},
+	},
+	Ops: []ir.Op{
+		ir.OpAdd,
+		ir.OpXor,
+		ir.OpSub,
+		ir.OpMul,
+		ir.OpAnd,
+		ir.OpSelect,
+		ir.OpSExt,
+		ir.OpZExt,
+		ir.OpTrunc,
+		ir.OpUDiv,
+		ir.OpURem,
+		ir.OpSIToFP,
+		ir.OpFCmp,
+		ir.OpFPExt,
+		ir.OpICmp,
+		ir.OpLShr,
+	},
 }

@@ -6,4 +6,4 @@ import (
 	"github.com/gollc/gollc/internal/check/rewritetest"
 )
 
-func TestRules(t *testing.T) { rewritetest.RuleSet{Apply: applyRules, Names: Rewrites}.Test(t) }
+func TestRules(t *testing.T) { rewritetest.TestRules(t) }

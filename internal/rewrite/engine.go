@@ -28,6 +28,9 @@ type Engine struct {
 	ir.Builder
 	// IgnoreProfit makes rules fire wherever they are correct, so that small cases can check them.
 	IgnoreProfit bool
+	// Thorough lets rewrites ask about ranges, flags that are not set, and the conditions under which
+	// the node runs. It is for IR alone.
+	Thorough bool
 
 	control  *Control
 	legality Legality // nil in the middle end, where everything is legal
@@ -40,6 +43,8 @@ type Engine struct {
 	nodes    []nodeState // by Value; nodes beyond its end are new
 	blocks   []ir.Block  // the reachable ones, each after its dominators
 	reached  []bool      // by Block
+
+	context
 }
 
 type nodeState struct {
@@ -79,6 +84,7 @@ func (e *Engine) Start(f *ir.Func, control *Control, legality Legality) {
 		}
 	}
 	slices.Reverse(e.stack)
+	e.findAssumptions()
 }
 
 // Drain visits nodes until the worklist is empty, erasing those that nothing needs.
@@ -104,6 +110,7 @@ func (e *Engine) Drain(visit Visitor) {
 func (e *Engine) Visit(v ir.Value, visit Visitor) {
 	n := e.Node(v)
 	e.root, e.At, e.Before, e.Origin = v, n.Block, v, n.Origin
+	e.hasFacts = false
 	result := visit(v)
 	if result == ir.NoValue {
 		return

@@ -5,6 +5,7 @@ package x86
 import (
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/rewrite"
+	"github.com/gollc/gollc/internal/rewrite/match"
 )
 
 // Rewrites lists the names of the package's rewrites.
@@ -12,32 +13,23 @@ var Rewrites = []rewrite.Name{
 	"place-field",
 }
 
-// applyRules applies the first rule that matches v.
+// applyRules applies the first rule that fits v.
 func applyRules(e *rewrite.Engine, v ir.Value) ir.Value {
-	switch e.Op(v) {
+	switch n := e.Node(v); n.Op {
 	case ir.OpShl:
-		return rulesForShl(e, v)
+		return ruleTable.Apply(e, n, e.Args(v), v)
 	}
 	return ir.NoValue
 }
 
-func rulesForShl(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// place-field: shl(and.once(lshr.once(x, C), M), S) => and(lshr(x, C - S), M << S) if C >= S when S > 3 && S < 31 && M < 1<<(31-S) && scalar(x)
-	if n0.Op == ir.OpAnd && e.Node(e.Arg(v0, 0)).Op == ir.OpLShr && e.Node(e.Arg(e.Arg(v0, 0), 1)).Op == ir.OpConst && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, x, C, M, S := n.Type, e.Arg(e.Arg(v0, 0), 0), e.Node(e.Arg(e.Arg(v0, 0), 1)).Aux, e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && e.HasOneUse(e.Arg(v0, 0)) && (e.IgnoreProfit || ((((S > uint64(3)) && (S < uint64(31))) && (M < (uint64(1) << ((uint64(31) - S) & t1.Mask())))) && !t1.IsVector())) && (C >= S) && e.Legal(ir.OpAnd, t1) && e.Legal(ir.OpLShr, t1) && e.Fire("place-field") {
-			return e.Make(ir.OpAnd, 0, t1, 0, e.Make(ir.OpLShr, 0, t1, 0, x, e.Const(t1, ((C-S)&t1.Mask()))), e.Const(t1, ((M<<S)&t1.Mask())))
-		}
-	}
-	// place-field: shl(and.once(lshr.once(x, C), M), S) => and(shl(x, S - C), M << S) if C < S when S > 3 && S < 31 && M < 1<<(31-S) && scalar(x)
-	if n0.Op == ir.OpAnd && e.Node(e.Arg(v0, 0)).Op == ir.OpLShr && e.Node(e.Arg(e.Arg(v0, 0), 1)).Op == ir.OpConst && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, x, C, M, S := n.Type, e.Arg(e.Arg(v0, 0), 0), e.Node(e.Arg(e.Arg(v0, 0), 1)).Aux, e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && e.HasOneUse(e.Arg(v0, 0)) && (e.IgnoreProfit || ((((S > uint64(3)) && (S < uint64(31))) && (M < (uint64(1) << ((uint64(31) - S) & t1.Mask())))) && !t1.IsVector())) && (C < S) && e.Legal(ir.OpAnd, t1) && e.Legal(ir.OpShl, t1) && e.Fire("place-field") {
-			return e.Make(ir.OpAnd, 0, t1, 0, e.Make(ir.OpShl, 0, t1, 0, x, e.Const(t1, ((S-C)&t1.Mask()))), e.Const(t1, ((M<<S)&t1.Mask())))
-		}
-	}
-	return ir.NoValue
+var ruleTable = match.Table{
+	Rules: []match.Rule{
+		{Name: "place-field", Code: "\x1f9\x00\x02\b\x00\x00\x00\x00\x00\x01\x06\x00\b\x01\b\x00\x00\x00\x02\x05\x00\b\x02\b\x00\x00\x00\x03\x04\x00\x00\x03\x03\x034\x1f\x05\x00\x00\x01A\r\x1f4\x1f\x01\x04\x01\x06\x1f\x1f4\x1f\x00\x01\x03\x01\x06\x1f\x1f4\x1f\x01\x06\x00\x01\x1f\x1f\x1f4\x1f\x01\x050\x1f\x00\x01\x01'\x00\x00\x01\x1f\x01\x06\x1f\x1f\r\x1f\v\x00\b\x01\x00\x00\x00\x00\x00\x00\x00\x02\x00\b\x02\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x03\x06\x00\x06'\x00\x01\x04\x01\x06\x06\x00\x060\x00\x01\x05\x01\x06"},
+		{Name: "place-field", Code: "\x1f7\x00\x02\b\x00\x00\x00\x00\x00\x01\x06\x00\b\x01\b\x00\x00\x00\x02\x05\x00\b\x02\b\x00\x00\x00\x03\x04\x00\x00\x03\x03\x034\x1f\x05\x00\x00\x01A4\x1f\x01\x04\x01\x06\x1f\x1f4\x1f\x00\x01\x03\x01\x06\x1f\x1f4\x1f\x01\x06\x00\x01\x1f\x1f\x1f4\x1f\x01\x050\x1f\x00\x01\x01'\x00\x00\x01\x1f\x01\x06\x1f\x1f\r\x1f\v\x00\b\x01\x00\x00\x00\x00\x00\x00\x00\x02\x00\b\x00\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x03\x06\x00\x06'\x00\x01\x06\x01\x04\x06\x00\x060\x00\x01\x05\x01\x06"},
+	},
+	Ops: []ir.Op{
+		ir.OpShl,
+		ir.OpAnd,
+		ir.OpLShr,
+	},
 }

@@ -7,5 +7,5 @@ import (
 )
 
 func TestRules(t *testing.T) {
-	rewritetest.RuleSet{Apply: applyRules, Names: Rewrites, DAG: true}.Test(t)
+	rewritetest.TestRules(t)
 }

@@ -73,7 +73,7 @@ type checker struct {
 	interpreter   interp.Checker
 	random        *rand.Rand
 	changed, runs int
-	inputsSampled bool // some function had too many inputs to enumerate
+	roundsFreely  bool // the change may round differently, which the interpreter cannot judge
 }
 
 func newChecker(p Pass) *checker {
@@ -111,7 +111,7 @@ func (c *checker) checkAll(build func(*Draft), samples int) error {
 }
 
 func (c *checker) draft(f *ir.Func, build func(*Draft), choices *chooser) *Draft {
-	f.Reset(&c.module, &ir.Global{Kind: ir.GlobalFunction, Name: "f", Defined: true})
+	f.Reset(&c.module, &ir.Global{Kind: ir.GlobalFunction, Name: "f", Defined: true, Function: &ir.Function{Attrs: &ir.FuncAttrs{}}})
 	d := &Draft{ir.Builder{Func: f, At: f.AppendBlock()}, choices, map[ir.Value]int{}}
 	choices.replay()
 	build(d)
@@ -153,7 +153,7 @@ func (c *checker) check(build func(*Draft), choices *chooser) error {
 	default:
 		err = c.verifier.Func(&c.after)
 	}
-	if err == nil {
+	if err == nil && !c.roundsFreely {
 		err = c.compare(d, choices.random != nil)
 	}
 	if err != nil {
@@ -165,7 +165,7 @@ func (c *checker) check(build func(*Draft), choices *chooser) error {
 func (c *checker) compare(d *Draft, sample bool) error {
 	inputs := &chooser{}
 	if sample || countInputs(d) > maxInputs {
-		inputs.random, c.inputsSampled = c.random, true
+		inputs.random = c.random
 	}
 	for i := 1; ; i++ {
 		args := d.arguments(inputs, !c.DAG)

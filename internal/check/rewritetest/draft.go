@@ -115,7 +115,7 @@ func (d *Draft) AnyConst(t ir.Type) ir.Value { return d.Const(t, d.Bits(t)) }
 // AnyFlags gives v a choice of the flags that its opcode can carry, besides those that it has.
 func (d *Draft) AnyFlags(v ir.Value) ir.Value {
 	n := d.Node(v)
-	for rest := possibleFlags(n.Op, n.Type) &^ n.Flags; rest != 0; rest &= rest - 1 {
+	for rest := rewrite.FlagsOf(n.Op, n.Type) &^ (n.Flags | unmodelled(n.Op)); rest != 0; rest &= rest - 1 {
 		if d.Maybe() {
 			n.Flags |= rest & -rest
 		}
@@ -123,32 +123,12 @@ func (d *Draft) AnyFlags(v ir.Value) ir.Value {
 	return v
 }
 
-// possibleFlags leaves out the fast-math flags that the interpreter ignores.
-func possibleFlags(op ir.Op, t ir.Type) ir.Flags {
-	switch op {
-	case ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpShl, ir.OpTrunc:
-		return ir.NUW | ir.NSW
-	case ir.OpUDiv, ir.OpSDiv, ir.OpLShr, ir.OpAShr:
-		return ir.Exact
-	case ir.OpOr:
-		return ir.Disjoint
-	case ir.OpZExt, ir.OpUIToFP:
-		return ir.NNeg
-	case ir.OpICmp:
-		return ir.SameSign
-	case ir.OpAbs:
-		return ir.NSW
-	case ir.OpCtlz, ir.OpCttz:
-		return ir.ZeroPoison
-	case ir.OpFCmp:
-		return ir.NNaN | ir.NInf
-	case ir.OpSIToFP, ir.OpBitcast, ir.OpLoad, ir.OpExtractElement, ir.OpInsertElement, ir.OpShuffle, ir.OpFreeze:
-		return 0
+// unmodelled returns the flags that the interpreter ignores, or gives no meaning on this opcode.
+func unmodelled(op ir.Op) ir.Flags {
+	if op == ir.OpFCmp {
+		return ir.FastMath &^ (ir.NNaN | ir.NInf)
 	}
-	if t.IsFloat() {
-		return ir.NNaN | ir.NInf | ir.NSZ
-	}
-	return 0
+	return ir.ARcp | ir.Contract | ir.AFn | ir.Reassoc
 }
 
 // Return ends the block. Only a DAG may return several results.

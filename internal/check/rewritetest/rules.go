@@ -5,98 +5,75 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
-	"github.com/gollc/gollc/internal/check/interp"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/rewrite"
 	"github.com/gollc/gollc/internal/rewrite/rules"
 )
 
-// How thoroughly a rule is checked.
+// How thoroughly a rule is sampled. Package ruleproof shows that it is right; this shows that its
+// matcher does what it says, for vectors and commuted operands too.
 const (
-	smallWidth  = 4   // every instance is checked at this width and below
-	ruleSamples = 400 // instances at real widths; a rule that has not fired by then gets more rounds
-	maxRounds   = 200
+	wantedFirings = 6
+	samplesAtOnce = 8
+	maxSamples    = 400_000
 )
 
-// RuleSet is the rules of one package, with what rulegen made of them.
-type RuleSet struct {
-	Dir    string // holds the *.rules files; "" for the test's own package
-	Apply  func(*rewrite.Engine, ir.Value) ir.Value
-	Names  []rewrite.Name
-	DAG    bool                                                           // as in [Pass]
-	Target func(f *ir.Func, v ir.Value, args []interp.Value) interp.Value // likewise
-}
-
-// Test checks that the generated file is up to date, and that every rule fires and is right.
-func (s RuleSet) Test(t *testing.T) {
+// TestRules checks that the generated file of the test's package is up to date, and that every rule
+// fires and passes its samples.
+func TestRules(t *testing.T) {
 	t.Helper()
-	dir := filepath.Clean(s.Dir)
-	want, err := rules.Generate(dir)
+	want, err := rules.Generate(".")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, err := os.ReadFile(filepath.Join(dir, rules.GeneratedFile)); err != nil || !bytes.Equal(got, want) {
+	if got, err := os.ReadFile(rules.GeneratedFile); err != nil || !bytes.Equal(got, want) {
 		t.Fatalf("%s is out of date: run go generate", rules.GeneratedFile)
 	}
-	all, err := rules.Load(dir)
+	all, err := rules.Load(".")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, rule := range all {
-		t.Run(rule.Name, func(t *testing.T) {
-			t.Parallel()
-			coverage, err := s.Check(rule)
-			if err != nil {
-				t.Fatalf("%s: %s: %v", rule.Place, rule.Text, err)
-			}
-			t.Logf("%s: %+v", rule.Text, coverage)
-		})
+		if err := CheckRule(rule); err != nil {
+			t.Errorf("%s: %s: %v", rule.Place, rule.Text, err)
+		}
 	}
 }
-
-// Coverage says how many instances of a rule fired, and how many runs compared them.
-type Coverage struct{ Exhaustive, Sampled, Runs int }
 
 // everythingLegal lets the rules of a DAG fire at any width.
 type everythingLegal struct{}
 
 func (everythingLegal) Legal(ir.Op, ir.Type) bool { return true }
 
-// Check builds instances of a rule's pattern and applies the generated matcher to each, with the
-// rules of other names disabled.
-func (s RuleSet) Check(rule *rules.Rule) (Coverage, error) {
-	if name := rule.Repeats(); name != "" && !s.DAG {
-		return Coverage{}, fmt.Errorf("the result uses %s more often than the pattern, which is wrong for undef", name)
+// CheckRule builds instances of a rule's pattern and applies the rule to each.
+func CheckRule(rule *rules.Rule) error {
+	if name := rule.Repeats(); name != "" && !rule.InDAG {
+		return fmt.Errorf("the result uses %s more often than the pattern, which is wrong for undef", name)
 	}
-	engine := rewrite.Engine{IgnoreProfit: true}
+	engine, table := rewrite.Engine{IgnoreProfit: true, Thorough: !rule.InDAG}, rules.Table(rule.Meant)
 	var legality rewrite.Legality
-	if s.DAG {
+	if rule.InDAG {
 		legality = everythingLegal{}
 	}
-	c := newChecker(Pass{DAG: s.DAG, Target: s.Target, Layout: "n8:16:32:64", Run: func(f *ir.Func, control *rewrite.Control) *rewrite.Engine {
+	c := newChecker(Pass{DAG: rule.InDAG, Layout: "n8:16:32:64", Run: func(f *ir.Func, control *rewrite.Control) *rewrite.Engine {
 		engine.Start(f, control, legality)
-		engine.Visit(f.Arg(f.Terminator(f.Entry()), 0), func(v ir.Value) ir.Value { return s.Apply(&engine, v) })
+		engine.Visit(f.Arg(f.Terminator(f.Entry()), 0), func(v ir.Value) ir.Value { return table.Apply(&engine, f.Node(v), f.Args(v), v) })
 		return &engine
 	}})
-	c.control.Disabled = slices.DeleteFunc(slices.Clone(s.Names), func(n rewrite.Name) bool { return string(n) == rule.Name })
-
-	err := c.checkAll(instances(rule, smallTypes), 0)
-	coverage := Coverage{Exhaustive: c.changed}
-	if err == nil && c.inputsSampled {
-		err = errors.New("the rule has too many variables to check exhaustively")
+	c.roundsFreely = rule.RoundsFreely()
+	for n := 0; n < maxSamples && c.changed < wantedFirings && (c.changed == 0 || n < 100*samplesAtOnce); n += samplesAtOnce {
+		// A narrow type makes a rare guard come true sooner.
+		if err := c.checkAll(instances(rule.Meant, [...]palette{realTypes, smallTypes}[n/samplesAtOnce%2]), samplesAtOnce); err != nil {
+			return err
+		}
 	}
-	for round := 0; err == nil && round < maxRounds && c.changed < coverage.Exhaustive+20; round++ {
-		err = c.checkAll(instances(rule, realTypes), ruleSamples)
+	if c.changed == 0 {
+		return errors.New("the rule never fired")
 	}
-	if err == nil && c.changed == 0 {
-		err = errors.New("the rule never fired")
-	}
-	coverage.Sampled, coverage.Runs = c.changed-coverage.Exhaustive, c.runs
-	return coverage, err
+	return nil
 }
 
 // palette is the types that an instance may use.
@@ -106,7 +83,7 @@ type palette struct {
 }
 
 var (
-	smallTypes = palette{[]ir.Type{ir.I1, ir.Int(2), ir.Int(3), ir.Int(smallWidth)}, []ir.Type{ir.Half}, []int{0}}
+	smallTypes = palette{[]ir.Type{ir.Int(2), ir.Int(3), ir.Int(4)}, []ir.Type{ir.Half}, []int{0}}
 	realTypes  = palette{
 		[]ir.Type{ir.I1, ir.Int(5), ir.Int(7), ir.I8, ir.I16, ir.I32, ir.I32, ir.Int(33), ir.I64, ir.I64},
 		[]ir.Type{ir.Half, ir.BFloat, ir.Float, ir.Double},
@@ -127,7 +104,7 @@ func instances(rule *rules.Rule, p palette) func(*Draft) {
 		lanes := OneOf(d, p.lanes...)
 		for _, t := range rule.Types {
 			lane := ir.I1
-			if t.Kind == rules.Float || t.Kind == rules.Any && d.random != nil && d.Pick(4) == 0 {
+			if t.Kind == rules.Float || t.Kind == rules.Any && d.Pick(4) == 0 {
 				lane = OneOf(d, p.floats...)
 			} else if t.Kind != rules.Bool {
 				lane = OneOf(d, p.ints...)
@@ -149,7 +126,7 @@ func (in instance) wellTyped(rule *rules.Rule) bool {
 	rule.Pattern.Walk(func(t *rules.Term) {
 		typ := in.types[t.Type]
 		if t.Op == ir.OpBSwap && typ.Bits()%16 != 0 || t.Op == ir.OpSExtInReg && typ.Bits() < max(2, int(t.Aux)+1) ||
-			t.Form == rules.FloatLiteral && !typ.IsFloat() {
+			(t.Op == ir.OpSCmp || t.Op == ir.OpUCmp) && typ.Bits() < 2 || t.Op == ir.OpBitcast && typ.Bits() != in.types[t.Args[0].Type].Bits() {
 			ok = false
 		}
 	})
@@ -160,16 +137,18 @@ func (in instance) build(t *rules.Term) ir.Value {
 	v, typ := in.named[t.Name], in.types[t.Type]
 	switch {
 	case v != ir.NoValue:
-	case t.Form == rules.Variable && t.Analysed && typ.IsInt():
+	case t.Form == rules.Variable && t.Analysed:
 		v = in.partlyKnown(typ)
 	case t.Form == rules.Variable:
 		v = in.Param(typ)
 	case t.Form == rules.Literal:
-		v = in.Const(typ, t.Bits)
+		v = in.SignedConst(typ, int64(t.Value))
 	case t.Form == rules.FloatLiteral:
-		v = in.Const(typ, rewrite.FloatBits(typ, t.Bits))
+		v = rewrite.FloatConst(in.Func, typ, t.Value)
 	case t.Form == rules.Operation:
 		v = in.buildOperation(t)
+	case typ.IsVector() && in.Maybe():
+		v = in.Aggregate(typ, []ir.Value{in.AnyConst(typ.Elem()), in.AnyConst(typ.Elem())})
 	default:
 		v = in.AnyConst(typ) // the matcher picks out the right value of a computed constant
 	}
@@ -181,7 +160,15 @@ func (in instance) build(t *rules.Term) ir.Value {
 
 // partlyKnown gives the analyses something to find.
 func (in instance) partlyKnown(t ir.Type) ir.Value {
-	return in.Apply(OneOf(in.Draft, ir.OpAnd, ir.OpLShr, ir.OpAShr), in.Param(t), in.AnyConst(t))
+	switch {
+	case in.Pick(4) == 0:
+		return in.AnyConst(t)
+	case in.Pick(4) == 0:
+		return in.Apply(ir.OpFreeze, in.Param(t))
+	case t.IsFloat():
+		return in.AnyFlags(in.Apply(OneOf(in.Draft, ir.OpFAbs, ir.OpFNeg), in.Param(t)))
+	}
+	return in.Apply(OneOf(in.Draft, ir.OpAnd, ir.OpOr, ir.OpLShr, ir.OpAShr), in.Param(t), in.AnyConst(t))
 }
 
 func (in instance) buildOperation(t *rules.Term) ir.Value {
@@ -197,8 +184,11 @@ func (in instance) buildOperation(t *rules.Term) ir.Value {
 	case t.AuxName != "":
 		aux = uint64(1 + in.Pick(typ.Bits()-1))
 	}
-	// Sampling tries the commuted forms; enumeration would only repeat itself.
-	if in.random != nil && (compares || t.Op.IsCommutative()) && !in.IsConstant(args[1]) && in.Maybe() {
+	if t.Op == ir.OpSelect && t.Args[0].Name == "" && t.Args[0].HasAux() && in.Maybe() {
+		condition := in.Node(args[0])
+		args[1], args[2], condition.Aux = args[2], args[1], uint64(condition.Pred().Inverse())
+	}
+	if (compares || t.Op.IsCommutative()) && !in.IsConstant(args[1]) && in.Maybe() {
 		args[0], args[1] = args[1], args[0]
 		if compares {
 			aux = uint64(ir.Pred(aux).Swapped())

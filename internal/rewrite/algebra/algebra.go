@@ -213,12 +213,12 @@ func mergeDuplicate(e *rewrite.Engine, v ir.Value) ir.Value {
 		if o.Block == ir.NoBlock || !sameBlock && o.Block != e.Node(operand).Block || !e.Fire("merge-duplicate") {
 			continue
 		}
-		n.Flags &= o.Flags
-		o.Flags = n.Flags
 		if sameBlock && e.Precedes(v, other) {
+			e.Merge(v, other)
 			e.Replace(other, v)
 			return v
 		}
+		e.Merge(other, v)
 		return other
 	}
 	return ir.NoValue

@@ -3,10 +3,9 @@
 package algebra
 
 import (
-	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/rewrite"
-	"math/bits"
+	"github.com/gollc/gollc/internal/rewrite/match"
 )
 
 // Rewrites lists the names of the package's rewrites.
@@ -107,2554 +106,350 @@ var Rewrites = []rewrite.Name{
 	"xor-from-parts",
 }
 
-// applyRules applies the first rule that matches v.
+// applyRules applies the first rule that fits v.
 func applyRules(e *rewrite.Engine, v ir.Value) ir.Value {
-	switch e.Op(v) {
-	case ir.OpAdd:
-		return rulesForAdd(e, v)
-	case ir.OpSub:
-		return rulesForSub(e, v)
-	case ir.OpMul:
-		return rulesForMul(e, v)
-	case ir.OpUDiv:
-		return rulesForUDiv(e, v)
-	case ir.OpSDiv:
-		return rulesForSDiv(e, v)
-	case ir.OpUAddSat:
-		return rulesForUAddSat(e, v)
-	case ir.OpUSubSat:
-		return rulesForUSubSat(e, v)
-	case ir.OpSAddSat:
-		return rulesForSAddSat(e, v)
-	case ir.OpSSubSat:
-		return rulesForSSubSat(e, v)
-	case ir.OpURem:
-		return rulesForURem(e, v)
-	case ir.OpSRem:
-		return rulesForSRem(e, v)
-	case ir.OpMulHiU:
-		return rulesForMulHiU(e, v)
-	case ir.OpMulHiS:
-		return rulesForMulHiS(e, v)
-	case ir.OpSMin:
-		return rulesForSMin(e, v)
-	case ir.OpSMax:
-		return rulesForSMax(e, v)
-	case ir.OpUMin:
-		return rulesForUMin(e, v)
-	case ir.OpUMax:
-		return rulesForUMax(e, v)
-	case ir.OpAbs:
-		return rulesForAbs(e, v)
-	case ir.OpZExt:
-		return rulesForZExt(e, v)
-	case ir.OpSExt:
-		return rulesForSExt(e, v)
-	case ir.OpTrunc:
-		return rulesForTrunc(e, v)
-	case ir.OpAnd:
-		return rulesForAnd(e, v)
-	case ir.OpOr:
-		return rulesForOr(e, v)
-	case ir.OpXor:
-		return rulesForXor(e, v)
-	case ir.OpICmp:
-		return rulesForICmp(e, v)
-	case ir.OpFAdd:
-		return rulesForFAdd(e, v)
-	case ir.OpFSub:
-		return rulesForFSub(e, v)
-	case ir.OpFMul:
-		return rulesForFMul(e, v)
-	case ir.OpFDiv:
-		return rulesForFDiv(e, v)
-	case ir.OpFNeg:
-		return rulesForFNeg(e, v)
-	case ir.OpFAbs:
-		return rulesForFAbs(e, v)
-	case ir.OpCopySign:
-		return rulesForCopySign(e, v)
-	case ir.OpFCmp:
-		return rulesForFCmp(e, v)
-	case ir.OpFPTrunc:
-		return rulesForFPTrunc(e, v)
-	case ir.OpSelect:
-		return rulesForSelect(e, v)
-	case ir.OpShl:
-		return rulesForShl(e, v)
-	case ir.OpLShr:
-		return rulesForLShr(e, v)
-	case ir.OpAShr:
-		return rulesForAShr(e, v)
-	case ir.OpFShl:
-		return rulesForFShl(e, v)
-	case ir.OpFShr:
-		return rulesForFShr(e, v)
-	case ir.OpBSwap:
-		return rulesForBSwap(e, v)
-	case ir.OpBitReverse:
-		return rulesForBitReverse(e, v)
+	switch n := e.Node(v); n.Op {
+	case ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpUDiv, ir.OpSDiv, ir.OpUAddSat, ir.OpUSubSat, ir.OpSAddSat, ir.OpSSubSat, ir.OpURem, ir.OpSRem, ir.OpMulHiU, ir.OpMulHiS, ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax, ir.OpAbs, ir.OpZExt, ir.OpSExt, ir.OpTrunc, ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpICmp, ir.OpFAdd, ir.OpFSub, ir.OpFMul, ir.OpFDiv, ir.OpFNeg, ir.OpFAbs, ir.OpCopySign, ir.OpFCmp, ir.OpFPTrunc, ir.OpSelect, ir.OpShl, ir.OpLShr, ir.OpAShr, ir.OpFShl, ir.OpFShr, ir.OpBSwap, ir.OpBitReverse:
+		return ruleTable.Apply(e, n, e.Args(v), v)
 	}
 	return ir.NoValue
 }
 
-func rulesForAdd(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// identity: add(x, 0) => x
-	if n1.Op == ir.OpConst && n1.Aux == 0 {
-		if x := v0; e.Fire("identity") {
-			return x
-		}
-	}
-	// add-constants: add.nsw(add.nsw.once(x, C), D) => add.nsw(x, C + D) if addfits(C, D)
-	if n.Flags.Has(ir.NSW) && n0.Op == ir.OpAdd && n0.Flags.Has(ir.NSW) && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && !rewrite.Overflows(ir.OpSAddO, t1, C, D) && e.Legal(ir.OpAdd, t1) && e.Fire("add-constants") {
-			return e.Make(ir.OpAdd, ir.NSW, t1, 0, x, e.Const(t1, ((C+D)&t1.Mask())))
-		}
-	}
-	// add-constants: add.nuw(add.nuw.once(x, C), D) => add.nuw(x, C + D)
-	if n.Flags.Has(ir.NUW) && n0.Op == ir.OpAdd && n0.Flags.Has(ir.NUW) && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && e.Legal(ir.OpAdd, t1) && e.Fire("add-constants") {
-			return e.Make(ir.OpAdd, ir.NUW, t1, 0, x, e.Const(t1, ((C+D)&t1.Mask())))
-		}
-	}
-	// add-constants: add(add.once(x, C), D) => add(x, C + D)
-	if n0.Op == ir.OpAdd && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && e.Legal(ir.OpAdd, t1) && e.Fire("add-constants") {
-			return e.Make(ir.OpAdd, 0, t1, 0, x, e.Const(t1, ((C+D)&t1.Mask())))
-		}
-	}
-	// add-constants: add(sub.once(C, x), D) => sub(C + D, x)
-	if n0.Op == ir.OpSub && e.Node(e.Arg(v0, 0)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, C, x, D := n.Type, e.Node(e.Arg(v0, 0)).Aux, e.Arg(v0, 1), n1.Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && e.Legal(ir.OpSub, t1) && e.Fire("add-constants") {
-			return e.Make(ir.OpSub, 0, t1, 0, e.Const(t1, ((C+D)&t1.Mask())), x)
-		}
-	}
-	// add-constants: add(xor.once(x, -1), C) => sub(C - 1, x)
-	if n0.Op == ir.OpXor && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, x, C := n.Type, e.Arg(v0, 0), n1.Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && e.Node(e.Arg(v0, 1)).Aux == t1.Mask() && e.Legal(ir.OpSub, t1) && e.Fire("add-constants") {
-			return e.Make(ir.OpSub, 0, t1, 0, e.Const(t1, ((C-uint64(1))&t1.Mask())), x)
-		}
-	}
-	// cancel-term: add(sub(x, y), y) => x
-	if n0.Op == ir.OpSub && v1 == e.Arg(v0, 1) {
-		if x := e.Arg(v0, 0); e.Fire("cancel-term") {
-			return x
-		}
-	}
-	if n1.Op == ir.OpSub && v0 == e.Arg(v1, 1) {
-		if x := e.Arg(v1, 0); e.Fire("cancel-term") {
-			return x
-		}
-	}
-	// add-negation: add(x, sub(0, y)) => sub(x, y)
-	if n1.Op == ir.OpSub && e.Node(e.Arg(v1, 0)).Op == ir.OpConst && e.Node(e.Arg(v1, 0)).Aux == 0 {
-		if t1, x, y := n.Type, v0, e.Arg(v1, 1); e.Legal(ir.OpSub, t1) && e.Fire("add-negation") {
-			return e.Make(ir.OpSub, 0, t1, 0, x, y)
-		}
-	}
-	if n0.Op == ir.OpSub && e.Node(e.Arg(v0, 0)).Op == ir.OpConst && e.Node(e.Arg(v0, 0)).Aux == 0 {
-		if t1, x, y := n.Type, v1, e.Arg(v0, 1); e.Legal(ir.OpSub, t1) && e.Fire("add-negation") {
-			return e.Make(ir.OpSub, 0, t1, 0, x, y)
-		}
-	}
-	// with-complement: add(x, xor(x, -1)) => -1
-	if n1.Op == ir.OpXor && e.Arg(v1, 0) == v0 && e.Node(e.Arg(v1, 1)).Op == ir.OpConst {
-		if t1 := n.Type; t1.Bits() <= 64 && e.Node(e.Arg(v1, 1)).Aux == t1.Mask() && e.Fire("with-complement") {
-			return e.Const(t1, t1.Mask())
-		}
-	}
-	if n0.Op == ir.OpXor && e.Arg(v0, 0) == v1 && e.Node(e.Arg(v0, 1)).Op == ir.OpConst {
-		if t1 := n.Type; t1.Bits() <= 64 && e.Node(e.Arg(v0, 1)).Aux == t1.Mask() && e.Fire("with-complement") {
-			return e.Const(t1, t1.Mask())
-		}
-	}
-	// rotate: add(shl.once(x, C), lshr.once(x, D)) => fshl(x, x, C) if C + D == width(x) && C < width(x) && D < width(x)
-	if n0.Op == ir.OpShl && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpLShr && e.Arg(v1, 0) == e.Arg(v0, 0) && e.Node(e.Arg(v1, 1)).Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, e.Node(e.Arg(v1, 1)).Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && e.HasOneUse(v1) && (((((C + D) & t1.Mask()) == uint64(t1.Bits())) && (C < uint64(t1.Bits()))) && (D < uint64(t1.Bits()))) && e.Legal(ir.OpFShl, t1) && e.Fire("rotate") {
-			return e.Make(ir.OpFShl, 0, t1, 0, x, x, e.Const(t1, C))
-		}
-	}
-	if n1.Op == ir.OpShl && e.Node(e.Arg(v1, 1)).Op == ir.OpConst && n0.Op == ir.OpLShr && e.Arg(v0, 0) == e.Arg(v1, 0) && e.Node(e.Arg(v0, 1)).Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v1, 0), e.Node(e.Arg(v1, 1)).Aux, e.Node(e.Arg(v0, 1)).Aux; t1.Bits() <= 64 && e.HasOneUse(v1) && e.HasOneUse(v0) && (((((C + D) & t1.Mask()) == uint64(t1.Bits())) && (C < uint64(t1.Bits()))) && (D < uint64(t1.Bits()))) && e.Legal(ir.OpFShl, t1) && e.Fire("rotate") {
-			return e.Make(ir.OpFShl, 0, t1, 0, x, x, e.Const(t1, C))
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForSub(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// identity: sub(x, 0) => x
-	if n1.Op == ir.OpConst && n1.Aux == 0 {
-		if x := v0; e.Fire("identity") {
-			return x
-		}
-	}
-	// with-itself: sub(x, x) => 0
-	if v1 == v0 {
-		if t1 := n.Type; e.Fire("with-itself") {
-			return e.Const(t1, 0)
-		}
-	}
-	// sub-constant: sub.nsw(x, C) => add.nsw(x, -C) if C != signbit(C)
-	if n.Flags.Has(ir.NSW) && n1.Op == ir.OpConst {
-		if t1, x, C := n.Type, v0, n1.Aux; t1.Bits() <= 64 && (C != rewrite.SignBit(t1)) && e.Legal(ir.OpAdd, t1) && e.Fire("sub-constant") {
-			return e.Make(ir.OpAdd, ir.NSW, t1, 0, x, e.Const(t1, ((-C)&t1.Mask())))
-		}
-	}
-	// sub-constant: sub(x, C) => add(x, -C)
-	if n1.Op == ir.OpConst {
-		if t1, x, C := n.Type, v0, n1.Aux; t1.Bits() <= 64 && e.Legal(ir.OpAdd, t1) && e.Fire("sub-constant") {
-			return e.Make(ir.OpAdd, 0, t1, 0, x, e.Const(t1, ((-C)&t1.Mask())))
-		}
-	}
-	// sub-constants: sub(C, add.once(x, D)) => sub(C - D, x)
-	if n0.Op == ir.OpConst && n1.Op == ir.OpAdd && e.Node(e.Arg(v1, 1)).Op == ir.OpConst {
-		if t1, C, x, D := n.Type, n0.Aux, e.Arg(v1, 0), e.Node(e.Arg(v1, 1)).Aux; t1.Bits() <= 64 && e.HasOneUse(v1) && e.Legal(ir.OpSub, t1) && e.Fire("sub-constants") {
-			return e.Make(ir.OpSub, 0, t1, 0, e.Const(t1, ((C-D)&t1.Mask())), x)
-		}
-	}
-	// sub-constants: sub(C, sub.once(D, x)) => add(x, C - D)
-	if n0.Op == ir.OpConst && n1.Op == ir.OpSub && e.Node(e.Arg(v1, 0)).Op == ir.OpConst {
-		if t1, C, D, x := n.Type, n0.Aux, e.Node(e.Arg(v1, 0)).Aux, e.Arg(v1, 1); t1.Bits() <= 64 && e.HasOneUse(v1) && e.Legal(ir.OpAdd, t1) && e.Fire("sub-constants") {
-			return e.Make(ir.OpAdd, 0, t1, 0, x, e.Const(t1, ((C-D)&t1.Mask())))
-		}
-	}
-	// sub-constants: sub(C, xor.once(x, -1)) => add(x, C + 1)
-	if n0.Op == ir.OpConst && n1.Op == ir.OpXor && e.Node(e.Arg(v1, 1)).Op == ir.OpConst {
-		if t1, C, x := n.Type, n0.Aux, e.Arg(v1, 0); t1.Bits() <= 64 && e.HasOneUse(v1) && e.Node(e.Arg(v1, 1)).Aux == t1.Mask() && e.Legal(ir.OpAdd, t1) && e.Fire("sub-constants") {
-			return e.Make(ir.OpAdd, 0, t1, 0, x, e.Const(t1, ((C+uint64(1))&t1.Mask())))
-		}
-	}
-	// sub-from-ones: sub(-1, x) => xor(x, -1)
-	if n0.Op == ir.OpConst {
-		if t1, x := n.Type, v1; t1.Bits() <= 64 && n0.Aux == t1.Mask() && e.Legal(ir.OpXor, t1) && e.Fire("sub-from-ones") {
-			return e.Make(ir.OpXor, 0, t1, 0, x, e.Const(t1, t1.Mask()))
-		}
-	}
-	// cancel-term: sub(add(x, y), y) => x
-	if n0.Op == ir.OpAdd && v1 == e.Arg(v0, 1) {
-		if x := e.Arg(v0, 0); e.Fire("cancel-term") {
-			return x
-		}
-	}
-	if n0.Op == ir.OpAdd && v1 == e.Arg(v0, 0) {
-		if x := e.Arg(v0, 1); e.Fire("cancel-term") {
-			return x
-		}
-	}
-	// cancel-term: sub(x, sub(x, y)) => y
-	if n1.Op == ir.OpSub && e.Arg(v1, 0) == v0 {
-		if y := e.Arg(v1, 1); e.Fire("cancel-term") {
-			return y
-		}
-	}
-	// cancel-term: sub(x, add.once(x, y)) => sub(0, y)
-	if n1.Op == ir.OpAdd && e.Arg(v1, 0) == v0 {
-		if t1, y := n.Type, e.Arg(v1, 1); e.HasOneUse(v1) && e.Legal(ir.OpSub, t1) && e.Fire("cancel-term") {
-			return e.Make(ir.OpSub, 0, t1, 0, e.Const(t1, 0), y)
-		}
-	}
-	if n1.Op == ir.OpAdd && e.Arg(v1, 1) == v0 {
-		if t1, y := n.Type, e.Arg(v1, 0); e.HasOneUse(v1) && e.Legal(ir.OpSub, t1) && e.Fire("cancel-term") {
-			return e.Make(ir.OpSub, 0, t1, 0, e.Const(t1, 0), y)
-		}
-	}
-	// cancel-term: sub(sub.once(x, y), x) => sub(0, y)
-	if n0.Op == ir.OpSub && v1 == e.Arg(v0, 0) {
-		if t1, y := n.Type, e.Arg(v0, 1); e.HasOneUse(v0) && e.Legal(ir.OpSub, t1) && e.Fire("cancel-term") {
-			return e.Make(ir.OpSub, 0, t1, 0, e.Const(t1, 0), y)
-		}
-	}
-	// cancel-term: sub(add.once(x, y), add.once(x, z)) => sub(y, z)
-	if n0.Op == ir.OpAdd && n1.Op == ir.OpAdd && e.Arg(v1, 0) == e.Arg(v0, 0) {
-		if t1, y, z := n.Type, e.Arg(v0, 1), e.Arg(v1, 1); e.HasOneUse(v0) && e.HasOneUse(v1) && e.Legal(ir.OpSub, t1) && e.Fire("cancel-term") {
-			return e.Make(ir.OpSub, 0, t1, 0, y, z)
-		}
-	}
-	if n0.Op == ir.OpAdd && n1.Op == ir.OpAdd && e.Arg(v1, 0) == e.Arg(v0, 1) {
-		if t1, y, z := n.Type, e.Arg(v0, 0), e.Arg(v1, 1); e.HasOneUse(v0) && e.HasOneUse(v1) && e.Legal(ir.OpSub, t1) && e.Fire("cancel-term") {
-			return e.Make(ir.OpSub, 0, t1, 0, y, z)
-		}
-	}
-	if n0.Op == ir.OpAdd && n1.Op == ir.OpAdd && e.Arg(v1, 1) == e.Arg(v0, 0) {
-		if t1, y, z := n.Type, e.Arg(v0, 1), e.Arg(v1, 0); e.HasOneUse(v0) && e.HasOneUse(v1) && e.Legal(ir.OpSub, t1) && e.Fire("cancel-term") {
-			return e.Make(ir.OpSub, 0, t1, 0, y, z)
-		}
-	}
-	if n0.Op == ir.OpAdd && n1.Op == ir.OpAdd && e.Arg(v1, 1) == e.Arg(v0, 1) {
-		if t1, y, z := n.Type, e.Arg(v0, 0), e.Arg(v1, 0); e.HasOneUse(v0) && e.HasOneUse(v1) && e.Legal(ir.OpSub, t1) && e.Fire("cancel-term") {
-			return e.Make(ir.OpSub, 0, t1, 0, y, z)
-		}
-	}
-	// cancel-term: sub(add(x, C), x) => C
-	if n0.Op == ir.OpAdd && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && v1 == e.Arg(v0, 0) {
-		if t1, C := n.Type, e.Node(e.Arg(v0, 1)).Aux; t1.Bits() <= 64 && e.Fire("cancel-term") {
-			return e.Const(t1, C)
-		}
-	}
-	// add-negation: sub(x, sub(0, y)) => add(x, y)
-	if n1.Op == ir.OpSub && e.Node(e.Arg(v1, 0)).Op == ir.OpConst && e.Node(e.Arg(v1, 0)).Aux == 0 {
-		if t1, x, y := n.Type, v0, e.Arg(v1, 1); e.Legal(ir.OpAdd, t1) && e.Fire("add-negation") {
-			return e.Make(ir.OpAdd, 0, t1, 0, x, y)
-		}
-	}
-	// negate-sub: sub(0, sub.once(x, y)) => sub(y, x)
-	if n0.Op == ir.OpConst && n0.Aux == 0 && n1.Op == ir.OpSub {
-		if t1, x, y := n.Type, e.Arg(v1, 0), e.Arg(v1, 1); e.HasOneUse(v1) && e.Legal(ir.OpSub, t1) && e.Fire("negate-sub") {
-			return e.Make(ir.OpSub, 0, t1, 0, y, x)
-		}
-	}
-	// negate-mul: sub(0, mul.once(x, C)) => mul(x, -C)
-	if n0.Op == ir.OpConst && n0.Aux == 0 && n1.Op == ir.OpMul && e.Node(e.Arg(v1, 1)).Op == ir.OpConst {
-		if t1, x, C := n.Type, e.Arg(v1, 0), e.Node(e.Arg(v1, 1)).Aux; t1.Bits() <= 64 && e.HasOneUse(v1) && e.Legal(ir.OpMul, t1) && e.Fire("negate-mul") {
-			return e.Make(ir.OpMul, 0, t1, 0, x, e.Const(t1, ((-C)&t1.Mask())))
-		}
-	}
-	// negate-bool: sub(0, zext.once(x)) => sext(x) if width(x) == 1
-	if n0.Op == ir.OpConst && n0.Aux == 0 && n1.Op == ir.OpZExt {
-		if t1, t2, x := n.Type, e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0); t2.Bits() < t1.Bits() && e.HasOneUse(v1) && (uint64(t2.Bits()) == uint64(1)) && e.Legal(ir.OpSExt, t1) && e.Fire("negate-bool") {
-			return e.Make(ir.OpSExt, 0, t1, 0, x)
-		}
-	}
-	// negate-bool: sub(0, sext.once(x)) => zext(x) if width(x) == 1
-	if n0.Op == ir.OpConst && n0.Aux == 0 && n1.Op == ir.OpSExt {
-		if t1, t2, x := n.Type, e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0); t2.Bits() < t1.Bits() && e.HasOneUse(v1) && (uint64(t2.Bits()) == uint64(1)) && e.Legal(ir.OpZExt, t1) && e.Fire("negate-bool") {
-			return e.Make(ir.OpZExt, 0, t1, 0, x)
-		}
-	}
-	// negate-sign: sub(0, lshr.once(x, width(x) - 1)) => ashr(x, width(x) - 1)
-	if n0.Op == ir.OpConst && n0.Aux == 0 && n1.Op == ir.OpLShr && e.Node(e.Arg(v1, 1)).Op == ir.OpConst {
-		if t1, x := n.Type, e.Arg(v1, 0); t1.Bits() <= 64 && e.HasOneUse(v1) && e.Node(e.Arg(v1, 1)).Aux == (uint64(t1.Bits())-uint64(1)) && e.Legal(ir.OpAShr, t1) && e.Fire("negate-sign") {
-			return e.Make(ir.OpAShr, 0, t1, 0, x, e.Const(t1, (uint64(t1.Bits())-uint64(1))))
-		}
-	}
-	// negate-sign: sub(0, ashr.once(x, width(x) - 1)) => lshr(x, width(x) - 1)
-	if n0.Op == ir.OpConst && n0.Aux == 0 && n1.Op == ir.OpAShr && e.Node(e.Arg(v1, 1)).Op == ir.OpConst {
-		if t1, x := n.Type, e.Arg(v1, 0); t1.Bits() <= 64 && e.HasOneUse(v1) && e.Node(e.Arg(v1, 1)).Aux == (uint64(t1.Bits())-uint64(1)) && e.Legal(ir.OpLShr, t1) && e.Fire("negate-sign") {
-			return e.Make(ir.OpLShr, 0, t1, 0, x, e.Const(t1, (uint64(t1.Bits())-uint64(1))))
-		}
-	}
-	// xor-from-parts: sub(or(x, y), and(x, y)) => xor(x, y)
-	if n0.Op == ir.OpOr && n1.Op == ir.OpAnd && e.Arg(v1, 0) == e.Arg(v0, 0) && e.Arg(v1, 1) == e.Arg(v0, 1) {
-		if t1, x, y := n.Type, e.Arg(v0, 0), e.Arg(v0, 1); e.Legal(ir.OpXor, t1) && e.Fire("xor-from-parts") {
-			return e.Make(ir.OpXor, 0, t1, 0, x, y)
-		}
-	}
-	if n0.Op == ir.OpOr && n1.Op == ir.OpAnd && e.Arg(v1, 0) == e.Arg(v0, 1) && e.Arg(v1, 1) == e.Arg(v0, 0) {
-		if t1, x, y := n.Type, e.Arg(v0, 1), e.Arg(v0, 0); e.Legal(ir.OpXor, t1) && e.Fire("xor-from-parts") {
-			return e.Make(ir.OpXor, 0, t1, 0, x, y)
-		}
-	}
-	if n0.Op == ir.OpOr && n1.Op == ir.OpAnd && e.Arg(v1, 1) == e.Arg(v0, 0) && e.Arg(v1, 0) == e.Arg(v0, 1) {
-		if t1, x, y := n.Type, e.Arg(v0, 0), e.Arg(v0, 1); e.Legal(ir.OpXor, t1) && e.Fire("xor-from-parts") {
-			return e.Make(ir.OpXor, 0, t1, 0, x, y)
-		}
-	}
-	if n0.Op == ir.OpOr && n1.Op == ir.OpAnd && e.Arg(v1, 1) == e.Arg(v0, 1) && e.Arg(v1, 0) == e.Arg(v0, 0) {
-		if t1, x, y := n.Type, e.Arg(v0, 1), e.Arg(v0, 0); e.Legal(ir.OpXor, t1) && e.Fire("xor-from-parts") {
-			return e.Make(ir.OpXor, 0, t1, 0, x, y)
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForMul(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// identity: mul(x, 1) => x
-	if n1.Op == ir.OpConst && n1.Aux == 1 {
-		if x := v0; e.Fire("identity") {
-			return x
-		}
-	}
-	// gives-zero: mul(x, 0) => 0
-	if n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1 := n.Type; e.Fire("gives-zero") {
-			return e.Const(t1, 0)
-		}
-	}
-	// mul-minus-one: mul(x, -1) => sub(0, x)
-	if n1.Op == ir.OpConst {
-		if t1, x := n.Type, v0; t1.Bits() <= 64 && n1.Aux == t1.Mask() && e.Legal(ir.OpSub, t1) && e.Fire("mul-minus-one") {
-			return e.Make(ir.OpSub, 0, t1, 0, e.Const(t1, 0), x)
-		}
-	}
-	// mul-to-shift: mul.nsw(x, C) => shl.nsw(x, ctz(C)) if pow2(C) && !negative(C)
-	if n.Flags.Has(ir.NSW) && n1.Op == ir.OpConst {
-		if t1, x, C := n.Type, v0, n1.Aux; t1.Bits() <= 64 && ((bits.OnesCount64(C) == 1) && !(rewrite.Signed(t1, C) < 0)) && e.Legal(ir.OpShl, t1) && e.Fire("mul-to-shift") {
-			return e.Make(ir.OpShl, ir.NSW, t1, 0, x, e.Const(t1, uint64(bits.TrailingZeros64(C))))
-		}
-	}
-	// mul-to-shift: mul.nuw(x, C) => shl.nuw(x, ctz(C)) if pow2(C)
-	if n.Flags.Has(ir.NUW) && n1.Op == ir.OpConst {
-		if t1, x, C := n.Type, v0, n1.Aux; t1.Bits() <= 64 && (bits.OnesCount64(C) == 1) && e.Legal(ir.OpShl, t1) && e.Fire("mul-to-shift") {
-			return e.Make(ir.OpShl, ir.NUW, t1, 0, x, e.Const(t1, uint64(bits.TrailingZeros64(C))))
-		}
-	}
-	// mul-to-shift: mul(x, C) => shl(x, ctz(C)) if pow2(C)
-	if n1.Op == ir.OpConst {
-		if t1, x, C := n.Type, v0, n1.Aux; t1.Bits() <= 64 && (bits.OnesCount64(C) == 1) && e.Legal(ir.OpShl, t1) && e.Fire("mul-to-shift") {
-			return e.Make(ir.OpShl, 0, t1, 0, x, e.Const(t1, uint64(bits.TrailingZeros64(C))))
-		}
-	}
-	// mul-to-shift: mul(x, shl.once(1, y)) => shl(x, y)
-	if n1.Op == ir.OpShl && e.Node(e.Arg(v1, 0)).Op == ir.OpConst && e.Node(e.Arg(v1, 0)).Aux == 1 {
-		if t1, x, y := n.Type, v0, e.Arg(v1, 1); e.HasOneUse(v1) && e.Legal(ir.OpShl, t1) && e.Fire("mul-to-shift") {
-			return e.Make(ir.OpShl, 0, t1, 0, x, y)
-		}
-	}
-	if n0.Op == ir.OpShl && e.Node(e.Arg(v0, 0)).Op == ir.OpConst && e.Node(e.Arg(v0, 0)).Aux == 1 {
-		if t1, x, y := n.Type, v1, e.Arg(v0, 1); e.HasOneUse(v0) && e.Legal(ir.OpShl, t1) && e.Fire("mul-to-shift") {
-			return e.Make(ir.OpShl, 0, t1, 0, x, y)
-		}
-	}
-	// mul-constants: mul(mul.once(x, C), D) => mul(x, C * D)
-	if n0.Op == ir.OpMul && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && e.Legal(ir.OpMul, t1) && e.Fire("mul-constants") {
-			return e.Make(ir.OpMul, 0, t1, 0, x, e.Const(t1, ((C*D)&t1.Mask())))
-		}
-	}
-	// mul-constants: mul(shl.once(x, C), D) => mul(x, D << C)
-	if n0.Op == ir.OpShl && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && e.Legal(ir.OpMul, t1) && e.Fire("mul-constants") {
-			return e.Make(ir.OpMul, 0, t1, 0, x, e.Const(t1, ((D<<C)&t1.Mask())))
-		}
-	}
-	// mul-negations: mul(sub(0, x), sub(0, y)) => mul(x, y)
-	if n0.Op == ir.OpSub && e.Node(e.Arg(v0, 0)).Op == ir.OpConst && e.Node(e.Arg(v0, 0)).Aux == 0 && n1.Op == ir.OpSub && e.Node(e.Arg(v1, 0)).Op == ir.OpConst && e.Node(e.Arg(v1, 0)).Aux == 0 {
-		if t1, x, y := n.Type, e.Arg(v0, 1), e.Arg(v1, 1); e.Legal(ir.OpMul, t1) && e.Fire("mul-negations") {
-			return e.Make(ir.OpMul, 0, t1, 0, x, y)
-		}
-	}
-	if n1.Op == ir.OpSub && e.Node(e.Arg(v1, 0)).Op == ir.OpConst && e.Node(e.Arg(v1, 0)).Aux == 0 && n0.Op == ir.OpSub && e.Node(e.Arg(v0, 0)).Op == ir.OpConst && e.Node(e.Arg(v0, 0)).Aux == 0 {
-		if t1, x, y := n.Type, e.Arg(v1, 1), e.Arg(v0, 1); e.Legal(ir.OpMul, t1) && e.Fire("mul-negations") {
-			return e.Make(ir.OpMul, 0, t1, 0, x, y)
-		}
-	}
-	// mul-negations: mul(sub.once(0, x), C) => mul(x, -C)
-	if n0.Op == ir.OpSub && e.Node(e.Arg(v0, 0)).Op == ir.OpConst && e.Node(e.Arg(v0, 0)).Aux == 0 && n1.Op == ir.OpConst {
-		if t1, x, C := n.Type, e.Arg(v0, 1), n1.Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && e.Legal(ir.OpMul, t1) && e.Fire("mul-negations") {
-			return e.Make(ir.OpMul, 0, t1, 0, x, e.Const(t1, ((-C)&t1.Mask())))
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForUDiv(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// identity: udiv(x, 1) => x
-	if n1.Op == ir.OpConst && n1.Aux == 1 {
-		if x := v0; e.Fire("identity") {
-			return x
-		}
-	}
-	// gives-zero: udiv(0, x) => 0
-	if n0.Op == ir.OpConst && n0.Aux == 0 {
-		if t1 := n.Type; e.Fire("gives-zero") {
-			return e.Const(t1, 0)
-		}
-	}
-	// with-itself: udiv(x, x) => 1
-	if v1 == v0 {
-		if t1 := n.Type; e.Fire("with-itself") {
-			return e.Const(t1, 1)
-		}
-	}
-	// div-to-shift: udiv(x, C) => lshr.same(x, ctz(C)) if pow2(C)
-	if n1.Op == ir.OpConst {
-		if t1, x, C := n.Type, v0, n1.Aux; t1.Bits() <= 64 && (bits.OnesCount64(C) == 1) && e.Legal(ir.OpLShr, t1) && e.Fire("div-to-shift") {
-			return e.Make(ir.OpLShr, n.Flags, t1, 0, x, e.Const(t1, uint64(bits.TrailingZeros64(C))))
-		}
-	}
-	// div-to-shift: udiv(x, shl(1, y)) => lshr(x, y)
-	if n1.Op == ir.OpShl && e.Node(e.Arg(v1, 0)).Op == ir.OpConst && e.Node(e.Arg(v1, 0)).Aux == 1 {
-		if t1, x, y := n.Type, v0, e.Arg(v1, 1); e.Legal(ir.OpLShr, t1) && e.Fire("div-to-shift") {
-			return e.Make(ir.OpLShr, 0, t1, 0, x, y)
-		}
-	}
-	// div-of-mul: udiv(mul.nuw(x, y), y) => x
-	if n0.Op == ir.OpMul && n0.Flags.Has(ir.NUW) && v1 == e.Arg(v0, 1) {
-		if x := e.Arg(v0, 0); e.Fire("div-of-mul") {
-			return x
-		}
-	}
-	if n0.Op == ir.OpMul && n0.Flags.Has(ir.NUW) && v1 == e.Arg(v0, 0) {
-		if x := e.Arg(v0, 1); e.Fire("div-of-mul") {
-			return x
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForSDiv(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// identity: sdiv(x, 1) => x
-	if n1.Op == ir.OpConst && n1.Aux == 1 {
-		if x := v0; e.Fire("identity") {
-			return x
-		}
-	}
-	// gives-zero: sdiv(0, x) => 0
-	if n0.Op == ir.OpConst && n0.Aux == 0 {
-		if t1 := n.Type; e.Fire("gives-zero") {
-			return e.Const(t1, 0)
-		}
-	}
-	// with-itself: sdiv(x, x) => 1
-	if v1 == v0 {
-		if t1 := n.Type; e.Fire("with-itself") {
-			return e.Const(t1, 1)
-		}
-	}
-	// mul-minus-one: sdiv(x, -1) => sub(0, x)
-	if n1.Op == ir.OpConst {
-		if t1, x := n.Type, v0; t1.Bits() <= 64 && n1.Aux == t1.Mask() && e.Legal(ir.OpSub, t1) && e.Fire("mul-minus-one") {
-			return e.Make(ir.OpSub, 0, t1, 0, e.Const(t1, 0), x)
-		}
-	}
-	// div-to-shift: sdiv.exact(x, C) => ashr.exact(x, ctz(C)) if pow2(C) && !negative(C)
-	if n.Flags.Has(ir.Exact) && n1.Op == ir.OpConst {
-		if t1, x, C := n.Type, v0, n1.Aux; t1.Bits() <= 64 && ((bits.OnesCount64(C) == 1) && !(rewrite.Signed(t1, C) < 0)) && e.Legal(ir.OpAShr, t1) && e.Fire("div-to-shift") {
-			return e.Make(ir.OpAShr, ir.Exact, t1, 0, x, e.Const(t1, uint64(bits.TrailingZeros64(C))))
-		}
-	}
-	// div-of-mul: sdiv(mul.nsw(x, y), y) => x
-	if n0.Op == ir.OpMul && n0.Flags.Has(ir.NSW) && v1 == e.Arg(v0, 1) {
-		if x := e.Arg(v0, 0); e.Fire("div-of-mul") {
-			return x
-		}
-	}
-	if n0.Op == ir.OpMul && n0.Flags.Has(ir.NSW) && v1 == e.Arg(v0, 0) {
-		if x := e.Arg(v0, 1); e.Fire("div-of-mul") {
-			return x
-		}
-	}
-	// div-unsigned: sdiv(x, C) => udiv(x, C) if !negative(C) && nonneg(x)
-	if n1.Op == ir.OpConst {
-		if t1, x, C := n.Type, v0, n1.Aux; t1.Bits() <= 64 && (!(rewrite.Signed(t1, C) < 0) && analysis.IsNonNegative(e.Func, x)) && e.Legal(ir.OpUDiv, t1) && e.Fire("div-unsigned") {
-			return e.Make(ir.OpUDiv, 0, t1, 0, x, e.Const(t1, C))
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForUAddSat(e *rewrite.Engine, v ir.Value) ir.Value {
-	v0 := e.Arg(v, 0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// identity: uaddsat(x, 0) => x
-	if n1.Op == ir.OpConst && n1.Aux == 0 {
-		if x := v0; e.Fire("identity") {
-			return x
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForUSubSat(e *rewrite.Engine, v ir.Value) ir.Value {
-	v0 := e.Arg(v, 0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// identity: usubsat(x, 0) => x
-	if n1.Op == ir.OpConst && n1.Aux == 0 {
-		if x := v0; e.Fire("identity") {
-			return x
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForSAddSat(e *rewrite.Engine, v ir.Value) ir.Value {
-	v0 := e.Arg(v, 0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// identity: saddsat(x, 0) => x
-	if n1.Op == ir.OpConst && n1.Aux == 0 {
-		if x := v0; e.Fire("identity") {
-			return x
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForSSubSat(e *rewrite.Engine, v ir.Value) ir.Value {
-	v0 := e.Arg(v, 0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// identity: ssubsat(x, 0) => x
-	if n1.Op == ir.OpConst && n1.Aux == 0 {
-		if x := v0; e.Fire("identity") {
-			return x
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForURem(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// gives-zero: urem(x, 1) => 0
-	if n1.Op == ir.OpConst && n1.Aux == 1 {
-		if t1 := n.Type; e.Fire("gives-zero") {
-			return e.Const(t1, 0)
-		}
-	}
-	// gives-zero: urem(0, x) => 0
-	if n0.Op == ir.OpConst && n0.Aux == 0 {
-		if t1 := n.Type; e.Fire("gives-zero") {
-			return e.Const(t1, 0)
-		}
-	}
-	// with-itself: urem(x, x) => 0
-	if v1 == v0 {
-		if t1 := n.Type; e.Fire("with-itself") {
-			return e.Const(t1, 0)
-		}
-	}
-	// rem-to-mask: urem(x, C) => and(x, C - 1) if pow2(C)
-	if n1.Op == ir.OpConst {
-		if t1, x, C := n.Type, v0, n1.Aux; t1.Bits() <= 64 && (bits.OnesCount64(C) == 1) && e.Legal(ir.OpAnd, t1) && e.Fire("rem-to-mask") {
-			return e.Make(ir.OpAnd, 0, t1, 0, x, e.Const(t1, ((C-uint64(1))&t1.Mask())))
-		}
-	}
-	// rem-to-mask: urem(x, shl[y](1, z)) => and(x, add(y, -1))
-	if n1.Op == ir.OpShl && e.Node(e.Arg(v1, 0)).Op == ir.OpConst && e.Node(e.Arg(v1, 0)).Aux == 1 {
-		if t1, x, y := n.Type, v0, v1; t1.Bits() <= 64 && e.Legal(ir.OpAnd, t1) && e.Legal(ir.OpAdd, t1) && e.Fire("rem-to-mask") {
-			return e.Make(ir.OpAnd, 0, t1, 0, x, e.Make(ir.OpAdd, 0, t1, 0, y, e.Const(t1, t1.Mask())))
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForSRem(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// gives-zero: srem(x, 1) => 0
-	if n1.Op == ir.OpConst && n1.Aux == 1 {
-		if t1 := n.Type; e.Fire("gives-zero") {
-			return e.Const(t1, 0)
-		}
-	}
-	// gives-zero: srem(x, -1) => 0
-	if n1.Op == ir.OpConst {
-		if t1 := n.Type; t1.Bits() <= 64 && n1.Aux == t1.Mask() && e.Fire("gives-zero") {
-			return e.Const(t1, 0)
-		}
-	}
-	// gives-zero: srem(0, x) => 0
-	if n0.Op == ir.OpConst && n0.Aux == 0 {
-		if t1 := n.Type; e.Fire("gives-zero") {
-			return e.Const(t1, 0)
-		}
-	}
-	// with-itself: srem(x, x) => 0
-	if v1 == v0 {
-		if t1 := n.Type; e.Fire("with-itself") {
-			return e.Const(t1, 0)
-		}
-	}
-	// div-unsigned: srem(x, C) => urem(x, C) if !negative(C) && nonneg(x)
-	if n1.Op == ir.OpConst {
-		if t1, x, C := n.Type, v0, n1.Aux; t1.Bits() <= 64 && (!(rewrite.Signed(t1, C) < 0) && analysis.IsNonNegative(e.Func, x)) && e.Legal(ir.OpURem, t1) && e.Fire("div-unsigned") {
-			return e.Make(ir.OpURem, 0, t1, 0, x, e.Const(t1, C))
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForMulHiU(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// gives-zero: mulhiu(x, 0) => 0
-	if n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1 := n.Type; e.Fire("gives-zero") {
-			return e.Const(t1, 0)
-		}
-	}
-	// gives-zero: mulhiu(x, 1) => 0
-	if n1.Op == ir.OpConst && n1.Aux == 1 {
-		if t1 := n.Type; e.Fire("gives-zero") {
-			return e.Const(t1, 0)
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForMulHiS(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// gives-zero: mulhis(x, 0) => 0
-	if n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1 := n.Type; e.Fire("gives-zero") {
-			return e.Const(t1, 0)
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForSMin(e *rewrite.Engine, v ir.Value) ir.Value {
-	v0 := e.Arg(v, 0)
-	v1 := e.Arg(v, 1)
-	// min-max-itself: smin(x, x) => x
-	if v1 == v0 {
-		if x := v0; e.Fire("min-max-itself") {
-			return x
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForSMax(e *rewrite.Engine, v ir.Value) ir.Value {
-	v0 := e.Arg(v, 0)
-	v1 := e.Arg(v, 1)
-	// min-max-itself: smax(x, x) => x
-	if v1 == v0 {
-		if x := v0; e.Fire("min-max-itself") {
-			return x
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForUMin(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// min-max-itself: umin(x, x) => x
-	if v1 == v0 {
-		if x := v0; e.Fire("min-max-itself") {
-			return x
-		}
-	}
-	// min-max-limit: umin(x, -1) => x
-	if n1.Op == ir.OpConst {
-		if t1, x := n.Type, v0; t1.Bits() <= 64 && n1.Aux == t1.Mask() && e.Fire("min-max-limit") {
-			return x
-		}
-	}
-	// min-max-limit: umin(x, 0) => 0
-	if n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1 := n.Type; e.Fire("min-max-limit") {
-			return e.Const(t1, 0)
-		}
-	}
-	// min-max-constants: umin(umin(x, C), D) => umin(x, min(C, D))
-	if n0.Op == ir.OpUMin && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t1.Bits() <= 64 && e.Legal(ir.OpUMin, t1) && e.Fire("min-max-constants") {
-			return e.Make(ir.OpUMin, 0, t1, 0, x, e.Const(t1, min(C, D)))
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForUMax(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// min-max-itself: umax(x, x) => x
-	if v1 == v0 {
-		if x := v0; e.Fire("min-max-itself") {
-			return x
-		}
-	}
-	// min-max-limit: umax(x, 0) => x
-	if n1.Op == ir.OpConst && n1.Aux == 0 {
-		if x := v0; e.Fire("min-max-limit") {
-			return x
-		}
-	}
-	// min-max-limit: umax(x, -1) => -1
-	if n1.Op == ir.OpConst {
-		if t1 := n.Type; t1.Bits() <= 64 && n1.Aux == t1.Mask() && e.Fire("min-max-limit") {
-			return e.Const(t1, t1.Mask())
-		}
-	}
-	// min-max-constants: umax(umax(x, C), D) => umax(x, max(C, D))
-	if n0.Op == ir.OpUMax && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t1.Bits() <= 64 && e.Legal(ir.OpUMax, t1) && e.Fire("min-max-constants") {
-			return e.Make(ir.OpUMax, 0, t1, 0, x, e.Const(t1, max(C, D)))
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForAbs(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	// abs-of-sign: abs(sub(0, x)) => abs(x)
-	if n0.Op == ir.OpSub && e.Node(e.Arg(v0, 0)).Op == ir.OpConst && e.Node(e.Arg(v0, 0)).Aux == 0 {
-		if t1, x := n.Type, e.Arg(v0, 1); e.Legal(ir.OpAbs, t1) && e.Fire("abs-of-sign") {
-			return e.Make(ir.OpAbs, 0, t1, 0, x)
-		}
-	}
-	// abs-of-sign: abs(x) => x if nonneg(x)
-	if x := v0; analysis.IsNonNegative(e.Func, x) && e.Fire("abs-of-sign") {
-		return x
-	}
-	return ir.NoValue
-}
-
-func rulesForZExt(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	// extend-twice: zext(zext(x)) => zext(x)
-	if n0.Op == ir.OpZExt {
-		if t1, t3, x := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t3.Bits() < t1.Bits() && e.Legal(ir.OpZExt, t1) && e.Fire("extend-twice") {
-			return e.Make(ir.OpZExt, 0, t1, 0, x)
-		}
-	}
-	// extend-of-trunc: zext(trunc.nuw(x)) => x
-	if n0.Op == ir.OpTrunc && n0.Flags.Has(ir.NUW) {
-		if t1, t3, x := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t3 == t1 && e.Fire("extend-of-trunc") {
-			return x
-		}
-	}
-	// extend-of-trunc: zext(trunc[y](x)) => x if zeros(x, ones(x) &^ ones(y))
-	if n0.Op == ir.OpTrunc {
-		if t1, t2, t3, x := n.Type, n0.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t3 == t1 && t3.Bits() <= 64 && t2.Bits() <= 64 && analysis.BitsAreZero(e.Func, x, (t3.Mask()&^t2.Mask())) && e.Fire("extend-of-trunc") {
-			return x
-		}
-	}
-	// sign-test: zext(slt.once(x, 0)) => lshr(x, width(x) - 1)
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.SLT && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && e.Node(e.Arg(v0, 1)).Aux == 0 {
-		if t1, t3, x := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t3 == t1 && t1.Bits() <= 64 && e.HasOneUse(v0) && e.Legal(ir.OpLShr, t1) && e.Fire("sign-test") {
-			return e.Make(ir.OpLShr, 0, t1, 0, x, e.Const(t1, (uint64(t3.Bits())-uint64(1))))
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForSExt(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	// extend-twice: sext(sext(x)) => sext(x)
-	if n0.Op == ir.OpSExt {
-		if t1, t3, x := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t3.Bits() < t1.Bits() && e.Legal(ir.OpSExt, t1) && e.Fire("extend-twice") {
-			return e.Make(ir.OpSExt, 0, t1, 0, x)
-		}
-	}
-	// extend-twice: sext(zext(x)) => zext(x)
-	if n0.Op == ir.OpZExt {
-		if t1, t3, x := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t3.Bits() < t1.Bits() && e.Legal(ir.OpZExt, t1) && e.Fire("extend-twice") {
-			return e.Make(ir.OpZExt, 0, t1, 0, x)
-		}
-	}
-	// extend-of-trunc: sext(trunc.nsw(x)) => x
-	if n0.Op == ir.OpTrunc && n0.Flags.Has(ir.NSW) {
-		if t1, t3, x := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t3 == t1 && e.Fire("extend-of-trunc") {
-			return x
-		}
-	}
-	// extend-of-trunc: sext(trunc[y](x)) => x if signbits(x) > width(x) - width(y)
-	if n0.Op == ir.OpTrunc {
-		if t1, t2, t3, x := n.Type, n0.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t3 == t1 && (uint64(analysis.SignBits(e.Func, x)) > (uint64(t3.Bits()) - uint64(t2.Bits()))) && e.Fire("extend-of-trunc") {
-			return x
-		}
-	}
-	// sign-test: sext(slt.once(x, 0)) => ashr(x, width(x) - 1)
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.SLT && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && e.Node(e.Arg(v0, 1)).Aux == 0 {
-		if t1, t3, x := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t3 == t1 && t1.Bits() <= 64 && e.HasOneUse(v0) && e.Legal(ir.OpAShr, t1) && e.Fire("sign-test") {
-			return e.Make(ir.OpAShr, 0, t1, 0, x, e.Const(t1, (uint64(t3.Bits())-uint64(1))))
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForTrunc(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	// trunc-twice: trunc(trunc(x)) => trunc(x)
-	if n0.Op == ir.OpTrunc {
-		if t1, t3, x := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t1.Bits() < t3.Bits() && e.Legal(ir.OpTrunc, t1) && e.Fire("trunc-twice") {
-			return e.Make(ir.OpTrunc, 0, t1, 0, x)
-		}
-	}
-	// trunc-of-extend: trunc(zext(x)) => x
-	if n0.Op == ir.OpZExt {
-		if t1, t3, x := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t3 == t1 && e.Fire("trunc-of-extend") {
-			return x
-		}
-	}
-	// trunc-of-extend: trunc(sext(x)) => x
-	if n0.Op == ir.OpSExt {
-		if t1, t3, x := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t3 == t1 && e.Fire("trunc-of-extend") {
-			return x
-		}
-	}
-	// trunc-of-extend: trunc(zext(x)) => trunc(x)
-	if n0.Op == ir.OpZExt {
-		if t1, t3, x := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t1.Bits() < t3.Bits() && e.Legal(ir.OpTrunc, t1) && e.Fire("trunc-of-extend") {
-			return e.Make(ir.OpTrunc, 0, t1, 0, x)
-		}
-	}
-	// trunc-of-extend: trunc(sext(x)) => trunc(x)
-	if n0.Op == ir.OpSExt {
-		if t1, t3, x := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t1.Bits() < t3.Bits() && e.Legal(ir.OpTrunc, t1) && e.Fire("trunc-of-extend") {
-			return e.Make(ir.OpTrunc, 0, t1, 0, x)
-		}
-	}
-	// trunc-of-extend: trunc(zext.once(x)) => zext(x)
-	if n0.Op == ir.OpZExt {
-		if t1, t3, x := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t3.Bits() < t1.Bits() && e.HasOneUse(v0) && e.Legal(ir.OpZExt, t1) && e.Fire("trunc-of-extend") {
-			return e.Make(ir.OpZExt, 0, t1, 0, x)
-		}
-	}
-	// trunc-of-extend: trunc(sext.once(x)) => sext(x)
-	if n0.Op == ir.OpSExt {
-		if t1, t3, x := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t3.Bits() < t1.Bits() && e.HasOneUse(v0) && e.Legal(ir.OpSExt, t1) && e.Fire("trunc-of-extend") {
-			return e.Make(ir.OpSExt, 0, t1, 0, x)
-		}
-	}
-	// narrow-arithmetic: trunc(add.once(zext(x), C)) => add(x, C)
-	if n0.Op == ir.OpAdd && e.Node(e.Arg(v0, 0)).Op == ir.OpZExt && e.Node(e.Arg(v0, 1)).Op == ir.OpConst {
-		if t1, t2, t3, x, C := n.Type, n0.Type, e.Node(e.Arg(e.Arg(v0, 0), 0)).Type, e.Arg(e.Arg(v0, 0), 0), e.Node(e.Arg(v0, 1)).Aux; t2.Bits() <= 64 && t3 == t1 && t1.Bits() <= 64 && e.HasOneUse(v0) && e.Legal(ir.OpAdd, t1) && e.Fire("narrow-arithmetic") {
-			return e.Make(ir.OpAdd, 0, t1, 0, x, e.Const(t1, C))
-		}
-	}
-	// narrow-arithmetic: trunc(mul.once(zext(x), C)) => mul(x, C)
-	if n0.Op == ir.OpMul && e.Node(e.Arg(v0, 0)).Op == ir.OpZExt && e.Node(e.Arg(v0, 1)).Op == ir.OpConst {
-		if t1, t2, t3, x, C := n.Type, n0.Type, e.Node(e.Arg(e.Arg(v0, 0), 0)).Type, e.Arg(e.Arg(v0, 0), 0), e.Node(e.Arg(v0, 1)).Aux; t2.Bits() <= 64 && t3 == t1 && t1.Bits() <= 64 && e.HasOneUse(v0) && e.Legal(ir.OpMul, t1) && e.Fire("narrow-arithmetic") {
-			return e.Make(ir.OpMul, 0, t1, 0, x, e.Const(t1, C))
-		}
-	}
-	// narrow-arithmetic: trunc(and.once(zext(x), C)) => and(x, C)
-	if n0.Op == ir.OpAnd && e.Node(e.Arg(v0, 0)).Op == ir.OpZExt && e.Node(e.Arg(v0, 1)).Op == ir.OpConst {
-		if t1, t2, t3, x, C := n.Type, n0.Type, e.Node(e.Arg(e.Arg(v0, 0), 0)).Type, e.Arg(e.Arg(v0, 0), 0), e.Node(e.Arg(v0, 1)).Aux; t2.Bits() <= 64 && t3 == t1 && t1.Bits() <= 64 && e.HasOneUse(v0) && e.Legal(ir.OpAnd, t1) && e.Fire("narrow-arithmetic") {
-			return e.Make(ir.OpAnd, 0, t1, 0, x, e.Const(t1, C))
-		}
-	}
-	// narrow-arithmetic: trunc(or.once(zext(x), C)) => or(x, C)
-	if n0.Op == ir.OpOr && e.Node(e.Arg(v0, 0)).Op == ir.OpZExt && e.Node(e.Arg(v0, 1)).Op == ir.OpConst {
-		if t1, t2, t3, x, C := n.Type, n0.Type, e.Node(e.Arg(e.Arg(v0, 0), 0)).Type, e.Arg(e.Arg(v0, 0), 0), e.Node(e.Arg(v0, 1)).Aux; t2.Bits() <= 64 && t3 == t1 && t1.Bits() <= 64 && e.HasOneUse(v0) && e.Legal(ir.OpOr, t1) && e.Fire("narrow-arithmetic") {
-			return e.Make(ir.OpOr, 0, t1, 0, x, e.Const(t1, C))
-		}
-	}
-	// narrow-arithmetic: trunc(xor.once(zext(x), C)) => xor(x, C)
-	if n0.Op == ir.OpXor && e.Node(e.Arg(v0, 0)).Op == ir.OpZExt && e.Node(e.Arg(v0, 1)).Op == ir.OpConst {
-		if t1, t2, t3, x, C := n.Type, n0.Type, e.Node(e.Arg(e.Arg(v0, 0), 0)).Type, e.Arg(e.Arg(v0, 0), 0), e.Node(e.Arg(v0, 1)).Aux; t2.Bits() <= 64 && t3 == t1 && t1.Bits() <= 64 && e.HasOneUse(v0) && e.Legal(ir.OpXor, t1) && e.Fire("narrow-arithmetic") {
-			return e.Make(ir.OpXor, 0, t1, 0, x, e.Const(t1, C))
-		}
-	}
-	// narrow-arithmetic: trunc(add.once(zext(x), zext(y))) => add(x, y)
-	if n0.Op == ir.OpAdd && e.Node(e.Arg(v0, 0)).Op == ir.OpZExt && e.Node(e.Arg(v0, 1)).Op == ir.OpZExt {
-		if t1, t3, x, t4, y := n.Type, e.Node(e.Arg(e.Arg(v0, 0), 0)).Type, e.Arg(e.Arg(v0, 0), 0), e.Node(e.Arg(e.Arg(v0, 1), 0)).Type, e.Arg(e.Arg(v0, 1), 0); t3 == t1 && t4 == t1 && e.HasOneUse(v0) && e.Legal(ir.OpAdd, t1) && e.Fire("narrow-arithmetic") {
-			return e.Make(ir.OpAdd, 0, t1, 0, x, y)
-		}
-	}
-	if n0.Op == ir.OpAdd && e.Node(e.Arg(v0, 1)).Op == ir.OpZExt && e.Node(e.Arg(v0, 0)).Op == ir.OpZExt {
-		if t1, t3, x, t4, y := n.Type, e.Node(e.Arg(e.Arg(v0, 1), 0)).Type, e.Arg(e.Arg(v0, 1), 0), e.Node(e.Arg(e.Arg(v0, 0), 0)).Type, e.Arg(e.Arg(v0, 0), 0); t3 == t1 && t4 == t1 && e.HasOneUse(v0) && e.Legal(ir.OpAdd, t1) && e.Fire("narrow-arithmetic") {
-			return e.Make(ir.OpAdd, 0, t1, 0, x, y)
-		}
-	}
-	// narrow-arithmetic: trunc(sub.once(zext(x), zext(y))) => sub(x, y)
-	if n0.Op == ir.OpSub && e.Node(e.Arg(v0, 0)).Op == ir.OpZExt && e.Node(e.Arg(v0, 1)).Op == ir.OpZExt {
-		if t1, t3, x, t4, y := n.Type, e.Node(e.Arg(e.Arg(v0, 0), 0)).Type, e.Arg(e.Arg(v0, 0), 0), e.Node(e.Arg(e.Arg(v0, 1), 0)).Type, e.Arg(e.Arg(v0, 1), 0); t3 == t1 && t4 == t1 && e.HasOneUse(v0) && e.Legal(ir.OpSub, t1) && e.Fire("narrow-arithmetic") {
-			return e.Make(ir.OpSub, 0, t1, 0, x, y)
-		}
-	}
-	// narrow-arithmetic: trunc(mul.once(zext(x), zext(y))) => mul(x, y)
-	if n0.Op == ir.OpMul && e.Node(e.Arg(v0, 0)).Op == ir.OpZExt && e.Node(e.Arg(v0, 1)).Op == ir.OpZExt {
-		if t1, t3, x, t4, y := n.Type, e.Node(e.Arg(e.Arg(v0, 0), 0)).Type, e.Arg(e.Arg(v0, 0), 0), e.Node(e.Arg(e.Arg(v0, 1), 0)).Type, e.Arg(e.Arg(v0, 1), 0); t3 == t1 && t4 == t1 && e.HasOneUse(v0) && e.Legal(ir.OpMul, t1) && e.Fire("narrow-arithmetic") {
-			return e.Make(ir.OpMul, 0, t1, 0, x, y)
-		}
-	}
-	if n0.Op == ir.OpMul && e.Node(e.Arg(v0, 1)).Op == ir.OpZExt && e.Node(e.Arg(v0, 0)).Op == ir.OpZExt {
-		if t1, t3, x, t4, y := n.Type, e.Node(e.Arg(e.Arg(v0, 1), 0)).Type, e.Arg(e.Arg(v0, 1), 0), e.Node(e.Arg(e.Arg(v0, 0), 0)).Type, e.Arg(e.Arg(v0, 0), 0); t3 == t1 && t4 == t1 && e.HasOneUse(v0) && e.Legal(ir.OpMul, t1) && e.Fire("narrow-arithmetic") {
-			return e.Make(ir.OpMul, 0, t1, 0, x, y)
-		}
-	}
-	// narrow-arithmetic: trunc(and.once(zext(x), zext(y))) => and(x, y)
-	if n0.Op == ir.OpAnd && e.Node(e.Arg(v0, 0)).Op == ir.OpZExt && e.Node(e.Arg(v0, 1)).Op == ir.OpZExt {
-		if t1, t3, x, t4, y := n.Type, e.Node(e.Arg(e.Arg(v0, 0), 0)).Type, e.Arg(e.Arg(v0, 0), 0), e.Node(e.Arg(e.Arg(v0, 1), 0)).Type, e.Arg(e.Arg(v0, 1), 0); t3 == t1 && t4 == t1 && e.HasOneUse(v0) && e.Legal(ir.OpAnd, t1) && e.Fire("narrow-arithmetic") {
-			return e.Make(ir.OpAnd, 0, t1, 0, x, y)
-		}
-	}
-	if n0.Op == ir.OpAnd && e.Node(e.Arg(v0, 1)).Op == ir.OpZExt && e.Node(e.Arg(v0, 0)).Op == ir.OpZExt {
-		if t1, t3, x, t4, y := n.Type, e.Node(e.Arg(e.Arg(v0, 1), 0)).Type, e.Arg(e.Arg(v0, 1), 0), e.Node(e.Arg(e.Arg(v0, 0), 0)).Type, e.Arg(e.Arg(v0, 0), 0); t3 == t1 && t4 == t1 && e.HasOneUse(v0) && e.Legal(ir.OpAnd, t1) && e.Fire("narrow-arithmetic") {
-			return e.Make(ir.OpAnd, 0, t1, 0, x, y)
-		}
-	}
-	// narrow-arithmetic: trunc(or.once(zext(x), zext(y))) => or(x, y)
-	if n0.Op == ir.OpOr && e.Node(e.Arg(v0, 0)).Op == ir.OpZExt && e.Node(e.Arg(v0, 1)).Op == ir.OpZExt {
-		if t1, t3, x, t4, y := n.Type, e.Node(e.Arg(e.Arg(v0, 0), 0)).Type, e.Arg(e.Arg(v0, 0), 0), e.Node(e.Arg(e.Arg(v0, 1), 0)).Type, e.Arg(e.Arg(v0, 1), 0); t3 == t1 && t4 == t1 && e.HasOneUse(v0) && e.Legal(ir.OpOr, t1) && e.Fire("narrow-arithmetic") {
-			return e.Make(ir.OpOr, 0, t1, 0, x, y)
-		}
-	}
-	if n0.Op == ir.OpOr && e.Node(e.Arg(v0, 1)).Op == ir.OpZExt && e.Node(e.Arg(v0, 0)).Op == ir.OpZExt {
-		if t1, t3, x, t4, y := n.Type, e.Node(e.Arg(e.Arg(v0, 1), 0)).Type, e.Arg(e.Arg(v0, 1), 0), e.Node(e.Arg(e.Arg(v0, 0), 0)).Type, e.Arg(e.Arg(v0, 0), 0); t3 == t1 && t4 == t1 && e.HasOneUse(v0) && e.Legal(ir.OpOr, t1) && e.Fire("narrow-arithmetic") {
-			return e.Make(ir.OpOr, 0, t1, 0, x, y)
-		}
-	}
-	// narrow-arithmetic: trunc(xor.once(zext(x), zext(y))) => xor(x, y)
-	if n0.Op == ir.OpXor && e.Node(e.Arg(v0, 0)).Op == ir.OpZExt && e.Node(e.Arg(v0, 1)).Op == ir.OpZExt {
-		if t1, t3, x, t4, y := n.Type, e.Node(e.Arg(e.Arg(v0, 0), 0)).Type, e.Arg(e.Arg(v0, 0), 0), e.Node(e.Arg(e.Arg(v0, 1), 0)).Type, e.Arg(e.Arg(v0, 1), 0); t3 == t1 && t4 == t1 && e.HasOneUse(v0) && e.Legal(ir.OpXor, t1) && e.Fire("narrow-arithmetic") {
-			return e.Make(ir.OpXor, 0, t1, 0, x, y)
-		}
-	}
-	if n0.Op == ir.OpXor && e.Node(e.Arg(v0, 1)).Op == ir.OpZExt && e.Node(e.Arg(v0, 0)).Op == ir.OpZExt {
-		if t1, t3, x, t4, y := n.Type, e.Node(e.Arg(e.Arg(v0, 1), 0)).Type, e.Arg(e.Arg(v0, 1), 0), e.Node(e.Arg(e.Arg(v0, 0), 0)).Type, e.Arg(e.Arg(v0, 0), 0); t3 == t1 && t4 == t1 && e.HasOneUse(v0) && e.Legal(ir.OpXor, t1) && e.Fire("narrow-arithmetic") {
-			return e.Make(ir.OpXor, 0, t1, 0, x, y)
-		}
-	}
-	// narrow-arithmetic: trunc(add.once(sext(x), sext(y))) => add(x, y)
-	if n0.Op == ir.OpAdd && e.Node(e.Arg(v0, 0)).Op == ir.OpSExt && e.Node(e.Arg(v0, 1)).Op == ir.OpSExt {
-		if t1, t3, x, t4, y := n.Type, e.Node(e.Arg(e.Arg(v0, 0), 0)).Type, e.Arg(e.Arg(v0, 0), 0), e.Node(e.Arg(e.Arg(v0, 1), 0)).Type, e.Arg(e.Arg(v0, 1), 0); t3 == t1 && t4 == t1 && e.HasOneUse(v0) && e.Legal(ir.OpAdd, t1) && e.Fire("narrow-arithmetic") {
-			return e.Make(ir.OpAdd, 0, t1, 0, x, y)
-		}
-	}
-	if n0.Op == ir.OpAdd && e.Node(e.Arg(v0, 1)).Op == ir.OpSExt && e.Node(e.Arg(v0, 0)).Op == ir.OpSExt {
-		if t1, t3, x, t4, y := n.Type, e.Node(e.Arg(e.Arg(v0, 1), 0)).Type, e.Arg(e.Arg(v0, 1), 0), e.Node(e.Arg(e.Arg(v0, 0), 0)).Type, e.Arg(e.Arg(v0, 0), 0); t3 == t1 && t4 == t1 && e.HasOneUse(v0) && e.Legal(ir.OpAdd, t1) && e.Fire("narrow-arithmetic") {
-			return e.Make(ir.OpAdd, 0, t1, 0, x, y)
-		}
-	}
-	// narrow-arithmetic: trunc(sub.once(sext(x), sext(y))) => sub(x, y)
-	if n0.Op == ir.OpSub && e.Node(e.Arg(v0, 0)).Op == ir.OpSExt && e.Node(e.Arg(v0, 1)).Op == ir.OpSExt {
-		if t1, t3, x, t4, y := n.Type, e.Node(e.Arg(e.Arg(v0, 0), 0)).Type, e.Arg(e.Arg(v0, 0), 0), e.Node(e.Arg(e.Arg(v0, 1), 0)).Type, e.Arg(e.Arg(v0, 1), 0); t3 == t1 && t4 == t1 && e.HasOneUse(v0) && e.Legal(ir.OpSub, t1) && e.Fire("narrow-arithmetic") {
-			return e.Make(ir.OpSub, 0, t1, 0, x, y)
-		}
-	}
-	// narrow-arithmetic: trunc(mul.once(sext(x), sext(y))) => mul(x, y)
-	if n0.Op == ir.OpMul && e.Node(e.Arg(v0, 0)).Op == ir.OpSExt && e.Node(e.Arg(v0, 1)).Op == ir.OpSExt {
-		if t1, t3, x, t4, y := n.Type, e.Node(e.Arg(e.Arg(v0, 0), 0)).Type, e.Arg(e.Arg(v0, 0), 0), e.Node(e.Arg(e.Arg(v0, 1), 0)).Type, e.Arg(e.Arg(v0, 1), 0); t3 == t1 && t4 == t1 && e.HasOneUse(v0) && e.Legal(ir.OpMul, t1) && e.Fire("narrow-arithmetic") {
-			return e.Make(ir.OpMul, 0, t1, 0, x, y)
-		}
-	}
-	if n0.Op == ir.OpMul && e.Node(e.Arg(v0, 1)).Op == ir.OpSExt && e.Node(e.Arg(v0, 0)).Op == ir.OpSExt {
-		if t1, t3, x, t4, y := n.Type, e.Node(e.Arg(e.Arg(v0, 1), 0)).Type, e.Arg(e.Arg(v0, 1), 0), e.Node(e.Arg(e.Arg(v0, 0), 0)).Type, e.Arg(e.Arg(v0, 0), 0); t3 == t1 && t4 == t1 && e.HasOneUse(v0) && e.Legal(ir.OpMul, t1) && e.Fire("narrow-arithmetic") {
-			return e.Make(ir.OpMul, 0, t1, 0, x, y)
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForAnd(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// boolean-logic: and(zext.once(x), zext.once(y)) => zext(and(x, y)) if width(x) == 1
-	if n0.Op == ir.OpZExt && n1.Op == ir.OpZExt {
-		if t1, t2, x, t3, y := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0); t2.Bits() < t1.Bits() && t3 == t2 && e.HasOneUse(v0) && e.HasOneUse(v1) && (uint64(t2.Bits()) == uint64(1)) && e.Legal(ir.OpZExt, t1) && e.Legal(ir.OpAnd, t2) && e.Fire("boolean-logic") {
-			return e.Make(ir.OpZExt, 0, t1, 0, e.Make(ir.OpAnd, 0, t2, 0, x, y))
-		}
-	}
-	if n1.Op == ir.OpZExt && n0.Op == ir.OpZExt {
-		if t1, t2, x, t3, y := n.Type, e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0), e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t2.Bits() < t1.Bits() && t3 == t2 && e.HasOneUse(v1) && e.HasOneUse(v0) && (uint64(t2.Bits()) == uint64(1)) && e.Legal(ir.OpZExt, t1) && e.Legal(ir.OpAnd, t2) && e.Fire("boolean-logic") {
-			return e.Make(ir.OpZExt, 0, t1, 0, e.Make(ir.OpAnd, 0, t2, 0, x, y))
-		}
-	}
-	// identity: and(x, -1) => x
-	if n1.Op == ir.OpConst {
-		if t1, x := n.Type, v0; t1.Bits() <= 64 && n1.Aux == t1.Mask() && e.Fire("identity") {
-			return x
-		}
-	}
-	// absorbing-constant: and(x, 0) => 0
-	if n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1 := n.Type; e.Fire("absorbing-constant") {
-			return e.Const(t1, 0)
-		}
-	}
-	// with-itself: and(x, x) => x
-	if v1 == v0 {
-		if x := v0; e.Fire("with-itself") {
-			return x
-		}
-	}
-	// with-complement: and(x, xor(x, -1)) => 0
-	if n1.Op == ir.OpXor && e.Arg(v1, 0) == v0 && e.Node(e.Arg(v1, 1)).Op == ir.OpConst {
-		if t1 := n.Type; t1.Bits() <= 64 && e.Node(e.Arg(v1, 1)).Aux == t1.Mask() && e.Fire("with-complement") {
-			return e.Const(t1, 0)
-		}
-	}
-	if n0.Op == ir.OpXor && e.Arg(v0, 0) == v1 && e.Node(e.Arg(v0, 1)).Op == ir.OpConst {
-		if t1 := n.Type; t1.Bits() <= 64 && e.Node(e.Arg(v0, 1)).Aux == t1.Mask() && e.Fire("with-complement") {
-			return e.Const(t1, 0)
-		}
-	}
-	// logic-constants: and(and.once(x, C), D) => and(x, C & D)
-	if n0.Op == ir.OpAnd && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && e.Legal(ir.OpAnd, t1) && e.Fire("logic-constants") {
-			return e.Make(ir.OpAnd, 0, t1, 0, x, e.Const(t1, (C&D)))
-		}
-	}
-	// absorb: and(x, or(x, y)) => x
-	if n1.Op == ir.OpOr && e.Arg(v1, 0) == v0 {
-		if x := v0; e.Fire("absorb") {
-			return x
-		}
-	}
-	if n0.Op == ir.OpOr && e.Arg(v0, 0) == v1 {
-		if x := v1; e.Fire("absorb") {
-			return x
-		}
-	}
-	if n1.Op == ir.OpOr && e.Arg(v1, 1) == v0 {
-		if x := v0; e.Fire("absorb") {
-			return x
-		}
-	}
-	if n0.Op == ir.OpOr && e.Arg(v0, 1) == v1 {
-		if x := v1; e.Fire("absorb") {
-			return x
-		}
-	}
-	// absorb: and(x, and[z](x, y)) => z
-	if n1.Op == ir.OpAnd && e.Arg(v1, 0) == v0 {
-		if z := v1; e.Fire("absorb") {
-			return z
-		}
-	}
-	if n0.Op == ir.OpAnd && e.Arg(v0, 0) == v1 {
-		if z := v0; e.Fire("absorb") {
-			return z
-		}
-	}
-	if n1.Op == ir.OpAnd && e.Arg(v1, 1) == v0 {
-		if z := v1; e.Fire("absorb") {
-			return z
-		}
-	}
-	if n0.Op == ir.OpAnd && e.Arg(v0, 1) == v1 {
-		if z := v0; e.Fire("absorb") {
-			return z
-		}
-	}
-	// de-morgan: and(xor.once(x, -1), xor.once(y, -1)) => xor(or(x, y), -1)
-	if n0.Op == ir.OpXor && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpXor && e.Node(e.Arg(v1, 1)).Op == ir.OpConst {
-		if t1, x, y := n.Type, e.Arg(v0, 0), e.Arg(v1, 0); t1.Bits() <= 64 && e.HasOneUse(v0) && e.Node(e.Arg(v0, 1)).Aux == t1.Mask() && e.HasOneUse(v1) && e.Node(e.Arg(v1, 1)).Aux == t1.Mask() && e.Legal(ir.OpXor, t1) && e.Legal(ir.OpOr, t1) && e.Fire("de-morgan") {
-			return e.Make(ir.OpXor, 0, t1, 0, e.Make(ir.OpOr, 0, t1, 0, x, y), e.Const(t1, t1.Mask()))
-		}
-	}
-	if n1.Op == ir.OpXor && e.Node(e.Arg(v1, 1)).Op == ir.OpConst && n0.Op == ir.OpXor && e.Node(e.Arg(v0, 1)).Op == ir.OpConst {
-		if t1, x, y := n.Type, e.Arg(v1, 0), e.Arg(v0, 0); t1.Bits() <= 64 && e.HasOneUse(v1) && e.Node(e.Arg(v1, 1)).Aux == t1.Mask() && e.HasOneUse(v0) && e.Node(e.Arg(v0, 1)).Aux == t1.Mask() && e.Legal(ir.OpXor, t1) && e.Legal(ir.OpOr, t1) && e.Fire("de-morgan") {
-			return e.Make(ir.OpXor, 0, t1, 0, e.Make(ir.OpOr, 0, t1, 0, x, y), e.Const(t1, t1.Mask()))
-		}
-	}
-	// both-zero: and(eq.once(x, 0), eq.once(y, 0)) => eq(or(x, y), 0)
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.EQ && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && e.Node(e.Arg(v0, 1)).Aux == 0 && n1.Op == ir.OpICmp && n1.Pred() == ir.EQ && e.Node(e.Arg(v1, 1)).Op == ir.OpConst && e.Node(e.Arg(v1, 1)).Aux == 0 {
-		if t1, t2, x, t3, y := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0); t2.IsInt() && t3 == t2 && e.HasOneUse(v0) && e.HasOneUse(v1) && e.Legal(ir.OpICmp, t2) && e.Legal(ir.OpOr, t2) && e.Fire("both-zero") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(ir.EQ), e.Make(ir.OpOr, 0, t2, 0, x, y), e.Const(t2, 0))
-		}
-	}
-	if n1.Op == ir.OpICmp && n1.Pred() == ir.EQ && e.Node(e.Arg(v1, 1)).Op == ir.OpConst && e.Node(e.Arg(v1, 1)).Aux == 0 && n0.Op == ir.OpICmp && n0.Pred() == ir.EQ && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && e.Node(e.Arg(v0, 1)).Aux == 0 {
-		if t1, t2, x, t3, y := n.Type, e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0), e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t2.IsInt() && t3 == t2 && e.HasOneUse(v1) && e.HasOneUse(v0) && e.Legal(ir.OpICmp, t2) && e.Legal(ir.OpOr, t2) && e.Fire("both-zero") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(ir.EQ), e.Make(ir.OpOr, 0, t2, 0, x, y), e.Const(t2, 0))
-		}
-	}
-	// range-check: and(sgt.once(x, C), slt.once(x, D)) => ult(add(x, ^C), D - C - 1) if less(C, D)
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.SGT && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpICmp && n1.Pred() == ir.SLT && e.Arg(v1, 0) == e.Arg(v0, 0) && e.Node(e.Arg(v1, 1)).Op == ir.OpConst {
-		if t1, t2, x, C, D := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, e.Node(e.Arg(v1, 1)).Aux; t2.IsInt() && t2.Bits() <= 64 && e.HasOneUse(v0) && e.HasOneUse(v1) && (rewrite.Signed(t2, C) < rewrite.Signed(t2, D)) && e.Legal(ir.OpICmp, t2) && e.Legal(ir.OpAdd, t2) && e.Fire("range-check") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(ir.ULT), e.Make(ir.OpAdd, 0, t2, 0, x, e.Const(t2, ((^C)&t2.Mask()))), e.Const(t2, ((((D-C)&t2.Mask())-uint64(1))&t2.Mask())))
-		}
-	}
-	if n1.Op == ir.OpICmp && n1.Pred() == ir.SGT && e.Node(e.Arg(v1, 1)).Op == ir.OpConst && n0.Op == ir.OpICmp && n0.Pred() == ir.SLT && e.Arg(v0, 0) == e.Arg(v1, 0) && e.Node(e.Arg(v0, 1)).Op == ir.OpConst {
-		if t1, t2, x, C, D := n.Type, e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0), e.Node(e.Arg(v1, 1)).Aux, e.Node(e.Arg(v0, 1)).Aux; t2.IsInt() && t2.Bits() <= 64 && e.HasOneUse(v1) && e.HasOneUse(v0) && (rewrite.Signed(t2, C) < rewrite.Signed(t2, D)) && e.Legal(ir.OpICmp, t2) && e.Legal(ir.OpAdd, t2) && e.Fire("range-check") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(ir.ULT), e.Make(ir.OpAdd, 0, t2, 0, x, e.Const(t2, ((^C)&t2.Mask()))), e.Const(t2, ((((D-C)&t2.Mask())-uint64(1))&t2.Mask())))
-		}
-	}
-	// range-check: and(ugt.once(x, C), ult.once(x, D)) => ult(add(x, ^C), D - C - 1) if C < D
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.UGT && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpICmp && n1.Pred() == ir.ULT && e.Arg(v1, 0) == e.Arg(v0, 0) && e.Node(e.Arg(v1, 1)).Op == ir.OpConst {
-		if t1, t2, x, C, D := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, e.Node(e.Arg(v1, 1)).Aux; t2.IsInt() && t2.Bits() <= 64 && e.HasOneUse(v0) && e.HasOneUse(v1) && (C < D) && e.Legal(ir.OpICmp, t2) && e.Legal(ir.OpAdd, t2) && e.Fire("range-check") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(ir.ULT), e.Make(ir.OpAdd, 0, t2, 0, x, e.Const(t2, ((^C)&t2.Mask()))), e.Const(t2, ((((D-C)&t2.Mask())-uint64(1))&t2.Mask())))
-		}
-	}
-	if n1.Op == ir.OpICmp && n1.Pred() == ir.UGT && e.Node(e.Arg(v1, 1)).Op == ir.OpConst && n0.Op == ir.OpICmp && n0.Pred() == ir.ULT && e.Arg(v0, 0) == e.Arg(v1, 0) && e.Node(e.Arg(v0, 1)).Op == ir.OpConst {
-		if t1, t2, x, C, D := n.Type, e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0), e.Node(e.Arg(v1, 1)).Aux, e.Node(e.Arg(v0, 1)).Aux; t2.IsInt() && t2.Bits() <= 64 && e.HasOneUse(v1) && e.HasOneUse(v0) && (C < D) && e.Legal(ir.OpICmp, t2) && e.Legal(ir.OpAdd, t2) && e.Fire("range-check") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(ir.ULT), e.Make(ir.OpAdd, 0, t2, 0, x, e.Const(t2, ((^C)&t2.Mask()))), e.Const(t2, ((((D-C)&t2.Mask())-uint64(1))&t2.Mask())))
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForOr(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// boolean-logic: or(zext.once(x), zext.once(y)) => zext(or(x, y)) if width(x) == 1
-	if n0.Op == ir.OpZExt && n1.Op == ir.OpZExt {
-		if t1, t2, x, t3, y := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0); t2.Bits() < t1.Bits() && t3 == t2 && e.HasOneUse(v0) && e.HasOneUse(v1) && (uint64(t2.Bits()) == uint64(1)) && e.Legal(ir.OpZExt, t1) && e.Legal(ir.OpOr, t2) && e.Fire("boolean-logic") {
-			return e.Make(ir.OpZExt, 0, t1, 0, e.Make(ir.OpOr, 0, t2, 0, x, y))
-		}
-	}
-	if n1.Op == ir.OpZExt && n0.Op == ir.OpZExt {
-		if t1, t2, x, t3, y := n.Type, e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0), e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t2.Bits() < t1.Bits() && t3 == t2 && e.HasOneUse(v1) && e.HasOneUse(v0) && (uint64(t2.Bits()) == uint64(1)) && e.Legal(ir.OpZExt, t1) && e.Legal(ir.OpOr, t2) && e.Fire("boolean-logic") {
-			return e.Make(ir.OpZExt, 0, t1, 0, e.Make(ir.OpOr, 0, t2, 0, x, y))
-		}
-	}
-	// identity: or(x, 0) => x
-	if n1.Op == ir.OpConst && n1.Aux == 0 {
-		if x := v0; e.Fire("identity") {
-			return x
-		}
-	}
-	// absorbing-constant: or(x, -1) => -1
-	if n1.Op == ir.OpConst {
-		if t1 := n.Type; t1.Bits() <= 64 && n1.Aux == t1.Mask() && e.Fire("absorbing-constant") {
-			return e.Const(t1, t1.Mask())
-		}
-	}
-	// with-itself: or(x, x) => x
-	if v1 == v0 {
-		if x := v0; e.Fire("with-itself") {
-			return x
-		}
-	}
-	// with-complement: or(x, xor(x, -1)) => -1
-	if n1.Op == ir.OpXor && e.Arg(v1, 0) == v0 && e.Node(e.Arg(v1, 1)).Op == ir.OpConst {
-		if t1 := n.Type; t1.Bits() <= 64 && e.Node(e.Arg(v1, 1)).Aux == t1.Mask() && e.Fire("with-complement") {
-			return e.Const(t1, t1.Mask())
-		}
-	}
-	if n0.Op == ir.OpXor && e.Arg(v0, 0) == v1 && e.Node(e.Arg(v0, 1)).Op == ir.OpConst {
-		if t1 := n.Type; t1.Bits() <= 64 && e.Node(e.Arg(v0, 1)).Aux == t1.Mask() && e.Fire("with-complement") {
-			return e.Const(t1, t1.Mask())
-		}
-	}
-	// logic-constants: or(or.once(x, C), D) => or(x, C | D)
-	if n0.Op == ir.OpOr && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && e.Legal(ir.OpOr, t1) && e.Fire("logic-constants") {
-			return e.Make(ir.OpOr, 0, t1, 0, x, e.Const(t1, (C|D)))
-		}
-	}
-	// absorb: or(x, and(x, y)) => x
-	if n1.Op == ir.OpAnd && e.Arg(v1, 0) == v0 {
-		if x := v0; e.Fire("absorb") {
-			return x
-		}
-	}
-	if n0.Op == ir.OpAnd && e.Arg(v0, 0) == v1 {
-		if x := v1; e.Fire("absorb") {
-			return x
-		}
-	}
-	if n1.Op == ir.OpAnd && e.Arg(v1, 1) == v0 {
-		if x := v0; e.Fire("absorb") {
-			return x
-		}
-	}
-	if n0.Op == ir.OpAnd && e.Arg(v0, 1) == v1 {
-		if x := v1; e.Fire("absorb") {
-			return x
-		}
-	}
-	// absorb: or(x, or[z](x, y)) => z
-	if n1.Op == ir.OpOr && e.Arg(v1, 0) == v0 {
-		if z := v1; e.Fire("absorb") {
-			return z
-		}
-	}
-	if n0.Op == ir.OpOr && e.Arg(v0, 0) == v1 {
-		if z := v0; e.Fire("absorb") {
-			return z
-		}
-	}
-	if n1.Op == ir.OpOr && e.Arg(v1, 1) == v0 {
-		if z := v1; e.Fire("absorb") {
-			return z
-		}
-	}
-	if n0.Op == ir.OpOr && e.Arg(v0, 1) == v1 {
-		if z := v0; e.Fire("absorb") {
-			return z
-		}
-	}
-	// de-morgan: or(xor.once(x, -1), xor.once(y, -1)) => xor(and(x, y), -1)
-	if n0.Op == ir.OpXor && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpXor && e.Node(e.Arg(v1, 1)).Op == ir.OpConst {
-		if t1, x, y := n.Type, e.Arg(v0, 0), e.Arg(v1, 0); t1.Bits() <= 64 && e.HasOneUse(v0) && e.Node(e.Arg(v0, 1)).Aux == t1.Mask() && e.HasOneUse(v1) && e.Node(e.Arg(v1, 1)).Aux == t1.Mask() && e.Legal(ir.OpXor, t1) && e.Legal(ir.OpAnd, t1) && e.Fire("de-morgan") {
-			return e.Make(ir.OpXor, 0, t1, 0, e.Make(ir.OpAnd, 0, t1, 0, x, y), e.Const(t1, t1.Mask()))
-		}
-	}
-	if n1.Op == ir.OpXor && e.Node(e.Arg(v1, 1)).Op == ir.OpConst && n0.Op == ir.OpXor && e.Node(e.Arg(v0, 1)).Op == ir.OpConst {
-		if t1, x, y := n.Type, e.Arg(v1, 0), e.Arg(v0, 0); t1.Bits() <= 64 && e.HasOneUse(v1) && e.Node(e.Arg(v1, 1)).Aux == t1.Mask() && e.HasOneUse(v0) && e.Node(e.Arg(v0, 1)).Aux == t1.Mask() && e.Legal(ir.OpXor, t1) && e.Legal(ir.OpAnd, t1) && e.Fire("de-morgan") {
-			return e.Make(ir.OpXor, 0, t1, 0, e.Make(ir.OpAnd, 0, t1, 0, x, y), e.Const(t1, t1.Mask()))
-		}
-	}
-	// factor-mask: or(and.once(x, C), and.once(x, D)) => and(x, C | D)
-	if n0.Op == ir.OpAnd && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpAnd && e.Arg(v1, 0) == e.Arg(v0, 0) && e.Node(e.Arg(v1, 1)).Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, e.Node(e.Arg(v1, 1)).Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && e.HasOneUse(v1) && e.Legal(ir.OpAnd, t1) && e.Fire("factor-mask") {
-			return e.Make(ir.OpAnd, 0, t1, 0, x, e.Const(t1, (C|D)))
-		}
-	}
-	if n1.Op == ir.OpAnd && e.Node(e.Arg(v1, 1)).Op == ir.OpConst && n0.Op == ir.OpAnd && e.Arg(v0, 0) == e.Arg(v1, 0) && e.Node(e.Arg(v0, 1)).Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v1, 0), e.Node(e.Arg(v1, 1)).Aux, e.Node(e.Arg(v0, 1)).Aux; t1.Bits() <= 64 && e.HasOneUse(v1) && e.HasOneUse(v0) && e.Legal(ir.OpAnd, t1) && e.Fire("factor-mask") {
-			return e.Make(ir.OpAnd, 0, t1, 0, x, e.Const(t1, (C|D)))
-		}
-	}
-	// both-zero: or(ne.once(x, 0), ne.once(y, 0)) => ne(or(x, y), 0)
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.NE && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && e.Node(e.Arg(v0, 1)).Aux == 0 && n1.Op == ir.OpICmp && n1.Pred() == ir.NE && e.Node(e.Arg(v1, 1)).Op == ir.OpConst && e.Node(e.Arg(v1, 1)).Aux == 0 {
-		if t1, t2, x, t3, y := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0); t2.IsInt() && t3 == t2 && e.HasOneUse(v0) && e.HasOneUse(v1) && e.Legal(ir.OpICmp, t2) && e.Legal(ir.OpOr, t2) && e.Fire("both-zero") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(ir.NE), e.Make(ir.OpOr, 0, t2, 0, x, y), e.Const(t2, 0))
-		}
-	}
-	if n1.Op == ir.OpICmp && n1.Pred() == ir.NE && e.Node(e.Arg(v1, 1)).Op == ir.OpConst && e.Node(e.Arg(v1, 1)).Aux == 0 && n0.Op == ir.OpICmp && n0.Pred() == ir.NE && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && e.Node(e.Arg(v0, 1)).Aux == 0 {
-		if t1, t2, x, t3, y := n.Type, e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0), e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t2.IsInt() && t3 == t2 && e.HasOneUse(v1) && e.HasOneUse(v0) && e.Legal(ir.OpICmp, t2) && e.Legal(ir.OpOr, t2) && e.Fire("both-zero") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(ir.NE), e.Make(ir.OpOr, 0, t2, 0, x, y), e.Const(t2, 0))
-		}
-	}
-	// range-check: or(slt.once(x, C), sgt.once(x, D)) => ugt(add(x, -C), D - C) if less(C, D)
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.SLT && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpICmp && n1.Pred() == ir.SGT && e.Arg(v1, 0) == e.Arg(v0, 0) && e.Node(e.Arg(v1, 1)).Op == ir.OpConst {
-		if t1, t2, x, C, D := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, e.Node(e.Arg(v1, 1)).Aux; t2.IsInt() && t2.Bits() <= 64 && e.HasOneUse(v0) && e.HasOneUse(v1) && (rewrite.Signed(t2, C) < rewrite.Signed(t2, D)) && e.Legal(ir.OpICmp, t2) && e.Legal(ir.OpAdd, t2) && e.Fire("range-check") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(ir.UGT), e.Make(ir.OpAdd, 0, t2, 0, x, e.Const(t2, ((-C)&t2.Mask()))), e.Const(t2, ((D-C)&t2.Mask())))
-		}
-	}
-	if n1.Op == ir.OpICmp && n1.Pred() == ir.SLT && e.Node(e.Arg(v1, 1)).Op == ir.OpConst && n0.Op == ir.OpICmp && n0.Pred() == ir.SGT && e.Arg(v0, 0) == e.Arg(v1, 0) && e.Node(e.Arg(v0, 1)).Op == ir.OpConst {
-		if t1, t2, x, C, D := n.Type, e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0), e.Node(e.Arg(v1, 1)).Aux, e.Node(e.Arg(v0, 1)).Aux; t2.IsInt() && t2.Bits() <= 64 && e.HasOneUse(v1) && e.HasOneUse(v0) && (rewrite.Signed(t2, C) < rewrite.Signed(t2, D)) && e.Legal(ir.OpICmp, t2) && e.Legal(ir.OpAdd, t2) && e.Fire("range-check") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(ir.UGT), e.Make(ir.OpAdd, 0, t2, 0, x, e.Const(t2, ((-C)&t2.Mask()))), e.Const(t2, ((D-C)&t2.Mask())))
-		}
-	}
-	// range-check: or(ult.once(x, C), ugt.once(x, D)) => ugt(add(x, -C), D - C) if C < D
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.ULT && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpICmp && n1.Pred() == ir.UGT && e.Arg(v1, 0) == e.Arg(v0, 0) && e.Node(e.Arg(v1, 1)).Op == ir.OpConst {
-		if t1, t2, x, C, D := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, e.Node(e.Arg(v1, 1)).Aux; t2.IsInt() && t2.Bits() <= 64 && e.HasOneUse(v0) && e.HasOneUse(v1) && (C < D) && e.Legal(ir.OpICmp, t2) && e.Legal(ir.OpAdd, t2) && e.Fire("range-check") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(ir.UGT), e.Make(ir.OpAdd, 0, t2, 0, x, e.Const(t2, ((-C)&t2.Mask()))), e.Const(t2, ((D-C)&t2.Mask())))
-		}
-	}
-	if n1.Op == ir.OpICmp && n1.Pred() == ir.ULT && e.Node(e.Arg(v1, 1)).Op == ir.OpConst && n0.Op == ir.OpICmp && n0.Pred() == ir.UGT && e.Arg(v0, 0) == e.Arg(v1, 0) && e.Node(e.Arg(v0, 1)).Op == ir.OpConst {
-		if t1, t2, x, C, D := n.Type, e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0), e.Node(e.Arg(v1, 1)).Aux, e.Node(e.Arg(v0, 1)).Aux; t2.IsInt() && t2.Bits() <= 64 && e.HasOneUse(v1) && e.HasOneUse(v0) && (C < D) && e.Legal(ir.OpICmp, t2) && e.Legal(ir.OpAdd, t2) && e.Fire("range-check") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(ir.UGT), e.Make(ir.OpAdd, 0, t2, 0, x, e.Const(t2, ((-C)&t2.Mask()))), e.Const(t2, ((D-C)&t2.Mask())))
-		}
-	}
-	// rotate: or(shl.once(x, C), lshr.once(x, D)) => fshl(x, x, C) if C + D == width(x) && C < width(x) && D < width(x)
-	if n0.Op == ir.OpShl && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpLShr && e.Arg(v1, 0) == e.Arg(v0, 0) && e.Node(e.Arg(v1, 1)).Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, e.Node(e.Arg(v1, 1)).Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && e.HasOneUse(v1) && (((((C + D) & t1.Mask()) == uint64(t1.Bits())) && (C < uint64(t1.Bits()))) && (D < uint64(t1.Bits()))) && e.Legal(ir.OpFShl, t1) && e.Fire("rotate") {
-			return e.Make(ir.OpFShl, 0, t1, 0, x, x, e.Const(t1, C))
-		}
-	}
-	if n1.Op == ir.OpShl && e.Node(e.Arg(v1, 1)).Op == ir.OpConst && n0.Op == ir.OpLShr && e.Arg(v0, 0) == e.Arg(v1, 0) && e.Node(e.Arg(v0, 1)).Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v1, 0), e.Node(e.Arg(v1, 1)).Aux, e.Node(e.Arg(v0, 1)).Aux; t1.Bits() <= 64 && e.HasOneUse(v1) && e.HasOneUse(v0) && (((((C + D) & t1.Mask()) == uint64(t1.Bits())) && (C < uint64(t1.Bits()))) && (D < uint64(t1.Bits()))) && e.Legal(ir.OpFShl, t1) && e.Fire("rotate") {
-			return e.Make(ir.OpFShl, 0, t1, 0, x, x, e.Const(t1, C))
-		}
-	}
-	// rotate: or(shl.once(x, y), lshr.once(x, sub(width(x), y))) => fshl(x, x, y)
-	if n0.Op == ir.OpShl && n1.Op == ir.OpLShr && e.Arg(v1, 0) == e.Arg(v0, 0) && e.Node(e.Arg(v1, 1)).Op == ir.OpSub && e.Node(e.Arg(e.Arg(v1, 1), 0)).Op == ir.OpConst && e.Arg(e.Arg(v1, 1), 1) == e.Arg(v0, 1) {
-		if t1, x, y := n.Type, e.Arg(v0, 0), e.Arg(v0, 1); t1.Bits() <= 64 && e.HasOneUse(v0) && e.HasOneUse(v1) && e.Node(e.Arg(e.Arg(v1, 1), 0)).Aux == uint64(t1.Bits()) && e.Legal(ir.OpFShl, t1) && e.Fire("rotate") {
-			return e.Make(ir.OpFShl, 0, t1, 0, x, x, y)
-		}
-	}
-	if n1.Op == ir.OpShl && n0.Op == ir.OpLShr && e.Arg(v0, 0) == e.Arg(v1, 0) && e.Node(e.Arg(v0, 1)).Op == ir.OpSub && e.Node(e.Arg(e.Arg(v0, 1), 0)).Op == ir.OpConst && e.Arg(e.Arg(v0, 1), 1) == e.Arg(v1, 1) {
-		if t1, x, y := n.Type, e.Arg(v1, 0), e.Arg(v1, 1); t1.Bits() <= 64 && e.HasOneUse(v1) && e.HasOneUse(v0) && e.Node(e.Arg(e.Arg(v0, 1), 0)).Aux == uint64(t1.Bits()) && e.Legal(ir.OpFShl, t1) && e.Fire("rotate") {
-			return e.Make(ir.OpFShl, 0, t1, 0, x, x, y)
-		}
-	}
-	// rotate: or(lshr.once(x, y), shl.once(x, sub(width(x), y))) => fshr(x, x, y)
-	if n0.Op == ir.OpLShr && n1.Op == ir.OpShl && e.Arg(v1, 0) == e.Arg(v0, 0) && e.Node(e.Arg(v1, 1)).Op == ir.OpSub && e.Node(e.Arg(e.Arg(v1, 1), 0)).Op == ir.OpConst && e.Arg(e.Arg(v1, 1), 1) == e.Arg(v0, 1) {
-		if t1, x, y := n.Type, e.Arg(v0, 0), e.Arg(v0, 1); t1.Bits() <= 64 && e.HasOneUse(v0) && e.HasOneUse(v1) && e.Node(e.Arg(e.Arg(v1, 1), 0)).Aux == uint64(t1.Bits()) && e.Legal(ir.OpFShr, t1) && e.Fire("rotate") {
-			return e.Make(ir.OpFShr, 0, t1, 0, x, x, y)
-		}
-	}
-	if n1.Op == ir.OpLShr && n0.Op == ir.OpShl && e.Arg(v0, 0) == e.Arg(v1, 0) && e.Node(e.Arg(v0, 1)).Op == ir.OpSub && e.Node(e.Arg(e.Arg(v0, 1), 0)).Op == ir.OpConst && e.Arg(e.Arg(v0, 1), 1) == e.Arg(v1, 1) {
-		if t1, x, y := n.Type, e.Arg(v1, 0), e.Arg(v1, 1); t1.Bits() <= 64 && e.HasOneUse(v1) && e.HasOneUse(v0) && e.Node(e.Arg(e.Arg(v0, 1), 0)).Aux == uint64(t1.Bits()) && e.Legal(ir.OpFShr, t1) && e.Fire("rotate") {
-			return e.Make(ir.OpFShr, 0, t1, 0, x, x, y)
-		}
-	}
-	// rotate: or(shl.once(x, and(y, M)), lshr.once(x, and(sub(C, y), M))) => fshl(x, x, y) if pow2(width(x)) && M == width(x) - 1 && C&M == 0
-	if n0.Op == ir.OpShl && e.Node(e.Arg(v0, 1)).Op == ir.OpAnd && e.Node(e.Arg(e.Arg(v0, 1), 1)).Op == ir.OpConst && n1.Op == ir.OpLShr && e.Arg(v1, 0) == e.Arg(v0, 0) && e.Node(e.Arg(v1, 1)).Op == ir.OpAnd && e.Node(e.Arg(e.Arg(v1, 1), 0)).Op == ir.OpSub && e.Node(e.Arg(e.Arg(e.Arg(v1, 1), 0), 0)).Op == ir.OpConst && e.Arg(e.Arg(e.Arg(v1, 1), 0), 1) == e.Arg(e.Arg(v0, 1), 0) && e.Node(e.Arg(e.Arg(v1, 1), 1)).Op == ir.OpConst && e.Node(e.Arg(e.Arg(v1, 1), 1)).Aux == e.Node(e.Arg(e.Arg(v0, 1), 1)).Aux {
-		if t1, x, y, M, C := n.Type, e.Arg(v0, 0), e.Arg(e.Arg(v0, 1), 0), e.Node(e.Arg(e.Arg(v0, 1), 1)).Aux, e.Node(e.Arg(e.Arg(e.Arg(v1, 1), 0), 0)).Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && e.HasOneUse(v1) && (((bits.OnesCount64(uint64(t1.Bits())) == 1) && (M == (uint64(t1.Bits()) - uint64(1)))) && ((C & M) == uint64(0))) && e.Legal(ir.OpFShl, t1) && e.Fire("rotate") {
-			return e.Make(ir.OpFShl, 0, t1, 0, x, x, y)
-		}
-	}
-	if n1.Op == ir.OpShl && e.Node(e.Arg(v1, 1)).Op == ir.OpAnd && e.Node(e.Arg(e.Arg(v1, 1), 1)).Op == ir.OpConst && n0.Op == ir.OpLShr && e.Arg(v0, 0) == e.Arg(v1, 0) && e.Node(e.Arg(v0, 1)).Op == ir.OpAnd && e.Node(e.Arg(e.Arg(v0, 1), 0)).Op == ir.OpSub && e.Node(e.Arg(e.Arg(e.Arg(v0, 1), 0), 0)).Op == ir.OpConst && e.Arg(e.Arg(e.Arg(v0, 1), 0), 1) == e.Arg(e.Arg(v1, 1), 0) && e.Node(e.Arg(e.Arg(v0, 1), 1)).Op == ir.OpConst && e.Node(e.Arg(e.Arg(v0, 1), 1)).Aux == e.Node(e.Arg(e.Arg(v1, 1), 1)).Aux {
-		if t1, x, y, M, C := n.Type, e.Arg(v1, 0), e.Arg(e.Arg(v1, 1), 0), e.Node(e.Arg(e.Arg(v1, 1), 1)).Aux, e.Node(e.Arg(e.Arg(e.Arg(v0, 1), 0), 0)).Aux; t1.Bits() <= 64 && e.HasOneUse(v1) && e.HasOneUse(v0) && (((bits.OnesCount64(uint64(t1.Bits())) == 1) && (M == (uint64(t1.Bits()) - uint64(1)))) && ((C & M) == uint64(0))) && e.Legal(ir.OpFShl, t1) && e.Fire("rotate") {
-			return e.Make(ir.OpFShl, 0, t1, 0, x, x, y)
-		}
-	}
-	// rotate: or(lshr.once(x, and(y, M)), shl.once(x, and(sub(C, y), M))) => fshr(x, x, y) if pow2(width(x)) && M == width(x) - 1 && C&M == 0
-	if n0.Op == ir.OpLShr && e.Node(e.Arg(v0, 1)).Op == ir.OpAnd && e.Node(e.Arg(e.Arg(v0, 1), 1)).Op == ir.OpConst && n1.Op == ir.OpShl && e.Arg(v1, 0) == e.Arg(v0, 0) && e.Node(e.Arg(v1, 1)).Op == ir.OpAnd && e.Node(e.Arg(e.Arg(v1, 1), 0)).Op == ir.OpSub && e.Node(e.Arg(e.Arg(e.Arg(v1, 1), 0), 0)).Op == ir.OpConst && e.Arg(e.Arg(e.Arg(v1, 1), 0), 1) == e.Arg(e.Arg(v0, 1), 0) && e.Node(e.Arg(e.Arg(v1, 1), 1)).Op == ir.OpConst && e.Node(e.Arg(e.Arg(v1, 1), 1)).Aux == e.Node(e.Arg(e.Arg(v0, 1), 1)).Aux {
-		if t1, x, y, M, C := n.Type, e.Arg(v0, 0), e.Arg(e.Arg(v0, 1), 0), e.Node(e.Arg(e.Arg(v0, 1), 1)).Aux, e.Node(e.Arg(e.Arg(e.Arg(v1, 1), 0), 0)).Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && e.HasOneUse(v1) && (((bits.OnesCount64(uint64(t1.Bits())) == 1) && (M == (uint64(t1.Bits()) - uint64(1)))) && ((C & M) == uint64(0))) && e.Legal(ir.OpFShr, t1) && e.Fire("rotate") {
-			return e.Make(ir.OpFShr, 0, t1, 0, x, x, y)
-		}
-	}
-	if n1.Op == ir.OpLShr && e.Node(e.Arg(v1, 1)).Op == ir.OpAnd && e.Node(e.Arg(e.Arg(v1, 1), 1)).Op == ir.OpConst && n0.Op == ir.OpShl && e.Arg(v0, 0) == e.Arg(v1, 0) && e.Node(e.Arg(v0, 1)).Op == ir.OpAnd && e.Node(e.Arg(e.Arg(v0, 1), 0)).Op == ir.OpSub && e.Node(e.Arg(e.Arg(e.Arg(v0, 1), 0), 0)).Op == ir.OpConst && e.Arg(e.Arg(e.Arg(v0, 1), 0), 1) == e.Arg(e.Arg(v1, 1), 0) && e.Node(e.Arg(e.Arg(v0, 1), 1)).Op == ir.OpConst && e.Node(e.Arg(e.Arg(v0, 1), 1)).Aux == e.Node(e.Arg(e.Arg(v1, 1), 1)).Aux {
-		if t1, x, y, M, C := n.Type, e.Arg(v1, 0), e.Arg(e.Arg(v1, 1), 0), e.Node(e.Arg(e.Arg(v1, 1), 1)).Aux, e.Node(e.Arg(e.Arg(e.Arg(v0, 1), 0), 0)).Aux; t1.Bits() <= 64 && e.HasOneUse(v1) && e.HasOneUse(v0) && (((bits.OnesCount64(uint64(t1.Bits())) == 1) && (M == (uint64(t1.Bits()) - uint64(1)))) && ((C & M) == uint64(0))) && e.Legal(ir.OpFShr, t1) && e.Fire("rotate") {
-			return e.Make(ir.OpFShr, 0, t1, 0, x, x, y)
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForXor(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// boolean-logic: xor(zext.once(x), zext.once(y)) => zext(xor(x, y)) if width(x) == 1
-	if n0.Op == ir.OpZExt && n1.Op == ir.OpZExt {
-		if t1, t2, x, t3, y := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0); t2.Bits() < t1.Bits() && t3 == t2 && e.HasOneUse(v0) && e.HasOneUse(v1) && (uint64(t2.Bits()) == uint64(1)) && e.Legal(ir.OpZExt, t1) && e.Legal(ir.OpXor, t2) && e.Fire("boolean-logic") {
-			return e.Make(ir.OpZExt, 0, t1, 0, e.Make(ir.OpXor, 0, t2, 0, x, y))
-		}
-	}
-	if n1.Op == ir.OpZExt && n0.Op == ir.OpZExt {
-		if t1, t2, x, t3, y := n.Type, e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0), e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t2.Bits() < t1.Bits() && t3 == t2 && e.HasOneUse(v1) && e.HasOneUse(v0) && (uint64(t2.Bits()) == uint64(1)) && e.Legal(ir.OpZExt, t1) && e.Legal(ir.OpXor, t2) && e.Fire("boolean-logic") {
-			return e.Make(ir.OpZExt, 0, t1, 0, e.Make(ir.OpXor, 0, t2, 0, x, y))
-		}
-	}
-	// boolean-logic: xor(zext.once(icmp.once(p, x, y)), 1) => zext(icmp(inverse(p), x, y))
-	if n0.Op == ir.OpZExt && e.Node(e.Arg(v0, 0)).Op == ir.OpICmp && n1.Op == ir.OpConst && n1.Aux == 1 {
-		if t1, t2, p, t3, x, y := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Node(e.Arg(v0, 0)).Pred(), e.Node(e.Arg(e.Arg(v0, 0), 0)).Type, e.Arg(e.Arg(v0, 0), 0), e.Arg(e.Arg(v0, 0), 1); t2.Bits() < t1.Bits() && e.HasOneUse(v0) && e.HasOneUse(e.Arg(v0, 0)) && e.Legal(ir.OpZExt, t1) && e.Legal(ir.OpICmp, t3) && e.Fire("boolean-logic") {
-			return e.Make(ir.OpZExt, 0, t1, 0, e.Make(ir.OpICmp, 0, t2, uint64(p.Inverse()), x, y))
-		}
-	}
-	// not-of-compare: xor(icmp.once(p, x, y), 1) => icmp(inverse(p), x, y)
-	if n0.Op == ir.OpICmp && n1.Op == ir.OpConst && n1.Aux == 1 {
-		if t1, p, t2, x, y := n.Type, n0.Pred(), e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), e.Arg(v0, 1); e.HasOneUse(v0) && e.Legal(ir.OpICmp, t2) && e.Fire("not-of-compare") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p.Inverse()), x, y)
-		}
-	}
-	// not-of-compare: xor(fcmp.once(p, x, y), 1) => fcmp(inverse(p), x, y)
-	if n0.Op == ir.OpFCmp && n1.Op == ir.OpConst && n1.Aux == 1 {
-		if t1, p, t2, x, y := n.Type, n0.Pred(), e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), e.Arg(v0, 1); e.HasOneUse(v0) && e.Legal(ir.OpFCmp, t2) && e.Fire("not-of-compare") {
-			return e.Make(ir.OpFCmp, 0, t1, uint64(p.Inverse()), x, y)
-		}
-	}
-	// identity: xor(x, 0) => x
-	if n1.Op == ir.OpConst && n1.Aux == 0 {
-		if x := v0; e.Fire("identity") {
-			return x
-		}
-	}
-	// with-itself: xor(x, x) => 0
-	if v1 == v0 {
-		if t1 := n.Type; e.Fire("with-itself") {
-			return e.Const(t1, 0)
-		}
-	}
-	// with-complement: xor(x, xor(x, -1)) => -1
-	if n1.Op == ir.OpXor && e.Arg(v1, 0) == v0 && e.Node(e.Arg(v1, 1)).Op == ir.OpConst {
-		if t1 := n.Type; t1.Bits() <= 64 && e.Node(e.Arg(v1, 1)).Aux == t1.Mask() && e.Fire("with-complement") {
-			return e.Const(t1, t1.Mask())
-		}
-	}
-	if n0.Op == ir.OpXor && e.Arg(v0, 0) == v1 && e.Node(e.Arg(v0, 1)).Op == ir.OpConst {
-		if t1 := n.Type; t1.Bits() <= 64 && e.Node(e.Arg(v0, 1)).Aux == t1.Mask() && e.Fire("with-complement") {
-			return e.Const(t1, t1.Mask())
-		}
-	}
-	// double-xor: xor(xor(x, C), C) => x
-	if n0.Op == ir.OpXor && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst && n1.Aux == e.Node(e.Arg(v0, 1)).Aux {
-		if t1, x := n.Type, e.Arg(v0, 0); t1.Bits() <= 64 && e.Fire("double-xor") {
-			return x
-		}
-	}
-	// logic-constants: xor(xor.once(x, C), D) => xor(x, C ^ D)
-	if n0.Op == ir.OpXor && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && e.Legal(ir.OpXor, t1) && e.Fire("logic-constants") {
-			return e.Make(ir.OpXor, 0, t1, 0, x, e.Const(t1, (C^D)))
-		}
-	}
-	// not-of-sum: xor(add.once(x, C), -1) => sub(^C, x)
-	if n0.Op == ir.OpAdd && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, x, C := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && n1.Aux == t1.Mask() && e.Legal(ir.OpSub, t1) && e.Fire("not-of-sum") {
-			return e.Make(ir.OpSub, 0, t1, 0, e.Const(t1, ((^C)&t1.Mask())), x)
-		}
-	}
-	// not-of-sum: xor(sub.once(C, x), -1) => add(x, ^C)
-	if n0.Op == ir.OpSub && e.Node(e.Arg(v0, 0)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, C, x := n.Type, e.Node(e.Arg(v0, 0)).Aux, e.Arg(v0, 1); t1.Bits() <= 64 && e.HasOneUse(v0) && n1.Aux == t1.Mask() && e.Legal(ir.OpAdd, t1) && e.Fire("not-of-sum") {
-			return e.Make(ir.OpAdd, 0, t1, 0, x, e.Const(t1, ((^C)&t1.Mask())))
-		}
-	}
-	// cancel-term: xor(xor(x, y), y) => x
-	if n0.Op == ir.OpXor && v1 == e.Arg(v0, 1) {
-		if x := e.Arg(v0, 0); e.Fire("cancel-term") {
-			return x
-		}
-	}
-	if n1.Op == ir.OpXor && v0 == e.Arg(v1, 1) {
-		if x := e.Arg(v1, 0); e.Fire("cancel-term") {
-			return x
-		}
-	}
-	if n0.Op == ir.OpXor && v1 == e.Arg(v0, 0) {
-		if x := e.Arg(v0, 1); e.Fire("cancel-term") {
-			return x
-		}
-	}
-	if n1.Op == ir.OpXor && v0 == e.Arg(v1, 0) {
-		if x := e.Arg(v1, 1); e.Fire("cancel-term") {
-			return x
-		}
-	}
-	// factor-mask: xor(and.once(x, C), and.once(x, D)) => and(x, C ^ D)
-	if n0.Op == ir.OpAnd && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpAnd && e.Arg(v1, 0) == e.Arg(v0, 0) && e.Node(e.Arg(v1, 1)).Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, e.Node(e.Arg(v1, 1)).Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && e.HasOneUse(v1) && e.Legal(ir.OpAnd, t1) && e.Fire("factor-mask") {
-			return e.Make(ir.OpAnd, 0, t1, 0, x, e.Const(t1, (C^D)))
-		}
-	}
-	if n1.Op == ir.OpAnd && e.Node(e.Arg(v1, 1)).Op == ir.OpConst && n0.Op == ir.OpAnd && e.Arg(v0, 0) == e.Arg(v1, 0) && e.Node(e.Arg(v0, 1)).Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v1, 0), e.Node(e.Arg(v1, 1)).Aux, e.Node(e.Arg(v0, 1)).Aux; t1.Bits() <= 64 && e.HasOneUse(v1) && e.HasOneUse(v0) && e.Legal(ir.OpAnd, t1) && e.Fire("factor-mask") {
-			return e.Make(ir.OpAnd, 0, t1, 0, x, e.Const(t1, (C^D)))
-		}
-	}
-	// xor-from-parts: xor(or(x, y), and(x, y)) => xor(x, y)
-	if n0.Op == ir.OpOr && n1.Op == ir.OpAnd && e.Arg(v1, 0) == e.Arg(v0, 0) && e.Arg(v1, 1) == e.Arg(v0, 1) {
-		if t1, x, y := n.Type, e.Arg(v0, 0), e.Arg(v0, 1); e.Legal(ir.OpXor, t1) && e.Fire("xor-from-parts") {
-			return e.Make(ir.OpXor, 0, t1, 0, x, y)
-		}
-	}
-	if n1.Op == ir.OpOr && n0.Op == ir.OpAnd && e.Arg(v0, 0) == e.Arg(v1, 0) && e.Arg(v0, 1) == e.Arg(v1, 1) {
-		if t1, x, y := n.Type, e.Arg(v1, 0), e.Arg(v1, 1); e.Legal(ir.OpXor, t1) && e.Fire("xor-from-parts") {
-			return e.Make(ir.OpXor, 0, t1, 0, x, y)
-		}
-	}
-	if n0.Op == ir.OpOr && n1.Op == ir.OpAnd && e.Arg(v1, 0) == e.Arg(v0, 1) && e.Arg(v1, 1) == e.Arg(v0, 0) {
-		if t1, x, y := n.Type, e.Arg(v0, 1), e.Arg(v0, 0); e.Legal(ir.OpXor, t1) && e.Fire("xor-from-parts") {
-			return e.Make(ir.OpXor, 0, t1, 0, x, y)
-		}
-	}
-	if n1.Op == ir.OpOr && n0.Op == ir.OpAnd && e.Arg(v0, 0) == e.Arg(v1, 1) && e.Arg(v0, 1) == e.Arg(v1, 0) {
-		if t1, x, y := n.Type, e.Arg(v1, 1), e.Arg(v1, 0); e.Legal(ir.OpXor, t1) && e.Fire("xor-from-parts") {
-			return e.Make(ir.OpXor, 0, t1, 0, x, y)
-		}
-	}
-	if n0.Op == ir.OpOr && n1.Op == ir.OpAnd && e.Arg(v1, 1) == e.Arg(v0, 0) && e.Arg(v1, 0) == e.Arg(v0, 1) {
-		if t1, x, y := n.Type, e.Arg(v0, 0), e.Arg(v0, 1); e.Legal(ir.OpXor, t1) && e.Fire("xor-from-parts") {
-			return e.Make(ir.OpXor, 0, t1, 0, x, y)
-		}
-	}
-	if n1.Op == ir.OpOr && n0.Op == ir.OpAnd && e.Arg(v0, 1) == e.Arg(v1, 0) && e.Arg(v0, 0) == e.Arg(v1, 1) {
-		if t1, x, y := n.Type, e.Arg(v1, 0), e.Arg(v1, 1); e.Legal(ir.OpXor, t1) && e.Fire("xor-from-parts") {
-			return e.Make(ir.OpXor, 0, t1, 0, x, y)
-		}
-	}
-	if n0.Op == ir.OpOr && n1.Op == ir.OpAnd && e.Arg(v1, 1) == e.Arg(v0, 1) && e.Arg(v1, 0) == e.Arg(v0, 0) {
-		if t1, x, y := n.Type, e.Arg(v0, 1), e.Arg(v0, 0); e.Legal(ir.OpXor, t1) && e.Fire("xor-from-parts") {
-			return e.Make(ir.OpXor, 0, t1, 0, x, y)
-		}
-	}
-	if n1.Op == ir.OpOr && n0.Op == ir.OpAnd && e.Arg(v0, 1) == e.Arg(v1, 1) && e.Arg(v0, 0) == e.Arg(v1, 0) {
-		if t1, x, y := n.Type, e.Arg(v1, 1), e.Arg(v1, 0); e.Legal(ir.OpXor, t1) && e.Fire("xor-from-parts") {
-			return e.Make(ir.OpXor, 0, t1, 0, x, y)
-		}
-	}
-	// rotate: xor(shl.once(x, C), lshr.once(x, D)) => fshl(x, x, C) if C + D == width(x) && C < width(x) && D < width(x)
-	if n0.Op == ir.OpShl && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpLShr && e.Arg(v1, 0) == e.Arg(v0, 0) && e.Node(e.Arg(v1, 1)).Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, e.Node(e.Arg(v1, 1)).Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && e.HasOneUse(v1) && (((((C + D) & t1.Mask()) == uint64(t1.Bits())) && (C < uint64(t1.Bits()))) && (D < uint64(t1.Bits()))) && e.Legal(ir.OpFShl, t1) && e.Fire("rotate") {
-			return e.Make(ir.OpFShl, 0, t1, 0, x, x, e.Const(t1, C))
-		}
-	}
-	if n1.Op == ir.OpShl && e.Node(e.Arg(v1, 1)).Op == ir.OpConst && n0.Op == ir.OpLShr && e.Arg(v0, 0) == e.Arg(v1, 0) && e.Node(e.Arg(v0, 1)).Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v1, 0), e.Node(e.Arg(v1, 1)).Aux, e.Node(e.Arg(v0, 1)).Aux; t1.Bits() <= 64 && e.HasOneUse(v1) && e.HasOneUse(v0) && (((((C + D) & t1.Mask()) == uint64(t1.Bits())) && (C < uint64(t1.Bits()))) && (D < uint64(t1.Bits()))) && e.Legal(ir.OpFShl, t1) && e.Fire("rotate") {
-			return e.Make(ir.OpFShl, 0, t1, 0, x, x, e.Const(t1, C))
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForICmp(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// compare-itself: icmp(p, x, x) => 1 if p == eq || unsigned(p) == ule || unsigned(p) == uge
-	if v1 == v0 {
-		if t1, p := n.Type, n.Pred(); (((p == ir.EQ) || (p.Unsigned() == ir.ULE)) || (p.Unsigned() == ir.UGE)) && e.Fire("compare-itself") {
-			return e.Const(t1, 1)
-		}
-	}
-	// compare-itself: icmp(p, x, x) => 0 if p == ne || unsigned(p) == ult || unsigned(p) == ugt
-	if v1 == v0 {
-		if t1, p := n.Type, n.Pred(); (((p == ir.NE) || (p.Unsigned() == ir.ULT)) || (p.Unsigned() == ir.UGT)) && e.Fire("compare-itself") {
-			return e.Const(t1, 0)
-		}
-	}
-	// compare-strictly: ule(x, C) => ult(x, C + 1) if C != ones(C)
-	if n.Pred() == ir.ULE && n1.Op == ir.OpConst {
-		if t1, t2, x, C := n.Type, n0.Type, v0, n1.Aux; t2.IsInt() && t2.Bits() <= 64 && (C != t2.Mask()) && e.Legal(ir.OpICmp, t2) && e.Fire("compare-strictly") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(ir.ULT), x, e.Const(t2, ((C+uint64(1))&t2.Mask())))
-		}
-	}
-	// compare-strictly: uge(x, C) => ugt(x, C - 1) if C != 0
-	if n.Pred() == ir.UGE && n1.Op == ir.OpConst {
-		if t1, t2, x, C := n.Type, n0.Type, v0, n1.Aux; t2.IsInt() && t2.Bits() <= 64 && (C != uint64(0)) && e.Legal(ir.OpICmp, t2) && e.Fire("compare-strictly") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(ir.UGT), x, e.Const(t2, ((C-uint64(1))&t2.Mask())))
-		}
-	}
-	// compare-strictly: sle(x, C) => slt(x, C + 1) if C != maxint(C)
-	if n.Pred() == ir.SLE && n1.Op == ir.OpConst {
-		if t1, t2, x, C := n.Type, n0.Type, v0, n1.Aux; t2.IsInt() && t2.Bits() <= 64 && (C != (t2.Mask() >> 1)) && e.Legal(ir.OpICmp, t2) && e.Fire("compare-strictly") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(ir.SLT), x, e.Const(t2, ((C+uint64(1))&t2.Mask())))
-		}
-	}
-	// compare-strictly: sge(x, C) => sgt(x, C - 1) if C != signbit(C)
-	if n.Pred() == ir.SGE && n1.Op == ir.OpConst {
-		if t1, t2, x, C := n.Type, n0.Type, v0, n1.Aux; t2.IsInt() && t2.Bits() <= 64 && (C != rewrite.SignBit(t2)) && e.Legal(ir.OpICmp, t2) && e.Fire("compare-strictly") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(ir.SGT), x, e.Const(t2, ((C-uint64(1))&t2.Mask())))
-		}
-	}
-	// compare-at-limit: ult(x, 1) => eq(x, 0)
-	if n.Pred() == ir.ULT && n1.Op == ir.OpConst && n1.Aux == 1 {
-		if t1, t2, x := n.Type, n0.Type, v0; t2.IsInt() && e.Legal(ir.OpICmp, t2) && e.Fire("compare-at-limit") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(ir.EQ), x, e.Const(t2, 0))
-		}
-	}
-	// compare-at-limit: ugt(x, 0) => ne(x, 0)
-	if n.Pred() == ir.UGT && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, t2, x := n.Type, n0.Type, v0; e.Legal(ir.OpICmp, t2) && e.Fire("compare-at-limit") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(ir.NE), x, e.Const(t2, 0))
-		}
-	}
-	// compare-at-limit: ult(x, signbit(x)) => sgt(x, -1)
-	if n.Pred() == ir.ULT && n1.Op == ir.OpConst {
-		if t1, t2, x := n.Type, n0.Type, v0; t2.IsInt() && t2.Bits() <= 64 && n1.Aux == rewrite.SignBit(t2) && e.Legal(ir.OpICmp, t2) && e.Fire("compare-at-limit") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(ir.SGT), x, e.Const(t2, t2.Mask()))
-		}
-	}
-	// compare-at-limit: ugt(x, maxint(x)) => slt(x, 0)
-	if n.Pred() == ir.UGT && n1.Op == ir.OpConst {
-		if t1, t2, x := n.Type, n0.Type, v0; t2.IsInt() && t2.Bits() <= 64 && n1.Aux == (t2.Mask()>>1) && e.Legal(ir.OpICmp, t2) && e.Fire("compare-at-limit") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(ir.SLT), x, e.Const(t2, 0))
-		}
-	}
-	// compare-boolean: ne(x, 0) => x if width(x) == 1
-	if n.Pred() == ir.NE && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, t2, x := n.Type, n0.Type, v0; t2 == t1 && (uint64(t2.Bits()) == uint64(1)) && e.Fire("compare-boolean") {
-			return x
-		}
-	}
-	// compare-boolean: eq(x, 1) => x if width(x) == 1
-	if n.Pred() == ir.EQ && n1.Op == ir.OpConst && n1.Aux == 1 {
-		if t1, t2, x := n.Type, n0.Type, v0; t2.IsInt() && t2 == t1 && (uint64(t2.Bits()) == uint64(1)) && e.Fire("compare-boolean") {
-			return x
-		}
-	}
-	// compare-boolean: eq(x, 0) => xor(x, 1) if width(x) == 1
-	if n.Pred() == ir.EQ && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, t2, x := n.Type, n0.Type, v0; t2 == t1 && (uint64(t2.Bits()) == uint64(1)) && e.Legal(ir.OpXor, t1) && e.Fire("compare-boolean") {
-			return e.Make(ir.OpXor, 0, t1, 0, x, e.Const(t1, 1))
-		}
-	}
-	// compare-boolean: ne(x, 1) => xor(x, 1) if width(x) == 1
-	if n.Pred() == ir.NE && n1.Op == ir.OpConst && n1.Aux == 1 {
-		if t1, t2, x := n.Type, n0.Type, v0; t2.IsInt() && t2 == t1 && (uint64(t2.Bits()) == uint64(1)) && e.Legal(ir.OpXor, t1) && e.Fire("compare-boolean") {
-			return e.Make(ir.OpXor, 0, t1, 0, x, e.Const(t1, 1))
-		}
-	}
-	// compare-boolean: ne(zext(x), 0) => x if width(x) == 1
-	if n.Pred() == ir.NE && n0.Op == ir.OpZExt && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, t3, x := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t3 == t1 && (uint64(t3.Bits()) == uint64(1)) && e.Fire("compare-boolean") {
-			return x
-		}
-	}
-	// compare-boolean: eq(zext(x), 1) => x if width(x) == 1
-	if n.Pred() == ir.EQ && n0.Op == ir.OpZExt && n1.Op == ir.OpConst && n1.Aux == 1 {
-		if t1, t3, x := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t3 == t1 && (uint64(t3.Bits()) == uint64(1)) && e.Fire("compare-boolean") {
-			return x
-		}
-	}
-	// compare-boolean: ne(sext(x), 0) => x if width(x) == 1
-	if n.Pred() == ir.NE && n0.Op == ir.OpSExt && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, t3, x := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t3 == t1 && (uint64(t3.Bits()) == uint64(1)) && e.Fire("compare-boolean") {
-			return x
-		}
-	}
-	// compare-boolean: eq(zext(x), 0) => xor(x, 1) if width(x) == 1
-	if n.Pred() == ir.EQ && n0.Op == ir.OpZExt && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, t3, x := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t3 == t1 && (uint64(t3.Bits()) == uint64(1)) && e.Legal(ir.OpXor, t1) && e.Fire("compare-boolean") {
-			return e.Make(ir.OpXor, 0, t1, 0, x, e.Const(t1, 1))
-		}
-	}
-	// compare-boolean: ne(zext(x), 1) => xor(x, 1) if width(x) == 1
-	if n.Pred() == ir.NE && n0.Op == ir.OpZExt && n1.Op == ir.OpConst && n1.Aux == 1 {
-		if t1, t3, x := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t3 == t1 && (uint64(t3.Bits()) == uint64(1)) && e.Legal(ir.OpXor, t1) && e.Fire("compare-boolean") {
-			return e.Make(ir.OpXor, 0, t1, 0, x, e.Const(t1, 1))
-		}
-	}
-	// compare-boolean: eq(sext(x), 0) => xor(x, 1) if width(x) == 1
-	if n.Pred() == ir.EQ && n0.Op == ir.OpSExt && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, t3, x := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t3 == t1 && (uint64(t3.Bits()) == uint64(1)) && e.Legal(ir.OpXor, t1) && e.Fire("compare-boolean") {
-			return e.Make(ir.OpXor, 0, t1, 0, x, e.Const(t1, 1))
-		}
-	}
-	// compare-select: icmp(p, select(c, C, D), K) => c if holds(p, C, K) && !holds(p, D, K)
-	if n0.Op == ir.OpSelect && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && e.Node(e.Arg(v0, 2)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if p, t2, c, C, D, K := n.Pred(), n0.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, e.Node(e.Arg(v0, 2)).Aux, n1.Aux; t2.IsInt() && t2.Bits() <= 64 && n0.Type.IsVector() == e.Node(e.Arg(v0, 0)).Type.IsVector() && (rewrite.Holds(p, t2, C, K) && !rewrite.Holds(p, t2, D, K)) && e.Fire("compare-select") {
-			return c
-		}
-	}
-	// compare-select: icmp(p, select(c, C, D), K) => xor(c, 1) if !holds(p, C, K) && holds(p, D, K)
-	if n0.Op == ir.OpSelect && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && e.Node(e.Arg(v0, 2)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, p, t2, c, C, D, K := n.Type, n.Pred(), n0.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, e.Node(e.Arg(v0, 2)).Aux, n1.Aux; t2.IsInt() && t2.Bits() <= 64 && n0.Type.IsVector() == e.Node(e.Arg(v0, 0)).Type.IsVector() && (!rewrite.Holds(p, t2, C, K) && rewrite.Holds(p, t2, D, K)) && e.Legal(ir.OpXor, t1) && e.Fire("compare-select") {
-			return e.Make(ir.OpXor, 0, t1, 0, c, e.Const(t1, 1))
-		}
-	}
-	// compare-undone: icmp(p, add.once(x, C), D) => icmp(p, x, D - C) if equality(p)
-	if n0.Op == ir.OpAdd && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, p, t2, x, C, D := n.Type, n.Pred(), n0.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t2.Bits() <= 64 && e.HasOneUse(v0) && p.IsEquality() && e.Legal(ir.OpICmp, t2) && e.Fire("compare-undone") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p), x, e.Const(t2, ((D-C)&t2.Mask())))
-		}
-	}
-	// compare-undone: icmp(p, xor.once(x, C), D) => icmp(p, x, D ^ C) if equality(p)
-	if n0.Op == ir.OpXor && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, p, t2, x, C, D := n.Type, n.Pred(), n0.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t2.Bits() <= 64 && e.HasOneUse(v0) && p.IsEquality() && e.Legal(ir.OpICmp, t2) && e.Fire("compare-undone") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p), x, e.Const(t2, (D^C)))
-		}
-	}
-	// compare-undone: icmp(p, sub.once(C, x), D) => icmp(p, x, C - D) if equality(p)
-	if n0.Op == ir.OpSub && e.Node(e.Arg(v0, 0)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, p, t2, C, x, D := n.Type, n.Pred(), n0.Type, e.Node(e.Arg(v0, 0)).Aux, e.Arg(v0, 1), n1.Aux; t2.Bits() <= 64 && e.HasOneUse(v0) && p.IsEquality() && e.Legal(ir.OpICmp, t2) && e.Fire("compare-undone") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p), x, e.Const(t2, ((C-D)&t2.Mask())))
-		}
-	}
-	// compare-undone: icmp(p, add.nsw.once(x, C), D) => icmp(p, x, D - C) if issigned(p) && subfits(D, C)
-	if n0.Op == ir.OpAdd && n0.Flags.Has(ir.NSW) && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, p, t2, x, C, D := n.Type, n.Pred(), n0.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t2.Bits() <= 64 && e.HasOneUse(v0) && (p.IsSigned() && !rewrite.Overflows(ir.OpSSubO, t2, D, C)) && e.Legal(ir.OpICmp, t2) && e.Fire("compare-undone") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p), x, e.Const(t2, ((D-C)&t2.Mask())))
-		}
-	}
-	// compare-undone: icmp(p, sub.once(x, y), 0) => icmp(p, x, y) if equality(p)
-	if n0.Op == ir.OpSub && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, p, t2, x, y := n.Type, n.Pred(), n0.Type, e.Arg(v0, 0), e.Arg(v0, 1); e.HasOneUse(v0) && p.IsEquality() && e.Legal(ir.OpICmp, t2) && e.Fire("compare-undone") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p), x, y)
-		}
-	}
-	// compare-undone: icmp(p, xor.once(x, y), 0) => icmp(p, x, y) if equality(p)
-	if n0.Op == ir.OpXor && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, p, t2, x, y := n.Type, n.Pred(), n0.Type, e.Arg(v0, 0), e.Arg(v0, 1); e.HasOneUse(v0) && p.IsEquality() && e.Legal(ir.OpICmp, t2) && e.Fire("compare-undone") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p), x, y)
-		}
-	}
-	// compare-undone: icmp(p, shl.nuw.once(x, y), 0) => icmp(p, x, 0) if equality(p)
-	if n0.Op == ir.OpShl && n0.Flags.Has(ir.NUW) && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, p, t2, x := n.Type, n.Pred(), n0.Type, e.Arg(v0, 0); e.HasOneUse(v0) && p.IsEquality() && e.Legal(ir.OpICmp, t2) && e.Fire("compare-undone") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p), x, e.Const(t2, 0))
-		}
-	}
-	// compare-undone: icmp(p, shl.nsw.once(x, y), 0) => icmp(p, x, 0) if equality(p)
-	if n0.Op == ir.OpShl && n0.Flags.Has(ir.NSW) && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, p, t2, x := n.Type, n.Pred(), n0.Type, e.Arg(v0, 0); e.HasOneUse(v0) && p.IsEquality() && e.Legal(ir.OpICmp, t2) && e.Fire("compare-undone") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p), x, e.Const(t2, 0))
-		}
-	}
-	// compare-undone: icmp(p, lshr.exact.once(x, y), 0) => icmp(p, x, 0) if equality(p)
-	if n0.Op == ir.OpLShr && n0.Flags.Has(ir.Exact) && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, p, t2, x := n.Type, n.Pred(), n0.Type, e.Arg(v0, 0); e.HasOneUse(v0) && p.IsEquality() && e.Legal(ir.OpICmp, t2) && e.Fire("compare-undone") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p), x, e.Const(t2, 0))
-		}
-	}
-	// compare-undone: icmp(p, ashr.exact.once(x, y), 0) => icmp(p, x, 0) if equality(p)
-	if n0.Op == ir.OpAShr && n0.Flags.Has(ir.Exact) && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, p, t2, x := n.Type, n.Pred(), n0.Type, e.Arg(v0, 0); e.HasOneUse(v0) && p.IsEquality() && e.Legal(ir.OpICmp, t2) && e.Fire("compare-undone") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p), x, e.Const(t2, 0))
-		}
-	}
-	// compare-undone: icmp(p, bswap.once(x), 0) => icmp(p, x, 0) if equality(p)
-	if n0.Op == ir.OpBSwap && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, p, t2, x := n.Type, n.Pred(), n0.Type, e.Arg(v0, 0); e.HasOneUse(v0) && p.IsEquality() && e.Legal(ir.OpICmp, t2) && e.Fire("compare-undone") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p), x, e.Const(t2, 0))
-		}
-	}
-	// compare-undone: icmp(p, ctpop.once(x), 0) => icmp(p, x, 0) if equality(p)
-	if n0.Op == ir.OpCtpop && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, p, t2, x := n.Type, n.Pred(), n0.Type, e.Arg(v0, 0); e.HasOneUse(v0) && p.IsEquality() && e.Legal(ir.OpICmp, t2) && e.Fire("compare-undone") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p), x, e.Const(t2, 0))
-		}
-	}
-	// compare-undone: icmp(p, abs.once(x), 0) => icmp(p, x, 0) if equality(p)
-	if n0.Op == ir.OpAbs && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, p, t2, x := n.Type, n.Pred(), n0.Type, e.Arg(v0, 0); e.HasOneUse(v0) && p.IsEquality() && e.Legal(ir.OpICmp, t2) && e.Fire("compare-undone") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p), x, e.Const(t2, 0))
-		}
-	}
-	// compare-narrowly: icmp(p, zext.once(x), C) => icmp(unsigned(p), x, C) if C <= ones(x)
-	if n0.Op == ir.OpZExt && n1.Op == ir.OpConst {
-		if t1, p, t2, t3, x, C := n.Type, n.Pred(), n0.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), n1.Aux; t2.Bits() <= 64 && t3.Bits() <= 64 && e.HasOneUse(v0) && (C <= t3.Mask()) && e.Legal(ir.OpICmp, t3) && e.Fire("compare-narrowly") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p.Unsigned()), x, e.Const(t3, C))
-		}
-	}
-	// compare-narrowly: icmp(p, sext.once(x), C) => icmp(p, x, C) if fits(C, x)
-	if n0.Op == ir.OpSExt && n1.Op == ir.OpConst {
-		if t1, p, t2, t3, x, C := n.Type, n.Pred(), n0.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), n1.Aux; t2.Bits() <= 64 && t3.Bits() <= 64 && e.HasOneUse(v0) && (rewrite.Signed(t2, C) == rewrite.Signed(t3, C)) && e.Legal(ir.OpICmp, t3) && e.Fire("compare-narrowly") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p), x, e.Const(t3, C))
-		}
-	}
-	// compare-narrowly: icmp(p, zext.once(x), zext.once(y)) => icmp(unsigned(p), x, y)
-	if n0.Op == ir.OpZExt && n1.Op == ir.OpZExt {
-		if t1, p, t3, x, t4, y := n.Type, n.Pred(), e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0); t4 == t3 && e.HasOneUse(v0) && e.HasOneUse(v1) && e.Legal(ir.OpICmp, t3) && e.Fire("compare-narrowly") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p.Unsigned()), x, y)
-		}
-	}
-	if n1.Op == ir.OpZExt && n0.Op == ir.OpZExt {
-		if t1, p, t3, x, t4, y := n.Type, n.Pred().Swapped(), e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0), e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t4 == t3 && e.HasOneUse(v1) && e.HasOneUse(v0) && e.Legal(ir.OpICmp, t3) && e.Fire("compare-narrowly") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p.Unsigned()), x, y)
-		}
-	}
-	// compare-narrowly: icmp(p, sext.once(x), sext.once(y)) => icmp(p, x, y)
-	if n0.Op == ir.OpSExt && n1.Op == ir.OpSExt {
-		if t1, p, t3, x, t4, y := n.Type, n.Pred(), e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0); t4 == t3 && e.HasOneUse(v0) && e.HasOneUse(v1) && e.Legal(ir.OpICmp, t3) && e.Fire("compare-narrowly") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p), x, y)
-		}
-	}
-	if n1.Op == ir.OpSExt && n0.Op == ir.OpSExt {
-		if t1, p, t3, x, t4, y := n.Type, n.Pred().Swapped(), e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0), e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t4 == t3 && e.HasOneUse(v1) && e.HasOneUse(v0) && e.Legal(ir.OpICmp, t3) && e.Fire("compare-narrowly") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p), x, y)
-		}
-	}
-	// test-bit: icmp(p, and[y](x, C), C) => icmp(inverse(p), y, 0) if equality(p) && pow2(C)
-	if n0.Op == ir.OpAnd && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst && n1.Aux == e.Node(e.Arg(v0, 1)).Aux {
-		if t1, p, t2, y, C := n.Type, n.Pred(), n0.Type, v0, e.Node(e.Arg(v0, 1)).Aux; t2.Bits() <= 64 && (p.IsEquality() && (bits.OnesCount64(C) == 1)) && e.Legal(ir.OpICmp, t2) && e.Fire("test-bit") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p.Inverse()), y, e.Const(t2, 0))
-		}
-	}
-	// test-bit: icmp(p, and.once(lshr.once(x, S), C), 0) => icmp(p, and(x, C << S), 0) if equality(p) when C<<S < 1<<31 && S < 31
-	if n0.Op == ir.OpAnd && e.Node(e.Arg(v0, 0)).Op == ir.OpLShr && e.Node(e.Arg(e.Arg(v0, 0), 1)).Op == ir.OpConst && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, p, t2, x, S, C := n.Type, n.Pred(), n0.Type, e.Arg(e.Arg(v0, 0), 0), e.Node(e.Arg(e.Arg(v0, 0), 1)).Aux, e.Node(e.Arg(v0, 1)).Aux; t2.Bits() <= 64 && e.HasOneUse(v0) && e.HasOneUse(e.Arg(v0, 0)) && (e.IgnoreProfit || ((((C << S) & t2.Mask()) < (uint64(1) << uint64(31))) && (S < uint64(31)))) && p.IsEquality() && e.Legal(ir.OpICmp, t2) && e.Legal(ir.OpAnd, t2) && e.Fire("test-bit") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p), e.Make(ir.OpAnd, 0, t2, 0, x, e.Const(t2, ((C<<S)&t2.Mask()))), e.Const(t2, 0))
-		}
-	}
-	// test-sign: eq(and.once(x, signbit(x)), 0) => sgt(x, -1)
-	if n.Pred() == ir.EQ && n0.Op == ir.OpAnd && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, t2, x := n.Type, n0.Type, e.Arg(v0, 0); t2.Bits() <= 64 && e.HasOneUse(v0) && e.Node(e.Arg(v0, 1)).Aux == rewrite.SignBit(t2) && e.Legal(ir.OpICmp, t2) && e.Fire("test-sign") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(ir.SGT), x, e.Const(t2, t2.Mask()))
-		}
-	}
-	// test-sign: ne(and.once(x, signbit(x)), 0) => slt(x, 0)
-	if n.Pred() == ir.NE && n0.Op == ir.OpAnd && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, t2, x := n.Type, n0.Type, e.Arg(v0, 0); t2.Bits() <= 64 && e.HasOneUse(v0) && e.Node(e.Arg(v0, 1)).Aux == rewrite.SignBit(t2) && e.Legal(ir.OpICmp, t2) && e.Fire("test-sign") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(ir.SLT), x, e.Const(t2, 0))
-		}
-	}
-	// test-sign: eq(lshr.once(x, width(x) - 1), 0) => sgt(x, -1)
-	if n.Pred() == ir.EQ && n0.Op == ir.OpLShr && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, t2, x := n.Type, n0.Type, e.Arg(v0, 0); t2.Bits() <= 64 && e.HasOneUse(v0) && e.Node(e.Arg(v0, 1)).Aux == (uint64(t2.Bits())-uint64(1)) && e.Legal(ir.OpICmp, t2) && e.Fire("test-sign") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(ir.SGT), x, e.Const(t2, t2.Mask()))
-		}
-	}
-	// test-sign: ne(lshr.once(x, width(x) - 1), 0) => slt(x, 0)
-	if n.Pred() == ir.NE && n0.Op == ir.OpLShr && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, t2, x := n.Type, n0.Type, e.Arg(v0, 0); t2.Bits() <= 64 && e.HasOneUse(v0) && e.Node(e.Arg(v0, 1)).Aux == (uint64(t2.Bits())-uint64(1)) && e.Legal(ir.OpICmp, t2) && e.Fire("test-sign") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(ir.SLT), x, e.Const(t2, 0))
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForFAdd(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// float-identity: fadd(x, -0.0) => x
-	if n1.Op == ir.OpConst {
-		if t1, x := n.Type, v0; t1.Bits() <= 64 && n1.Aux == rewrite.FloatBits(t1, 0x8000000000000000) && e.Fire("float-identity") {
-			return x
-		}
-	}
-	// float-identity: fadd.nsz(x, 0.0) => x
-	if n.Flags.Has(ir.NSZ) && n1.Op == ir.OpConst {
-		if t1, x := n.Type, v0; t1.Bits() <= 64 && n1.Aux == rewrite.FloatBits(t1, 0x0) && e.Fire("float-identity") {
-			return x
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForFSub(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// float-identity: fsub(x, 0.0) => x
-	if n1.Op == ir.OpConst {
-		if t1, x := n.Type, v0; t1.Bits() <= 64 && n1.Aux == rewrite.FloatBits(t1, 0x0) && e.Fire("float-identity") {
-			return x
-		}
-	}
-	// float-identity: fsub.nsz(x, -0.0) => x
-	if n.Flags.Has(ir.NSZ) && n1.Op == ir.OpConst {
-		if t1, x := n.Type, v0; t1.Bits() <= 64 && n1.Aux == rewrite.FloatBits(t1, 0x8000000000000000) && e.Fire("float-identity") {
-			return x
-		}
-	}
-	// float-gives-zero: fsub.nnan(x, x) => 0.0
-	if n.Flags.Has(ir.NNaN) && v1 == v0 {
-		if t1 := n.Type; t1.Bits() <= 64 && e.Fire("float-gives-zero") {
-			return e.Const(t1, rewrite.FloatBits(t1, 0x0))
-		}
-	}
-	// to-fneg: fsub(-0.0, x) => fneg.same(x)
-	if n0.Op == ir.OpConst {
-		if t1, x := n.Type, v1; t1.Bits() <= 64 && n0.Aux == rewrite.FloatBits(t1, 0x8000000000000000) && e.Legal(ir.OpFNeg, t1) && e.Fire("to-fneg") {
-			return e.Make(ir.OpFNeg, n.Flags, t1, 0, x)
-		}
-	}
-	// to-fneg: fsub.nsz(0.0, x) => fneg.same(x)
-	if n.Flags.Has(ir.NSZ) && n0.Op == ir.OpConst {
-		if t1, x := n.Type, v1; t1.Bits() <= 64 && n0.Aux == rewrite.FloatBits(t1, 0x0) && e.Legal(ir.OpFNeg, t1) && e.Fire("to-fneg") {
-			return e.Make(ir.OpFNeg, n.Flags, t1, 0, x)
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForFMul(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// float-identity: fmul(x, 1.0) => x
-	if n1.Op == ir.OpConst {
-		if t1, x := n.Type, v0; t1.Bits() <= 64 && n1.Aux == rewrite.FloatBits(t1, 0x3ff0000000000000) && e.Fire("float-identity") {
-			return x
-		}
-	}
-	// float-gives-zero: fmul.nnan.nsz(x, 0.0) => 0.0
-	if n.Flags.Has(ir.NNaN|ir.NSZ) && n1.Op == ir.OpConst {
-		if t1 := n.Type; t1.Bits() <= 64 && n1.Aux == rewrite.FloatBits(t1, 0x0) && e.Fire("float-gives-zero") {
-			return e.Const(t1, rewrite.FloatBits(t1, 0x0))
-		}
-	}
-	// to-fneg: fmul(x, -1.0) => fneg.same(x)
-	if n1.Op == ir.OpConst {
-		if t1, x := n.Type, v0; t1.Bits() <= 64 && n1.Aux == rewrite.FloatBits(t1, 0xbff0000000000000) && e.Legal(ir.OpFNeg, t1) && e.Fire("to-fneg") {
-			return e.Make(ir.OpFNeg, n.Flags, t1, 0, x)
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForFDiv(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// float-identity: fdiv(x, 1.0) => x
-	if n1.Op == ir.OpConst {
-		if t1, x := n.Type, v0; t1.Bits() <= 64 && n1.Aux == rewrite.FloatBits(t1, 0x3ff0000000000000) && e.Fire("float-identity") {
-			return x
-		}
-	}
-	// to-fneg: fdiv(x, -1.0) => fneg.same(x)
-	if n1.Op == ir.OpConst {
-		if t1, x := n.Type, v0; t1.Bits() <= 64 && n1.Aux == rewrite.FloatBits(t1, 0xbff0000000000000) && e.Legal(ir.OpFNeg, t1) && e.Fire("to-fneg") {
-			return e.Make(ir.OpFNeg, n.Flags, t1, 0, x)
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForFNeg(e *rewrite.Engine, v ir.Value) ir.Value {
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	// fneg-twice: fneg(fneg(x)) => x
-	if n0.Op == ir.OpFNeg {
-		if x := e.Arg(v0, 0); e.Fire("fneg-twice") {
-			return x
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForFAbs(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	// sign-ignored: fabs(fneg(x)) => fabs(x)
-	if n0.Op == ir.OpFNeg {
-		if t1, x := n.Type, e.Arg(v0, 0); e.Legal(ir.OpFAbs, t1) && e.Fire("sign-ignored") {
-			return e.Make(ir.OpFAbs, 0, t1, 0, x)
-		}
-	}
-	// sign-ignored: fabs(fabs(x)) => fabs(x)
-	if n0.Op == ir.OpFAbs {
-		if t1, x := n.Type, e.Arg(v0, 0); e.Legal(ir.OpFAbs, t1) && e.Fire("sign-ignored") {
-			return e.Make(ir.OpFAbs, 0, t1, 0, x)
-		}
-	}
-	// sign-ignored: fabs(copysign(x, y)) => fabs(x)
-	if n0.Op == ir.OpCopySign {
-		if t1, x := n.Type, e.Arg(v0, 0); e.Legal(ir.OpFAbs, t1) && e.Fire("sign-ignored") {
-			return e.Make(ir.OpFAbs, 0, t1, 0, x)
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForCopySign(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	// sign-ignored: copysign(fneg(x), y) => copysign(x, y)
-	if n0.Op == ir.OpFNeg {
-		if t1, x, y := n.Type, e.Arg(v0, 0), v1; e.Legal(ir.OpCopySign, t1) && e.Fire("sign-ignored") {
-			return e.Make(ir.OpCopySign, 0, t1, 0, x, y)
-		}
-	}
-	// sign-ignored: copysign(fabs(x), y) => copysign(x, y)
-	if n0.Op == ir.OpFAbs {
-		if t1, x, y := n.Type, e.Arg(v0, 0), v1; e.Legal(ir.OpCopySign, t1) && e.Fire("sign-ignored") {
-			return e.Make(ir.OpCopySign, 0, t1, 0, x, y)
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForFCmp(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// compare-negations: fcmp(p, fneg(x), fneg(y)) => fcmp(swapped(p), x, y)
-	if n0.Op == ir.OpFNeg && n1.Op == ir.OpFNeg {
-		if t1, p, t2, x, y := n.Type, n.Pred(), n0.Type, e.Arg(v0, 0), e.Arg(v1, 0); e.Legal(ir.OpFCmp, t2) && e.Fire("compare-negations") {
-			return e.Make(ir.OpFCmp, 0, t1, uint64(p.Swapped()), x, y)
-		}
-	}
-	if n1.Op == ir.OpFNeg && n0.Op == ir.OpFNeg {
-		if t1, p, t2, x, y := n.Type, n.Pred().Swapped(), n1.Type, e.Arg(v1, 0), e.Arg(v0, 0); e.Legal(ir.OpFCmp, t2) && e.Fire("compare-negations") {
-			return e.Make(ir.OpFCmp, 0, t1, uint64(p.Swapped()), x, y)
-		}
-	}
-	// compare-negations: fcmp(p, fneg(x), 0.0) => fcmp(swapped(p), x, 0.0)
-	if n0.Op == ir.OpFNeg && n1.Op == ir.OpConst {
-		if t1, p, t2, x := n.Type, n.Pred(), n0.Type, e.Arg(v0, 0); t2.Bits() <= 64 && n1.Aux == rewrite.FloatBits(t2, 0x0) && e.Legal(ir.OpFCmp, t2) && e.Fire("compare-negations") {
-			return e.Make(ir.OpFCmp, 0, t1, uint64(p.Swapped()), x, e.Const(t2, rewrite.FloatBits(t2, 0x0)))
-		}
-	}
-	// compare-trivially: fcmp(true, x, y) => 1
-	if n.Pred() == ir.FTrue {
-		if t1 := n.Type; e.Fire("compare-trivially") {
-			return e.Const(t1, 1)
-		}
-	}
-	// compare-trivially: fcmp(false, x, y) => 0
-	if n.Pred() == ir.FFalse {
-		if t1 := n.Type; e.Fire("compare-trivially") {
-			return e.Const(t1, 0)
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForFPTrunc(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	// float-cast-twice: fptrunc(fpext(x)) => x
-	if n0.Op == ir.OpFPExt {
-		if t1, t3, x := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t3 == t1 && e.Fire("float-cast-twice") {
-			return x
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForSelect(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	v2 := e.Arg(v, 2)
-	n2 := e.Node(v2)
-	// select-on-not: select(xor(c, 1), x, y) => select.same(c, y, x)
-	if n0.Op == ir.OpXor && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && e.Node(e.Arg(v0, 1)).Aux == 1 {
-		if t1, c, x, y := n.Type, e.Arg(v0, 0), v1, v2; n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpSelect, t1) && e.Fire("select-on-not") {
-			return e.Make(ir.OpSelect, n.Flags, t1, 0, c, y, x)
-		}
-	}
-	// select-to-boolean: select(c, 1, 0) => c
-	if n1.Op == ir.OpConst && n1.Aux == 1 && n2.Op == ir.OpConst && n2.Aux == 0 {
-		if t1, t2, c := n.Type, n0.Type, v0; t1.IsInt() && (t1.IsInt() || t1.IsPtr()) && t2 == t1 && n.Type.IsVector() == n0.Type.IsVector() && e.Fire("select-to-boolean") {
-			return c
-		}
-	}
-	// select-to-boolean: select(c, 0, 1) => xor(c, 1)
-	if n1.Op == ir.OpConst && n1.Aux == 0 && n2.Op == ir.OpConst && n2.Aux == 1 {
-		if t1, t2, c := n.Type, n0.Type, v0; (t1.IsInt() || t1.IsPtr()) && t1.IsInt() && t2 == t1 && n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpXor, t1) && e.Fire("select-to-boolean") {
-			return e.Make(ir.OpXor, 0, t1, 0, c, e.Const(t1, 1))
-		}
-	}
-	// select-to-extend: select(c, 1, 0) => zext(c)
-	if n1.Op == ir.OpConst && n1.Aux == 1 && n2.Op == ir.OpConst && n2.Aux == 0 {
-		if t1, t2, c := n.Type, n0.Type, v0; t1.IsInt() && (t1.IsInt() || t1.IsPtr()) && t2.Bits() < t1.Bits() && n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpZExt, t1) && e.Fire("select-to-extend") {
-			return e.Make(ir.OpZExt, 0, t1, 0, c)
-		}
-	}
-	// select-to-extend: select(c, -1, 0) => sext(c)
-	if n1.Op == ir.OpConst && n2.Op == ir.OpConst && n2.Aux == 0 {
-		if t1, t2, c := n.Type, n0.Type, v0; t1.IsInt() && t1.Bits() <= 64 && (t1.IsInt() || t1.IsPtr()) && t2.Bits() < t1.Bits() && n1.Aux == t1.Mask() && n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpSExt, t1) && e.Fire("select-to-extend") {
-			return e.Make(ir.OpSExt, 0, t1, 0, c)
-		}
-	}
-	// select-to-extend: select(c, 0, 1) => zext(xor(c, 1))
-	if n1.Op == ir.OpConst && n1.Aux == 0 && n2.Op == ir.OpConst && n2.Aux == 1 {
-		if t1, t2, c := n.Type, n0.Type, v0; (t1.IsInt() || t1.IsPtr()) && t1.IsInt() && t2.Bits() < t1.Bits() && n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpZExt, t1) && e.Legal(ir.OpXor, t2) && e.Fire("select-to-extend") {
-			return e.Make(ir.OpZExt, 0, t1, 0, e.Make(ir.OpXor, 0, t2, 0, c, e.Const(t2, 1)))
-		}
-	}
-	// select-to-extend: select(c, 0, -1) => sext(xor(c, 1))
-	if n1.Op == ir.OpConst && n1.Aux == 0 && n2.Op == ir.OpConst {
-		if t1, t2, c := n.Type, n0.Type, v0; (t1.IsInt() || t1.IsPtr()) && t1.IsInt() && t1.Bits() <= 64 && t2.Bits() < t1.Bits() && n2.Aux == t1.Mask() && n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpSExt, t1) && e.Legal(ir.OpXor, t2) && e.Fire("select-to-extend") {
-			return e.Make(ir.OpSExt, 0, t1, 0, e.Make(ir.OpXor, 0, t2, 0, c, e.Const(t2, 1)))
-		}
-	}
-	// select-twice: select(c, select(c, x, y), z) => select(c, x, z)
-	if n1.Op == ir.OpSelect && e.Arg(v1, 0) == v0 {
-		if t1, c, x, z := n.Type, v0, e.Arg(v1, 1), v2; n1.Type.IsVector() == e.Node(e.Arg(v1, 0)).Type.IsVector() && n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpSelect, t1) && e.Fire("select-twice") {
-			return e.Make(ir.OpSelect, 0, t1, 0, c, x, z)
-		}
-	}
-	// select-twice: select(c, x, select(c, y, z)) => select(c, x, z)
-	if n2.Op == ir.OpSelect && e.Arg(v2, 0) == v0 {
-		if t1, c, x, z := n.Type, v0, v1, e.Arg(v2, 2); n2.Type.IsVector() == e.Node(e.Arg(v2, 0)).Type.IsVector() && n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpSelect, t1) && e.Fire("select-twice") {
-			return e.Make(ir.OpSelect, 0, t1, 0, c, x, z)
-		}
-	}
-	// select-of-equal: select(eq(x, y), x, y) => y if ones(x) != 0
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.EQ && v1 == e.Arg(v0, 0) && v2 == e.Arg(v0, 1) {
-		if t1, y := n.Type, e.Arg(v0, 1); t1.IsInt() && t1.Bits() <= 64 && n.Type.IsVector() == n0.Type.IsVector() && (t1.Mask() != uint64(0)) && e.Fire("select-of-equal") {
-			return y
-		}
-	}
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.EQ && v1 == e.Arg(v0, 1) && v2 == e.Arg(v0, 0) {
-		if t1, y := n.Type, e.Arg(v0, 0); t1.IsInt() && t1.Bits() <= 64 && n.Type.IsVector() == n0.Type.IsVector() && (t1.Mask() != uint64(0)) && e.Fire("select-of-equal") {
-			return y
-		}
-	}
-	// select-of-equal: select(ne(x, y), x, y) => x if ones(x) != 0
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.NE && v1 == e.Arg(v0, 0) && v2 == e.Arg(v0, 1) {
-		if t1, x := n.Type, e.Arg(v0, 0); t1.IsInt() && t1.Bits() <= 64 && n.Type.IsVector() == n0.Type.IsVector() && (t1.Mask() != uint64(0)) && e.Fire("select-of-equal") {
-			return x
-		}
-	}
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.NE && v1 == e.Arg(v0, 1) && v2 == e.Arg(v0, 0) {
-		if t1, x := n.Type, e.Arg(v0, 1); t1.IsInt() && t1.Bits() <= 64 && n.Type.IsVector() == n0.Type.IsVector() && (t1.Mask() != uint64(0)) && e.Fire("select-of-equal") {
-			return x
-		}
-	}
-	// select-of-equal: select(eq(x, C), C, x) => x
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.EQ && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst && n1.Aux == e.Node(e.Arg(v0, 1)).Aux && v2 == e.Arg(v0, 0) {
-		if t1, x := n.Type, e.Arg(v0, 0); t1.IsInt() && t1.Bits() <= 64 && n.Type.IsVector() == n0.Type.IsVector() && e.Fire("select-of-equal") {
-			return x
-		}
-	}
-	// select-of-equal: select(ne(x, C), x, C) => x
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.NE && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && v1 == e.Arg(v0, 0) && n2.Op == ir.OpConst && n2.Aux == e.Node(e.Arg(v0, 1)).Aux {
-		if t1, x := n.Type, e.Arg(v0, 0); t1.IsInt() && t1.Bits() <= 64 && n.Type.IsVector() == n0.Type.IsVector() && e.Fire("select-of-equal") {
-			return x
-		}
-	}
-	// select-to-min-max: select(slt.once(x, y), x, y) => smin(x, y)
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.SLT && v1 == e.Arg(v0, 0) && v2 == e.Arg(v0, 1) {
-		if t1, x, y := n.Type, e.Arg(v0, 0), e.Arg(v0, 1); t1.IsInt() && e.HasOneUse(v0) && n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpSMin, t1) && e.Fire("select-to-min-max") {
-			return e.Make(ir.OpSMin, 0, t1, 0, x, y)
-		}
-	}
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.SGT && v1 == e.Arg(v0, 1) && v2 == e.Arg(v0, 0) {
-		if t1, x, y := n.Type, e.Arg(v0, 1), e.Arg(v0, 0); t1.IsInt() && e.HasOneUse(v0) && n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpSMin, t1) && e.Fire("select-to-min-max") {
-			return e.Make(ir.OpSMin, 0, t1, 0, x, y)
-		}
-	}
-	// select-to-min-max: select(sle.once(x, y), x, y) => smin(x, y)
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.SLE && v1 == e.Arg(v0, 0) && v2 == e.Arg(v0, 1) {
-		if t1, x, y := n.Type, e.Arg(v0, 0), e.Arg(v0, 1); t1.IsInt() && e.HasOneUse(v0) && n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpSMin, t1) && e.Fire("select-to-min-max") {
-			return e.Make(ir.OpSMin, 0, t1, 0, x, y)
-		}
-	}
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.SGE && v1 == e.Arg(v0, 1) && v2 == e.Arg(v0, 0) {
-		if t1, x, y := n.Type, e.Arg(v0, 1), e.Arg(v0, 0); t1.IsInt() && e.HasOneUse(v0) && n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpSMin, t1) && e.Fire("select-to-min-max") {
-			return e.Make(ir.OpSMin, 0, t1, 0, x, y)
-		}
-	}
-	// select-to-min-max: select(sgt.once(x, y), x, y) => smax(x, y)
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.SGT && v1 == e.Arg(v0, 0) && v2 == e.Arg(v0, 1) {
-		if t1, x, y := n.Type, e.Arg(v0, 0), e.Arg(v0, 1); t1.IsInt() && e.HasOneUse(v0) && n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpSMax, t1) && e.Fire("select-to-min-max") {
-			return e.Make(ir.OpSMax, 0, t1, 0, x, y)
-		}
-	}
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.SLT && v1 == e.Arg(v0, 1) && v2 == e.Arg(v0, 0) {
-		if t1, x, y := n.Type, e.Arg(v0, 1), e.Arg(v0, 0); t1.IsInt() && e.HasOneUse(v0) && n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpSMax, t1) && e.Fire("select-to-min-max") {
-			return e.Make(ir.OpSMax, 0, t1, 0, x, y)
-		}
-	}
-	// select-to-min-max: select(sge.once(x, y), x, y) => smax(x, y)
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.SGE && v1 == e.Arg(v0, 0) && v2 == e.Arg(v0, 1) {
-		if t1, x, y := n.Type, e.Arg(v0, 0), e.Arg(v0, 1); t1.IsInt() && e.HasOneUse(v0) && n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpSMax, t1) && e.Fire("select-to-min-max") {
-			return e.Make(ir.OpSMax, 0, t1, 0, x, y)
-		}
-	}
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.SLE && v1 == e.Arg(v0, 1) && v2 == e.Arg(v0, 0) {
-		if t1, x, y := n.Type, e.Arg(v0, 1), e.Arg(v0, 0); t1.IsInt() && e.HasOneUse(v0) && n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpSMax, t1) && e.Fire("select-to-min-max") {
-			return e.Make(ir.OpSMax, 0, t1, 0, x, y)
-		}
-	}
-	// select-to-min-max: select(ult.once(x, y), x, y) => umin(x, y)
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.ULT && v1 == e.Arg(v0, 0) && v2 == e.Arg(v0, 1) {
-		if t1, x, y := n.Type, e.Arg(v0, 0), e.Arg(v0, 1); t1.IsInt() && e.HasOneUse(v0) && n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpUMin, t1) && e.Fire("select-to-min-max") {
-			return e.Make(ir.OpUMin, 0, t1, 0, x, y)
-		}
-	}
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.UGT && v1 == e.Arg(v0, 1) && v2 == e.Arg(v0, 0) {
-		if t1, x, y := n.Type, e.Arg(v0, 1), e.Arg(v0, 0); t1.IsInt() && e.HasOneUse(v0) && n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpUMin, t1) && e.Fire("select-to-min-max") {
-			return e.Make(ir.OpUMin, 0, t1, 0, x, y)
-		}
-	}
-	// select-to-min-max: select(ule.once(x, y), x, y) => umin(x, y)
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.ULE && v1 == e.Arg(v0, 0) && v2 == e.Arg(v0, 1) {
-		if t1, x, y := n.Type, e.Arg(v0, 0), e.Arg(v0, 1); t1.IsInt() && e.HasOneUse(v0) && n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpUMin, t1) && e.Fire("select-to-min-max") {
-			return e.Make(ir.OpUMin, 0, t1, 0, x, y)
-		}
-	}
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.UGE && v1 == e.Arg(v0, 1) && v2 == e.Arg(v0, 0) {
-		if t1, x, y := n.Type, e.Arg(v0, 1), e.Arg(v0, 0); t1.IsInt() && e.HasOneUse(v0) && n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpUMin, t1) && e.Fire("select-to-min-max") {
-			return e.Make(ir.OpUMin, 0, t1, 0, x, y)
-		}
-	}
-	// select-to-min-max: select(ugt.once(x, y), x, y) => umax(x, y)
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.UGT && v1 == e.Arg(v0, 0) && v2 == e.Arg(v0, 1) {
-		if t1, x, y := n.Type, e.Arg(v0, 0), e.Arg(v0, 1); t1.IsInt() && e.HasOneUse(v0) && n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpUMax, t1) && e.Fire("select-to-min-max") {
-			return e.Make(ir.OpUMax, 0, t1, 0, x, y)
-		}
-	}
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.ULT && v1 == e.Arg(v0, 1) && v2 == e.Arg(v0, 0) {
-		if t1, x, y := n.Type, e.Arg(v0, 1), e.Arg(v0, 0); t1.IsInt() && e.HasOneUse(v0) && n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpUMax, t1) && e.Fire("select-to-min-max") {
-			return e.Make(ir.OpUMax, 0, t1, 0, x, y)
-		}
-	}
-	// select-to-min-max: select(uge.once(x, y), x, y) => umax(x, y)
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.UGE && v1 == e.Arg(v0, 0) && v2 == e.Arg(v0, 1) {
-		if t1, x, y := n.Type, e.Arg(v0, 0), e.Arg(v0, 1); t1.IsInt() && e.HasOneUse(v0) && n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpUMax, t1) && e.Fire("select-to-min-max") {
-			return e.Make(ir.OpUMax, 0, t1, 0, x, y)
-		}
-	}
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.ULE && v1 == e.Arg(v0, 1) && v2 == e.Arg(v0, 0) {
-		if t1, x, y := n.Type, e.Arg(v0, 1), e.Arg(v0, 0); t1.IsInt() && e.HasOneUse(v0) && n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpUMax, t1) && e.Fire("select-to-min-max") {
-			return e.Make(ir.OpUMax, 0, t1, 0, x, y)
-		}
-	}
-	// select-to-abs: select(slt.once(x, 0), sub.once(0, x), x) => abs(x)
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.SLT && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && e.Node(e.Arg(v0, 1)).Aux == 0 && n1.Op == ir.OpSub && e.Node(e.Arg(v1, 0)).Op == ir.OpConst && e.Node(e.Arg(v1, 0)).Aux == 0 && e.Arg(v1, 1) == e.Arg(v0, 0) && v2 == e.Arg(v0, 0) {
-		if t1, x := n.Type, e.Arg(v0, 0); e.HasOneUse(v0) && e.HasOneUse(v1) && n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpAbs, t1) && e.Fire("select-to-abs") {
-			return e.Make(ir.OpAbs, 0, t1, 0, x)
-		}
-	}
-	// select-to-abs: select(sgt.once(x, -1), x, sub.once(0, x)) => abs(x)
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.SGT && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && v1 == e.Arg(v0, 0) && n2.Op == ir.OpSub && e.Node(e.Arg(v2, 0)).Op == ir.OpConst && e.Node(e.Arg(v2, 0)).Aux == 0 && e.Arg(v2, 1) == e.Arg(v0, 0) {
-		if t1, x := n.Type, e.Arg(v0, 0); t1.Bits() <= 64 && e.HasOneUse(v0) && e.Node(e.Arg(v0, 1)).Aux == t1.Mask() && e.HasOneUse(v2) && n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpAbs, t1) && e.Fire("select-to-abs") {
-			return e.Make(ir.OpAbs, 0, t1, 0, x)
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForShl(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// identity: shl(x, 0) => x
-	if n1.Op == ir.OpConst && n1.Aux == 0 {
-		if x := v0; e.Fire("identity") {
-			return x
-		}
-	}
-	// shift-of-fill: shl(0, x) => 0
-	if n0.Op == ir.OpConst && n0.Aux == 0 {
-		if t1 := n.Type; e.Fire("shift-of-fill") {
-			return e.Const(t1, 0)
-		}
-	}
-	// shift-too-far: shl(x, C) => 0 if C >= width(x)
-	if n1.Op == ir.OpConst {
-		if t1, C := n.Type, n1.Aux; t1.Bits() <= 64 && (C >= uint64(t1.Bits())) && e.Fire("shift-too-far") {
-			return e.Const(t1, 0)
-		}
-	}
-	// shift-twice: shl(shl(x, C), D) => 0 if C + D >= width(x)
-	if n0.Op == ir.OpShl && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, C, D := n.Type, e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t1.Bits() <= 64 && (((C + D) & t1.Mask()) >= uint64(t1.Bits())) && e.Fire("shift-twice") {
-			return e.Const(t1, 0)
-		}
-	}
-	// shift-twice: shl(shl.once(x, C), D) => shl(x, C + D) if C + D < width(x)
-	if n0.Op == ir.OpShl && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && (((C + D) & t1.Mask()) < uint64(t1.Bits())) && e.Legal(ir.OpShl, t1) && e.Fire("shift-twice") {
-			return e.Make(ir.OpShl, 0, t1, 0, x, e.Const(t1, ((C+D)&t1.Mask())))
-		}
-	}
-	// shift-of-mul: shl(mul.once(x, C), D) => mul(x, C << D)
-	if n0.Op == ir.OpMul && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && e.Legal(ir.OpMul, t1) && e.Fire("shift-of-mul") {
-			return e.Make(ir.OpMul, 0, t1, 0, x, e.Const(t1, ((C<<D)&t1.Mask())))
-		}
-	}
-	// shift-back: shl(lshr.exact(x, y), y) => x
-	if n0.Op == ir.OpLShr && n0.Flags.Has(ir.Exact) && v1 == e.Arg(v0, 1) {
-		if x := e.Arg(v0, 0); e.Fire("shift-back") {
-			return x
-		}
-	}
-	// shift-back: shl(ashr.exact(x, y), y) => x
-	if n0.Op == ir.OpAShr && n0.Flags.Has(ir.Exact) && v1 == e.Arg(v0, 1) {
-		if x := e.Arg(v0, 0); e.Fire("shift-back") {
-			return x
-		}
-	}
-	// shift-back: shl(lshr.exact.once(x, C), D) => shl(x, D - C) if D > C
-	if n0.Op == ir.OpLShr && n0.Flags.Has(ir.Exact) && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && (D > C) && e.Legal(ir.OpShl, t1) && e.Fire("shift-back") {
-			return e.Make(ir.OpShl, 0, t1, 0, x, e.Const(t1, ((D-C)&t1.Mask())))
-		}
-	}
-	// shift-back: shl(ashr.exact.once(x, C), D) => shl(x, D - C) if D > C
-	if n0.Op == ir.OpAShr && n0.Flags.Has(ir.Exact) && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && (D > C) && e.Legal(ir.OpShl, t1) && e.Fire("shift-back") {
-			return e.Make(ir.OpShl, 0, t1, 0, x, e.Const(t1, ((D-C)&t1.Mask())))
-		}
-	}
-	// shift-back: shl(lshr.exact.once(x, C), D) => lshr.exact(x, C - D) if D < C
-	if n0.Op == ir.OpLShr && n0.Flags.Has(ir.Exact) && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && (D < C) && e.Legal(ir.OpLShr, t1) && e.Fire("shift-back") {
-			return e.Make(ir.OpLShr, ir.Exact, t1, 0, x, e.Const(t1, ((C-D)&t1.Mask())))
-		}
-	}
-	// shift-back: shl(ashr.exact.once(x, C), D) => ashr.exact(x, C - D) if D < C
-	if n0.Op == ir.OpAShr && n0.Flags.Has(ir.Exact) && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && (D < C) && e.Legal(ir.OpAShr, t1) && e.Fire("shift-back") {
-			return e.Make(ir.OpAShr, ir.Exact, t1, 0, x, e.Const(t1, ((C-D)&t1.Mask())))
-		}
-	}
-	// shifts-to-mask: shl(lshr.once(x, C), C) => and(x, ones(x) << C)
-	if n0.Op == ir.OpLShr && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst && n1.Aux == e.Node(e.Arg(v0, 1)).Aux {
-		if t1, x, C := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && e.Legal(ir.OpAnd, t1) && e.Fire("shifts-to-mask") {
-			return e.Make(ir.OpAnd, 0, t1, 0, x, e.Const(t1, ((t1.Mask()<<C)&t1.Mask())))
-		}
-	}
-	// shifts-to-mask: shl(ashr.once(x, C), C) => and(x, ones(x) << C)
-	if n0.Op == ir.OpAShr && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst && n1.Aux == e.Node(e.Arg(v0, 1)).Aux {
-		if t1, x, C := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && e.Legal(ir.OpAnd, t1) && e.Fire("shifts-to-mask") {
-			return e.Make(ir.OpAnd, 0, t1, 0, x, e.Const(t1, ((t1.Mask()<<C)&t1.Mask())))
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForLShr(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// identity: lshr(x, 0) => x
-	if n1.Op == ir.OpConst && n1.Aux == 0 {
-		if x := v0; e.Fire("identity") {
-			return x
-		}
-	}
-	// shift-of-fill: lshr(0, x) => 0
-	if n0.Op == ir.OpConst && n0.Aux == 0 {
-		if t1 := n.Type; e.Fire("shift-of-fill") {
-			return e.Const(t1, 0)
-		}
-	}
-	// shift-too-far: lshr(x, C) => 0 if C >= width(x)
-	if n1.Op == ir.OpConst {
-		if t1, C := n.Type, n1.Aux; t1.Bits() <= 64 && (C >= uint64(t1.Bits())) && e.Fire("shift-too-far") {
-			return e.Const(t1, 0)
-		}
-	}
-	// shift-twice: lshr(lshr(x, C), D) => 0 if C + D >= width(x)
-	if n0.Op == ir.OpLShr && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, C, D := n.Type, e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t1.Bits() <= 64 && (((C + D) & t1.Mask()) >= uint64(t1.Bits())) && e.Fire("shift-twice") {
-			return e.Const(t1, 0)
-		}
-	}
-	// shift-twice: lshr(lshr.once(x, C), D) => lshr(x, C + D) if C + D < width(x)
-	if n0.Op == ir.OpLShr && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && (((C + D) & t1.Mask()) < uint64(t1.Bits())) && e.Legal(ir.OpLShr, t1) && e.Fire("shift-twice") {
-			return e.Make(ir.OpLShr, 0, t1, 0, x, e.Const(t1, ((C+D)&t1.Mask())))
-		}
-	}
-	// shift-back: lshr(shl.nuw(x, y), y) => x
-	if n0.Op == ir.OpShl && n0.Flags.Has(ir.NUW) && v1 == e.Arg(v0, 1) {
-		if x := e.Arg(v0, 0); e.Fire("shift-back") {
-			return x
-		}
-	}
-	// shifts-to-mask: lshr(shl.once(x, C), C) => and(x, ones(x) >> C)
-	if n0.Op == ir.OpShl && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst && n1.Aux == e.Node(e.Arg(v0, 1)).Aux {
-		if t1, x, C := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && e.Legal(ir.OpAnd, t1) && e.Fire("shifts-to-mask") {
-			return e.Make(ir.OpAnd, 0, t1, 0, x, e.Const(t1, (t1.Mask()>>C)))
-		}
-	}
-	// sign-of-ashr: lshr(ashr(x, y), width(x) - 1) => lshr(x, width(x) - 1)
-	if n0.Op == ir.OpAShr && n1.Op == ir.OpConst {
-		if t1, x := n.Type, e.Arg(v0, 0); t1.Bits() <= 64 && n1.Aux == (uint64(t1.Bits())-uint64(1)) && e.Legal(ir.OpLShr, t1) && e.Fire("sign-of-ashr") {
-			return e.Make(ir.OpLShr, 0, t1, 0, x, e.Const(t1, (uint64(t1.Bits())-uint64(1))))
-		}
-	}
-	// shifted-out: lshr(x, C) => 0 if zeros(x, ones(x) << C)
-	if n1.Op == ir.OpConst {
-		if t1, x, C := n.Type, v0, n1.Aux; t1.Bits() <= 64 && analysis.BitsAreZero(e.Func, x, ((t1.Mask()<<C)&t1.Mask())) && e.Fire("shifted-out") {
-			return e.Const(t1, 0)
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForAShr(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// identity: ashr(x, 0) => x
-	if n1.Op == ir.OpConst && n1.Aux == 0 {
-		if x := v0; e.Fire("identity") {
-			return x
-		}
-	}
-	// shift-of-fill: ashr(0, x) => 0
-	if n0.Op == ir.OpConst && n0.Aux == 0 {
-		if t1 := n.Type; e.Fire("shift-of-fill") {
-			return e.Const(t1, 0)
-		}
-	}
-	// shift-of-fill: ashr(-1, x) => -1
-	if n0.Op == ir.OpConst {
-		if t1 := n.Type; t1.Bits() <= 64 && n0.Aux == t1.Mask() && e.Fire("shift-of-fill") {
-			return e.Const(t1, t1.Mask())
-		}
-	}
-	// shift-too-far: ashr(x, C) => 0 if C >= width(x)
-	if n1.Op == ir.OpConst {
-		if t1, C := n.Type, n1.Aux; t1.Bits() <= 64 && (C >= uint64(t1.Bits())) && e.Fire("shift-too-far") {
-			return e.Const(t1, 0)
-		}
-	}
-	// shift-twice: ashr(ashr.once(x, C), D) => ashr(x, C + D) if C + D < width(x)
-	if n0.Op == ir.OpAShr && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && (((C + D) & t1.Mask()) < uint64(t1.Bits())) && e.Legal(ir.OpAShr, t1) && e.Fire("shift-twice") {
-			return e.Make(ir.OpAShr, 0, t1, 0, x, e.Const(t1, ((C+D)&t1.Mask())))
-		}
-	}
-	// shift-twice: ashr(ashr(x, C), D) => ashr(x, width(x) - 1) if C + D >= width(x)
-	if n0.Op == ir.OpAShr && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t1.Bits() <= 64 && (((C + D) & t1.Mask()) >= uint64(t1.Bits())) && e.Legal(ir.OpAShr, t1) && e.Fire("shift-twice") {
-			return e.Make(ir.OpAShr, 0, t1, 0, x, e.Const(t1, (uint64(t1.Bits())-uint64(1))))
-		}
-	}
-	// shift-back: ashr(shl.nsw(x, y), y) => x
-	if n0.Op == ir.OpShl && n0.Flags.Has(ir.NSW) && v1 == e.Arg(v0, 1) {
-		if x := e.Arg(v0, 0); e.Fire("shift-back") {
-			return x
-		}
-	}
-	// ashr-unsigned: ashr(x, y) => lshr.same(x, y) if nonneg(x)
-	if t1, x, y := n.Type, v0, v1; analysis.IsNonNegative(e.Func, x) && e.Legal(ir.OpLShr, t1) && e.Fire("ashr-unsigned") {
-		return e.Make(ir.OpLShr, n.Flags, t1, 0, x, y)
-	}
-	return ir.NoValue
-}
-
-func rulesForFShl(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	v1 := e.Arg(v, 1)
-	v2 := e.Arg(v, 2)
-	n2 := e.Node(v2)
-	// identity: fshl(x, y, 0) => x
-	if n2.Op == ir.OpConst && n2.Aux == 0 {
-		if x := v0; e.Fire("identity") {
-			return x
-		}
-	}
-	// funnel-amount: fshl(x, y, and(z, width(x) - 1)) => fshl(x, y, z) if pow2(width(x))
-	if n2.Op == ir.OpAnd && e.Node(e.Arg(v2, 1)).Op == ir.OpConst {
-		if t1, x, y, z := n.Type, v0, v1, e.Arg(v2, 0); t1.Bits() <= 64 && e.Node(e.Arg(v2, 1)).Aux == (uint64(t1.Bits())-uint64(1)) && (bits.OnesCount64(uint64(t1.Bits())) == 1) && e.Legal(ir.OpFShl, t1) && e.Fire("funnel-amount") {
-			return e.Make(ir.OpFShl, 0, t1, 0, x, y, z)
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForFShr(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	v1 := e.Arg(v, 1)
-	v2 := e.Arg(v, 2)
-	n2 := e.Node(v2)
-	// identity: fshr(x, y, 0) => y
-	if n2.Op == ir.OpConst && n2.Aux == 0 {
-		if y := v1; e.Fire("identity") {
-			return y
-		}
-	}
-	// funnel-amount: fshr(x, y, and(z, width(x) - 1)) => fshr(x, y, z) if pow2(width(x))
-	if n2.Op == ir.OpAnd && e.Node(e.Arg(v2, 1)).Op == ir.OpConst {
-		if t1, x, y, z := n.Type, v0, v1, e.Arg(v2, 0); t1.Bits() <= 64 && e.Node(e.Arg(v2, 1)).Aux == (uint64(t1.Bits())-uint64(1)) && (bits.OnesCount64(uint64(t1.Bits())) == 1) && e.Legal(ir.OpFShr, t1) && e.Fire("funnel-amount") {
-			return e.Make(ir.OpFShr, 0, t1, 0, x, y, z)
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForBSwap(e *rewrite.Engine, v ir.Value) ir.Value {
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	// reverse-twice: bswap(bswap(x)) => x
-	if n0.Op == ir.OpBSwap {
-		if x := e.Arg(v0, 0); e.Fire("reverse-twice") {
-			return x
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForBitReverse(e *rewrite.Engine, v ir.Value) ir.Value {
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	// reverse-twice: bitreverse(bitreverse(x)) => x
-	if n0.Op == ir.OpBitReverse {
-		if x := e.Arg(v0, 0); e.Fire("reverse-twice") {
-			return x
-		}
-	}
-	return ir.NoValue
+var ruleTable = match.Table{
+	Rules: []match.Rule{
+		{Name: "identity", Code: "\f\x00\x00\x01\b\x00\x00\x00\x00\x00\x01\x02\x00\x00\x04\x00\x01\x01"},
+		{Name: "identity", Code: "\f\x00\x00\x01\b\x01\x00\x00\x00\x00\x01\x02\x00\x00\x04\x00\x01\x01"},
+		{Name: "identity", Code: "\f\x00\x00\x01\b\x02\x00\x00\x00\x00\x01\x02\x00\x00\x04\x01\x01\x01"},
+		{Name: "identity", Code: "\f\x00\x00\x01\b\x03\x00\x00\x00\x00\x01\x02\x00\x00\x04\x01\x01\x01"},
+		{Name: "identity", Code: "\f\x00\x00\x01\b\x04\x00\x00\x00\x00\x01\x02\x00\x00\x04\x01\x01\x01"},
+		{Name: "identity", Code: "\f\x00\x00\x01\b\x05\x00\x00\x00\x00\x01\x02\x00\x00\x04\x00\x01\x01"},
+		{Name: "identity", Code: "\f\x00\x00\x01\b\x06\x00\x00\x00\x00\x01\x02\x00\x00\x04\x00\x01\x01"},
+		{Name: "identity", Code: "\f\x00\x00\x01\b\a\x00\x00\x00\x00\x01\x02\x00\x00\x04\x00\x01\x01"},
+		{Name: "identity", Code: "\f\x00\x00\x01\b\b\x00\x00\x00\x00\x01\x02\x00\x00\x04\x00\x01\x01"},
+		{Name: "gives-zero", Code: "\f\x00\x00\x01\b\x02\x00\x00\x00\x00\x01\x02\x00\x00\x04\x00\x04\x00\x00"},
+		{Name: "gives-zero", Code: "\f\x00\x00\x01\b\t\x00\x00\x00\x00\x01\x02\x00\x00\x04\x01\x04\x00\x00"},
+		{Name: "gives-zero", Code: "\f\x00\x00\x01\b\n\x00\x00\x00\x00\x01\x02\x00\x00\x04\x01\x04\x00\x00"},
+		{Name: "gives-zero", Code: "\f\x00\x00\x01\b\n\x00\x00\x00\x00\x01\x02\x00\x00\x04\xff\x04\x00\x00"},
+		{Name: "gives-zero", Code: "\f\x00\x00\x01\b\v\x00\x00\x00\x00\x01\x02\x00\x00\x04\x00\x04\x00\x00"},
+		{Name: "gives-zero", Code: "\f\x00\x00\x01\b\f\x00\x00\x00\x00\x01\x02\x00\x00\x04\x00\x04\x00\x00"},
+		{Name: "gives-zero", Code: "\f\x00\x00\x01\b\v\x00\x00\x00\x00\x01\x02\x00\x00\x04\x01\x04\x00\x00"},
+		{Name: "gives-zero", Code: "\f\x00\x00\x01\b\x03\x00\x00\x00\x00\x01\x02\x00\x04\x00\x00\x04\x00\x00"},
+		{Name: "gives-zero", Code: "\f\x00\x00\x01\b\x04\x00\x00\x00\x00\x01\x02\x00\x04\x00\x00\x04\x00\x00"},
+		{Name: "gives-zero", Code: "\f\x00\x00\x01\b\t\x00\x00\x00\x00\x01\x02\x00\x04\x00\x00\x04\x00\x00"},
+		{Name: "gives-zero", Code: "\f\x00\x00\x01\b\n\x00\x00\x00\x00\x01\x02\x00\x04\x00\x00\x04\x00\x00"},
+		{Name: "with-itself", Code: "\f\x00\x00\x01\b\x01\x00\x00\x00\x00\x01\x02\x00\x00\x01\x01\x04\x00\x00"},
+		{Name: "with-itself", Code: "\f\x00\x00\x01\b\t\x00\x00\x00\x00\x01\x02\x00\x00\x01\x01\x04\x00\x00"},
+		{Name: "with-itself", Code: "\f\x00\x00\x01\b\n\x00\x00\x00\x00\x01\x02\x00\x00\x01\x01\x04\x00\x00"},
+		{Name: "with-itself", Code: "\f\x00\x00\x01\b\x03\x00\x00\x00\x00\x01\x02\x00\x00\x01\x01\x04\x00\x01"},
+		{Name: "with-itself", Code: "\f\x00\x00\x01\b\x04\x00\x00\x00\x00\x01\x02\x00\x00\x01\x01\x04\x00\x01"},
+		{Name: "sub-constant", Code: "\v\x0f\x00\x02\b\x01\x00\x02\x00\x00\x01\x02\x00\x00\x034\x1f\x05\x00\x00\x01A\r\x1f3\x1f\x01\x02\a\x00\b\x00\x00\x02\x00\x00\x00\x00\x00\x02\x00\x01\x01\x06\x00\x06'\x00\x00\x00\x01\x02"},
+		{Name: "sub-constant", Code: "\v\a\x00\x02\b\x01\x00\x00\x00\x00\x01\x02\x00\x00\x034\x1f\x05\x00\x00\x01A\b\x00\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x01\x06\x00\x06'\x00\x00\x00\x01\x02"},
+		{Name: "add-constants", Code: "\x15\x19\x00\x02\b\x00\x00\x02\x00\x00\x01\x04\x00\b\x00\b\x02\x00\x00\x02\x03\x00\x00\x03\x034\x1f\x05\x00\x00\x01A3\x1f5\x00&\x00\x01\x03\x01\x04\x01\x035\x00\x01\x04\x00\x00\b\x00\x00\x02\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\x06&\x00\x01\x03\x01\x04"},
+		{Name: "add-constants", Code: "\x15\a\x00\x02\b\x00\x00\x01\x00\x00\x01\x04\x00\b\x00\b\x01\x00\x00\x02\x03\x00\x00\x03\x034\x1f\x05\x00\x00\x01A\b\x00\x00\x01\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\x06&\x00\x01\x03\x01\x04"},
+		{Name: "add-constants", Code: "\x15\a\x00\x02\b\x00\x00\x00\x00\x00\x01\x04\x00\b\x00\b\x00\x00\x00\x02\x03\x00\x00\x03\x034\x1f\x05\x00\x00\x01A\b\x00\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\x06&\x00\x01\x03\x01\x04"},
+		{Name: "add-constants", Code: "\x15\a\x00\x02\b\x00\x00\x00\x00\x00\x01\x04\x00\b\x01\b\x00\x00\x00\x02\x03\x00\x03\x00\x034\x1f\x05\x00\x00\x01A\b\x01\x00\x00\x00\x00\x00\x00\x00\x02\x00\x06\x00\x06&\x00\x01\x02\x01\x04\x01\x03"},
+		{Name: "add-constants", Code: "\x16\a\x00\x02\b\x00\x00\x00\x00\x00\x01\x04\x00\b\r\b\x00\x00\x00\x02\x03\x00\x00\x04\xff\x034\x1f\x05\x00\x00\x01A\b\x01\x00\x00\x00\x00\x00\x00\x00\x02\x00\x06\x00\a'\x00\x01\x04\x00\x01\x01\x01\x02"},
+		{Name: "sub-constants", Code: "\x15\a\x00\x02\b\x01\x00\x00\x00\x00\x01\x02\x00\x03\b\x00\b\x00\x00\x00\x03\x04\x00\x00\x034\x1f\x05\x00\x00\x01A\b\x01\x00\x00\x00\x00\x00\x00\x00\x02\x00\x06\x00\x06'\x00\x01\x01\x01\x04\x01\x03"},
+		{Name: "sub-constants", Code: "\x15\a\x00\x02\b\x01\x00\x00\x00\x00\x01\x02\x00\x03\b\x01\b\x00\x00\x00\x03\x04\x00\x03\x004\x1f\x05\x00\x00\x01A\b\x00\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x04\x06\x00\x06'\x00\x01\x01\x01\x03"},
+		{Name: "sub-constants", Code: "\x16\a\x00\x02\b\x01\x00\x00\x00\x00\x01\x02\x00\x03\b\r\b\x00\x00\x00\x03\x04\x00\x00\x04\xff4\x1f\x05\x00\x00\x01A\b\x00\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x03\x06\x00\a&\x00\x01\x01\x00\x01\x01"},
+		{Name: "sub-from-ones", Code: "\f\x00\x00\x02\b\x01\x00\x00\x00\x00\x01\x02\x00\x04\xff\x00\b\r\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x04\x00\xff"},
+		{Name: "cancel-term", Code: "\x16\x00\x00\x01\b\x00\x01\x00\x00\x00\x01\x04\x00\b\x01\x00\x00\x00\x00\x02\x03\x00\x00\x00\x01\x03\x01\x02"},
+		{Name: "cancel-term", Code: "\x16\x00\x00\x01\b\x01\x00\x00\x00\x00\x01\x04\x00\b\x00\x01\x00\x00\x00\x02\x03\x00\x00\x00\x01\x03\x01\x02"},
+		{Name: "cancel-term", Code: "\x16\x00\x00\x01\b\x01\x00\x00\x00\x00\x01\x02\x00\x00\b\x01\x00\x00\x00\x00\x03\x04\x00\x01\x01\x00\x01\x04"},
+		{Name: "cancel-term", Code: "\x16\x00\x00\x02\b\x01\x00\x00\x00\x00\x01\x02\x00\x00\b\x00\t\x00\x00\x00\x03\x04\x00\x01\x01\x00\b\x01\x00\x00\x00\x00\x00\x00\x00\x02\x00\x04\x00\x00\x01\x04"},
+		{Name: "cancel-term", Code: "\x16\x00\x00\x02\b\x01\x00\x00\x00\x00\x01\x04\x00\b\x01\b\x00\x00\x00\x02\x03\x00\x00\x00\x01\x02\b\x01\x00\x00\x00\x00\x00\x00\x00\x02\x00\x04\x00\x00\x01\x03"},
+		{Name: "cancel-term", Code: " \x00\x00\x02\b\x01\x00\x00\x00\x00\x01\x04\x00\b\x00\t\x00\x00\x00\x02\x03\x00\x00\x00\b\x00\t\x00\x00\x00\x05\x06\x00\x01\x02\x00\b\x01\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x03\x01\x06"},
+		{Name: "cancel-term", Code: "\x16\x00\x00\x01\b\x01\x00\x00\x00\x00\x01\x04\x00\b\x00\x00\x00\x00\x00\x02\x03\x00\x00\x02\x01\x02\x01\x03"},
+		{Name: "add-negation", Code: "\x16\x00\x00\x02\b\x00\x01\x00\x00\x00\x01\x02\x00\x00\b\x01\x00\x00\x00\x00\x03\x04\x00\x04\x00\x00\b\x01\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x01\x01\x04"},
+		{Name: "add-negation", Code: "\x16\x00\x00\x02\b\x01\x00\x00\x00\x00\x01\x02\x00\x00\b\x01\x00\x00\x00\x00\x03\x04\x00\x04\x00\x00\b\x00\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x01\x01\x04"},
+		{Name: "negate-sub", Code: "\x16\x00\x00\x02\b\x01\x00\x00\x00\x00\x01\x02\x00\x04\x00\b\x01\b\x00\x00\x00\x03\x04\x00\x00\x00\b\x01\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x04\x01\x03"},
+		{Name: "negate-mul", Code: "\x16\a\x00\x02\b\x01\x00\x00\x00\x00\x01\x02\x00\x04\x00\b\x02\b\x00\x00\x00\x03\x04\x00\x00\x034\x1f\x05\x00\x00\x01A\b\x02\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x03\x06\x00\x06'\x00\x00\x00\x01\x04"},
+		{Name: "negate-bool", Code: "\x15\r\x00\x02\b\x01\x00\x00\x00\x00\x01\x02\x00\x04\x00\b\x0e\b\x00\x00\x00\x03\x00\x00\x004\x1f\x05\x03\x05\x003\x1f\x05\x03\x00\x01\x01\b\x0f\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x03"},
+		{Name: "negate-bool", Code: "\x15\r\x00\x02\b\x01\x00\x00\x00\x00\x01\x02\x00\x04\x00\b\x0f\b\x00\x00\x00\x03\x00\x00\x004\x1f\x05\x03\x05\x003\x1f\x05\x03\x00\x01\x01\b\x0e\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x03"},
+		{Name: "negate-sign", Code: "\x16\x16\x00\x02\b\x01\x00\x00\x00\x00\x01\x02\x00\x04\x00\b\x10\b\x00\x00\x00\x03\x04\x00\x00\x034\x1f\x05\x00\x00\x01A3\x1f\x01\x04.\x00\x00\x00'\x1f\x05\x00\x00\x01\x01\b\x11\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x03\x06\x00\a'\x1f\x05\x00\x00\x01\x01"},
+		{Name: "negate-sign", Code: "\x16\x16\x00\x02\b\x01\x00\x00\x00\x00\x01\x02\x00\x04\x00\b\x11\b\x00\x00\x00\x03\x04\x00\x00\x034\x1f\x05\x00\x00\x01A3\x1f\x01\x04.\x00\x00\x00'\x1f\x05\x00\x00\x01\x01\b\x10\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x03\x06\x00\a'\x1f\x05\x00\x00\x01\x01"},
+		{Name: "mul-minus-one", Code: "\f\x00\x00\x02\b\x02\x00\x00\x00\x00\x01\x02\x00\x00\x04\xff\b\x01\x00\x00\x00\x00\x00\x00\x00\x02\x00\x04\x00\x00\x01\x01"},
+		{Name: "mul-minus-one", Code: "\f\x00\x00\x02\b\x04\x00\x00\x00\x00\x01\x02\x00\x00\x04\xff\b\x01\x00\x00\x00\x00\x00\x00\x00\x02\x00\x04\x00\x00\x01\x01"},
+		{Name: "mul-to-shift", Code: "\v\x18\x00\x12\b\x02\x00\x02\x00\x00\x01\x02\x00\x00\x034\x1f\x05\x00\x00\x01A3\x1f\x11\x1f\x01\x02\x00\x01\x01\r\x1f5\x00\x01\x02\x00\x00\b\x12\x00\x02\x00\x00\x00\x00\x00\x02\x00\x01\x01\x06\x00\x04\x0f\x1f\x01\x02"},
+		{Name: "mul-to-shift", Code: "\v\x10\x00\x12\b\x02\x00\x01\x00\x00\x01\x02\x00\x00\x034\x1f\x05\x00\x00\x01A3\x1f\x11\x1f\x01\x02\x00\x01\x01\b\x12\x00\x01\x00\x00\x00\x00\x00\x02\x00\x01\x01\x06\x00\x04\x0f\x1f\x01\x02"},
+		{Name: "mul-to-shift", Code: "\v\x10\x00\x12\b\x02\x00\x00\x00\x00\x01\x02\x00\x00\x034\x1f\x05\x00\x00\x01A3\x1f\x11\x1f\x01\x02\x00\x01\x01\b\x12\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x01\x06\x00\x04\x0f\x1f\x01\x02"},
+		{Name: "mul-to-shift", Code: "\x16\x00\x00\x02\b\x02\x01\x00\x00\x00\x01\x02\x00\x00\b\x12\b\x00\x00\x00\x03\x04\x00\x04\x01\x00\b\x12\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x01\x01\x04"},
+		{Name: "mul-constants", Code: "\x15\a\x00\x02\b\x02\x00\x00\x00\x00\x01\x04\x00\b\x02\b\x00\x00\x00\x02\x03\x00\x00\x03\x034\x1f\x05\x00\x00\x01A\b\x02\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\x06(\x00\x01\x03\x01\x04"},
+		{Name: "mul-constants", Code: "\x15\a\x00\x02\b\x02\x00\x00\x00\x00\x01\x04\x00\b\x12\b\x00\x00\x00\x02\x03\x00\x00\x03\x034\x1f\x05\x00\x00\x01A\b\x02\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\x060\x00\x01\x04\x01\x03"},
+		{Name: "mul-negations", Code: "!\x00\x00\x02\b\x02\x01\x00\x00\x00\x01\x04\x00\b\x01\x00\x00\x00\x00\x02\x03\x00\x04\x00\x00\b\x01\x00\x00\x00\x00\x05\x06\x00\x04\x00\x00\b\x02\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x03\x01\x06"},
+		{Name: "mul-negations", Code: "\x16\a\x00\x02\b\x02\x00\x00\x00\x00\x01\x04\x00\b\x01\b\x00\x00\x00\x02\x03\x00\x04\x00\x00\x034\x1f\x05\x00\x00\x01A\b\x02\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x03\x06\x00\x06'\x00\x00\x00\x01\x04"},
+		{Name: "div-to-shift", Code: "\v\x10\x00\x12\b\x03\x00\x00\x00\x00\x01\x02\x00\x00\x034\x1f\x05\x00\x00\x01A3\x1f\x11\x1f\x01\x02\x00\x01\x01\b\x10\x01\x00\x00\x00\x00\x00\x00\x02\x00\x01\x01\x06\x00\x04\x0f\x1f\x01\x02"},
+		{Name: "div-to-shift", Code: "\v\x18\x00\x12\b\x04\x00\x04\x00\x00\x01\x02\x00\x00\x034\x1f\x05\x00\x00\x01A3\x1f\x11\x1f\x01\x02\x00\x01\x01\r\x1f5\x00\x01\x02\x00\x00\b\x11\x00\x04\x00\x00\x00\x00\x00\x02\x00\x01\x01\x06\x00\x04\x0f\x1f\x01\x02"},
+		{Name: "div-to-shift", Code: "\x16\x00\x00\x02\b\x03\x00\x00\x00\x00\x01\x02\x00\x00\b\x12\x00\x00\x00\x00\x03\x04\x00\x04\x01\x00\b\x10\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x01\x01\x04"},
+		{Name: "rem-to-mask", Code: "\v\x10\x00\x12\b\t\x00\x00\x00\x00\x01\x02\x00\x00\x034\x1f\x05\x00\x00\x01A3\x1f\x11\x1f\x01\x02\x00\x01\x01\b\x13\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x01\x06\x00\a'\x00\x01\x02\x00\x01\x01"},
+		{Name: "rem-to-mask", Code: "\x16\x00\x00\x00\b\t\x00\x00\x00\x00\x01\x02\x00\x00\b\x12 \x00\x00\x00\x03\x04\x00\x04\x01\x00\b\x13\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x01\b\x00\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x04\x00\xff"},
+		{Name: "div-of-mul", Code: "\x16\x00\x00\x01\b\x03\x00\x00\x00\x00\x01\x04\x00\b\x02\x01\x01\x00\x00\x02\x03\x00\x00\x00\x01\x03\x01\x02"},
+		{Name: "div-of-mul", Code: "\x16\x00\x00\x01\b\x04\x00\x00\x00\x00\x01\x04\x00\b\x02\x01\x02\x00\x00\x02\x03\x00\x00\x00\x01\x03\x01\x02"},
+		{Name: "div-unsigned", Code: "\v%\x00\x02\b\x04\x00\x00\x00\x00\x01\x02\x00\x00\x034\x1f\x05\x00\x00\x01A\r\x1f5\x00\x01\x02\x00\x003\x1f/\x00.\x00-\x00\a\x00\x06\x00\x14\x00\x03\x01\x14\x00\x03\x01\x00\x00\b\x03\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x01\x01\x02"},
+		{Name: "div-unsigned", Code: "\v%\x00\x02\b\n\x00\x00\x00\x00\x01\x02\x00\x00\x034\x1f\x05\x00\x00\x01A\r\x1f5\x00\x01\x02\x00\x003\x1f/\x00.\x00-\x00\a\x00\x06\x00\x14\x00\x03\x01\x14\x00\x03\x01\x00\x00\b\t\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x01\x01\x02"},
+		{Name: "min-max-itself", Code: "\f\x00\x00\x01\b\x14\x00\x00\x00\x00\x01\x02\x00\x00\x01\x01\x01\x01"},
+		{Name: "min-max-itself", Code: "\f\x00\x00\x01\b\x15\x00\x00\x00\x00\x01\x02\x00\x00\x01\x01\x01\x01"},
+		{Name: "min-max-itself", Code: "\f\x00\x00\x01\b\x16\x00\x00\x00\x00\x01\x02\x00\x00\x01\x01\x01\x01"},
+		{Name: "min-max-itself", Code: "\f\x00\x00\x01\b\x17\x00\x00\x00\x00\x01\x02\x00\x00\x01\x01\x01\x01"},
+		{Name: "min-max-limit", Code: "\f\x00\x00\x01\b\x16\x00\x00\x00\x00\x01\x02\x00\x00\x04\xff\x01\x01"},
+		{Name: "min-max-limit", Code: "\f\x00\x00\x01\b\x17\x00\x00\x00\x00\x01\x02\x00\x00\x04\x00\x01\x01"},
+		{Name: "min-max-limit", Code: "\f\x00\x00\x01\b\x16\x00\x00\x00\x00\x01\x02\x00\x00\x04\x00\x04\x00\x00"},
+		{Name: "min-max-limit", Code: "\f\x00\x00\x01\b\x17\x00\x00\x00\x00\x01\x02\x00\x00\x04\xff\x04\x00\xff"},
+		{Name: "min-max-constants", Code: "\x15\a\x00\x02\b\x16\x00\x00\x00\x00\x01\x04\x00\b\x16\x00\x00\x00\x00\x02\x03\x00\x00\x03\x034\x1f\x05\x00\x00\x01A\b\x16\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\f8\x1f4\x1f\x01\x03\x01\x04\x01\x03\x01\x04"},
+		{Name: "min-max-constants", Code: "\x15\a\x00\x02\b\x17\x00\x00\x00\x00\x01\x04\x00\b\x17\x00\x00\x00\x00\x02\x03\x00\x00\x03\x034\x1f\x05\x00\x00\x01A\b\x17\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\f8\x1f4\x1f\x01\x03\x01\x04\x01\x04\x01\x03"},
+		{Name: "abs-of-sign", Code: "\x15\x00\x00\x02\b\x18\x00\x00\x00\x00\x01\x00\x00\b\x01\x00\x00\x00\x00\x02\x03\x00\x04\x00\x00\b\x18\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x03"},
+		{Name: "abs-of-sign", Code: "\n\x1d\x00\x01\b\x18\x00\x00\x00\x00\x01\x00\x00\x004\x1f\x05\x00\x00\x01A3\x1f/\x00.\x00-\x00\a\x00\x06\x00\x14\x00\x03\x01\x14\x00\x03\x01\x00\x00\x01\x01"},
+		{Name: "extend-twice", Code: "\x13\x06\x00\x02\b\x0e\x00\x00\x00\x00\x01\x00\x00\b\x0e\x00\x00\x00\x00\x02\x00\x00\x004\x1f\x05\x02\x05\x00\b\x0e\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x02"},
+		{Name: "extend-twice", Code: "\x13\x06\x00\x02\b\x0f\x00\x00\x00\x00\x01\x00\x00\b\x0f\x00\x00\x00\x00\x02\x00\x00\x004\x1f\x05\x02\x05\x00\b\x0f\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x02"},
+		{Name: "extend-twice", Code: "\x13\x06\x00\x02\b\x0f\x00\x00\x00\x00\x01\x00\x00\b\x0e\x00\x00\x00\x00\x02\x00\x00\x004\x1f\x05\x02\x05\x00\b\x0e\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x02"},
+		{Name: "trunc-twice", Code: "\x13\x06\x00\x02\b\x19\x00\x00\x00\x00\x01\x00\x00\b\x19\x00\x00\x00\x00\x02\x00\x00\x004\x1f\x05\x00\x05\x02\b\x19\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x02"},
+		{Name: "trunc-of-extend", Code: "\x13\x06\x00\x01\b\x19\x00\x00\x00\x00\x01\x00\x00\b\x0e\x00\x00\x00\x00\x02\x00\x00\x003\x1f\x04\x02\x04\x00\x01\x02"},
+		{Name: "trunc-of-extend", Code: "\x13\x06\x00\x01\b\x19\x00\x00\x00\x00\x01\x00\x00\b\x0f\x00\x00\x00\x00\x02\x00\x00\x003\x1f\x04\x02\x04\x00\x01\x02"},
+		{Name: "trunc-of-extend", Code: "\x13\x06\x00\x02\b\x19\x00\x00\x00\x00\x01\x00\x00\b\x0e\x00\x00\x00\x00\x02\x00\x00\x004\x1f\x05\x00\x05\x02\b\x19\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x02"},
+		{Name: "trunc-of-extend", Code: "\x13\x06\x00\x02\b\x19\x00\x00\x00\x00\x01\x00\x00\b\x0f\x00\x00\x00\x00\x02\x00\x00\x004\x1f\x05\x00\x05\x02\b\x19\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x02"},
+		{Name: "trunc-of-extend", Code: "\x13\x06\x00\x02\b\x19\x00\x00\x00\x00\x01\x00\x00\b\x0e\b\x00\x00\x00\x02\x00\x00\x004\x1f\x05\x02\x05\x00\b\x0e\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x02"},
+		{Name: "trunc-of-extend", Code: "\x13\x06\x00\x02\b\x19\x00\x00\x00\x00\x01\x00\x00\b\x0f\b\x00\x00\x00\x02\x00\x00\x004\x1f\x05\x02\x05\x00\b\x0f\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x02"},
+		{Name: "extend-of-trunc", Code: "\x13\x06\x00\x01\b\x0e\x00\x00\x00\x00\x01\x00\x00\b\x19\x00\x01\x00\x00\x02\x00\x00\x003\x1f\x04\x02\x04\x00\x01\x02"},
+		{Name: "extend-of-trunc", Code: "\x13\x06\x00\x01\b\x0f\x00\x00\x00\x00\x01\x00\x00\b\x19\x00\x02\x00\x00\x02\x00\x00\x003\x1f\x04\x02\x04\x00\x01\x02"},
+		{Name: "extend-of-trunc", Code: "\x132\x00\x01\b\x0e\x00\x00\x00\x00\x01\x00\x00\b\x19\x00\x00\x00\x00\x02\x00\x00\x004\x1f\x05\x02\x00\x01A4\x1f\x05\x01\x00\x01A3\x1f\x04\x02\x04\x003\x1f/\x02.\x02-\x02/\x02.\x02\x06\x02\x06\x01\x06\x01\x06\x02\x14\x02\x03\x02\x14\x02\x03\x02\x00\x00\x01\x02"},
+		{Name: "extend-of-trunc", Code: "\x13\x19\x00\x01\b\x0f\x00\x00\x00\x00\x01\x00\x00\b\x19\x00\x00\x00\x00\x02\x00\x00\x004\x1f\x05\x02\x00\x01A3\x1f\x04\x02\x04\x004\x1f'\x1f\x05\x02\x05\x01\x16\x02\x03\x02\x01\x02"},
+		{Name: "narrow-arithmetic", Code: "\x1d\r\x00\x02\b\x19\x00\x00\x00\x00\x01\x00\x00\b\x00\b\x00\x00\x00\x02\x04\x00\b\x0e\x00\x00\x00\x00\x03\x00\x00\x00\x033\x1f\x04\x03\x04\x004\x1f\x05\x00\x00\x01A\b\x00\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x03\x06\x00\x02\x01\x04"},
+		{Name: "narrow-arithmetic", Code: "\x1d\r\x00\x02\b\x19\x00\x00\x00\x00\x01\x00\x00\b\x02\b\x00\x00\x00\x02\x04\x00\b\x0e\x00\x00\x00\x00\x03\x00\x00\x00\x033\x1f\x04\x03\x04\x004\x1f\x05\x00\x00\x01A\b\x02\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x03\x06\x00\x02\x01\x04"},
+		{Name: "narrow-arithmetic", Code: "\x1d\r\x00\x02\b\x19\x00\x00\x00\x00\x01\x00\x00\b\x13\b\x00\x00\x00\x02\x04\x00\b\x0e\x00\x00\x00\x00\x03\x00\x00\x00\x033\x1f\x04\x03\x04\x004\x1f\x05\x00\x00\x01A\b\x13\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x03\x06\x00\x02\x01\x04"},
+		{Name: "narrow-arithmetic", Code: "\x1d\r\x00\x02\b\x19\x00\x00\x00\x00\x01\x00\x00\b\x1a\b\x00\x00\x00\x02\x04\x00\b\x0e\x00\x00\x00\x00\x03\x00\x00\x00\x033\x1f\x04\x03\x04\x004\x1f\x05\x00\x00\x01A\b\x1a\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x03\x06\x00\x02\x01\x04"},
+		{Name: "narrow-arithmetic", Code: "\x1d\r\x00\x02\b\x19\x00\x00\x00\x00\x01\x00\x00\b\r\b\x00\x00\x00\x02\x04\x00\b\x0e\x00\x00\x00\x00\x03\x00\x00\x00\x033\x1f\x04\x03\x04\x004\x1f\x05\x00\x00\x01A\b\r\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x03\x06\x00\x02\x01\x04"},
+		{Name: "narrow-arithmetic", Code: "&\f\x00\x02\b\x19\x00\x00\x00\x00\x01\x00\x00\b\x00\t\x00\x00\x00\x02\x04\x00\b\x0e\x00\x00\x00\x00\x03\x00\x00\x00\b\x0e\x00\x00\x00\x00\x05\x00\x00\x003\x1f\x04\x03\x04\x003\x1f\x04\x05\x04\x00\b\x00\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x03\x01\x05"},
+		{Name: "narrow-arithmetic", Code: "&\f\x00\x02\b\x19\x00\x00\x00\x00\x01\x00\x00\b\x01\b\x00\x00\x00\x02\x04\x00\b\x0e\x00\x00\x00\x00\x03\x00\x00\x00\b\x0e\x00\x00\x00\x00\x05\x00\x00\x003\x1f\x04\x03\x04\x003\x1f\x04\x05\x04\x00\b\x01\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x03\x01\x05"},
+		{Name: "narrow-arithmetic", Code: "&\f\x00\x02\b\x19\x00\x00\x00\x00\x01\x00\x00\b\x02\t\x00\x00\x00\x02\x04\x00\b\x0e\x00\x00\x00\x00\x03\x00\x00\x00\b\x0e\x00\x00\x00\x00\x05\x00\x00\x003\x1f\x04\x03\x04\x003\x1f\x04\x05\x04\x00\b\x02\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x03\x01\x05"},
+		{Name: "narrow-arithmetic", Code: "&\f\x00\x02\b\x19\x00\x00\x00\x00\x01\x00\x00\b\x13\t\x00\x00\x00\x02\x04\x00\b\x0e\x00\x00\x00\x00\x03\x00\x00\x00\b\x0e\x00\x00\x00\x00\x05\x00\x00\x003\x1f\x04\x03\x04\x003\x1f\x04\x05\x04\x00\b\x13\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x03\x01\x05"},
+		{Name: "narrow-arithmetic", Code: "&\f\x00\x02\b\x19\x00\x00\x00\x00\x01\x00\x00\b\x1a\t\x00\x00\x00\x02\x04\x00\b\x0e\x00\x00\x00\x00\x03\x00\x00\x00\b\x0e\x00\x00\x00\x00\x05\x00\x00\x003\x1f\x04\x03\x04\x003\x1f\x04\x05\x04\x00\b\x1a\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x03\x01\x05"},
+		{Name: "narrow-arithmetic", Code: "&\f\x00\x02\b\x19\x00\x00\x00\x00\x01\x00\x00\b\r\t\x00\x00\x00\x02\x04\x00\b\x0e\x00\x00\x00\x00\x03\x00\x00\x00\b\x0e\x00\x00\x00\x00\x05\x00\x00\x003\x1f\x04\x03\x04\x003\x1f\x04\x05\x04\x00\b\r\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x03\x01\x05"},
+		{Name: "narrow-arithmetic", Code: "&\f\x00\x02\b\x19\x00\x00\x00\x00\x01\x00\x00\b\x00\t\x00\x00\x00\x02\x04\x00\b\x0f\x00\x00\x00\x00\x03\x00\x00\x00\b\x0f\x00\x00\x00\x00\x05\x00\x00\x003\x1f\x04\x03\x04\x003\x1f\x04\x05\x04\x00\b\x00\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x03\x01\x05"},
+		{Name: "narrow-arithmetic", Code: "&\f\x00\x02\b\x19\x00\x00\x00\x00\x01\x00\x00\b\x01\b\x00\x00\x00\x02\x04\x00\b\x0f\x00\x00\x00\x00\x03\x00\x00\x00\b\x0f\x00\x00\x00\x00\x05\x00\x00\x003\x1f\x04\x03\x04\x003\x1f\x04\x05\x04\x00\b\x01\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x03\x01\x05"},
+		{Name: "narrow-arithmetic", Code: "&\f\x00\x02\b\x19\x00\x00\x00\x00\x01\x00\x00\b\x02\t\x00\x00\x00\x02\x04\x00\b\x0f\x00\x00\x00\x00\x03\x00\x00\x00\b\x0f\x00\x00\x00\x00\x05\x00\x00\x003\x1f\x04\x03\x04\x003\x1f\x04\x05\x04\x00\b\x02\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x03\x01\x05"},
+		{Name: "boolean-logic", Code: "\x1d\x13\x00\x02\b\x13\x01\x00\x00\x00\x01\x03\x00\b\x0e\b\x00\x00\x00\x02\x00\x00\x00\b\x0e\b\x00\x00\x00\x04\x00\x00\x004\x1f\x05\x02\x05\x003\x1f\x04\x04\x04\x023\x1f\x05\x02\x00\x01\x01\b\x0e\x00\x00\x00\x00\x00\x00\x00\x01\x00\b\x13\x00\x00\x00\x00\x00\x02\x02\x02\x00\x01\x02\x01\x04"},
+		{Name: "boolean-logic", Code: "\x1d\x13\x00\x02\b\x1a\x01\x00\x00\x00\x01\x03\x00\b\x0e\b\x00\x00\x00\x02\x00\x00\x00\b\x0e\b\x00\x00\x00\x04\x00\x00\x004\x1f\x05\x02\x05\x003\x1f\x04\x04\x04\x023\x1f\x05\x02\x00\x01\x01\b\x0e\x00\x00\x00\x00\x00\x00\x00\x01\x00\b\x1a\x00\x00\x00\x00\x00\x02\x02\x02\x00\x01\x02\x01\x04"},
+		{Name: "boolean-logic", Code: "\x1d\x13\x00\x02\b\r\x01\x00\x00\x00\x01\x03\x00\b\x0e\b\x00\x00\x00\x02\x00\x00\x00\b\x0e\b\x00\x00\x00\x04\x00\x00\x004\x1f\x05\x02\x05\x003\x1f\x04\x04\x04\x023\x1f\x05\x02\x00\x01\x01\b\x0e\x00\x00\x00\x00\x00\x00\x00\x01\x00\b\r\x00\x00\x00\x00\x00\x02\x02\x02\x00\x01\x02\x01\x04"},
+		{Name: "boolean-logic", Code: "\x1f\x06\x00\x02\b\r\x00\x00\x00\x00\x01\x05\x00\b\x0e\b\x00\x00\x00\x02\x00\x00\b\x1b\t\x00\x00\x00\x03\x04\x00\x00\x00\x04\x014\x1f\x05\x02\x05\x00\b\x0e\x00\x00\x00\x00\x00\x00\x00\x01\x00\b\x1b\x00\x00\x00\x00\x00\x02\x03\x02\x04\x12\x1f\x02\x02\x01\x03\x01\x04"},
+		{Name: "sign-test", Code: "\x15\r\x00\n\b\x0e\x00\x00\x00\x00\x01\x00\x00\b\x1b\f\x00\x004\x02\x03\x00\x00\x04\x003\x1f\x04\x02\x04\x004\x1f\x05\x00\x00\x01A\b\x10\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\a'\x1f\x05\x02\x00\x01\x01"},
+		{Name: "sign-test", Code: "\x15\r\x00\n\b\x0f\x00\x00\x00\x00\x01\x00\x00\b\x1b\f\x00\x004\x02\x03\x00\x00\x04\x003\x1f\x04\x02\x04\x004\x1f\x05\x00\x00\x01A\b\x11\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\a'\x1f\x05\x02\x00\x01\x01"},
+		{Name: "compare-itself", Code: "\f-\x00\x01\b\x1b\x01\x00\x00\x00\x01\x02\x00\x00\x01\x01%\x11%\x113\x1f\x02\x00\x00\x01\x113\x1f/\x1f.\x1f\x02\x00\x00\x01 \x00\x01 \x00\x01\x153\x1f/\x1f.\x1f\x02\x00\x00\x01 \x00\x01 \x00\x01\x13\x04\x00\x01"},
+		{Name: "compare-itself", Code: "\f-\x00\x01\b\x1b\x01\x00\x00\x00\x01\x02\x00\x00\x01\x01%\x11%\x113\x1f\x02\x00\x00\x01\x163\x1f/\x1f.\x1f\x02\x00\x00\x01 \x00\x01 \x00\x01\x143\x1f/\x1f.\x1f\x02\x00\x00\x01 \x00\x01 \x00\x01\x12\x04\x00\x00"},
+		{Name: "not-of-compare", Code: "\x16\x00\x00\n\b\r\x00\x00\x00\x00\x01\x04\x00\b\x1b\t\x00\x00\x00\x02\x03\x00\x00\x00\x04\x01\b\x1b\x00\x00\x00\x00\x00\x00\x02\x02\x04\x12\x1f\x02\x01\x01\x02\x01\x03"},
+		{Name: "not-of-compare", Code: "\x16\x00\x00\n\b\r\x00\x00\x00\x00\x01\x04\x00\b\x1c\t\x00\x00\x00\x02\x03\x00\x00\x00\x04\x01\b\x1c\x00\x00\x00\x00\x00\x00\x02\x02\x04\x12\x1f\x02\x01\x01\x02\x01\x03"},
+		{Name: "compare-strictly", Code: "\v\x11\x00\x02\b\x1b\x04\x00\x00\x15\x01\x02\x00\x00\x03\b\x014\x1f\x05\x01\x00\x01A\r\x1f3\x1f\x01\x02\x06\x01\b\x1b\x00\x00\x00\x00\x00\x00\x01\x02\x03\x00\x01\x14\x01\x01\x06\x01\a&\x01\x01\x02\x00\x01\x01"},
+		{Name: "compare-strictly", Code: "\v\x11\x00\x02\b\x1b\x04\x00\x00\x13\x01\x02\x00\x00\x03\b\x014\x1f\x05\x01\x00\x01A\r\x1f3\x1f\x01\x02\x00\x00\b\x1b\x00\x00\x00\x00\x00\x00\x01\x02\x03\x00\x01\x12\x01\x01\x06\x01\a'\x01\x01\x02\x00\x01\x01"},
+		{Name: "compare-strictly", Code: "\v\x16\x00\x02\b\x1b\x04\x00\x005\x01\x02\x00\x00\x03\b\x014\x1f\x05\x01\x00\x01A\r\x1f3\x1f\x01\x021\x1f\x06\x01\x00\x01\x01\b\x1b\x00\x00\x00\x00\x00\x00\x01\x02\x03\x00\x014\x01\x01\x06\x01\a&\x01\x01\x02\x00\x01\x01"},
+		{Name: "compare-strictly", Code: "\v\x11\x00\x02\b\x1b\x04\x00\x003\x01\x02\x00\x00\x03\b\x014\x1f\x05\x01\x00\x01A\r\x1f3\x1f\x01\x02\a\x01\b\x1b\x00\x00\x00\x00\x00\x00\x01\x02\x03\x00\x012\x01\x01\x06\x01\a'\x01\x01\x02\x00\x01\x01"},
+		{Name: "compare-at-limit", Code: "\f\x02\x00\x02\b\x1b\x04\x00\x00\x14\x01\x02\x00\x00\x04\x01\b\x01\b\x1b\x00\x00\x00\x00\x00\x00\x01\x02\x03\x00\x01\x11\x01\x01\x04\x01\x00"},
+		{Name: "compare-at-limit", Code: "\f\x00\x00\x02\b\x1b\x04\x00\x00\x12\x01\x02\x00\x00\x04\x00\b\x1b\x00\x00\x00\x00\x00\x00\x01\x02\x03\x00\x01\x16\x01\x01\x04\x01\x00"},
+		{Name: "compare-at-limit", Code: "\v\x0f\x00\"\b\x1b\x04\x00\x00\x14\x01\x02\x00\x00\x03\b\x014\x1f\x05\x01\x00\x01A3\x1f\x01\x02\a\x01\b\x1b\x00\x00\x00\x00\x00\x00\x01\x02\x03\x00\x012\x01\x01\x04\x01\xff"},
+		{Name: "compare-at-limit", Code: "\v\x14\x00B\b\x1b\x04\x00\x00\x12\x01\x02\x00\x00\x03\b\x014\x1f\x05\x01\x00\x01A3\x1f\x01\x021\x1f\x06\x01\x00\x01\x01\b\x1b\x00\x00\x00\x00\x00\x00\x01\x02\x03\x00\x014\x01\x01\x04\x01\x00"},
+		{Name: "compare-boolean", Code: "\f\r\x00\t\b\x1b\x04\x00\x00\x16\x01\x02\x00\x00\x04\x003\x1f\x04\x01\x04\x003\x1f\x05\x01\x00\x01\x01\x01\x01"},
+		{Name: "compare-boolean", Code: "\f\x0f\x00\t\b\x1b\x04\x00\x00\x11\x01\x02\x00\x00\x04\x01\b\x013\x1f\x04\x01\x04\x003\x1f\x05\x01\x00\x01\x01\x01\x01"},
+		{Name: "compare-boolean", Code: "\f\r\x00\n\b\x1b\x04\x00\x00\x11\x01\x02\x00\x00\x04\x003\x1f\x04\x01\x04\x003\x1f\x05\x01\x00\x01\x01\b\r\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x01\x04\x00\x01"},
+		{Name: "compare-boolean", Code: "\f\x0f\x00\n\b\x1b\x04\x00\x00\x16\x01\x02\x00\x00\x04\x01\b\x013\x1f\x04\x01\x04\x003\x1f\x05\x01\x00\x01\x01\b\r\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x01\x04\x00\x01"},
+		{Name: "compare-boolean", Code: "\x15\r\x00\x01\b\x1b\x04\x00\x00\x16\x01\x03\x00\b\x0e\x00\x00\x00\x00\x02\x00\x00\x00\x04\x003\x1f\x04\x02\x04\x003\x1f\x05\x02\x00\x01\x01\x01\x02"},
+		{Name: "compare-boolean", Code: "\x15\r\x00\x01\b\x1b\x04\x00\x00\x11\x01\x03\x00\b\x0e\x00\x00\x00\x00\x02\x00\x00\x00\x04\x013\x1f\x04\x02\x04\x003\x1f\x05\x02\x00\x01\x01\x01\x02"},
+		{Name: "compare-boolean", Code: "\x15\r\x00\x01\b\x1b\x04\x00\x00\x16\x01\x03\x00\b\x0f\x00\x00\x00\x00\x02\x00\x00\x00\x04\x003\x1f\x04\x02\x04\x003\x1f\x05\x02\x00\x01\x01\x01\x02"},
+		{Name: "compare-boolean", Code: "\x15\r\x00\x02\b\x1b\x04\x00\x00\x11\x01\x03\x00\b\x0e\x00\x00\x00\x00\x02\x00\x00\x00\x04\x003\x1f\x04\x02\x04\x003\x1f\x05\x02\x00\x01\x01\b\r\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x04\x00\x01"},
+		{Name: "compare-boolean", Code: "\x15\r\x00\x02\b\x1b\x04\x00\x00\x16\x01\x03\x00\b\x0e\x00\x00\x00\x00\x02\x00\x00\x00\x04\x013\x1f\x04\x02\x04\x003\x1f\x05\x02\x00\x01\x01\b\r\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x04\x00\x01"},
+		{Name: "compare-boolean", Code: "\x15\r\x00\x02\b\x1b\x04\x00\x00\x11\x01\x03\x00\b\x0f\x00\x00\x00\x00\x02\x00\x00\x00\x04\x003\x1f\x04\x02\x04\x003\x1f\x05\x02\x00\x01\x01\b\r\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x04\x00\x01"},
+		{Name: "compare-select", Code: "\x16\x1b\x00\x01\b\x1b\x00\x00\x00\x00\x01\x05\x00\b\x1d\x00\x00\x00\x00\x02\x03\x04\x00\x03\x03\x03\b\x014\x1f\x05\x01\x00\x01A9\x01\x02\x00\x01\x03\x01\x05\r\x1f9\x01\x02\x00\x01\x04\x01\x05\x01\x02"},
+		{Name: "compare-select", Code: "\x16\x1b\x00\x02\b\x1b\x00\x00\x00\x00\x01\x05\x00\b\x1d\x00\x00\x00\x00\x02\x03\x04\x00\x03\x03\x03\b\x014\x1f\x05\x01\x00\x01A\r\x1f9\x01\x02\x00\x01\x03\x01\x059\x01\x02\x00\x01\x04\x01\x05\b\r\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x04\x00\x01"},
+		{Name: "compare-undone", Code: "\x15\x17\x00\x02\b\x1b\x00\x00\x00\x00\x01\x04\x00\b\x00\b\x00\x00\x00\x02\x03\x00\x00\x03\x034\x1f\x05\x01\x00\x01A%\a3\x1f\x02\x00\x00\x01\x113\x1f\x02\x00\x00\x01\x16\b\x1b\x00\x00\x00\x00\x00\x00\x01\x02\x02\x02\x00\x01\x02\x06\x01\x06'\x01\x01\x04\x01\x03"},
+		{Name: "compare-undone", Code: "\x15\x17\x00\x02\b\x1b\x00\x00\x00\x00\x01\x04\x00\b\r\b\x00\x00\x00\x02\x03\x00\x00\x03\x034\x1f\x05\x01\x00\x01A%\a3\x1f\x02\x00\x00\x01\x113\x1f\x02\x00\x00\x01\x16\b\x1b\x00\x00\x00\x00\x00\x00\x01\x02\x02\x02\x00\x01\x02\x06\x01\x06/\x01\x01\x04\x01\x03"},
+		{Name: "compare-undone", Code: "\x15\x17\x00\x02\b\x1b\x00\x00\x00\x00\x01\x04\x00\b\x01\b\x00\x00\x00\x02\x03\x00\x03\x00\x034\x1f\x05\x01\x00\x01A%\a3\x1f\x02\x00\x00\x01\x113\x1f\x02\x00\x00\x01\x16\b\x1b\x00\x00\x00\x00\x00\x00\x01\x02\x02\x02\x00\x01\x03\x06\x01\x06'\x01\x01\x02\x01\x04"},
+		{Name: "compare-undone", Code: "\x15&\x00\x02\b\x1b\x00\x00\x00\x00\x01\x04\x00\b\x00\b\x02\x00\x00\x02\x03\x00\x00\x03\x034\x1f\x05\x01\x00\x01A\r\x1f3\x1f-\x1f\x02\x00\x00\x01 \x00\x003\x1f5\x01\x01\x04'\x01\x01\x04\x01\x035\x01\x01\x03\x00\x00\b\x1b\x00\x00\x00\x00\x00\x00\x01\x02\x02\x02\x00\x01\x02\x06\x01\x06'\x01\x01\x04\x01\x03"},
+		{Name: "compare-undone", Code: "\x16\x10\x00\x02\b\x1b\x00\x00\x00\x00\x01\x04\x00\b\x01\b\x00\x00\x00\x02\x03\x00\x00\x00\x04\x00%\a3\x1f\x02\x00\x00\x01\x113\x1f\x02\x00\x00\x01\x16\b\x1b\x00\x00\x00\x00\x00\x00\x01\x02\x02\x02\x00\x01\x02\x01\x03"},
+		{Name: "compare-undone", Code: "\x16\x10\x00\x02\b\x1b\x00\x00\x00\x00\x01\x04\x00\b\r\b\x00\x00\x00\x02\x03\x00\x00\x00\x04\x00%\a3\x1f\x02\x00\x00\x01\x113\x1f\x02\x00\x00\x01\x16\b\x1b\x00\x00\x00\x00\x00\x00\x01\x02\x02\x02\x00\x01\x02\x01\x03"},
+		{Name: "compare-undone", Code: "\x16\x10\x00\x02\b\x1b\x00\x00\x00\x00\x01\x04\x00\b\x12\b\x01\x00\x00\x02\x03\x00\x00\x00\x04\x00%\a3\x1f\x02\x00\x00\x01\x113\x1f\x02\x00\x00\x01\x16\b\x1b\x00\x00\x00\x00\x00\x00\x01\x02\x02\x02\x00\x01\x02\x04\x01\x00"},
+		{Name: "compare-undone", Code: "\x16\x10\x00\x02\b\x1b\x00\x00\x00\x00\x01\x04\x00\b\x12\b\x02\x00\x00\x02\x03\x00\x00\x00\x04\x00%\a3\x1f\x02\x00\x00\x01\x113\x1f\x02\x00\x00\x01\x16\b\x1b\x00\x00\x00\x00\x00\x00\x01\x02\x02\x02\x00\x01\x02\x04\x01\x00"},
+		{Name: "compare-undone", Code: "\x16\x10\x00\x02\b\x1b\x00\x00\x00\x00\x01\x04\x00\b\x10\b\x04\x00\x00\x02\x03\x00\x00\x00\x04\x00%\a3\x1f\x02\x00\x00\x01\x113\x1f\x02\x00\x00\x01\x16\b\x1b\x00\x00\x00\x00\x00\x00\x01\x02\x02\x02\x00\x01\x02\x04\x01\x00"},
+		{Name: "compare-undone", Code: "\x16\x10\x00\x02\b\x1b\x00\x00\x00\x00\x01\x04\x00\b\x11\b\x04\x00\x00\x02\x03\x00\x00\x00\x04\x00%\a3\x1f\x02\x00\x00\x01\x113\x1f\x02\x00\x00\x01\x16\b\x1b\x00\x00\x00\x00\x00\x00\x01\x02\x02\x02\x00\x01\x02\x04\x01\x00"},
+		{Name: "compare-undone", Code: "\x15\x10\x00\x02\b\x1b\x00\x00\x00\x00\x01\x03\x00\b\x1e\b\x00\x00\x00\x02\x00\x00\x00\x04\x00%\a3\x1f\x02\x00\x00\x01\x113\x1f\x02\x00\x00\x01\x16\b\x1b\x00\x00\x00\x00\x00\x00\x01\x02\x02\x02\x00\x01\x02\x04\x01\x00"},
+		{Name: "compare-undone", Code: "\x15\x10\x00\x02\b\x1b\x00\x00\x00\x00\x01\x03\x00\b\x1f\b\x00\x00\x00\x02\x00\x00\x00\x04\x00%\a3\x1f\x02\x00\x00\x01\x113\x1f\x02\x00\x00\x01\x16\b\x1b\x00\x00\x00\x00\x00\x00\x01\x02\x02\x02\x00\x01\x02\x04\x01\x00"},
+		{Name: "compare-undone", Code: "\x15\x10\x00\x02\b\x1b\x00\x00\x00\x00\x01\x03\x00\b\x18\b\x00\x00\x00\x02\x00\x00\x00\x04\x00%\a3\x1f\x02\x00\x00\x01\x113\x1f\x02\x00\x00\x01\x16\b\x1b\x00\x00\x00\x00\x00\x00\x01\x02\x02\x02\x00\x01\x02\x04\x01\x00"},
+		{Name: "compare-narrowly", Code: "\x14\x0f\x00\x02\b\x1b\x00\x00\x00\x00\x01\x03\x00\b\x0e\b\x00\x00\x00\x02\x00\x00\x00\x034\x1f\x05\x02\x00\x01A\r\x1f4\x1f\x06\x02\x01\x03\b\x1b\x00\x00\x00\x00\x00\x00\x02\x02\f/\x1f.\x1f\x02\x00\x00\x01 \x00\x01 \x01\x02\x06\x02\x02\x01\x03"},
+		{Name: "compare-narrowly", Code: "\x14\x1c\x00\x02\b\x1b\x00\x00\x00\x00\x01\x03\x00\b\x0f\b\x00\x00\x00\x02\x00\x00\x00\x034\x1f\x05\x01\x00\x01A4\x1f\x05\x02\x00\x01A3\x1f\x0e\x01\x01\x03\x0e\x02.\x02\x00\x00\x01\x03\b\x1b\x00\x00\x00\x00\x00\x00\x02\x02\x02\x02\x00\x01\x02\x06\x02\x02\x01\x03"},
+		{Name: "compare-narrowly", Code: "\x1d\x06\x00\x02\b\x1b\x01\x00\x00\x00\x01\x03\x00\b\x0e\b\x00\x00\x00\x02\x00\x00\x00\b\x0e\b\x00\x00\x00\x04\x00\x00\x003\x1f\x04\x04\x04\x02\b\x1b\x00\x00\x00\x00\x00\x00\x02\x02\f/\x1f.\x1f\x02\x00\x00\x01 \x00\x01 \x01\x02\x01\x04"},
+		{Name: "compare-narrowly", Code: "\x1d\x06\x00\x02\b\x1b\x01\x00\x00\x00\x01\x03\x00\b\x0f\b\x00\x00\x00\x02\x00\x00\x00\b\x0f\b\x00\x00\x00\x04\x00\x00\x003\x1f\x04\x04\x04\x02\b\x1b\x00\x00\x00\x00\x00\x00\x02\x02\x02\x02\x00\x01\x02\x01\x04"},
+		{Name: "test-bit", Code: "\x16\x19\x00\x02\b\x1b\x00\x00\x00\x00\x01\x04\x00\b\x13 \x00\x00\x00\x02\x03\x00\x00\x03\x01\x03%\a3\x1f\x02\x00\x00\x01\x113\x1f\x02\x00\x00\x01\x163\x1f\x11\x1f\x01\x03\x00\x01\x01\b\x1b\x00\x00\x00\x00\x00\x00\x01\x02\x04\x12\x1f\x02\x00\x01\x01\x04\x01\x00"},
+		{Name: "test-bit", Code: " 2\x00\x02\b\x1b\x00\x00\x00\x00\x01\x06\x00\b\x13\b\x00\x00\x00\x02\x05\x00\b\x10\b\x00\x00\x00\x03\x04\x00\x00\x03\x03\x04\x004\x1f\x05\x01\x00\x01A%\a3\x1f\x02\x00\x00\x01\x113\x1f\x02\x00\x00\x01\x16\x1f\x1f4\x1f0\x01\x01\x05\x01\x040\x1f\x00\x01\x01\x00\x01\x1f\x1f\x1f4\x1f\x01\x04\x00\x01\x1f\b\x1b\x00\x00\x00\x00\x00\x00\x01\x02\x02\x02\x00\b\x13\x00\x00\x00\x00\x00\x01\x01\x02\x00\x01\x03\x06\x01\x060\x01\x01\x05\x01\x04\x04\x01\x00"},
+		{Name: "test-sign", Code: "\x16\r\x00\x02\b\x1b\x04\x00\x00\x11\x01\x04\x00\b\x13\b\x00\x00\x00\x02\x03\x00\x00\x03\x04\x004\x1f\x05\x01\x00\x01A3\x1f\x01\x03\a\x01\b\x1b\x00\x00\x00\x00\x00\x00\x01\x02\x03\x00\x012\x01\x02\x04\x01\xff"},
+		{Name: "test-sign", Code: "\x16\r\x00\x02\b\x1b\x04\x00\x00\x16\x01\x04\x00\b\x13\b\x00\x00\x00\x02\x03\x00\x00\x03\x04\x004\x1f\x05\x01\x00\x01A3\x1f\x01\x03\a\x01\b\x1b\x00\x00\x00\x00\x00\x00\x01\x02\x03\x00\x014\x01\x02\x04\x01\x00"},
+		{Name: "test-sign", Code: "\x16\x16\x00\x02\b\x1b\x04\x00\x00\x11\x01\x04\x00\b\x10\b\x00\x00\x00\x02\x03\x00\x00\x03\x04\x004\x1f\x05\x01\x00\x01A3\x1f\x01\x03.\x01\x00\x00'\x1f\x05\x01\x00\x01\x01\b\x1b\x00\x00\x00\x00\x00\x00\x01\x02\x03\x00\x012\x01\x02\x04\x01\xff"},
+		{Name: "test-sign", Code: "\x16\x16\x00\x02\b\x1b\x04\x00\x00\x16\x01\x04\x00\b\x10\b\x00\x00\x00\x02\x03\x00\x00\x03\x04\x004\x1f\x05\x01\x00\x01A3\x1f\x01\x03.\x01\x00\x00'\x1f\x05\x01\x00\x01\x01\b\x1b\x00\x00\x00\x00\x00\x00\x01\x02\x03\x00\x014\x01\x02\x04\x01\x00"},
+		{Name: "float-identity", Code: "\r\x00\x00\x01\b \x00\x00\x00\x00\x01\x02\x00\x00\x05\x00\x80\x01\x01"},
+		{Name: "float-identity", Code: "\r\x00\x00\x01\b!\x00\x00\x00\x00\x01\x02\x00\x00\x05\x00\x00\x01\x01"},
+		{Name: "float-identity", Code: "\r\x00\x00\x01\b\"\x00\x00\x00\x00\x01\x02\x00\x00\x05\xf0?\x01\x01"},
+		{Name: "float-identity", Code: "\r\x00\x00\x01\b#\x00\x00\x00\x00\x01\x02\x00\x00\x05\xf0?\x01\x01"},
+		{Name: "float-identity", Code: "\r\x00\x00\x01\b \x00\x00\x04\x00\x01\x02\x00\x00\x05\x00\x00\x01\x01"},
+		{Name: "float-identity", Code: "\r\x00\x00\x01\b!\x00\x00\x04\x00\x01\x02\x00\x00\x05\x00\x80\x01\x01"},
+		{Name: "float-gives-zero", Code: "\r\x00\x00\x01\b\"\x00\x00\x05\x00\x01\x02\x00\x00\x05\x00\x00\x05\x00\x00\x00"},
+		{Name: "float-gives-zero", Code: "\f\x00\x00\x01\b!\x00\x00\x01\x00\x01\x02\x00\x00\x01\x01\x05\x00\x00\x00"},
+		{Name: "to-fneg", Code: "\r\x00\x00\x02\b!\x00\x00\x00\x00\x01\x02\x00\x05\x00\x80\x00\b$\x01\x00\x00\x00\x00\x00\x00\x01\x00\x01\x02"},
+		{Name: "to-fneg", Code: "\r\x00\x00\x02\b!\x00\x00\x04\x00\x01\x02\x00\x05\x00\x00\x00\b$\x01\x00\x00\x00\x00\x00\x00\x01\x00\x01\x02"},
+		{Name: "to-fneg", Code: "\r\x00\x00\x02\b\"\x00\x00\x00\x00\x01\x02\x00\x00\x05\xf0\xbf\b$\x01\x00\x00\x00\x00\x00\x00\x01\x00\x01\x01"},
+		{Name: "to-fneg", Code: "\r\x00\x00\x02\b#\x00\x00\x00\x00\x01\x02\x00\x00\x05\xf0\xbf\b$\x01\x00\x00\x00\x00\x00\x00\x01\x00\x01\x01"},
+		{Name: "fneg-twice", Code: "\x13\x00\x00\x01\b$\x00\x00\x00\x00\x01\x00\x00\b$\x00\x00\x00\x00\x02\x00\x00\x00\x01\x02"},
+		{Name: "sign-ignored", Code: "\x13\x00\x00\x02\b%\x00\x00\x00\x00\x01\x00\x00\b$\x00\x00\x00\x00\x02\x00\x00\x00\b%\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x02"},
+		{Name: "sign-ignored", Code: "\x13\x00\x00\x02\b%\x00\x00\x00\x00\x01\x00\x00\b%\x00\x00\x00\x00\x02\x00\x00\x00\b%\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x02"},
+		{Name: "sign-ignored", Code: "\x14\x00\x00\x02\b&\x00\x00\x00\x00\x01\x03\x00\b$\x00\x00\x00\x00\x02\x00\x00\x00\x00\b&\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x01\x03"},
+		{Name: "sign-ignored", Code: "\x14\x00\x00\x02\b&\x00\x00\x00\x00\x01\x03\x00\b%\x00\x00\x00\x00\x02\x00\x00\x00\x00\b&\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x01\x03"},
+		{Name: "sign-ignored", Code: "\x14\x00\x00\x02\b%\x00\x00\x00\x00\x01\x00\x00\b&\x00\x00\x00\x00\x02\x03\x00\x00\x00\b%\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x02"},
+		{Name: "compare-negations", Code: "\x1d\x00\x00\x02\b\x1c\x01\x00\x00\x00\x01\x03\x00\b$\x00\x00\x00\x00\x02\x00\x00\x00\b$\x00\x00\x00\x00\x04\x00\x00\x00\b\x1c\x00\x00\x00\x00\x00\x00\x01\x02\x04\x13\x1f\x02\x00\x01\x02\x01\x04"},
+		{Name: "compare-negations", Code: "\x16\x00\x00\x02\b\x1c\x00\x00\x00\x00\x01\x03\x00\b$\x00\x00\x00\x00\x02\x00\x00\x00\x05\x00\x00\b\x1c\x00\x00\x00\x00\x00\x00\x01\x02\x04\x13\x1f\x02\x00\x01\x02\x05\x01\x00\x00"},
+		{Name: "compare-trivially", Code: "\v\x00\x00\x01\b\x1c\x05\x00\x00\x0f\x01\x02\x00\x00\x00\x04\x00\x01"},
+		{Name: "compare-trivially", Code: "\v\x00\x00\x01\b\x1c\x05\x00\x00\x00\x01\x02\x00\x00\x00\x04\x00\x00"},
+		{Name: "float-cast-twice", Code: "\x13\x06\x00\x01\b'\x00\x00\x00\x00\x01\x00\x00\b(\x00\x00\x00\x00\x02\x00\x00\x003\x1f\x04\x02\x04\x00\x01\x02"},
+		{Name: "identity", Code: "\f\x00\x00\x01\b\x13\x00\x00\x00\x00\x01\x02\x00\x00\x04\xff\x01\x01"},
+		{Name: "identity", Code: "\f\x00\x00\x01\b\x1a\x00\x00\x00\x00\x01\x02\x00\x00\x04\x00\x01\x01"},
+		{Name: "identity", Code: "\f\x00\x00\x01\b\r\x00\x00\x00\x00\x01\x02\x00\x00\x04\x00\x01\x01"},
+		{Name: "absorbing-constant", Code: "\f\x00\x00\x01\b\x13\x00\x00\x00\x00\x01\x02\x00\x00\x04\x00\x04\x00\x00"},
+		{Name: "absorbing-constant", Code: "\f\x00\x00\x01\b\x1a\x00\x00\x00\x00\x01\x02\x00\x00\x04\xff\x04\x00\xff"},
+		{Name: "with-itself", Code: "\f\x00\x00\x01\b\x13\x00\x00\x00\x00\x01\x02\x00\x00\x01\x01\x01\x01"},
+		{Name: "with-itself", Code: "\f\x00\x00\x01\b\x1a\x00\x00\x00\x00\x01\x02\x00\x00\x01\x01\x01\x01"},
+		{Name: "with-itself", Code: "\f\x00\x00\x01\b\r\x00\x00\x00\x00\x01\x02\x00\x00\x01\x01\x04\x00\x00"},
+		{Name: "with-complement", Code: "\x17\x00\x00\x01\b\x13\x01\x00\x00\x00\x01\x02\x00\x00\b\r\x00\x00\x00\x00\x03\x04\x00\x01\x01\x04\xff\x04\x00\x00"},
+		{Name: "with-complement", Code: "\x17\x00\x00\x01\b\x1a\x01\x00\x00\x00\x01\x02\x00\x00\b\r\x00\x00\x00\x00\x03\x04\x00\x01\x01\x04\xff\x04\x00\xff"},
+		{Name: "with-complement", Code: "\x17\x00\x00\x01\b\r\x01\x00\x00\x00\x01\x02\x00\x00\b\r\x00\x00\x00\x00\x03\x04\x00\x01\x01\x04\xff\x04\x00\xff"},
+		{Name: "with-complement", Code: "\x17\x00\x00\x01\b\x00\x01\x00\x00\x00\x01\x02\x00\x00\b\r\x00\x00\x00\x00\x03\x04\x00\x01\x01\x04\xff\x04\x00\xff"},
+		{Name: "double-xor", Code: "\x16\x00\x00\x01\b\r\x00\x00\x00\x00\x01\x04\x00\b\r\x00\x00\x00\x00\x02\x03\x00\x00\x02\x01\x03\x01\x02"},
+		{Name: "logic-constants", Code: "\x15\a\x00\x02\b\x13\x00\x00\x00\x00\x01\x04\x00\b\x13\b\x00\x00\x00\x02\x03\x00\x00\x03\x034\x1f\x05\x00\x00\x01A\b\x13\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\x06-\x00\x01\x03\x01\x04"},
+		{Name: "logic-constants", Code: "\x15\a\x00\x02\b\x1a\x00\x00\x00\x00\x01\x04\x00\b\x1a\b\x00\x00\x00\x02\x03\x00\x00\x03\x034\x1f\x05\x00\x00\x01A\b\x1a\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\x06.\x00\x01\x03\x01\x04"},
+		{Name: "logic-constants", Code: "\x15\a\x00\x02\b\r\x00\x00\x00\x00\x01\x04\x00\b\r\b\x00\x00\x00\x02\x03\x00\x00\x03\x034\x1f\x05\x00\x00\x01A\b\r\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\x06/\x00\x01\x03\x01\x04"},
+		{Name: "not-of-sum", Code: "\x16\a\x00\x02\b\r\x00\x00\x00\x00\x01\x04\x00\b\x00\b\x00\x00\x00\x02\x03\x00\x00\x03\x04\xff4\x1f\x05\x00\x00\x01A\b\x01\x00\x00\x00\x00\x00\x00\x00\x02\x00\x06\x00\x06/\x00\x01\x03\x06\x00\x01\x02"},
+		{Name: "not-of-sum", Code: "\x16\a\x00\x02\b\r\x00\x00\x00\x00\x01\x04\x00\b\x01\b\x00\x00\x00\x02\x03\x00\x03\x00\x04\xff4\x1f\x05\x00\x00\x01A\b\x00\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x03\x06\x00\x06/\x00\x01\x02\x06\x00"},
+		{Name: "absorb", Code: "\x16\x00\x00\x01\b\x13\x01\x00\x00\x00\x01\x02\x00\x00\b\x1a\x01\x00\x00\x00\x03\x04\x00\x01\x01\x00\x01\x01"},
+		{Name: "absorb", Code: "\x16\x00\x00\x01\b\x1a\x01\x00\x00\x00\x01\x02\x00\x00\b\x13\x01\x00\x00\x00\x03\x04\x00\x01\x01\x00\x01\x01"},
+		{Name: "absorb", Code: "\x16\x00\x00\x01\b\x13\x01\x00\x00\x00\x01\x02\x00\x00\b\x13!\x00\x00\x00\x03\x04\x00\x01\x01\x00\x01\x02"},
+		{Name: "absorb", Code: "\x16\x00\x00\x01\b\x1a\x01\x00\x00\x00\x01\x02\x00\x00\b\x1a!\x00\x00\x00\x03\x04\x00\x01\x01\x00\x01\x02"},
+		{Name: "cancel-term", Code: "\x16\x00\x00\x01\b\r\x01\x00\x00\x00\x01\x04\x00\b\r\x01\x00\x00\x00\x02\x03\x00\x00\x00\x01\x03\x01\x02"},
+		{Name: "de-morgan", Code: "!\x00\x00\x02\b\x13\x01\x00\x00\x00\x01\x04\x00\b\r\b\x00\x00\x00\x02\x03\x00\x00\x04\xff\b\r\b\x00\x00\x00\x05\x06\x00\x00\x04\xff\b\r\x00\x00\x00\x00\x00\x00\x00\x02\x00\b\x1a\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x01\x05\x04\x00\xff"},
+		{Name: "de-morgan", Code: "!\x00\x00\x02\b\x1a\x01\x00\x00\x00\x01\x04\x00\b\r\b\x00\x00\x00\x02\x03\x00\x00\x04\xff\b\r\b\x00\x00\x00\x05\x06\x00\x00\x04\xff\b\r\x00\x00\x00\x00\x00\x00\x00\x02\x00\b\x13\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x01\x05\x04\x00\xff"},
+		{Name: "factor-mask", Code: " \a\x00\x02\b\x1a\x01\x00\x00\x00\x01\x04\x00\b\x13\b\x00\x00\x00\x02\x03\x00\x00\x03\b\x13\b\x00\x00\x00\x05\x06\x00\x01\x02\x034\x1f\x05\x00\x00\x01A\b\x13\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\x06.\x00\x01\x03\x01\x06"},
+		{Name: "factor-mask", Code: " \a\x00\x02\b\r\x01\x00\x00\x00\x01\x04\x00\b\x13\b\x00\x00\x00\x02\x03\x00\x00\x03\b\x13\b\x00\x00\x00\x05\x06\x00\x01\x02\x034\x1f\x05\x00\x00\x01A\b\x13\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\x06/\x00\x01\x03\x01\x06"},
+		{Name: "xor-from-parts", Code: "!\x00\x00\x02\b\r\x01\x00\x00\x00\x01\x04\x00\b\x1a\x01\x00\x00\x00\x02\x03\x00\x00\x00\b\x13\x01\x00\x00\x00\x05\x06\x00\x01\x02\x01\x03\b\r\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x01\x03"},
+		{Name: "xor-from-parts", Code: "!\x00\x00\x02\b\x01\x00\x00\x00\x00\x01\x04\x00\b\x1a\x01\x00\x00\x00\x02\x03\x00\x00\x00\b\x13\x01\x00\x00\x00\x05\x06\x00\x01\x02\x01\x03\b\r\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x01\x03"},
+		{Name: "both-zero", Code: "!\b\x00\n\b\x13\x01\x00\x00\x00\x01\x04\x00\b\x1b\f\x00\x00\x11\x02\x03\x00\x00\x04\x00\b\x1b\f\x00\x00\x11\x05\x06\x00\x00\x04\x00\b\x023\x1f\x04\x05\x04\x02\b\x1b\x00\x00\x00\x00\x00\x00\x02\x02\x03\x00\x01\x11\b\x1a\x00\x00\x00\x00\x00\x02\x02\x02\x00\x01\x02\x01\x05\x04\x02\x00"},
+		{Name: "both-zero", Code: "!\b\x00\n\b\x1a\x01\x00\x00\x00\x01\x04\x00\b\x1b\f\x00\x00\x16\x02\x03\x00\x00\x04\x00\b\x1b\f\x00\x00\x16\x05\x06\x00\x00\x04\x00\b\x023\x1f\x04\x05\x04\x02\b\x1b\x00\x00\x00\x00\x00\x00\x02\x02\x03\x00\x01\x16\b\x1a\x00\x00\x00\x00\x00\x02\x02\x02\x00\x01\x02\x01\x05\x04\x02\x00"},
+		{Name: "range-check", Code: " \x0f\x00\n\b\x13\x01\x00\x00\x00\x01\x04\x00\b\x1b\f\x00\x002\x02\x03\x00\x00\x03\b\x1b\f\x00\x004\x05\x06\x00\x01\x02\x03\b\x024\x1f\x05\x02\x00\x01A5\x02\x01\x03\x01\x06\b\x1b\x00\x00\x00\x00\x00\x00\x02\x02\x03\x00\x01\x14\b\x00\x00\x00\x00\x00\x00\x02\x02\x02\x00\x01\x02\x06\x02\x06/\x02\x01\x03\x06\x02\x06\x02\v'\x02'\x02\x01\x06\x01\x03\x00\x01\x01"},
+		{Name: "range-check", Code: " \x0f\x00\n\b\x13\x01\x00\x00\x00\x01\x04\x00\b\x1b\f\x00\x00\x12\x02\x03\x00\x00\x03\b\x1b\f\x00\x00\x14\x05\x06\x00\x01\x02\x03\b\x024\x1f\x05\x02\x00\x01A4\x1f\x01\x03\x01\x06\b\x1b\x00\x00\x00\x00\x00\x00\x02\x02\x03\x00\x01\x14\b\x00\x00\x00\x00\x00\x00\x02\x02\x02\x00\x01\x02\x06\x02\x06/\x02\x01\x03\x06\x02\x06\x02\v'\x02'\x02\x01\x06\x01\x03\x00\x01\x01"},
+		{Name: "range-check", Code: " \x0f\x00\n\b\x1a\x01\x00\x00\x00\x01\x04\x00\b\x1b\f\x00\x004\x02\x03\x00\x00\x03\b\x1b\f\x00\x002\x05\x06\x00\x01\x02\x03\b\x024\x1f\x05\x02\x00\x01A5\x02\x01\x03\x01\x06\b\x1b\x00\x00\x00\x00\x00\x00\x02\x02\x03\x00\x01\x12\b\x00\x00\x00\x00\x00\x00\x02\x02\x02\x00\x01\x02\x06\x02\x06'\x02\x00\x00\x01\x03\x06\x02\x06'\x02\x01\x06\x01\x03"},
+		{Name: "range-check", Code: " \x0f\x00\n\b\x1a\x01\x00\x00\x00\x01\x04\x00\b\x1b\f\x00\x00\x14\x02\x03\x00\x00\x03\b\x1b\f\x00\x00\x12\x05\x06\x00\x01\x02\x03\b\x024\x1f\x05\x02\x00\x01A4\x1f\x01\x03\x01\x06\b\x1b\x00\x00\x00\x00\x00\x00\x02\x02\x03\x00\x01\x12\b\x00\x00\x00\x00\x00\x00\x02\x02\x02\x00\x01\x02\x06\x02\x06'\x02\x00\x00\x01\x03\x06\x02\x06'\x02\x01\x06\x01\x03"},
+		{Name: "select-on-not", Code: "\x17\x00\x00\x02\b\x1d\x00\x00\x00\x00\x01\x04\x05\b\r\x00\x00\x00\x00\x02\x03\x00\x00\x04\x01\x00\x00\b\x1d\x01\x00\x00\x00\x00\x00\x00\x03\x00\x01\x02\x01\x05\x01\x04"},
+		{Name: "select-to-boolean", Code: "\x0e\x0e\x00\x01\b\x1d\x00\x00\x00\x00\x01\x02\x03\x00\x04\x01\x04\x00\b\x00%\x02\b\x00\n\x003\x1f\x04\x01\x04\x00\x01\x01"},
+		{Name: "select-to-boolean", Code: "\x0e\x0e\x00\x02\b\x1d\x00\x00\x00\x00\x01\x02\x03\x00\x04\x00\x04\x01%\x02\b\x00\n\x00\b\x003\x1f\x04\x01\x04\x00\b\r\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x01\x04\x00\x01"},
+		{Name: "select-to-extend", Code: "\x0e\x0e\x00\x02\b\x1d\x00\x00\x00\x00\x01\x02\x03\x00\x04\x01\x04\x00\b\x00%\x02\b\x00\n\x004\x1f\x05\x01\x05\x00\b\x0e\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x01"},
+		{Name: "select-to-extend", Code: "\x0e\x0e\x00\x02\b\x1d\x00\x00\x00\x00\x01\x02\x03\x00\x04\xff\x04\x00\b\x00%\x02\b\x00\n\x004\x1f\x05\x01\x05\x00\b\x0f\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x01"},
+		{Name: "select-to-extend", Code: "\x0e\x0e\x00\x00\b\x1d\x00\x00\x00\x00\x01\x02\x03\x00\x04\x00\x04\x01%\x02\b\x00\n\x00\b\x004\x1f\x05\x01\x05\x00\b\x0e\x00\x00\x00\x00\x00\x00\x00\x01\x00\b\r\x00\x00\x00\x00\x00\x01\x01\x02\x00\x01\x01\x04\x01\x01"},
+		{Name: "select-to-extend", Code: "\x0e\x0e\x00\x00\b\x1d\x00\x00\x00\x00\x01\x02\x03\x00\x04\x00\x04\xff%\x02\b\x00\n\x00\b\x004\x1f\x05\x01\x05\x00\b\x0f\x00\x00\x00\x00\x00\x00\x00\x01\x00\b\r\x00\x00\x00\x00\x00\x01\x01\x02\x00\x01\x01\x04\x01\x01"},
+		{Name: "select-twice", Code: "\x18\x00\x00\x02\b\x1d\x00\x00\x00\x00\x01\x02\x06\x00\b\x1d\x00\x00\x00\x00\x03\x04\x05\x01\x01\x00\x00\x00\b\x1d\x00\x00\x00\x00\x00\x00\x00\x03\x00\x01\x01\x01\x04\x01\x06"},
+		{Name: "select-twice", Code: "\x18\x00\x00\x02\b\x1d\x00\x00\x00\x00\x01\x02\x03\x00\x00\b\x1d\x00\x00\x00\x00\x04\x05\x06\x01\x01\x00\x00\b\x1d\x00\x00\x00\x00\x00\x00\x00\x03\x00\x01\x01\x01\x02\x01\x06"},
+		{Name: "select-of-equal", Code: "\x18\x11\x00\x01\b\x1d\x02\x00\x00\x00\x01\x04\x05\b\x1b\x05\x00\x00\x11\x02\x03\x00\x00\x00\x01\x02\x01\x03\b\x004\x1f\x05\x00\x00\x01A\r\x1f3\x1f\x06\x00\x00\x00\x01\x03"},
+		{Name: "select-of-equal", Code: "\x18\x11\x00\x01\b\x1d\x02\x00\x00\x00\x01\x04\x05\b\x1b\x05\x00\x00\x16\x02\x03\x00\x00\x00\x01\x02\x01\x03\b\x004\x1f\x05\x00\x00\x01A\r\x1f3\x1f\x06\x00\x00\x00\x01\x02"},
+		{Name: "select-of-equal", Code: "\x18\x00\x00\x01\b\x1d\x02\x00\x00\x00\x01\x04\x05\b\x1b\x04\x00\x00\x11\x02\x03\x00\x00\x02\x01\x03\x01\x02\x01\x02"},
+		{Name: "select-of-equal", Code: "\x18\x00\x00\x01\b\x1d\x02\x00\x00\x00\x01\x04\x05\b\x1b\x04\x00\x00\x16\x02\x03\x00\x00\x02\x01\x02\x01\x03\x01\x02"},
+		{Name: "select-to-min-max", Code: "\x18\x02\x00\x02\b\x1d\x02\x00\x00\x00\x01\x04\x05\b\x1b\r\x00\x004\x02\x03\x00\x00\x00\x01\x02\x01\x03\b\x00\b\x14\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x01\x03"},
+		{Name: "select-to-min-max", Code: "\x18\x02\x00\x02\b\x1d\x02\x00\x00\x00\x01\x04\x05\b\x1b\r\x00\x005\x02\x03\x00\x00\x00\x01\x02\x01\x03\b\x00\b\x14\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x01\x03"},
+		{Name: "select-to-min-max", Code: "\x18\x02\x00\x02\b\x1d\x02\x00\x00\x00\x01\x04\x05\b\x1b\r\x00\x002\x02\x03\x00\x00\x00\x01\x02\x01\x03\b\x00\b\x15\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x01\x03"},
+		{Name: "select-to-min-max", Code: "\x18\x02\x00\x02\b\x1d\x02\x00\x00\x00\x01\x04\x05\b\x1b\r\x00\x003\x02\x03\x00\x00\x00\x01\x02\x01\x03\b\x00\b\x15\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x01\x03"},
+		{Name: "select-to-min-max", Code: "\x18\x02\x00\x02\b\x1d\x02\x00\x00\x00\x01\x04\x05\b\x1b\r\x00\x00\x14\x02\x03\x00\x00\x00\x01\x02\x01\x03\b\x00\b\x16\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x01\x03"},
+		{Name: "select-to-min-max", Code: "\x18\x02\x00\x02\b\x1d\x02\x00\x00\x00\x01\x04\x05\b\x1b\r\x00\x00\x15\x02\x03\x00\x00\x00\x01\x02\x01\x03\b\x00\b\x16\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x01\x03"},
+		{Name: "select-to-min-max", Code: "\x18\x02\x00\x02\b\x1d\x02\x00\x00\x00\x01\x04\x05\b\x1b\r\x00\x00\x12\x02\x03\x00\x00\x00\x01\x02\x01\x03\b\x00\b\x17\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x01\x03"},
+		{Name: "select-to-min-max", Code: "\x18\x02\x00\x02\b\x1d\x02\x00\x00\x00\x01\x04\x05\b\x1b\r\x00\x00\x13\x02\x03\x00\x00\x00\x01\x02\x01\x03\b\x00\b\x17\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x01\x03"},
+		{Name: "select-to-abs", Code: "$\x00\x00\x02\b\x1d\x02\x00\x00\x00\x01\x04\a\b\x1b\f\x00\x004\x02\x03\x00\x00\x04\x00\b\x01\b\x00\x00\x00\x05\x06\x00\x04\x00\x01\x02\x01\x02\b\x18\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x02"},
+		{Name: "select-to-abs", Code: "$\x00\x00\x02\b\x1d\x02\x00\x00\x00\x01\x04\x05\b\x1b\f\x00\x002\x02\x03\x00\x00\x04\xff\x01\x02\b\x01\b\x00\x00\x00\x06\a\x00\x04\x00\x01\x02\b\x18\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x02"},
+		{Name: "identity", Code: "\f\x00\x00\x01\b\x12\x00\x00\x00\x00\x01\x02\x00\x00\x04\x00\x01\x01"},
+		{Name: "identity", Code: "\f\x00\x00\x01\b\x10\x00\x00\x00\x00\x01\x02\x00\x00\x04\x00\x01\x01"},
+		{Name: "identity", Code: "\f\x00\x00\x01\b\x11\x00\x00\x00\x00\x01\x02\x00\x00\x04\x00\x01\x01"},
+		{Name: "identity", Code: "\r\x00\x00\x01\b)\x00\x00\x00\x00\x01\x02\x03\x00\x00\x04\x00\x01\x01"},
+		{Name: "identity", Code: "\r\x00\x00\x01\b*\x00\x00\x00\x00\x01\x02\x03\x00\x00\x04\x00\x01\x02"},
+		{Name: "shift-of-fill", Code: "\f\x00\x00\x01\b\x12\x00\x00\x00\x00\x01\x02\x00\x04\x00\x00\x04\x00\x00"},
+		{Name: "shift-of-fill", Code: "\f\x00\x00\x01\b\x10\x00\x00\x00\x00\x01\x02\x00\x04\x00\x00\x04\x00\x00"},
+		{Name: "shift-of-fill", Code: "\f\x00\x00\x01\b\x11\x00\x00\x00\x00\x01\x02\x00\x04\x00\x00\x04\x00\x00"},
+		{Name: "shift-of-fill", Code: "\f\x00\x00\x01\b\x11\x00\x00\x00\x00\x01\x02\x00\x04\xff\x00\x04\x00\xff"},
+		{Name: "shift-too-far", Code: "\v\b\x00\x01\b\x12\x00\x00\x00\x00\x01\x02\x00\x00\x03\r\x1f4\x1f\x01\x02\x05\x00\x04\x00\x00"},
+		{Name: "shift-too-far", Code: "\v\b\x00\x01\b\x10\x00\x00\x00\x00\x01\x02\x00\x00\x03\r\x1f4\x1f\x01\x02\x05\x00\x04\x00\x00"},
+		{Name: "shift-too-far", Code: "\v\b\x00\x01\b\x11\x00\x00\x00\x00\x01\x02\x00\x00\x03\r\x1f4\x1f\x01\x02\x05\x00\x04\x00\x00"},
+		{Name: "shift-twice", Code: "\x15\f\x00\x01\b\x12\x00\x00\x00\x00\x01\x04\x00\b\x12\x00\x00\x00\x00\x02\x03\x00\x00\x03\x03\r\x1f4\x1f&\x00\x01\x03\x01\x04\x05\x00\x04\x00\x00"},
+		{Name: "shift-twice", Code: "\x15\f\x00\x01\b\x10\x00\x00\x00\x00\x01\x04\x00\b\x10\x00\x00\x00\x00\x02\x03\x00\x00\x03\x03\r\x1f4\x1f&\x00\x01\x03\x01\x04\x05\x00\x04\x00\x00"},
+		{Name: "shift-twice", Code: "\x15\x11\x00\x02\b\x12\x00\x00\x00\x00\x01\x04\x00\b\x12\b\x00\x00\x00\x02\x03\x00\x00\x03\x034\x1f\x05\x00\x00\x01A4\x1f&\x00\x01\x03\x01\x04\x05\x00\b\x12\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\x06&\x00\x01\x03\x01\x04"},
+		{Name: "shift-twice", Code: "\x15\x11\x00\x02\b\x10\x00\x00\x00\x00\x01\x04\x00\b\x10\b\x00\x00\x00\x02\x03\x00\x00\x03\x034\x1f\x05\x00\x00\x01A4\x1f&\x00\x01\x03\x01\x04\x05\x00\b\x10\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\x06&\x00\x01\x03\x01\x04"},
+		{Name: "shift-twice", Code: "\x15\x11\x00\x02\b\x11\x00\x00\x00\x00\x01\x04\x00\b\x11\b\x00\x00\x00\x02\x03\x00\x00\x03\x034\x1f\x05\x00\x00\x01A4\x1f&\x00\x01\x03\x01\x04\x05\x00\b\x11\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\x06&\x00\x01\x03\x01\x04"},
+		{Name: "shift-twice", Code: "\x15\x13\x00\x02\b\x11\x00\x00\x00\x00\x01\x04\x00\b\x11\x00\x00\x00\x00\x02\x03\x00\x00\x03\x034\x1f\x05\x00\x00\x01A\r\x1f4\x1f&\x00\x01\x03\x01\x04\x05\x00\b\x11\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\a'\x1f\x05\x00\x00\x01\x01"},
+		{Name: "shift-of-mul", Code: "\x15\a\x00\x02\b\x12\x00\x00\x00\x00\x01\x04\x00\b\x02\b\x00\x00\x00\x02\x03\x00\x00\x03\x034\x1f\x05\x00\x00\x01A\b\x02\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\x060\x00\x01\x03\x01\x04"},
+		{Name: "shift-back", Code: "\x16\x00\x00\x01\b\x12\x00\x00\x00\x00\x01\x04\x00\b\x10\x00\x04\x00\x00\x02\x03\x00\x00\x00\x01\x03\x01\x02"},
+		{Name: "shift-back", Code: "\x16\x00\x00\x01\b\x12\x00\x00\x00\x00\x01\x04\x00\b\x11\x00\x04\x00\x00\x02\x03\x00\x00\x00\x01\x03\x01\x02"},
+		{Name: "shift-back", Code: "\x16\x00\x00\x01\b\x10\x00\x00\x00\x00\x01\x04\x00\b\x12\x00\x01\x00\x00\x02\x03\x00\x00\x00\x01\x03\x01\x02"},
+		{Name: "shift-back", Code: "\x16\x00\x00\x01\b\x11\x00\x00\x00\x00\x01\x04\x00\b\x12\x00\x02\x00\x00\x02\x03\x00\x00\x00\x01\x03\x01\x02"},
+		{Name: "shift-back", Code: "\x15\r\x00\x02\b\x12\x00\x00\x00\x00\x01\x04\x00\b\x10\b\x04\x00\x00\x02\x03\x00\x00\x03\x034\x1f\x05\x00\x00\x01A4\x1f\x01\x03\x01\x04\b\x12\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\x06'\x00\x01\x04\x01\x03"},
+		{Name: "shift-back", Code: "\x15\r\x00\x02\b\x12\x00\x00\x00\x00\x01\x04\x00\b\x11\b\x04\x00\x00\x02\x03\x00\x00\x03\x034\x1f\x05\x00\x00\x01A4\x1f\x01\x03\x01\x04\b\x12\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\x06'\x00\x01\x04\x01\x03"},
+		{Name: "shift-back", Code: "\x15\r\x00\x02\b\x12\x00\x00\x00\x00\x01\x04\x00\b\x10\b\x04\x00\x00\x02\x03\x00\x00\x03\x034\x1f\x05\x00\x00\x01A4\x1f\x01\x04\x01\x03\b\x10\x00\x04\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\x06'\x00\x01\x03\x01\x04"},
+		{Name: "shift-back", Code: "\x15\r\x00\x02\b\x12\x00\x00\x00\x00\x01\x04\x00\b\x11\b\x04\x00\x00\x02\x03\x00\x00\x03\x034\x1f\x05\x00\x00\x01A4\x1f\x01\x04\x01\x03\b\x11\x00\x04\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\x06'\x00\x01\x03\x01\x04"},
+		{Name: "shifts-to-mask", Code: "\x16\a\x00\x02\b\x12\x00\x00\x00\x00\x01\x04\x00\b\x10\b\x00\x00\x00\x02\x03\x00\x00\x03\x01\x034\x1f\x05\x00\x00\x01A\b\x13\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\x060\x00\x06\x00\x01\x03"},
+		{Name: "shifts-to-mask", Code: "\x16\a\x00\x02\b\x12\x00\x00\x00\x00\x01\x04\x00\b\x11\b\x00\x00\x00\x02\x03\x00\x00\x03\x01\x034\x1f\x05\x00\x00\x01A\b\x13\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\x060\x00\x06\x00\x01\x03"},
+		{Name: "shifts-to-mask", Code: "\x16\a\x00\x02\b\x10\x00\x00\x00\x00\x01\x04\x00\b\x12\b\x00\x00\x00\x02\x03\x00\x00\x03\x01\x034\x1f\x05\x00\x00\x01A\b\x13\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\x061\x1f\x06\x00\x01\x03"},
+		{Name: "sign-of-ashr", Code: "\x15\x16\x00\x82\b\x10\x00\x00\x00\x00\x01\x04\x00\b\x11\x00\x00\x00\x00\x02\x03\x00\x00\x00\x034\x1f\x05\x00\x00\x01A3\x1f\x01\x04.\x00\x00\x00'\x1f\x05\x00\x00\x01\x01\b\x10\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\a'\x1f\x05\x00\x00\x01\x01"},
+		{Name: "ashr-unsigned", Code: "\v\x1d\x00\x02\b\x11\x00\x00\x00\x00\x01\x02\x00\x00\x004\x1f\x05\x00\x00\x01A3\x1f/\x00.\x00-\x00\a\x00\x06\x00\x14\x00\x03\x01\x14\x00\x03\x01\x00\x00\b\x10\x01\x00\x00\x00\x00\x00\x00\x02\x00\x01\x01\x01\x02"},
+		{Name: "shifted-out", Code: "\v!\x00\x01\b\x10\x00\x00\x00\x00\x01\x02\x00\x00\x034\x1f\x05\x00\x00\x01A3\x1f/\x00.\x00-\x000\x00\x06\x00\x01\x02\x06\x00\x14\x00\x03\x01\x14\x00\x03\x01\x00\x00\x04\x00\x00"},
+		{Name: "rotate", Code: " \x16\x00\x02\b\x1a\x01\x00\x00\x00\x01\x04\x00\b\x12\b\x00\x00\x00\x02\x03\x00\x00\x03\b\x10\b\x00\x00\x00\x05\x06\x00\x01\x02\x033\x1f&\x00\x01\x03\x01\x06\x05\x004\x1f\x01\x03\x05\x004\x1f\x01\x06\x05\x00\b)\x00\x00\x00\x00\x00\x00\x00\x03\x00\x01\x02\x01\x02\x01\x03"},
+		{Name: "rotate", Code: " \x16\x00\x02\b\r\x01\x00\x00\x00\x01\x04\x00\b\x12\b\x00\x00\x00\x02\x03\x00\x00\x03\b\x10\b\x00\x00\x00\x05\x06\x00\x01\x02\x033\x1f&\x00\x01\x03\x01\x06\x05\x004\x1f\x01\x03\x05\x004\x1f\x01\x06\x05\x00\b)\x00\x00\x00\x00\x00\x00\x00\x03\x00\x01\x02\x01\x02\x01\x03"},
+		{Name: "rotate", Code: " \x16\x00\x02\b\x00\x01\x00\x00\x00\x01\x04\x00\b\x12\b\x00\x00\x00\x02\x03\x00\x00\x03\b\x10\b\x00\x00\x00\x05\x06\x00\x01\x02\x033\x1f&\x00\x01\x03\x01\x06\x05\x004\x1f\x01\x03\x05\x004\x1f\x01\x06\x05\x00\b)\x00\x00\x00\x00\x00\x00\x00\x03\x00\x01\x02\x01\x02\x01\x03"},
+		{Name: "rotate", Code: "+\x11\x00\x02\b\x1a\x01\x00\x00\x00\x01\x04\x00\b\x12\b\x00\x00\x00\x02\x03\x00\x00\x00\b\x10\b\x00\x00\x00\x05\x06\x00\x01\x02\b\x01\x00\x00\x00\x00\a\b\x00\x03\x01\x034\x1f\x05\x00\x00\x01A3\x1f\x01\a.\x00\x00\x00\x05\x00\b)\x00\x00\x00\x00\x00\x00\x00\x03\x00\x01\x02\x01\x02\x01\x03"},
+		{Name: "rotate", Code: "+\x11\x00\x02\b\x1a\x01\x00\x00\x00\x01\x04\x00\b\x10\b\x00\x00\x00\x02\x03\x00\x00\x00\b\x12\b\x00\x00\x00\x05\x06\x00\x01\x02\b\x01\x00\x00\x00\x00\a\b\x00\x03\x01\x034\x1f\x05\x00\x00\x01A3\x1f\x01\a.\x00\x00\x00\x05\x00\b*\x00\x00\x00\x00\x00\x00\x00\x03\x00\x01\x02\x01\x02\x01\x03"},
+		{Name: "rotate", Code: "@\x1e\x00\x02\b\x1a\x01\x00\x00\x00\x01\x06\x00\b\x12\b\x00\x00\x00\x02\x03\x00\x00\b\x13\x00\x00\x00\x00\x04\x05\x00\x00\x03\b\x10\b\x00\x00\x00\a\b\x00\x01\x02\b\x13\x00\x00\x00\x00\t\f\x00\b\x01\x00\x00\x00\x00\n\v\x00\x03\x01\x04\x01\x053\x1f\x11\x1f\x05\x00\x00\x01\x013\x1f\x01\x05'\x1f\x05\x00\x00\x01\x013\x1f-\x00\x01\n\x01\x05\x00\x00\b)\x00\x00\x00\x00\x00\x00\x00\x03\x00\x01\x02\x01\x02\x01\x04"},
+		{Name: "rotate", Code: "@\x1e\x00\x02\b\x1a\x01\x00\x00\x00\x01\x06\x00\b\x10\b\x00\x00\x00\x02\x03\x00\x00\b\x13\x00\x00\x00\x00\x04\x05\x00\x00\x03\b\x12\b\x00\x00\x00\a\b\x00\x01\x02\b\x13\x00\x00\x00\x00\t\f\x00\b\x01\x00\x00\x00\x00\n\v\x00\x03\x01\x04\x01\x053\x1f\x11\x1f\x05\x00\x00\x01\x013\x1f\x01\x05'\x1f\x05\x00\x00\x01\x013\x1f-\x00\x01\n\x01\x05\x00\x00\b*\x00\x00\x00\x00\x00\x00\x00\x03\x00\x01\x02\x01\x02\x01\x04"},
+		{Name: "funnel-amount", Code: "\x16\x1f\x00\x02\b)\x00\x00\x00\x00\x01\x02\x03\x00\x00\b\x13\x00\x00\x00\x00\x04\x05\x00\x00\x034\x1f\x05\x00\x00\x01A3\x1f\x01\x05.\x00\x00\x00'\x1f\x05\x00\x00\x01\x013\x1f\x11\x1f\x05\x00\x00\x01\x01\b)\x00\x00\x00\x00\x00\x00\x00\x03\x00\x01\x01\x01\x02\x01\x04"},
+		{Name: "funnel-amount", Code: "\x16\x1f\x00\x02\b*\x00\x00\x00\x00\x01\x02\x03\x00\x00\b\x13\x00\x00\x00\x00\x04\x05\x00\x00\x034\x1f\x05\x00\x00\x01A3\x1f\x01\x05.\x00\x00\x00'\x1f\x05\x00\x00\x01\x013\x1f\x11\x1f\x05\x00\x00\x01\x01\b*\x00\x00\x00\x00\x00\x00\x00\x03\x00\x01\x01\x01\x02\x01\x04"},
+		{Name: "reverse-twice", Code: "\x13\x00\x00\x01\b\x1e\x00\x00\x00\x00\x01\x00\x00\b\x1e\x00\x00\x00\x00\x02\x00\x00\x00\x01\x02"},
+		{Name: "reverse-twice", Code: "\x13\x00\x00\x01\b+\x00\x00\x00\x00\x01\x00\x00\b+\x00\x00\x00\x00\x02\x00\x00\x00\x01\x02"},
+	},
+	Ops: []ir.Op{
+		ir.OpAdd,
+		ir.OpSub,
+		ir.OpMul,
+		ir.OpUDiv,
+		ir.OpSDiv,
+		ir.OpUAddSat,
+		ir.OpUSubSat,
+		ir.OpSAddSat,
+		ir.OpSSubSat,
+		ir.OpURem,
+		ir.OpSRem,
+		ir.OpMulHiU,
+		ir.OpMulHiS,
+		ir.OpXor,
+		ir.OpZExt,
+		ir.OpSExt,
+		ir.OpLShr,
+		ir.OpAShr,
+		ir.OpShl,
+		ir.OpAnd,
+		ir.OpSMin,
+		ir.OpSMax,
+		ir.OpUMin,
+		ir.OpUMax,
+		ir.OpAbs,
+		ir.OpTrunc,
+		ir.OpOr,
+		ir.OpICmp,
+		ir.OpFCmp,
+		ir.OpSelect,
+		ir.OpBSwap,
+		ir.OpCtpop,
+		ir.OpFAdd,
+		ir.OpFSub,
+		ir.OpFMul,
+		ir.OpFDiv,
+		ir.OpFNeg,
+		ir.OpFAbs,
+		ir.OpCopySign,
+		ir.OpFPTrunc,
+		ir.OpFPExt,
+		ir.OpFShl,
+		ir.OpFShr,
+		ir.OpBitReverse,
+	},
 }

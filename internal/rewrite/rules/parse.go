@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"go/ast"
 	"go/parser"
-	"go/token"
 	"go/types"
 	"math"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,10 +18,12 @@ import (
 
 var (
 	ruleLine     = regexp.MustCompile(`^([a-z0-9-]+):\s*((.+?)=>(.+?)(?: if (.+?))?(?: when (.+))?)$`)
-	braces       = regexp.MustCompile(`\{([^{}]*)\}`)
-	variableName = regexp.MustCompile(`^[a-df-mo-su-z]$`) // the matcher itself uses e, n, t and v
+	doubleBraces = regexp.MustCompile(`\{\{[^{}]*\}\}`)
+	braces       = regexp.MustCompile(`\{[^{}]*\}`)
+	variableName = regexp.MustCompile(`^[a-z]$`)
 	constantName = regexp.MustCompile(`^[A-Z]$`)
-	targetOpName = regexp.MustCompile(`^op[A-Z]`)
+	dagFolder    = regexp.MustCompile(`/internal/(sdag|backend)(/\w+)*$`)
+	targetOpName = regexp.MustCompile(`\bop[A-Z]`)
 )
 
 // Load reads the rules of all *.rules files in dir, in the order of the files' names.
@@ -45,7 +47,11 @@ func Load(dir string) ([]*Rule, error) {
 		}
 		all = append(all, rules...)
 	}
-	return all, nil
+	path, err := filepath.Abs(dir)
+	for _, r := range all {
+		r.InDAG = dagFolder.MatchString(filepath.ToSlash(path))
+	}
+	return all, err
 }
 
 // Parse reads the rules in the text of one file.
@@ -60,25 +66,41 @@ func Parse(filename, text string) (rules []*Rule, err error) {
 			panic(fault)
 		}
 	}()
-	for i, line := range strings.Split(strings.TrimPrefix(text, "\ufeff"), "\n") {
-		place = fmt.Sprintf("%s:%d", filename, i+1)
-		line, _, _ = strings.Cut(line, "//")
-		if line = strings.Join(strings.Fields(line), " "); line == "" {
-			continue
-		}
-		for _, expanded := range expandBraces(line) {
-			rules = append(rules, parseRule(place, expanded))
+	s := &scope{macros: map[string]macro{}}
+	for _, text := range []string{prelude, strings.TrimPrefix(text, "\ufeff")} {
+		for i, line := range strings.Split(text, "\n") {
+			place = fmt.Sprintf("%s:%d", filename, i+1)
+			line, _, _ = strings.Cut(line, "//")
+			if line = strings.Join(strings.Fields(line), " "); strings.HasPrefix(line, "let ") {
+				s.define(line)
+			} else if line != "" {
+				rules = s.appendRules(rules, place, line)
+			}
 		}
 	}
 	return rules, nil
 }
 
-// expandBraces makes one line for each position in the line's {a, b} lists, which run in step.
-func expandBraces(line string) []string {
-	first := braces.FindString(line)
+func (s *scope) appendRules(rules []*Rule, place, line string) []*Rule {
+	for _, outer := range expandLists(doubleBraces, line) {
+		for _, expanded := range expandLists(braces, outer) {
+			r := s.parseRule(place, expanded)
+			if r.Meant = r; targetOpName.MatchString(expanded) {
+				r.Meant = (&scope{s.macros, true}).parseRule(place, expanded)
+			}
+			r.encode(&vocabulary{}) // to find what does not fit the encoding while the place is known
+			rules = append(rules, r)
+		}
+	}
+	return rules
+}
+
+// expandLists makes one line for each position in the line's lists of one kind, which run in step.
+func expandLists(lists *regexp.Regexp, line string) []string {
+	first := lists.FindString(line)
 	lines := make([]string, len(splitList(first)))
 	for i := range lines {
-		lines[i] = braces.ReplaceAllStringFunc(line, func(list string) string {
+		lines[i] = lists.ReplaceAllStringFunc(line, func(list string) string {
 			choices := splitList(list)
 			if len(choices) != len(lines) {
 				failf("%s and %s differ in length", first, list)
@@ -102,24 +124,25 @@ func splitList(list string) []string {
 	return items
 }
 
-func parseRule(place, line string) *Rule {
+func (s *scope) parseRule(place, line string) *Rule {
 	parts := ruleLine.FindStringSubmatch(line)
 	if parts == nil {
 		failf("expected name: pattern => result [if guard] [when guard]")
 	}
-	r := &Rule{Name: parts[1], Place: place, Text: parts[2], bound: map[string]*Term{}, mentions: map[string]int{}}
-	r.Pattern, r.result = parseTerm(parseExpr(parts[3])), parseTerm(parseExpr(parts[4]))
+	r := &Rule{Name: parts[1], Place: place, Text: parts[2], scope: s, bound: map[string]*Term{}, mentions: map[string]int{}}
+	r.Pattern, r.Result = s.parseTerm(parseExpr(parts[3])), s.parseTerm(parseExpr(parts[4]))
 	if r.Pattern.Form != Operation {
 		failf("a pattern must be an operation")
 	}
 	r.typePattern()
-	r.typeResult(r.result, r.Pattern.Type)
 	if parts[5] != "" {
-		r.addGuard(parseExpr(parts[5]), false)
+		r.Conditions = appendConjuncts(r.Conditions, r.compileGuard(parseExpr(parts[5]), false))
 	}
 	if parts[6] != "" {
-		r.addGuard(parseExpr(parts[6]), true)
+		r.profits = appendConjuncts(nil, r.compileGuard(parseExpr(parts[6]), true))
 	}
+	r.typeResult(r.Result, r.Pattern.Type)
+	r.Conditions = slices.Concat(r.typeTests, r.Conditions)
 	return r
 }
 
@@ -132,88 +155,107 @@ func parseExpr(text string) ast.Expr {
 	return expr
 }
 
-func parseTerm(expr ast.Expr) *Term {
-	switch expr := expr.(type) {
+func (s *scope) parseTerm(expr ast.Expr) *Term {
+	switch expr := ast.Unparen(expr).(type) {
 	case *ast.Ident:
 		switch {
 		case variableName.MatchString(expr.Name):
 			return &Term{Form: Variable, Name: expr.Name}
 		case constantName.MatchString(expr.Name):
 			return &Term{Form: Constant, Name: expr.Name}
+		case expr.Name != "Inf":
+			failf("%s is not a name: use one letter, a capital for a constant", expr.Name)
 		}
-		failf("%s is not a name: use one letter, a capital for a constant, and not e, n, t or v", expr.Name)
 	case *ast.CallExpr:
-		if name, ok := expr.Fun.(*ast.Ident); !ok || functions[name.Name].code == "" {
-			return parseOperation(expr)
+		if name, ok := expr.Fun.(*ast.Ident); !ok || functions[name.Name].result == "" {
+			return s.parseCall(expr)
 		}
 	}
-	if literal := parseLiteral(expr); literal != nil {
-		return literal
+	text := types.ExprString(ast.Unparen(expr))
+	x, err := strconv.ParseFloat(text, 64)
+	switch {
+	case err == nil && strings.ContainsAny(text, ".I"):
+		if math.Float64bits(x)<<16 != 0 {
+			failf("%s has too many digits", text)
+		}
+		return &Term{Form: FloatLiteral, Value: x}
+	case err == nil && math.Abs(x) <= 1:
+		return &Term{Form: Literal, Value: x}
 	}
 	return &Term{Form: Computed, syntax: expr}
 }
 
-// parseLiteral returns nil unless expr is a number, perhaps with a minus sign.
-func parseLiteral(expr ast.Expr) *Term {
-	text := types.ExprString(expr)
-	if n, err := strconv.ParseInt(text, 0, 64); err == nil {
-		return &Term{Form: Literal, Bits: uint64(n)}
-	}
-	if x, err := strconv.ParseFloat(text, 64); err == nil {
-		return &Term{Form: FloatLiteral, Bits: math.Float64bits(x)}
-	}
-	return nil
-}
-
-// parseOperation reads op.flag.flag[name](arguments).
-func parseOperation(call *ast.CallExpr) *Term {
-	t := &Term{Form: Operation}
-	head := call.Fun
+// parseCall reads name.modifier.modifier[value](arguments).
+func (s *scope) parseCall(call *ast.CallExpr) *Term {
+	head, valueName := call.Fun, ""
 	if index, ok := head.(*ast.IndexExpr); ok {
-		if head, t.Name = index.X, types.ExprString(index.Index); !variableName.MatchString(t.Name) {
-			failf("%s is not the name of a value", t.Name)
+		if head, valueName = index.X, types.ExprString(index.Index); !variableName.MatchString(valueName) {
+			failf("%s is not the name of a value", valueName)
 		}
 	}
 	words := strings.Split(types.ExprString(head), ".")
-	for _, word := range words[1:] {
-		t.addModifier(word)
+	var t *Term
+	if expanded := s.expand(words[0], call.Args); expanded != nil {
+		t = s.parseTerm(expanded)
+	} else {
+		t = s.parseOperation(words[0], call.Args)
 	}
-	name, args := words[0], call.Args
+	if valueName != "" {
+		t.Name = valueName
+	}
+	t.addModifiers(words[1:])
+	return t
+}
+
+func (s *scope) parseOperation(name string, args []ast.Expr) *Term {
+	t, written := &Term{Form: Operation}, name
 	if _, ok := findPred(ir.OpICmp, name); ok {
 		name, args = "icmp", append([]ast.Expr{ast.NewIdent(name)}, args...)
 	}
+	if t.Resizes = name == "zresize" || name == "sresize"; t.Resizes {
+		name = name[:1] + "ext"
+	}
 	if t.operation = findOperation(strings.ToLower(name)); targetOpName.MatchString(name) {
-		t.operation = &operation{ir.FirstTargetOp, name, uniform, len(args), Any}
+		if _, ok := s.macros[name]; !ok {
+			failf("say what %s means first: let %[1]s(x, y) = ...", name)
+		}
+		t.operation = &operation{ir.FirstTargetOp, name, uniform, len(args), Any, Any}
 	} else if t.operation == nil {
 		failf("unknown operation or function %s", name)
 	}
 	t.Op = t.operation.op
-	if t.hasAux() && len(args) > 0 {
-		t.syntax, args = args[0], args[1:]
+	if t.HasAux() && len(args) > 0 {
+		t.syntax, args = ast.Unparen(args[0]), args[1:]
 	}
-	if len(args) != t.operation.arity || len(args) == 0 {
-		failf("wrong number of operands for %s", words[0])
+	if len(args) != t.operation.arity || len(args) == 0 || len(args) > 3 {
+		failf("wrong number of operands for %s", written)
 	}
 	for _, arg := range args {
-		t.Args = append(t.Args, parseTerm(arg))
+		t.Args = append(t.Args, s.parseTerm(arg))
 	}
 	return t
 }
 
-func (t *Term) addModifier(word string) {
-	for _, f := range flagNames {
-		if strings.ToLower(f.goName) == word {
-			t.Flags |= f.flag
-			return
+func (t *Term) addModifiers(words []string) {
+	flags := &t.Flags
+	for i, word := range words {
+		switch word {
+		case "once":
+			t.once = true
+		case "shared":
+			t.shared = true
+		case "same":
+			t.Inherits = true
+		case "keep":
+			if flags = &t.Keeps; i == len(words)-1 {
+				t.Keeps = ^ir.Flags(0)
+			}
+		default:
+			if flagNames[word] == 0 {
+				failf("unknown flag %s", word)
+			}
+			*flags |= flagNames[word]
 		}
-	}
-	switch word {
-	case "once":
-		t.once = true
-	case "same":
-		t.inherits = true
-	default:
-		failf("unknown flag %s", word)
 	}
 }
 
@@ -224,8 +266,8 @@ func (r *Rule) bindAux(t *Term) {
 		t.Aux = uint64(p)
 		return
 	}
-	if lit, ok := t.syntax.(*ast.BasicLit); ok && lit.Kind == token.INT && t.operation.shape == inRegister {
-		t.Aux = parseLiteral(lit).Bits
+	if bits, err := strconv.ParseUint(text, 10, 6); err == nil && t.operation.shape == inRegister {
+		t.Aux = bits
 		return
 	}
 	if !variableName.MatchString(text) || r.bound[text] != nil {

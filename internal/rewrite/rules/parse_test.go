@@ -14,6 +14,10 @@ func TestFaultsAreLocated(t *testing.T) {
 		"r: add.fast(x, 0) => x":                 "unknown flag fast",
 		"r: add(x) => x":                         "wrong number of operands for add",
 		"r: add(value, 0) => value":              "value is not a name",
+		"r: and(x, y) => opAnd(x, y)":            "say what opAnd means",
+		"r: add(0, x) => x":                      "belongs on the right",
+		"let not(x) = x":                         "not is already defined",
+		"let again(x) = again(x)":                "uses itself",
 		"r: add(x, 0) => y":                      "does not bind y",
 		"r: add(x, 0) => fneg(x)":                "both as an integer and as a float",
 		"r: add(x, 0) => add.once(x, 0)":         "only a pattern",
@@ -36,41 +40,33 @@ func TestFaultsAreLocated(t *testing.T) {
 	}
 }
 
-func matcherOf(t *testing.T, text string) string {
+func codeOf(t *testing.T, text string) string {
 	t.Helper()
 	rules, err := Parse("a.rules", text)
 	if err != nil {
 		t.Fatal(err)
 	}
 	var out strings.Builder
-	writeMatchers(&out, rules)
+	writeTable(&out, rules)
 	return out.String()
 }
 
-func TestMatchers(t *testing.T) {
-	for _, test := range []struct {
-		rule, code string
-		count      int
-	}{
-		{"r: add(x, y) => sub(x, y)", "e.Fire(", 1},
-		{"r: add(sub(x, y), y) => x", "e.Fire(", 2},
-		{"r: and(x, or(x, y)) => x", "e.Fire(", 4},
-		{"r: and(or(x, C), D) => x", "e.Fire(", 1},
-		{"r: ult(zext(x), y) => 0", "n.Pred() == ir.UGT", 1},
-		{"r: {and, or}(x, x) => x", "func rulesFor", 2},
-		{"r: trunc(zext(x)) => x", "t3 == t1", 1},
-		{"r: trunc(zext(x)) => zext(x)", "t3.Bits() < t1.Bits()", 1},
-		{"r: and(x, xor(y, -1)) => opAndNot(x, y)", "e.Legal(opAndNot, t1)", 2},
+func TestSpellingsOfOneRule(t *testing.T) {
+	for _, pair := range [][2]string{
+		{"r: add(x, C) => x if C == 0\n", "\ufeffr:\tadd(x,  C) => x\tif C == 0 // why\r\n\r\n"},
+		{"r: and(x, xor.once(x, -1)) => 0", "r: and(x, not.once(x)) => 0"},
+		{"r: mul(x, C) => 0 if (C + 1) * 2 == 2", "let twice(N) = N * 2\nr: mul(x, C) => 0 if twice(C + 1) == 2"},
+		{"r: eq(x, 0) => 0\nr: ne(x, 0) => 1\nr: eq(x, 1) => 0\nr: ne(x, 1) => 1", "r: {eq, ne}(x, {{0, 1}}) => {0, 1}"},
 	} {
-		if code := matcherOf(t, test.rule); strings.Count(code, test.code) != test.count {
-			t.Errorf("%s: want %q %d times in\n%s", test.rule, test.code, test.count, code)
+		if want, got := codeOf(t, pair[0]), codeOf(t, pair[1]); got != want {
+			t.Errorf("%q gives\n%s\nwant\n%s", pair[1], got, want)
 		}
 	}
 }
 
-func TestUntidyFiles(t *testing.T) {
-	tidy := matcherOf(t, "r: add(x, C) => x if C == 0\n")
-	if got := matcherOf(t, "\ufeffr:\tadd(x,  C) => x\tif C == 0 // why\r\n\r\n"); got != tidy {
-		t.Errorf("got\n%s\nwant\n%s", got, tidy)
+func TestPackageNamesAreUsed(t *testing.T) {
+	code := codeOf(t, "let opAndNot(x, y) = and(x, not(y))\nr: and(x, not(y)) => opAndNot(x, y) when hasAndNot(x)")
+	if !strings.Contains(code, "\nopAndNot,\n") || !strings.Contains(code, "bool{hasAndNot}") {
+		t.Error(code)
 	}
 }

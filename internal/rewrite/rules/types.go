@@ -1,10 +1,10 @@
 package rules
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/rewrite/match"
 )
 
 // typePattern finds which terms of the pattern must have the same type, and binds its names.
@@ -12,44 +12,58 @@ func (r *Rule) typePattern() {
 	r.boolean = &Type{Kind: Bool}
 	r.inferPattern(r.Pattern)
 	r.boolean = r.boolean.find()
-	r.Pattern.Walk(func(t *Term) {
-		if t.Type = t.Type.find(); !slices.Contains(r.Types, t.Type) {
-			r.Types = append(r.Types, t.Type)
-			t.Type.index = len(r.Types)
+	for _, t := range r.Terms {
+		if t.Type = t.Type.find(); t.Type.term == nil {
+			r.Types, t.Type.term = append(r.Types, t.Type), t
 		}
-	})
+	}
 	for i, pair := range r.Casts {
 		r.Casts[i] = [2]*Type{pair[0].find(), pair[1].find()}
 	}
-	r.Pattern.Walk(func(t *Term) {
-		if t.isConstant() {
+	for _, t := range r.Terms {
+		if t.IsConstant() && t.Form != Constant {
 			r.typeConstant(t, t.Type)
 		}
-	})
+		if t.Form == Computed {
+			t.read = true
+			wanted := &Expr{Word: match.Or, Args: []*Expr{literal(0), t.Expr}, Type: t.Type}
+			if t.Expr.typ == t.Type {
+				wanted = t.Expr
+			}
+			r.Conditions = append(r.Conditions, condition(match.Equal, &Expr{Word: match.Lane, Term: t}, wanted))
+		}
+		if t.Op == ir.OpBitcast {
+			r.requireBitcast(t.Args[0].Type, t.Type)
+		}
+	}
 }
 
 func (r *Rule) inferPattern(t *Term) *Type {
-	t.Type = &Type{}
+	t.Type, t.index = &Type{}, len(r.Terms)
+	r.Terms = append(r.Terms, t)
 	if t.Name != "" {
 		r.mentions[t.Name]++
-		if first := r.bound[t.Name]; first == nil {
+		if t.Bound = r.bound[t.Name]; t.Bound == nil {
 			r.bound[t.Name] = t
-		} else if t.Form == Operation || first.Form == Operation {
+		} else if t.Form == Operation || t.Bound == r.Pattern || t.Bound.AuxName == t.Name {
 			failf("%s is bound twice", t.Name)
 		} else {
-			unify(first.Type, t.Type)
+			unify(t.Bound.Type, t.Type)
 		}
+	}
+	if t.Form == FloatLiteral {
+		t.Type.Kind = Float
 	}
 	if t.Form != Operation {
 		return t.Type
 	}
-	if t.inherits || t.Op == ir.FirstTargetOp {
-		failf("only a result can take the same flags, or have a target's opcode")
+	if t.Inherits || t.Keeps != 0 || t.Resizes || t.Op == ir.FirstTargetOp {
+		failf("only a result can take flags over, resize, or have a target's opcode")
 	}
-	if t.hasAux() {
+	if t.HasAux() {
 		r.bindAux(t)
 	}
-	operand := &Type{Kind: t.operation.kind}
+	operand := &Type{Kind: t.operation.from}
 	for i, arg := range t.Args {
 		if i == 0 && t.operation.shape == selection {
 			unify(r.inferPattern(arg), r.boolean)
@@ -57,14 +71,14 @@ func (r *Rule) inferPattern(t *Term) *Type {
 			unify(r.inferPattern(arg), operand)
 		}
 	}
-	switch t.operation.shape {
-	case comparison:
+	switch shape := t.operation.shape; {
+	case t.operation.to == Bool:
 		unify(t.Type, r.boolean)
-	case conversion:
-		unify(t.Type, &Type{Kind: Float})
-	case widening, narrowing:
-		unify(t.Type, &Type{Kind: t.operation.kind})
-		r.Casts = append(r.Casts, castOrder(t, operand, t.Type))
+	case shape == conversion || shape == widening || shape == narrowing:
+		unify(t.Type, &Type{Kind: t.operation.to})
+		if shape != conversion {
+			r.Casts = append(r.Casts, castOrder(t, operand, t.Type))
+		}
 	default:
 		unify(t.Type, operand)
 	}
@@ -93,8 +107,12 @@ func narrowerKind(a, b Kind) Kind {
 }
 
 // require adds a test on types, once.
-func (r *Rule) require(format string, args ...any) {
-	if test := fmt.Sprintf(format, args...); !slices.Contains(r.typeTests, test) {
+func (r *Rule) require(test *Expr) {
+	var same func(x, y *Expr) bool
+	same = func(x, y *Expr) bool {
+		return x.Word == y.Word && x.Type == y.Type && x.Value == y.Value && slices.EqualFunc(x.Args, y.Args, same)
+	}
+	if !slices.ContainsFunc(r.typeTests, func(x *Expr) bool { return same(x, test) }) {
 		r.typeTests = append(r.typeTests, test)
 	}
 }
@@ -105,69 +123,72 @@ func (r *Rule) requireKind(t *Type, kind Kind) {
 	}
 	switch kind {
 	case IntOrPointer:
-		r.require("(%s.IsInt() || %[1]s.IsPtr())", t.goName())
+		r.require(condition(match.Either, ofType(match.IsInt, t), ofType(match.IsPointer, t)))
 	case Int:
-		r.require("%s.IsInt()", t.goName())
+		r.require(ofType(match.IsInt, t))
+	case Bool:
+		r.requireEqual(t, r.boolean)
 	case Float:
-		r.require("%s.IsFloat()", t.goName())
+		r.require(ofType(match.IsFloat, t))
 	}
 }
 
 // requireWord demands that the lanes of t fit the 64 bits in which rules compute.
 func (r *Rule) requireWord(t *Type) {
+	if t.Kind != Float {
+		r.requireKind(t, Int)
+	}
 	if t.Kind != Bool {
-		r.require("%s.Bits() <= 64", t.goName())
+		r.require(condition(match.Less, ofType(match.Width, t), literal(65)))
 	}
 }
 
 func (r *Rule) requireEqual(a, b *Type) {
 	if a != b {
 		narrowerKind(a.Kind, b.Kind)
-		r.require("%s == %s", a.goName(), b.goName())
+		r.require(condition(match.Equal, ofType(match.TypeOf, a), ofType(match.TypeOf, b)))
 	}
 }
 
-// typeConstant gives a constant its type and its Go expression.
+// requireBitcast allows only an integer and a float of one width.
+func (r *Rule) requireBitcast(from, to *Type) {
+	integer, float := from, to
+	if from.Kind == Float || to.Kind != Float && to.Kind != Any {
+		integer, float = to, from
+	}
+	r.requireKind(integer, Int)
+	r.requireKind(float, Float)
+	r.requireWord(integer)
+	r.require(condition(match.Equal, ofType(match.Width, from), ofType(match.Width, to)))
+}
+
+// typeConstant gives a constant its type and its expression.
 func (r *Rule) typeConstant(t *Term, typ *Type) {
-	t.Type = typ
-	switch {
+	switch t.Type = typ; {
 	case t.Form == FloatLiteral:
 		r.requireKind(typ, Float)
-		t.code = fmt.Sprintf("rewrite.FloatBits(%s, %#x)", typ.goName(), t.Bits)
-	case t.Form == Literal && t.Bits <= 1:
-		// These mean the same at any width, and 0 is also the null pointer.
-		r.requireKind(typ, IntOrPointer+Kind(t.Bits))
-		t.code = fmt.Sprint(t.Bits)
-		return
-	case t.Form == Literal && t.Bits == ^uint64(0):
-		t.code = typ.goName() + ".Mask()"
+	case t.Form == Literal && t.Value == 0: // also the null pointer
+		r.requireKind(typ, IntOrPointer)
 	case t.Form == Literal:
-		t.code = fmt.Sprintf("%#x&%s.Mask()", t.Bits, typ.goName())
-	case t.Form == Constant:
-		t.code = t.Name
-	default:
-		t.code = r.compile(t.syntax, sortNumber).code
-	}
-	if t.Form != FloatLiteral {
 		r.requireKind(typ, Int)
+	default:
+		t.Expr = r.compileNumber(t.syntax)
+		r.requireWord(typ)
 	}
-	r.requireWord(typ)
 }
 
 // naturalType returns the type that a term of the result has whatever its context, or nil.
 func (r *Rule) naturalType(t *Term) *Type {
 	switch {
-	case t.Form == Variable:
+	case t.Form == Variable && r.bound[t.Name] != nil:
 		return r.value(t.Name).Type
 	case t.Form != Operation:
 		return nil
-	}
-	switch t.operation.shape {
-	case comparison:
+	case t.operation.to == Bool:
 		return r.boolean
-	case selection:
+	case t.operation.shape == selection:
 		return r.commonType(t.Args[1:])
-	case uniform, inRegister:
+	case t.operation.shape == uniform || t.operation.shape == inRegister:
 		return r.commonType(t.Args)
 	}
 	return nil
@@ -182,45 +203,40 @@ func (r *Rule) commonType(terms []*Term) *Type {
 	return nil
 }
 
+// operandType is like commonType, but lets a constant of the pattern decide if nothing else does.
+func (r *Rule) operandType(t *Term) *Type {
+	typ := r.commonType(t.Args)
+	t.Walk(func(arg *Term) {
+		if typ == nil && arg.Form == Constant {
+			typ = r.lookUp(arg.Name).Type
+		}
+	})
+	if typ == nil {
+		failf("cannot infer the type of the operands of %s", t.Op)
+	}
+	return typ
+}
+
 // typeResult makes sure that a term of the result can be built with the given type.
 func (r *Rule) typeResult(t *Term, typ *Type) {
 	t.Type = typ
-	switch t.Form {
-	case Variable:
-		r.requireEqual(r.value(t.Name).Type, typ)
+	switch {
+	case t.Form == Variable || t.Form == Constant && r.lookUp(t.Name).Type == typ:
+		t.Bound = r.value(t.Name)
+		t.Bound.Walk(func(below *Term) { below.Reused = true })
+		r.requireEqual(t.Bound.Type, typ)
 		return
-	case Constant:
-		r.lookUp(t.Name)
+	case t.Form == Constant:
+		t.Form, t.syntax = Computed, parseExpr(t.Name)
 		fallthrough
-	case Literal, FloatLiteral, Computed:
+	case t.Form != Operation:
 		r.typeConstant(t, typ)
 		return
+	case t.once || t.shared:
+		failf("only a pattern can limit the uses of an operation")
 	}
-	if t.once || t.Name != "" {
-		failf("only a pattern can name an operation or limit its uses")
-	}
-	operand, legalAt := typ, typ
-	switch shape := t.operation.shape; shape {
-	case comparison, conversion, widening, narrowing:
-		if operand = r.commonType(t.Args); operand == nil {
-			failf("cannot infer the type of the operands of %s", t.Op)
-		}
-		switch shape {
-		case comparison:
-			r.requireEqual(typ, r.boolean)
-			t.code, legalAt = r.compilePred(t.Op, t.syntax), operand
-		case conversion:
-			r.requireKind(typ, Float)
-		default:
-			r.requireKind(typ, t.operation.kind)
-			order := castOrder(t, operand, typ)
-			r.require("%s.Bits() < %s.Bits()", order[0].goName(), order[1].goName())
-		}
-	case inRegister:
-		t.code = r.compile(t.syntax, sortNumber).code
-	}
-	r.requireKind(operand, t.operation.kind)
-	r.valueTests = append(r.valueTests, fmt.Sprintf("e.Legal(%s, %s)", t.goOp(), legalAt.goName()))
+	operand := r.typeOperation(t)
+	r.requireKind(operand, t.operation.from)
 	for i, arg := range t.Args {
 		if i == 0 && t.Op == ir.OpSelect {
 			r.typeResult(arg, r.boolean)
@@ -228,6 +244,37 @@ func (r *Rule) typeResult(t *Term, typ *Type) {
 			r.typeResult(arg, operand)
 		}
 	}
+	if t.Name != "" {
+		if r.bound[t.Name] != nil {
+			failf("%s is bound twice", t.Name)
+		}
+		r.bound[t.Name] = t
+	}
+}
+
+// typeOperation returns the type of the operands of an operation of the result.
+func (r *Rule) typeOperation(t *Term) *Type {
+	switch t.operation.shape {
+	case uniform, selection:
+		return t.Type
+	case inRegister:
+		t.Expr = r.compileNumber(t.syntax)
+		return t.Type
+	}
+	operand := r.operandType(t)
+	r.requireKind(t.Type, t.operation.to)
+	switch {
+	case t.operation.shape == comparison:
+		t.Expr = r.compilePred(t.Op, t.syntax)
+	case t.Op == ir.OpBitcast:
+		r.requireBitcast(operand, t.Type)
+	case t.Op == ir.OpSCmp || t.Op == ir.OpUCmp:
+		r.require(condition(match.Less, literal(1), ofType(match.Width, t.Type)))
+	case t.operation.shape != conversion && !t.Resizes:
+		order := castOrder(t, operand, t.Type)
+		r.require(condition(match.Less, ofType(match.Width, order[0]), ofType(match.Width, order[1])))
+	}
+	return operand
 }
 
 func (r *Rule) lookUp(name string) *Term {

@@ -3,10 +3,9 @@
 package combine
 
 import (
-	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/rewrite"
-	"math/bits"
+	"github.com/gollc/gollc/internal/rewrite/match"
 )
 
 // Rewrites lists the names of the package's rewrites.
@@ -48,293 +47,63 @@ var Rewrites = []rewrite.Name{
 	"sum-to-sext-inreg",
 }
 
-// applyRules applies the first rule that matches v.
+// applyRules applies the first rule that fits v.
 func applyRules(e *rewrite.Engine, v ir.Value) ir.Value {
-	switch e.Op(v) {
-	case ir.OpSExtInReg:
-		return rulesForSExtInReg(e, v)
-	case ir.OpSExt:
-		return rulesForSExt(e, v)
-	case ir.OpICmp:
-		return rulesForICmp(e, v)
-	case ir.OpZExt:
-		return rulesForZExt(e, v)
-	case ir.OpAnd:
-		return rulesForAnd(e, v)
-	case ir.OpAShr:
-		return rulesForAShr(e, v)
-	case ir.OpSelect:
-		return rulesForSelect(e, v)
-	case ir.OpAdd:
-		return rulesForAdd(e, v)
-	case ir.OpSub:
-		return rulesForSub(e, v)
-	case ir.OpFMul:
-		return rulesForFMul(e, v)
+	switch n := e.Node(v); n.Op {
+	case ir.OpSExtInReg, ir.OpSExt, ir.OpICmp, ir.OpZExt, ir.OpAnd, ir.OpAShr, ir.OpSelect, ir.OpAdd, ir.OpSub, ir.OpFMul:
+		return ruleTable.Apply(e, n, e.Args(v), v)
 	}
 	return ir.NoValue
 }
 
-func rulesForSExtInReg(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	// redundant-sext-inreg: sextinreg(b, x) => x if signbits(x) > width(x) - b
-	if t1, b, x := n.Type, n.Aux, v0; (uint64(analysis.SignBits(e.Func, x)) > (uint64(t1.Bits()) - b)) && e.Fire("redundant-sext-inreg") {
-		return x
-	}
-	// sext-inreg-of-extend: sextinreg(b, zext(x)) => sext(x) if b == width(x)
-	if n0.Op == ir.OpZExt {
-		if t1, b, t2, x := n.Type, n.Aux, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t2.Bits() < t1.Bits() && (b == uint64(t2.Bits())) && e.Legal(ir.OpSExt, t1) && e.Fire("sext-inreg-of-extend") {
-			return e.Make(ir.OpSExt, 0, t1, 0, x)
-		}
-	}
-	// sext-inreg-of-extend: sextinreg(b, sext(x)) => sext(x) if b == width(x)
-	if n0.Op == ir.OpSExt {
-		if t1, b, t2, x := n.Type, n.Aux, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t2.Bits() < t1.Bits() && (b == uint64(t2.Bits())) && e.Legal(ir.OpSExt, t1) && e.Fire("sext-inreg-of-extend") {
-			return e.Make(ir.OpSExt, 0, t1, 0, x)
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForSExt(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	// sext-inreg-of-extend: sext(sextinreg.once(b, trunc(x))) => sextinreg(b, x)
-	if n0.Op == ir.OpSExtInReg && e.Node(e.Arg(v0, 0)).Op == ir.OpTrunc {
-		if t1, b, t3, x := n.Type, n0.Aux, e.Node(e.Arg(e.Arg(v0, 0), 0)).Type, e.Arg(e.Arg(v0, 0), 0); t3 == t1 && e.HasOneUse(v0) && e.Legal(ir.OpSExtInReg, t1) && e.Fire("sext-inreg-of-extend") {
-			return e.Make(ir.OpSExtInReg, 0, t1, b, x)
-		}
-	}
-	// sext-to-zext: sext(x) => zext(x) if nonneg(x)
-	if t1, t2, x := n.Type, n0.Type, v0; t2.Bits() < t1.Bits() && analysis.IsNonNegative(e.Func, x) && e.Legal(ir.OpZExt, t1) && e.Fire("sext-to-zext") {
-		return e.Make(ir.OpZExt, 0, t1, 0, x)
-	}
-	return ir.NoValue
-}
-
-func rulesForICmp(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// compare-fields: icmp(p, sextinreg.once(b, x), 0) => icmp(p, and(x, low(b)), 0) if equality(p)
-	if n0.Op == ir.OpSExtInReg && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, p, t2, b, x := n.Type, n.Pred(), n0.Type, n0.Aux, e.Arg(v0, 0); t2.Bits() <= 64 && e.HasOneUse(v0) && p.IsEquality() && e.Legal(ir.OpICmp, t2) && e.Legal(ir.OpAnd, t2) && e.Fire("compare-fields") {
-			return e.Make(ir.OpICmp, 0, t1, uint64(p), e.Make(ir.OpAnd, 0, t2, 0, x, e.Const(t2, ir.LowBits(int(min(b, 64))))), e.Const(t2, 0))
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForZExt(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	// extend-of-field: zext(and.once(trunc(x), C)) => and(x, C)
-	if n0.Op == ir.OpAnd && e.Node(e.Arg(v0, 0)).Op == ir.OpTrunc && e.Node(e.Arg(v0, 1)).Op == ir.OpConst {
-		if t1, t2, t3, x, C := n.Type, n0.Type, e.Node(e.Arg(e.Arg(v0, 0), 0)).Type, e.Arg(e.Arg(v0, 0), 0), e.Node(e.Arg(v0, 1)).Aux; t2.Bits() <= 64 && t3 == t1 && t1.Bits() <= 64 && e.HasOneUse(v0) && e.Legal(ir.OpAnd, t1) && e.Fire("extend-of-field") {
-			return e.Make(ir.OpAnd, 0, t1, 0, x, e.Const(t1, C))
-		}
-	}
-	// extend-of-bit: zext(trunc[y](x)) => and(x, 1) if width(y) == 1
-	if n0.Op == ir.OpTrunc {
-		if t1, t2, t3, x := n.Type, n0.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t3 == t1 && (uint64(t2.Bits()) == uint64(1)) && e.Legal(ir.OpAnd, t1) && e.Fire("extend-of-bit") {
-			return e.Make(ir.OpAnd, 0, t1, 0, x, e.Const(t1, 1))
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForAnd(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// mask-before-extend: and(zext.once(x), C) => zext(and(x, C)) when width(x) > 1
-	if n0.Op == ir.OpZExt && n1.Op == ir.OpConst {
-		if t1, t2, x, C := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), n1.Aux; t1.Bits() <= 64 && t2.Bits() < t1.Bits() && t2.Bits() <= 64 && e.HasOneUse(v0) && (e.IgnoreProfit || (uint64(t2.Bits()) > uint64(1))) && e.Legal(ir.OpZExt, t1) && e.Legal(ir.OpAnd, t2) && e.Fire("mask-before-extend") {
-			return e.Make(ir.OpZExt, 0, t1, 0, e.Make(ir.OpAnd, 0, t2, 0, x, e.Const(t2, C)))
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForAShr(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// shifts-to-sext-inreg: ashr(shl(x, C), C) => sextinreg(width(x) - C, x) if C > 0 && C < width(x) when extends(width(x) - C, x)
-	if n0.Op == ir.OpShl && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst && n1.Aux == e.Node(e.Arg(v0, 1)).Aux {
-		if t1, x, C := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux; t1.Bits() <= 64 && (e.IgnoreProfit || rewrite.ExtendsInRegister(t1, ((uint64(t1.Bits())-C)&t1.Mask()))) && ((C > uint64(0)) && (C < uint64(t1.Bits()))) && e.Legal(ir.OpSExtInReg, t1) && e.Fire("shifts-to-sext-inreg") {
-			return e.Make(ir.OpSExtInReg, 0, t1, ((uint64(t1.Bits()) - C) & t1.Mask()), x)
-		}
-	}
-	// shifts-to-sext-inreg: ashr(shl(x, C), D) => shl(sextinreg(width(x) - C, x), C - D) if C < width(x) && D < C when extends(width(x) - C, x)
-	if n0.Op == ir.OpShl && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, x, C, D := n.Type, e.Arg(v0, 0), e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t1.Bits() <= 64 && (e.IgnoreProfit || rewrite.ExtendsInRegister(t1, ((uint64(t1.Bits())-C)&t1.Mask()))) && ((C < uint64(t1.Bits())) && (D < C)) && e.Legal(ir.OpShl, t1) && e.Legal(ir.OpSExtInReg, t1) && e.Fire("shifts-to-sext-inreg") {
-			return e.Make(ir.OpShl, 0, t1, 0, e.Make(ir.OpSExtInReg, 0, t1, ((uint64(t1.Bits())-C)&t1.Mask()), x), e.Const(t1, ((C-D)&t1.Mask())))
-		}
-	}
-	// sum-to-sext-inreg: ashr(add.once(shl(x, C), K), C) => sextinreg(width(x) - C, add(x, K >> C)) if C > 0 && C < width(x) when extends(width(x) - C, x)
-	if n0.Op == ir.OpAdd && e.Node(e.Arg(v0, 0)).Op == ir.OpShl && e.Node(e.Arg(e.Arg(v0, 0), 1)).Op == ir.OpConst && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst && n1.Aux == e.Node(e.Arg(e.Arg(v0, 0), 1)).Aux {
-		if t1, x, C, K := n.Type, e.Arg(e.Arg(v0, 0), 0), e.Node(e.Arg(e.Arg(v0, 0), 1)).Aux, e.Node(e.Arg(v0, 1)).Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && (e.IgnoreProfit || rewrite.ExtendsInRegister(t1, ((uint64(t1.Bits())-C)&t1.Mask()))) && ((C > uint64(0)) && (C < uint64(t1.Bits()))) && e.Legal(ir.OpSExtInReg, t1) && e.Legal(ir.OpAdd, t1) && e.Fire("sum-to-sext-inreg") {
-			return e.Make(ir.OpSExtInReg, 0, t1, ((uint64(t1.Bits()) - C) & t1.Mask()), e.Make(ir.OpAdd, 0, t1, 0, x, e.Const(t1, (K>>C))))
-		}
-	}
-	// sum-to-sext-inreg: ashr(sub.once(K, shl(x, C)), C) => sextinreg(width(x) - C, sub(K >> C, x)) if C > 0 && C < width(x) when extends(width(x) - C, x)
-	if n0.Op == ir.OpSub && e.Node(e.Arg(v0, 0)).Op == ir.OpConst && e.Node(e.Arg(v0, 1)).Op == ir.OpShl && e.Node(e.Arg(e.Arg(v0, 1), 1)).Op == ir.OpConst && n1.Op == ir.OpConst && n1.Aux == e.Node(e.Arg(e.Arg(v0, 1), 1)).Aux {
-		if t1, K, x, C := n.Type, e.Node(e.Arg(v0, 0)).Aux, e.Arg(e.Arg(v0, 1), 0), e.Node(e.Arg(e.Arg(v0, 1), 1)).Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && (e.IgnoreProfit || rewrite.ExtendsInRegister(t1, ((uint64(t1.Bits())-C)&t1.Mask()))) && ((C > uint64(0)) && (C < uint64(t1.Bits()))) && e.Legal(ir.OpSExtInReg, t1) && e.Legal(ir.OpSub, t1) && e.Fire("sum-to-sext-inreg") {
-			return e.Make(ir.OpSExtInReg, 0, t1, ((uint64(t1.Bits()) - C) & t1.Mask()), e.Make(ir.OpSub, 0, t1, 0, e.Const(t1, (K>>C)), x))
-		}
-	}
-	// sum-to-sext-inreg: ashr(add.once(shl.once(x, C), K), D) => sextinreg(width(x) - D, add(lshr(x, D - C), K >> D)) if C < D && D < width(x) && K&low(D) == 0 when extends(width(x) - D, x)
-	if n0.Op == ir.OpAdd && e.Node(e.Arg(v0, 0)).Op == ir.OpShl && e.Node(e.Arg(e.Arg(v0, 0), 1)).Op == ir.OpConst && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst {
-		if t1, x, C, K, D := n.Type, e.Arg(e.Arg(v0, 0), 0), e.Node(e.Arg(e.Arg(v0, 0), 1)).Aux, e.Node(e.Arg(v0, 1)).Aux, n1.Aux; t1.Bits() <= 64 && e.HasOneUse(v0) && e.HasOneUse(e.Arg(v0, 0)) && (e.IgnoreProfit || rewrite.ExtendsInRegister(t1, ((uint64(t1.Bits())-D)&t1.Mask()))) && (((C < D) && (D < uint64(t1.Bits()))) && ((K & ir.LowBits(int(min(D, 64)))) == uint64(0))) && e.Legal(ir.OpSExtInReg, t1) && e.Legal(ir.OpAdd, t1) && e.Legal(ir.OpLShr, t1) && e.Fire("sum-to-sext-inreg") {
-			return e.Make(ir.OpSExtInReg, 0, t1, ((uint64(t1.Bits()) - D) & t1.Mask()), e.Make(ir.OpAdd, 0, t1, 0, e.Make(ir.OpLShr, 0, t1, 0, x, e.Const(t1, ((D-C)&t1.Mask()))), e.Const(t1, (K>>D))))
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForSelect(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	v2 := e.Arg(v, 2)
-	n2 := e.Node(v2)
-	// select-to-logic: select(c, x, 0) => and(c, x)
-	if n2.Op == ir.OpConst && n2.Aux == 0 {
-		if t1, t2, c, x := n.Type, n0.Type, v0, v1; (t1.IsInt() || t1.IsPtr()) && t1.IsInt() && t2 == t1 && n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpAnd, t1) && e.Fire("select-to-logic") {
-			return e.Make(ir.OpAnd, 0, t1, 0, c, x)
-		}
-	}
-	// select-to-logic: select(c, 1, x) => or(c, x)
-	if n1.Op == ir.OpConst && n1.Aux == 1 {
-		if t1, t2, c, x := n.Type, n0.Type, v0, v2; t1.IsInt() && t2 == t1 && n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpOr, t1) && e.Fire("select-to-logic") {
-			return e.Make(ir.OpOr, 0, t1, 0, c, x)
-		}
-	}
-	// select-to-logic: select(c, 0, x) => and(xor(c, 1), x)
-	if n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, t2, c, x := n.Type, n0.Type, v0, v2; (t1.IsInt() || t1.IsPtr()) && t1.IsInt() && t2 == t1 && n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpAnd, t1) && e.Legal(ir.OpXor, t1) && e.Fire("select-to-logic") {
-			return e.Make(ir.OpAnd, 0, t1, 0, e.Make(ir.OpXor, 0, t1, 0, c, e.Const(t1, 1)), x)
-		}
-	}
-	// select-to-logic: select(c, x, 1) => or(xor(c, 1), x)
-	if n2.Op == ir.OpConst && n2.Aux == 1 {
-		if t1, t2, c, x := n.Type, n0.Type, v0, v1; t1.IsInt() && t2 == t1 && n.Type.IsVector() == n0.Type.IsVector() && e.Legal(ir.OpOr, t1) && e.Legal(ir.OpXor, t1) && e.Fire("select-to-logic") {
-			return e.Make(ir.OpOr, 0, t1, 0, e.Make(ir.OpXor, 0, t1, 0, c, e.Const(t1, 1)), x)
-		}
-	}
-	// select-of-constants: select(c, C, D) => add(zext(c), D) if C == D + 1 when scalar(C)
-	if n1.Op == ir.OpConst && n2.Op == ir.OpConst {
-		if t1, t2, c, C, D := n.Type, n0.Type, v0, n1.Aux, n2.Aux; t1.IsInt() && t1.Bits() <= 64 && t2.Bits() < t1.Bits() && n.Type.IsVector() == n0.Type.IsVector() && (e.IgnoreProfit || !t1.IsVector()) && (C == ((D + uint64(1)) & t1.Mask())) && e.Legal(ir.OpAdd, t1) && e.Legal(ir.OpZExt, t1) && e.Fire("select-of-constants") {
-			return e.Make(ir.OpAdd, 0, t1, 0, e.Make(ir.OpZExt, 0, t1, 0, c), e.Const(t1, D))
-		}
-	}
-	// select-of-constants: select(c, C, D) => add(sext(c), D) if C == D - 1 when scalar(C)
-	if n1.Op == ir.OpConst && n2.Op == ir.OpConst {
-		if t1, t2, c, C, D := n.Type, n0.Type, v0, n1.Aux, n2.Aux; t1.IsInt() && t1.Bits() <= 64 && t2.Bits() < t1.Bits() && n.Type.IsVector() == n0.Type.IsVector() && (e.IgnoreProfit || !t1.IsVector()) && (C == ((D - uint64(1)) & t1.Mask())) && e.Legal(ir.OpAdd, t1) && e.Legal(ir.OpSExt, t1) && e.Fire("select-of-constants") {
-			return e.Make(ir.OpAdd, 0, t1, 0, e.Make(ir.OpSExt, 0, t1, 0, c), e.Const(t1, D))
-		}
-	}
-	// select-of-constants: select(c, C, 0) => shl(zext(c), ctz(C)) if pow2(C) when scalar(C)
-	if n1.Op == ir.OpConst && n2.Op == ir.OpConst && n2.Aux == 0 {
-		if t1, t2, c, C := n.Type, n0.Type, v0, n1.Aux; t1.IsInt() && t1.Bits() <= 64 && (t1.IsInt() || t1.IsPtr()) && t2.Bits() < t1.Bits() && n.Type.IsVector() == n0.Type.IsVector() && (e.IgnoreProfit || !t1.IsVector()) && (bits.OnesCount64(C) == 1) && e.Legal(ir.OpShl, t1) && e.Legal(ir.OpZExt, t1) && e.Fire("select-of-constants") {
-			return e.Make(ir.OpShl, 0, t1, 0, e.Make(ir.OpZExt, 0, t1, 0, c), e.Const(t1, uint64(bits.TrailingZeros64(C))))
-		}
-	}
-	// select-of-constants: select(icmp.once(p, x, y), 0, C) => shl(zext(icmp(inverse(p), x, y)), ctz(C)) if pow2(C) when scalar(C)
-	if n0.Op == ir.OpICmp && n1.Op == ir.OpConst && n1.Aux == 0 && n2.Op == ir.OpConst {
-		if t1, t2, p, t3, x, y, C := n.Type, n0.Type, n0.Pred(), e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), e.Arg(v0, 1), n2.Aux; (t1.IsInt() || t1.IsPtr()) && t1.IsInt() && t1.Bits() <= 64 && t2.Bits() < t1.Bits() && e.HasOneUse(v0) && n.Type.IsVector() == n0.Type.IsVector() && (e.IgnoreProfit || !t1.IsVector()) && (bits.OnesCount64(C) == 1) && e.Legal(ir.OpShl, t1) && e.Legal(ir.OpZExt, t1) && e.Legal(ir.OpICmp, t3) && e.Fire("select-of-constants") {
-			return e.Make(ir.OpShl, 0, t1, 0, e.Make(ir.OpZExt, 0, t1, 0, e.Make(ir.OpICmp, 0, t2, uint64(p.Inverse()), x, y)), e.Const(t1, uint64(bits.TrailingZeros64(C))))
-		}
-	}
-	// select-by-sign: select(slt.once(x, 0), y, 0) => and(ashr(x, width(x) - 1), y) when scalar(x)
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.SLT && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && e.Node(e.Arg(v0, 1)).Aux == 0 && n2.Op == ir.OpConst && n2.Aux == 0 {
-		if t1, t3, x, y := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), v1; (t1.IsInt() || t1.IsPtr()) && t1.IsInt() && t3 == t1 && t1.Bits() <= 64 && e.HasOneUse(v0) && n.Type.IsVector() == n0.Type.IsVector() && (e.IgnoreProfit || !t3.IsVector()) && e.Legal(ir.OpAnd, t1) && e.Legal(ir.OpAShr, t1) && e.Fire("select-by-sign") {
-			return e.Make(ir.OpAnd, 0, t1, 0, e.Make(ir.OpAShr, 0, t1, 0, x, e.Const(t1, (uint64(t3.Bits())-uint64(1)))), y)
-		}
-	}
-	// select-by-sign: select(sgt.once(x, -1), 0, y) => and(ashr(x, width(x) - 1), y) when scalar(x)
-	if n0.Op == ir.OpICmp && n0.Pred() == ir.SGT && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && n1.Op == ir.OpConst && n1.Aux == 0 {
-		if t1, t3, x, y := n.Type, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0), v2; t3.IsInt() && t3.Bits() <= 64 && (t1.IsInt() || t1.IsPtr()) && t1.IsInt() && t3 == t1 && t1.Bits() <= 64 && e.HasOneUse(v0) && e.Node(e.Arg(v0, 1)).Aux == t3.Mask() && n.Type.IsVector() == n0.Type.IsVector() && (e.IgnoreProfit || !t3.IsVector()) && e.Legal(ir.OpAnd, t1) && e.Legal(ir.OpAShr, t1) && e.Fire("select-by-sign") {
-			return e.Make(ir.OpAnd, 0, t1, 0, e.Make(ir.OpAShr, 0, t1, 0, x, e.Const(t1, (uint64(t3.Bits())-uint64(1)))), y)
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForAdd(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	n0 := e.Node(v0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// subtract-boolean: add(x, sext.once(c)) => sub(x, zext(c)) if width(c) == 1
-	if n1.Op == ir.OpSExt {
-		if t1, x, t2, c := n.Type, v0, e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0); t2.Bits() < t1.Bits() && e.HasOneUse(v1) && (uint64(t2.Bits()) == uint64(1)) && e.Legal(ir.OpSub, t1) && e.Legal(ir.OpZExt, t1) && e.Fire("subtract-boolean") {
-			return e.Make(ir.OpSub, 0, t1, 0, x, e.Make(ir.OpZExt, 0, t1, 0, c))
-		}
-	}
-	if n0.Op == ir.OpSExt {
-		if t1, x, t2, c := n.Type, v1, e.Node(e.Arg(v0, 0)).Type, e.Arg(v0, 0); t2.Bits() < t1.Bits() && e.HasOneUse(v0) && (uint64(t2.Bits()) == uint64(1)) && e.Legal(ir.OpSub, t1) && e.Legal(ir.OpZExt, t1) && e.Fire("subtract-boolean") {
-			return e.Make(ir.OpSub, 0, t1, 0, x, e.Make(ir.OpZExt, 0, t1, 0, c))
-		}
-	}
-	// count-mask: add(x, and.once(m, 1)) => sub(x, m) if signbits(m) == width(m) when !scalar(x)
-	if n1.Op == ir.OpAnd && e.Node(e.Arg(v1, 1)).Op == ir.OpConst && e.Node(e.Arg(v1, 1)).Aux == 1 {
-		if t1, x, m := n.Type, v0, e.Arg(v1, 0); e.HasOneUse(v1) && (e.IgnoreProfit || !!t1.IsVector()) && (uint64(analysis.SignBits(e.Func, m)) == uint64(t1.Bits())) && e.Legal(ir.OpSub, t1) && e.Fire("count-mask") {
-			return e.Make(ir.OpSub, 0, t1, 0, x, m)
-		}
-	}
-	if n0.Op == ir.OpAnd && e.Node(e.Arg(v0, 1)).Op == ir.OpConst && e.Node(e.Arg(v0, 1)).Aux == 1 {
-		if t1, x, m := n.Type, v1, e.Arg(v0, 0); e.HasOneUse(v0) && (e.IgnoreProfit || !!t1.IsVector()) && (uint64(analysis.SignBits(e.Func, m)) == uint64(t1.Bits())) && e.Legal(ir.OpSub, t1) && e.Fire("count-mask") {
-			return e.Make(ir.OpSub, 0, t1, 0, x, m)
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForSub(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// subtract-boolean: sub(x, sext.once(c)) => add(x, zext(c)) if width(c) == 1
-	if n1.Op == ir.OpSExt {
-		if t1, x, t2, c := n.Type, v0, e.Node(e.Arg(v1, 0)).Type, e.Arg(v1, 0); t2.Bits() < t1.Bits() && e.HasOneUse(v1) && (uint64(t2.Bits()) == uint64(1)) && e.Legal(ir.OpAdd, t1) && e.Legal(ir.OpZExt, t1) && e.Fire("subtract-boolean") {
-			return e.Make(ir.OpAdd, 0, t1, 0, x, e.Make(ir.OpZExt, 0, t1, 0, c))
-		}
-	}
-	// count-mask: sub(x, and.once(m, 1)) => add(x, m) if signbits(m) == width(m) when !scalar(x)
-	if n1.Op == ir.OpAnd && e.Node(e.Arg(v1, 1)).Op == ir.OpConst && e.Node(e.Arg(v1, 1)).Aux == 1 {
-		if t1, x, m := n.Type, v0, e.Arg(v1, 0); e.HasOneUse(v1) && (e.IgnoreProfit || !!t1.IsVector()) && (uint64(analysis.SignBits(e.Func, m)) == uint64(t1.Bits())) && e.Legal(ir.OpAdd, t1) && e.Fire("count-mask") {
-			return e.Make(ir.OpAdd, 0, t1, 0, x, m)
-		}
-	}
-	return ir.NoValue
-}
-
-func rulesForFMul(e *rewrite.Engine, v ir.Value) ir.Value {
-	n := e.Node(v)
-	v0 := e.Arg(v, 0)
-	v1 := e.Arg(v, 1)
-	n1 := e.Node(v1)
-	// double-by-adding: fmul(x, 2.0) => fadd.same(x, x)
-	if n1.Op == ir.OpConst {
-		if t1, x := n.Type, v0; t1.Bits() <= 64 && n1.Aux == rewrite.FloatBits(t1, 0x4000000000000000) && e.Legal(ir.OpFAdd, t1) && e.Fire("double-by-adding") {
-			return e.Make(ir.OpFAdd, n.Flags, t1, 0, x, x)
-		}
-	}
-	return ir.NoValue
+var ruleTable = match.Table{
+	Rules: []match.Rule{
+		{Name: "redundant-sext-inreg", Code: "\n\x13\x00\x01\b\x00\x00\x00\x00\x00\x01\x00\x00\x004\x1f\x05\x00\x00\x01A4\x1f'\x1f\x05\x00\x02\x00\x16\x00\x03\x01\x01\x01"},
+		{Name: "sext-inreg-of-extend", Code: "\x13\f\x00\x02\b\x00\x00\x00\x00\x00\x01\x00\x00\b\x01\x00\x00\x00\x00\x02\x00\x00\x004\x1f\x05\x02\x05\x003\x1f\x02\x00\x05\x02\b\x02\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x02"},
+		{Name: "sext-inreg-of-extend", Code: "\x13\f\x00\x02\b\x00\x00\x00\x00\x00\x01\x00\x00\b\x02\x00\x00\x00\x00\x02\x00\x00\x004\x1f\x05\x02\x05\x003\x1f\x02\x00\x05\x02\b\x02\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x02"},
+		{Name: "sext-inreg-of-extend", Code: "\x1c\x06\x00\x02\b\x02\x00\x00\x00\x00\x01\x00\x00\b\x00\b\x00\x00\x00\x02\x00\x00\b\x03\x00\x00\x00\x00\x03\x00\x00\x003\x1f\x04\x03\x04\x00\b\x00\x00\x00\x00\x00\x00\x00\x00\x01\x02\x02\x01\x01\x03"},
+		{Name: "compare-fields", Code: "\x15\x17\x00\x02\b\x04\x00\x00\x00\x00\x01\x03\x00\b\x00\b\x00\x00\x00\x02\x00\x00\x00\x04\x004\x1f\x05\x01\x00\x01A%\a3\x1f\x02\x00\x00\x01\x113\x1f\x02\x00\x00\x01\x16\b\x04\x00\x00\x00\x00\x00\x00\x01\x02\x02\x02\x00\b\x05\x00\x00\x00\x00\x00\x01\x01\x02\x00\x01\x02\x06\x01\f'\x1f0\x1f\x00\x01\x01\x02\x01\x00\x01\x01\x04\x01\x00"},
+		{Name: "extend-of-field", Code: "\x1d\r\x00\x02\b\x01\x00\x00\x00\x00\x01\x00\x00\b\x05\b\x00\x00\x00\x02\x04\x00\b\x03\x00\x00\x00\x00\x03\x00\x00\x00\x033\x1f\x04\x03\x04\x004\x1f\x05\x00\x00\x01A\b\x05\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x03\x06\x00\x02\x01\x04"},
+		{Name: "extend-of-bit", Code: "\x13\r\x00\n\b\x01\x00\x00\x00\x00\x01\x00\x00\b\x03\x00\x00\x00\x00\x02\x00\x00\x003\x1f\x04\x02\x04\x003\x1f\x05\x01\x00\x01\x01\b\x05\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x04\x00\x01"},
+		{Name: "mask-before-extend", Code: "\x14\x16\x00\x02\b\x05\x00\x00\x00\x00\x01\x03\x00\b\x01\b\x00\x00\x00\x02\x00\x00\x00\x034\x1f\x05\x02\x05\x004\x1f\x05\x02\x00\x01A\x1f\x1f4\x1f\x00\x01\x01\x05\x02\b\x01\x00\x00\x00\x00\x00\x00\x00\x01\x00\b\x05\x00\x00\x00\x00\x00\x02\x02\x02\x00\x01\x02\x06\x02\x02\x01\x03"},
+		{Name: "shifts-to-sext-inreg", Code: "\x16\x16\x00\x06\b\x06\x00\x00\x00\x00\x01\x04\x00\b\a\x00\x00\x00\x00\x02\x03\x00\x00\x03\x01\x034\x1f\x00\x00\x01\x034\x1f\x01\x03\x05\x00\x1f\x1f\"\x00'\x00\x05\x00\x01\x03\b\x00\x00\x00\x00\x00\x00\x00\x00\x01\x06'\x00\x05\x00\x01\x03\x01\x02"},
+		{Name: "shifts-to-sext-inreg", Code: "\x15\x1d\x00\x06\b\x06\x00\x00\x00\x00\x01\x04\x00\b\a\x00\x00\x00\x00\x02\x03\x00\x00\x03\x034\x1f\x05\x00\x00\x01A4\x1f\x01\x03\x05\x004\x1f\x01\x04\x01\x03\x1f\x1f\"\x00'\x00\x05\x00\x01\x03\b\a\x00\x00\x00\x00\x00\x00\x00\x02\x00\b\x00\x00\x00\x00\x00\x00\x00\x00\x01\x06'\x00\x05\x00\x01\x03\x01\x02\x06\x00\x06'\x00\x01\x03\x01\x04"},
+		{Name: "sum-to-sext-inreg", Code: " \x1d\x00\x06\b\x06\x00\x00\x00\x00\x01\x06\x00\b\b\b\x00\x00\x00\x02\x05\x00\b\a\x00\x00\x00\x00\x03\x04\x00\x00\x03\x03\x01\x044\x1f\x05\x00\x00\x01A4\x1f\x00\x00\x01\x044\x1f\x01\x04\x05\x00\x1f\x1f\"\x00'\x00\x05\x00\x01\x04\b\x00\x00\x00\x00\x00\x00\x00\x00\x01\x06'\x00\x05\x00\x01\x04\b\b\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x03\x06\x00\x061\x1f\x01\x05\x01\x04"},
+		{Name: "sum-to-sext-inreg", Code: " \x1d\x00\x06\b\x06\x00\x00\x00\x00\x01\x06\x00\b\t\b\x00\x00\x00\x02\x03\x00\x03\b\a\x00\x00\x00\x00\x04\x05\x00\x00\x03\x01\x054\x1f\x05\x00\x00\x01A4\x1f\x00\x00\x01\x054\x1f\x01\x05\x05\x00\x1f\x1f\"\x00'\x00\x05\x00\x01\x05\b\x00\x00\x00\x00\x00\x00\x00\x00\x01\x06'\x00\x05\x00\x01\x05\b\t\x00\x00\x00\x00\x00\x00\x00\x02\x00\x06\x00\x061\x1f\x01\x02\x01\x05\x01\x04"},
+		{Name: "sum-to-sext-inreg", Code: "\x1f1\x00\x06\b\x06\x00\x00\x00\x00\x01\x06\x00\b\b\b\x00\x00\x00\x02\x05\x00\b\a\b\x00\x00\x00\x03\x04\x00\x00\x03\x03\x034\x1f\x05\x00\x00\x01A4\x1f\x01\x04\x01\x064\x1f\x01\x06\x05\x003\x1f-\x00\x01\x05'\x1f0\x1f\x00\x01\x01\x01\x06\x00\x01\x01\x00\x00\x1f\x1f\"\x00'\x00\x05\x00\x01\x06\b\x00\x00\x00\x00\x00\x00\x00\x00\x01\x06'\x00\x05\x00\x01\x06\b\b\x00\x00\x00\x00\x00\x00\x00\x02\x00\b\n\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x03\x06\x00\x06'\x00\x01\x06\x01\x04\x06\x00\x061\x1f\x01\x05\x01\x06"},
+		{Name: "sext-to-zext", Code: "\n#\x00\x02\b\x02\x00\x00\x00\x00\x01\x00\x00\x004\x1f\x05\x01\x00\x01A4\x1f\x05\x01\x05\x003\x1f/\x01.\x01-\x01\a\x01\x06\x01\x14\x01\x03\x01\x14\x01\x03\x01\x00\x00\b\x01\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x01"},
+		{Name: "select-to-logic", Code: "\r\x0e\x00\x02\b\v\x00\x00\x00\x00\x01\x02\x03\x00\x00\x04\x00%\x02\b\x00\n\x00\b\x003\x1f\x04\x01\x04\x00\b\x05\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x01\x01\x02"},
+		{Name: "select-to-logic", Code: "\r\b\x00\x02\b\v\x00\x00\x00\x00\x01\x02\x03\x00\x04\x01\x00\b\x003\x1f\x04\x01\x04\x00\b\f\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x01\x01\x03"},
+		{Name: "select-to-logic", Code: "\r\x0e\x00\x00\b\v\x00\x00\x00\x00\x01\x02\x03\x00\x04\x00\x00%\x02\b\x00\n\x00\b\x003\x1f\x04\x01\x04\x00\b\x05\x00\x00\x00\x00\x00\x00\x00\x02\x00\b\r\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x01\x04\x00\x01\x01\x03"},
+		{Name: "select-to-logic", Code: "\r\b\x00\x00\b\v\x00\x00\x00\x00\x01\x02\x03\x00\x00\x04\x01\b\x003\x1f\x04\x01\x04\x00\b\f\x00\x00\x00\x00\x00\x00\x00\x02\x00\b\r\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x01\x04\x00\x01\x01\x02"},
+		{Name: "select-of-constants", Code: "\f\x19\x00\x00\b\v\x00\x00\x00\x00\x01\x02\x03\x00\x03\x03\b\x004\x1f\x05\x01\x05\x003\x1f\x01\x02&\x00\x01\x03\x00\x01\x01\x1f\x1f\r\x1f\v\x00\b\b\x00\x00\x00\x00\x00\x00\x00\x02\x00\b\x01\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x01\x01\x03"},
+		{Name: "select-of-constants", Code: "\f\x19\x00\x00\b\v\x00\x00\x00\x00\x01\x02\x03\x00\x03\x03\b\x004\x1f\x05\x01\x05\x003\x1f\x01\x02'\x00\x01\x03\x00\x01\x01\x1f\x1f\r\x1f\v\x00\b\b\x00\x00\x00\x00\x00\x00\x00\x02\x00\b\x02\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x01\x01\x03"},
+		{Name: "select-of-constants", Code: "\r$\x00\x10\b\v\x00\x00\x00\x00\x01\x02\x03\x00\x03\x04\x00%\x02\b\x00\n\x00\b\x004\x1f\x05\x01\x05\x004\x1f\x05\x00\x00\x01A3\x1f\x11\x1f\x01\x02\x00\x01\x01\x1f\x1f\r\x1f\v\x00\b\a\x00\x00\x00\x00\x00\x00\x00\x02\x00\b\x01\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x01\x06\x00\x04\x0f\x1f\x01\x02"},
+		{Name: "select-of-constants", Code: "\x17$\x00\x00\b\v\x02\x00\x00\x00\x01\x04\x05\b\x04\t\x00\x00\x00\x02\x03\x00\x00\x00\x04\x00\x03%\x02\b\x00\n\x00\b\x004\x1f\x05\x01\x05\x004\x1f\x05\x00\x00\x01A3\x1f\x11\x1f\x01\x05\x00\x01\x01\x1f\x1f\r\x1f\v\x00\b\a\x00\x00\x00\x00\x00\x00\x00\x02\x00\b\x01\x00\x00\x00\x00\x00\x00\x00\x01\x00\b\x04\x00\x00\x00\x00\x00\x01\x02\x02\x04\x12\x1f\x02\x01\x01\x02\x01\x03\x06\x00\x04\x0f\x1f\x01\x05"},
+		{Name: "select-by-sign", Code: "\x18\x1b\x00\x02\b\v\x02\x00\x00\x00\x01\x04\x05\b\x04\f\x00\x004\x02\x03\x00\x00\x04\x00\x00\x04\x00%\x02\b\x00\n\x00\b\x003\x1f\x04\x02\x04\x004\x1f\x05\x00\x00\x01A\x1f\x1f\r\x1f\v\x02\b\x05\x00\x00\x00\x00\x00\x00\x00\x02\x00\b\x06\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\a'\x1f\x05\x02\x00\x01\x01\x01\x04"},
+		{Name: "select-by-sign", Code: "\x18\x1d\x00\x02\b\v\x02\x00\x00\x00\x01\x04\x05\b\x04\f\x00\x002\x02\x03\x00\x00\x04\xff\x04\x00\x00\b\x02%\x02\b\x00\n\x00\b\x003\x1f\x04\x02\x04\x004\x1f\x05\x00\x00\x01A\x1f\x1f\r\x1f\v\x02\b\x05\x00\x00\x00\x00\x00\x00\x00\x02\x00\b\x06\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x02\x06\x00\a'\x1f\x05\x02\x00\x01\x01\x01\x05"},
+		{Name: "subtract-boolean", Code: "\x14\r\x00\x02\b\b\x01\x00\x00\x00\x01\x02\x00\x00\b\x02\b\x00\x00\x00\x03\x00\x00\x004\x1f\x05\x03\x05\x003\x1f\x05\x03\x00\x01\x01\b\t\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x01\b\x01\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x03"},
+		{Name: "subtract-boolean", Code: "\x14\r\x00\x02\b\t\x00\x00\x00\x00\x01\x02\x00\x00\b\x02\b\x00\x00\x00\x03\x00\x00\x004\x1f\x05\x03\x05\x003\x1f\x05\x03\x00\x01\x01\b\b\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x01\b\x01\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x03"},
+		{Name: "double-by-adding", Code: "\r\x00\x00\x02\b\x0e\x00\x00\x00\x00\x01\x02\x00\x00\x05\x00@\b\x0f\x01\x00\x00\x00\x00\x00\x00\x02\x00\x01\x01\x01\x01"},
+		{Name: "count-mask", Code: "\x16\x17\x00\x02\b\b\x01\x00\x00\x00\x01\x02\x00\x00\b\x05\b\x00\x00\x00\x03\x04\x00\x00\x04\x014\x1f\x05\x00\x00\x01A\x1f\x1f\r\x1f\r\x1f\v\x003\x1f\x16\x00\x03\x03\x05\x00\b\t\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x01\x01\x03"},
+		{Name: "count-mask", Code: "\x16\x17\x00\x02\b\t\x00\x00\x00\x00\x01\x02\x00\x00\b\x05\b\x00\x00\x00\x03\x04\x00\x00\x04\x014\x1f\x05\x00\x00\x01A\x1f\x1f\r\x1f\r\x1f\v\x003\x1f\x16\x00\x03\x03\x05\x00\b\b\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x01\x01\x03"},
+	},
+	Ops: []ir.Op{
+		ir.OpSExtInReg,
+		ir.OpZExt,
+		ir.OpSExt,
+		ir.OpTrunc,
+		ir.OpICmp,
+		ir.OpAnd,
+		ir.OpAShr,
+		ir.OpShl,
+		ir.OpAdd,
+		ir.OpSub,
+		ir.OpLShr,
+		ir.OpSelect,
+		ir.OpOr,
+		ir.OpXor,
+		ir.OpFMul,
+		ir.OpFAdd,
+	},
 }

@@ -1,0 +1,172 @@
+package match
+
+// The encoding of a rule, which package rules writes. A rule is
+//
+//	pattern length, guard length (two bytes), Traits, pattern, guard, result
+//
+// The pattern lists its terms, parents first, and other parts refer to a term by that position. A
+// type is named by a term that has it. The guard is a sequence of expressions that must all be true.
+
+// Limits on the terms of a pattern, and on the operations of a result that uses one of them twice.
+const (
+	MaxTerms = 30
+	MaxMade  = 8
+)
+
+// References to types that are no term's.
+const (
+	Boolean = MaxTerms + iota // i1, in the shape of the root
+	Untyped                   // of a number that does not wrap before 64 bits
+)
+
+// HeaderSize is the number of bytes before the pattern.
+const HeaderSize = 4
+
+// Traits describe a whole rule.
+type Traits uint8
+
+// The traits.
+const (
+	Simplifies Traits = 1 << iota // the result is a value of the pattern or a constant
+	Counted                       // it may not make more instructions than it frees
+	SplatsOnly                    // its constants may not differ from lane to lane
+
+	// What the guard demands that the index can test.
+	OnBooleans  // the root's last operand is i1
+	ByPowerOf2  // its second operand is a power of two
+	BySignBit   // or the least signed number
+	ByMaxInt    // or the greatest
+	ByLastShift // or one less than its width
+)
+
+// Form starts a term of a pattern or a result. The comments give the bytes that follow.
+type Form uint8
+
+// The forms.
+const (
+	Any       Form = iota
+	Same           // a term: in a pattern an equal value, in a result that value
+	Constant       // numbers of any width
+	Number         // numbers of up to 64 bits, which expressions may read
+	Small          // (type in a result), 0, 1 or -1, at any width
+	Float          // (type in a result), the top two bytes of a double
+	Computed       // only in a result: type, length, expression
+	Made           // only in a result: which of the operations that it has already finished
+	Operation      // see PatternSize and ResultSize
+)
+
+// PatternSize is the size of an operation in a pattern: Form, opcode, Mode, flags (two bytes), Aux
+// and the terms of three operands.
+const PatternSize = 9
+
+// ResultSize is the size of the head of an operation in a result: Form, opcode, Mode, flags (two
+// bytes), flags to keep (two bytes), type, the type at which it must be legal, the number of
+// operands and the length of the expression for Aux. That expression and the operands follow.
+const ResultSize = 11
+
+// Mode qualifies an operation.
+type Mode uint8
+
+// The modes of an operation in a pattern.
+const (
+	Commutes Mode = 1 << iota // its first two operands are also tried the other way round
+	Inverts                   // a select that is also tried with the opposite comparison and arms
+	FixedAux                  // its predicate or number of bits is given
+	Once                      // it must have one use
+	Shared                    // it counts as freed whatever its uses
+	Reused                    // the result uses it
+)
+
+// The modes of an operation in a result.
+const (
+	Inherits Mode = 1 << iota // it takes the flags of the root
+	Resizes                   // an extension that is a trunc, or nothing, as the widths require
+)
+
+// Word is an operation of an expression. It is followed by one byte, usually a term or a type, and
+// then by its arguments. Every value is a uint64, and a truth is 0 or 1.
+type Word uint8
+
+// The words. An arithmetic word computes at the width of its type.
+const (
+	Literal Word = iota // the byte counts those that follow, least significant first
+	Lane                // of a constant term
+	Aux                 // a term's predicate or number of bits
+	Value               // a term, as the argument of an analysis
+	TypeOf
+	Width
+	Ones
+	SignBit
+	IsInt
+	IsFloat
+	IsPointer
+	IsVector
+	IsNative
+
+	// One argument.
+	Not
+	Extend // to a signed number of 64 bits
+	TrailingZeros
+	Length
+	OnesCount
+	Inverse
+	Swapped
+	ZeroBits
+	OneBits
+	SignBits
+	UnsignedMin
+	UnsignedMax
+	SignedMin
+	SignedMax
+	NonZero
+	OneBitAtMost
+	Defined
+	Classes
+	Profit // true when the engine ignores profit
+	IsLogic
+	IsConstant
+	Extends
+	Test // the byte is an index into Table.Tests
+
+	// Two arguments.
+	Both   // the byte is the length of the second, which may be skipped
+	Either // likewise
+	Add
+	Sub
+	Mul
+	Div // by zero, it and the other divisions give zero
+	Rem
+	SignedDiv
+	SignedRem
+	And
+	Or
+	Xor
+	Shl
+	Shr
+	SignedShr
+	Equal
+	Less
+	SignedLess
+	MulFits
+	SignedMulFits
+
+	// Three arguments.
+	If
+	Holds  // a predicate and two numbers
+	Always // a predicate and two values
+)
+
+// Arity returns the number of w's arguments.
+func (w Word) Arity() int {
+	switch {
+	case w >= If:
+		return 3
+	case w >= Both:
+		return 2
+	case w >= Not:
+		return 1
+	}
+	return 0
+}
+
+func twoBytes(code string) uint16 { return uint16(code[0]) | uint16(code[1])<<8 }

@@ -1,0 +1,162 @@
+package match
+
+import (
+	"github.com/gollc/gollc/internal/analysis"
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/rewrite"
+)
+
+// price is what a result needs.
+type price struct {
+	instructions int
+	isIllegal    bool
+}
+
+// isAffordable reports whether the result is legal, and leaves no more instructions than there were.
+func (m *matcher) isAffordable(result string, traits Traits) bool {
+	if traits&Simplifies != 0 {
+		return true
+	}
+	var p price
+	m.code = result
+	m.price(&p)
+	return !p.isIllegal && (traits&Counted == 0 || p.instructions <= 1 || m.IgnoreProfit || p.instructions <= m.freed())
+}
+
+// price consumes a term of the result. It returns the term's value if that exists, and whether it
+// is a constant or will fold to one.
+func (m *matcher) price(p *price) (v ir.Value, isConstant bool) {
+	code := m.code
+	switch Form(code[0]) {
+	case Same:
+		m.code = code[2:]
+		return m.values[code[1]], m.IsConstant(m.values[code[1]])
+	case Made:
+		m.code = code[2:]
+		return ir.NoValue, false
+	case Small:
+		m.code = code[3:]
+		return ir.NoValue, true
+	case Float:
+		m.code = code[4:]
+		return ir.NoValue, true
+	case Computed:
+		m.code = code[3+int(code[2]):]
+		return ir.NoValue, true
+	}
+	m.code, isConstant = code[ResultSize+int(code[10]):], true
+	for range code[9] {
+		arg, constant := m.price(p)
+		v, isConstant = arg, isConstant && constant
+	}
+	op := m.opcode(code)
+	if op == ir.OpInvalid || op == ir.OpFreeze && v != ir.NoValue && analysis.IsDefined(m.Func, v) {
+		return v, isConstant
+	}
+	if !isConstant {
+		p.instructions++
+	}
+	legalAt := code[8]
+	if Mode(code[2])&Resizes != 0 {
+		legalAt = code[7]
+	}
+	p.isIllegal = p.isIllegal || !m.Legal(op, m.typeOf(legalAt))
+	return ir.NoValue, isConstant
+}
+
+// opcode returns OpInvalid for a change of width that is not needed.
+func (m *matcher) opcode(code string) ir.Op {
+	if Mode(code[2])&Resizes != 0 {
+		if from, to := m.typeOf(code[8]), m.typeOf(code[7]); from == to {
+			return ir.OpInvalid
+		} else if from.Bits() > to.Bits() {
+			return ir.OpTrunc
+		}
+	}
+	return m.table.Ops[code[1]]
+}
+
+// freed counts the instructions of the pattern that nothing needs once the root is gone.
+func (m *matcher) freed() int {
+	dead, count := termSet(1), 1
+	for rest := m.operations &^ 1; rest != 0; rest &= rest - 1 {
+		i := rest.first()
+		t, uses, isFirst := m.terms[i], 0, true
+		for j, v := range m.values[:m.count] {
+			if v == m.values[i] {
+				uses++
+				isFirst = isFirst && (j >= i || dead>>j&1 == 0)
+			}
+		}
+		if t.mode&Shared != 0 || dead>>t.parent&1 != 0 && t.mode&Reused == 0 && m.NumUses(m.values[i]) <= uses && isFirst {
+			dead |= 1 << i
+			count++
+		}
+	}
+	return count
+}
+
+// build consumes a term of the result and makes it.
+func (m *matcher) build() ir.Value {
+	code := m.code
+	switch Form(code[0]) {
+	case Same:
+		m.code = code[2:]
+		return m.values[code[1]]
+	case Made:
+		m.code = code[2:]
+		return m.made[code[1]]
+	case Small:
+		m.code = code[3:]
+		return m.SignedConst(m.typeOf(code[1]), int64(int8(code[2])))
+	case Float:
+		m.code = code[4:]
+		return rewrite.FloatConst(m.Func, m.typeOf(code[1]), floatOf(code[2:]))
+	case Computed:
+		return m.buildConstant(m.typeOf(code[1]), code[3:])
+	}
+	aux := uint64(0)
+	if m.code, m.lane = code[ResultSize:], 0; code[10] > 0 {
+		aux = m.evaluate()
+	}
+	var buffer [3]ir.Value
+	args := buffer[:code[9]]
+	for i := range args {
+		args[i] = m.build()
+	}
+	v, t := args[0], m.typeOf(code[7])
+	if op := m.opcode(code); op != ir.OpInvalid {
+		flags := ir.Flags(twoBytes(code[3:])) | m.commonFlags(ir.Flags(twoBytes(code[5:])))
+		if Mode(code[2])&Inherits != 0 {
+			flags |= m.root.Flags
+		}
+		v = m.Make(op, flags&rewrite.FlagsOf(op, t), t, aux, args...)
+	}
+	m.made[m.numMade%len(m.made)] = v
+	m.numMade++
+	return v
+}
+
+func (m *matcher) buildConstant(t ir.Type, expression string) ir.Value {
+	if m.lanes == 0 {
+		m.code = expression
+		return m.Const(t, m.evaluate())
+	}
+	var lanes [maxLanes]ir.Value
+	for m.lane = 0; m.lane < m.lanes; m.lane++ {
+		m.code = expression
+		lanes[m.lane] = m.Const(t.Elem(), m.evaluate())
+	}
+	return m.Aggregate(t, lanes[:m.lanes])
+}
+
+// commonFlags returns those of flags that every operation of the pattern has, if it can have them.
+func (m *matcher) commonFlags(flags ir.Flags) ir.Flags {
+	var seen ir.Flags
+	for rest := m.operations; rest != 0 && flags != 0; rest &= rest - 1 {
+		n := m.node(rest.first())
+		has := n.Flags | m.terms[rest.first()].missing
+		flags, seen = flags&(has|^rewrite.FlagsOf(n.Op, n.Type)), seen|has
+	}
+	return flags & seen
+}
