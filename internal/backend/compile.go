@@ -62,6 +62,7 @@ func (c *Compiler) Compile(out []byte, f *ir.Func) []byte {
 	optimize := c.Options.OptLevel > 0 && !f.Global.Attrs.Has(ir.AttrOptNone)
 	var dag *sdag.DAG
 	var code *mir.Func
+	c.builder.Control, c.selector.Control = c.Control, c.Control
 	for _, c.Stage = range passStages {
 		switch c.Stage {
 		case StageLegalize:

@@ -4,6 +4,7 @@ import (
 	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/rewrite"
 	"github.com/gollc/gollc/internal/sdag"
 )
 
@@ -17,6 +18,8 @@ type Selector struct {
 	*sdag.DAG
 	Code     *mir.Func
 	Optimize bool
+	// Control counts and disables the rewrites that come before selection.
+	Control *rewrite.Control
 
 	set     InstructionSet
 	dom     *analysis.Dominators

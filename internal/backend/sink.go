@@ -4,6 +4,13 @@ import (
 	"slices"
 
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/rewrite"
+)
+
+// The names of the rewrites.
+const (
+	sinkToUses rewrite.Name = "sink-to-uses"
+	delayStep  rewrite.Name = "delay-step"
 )
 
 // Limits that keep the cost of sinking a node constant.
@@ -44,7 +51,7 @@ func (s *Selector) Sink() {
 
 func (s *Selector) sink(v ir.Value, from ir.Block) {
 	to, steps := s.blockOfUses(v, from), s.isStep(v)
-	if to != from && (steps || s.freq.Of(to) < 0.95*s.freq.Of(from)) && s.takesLoadsAlong(v, from, to) {
+	if to != from && (steps || s.freq.Of(to) < 0.95*s.freq.Of(from)) && s.takesLoadsAlong(v, from, to) && s.Control.Allow(sinkToUses, &s.Func, v) {
 		state := &s.sinks[to]
 		if state.front == ir.NoValue {
 			state.front = s.FirstNonPhi(to)
@@ -83,7 +90,11 @@ func (s *Selector) delay(step ir.Value) {
 	for s.Op(before) == ir.OpResult { // which must stay with its call
 		before = s.Prev(before)
 	}
-	if next := s.Next(step); next != before && s.sinks[block].front == step {
+	next := s.Next(step)
+	if next == before || !s.Control.Allow(delayStep, &s.Func, step) {
+		return
+	}
+	if s.sinks[block].front == step {
 		s.sinks[block].front = next
 	}
 	s.Unlink(step)

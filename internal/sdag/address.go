@@ -52,6 +52,22 @@ func (b *Builder) elementAddress(v ir.Value) val {
 	return b.single(t, b.offset(base, offset))
 }
 
+// SplitOffset takes one constant offset, of at most 32 bits, out of an address in a DAG. If there is none
+// it returns the address.
+func SplitOffset(f *ir.Func, address ir.Value) (base ir.Value, offset int64) {
+	switch n := f.Node(address); {
+	case n.Op == ir.OpAdd, n.Op == ir.OpOr && n.Flags.Has(ir.Disjoint):
+		if c, ok := f.ConstInt(f.Arg(address, 1)); ok && c == int64(int32(c)) {
+			return f.Arg(address, 0), c
+		}
+	case n.Op == ir.OpGlobal:
+		if g, offset := f.GlobalRef(address); offset != 0 {
+			return f.GlobalPlus(n.Type, g, 0), int64(offset)
+		}
+	}
+	return address, 0
+}
+
 // offset returns address + bytes.
 func (b *Builder) offset(address ir.Value, bytes uint64) ir.Value {
 	if bytes == 0 {

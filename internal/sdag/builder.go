@@ -3,11 +3,14 @@ package sdag
 import (
 	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/rewrite"
 )
 
 // Builder makes DAGs. Its zero value is ready, and it reuses its memory from one to the next.
 type Builder struct {
 	DAG
+	// Control, if set, counts and disables the idioms.
+	Control *rewrite.Control
 
 	src      *ir.Func
 	target   Target

@@ -1,6 +1,9 @@
 package sdag
 
-import "github.com/gollc/gollc/internal/ir"
+import (
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/rewrite/algebra"
+)
 
 // fold simplifies a node before it is made, or returns NoValue. It does only what expansions rely
 // on to stay small, at every optimisation level; the rest is the combiner's work. It may put o's
@@ -16,7 +19,7 @@ func (b *Builder) fold(o *Operation) ir.Value {
 			return b.foldArithmetic(o, c)
 		}
 	case ir.OpICmp:
-		return b.foldCompare(ir.Pred(o.Aux), x, y)
+		return b.foldCompare(o)
 	case ir.OpSelect:
 		if c, ok := b.ConstBits(x); ok {
 			return o.Args[2-c]
@@ -24,8 +27,12 @@ func (b *Builder) fold(o *Operation) ir.Value {
 		if y == o.Args[2] {
 			return y
 		}
-	case ir.OpTrunc, ir.OpZExt, ir.OpSExt, ir.OpSExtInReg, ir.OpSplat:
-		return b.foldExtension(o)
+	case ir.OpTrunc, ir.OpZExt, ir.OpSExt, ir.OpSExtInReg:
+		return b.foldConstants(o)
+	case ir.OpSplat:
+		if c, ok := b.ConstBits(x); ok {
+			return b.Const(o.Type, c)
+		}
 	case ir.OpBitcast, ir.OpResize:
 		return b.foldReinterpretation(o)
 	case ir.OpExtractElement:
@@ -36,10 +43,9 @@ func (b *Builder) fold(o *Operation) ir.Value {
 
 func (b *Builder) foldArithmetic(o *Operation, c uint64) ir.Value {
 	x, t := o.Args[0], o.Type
-	if a, ok := b.ConstBits(x); ok {
-		return b.Const(t, evaluate(o.Op, a, c, t.Bits()))
-	}
 	switch {
+	case b.Op(x) == ir.OpConst:
+		return b.foldConstants(o)
 	case c == 0 && (o.Op == ir.OpMul || o.Op == ir.OpAnd):
 		return o.Args[1]
 	case c == 0, c == 1 && o.Op == ir.OpMul, c == t.Mask() && o.Op == ir.OpAnd:
@@ -48,63 +54,29 @@ func (b *Builder) foldArithmetic(o *Operation, c uint64) ir.Value {
 	return ir.NoValue
 }
 
-func evaluate(op ir.Op, x, y uint64, bits int) uint64 {
-	switch op {
-	case ir.OpAdd:
-		return x + y
-	case ir.OpSub:
-		return x - y
-	case ir.OpMul:
-		return x * y
-	case ir.OpAnd:
-		return x & y
-	case ir.OpOr:
-		return x | y
-	case ir.OpXor:
-		return x ^ y
-	case ir.OpShl:
-		return x << y
-	case ir.OpLShr:
-		return x >> y
-	default:
-		return uint64(ir.SignExtend(x, bits) >> y)
+// foldConstants computes an operation on constants, which may be splats.
+func (b *Builder) foldConstants(o *Operation) ir.Value {
+	x, ok := b.ConstBits(o.Args[0])
+	if ok {
+		x, ok = algebra.FoldBits(o.Op, o.Aux, b.Type(o.Args[0]).Elem(), o.Type.Elem(), x, b.Node(o.Args[1]).Aux)
 	}
-}
-
-func (b *Builder) foldCompare(p ir.Pred, x, y ir.Value) ir.Value {
-	if x == y {
-		return b.Bool(p&ir.PredEqual != 0)
-	}
-	c, ok := b.ConstBits(y)
 	if !ok {
 		return ir.NoValue
 	}
-	if p == ir.ULT && c == 0 {
+	return b.Const(o.Type, x)
+}
+
+func (b *Builder) foldCompare(o *Operation) ir.Value {
+	p, x, y := ir.Pred(o.Aux), o.Args[0], o.Args[1]
+	switch c, known := b.ConstBits(y); {
+	case x == y:
+		return b.Bool(p&ir.PredEqual != 0)
+	case !known:
+		return ir.NoValue
+	case p == ir.ULT && c == 0:
 		return b.Bool(false)
 	}
-	a, ok := b.ConstBits(x)
-	if !ok {
-		return ir.NoValue
-	}
-	bits := b.Type(x).Bits()
-	if p.IsSigned() && ir.SignExtend(a, bits) < ir.SignExtend(c, bits) || !p.IsSigned() && a < c {
-		return b.Bool(p&ir.PredLess != 0)
-	}
-	return b.Bool(p&ir.PredGreater != 0)
-}
-
-func (b *Builder) foldExtension(o *Operation) ir.Value {
-	x := o.Args[0]
-	c, ok := b.ConstBits(x)
-	switch {
-	case !ok:
-		return ir.NoValue
-	case o.Op == ir.OpSExt:
-		c = uint64(ir.SignExtend(c, b.Type(x).Bits()))
-	case o.Op == ir.OpSExtInReg:
-		c = uint64(ir.SignExtend(c, int(o.Aux)))
-	}
-	return b.Const(o.Type, c)
+	return b.foldConstants(o)
 }
 
 func (b *Builder) foldReinterpretation(o *Operation) ir.Value {

@@ -1,6 +1,9 @@
 package sdag
 
-import "github.com/gollc/gollc/internal/ir"
+import (
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/rewrite"
+)
 
 // C computes on bytes and words by widening them, and vectorisers keep that shape. Once a wide
 // vector is cut into registers it can no longer be seen, so these idioms are matched in the source.
@@ -11,24 +14,43 @@ func (b *Builder) vectorIdiom(v ir.Value, t ir.Type) (val, bool) {
 	if b.vectorRegister(t) == ir.Void || t.Bits() == 1 {
 		return val{}, false
 	}
-	if result, ok := b.partialSum(v, t); ok {
-		return result, true
+	// They are tried in this order. Each is given the instruction that ends it, or
+	// for a trunc its operand, and the type that is wanted.
+	idioms := [...]struct {
+		name      rewrite.Name
+		root      ir.Op // or OpInvalid for any
+		translate func(*Builder, ir.Value, ir.Type) (val, bool)
+	}{
+		{"vector-partial-sum", ir.OpInvalid, (*Builder).partialSum},
+		{"vector-distance", ir.OpAbs, (*Builder).absoluteDifference},
+		{"vector-average", ir.OpTrunc, (*Builder).average},
+		{"vector-high-half", ir.OpTrunc, (*Builder).highHalf},
+		{"vector-saturating-sum", ir.OpTrunc, (*Builder).saturatingSum},
+		{"vector-clamp", ir.OpTrunc, (*Builder).clamp},
+		{"vector-narrow-arithmetic", ir.OpTrunc, (*Builder).narrowArithmetic},
 	}
-	switch b.src.Op(v) {
-	case ir.OpAbs: // abs (zext x - zext y)  =>  zext (umax x, y - umin x, y)
-		if x, y, ok := b.distance(v); ok {
-			return b.cast(ir.OpZExt, b.op(ir.OpSub, b.op(ir.OpUMax, x, y), b.op(ir.OpUMin, x, y)), t), true
+	for i := range idioms {
+		idiom, subject := &idioms[i], v
+		if idiom.root != ir.OpInvalid && idiom.root != b.src.Op(v) {
+			continue
+		} else if idiom.root == ir.OpTrunc {
+			subject = b.src.Arg(v, 0)
 		}
-	case ir.OpTrunc:
-		for _, idiom := range [...]func(*Builder, ir.Value, ir.Type) (val, bool){
-			(*Builder).average, (*Builder).highHalf, (*Builder).saturatingSum, (*Builder).clamp, (*Builder).narrowArithmetic,
-		} {
-			if result, ok := idiom(b, b.src.Arg(v, 0), t); ok {
-				return result, true
-			}
+		// The nodes of one that is not allowed are pure, and nothing will use them.
+		if result, ok := idiom.translate(b, subject, t); ok && b.Control.Allow(idiom.name, b.src, v) {
+			return result, true
 		}
 	}
 	return val{}, false
+}
+
+// abs (zext x - zext y)  =>  zext (umax x, y - umin x, y)
+func (b *Builder) absoluteDifference(v ir.Value, t ir.Type) (val, bool) {
+	x, y, ok := b.distance(v)
+	if !ok {
+		return val{}, false
+	}
+	return b.cast(ir.OpZExt, b.op(ir.OpSub, b.op(ir.OpUMax, x, y), b.op(ir.OpUMin, x, y)), t), true
 }
 
 // narrowed returns the value of type t that a source value extends, or that a constant fits.

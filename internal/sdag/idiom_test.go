@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/rewrite"
 	"github.com/gollc/gollc/internal/sdag"
 )
 
@@ -125,6 +126,23 @@ func TestNarrowArithmetic(t *testing.T) {
 		isWide := func(v ir.Value) bool { return dag.Type(v) == ir.Vector(2, ir.I64) }
 		if narrowed := !slices.ContainsFunc(storedValues(dag), isWide); narrowed == (op == ir.OpUMax) {
 			t.Errorf("%v was computed in narrow lanes: %v", op, narrowed)
+		}
+	}
+}
+
+func TestAnIdiomCanBeDisabled(t *testing.T) {
+	t.Parallel()
+	narrow, wide := ir.Vector(16, ir.I8), ir.Vector(16, ir.I16)
+	body := func(s *subject) ir.Value {
+		x := s.Apply(ir.OpAdd, s.Cast(ir.OpZExt, s.input(narrow), wide), s.Cast(ir.OpZExt, s.input(narrow), wide))
+		return s.Cast(ir.OpTrunc, s.Apply(ir.OpUMin, x, s.Const(wide, 255)), narrow)
+	}
+	for _, disabled := range [][]rewrite.Name{nil, {"vector-saturating-sum"}} {
+		builder := sdag.Builder{Control: &rewrite.Control{Options: rewrite.Options{Stats: true, Disabled: disabled}}}
+		dag := builder.Build(newSubject(t, body).Func, machines[2], true)
+		saturates := slices.ContainsFunc(storedValues(dag), func(v ir.Value) bool { return dag.Op(v) == ir.OpUAddSat })
+		if count := builder.Control.Counts["vector-saturating-sum"]; saturates != (disabled == nil) || saturates != (count == 1) {
+			t.Errorf("with %v disabled, it fired %d times, and the result saturates: %v", disabled, count, saturates)
 		}
 	}
 }

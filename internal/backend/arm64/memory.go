@@ -8,6 +8,7 @@ import (
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/mc"
+	"github.com/gollc/gollc/internal/sdag"
 )
 
 // access is the Aux of a load or store: the logarithm of its size, and these flags.
@@ -183,18 +184,10 @@ func (g *generator) addressOf(v ir.Value) ir.Value {
 
 // split takes a constant offset out of an address.
 func (g *generator) split(address ir.Value) (base ir.Value, offset int64) {
-	switch n := g.Node(address); {
-	case n.Op == ir.OpAdd || n.Op == ir.OpOr && n.Flags.Has(ir.Disjoint):
-		if c, ok := g.ConstInt(g.Arg(address, 1)); ok && c == int64(int32(c)) {
-			return g.Arg(address, 0), c
-		}
-	case n.Op == leafInSlot:
+	if n := g.Node(address); n.Op == leafInSlot {
 		return g.Leaf(ir.OpSlot, ir.I64, uint64(uint32(n.Aux))), int64(n.Aux) >> 32
-	case n.Op == ir.OpGlobal:
-		global, offset := g.GlobalRef(address)
-		return g.GlobalPlus(ir.I64, global, 0), int64(offset)
 	}
-	return address, 0
+	return sdag.SplitOffset(&g.Func, address)
 }
 
 // baseAndOffset returns the operands for an offset that the instruction can encode, or from a slot.

@@ -3,6 +3,7 @@ package emit
 import (
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/mc"
+	"github.com/gollc/gollc/internal/rewrite/algebra"
 	"github.com/gollc/gollc/internal/triple"
 )
 
@@ -72,23 +73,10 @@ func (e *emitter) signedNumber(v ir.Value) int64 {
 
 func (e *emitter) arithmetic(v ir.Value) int64 {
 	consts := &e.IR.Consts
-	if consts.Op(v) == ir.OpSExt {
-		return e.signedNumber(consts.Arg(v, 0))
-	}
-	x, y := e.number(consts.Arg(v, 0)), e.number(consts.Arg(v, 1))
-	switch consts.Op(v) {
-	case ir.OpMul:
-		return x * y
-	case ir.OpShl:
-		return x << uint64(y)
-	case ir.OpLShr:
-		return int64(uint64(x) >> uint64(y))
-	case ir.OpAnd:
-		return x & y
-	case ir.OpOr:
-		return x | y
-	}
-	return x ^ y
+	args := consts.Args(v)
+	x, y := e.number(args[0]), e.number(args[len(args)-1])
+	bits, _ := algebra.FoldBits(consts.Op(v), 0, consts.Type(args[0]), consts.Type(v), uint64(x), uint64(y))
+	return int64(bits)
 }
 
 func (e *emitter) sum(v ir.Value, subtract bool) relocatable {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/sdag"
 )
 
 // maxOffsetSteps bounds the additions that one address absorbs. It leaves room for all that
@@ -15,15 +16,11 @@ const maxOffsetSteps = 4 * maxLookThrough
 func (g *generator) split(address ir.Value) (base ir.Value, offset int64) {
 	base = address
 	for range maxOffsetSteps {
-		n := g.Node(base)
-		if n.Op != ir.OpAdd && (n.Op != ir.OpOr || !n.Flags.Has(ir.Disjoint)) {
+		next, step := sdag.SplitOffset(&g.Func, base)
+		if sum := offset + step; next == base || sum != int64(int32(sum)) {
 			break
 		}
-		step, ok := g.ConstInt(g.Arg(base, 1))
-		if sum := offset + step; !ok || sum != int64(int32(sum)) {
-			break
-		}
-		base, offset = g.Arg(base, 0), offset+step
+		base, offset = next, offset+step
 	}
 	return base, offset
 }

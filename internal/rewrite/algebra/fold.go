@@ -49,6 +49,14 @@ func Fold(e *rewrite.Engine, n ir.Node, args ...ir.Value) ir.Value {
 	return e.Aggregate(n.Type, buffer[:lanes])
 }
 
+// FoldBits is like [Fold] for one lane of integers of at most 64 bits, which are given as bits. Both
+// operands have the type from; an operation that takes one ignores y.
+func FoldBits(op ir.Op, aux uint64, from, to ir.Type, x, y uint64) (uint64, bool) {
+	l := lane{op, aux, from, to, [3]apint.Int{apint.New(from.Bits(), x), apint.New(from.Bits(), y)}}
+	result, ok := l.evaluate()
+	return result.Uint64(), ok
+}
+
 func (l *lane) fold(e *rewrite.Engine, args []ir.Value, index int) ir.Value {
 	for i, arg := range args {
 		if e.Op(arg) == ir.OpAggregate {

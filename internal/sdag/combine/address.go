@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/sdag"
 )
 
 // Constant offsets move outward, to the last add of an address, where an access absorbs them.
@@ -44,8 +45,8 @@ func (c *Combiner) combineAdd(v ir.Value) ir.Value {
 // joinOffsets adds an offset to one that its base already has, though the base has other users.
 func (c *Combiner) joinOffsets(v ir.Value, offset int64) ir.Value {
 	inner := c.Arg(v, 0)
-	base, innerOffset := c.splitAddress(inner)
-	if base == inner && c.Op(base) != ir.OpGlobal || c.stepsPhi(inner) {
+	base, innerOffset := sdag.SplitOffset(c.Func, inner)
+	if (base == inner || c.Op(base) == ir.OpGlobal) && c.Op(inner) != ir.OpGlobal || c.stepsPhi(inner) {
 		return ir.NoValue
 	}
 	if offset += innerOffset; c.Op(base) == ir.OpGlobal {
@@ -72,20 +73,6 @@ func (c *Combiner) stepsPhi(v ir.Value) bool {
 	}
 	incoming := c.Args(c.Arg(v, 0))
 	return len(incoming) > maxAddressUsers || slices.Contains(incoming, v)
-}
-
-// splitAddress returns an address as a base and a constant offset.
-func (c *Combiner) splitAddress(address ir.Value) (base ir.Value, offset int64) {
-	switch c.Op(address) {
-	case ir.OpGlobal:
-		g, offset := c.GlobalRef(address)
-		return c.GlobalPlus(c.Type(address), g, 0), int64(offset)
-	case ir.OpAdd:
-		if offset, ok := c.ConstInt(c.Arg(address, 1)); ok && c.Op(c.Arg(address, 0)) != ir.OpGlobal {
-			return c.Arg(address, 0), offset
-		}
-	}
-	return address, 0
 }
 
 // accessSize returns the size of the smallest access that v is the address of, or through up to

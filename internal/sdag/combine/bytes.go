@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/sdag"
 )
 
 // Portable code reads a word a byte at a time: p[0] << 8 | p[1]. That is one load, and for the
@@ -77,7 +78,7 @@ func (c *Combiner) gatherBytes(w *word, v ir.Value, shift, limit, depth int) boo
 	if !c.isPlainLoad(v) || n.Mem().Has(ir.MemSigned) || shift+8*n.Mem().Size() > limit {
 		return false
 	}
-	base, offset := c.splitAddress(c.Arg(v, 0))
+	base, offset := sdag.SplitOffset(c.Func, c.Arg(v, 0))
 	bytes := uint8(ir.LowBits(n.Mem().Size()) << (shift / 8))
 	if w.filled&bytes != 0 || w.count > 0 && (base != w.base || n.Mem().Space() != c.Node(w.loads[0]).Mem().Space()) {
 		return false

@@ -3,6 +3,7 @@ package combine
 import (
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/rewrite/algebra"
+	"github.com/gollc/gollc/internal/sdag"
 )
 
 func (c *Combiner) combineStore(store ir.Value) ir.Value {
@@ -54,7 +55,7 @@ func (c *Combiner) mergeStores(store ir.Value) ir.Value {
 	if size > 4 {
 		return ir.NoValue
 	}
-	base, offset := c.splitAddress(c.Arg(store, 1))
+	base, offset := sdag.SplitOffset(c.Func, c.Arg(store, 1))
 	belowFree, aboveFree := true, true // no store in between touches that neighbour
 	earlier := store
 	for range maxStoreDistance {
@@ -68,7 +69,7 @@ func (c *Combiner) mergeStores(store ir.Value) ir.Value {
 		if n.Op != ir.OpStore || !n.Mem().IsSimple() || n.Mem().Space() != mem.Space() {
 			break
 		}
-		otherBase, otherOffset := c.splitAddress(c.Arg(earlier, 1))
+		otherBase, otherOffset := sdag.SplitOffset(c.Func, c.Arg(earlier, 1))
 		if otherBase != base {
 			break
 		}

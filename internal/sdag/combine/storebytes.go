@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/sdag"
 )
 
 // Portable code also writes a word a byte at a time: p[0] = x >> 8, p[1] = x. That is one store,
@@ -32,7 +33,7 @@ func (c *Combiner) storedByte(store ir.Value) (word ir.Value, index int) {
 // joinStores replaces a run of byte stores that ends with this one.
 func (c *Combiner) joinStores(last ir.Value) ir.Value {
 	mem := c.Node(last).Mem()
-	base, _ := c.splitAddress(c.Arg(last, 1))
+	base, _ := sdag.SplitOffset(c.Func, c.Arg(last, 1))
 	word, _ := c.storedByte(last)
 	var stores [8]ir.Value // by the byte of the word
 	var offsets [8]int64
@@ -45,7 +46,7 @@ func (c *Combiner) joinStores(last ir.Value) ir.Value {
 		if n.Op != ir.OpStore || !n.Mem().IsSimple() || n.Mem().Size() != 1 || n.Mem().Space() != mem.Space() {
 			break
 		}
-		ownBase, offset := c.splitAddress(c.Arg(v, 1))
+		ownBase, offset := sdag.SplitOffset(c.Func, c.Arg(v, 1))
 		ownWord, index := c.storedByte(v)
 		if ownBase != base || ownWord != word || stores[index] != ir.NoValue {
 			break
