@@ -35,7 +35,9 @@ func (b *Builder) translateConstant(v ir.Value) val {
 		return b.number(t, b.src.Words(v)...)
 	case n.Op == ir.OpGlobal:
 		address := b.Leaf(ir.OpGlobal, t, n.Aux)
-		if g, _ := b.src.GlobalRef(v); g.TLS != ir.NotThreadLocal {
+		if g, _ := b.src.GlobalRef(v); g.TLS != ir.NotThreadLocal && b.traits.EmulatedTLS {
+			return b.emulatedAddress(b.single(t, address))
+		} else if g.TLS != ir.NotThreadLocal {
 			address = b.node(ir.OpThreadLocal, t, 0, address)
 		}
 		return b.single(t, address)
@@ -53,6 +55,16 @@ func (b *Builder) translateConstant(v ir.Value) val {
 		return b.fromMembers(t, func(i int) val { return b.value(b.src.Member(v, i)) })
 	}
 	return b.translate(v)
+}
+
+// emulatedAddress asks the runtime library for this thread's copy of a variable. It may be an argument of
+// a call that is being made.
+func (b *Builder) emulatedAddress(description val) val {
+	arguments, operands := b.arguments, b.operands
+	b.arguments, b.operands = nil, nil
+	address := b.libcall("__emutls_get_address", ir.Ptr, description)
+	b.arguments, b.operands = arguments, operands
+	return address
 }
 
 // number returns the integer or float with the given bits, or a splat of it. A promoted integer is

@@ -9,6 +9,9 @@ type Traits struct {
 	// Runtime says that libc, libm and libgcc can be called. Without them, division, conversion
 	// and copying are expanded in line, and the rest is refused.
 	Runtime bool
+	// EmulatedTLS says that a thread-local global is only a description, from which the runtime library
+	// finds the variable.
+	EmulatedTLS bool
 	// Misaligned says that an access need not be aligned to its size.
 	Misaligned bool
 	// LongDouble is the type that libm's functions with the suffix l take, or Void.

@@ -43,6 +43,8 @@ type Triple struct {
 	OS        OS
 	Version   Version // zero if the triple gives none
 	Simulator bool
+	// EmulatedTLS says that the loader has no thread-local storage, so the runtime library keeps it.
+	EmulatedTLS bool
 }
 
 // IsDarwin reports whether the target is one of Apple's, whose objects are Mach-O.
@@ -139,6 +141,10 @@ func (t *Triple) apply(part string) error {
 		}
 	case "ios":
 		t.OS, t.Version = IOS, version
+	case "android":
+		t.EmulatedTLS = version[0] < 29
+	case "openbsd", "ohos":
+		t.EmulatedTLS = true
 	case "simulator":
 		t.Simulator = true
 	case "windows", "win", "mingw", "cygwin", "msvc", "uefi", "coff":

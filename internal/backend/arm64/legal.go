@@ -12,6 +12,7 @@ func (g *generator) Traits() sdag.Traits {
 	traits := sdag.Traits{
 		MinIntBits: 32, Runtime: true, Misaligned: g.AllowsMisaligned(), LongDouble: ir.FP128,
 		CopyUnit: ir.I64, MaxCopyUnits: 16, MinCmpXchgBits: 8, MinPassedVectorBits: 64, CheapBranches: true,
+		EmulatedTLS: g.triple.EmulatedTLS,
 	}
 	if g.darwin {
 		traits.LongDouble = ir.Void

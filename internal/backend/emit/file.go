@@ -137,7 +137,7 @@ func (e *emitter) alias(g *ir.Global) {
 	for _, symbol := range slices.Compact([]mc.Symbol{info.symbol, info.direct}) {
 		e.Out.Assign(symbol, e.expression(value))
 	}
-	if !e.machO && e.IR.Sized(g.Type) && (base == nil || base.Kind != ir.GlobalFunction) {
+	if !e.machO && !e.isEmulated(g) && e.IR.Sized(g.Type) && (base == nil || base.Kind != ir.GlobalFunction) {
 		e.Out.Size(info.symbol, mc.Number(int64(e.IR.SizeOf(g.Type))))
 	}
 }

@@ -34,6 +34,9 @@ func (m *Module) nameGlobal(g *ir.Global) error {
 	} else if unwritable {
 		return ir.Errorf(g.Pos, "assembly has no way to spell the symbol %q; rename it", g.Name)
 	}
+	if m.isEmulated(g) {
+		name = "__emutls_v." + name
+	}
 	switch {
 	case literal:
 	case g.Linkage == ir.Private && m.machO:

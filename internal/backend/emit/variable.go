@@ -58,6 +58,8 @@ func (e *emitter) variable(g *ir.Global) {
 	case g.Linkage == ir.Common && g.TLS == ir.NotThreadLocal && !e.inLargeSection(g):
 		e.declare(g)
 		e.Out.Common(symbol, max(size, 1), align)
+	case e.isEmulated(g):
+		e.emulatedThreadLocal(g, size, align)
 	case e.machO && g.TLS != ir.NotThreadLocal:
 		e.threadLocalMachO(g, kind, size, align)
 	case e.machO && kind == kindZero && e.sectionNamedBy(g) == "" && (g.Linkage.IsLocal() || g.Linkage == ir.External):
@@ -100,4 +102,33 @@ func (e *emitter) threadLocalMachO(g *ir.Global, kind sectionKind, size uint64, 
 	for _, word := range [...]mc.Symbol{e.Runtime("_tlv_bootstrap"), mc.NoSymbol, initial} {
 		e.Out.Data(mc.At(word), mc.Data64)
 	}
+}
+
+func (m *Module) isEmulated(g *ir.Global) bool {
+	return g.TLS != ir.NotThreadLocal && m.Triple.EmulatedTLS
+}
+
+// emulatedThreadLocal writes what __emutls_get_address makes each thread's copy from: the size, the
+// alignment, a word for its own use, and the address of the first value unless that is all zeros.
+func (e *emitter) emulatedThreadLocal(g *ir.Global, size uint64, align ir.Align) {
+	const words = 4
+	symbol, initial, plain := e.globals[g.ID].symbol, mc.NoSymbol, *g
+	plain.Section = ""
+	if !e.isBlank(g.Init) {
+		initial = e.table.Intern(e.table.PrivatePrefix + e.nameOf(g) + "$init")
+		e.Out.Enter(e.sectionOf(&plain, kindRelRO))
+		e.align(align)
+		e.Out.Define(initial)
+		e.padded(g.Init, size)
+	}
+	e.Out.Enter(e.sectionOf(&plain, kindData))
+	if e.declare(g); g.Linkage == ir.Common {
+		e.Out.Declare(symbol, mc.Weak)
+	}
+	e.align(3)
+	e.defineGlobal(g)
+	for _, word := range [words]mc.Expr{mc.Number(int64(size)), mc.Number(int64(align.Bytes())), {}, mc.At(initial)} {
+		e.Out.Data(word, mc.Data64)
+	}
+	e.Out.Size(symbol, mc.Number(8*words))
 }

@@ -16,6 +16,7 @@ func (g *generator) Traits() sdag.Traits {
 	return sdag.Traits{
 		MinIntBits: 32, Runtime: true, Misaligned: true, LongDouble: ir.FP80,
 		CopyUnit: g.copyUnit(), MaxCopyUnits: units, MinCmpXchgBits: 8, SaturatingPacks: true, CheapBranches: true,
+		EmulatedTLS: g.unit.Triple.EmulatedTLS,
 	}
 }
 
