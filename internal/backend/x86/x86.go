@@ -58,7 +58,7 @@ type unit struct {
 
 // Open begins a module.
 func (t *target) Open(m *ir.Module) (backend.Unit, error) {
-	module, err := emit.NewModule(m, t.triple, emit.Options{Static: t.options.Static, Shared: t.options.Shared, FunctionSections: t.options.FunctionSections, DataSections: t.options.DataSections, IntelSyntax: t.options.IntelSyntax, Terse: t.options.Terse}, emit.CPU{
+	module, err := emit.NewModule(m, t.triple, t.options.Emit(), emit.CPU{
 		Set: isa.Set{}, Intel: isa.Set{Intel: true},
 		Assembler: func() assemble.CPU { return &isa.Reader{} },
 	})

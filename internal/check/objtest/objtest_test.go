@@ -18,7 +18,7 @@ import (
 
 var (
 	files   = flag.String("files", "", "a folder of .ll or .s files, or a pattern for some, to compare in place of testdata")
-	triples = flag.String("triples", "aarch64-linux-gnu,arm64-apple-macos13", "the targets")
+	triples = flag.String("triples", "x86_64-linux-gnu,x86_64-apple-macos13,aarch64-linux-gnu,arm64-apple-macos13", "the targets")
 	level   = flag.Int("O", 2, "how hard to optimise")
 	keep    = flag.String("keep", "", "a folder for the assembly and objects that differ")
 )

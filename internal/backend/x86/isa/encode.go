@@ -350,18 +350,19 @@ func (Set) ShortBranch(in *mc.Inst) (opcode byte, ok bool) {
 	}
 }
 
-// nops has the longest nop of each size that every processor decodes quickly.
+// nops has a nop of each size.
 var nops = [...]string{
 	"", "\x90", "\x66\x90", "\x0f\x1f\x00", "\x0f\x1f\x40\x00", "\x0f\x1f\x44\x00\x00", "\x66\x0f\x1f\x44\x00\x00",
 	"\x0f\x1f\x80\x00\x00\x00\x00", "\x0f\x1f\x84\x00\x00\x00\x00\x00", "\x66\x0f\x1f\x84\x00\x00\x00\x00\x00",
 	"\x66\x2e\x0f\x1f\x84\x00\x00\x00\x00\x00",
 }
 
-// AppendNops appends size bytes of the fewest instructions that do nothing.
+// AppendNops appends size bytes of the fewest instructions that do nothing. Prefixes make the longest.
 func (Set) AppendNops(out []byte, size int) []byte {
-	for size > 0 {
-		nop := nops[min(size, len(nops)-1)]
-		out, size = append(out, nop...), size-len(nop)
+	const longest, plain = 15, len(nops) - 1
+	for ; size > 0; size -= longest {
+		length := min(size, longest)
+		out = append(append(out, "\x66\x66\x66\x66\x66"[:max(length-plain, 0)]...), nops[min(length, plain)]...)
 	}
 	return out
 }
