@@ -25,16 +25,13 @@ const (
 	threadLocal               // likewise, and the symbol is thread-local
 )
 
-const (
-	x86PC32, x86PLT32      = 2, 4
-	x86GOTPC32, x86GOTPC64 = 26, 29
-)
+const x86GOTPC32, x86GOTPC64 = 26, 29
 
 // The most common come first.
 var x86Relocations = []relocation{
-	{mc.Call32, mc.PLT, x86PLT32, ownSymbol},
-	{mc.Call32, mc.Direct, x86PLT32, anyPlace},
-	{mc.Relative32, mc.Direct, x86PC32, anyPlace},
+	{mc.Call32, mc.PLT, 4, ownSymbol},
+	{mc.Call32, mc.Direct, 4, anyPlace},
+	{mc.Relative32, mc.Direct, 2, anyPlace},
 	{mc.Data64, mc.Direct, 1, anyPlace},
 	{mc.Relative32, mc.GOTPCRel, 9, ownSymbol},
 	{mc.Data32, mc.Direct, 10, anyPlace},
@@ -47,8 +44,8 @@ var x86Relocations = []relocation{
 	{mc.Relaxable32, mc.GOTPCRel, 41, ownSymbol},
 	{mc.RelaxableRex32, mc.GOTPCRel, 42, ownSymbol},
 	{mc.LoadRex32, mc.GOTPCRel, 42, ownSymbol},
-	{mc.Relative32, mc.PLT, x86PLT32, ownSymbol},
-	{mc.Data32, mc.PLT, x86PLT32, ownSymbol},
+	{mc.Relative32, mc.PLT, 4, ownSymbol},
+	{mc.Data32, mc.PLT, 4, ownSymbol},
 	{mc.Data32, mc.GOTPCRel, 9, ownSymbol},
 	{mc.Data64, mc.GOTPCRel, 28, ownSymbol},
 	{mc.Data32, mc.GOT, 3, ownSymbol},
@@ -211,9 +208,6 @@ func (w *writer) appendRelocation(out []byte, in *object.Section, at uint64, f *
 	case row.target == anyPlace && symbol.IsBound() && !isThreadLocal(symbol) && (symbol.Section.Flags&mc.Merge == 0 || f.Offset == 0):
 		// In a section that is merged, an offset that leaves its constant would lead to another.
 		to, f.Offset = w.startOf(symbol.Section), f.Offset+int64(symbol.Value)
-		if f.Kind == mc.Call32 {
-			number = x86PC32
-		}
 	}
 	w.needed[to] = true
 	return le.AppendUint64(le.AppendUint64(le.AppendUint64(out, at), uint64(to)<<32|uint64(number)), uint64(f.Offset))
