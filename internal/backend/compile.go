@@ -74,7 +74,7 @@ func (c *Compiler) Compile(out []byte, f *ir.Func) []byte {
 				c.combiner.Run(&dag.Func, gen, c.Control)
 			}
 			c.flow.Compute(&dag.Func)
-			if optimize && gen.Machine() != nil { // an assembler that allocates registers does this too
+			if optimize {
 				c.reducer.Run(&dag.Func, &c.flow, gen, c.Control)
 			}
 		case StageSelect:

@@ -139,6 +139,9 @@ func (s *Selector) CanFold(v ir.Value) bool {
 	return s.HasOneUse(v) && s.loops.Depth(s.Node(v).Block) >= s.loops.Depth(s.block)
 }
 
+// Dominators returns those of the DAG's blocks.
+func (s *Selector) Dominators() *analysis.Dominators { return s.dom }
+
 // LoopDepth returns how many loops hold a block of the DAG.
 func (s *Selector) LoopDepth(b ir.Block) int { return s.loops.Depth(b) }
 

@@ -2,12 +2,14 @@ package nvptx
 
 import "github.com/gollc/gollc/internal/ir"
 
-// The target's own opcodes. Each has a dummy argument, and the number of a parameter in Aux.
+// The target's own opcodes. The first two have a dummy argument, and the number of a parameter in Aux.
 const (
 	// opParameter is the address of a parameter in the parameter space.
 	opParameter = ir.FirstTargetOp + iota
 	// opParameterCopy is the local address of a copy that ptxas makes of a device function's parameter.
 	opParameterCopy
+	// opDisguise is its argument, an i32, in a form that ptxas takes for another value.
+	opDisguise
 )
 
 // maxLookThrough bounds the casts and offsets that a question about an address looks through.

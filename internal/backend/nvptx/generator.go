@@ -22,38 +22,43 @@ type generator struct {
 	kernel bool
 	ftz    bool // float arithmetic flushes subnormal numbers to zero
 
-	spaces   spaceFinder
-	work     []ir.Value
-	peeler   offsetPeeler
-	merger   merger
-	text     asm.Writer // what forms refer to
-	list     []mir.Operand
-	sources  []source // of the intrinsic being selected
-	wanted   []mir.VReg
-	passages []passage // of the call being selected
-	asms     []asmStatement
-	depot    uint64 // bytes of local variables
-	calls    uint64 // the indirect ones so far, which number their prototypes
+	spaces    spaceFinder
+	work      []ir.Value
+	addresser addresser
+	merger    merger
+	text      asm.Writer // what forms refer to
+	list      []mir.Operand
+	sources   []source // of the intrinsic being selected
+	wanted    []mir.VReg
+	passages  []passage // of the call being selected
+	asms      []asmStatement
+	depot     uint64 // bytes of local variables
+	calls     uint64 // the indirect ones so far, which number their prototypes
 
 	intrinsics  map[ir.IntrinsicID]*intrinsic
 	constraints map[string]*inlineasm.Constraints
 
+	late      []backend.LatePass
 	coalescer coalescer
-	out       asm.Writer
-	code      *mir.Func
-	numbers   []uint32 // by VReg
 	positions []uint32 // by BlockID: its index in the order
 	rolled    []bool   // by BlockID: the head of a loop that must not be unrolled
 	usesFrame bool
-	lines     asm.Lines
+	numbers   []uint32 // by VReg, within its class
+	counts    [numClasses]uint32
+
+	out   asm.Writer
+	code  *mir.Func
+	lines asm.Lines
 }
 
 // NewGenerator returns a worker's workspace.
 func (u *unit) NewGenerator() backend.Generator {
-	return &generator{
+	g := &generator{
 		unit: u, intrinsics: map[ir.IntrinsicID]*intrinsic{}, constraints: map[string]*inlineasm.Constraints{},
 		lines: asm.Lines{Files: u.files},
 	}
+	g.late = g.latePasses()
+	return g
 }
 
 // Canonicalize does what must come before inlining.
@@ -100,6 +105,3 @@ func (g *generator) Begin(f *ir.Func) {
 
 // Machine is nil, since ptxas allocates the registers.
 func (*generator) Machine() *mir.Machine { return nil }
-
-// LatePasses returns none: ptxas does that work.
-func (g *generator) LatePasses() []backend.LatePass { return nil }

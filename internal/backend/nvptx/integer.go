@@ -51,6 +51,8 @@ func (g *generator) integer(v ir.Value) {
 	case op == ir.OpAdd && g.multiplyAdd(v),
 		(op == ir.OpMul || op == ir.OpShl) && g.multiplyWide(v),
 		(op == ir.OpAnd || op == ir.OpAShr) && g.extractField(v):
+	case op == ir.OpOr && g.Node(v).Flags.Has(ir.Disjoint) && !g.isNumber(g.Arg(v, 1)) && t != ir.I1: // ptxas can regroup only sums
+		g.apply(g.spell("add", typeOf(signed, t)), v)
 	case op.IsShift():
 		g.emit(g.plainForm(v), g.Def(v), g.source(x), g.word(g.Arg(v, 1)))
 	case op == ir.OpFShl || op == ir.OpFShr:

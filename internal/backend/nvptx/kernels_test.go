@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"math"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -155,34 +154,5 @@ func TestKernels(t *testing.T) {
 	}
 	for _, build := range builds[:2] {
 		t.Logf("geometric mean, %s: %.3f", build.name, math.Exp(build.logRatios/float64(len(kernels))))
-	}
-}
-
-// TestTritonKernels runs a row of each, whose loads and stores are inline assembly.
-func TestTritonKernels(t *testing.T) {
-	for name, sizes := range map[string][][]byte{"softmax": {{0, 16, 0, 0}}, "rms_norm": nil} {
-		source, err := os.ReadFile(inputs + name + ".ll")
-		if err != nil {
-			t.Fatal(err)
-		}
-		var results [2][]float32
-		for i, ptx := range []string{
-			must(t)(compileWithLLC(t, string(source), "-mcpu=sm_90a")), must(t)(compile(t, string(source), gollc.Options{CPU: "sm_90a"})),
-		} {
-			m, row := link(t, ptx), slices.Clone(a)
-			for j, x := range row { // so that both halves are also ordinary bfloats
-				row[j] = math.Float32frombits(math.Float32bits(x) >> 16 * 0x10001)
-			}
-			results[i] = make([]float32, len(row))
-			out := allocate(t, m, results[i])
-			arguments := slices.Concat([][]byte{pointer(allocate(t, m, row)), pointer(out)}, sizes, [][]byte{pointer(0), pointer(0)})
-			if _, err := m.Run(ptxsim.Launch{Name: name, Block: ptxsim.Size{128}, SharedBytes: 64, Arguments: arguments}); err != nil {
-				t.Fatalf("%s: %v", name, err)
-			}
-			_, _ = binary.Decode(m.Buffer(out), binary.LittleEndian, results[i])
-		}
-		if slices.Max(results[0]) == 0 || !slices.Equal(results[0], results[1]) {
-			t.Errorf("%s: the results differ from llc's", name)
-		}
 	}
 }

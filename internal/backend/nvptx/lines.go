@@ -30,21 +30,3 @@ func (u *unit) listFiles(w *asm.Writer) {
 		w.Byte('"').End()
 	}
 }
-
-// forbidsUnrolling reports whether the metadata of a loop asks that it stay rolled.
-func (g *generator) forbidsUnrolling(loop ir.MD) bool {
-	if loop == 0 {
-		return false
-	}
-	for _, property := range g.module.Meta.Node(loop, nil).Fields {
-		if property.Kind != ir.MDRef || property.Node == loop {
-			continue
-		}
-		switch fields := g.module.Meta.Node(property.Node, nil).Fields; {
-		case len(fields) == 1 && fields[0].Text == "llvm.loop.unroll.disable",
-			len(fields) == 2 && fields[0].Text == "llvm.loop.unroll.count" && fields[1].Int == 1:
-			return true
-		}
-	}
-	return false
-}

@@ -146,7 +146,7 @@ func (m *merger) close(i int) {
 		count := m.g.vectorLength(c.mem.Space(), c.mem.Size(), align, len(links), func(i int) bool {
 			return links[i].offset == links[0].offset+int64(i*c.mem.Size())
 		})
-		if count > 1 {
+		if count > 1 && m.g.Control.Allow(mergeAccesses, &m.g.Func, links[0].access) {
 			m.addGroup(links[:count], c.op)
 		}
 		links = links[count:]

@@ -3,27 +3,44 @@ package nvptx
 import (
 	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/rewrite"
 )
 
-// offsetPeeler rewrites each address as a base plus a constant, so that accesses whose addresses
-// differ only in constants share one base:
-//
-//	table[(i | 1) * 4], table[(i | 2) * 4]  =>  p = &table[i * 4]; p[4], p[8]
-//
-// An access takes the constant for free, and only accesses with one base merge into vectors. Unlike
-// the combiner, this looks through values that have other users, as those of unrolled loops do.
-type offsetPeeler struct {
-	*ir.Func
-	dom    analysis.Dominators
-	states []peelState // by Value
-	made   map[term]ir.Value
+// The rewrites of addresses and accesses.
+const (
+	peelOffset     rewrite.Name = "peel-offset"
+	shareIndex     rewrite.Name = "share-index"
+	rebaseAddress  rewrite.Name = "rebase-address"
+	recomputeIndex rewrite.Name = "recompute-index"
+	mergeAccesses  rewrite.Name = "merge-accesses"
+)
+
+// addresser makes addresses that differ by constants share their arithmetic. An access takes a constant for
+// free, only accesses with one base merge into vectors, and ptxas keeps a register for each value whose
+// kinship it cannot see. Unlike the combiner, this looks through values that have other users, as those of
+// unrolled loops do.
+type addresser struct {
+	*generator
+	states   []addressState // by Value
+	made     map[term]ir.Value
+	accesses []access
+	blocked  []ir.Value // the indices whose constants could go no further
+	anchors  map[indexed]anchor
 }
 
-type peelState struct {
-	wanted, isAddress bool
+type addressState struct {
+	wanted, isAddress, isBlocked bool
+	// exact holds NSW or NUW if no step towards the value wraps in that way.
+	exact    ir.Flags
+	position uint32 // in reverse postorder
 	// The value is rest + offset; rest is NoValue if there is nothing to peel.
 	rest   ir.Value
 	offset int64
+	// Of a rest: how many blocked indices have it, and the latest copy that hides it from ptxas.
+	siblings uint32
+	disguise ir.Value
+	// Of an index: the position of the first access that needs it.
+	firstUse uint32
 }
 
 type term struct {
@@ -32,47 +49,64 @@ type term struct {
 	x, y ir.Value
 }
 
-func (p *offsetPeeler) run(g *generator) {
-	p.Func, p.states = &g.Func, ir.Cleared(p.states, g.NumValues())
-	found := false
-	for v := range ir.Value(len(p.states)) {
-		switch n := p.Node(v); {
-		case n.Op == ir.OpLoad || n.Op == ir.OpAtomicRMW || n.Op == ir.OpCmpXchg:
-			found = p.wantAddress(p.Arg(v, 0)) || found
-		case n.Op == ir.OpStore:
-			found = p.wantAddress(p.Arg(v, 1)) || found
-		case n.Op == ir.OpIntrinsic || n.Op == ir.OpCall && p.Op(p.Arg(v, 0)) == ir.OpInlineAsm:
-			parts, args := g.Signature(v).Args, p.Args(v)
-			for i, arg := range args[len(args)-len(parts):] {
-				found = parts[i].Member.IsPtr() && p.wantAddress(arg) || found
-			}
-		}
-	}
-	if !found {
+// access is an instruction and the argument of it that is an address.
+type access struct {
+	node ir.Value
+	arg  int
+}
+
+func (p *addresser) run(g *generator) {
+	p.generator, p.states, p.accesses, p.blocked = g, ir.Cleared(p.states, g.NumValues()), p.accesses[:0], p.blocked[:0]
+	if !p.findAccesses() {
 		return
 	}
 	if p.made == nil {
-		p.made = map[term]ir.Value{}
+		p.made, p.anchors = map[term]ir.Value{}, map[indexed]anchor{}
 	}
 	clear(p.made)
-	p.dom.Compute(p.Func)
-	for _, b := range p.dom.RPO {
+	for _, b := range p.Dominators().RPO {
 		for v := range p.Instrs(b) {
 			if p.states[v].wanted {
 				p.peel(v)
 			}
 		}
 	}
+	p.shareIndices()
+	p.rebase()
+	p.sweep()
 }
 
-// wantAddress reports whether an address takes enough steps to hide a constant.
-func (p *offsetPeeler) wantAddress(v ir.Value) bool {
-	p.states[v].isAddress = true
-	return p.want(v, maxLookThrough) > 1
+// findAccesses reports whether any address takes enough steps to hide a constant.
+func (p *addresser) findAccesses() (found bool) {
+	note := func(v ir.Value, i int) {
+		address := p.Arg(v, i)
+		p.accesses, p.states[address].isAddress = append(p.accesses, access{v, i}), true
+		found = p.want(address, maxLookThrough) > 1 || found
+	}
+	var position uint32
+	for _, b := range p.Dominators().RPO {
+		for v := range p.Instrs(b) {
+			position++
+			switch p.states[v].position = position; p.Op(v) {
+			case ir.OpLoad, ir.OpAtomicRMW, ir.OpCmpXchg:
+				note(v, 0)
+			case ir.OpStore:
+				note(v, 1)
+			case ir.OpIntrinsic, ir.OpCall:
+				parts := p.Signature(v).Args
+				for i := range parts {
+					if parts[i].Member.IsPtr() && (p.Op(v) == ir.OpIntrinsic || p.Op(p.Arg(v, 0)) == ir.OpInlineAsm) {
+						note(v, len(p.Args(v))-len(parts)+i)
+					}
+				}
+			}
+		}
+	}
+	return found
 }
 
 // want marks what v is computed from, and returns how many steps down it got.
-func (p *offsetPeeler) want(v ir.Value, depth int) (steps int) {
+func (p *addresser) want(v ir.Value, depth int) (steps int) {
 	if depth == 0 || p.states[v].wanted {
 		return 0
 	}
@@ -87,81 +121,108 @@ func (p *offsetPeeler) want(v ir.Value, depth int) (steps int) {
 	return 0
 }
 
-// parts returns v as a rest, which is NoValue for a number, and an offset.
-func (p *offsetPeeler) parts(v ir.Value) (rest ir.Value, offset int64) {
-	if number, ok := p.ConstInt(v); ok {
-		return ir.NoValue, number
-	}
-	if p.Op(v) == ir.OpGlobal {
+// parts returns v as a rest, which is NoValue for a number, and an offset, with the ways in which that is exact.
+func (p *addresser) parts(v ir.Value) (rest ir.Value, offset int64, exact ir.Flags) {
+	switch number, isNumber := p.ConstInt(v); {
+	case isNumber && number < 0:
+		return ir.NoValue, number, ir.NSW
+	case isNumber:
+		return ir.NoValue, number, ir.NSW | ir.NUW
+	case p.Op(v) == ir.OpGlobal:
 		symbol, offset := p.GlobalRef(v)
-		return p.GlobalPlus(p.Type(v), symbol, 0), int64(offset)
+		return p.GlobalPlus(p.Type(v), symbol, 0), int64(offset), 0
+	case int(v) < len(p.states) && p.states[v].rest != ir.NoValue:
+		return p.states[v].rest, p.states[v].offset, p.states[v].exact
 	}
-	if int(v) < len(p.states) && p.states[v].rest != ir.NoValue {
-		return p.states[v].rest, p.states[v].offset
-	}
-	return v, 0
+	return v, 0, ir.NSW | ir.NUW
 }
 
-func (p *offsetPeeler) peel(v ir.Value) {
+// peel finds the rest and the offset of v from those of its arguments, and spells an address as their sum:
+//
+//	table[(i | 1) * 4], table[(i | 2) * 4]  =>  p = &table[i * 4]; p[4], p[8]
+func (p *addresser) peel(v ir.Value) {
 	n, x := *p.Node(v), p.Arg(v, 0)
-	want := term{op: n.Op, t: n.Type}
-	var offset int64
-	want.x, offset = p.parts(x)
+	rest, offset, exact := p.parts(x)
+	want := term{op: n.Op, t: n.Type, x: rest}
 	switch n.Op {
 	case ir.OpAdd, ir.OpOr:
-		if !p.addsWithout(v, 0) {
+		flags, adds := p.additionFlags(v)
+		if !adds {
 			return
 		}
-		y, more := p.parts(p.Arg(v, 1))
-		want.op, want.x, want.y, offset = ir.OpAdd, max(want.x, y), min(want.x, y), offset+more
+		y, more, alsoExact := p.parts(p.Arg(v, 1))
+		want.op, want.x, want.y = ir.OpAdd, max(rest, y), min(rest, y)
+		offset, exact = offset+more, exact&alsoExact&flags
 	case ir.OpShl, ir.OpMul:
-		factor, ok := p.ConstInt(p.Arg(v, 1))
-		if !ok {
+		factor, isNumber := p.ConstInt(p.Arg(v, 1))
+		if !isNumber {
+			p.block(x)
+			p.block(p.Arg(v, 1))
 			return
 		}
 		if n.Op == ir.OpShl {
 			factor = 1 << uint64(factor)
 		}
-		want.y, offset = p.Arg(v, 1), offset*factor
+		if want.y, offset, exact = p.Arg(v, 1), offset*factor, exact&n.Flags; factor < 0 || factor >= maxFoldedOffset {
+			exact = 0
+		}
 	default:
 		want.x, offset = p.belowExtension(v)
+		p.block(want.x)
+		if exact = 0; offset == 0 {
+			exact = ir.NSW | ir.NUW
+		}
 	}
-	offset = ir.SignExtend(uint64(offset), n.Type.Bits())
+	if wrapped := ir.SignExtend(uint64(offset), n.Type.Bits()); wrapped != offset {
+		offset, exact = wrapped, 0
+	}
 	if want.x == ir.NoValue || offset < -maxFoldedOffset || offset >= maxFoldedOffset {
 		return
 	}
-	rest := want.x
-	if want.op != ir.OpAdd || want.y != ir.NoValue {
+	if rest = want.x; want.op != ir.OpAdd || want.y != ir.NoValue {
 		rest = p.make(want, v, offset == 0)
 	}
-	p.states[v].rest, p.states[v].offset = rest, offset
-	if p.states[v].isAddress && rest != v {
-		p.Define(v, ir.OpAdd, 0, rest, p.SignedConst(n.Type, offset))
-		if p.Node(v).Flags = 0; offset == 0 {
-			p.ReplaceUses(v, rest)
-		}
+	state := &p.states[v]
+	state.rest, state.offset, state.exact = rest, offset, exact
+	if state.isAddress {
+		p.respell(peelOffset, v)
 	}
 }
 
-// addsWithout reports whether v is an addition that is free of the given kinds of wrapping.
-func (p *offsetPeeler) addsWithout(v ir.Value, wrapping ir.Flags) bool {
+// respell makes v the sum of its rest and its offset.
+func (p *addresser) respell(name rewrite.Name, v ir.Value) {
+	rest, offset := p.states[v].rest, p.states[v].offset
+	if rest == v || p.Op(v) == ir.OpAdd && p.Arg(v, 0) == rest && p.Op(p.Arg(v, 1)) == ir.OpConst || !p.Control.Allow(name, &p.Func, v) {
+		return
+	}
+	p.Define(v, ir.OpAdd, 0, rest, p.SignedConst(p.Type(v), offset))
+	if p.Node(v).Flags = 0; offset == 0 {
+		if int(rest) < len(p.states) {
+			p.states[rest].exact &= p.states[v].exact
+		}
+		p.ReplaceUses(v, rest)
+	}
+}
+
+// additionFlags reports whether v is an addition, and in which ways it does not wrap.
+func (p *addresser) additionFlags(v ir.Value) (ir.Flags, bool) {
 	switch n := p.Node(v); n.Op {
 	case ir.OpAdd:
-		return n.Flags.Has(wrapping)
+		return n.Flags, true
 	case ir.OpOr:
 		bits, isNumber := p.ConstBits(p.Arg(v, 1))
-		return n.Flags.Has(ir.Disjoint) || isNumber && analysis.BitsAreZero(p.Func, p.Arg(v, 0), bits)
+		return ir.NSW | ir.NUW, n.Flags.Has(ir.Disjoint) || isNumber && analysis.BitsAreZero(&p.Func, p.Arg(v, 0), bits)
 	}
-	return false
+	return 0, false
 }
 
 // belowExtension returns x and c for an extension of x + c, if that sum does not wrap.
-func (p *offsetPeeler) belowExtension(ext ir.Value) (x ir.Value, offset int64) {
+func (p *addresser) belowExtension(ext ir.Value) (x ir.Value, offset int64) {
 	x, wrapping := p.Arg(ext, 0), ir.NUW
 	if p.Op(ext) == ir.OpSExt {
 		wrapping = ir.NSW
 	}
-	if p.Type(x) != ir.I1 && p.addsWithout(x, wrapping) {
+	if flags, adds := p.additionFlags(x); adds && flags.Has(wrapping) && p.Type(x) != ir.I1 {
 		if number, ok := p.ConstInt(p.Arg(x, 1)); ok && (number >= 0 || wrapping == ir.NSW) {
 			return p.Arg(x, 0), number
 		}
@@ -170,8 +231,11 @@ func (p *offsetPeeler) belowExtension(ext ir.Value) (x ir.Value, offset int64) {
 }
 
 // make returns a node for a term that can be used in place of v. If same, v itself has that value.
-func (p *offsetPeeler) make(t term, v ir.Value, same bool) ir.Value {
-	if known := p.made[t]; known != ir.NoValue && p.dom.Dominates(p.Node(known).Block, p.Node(v).Block) {
+func (p *addresser) make(t term, v ir.Value, same bool) ir.Value {
+	if known := p.made[t]; known != ir.NoValue && p.Dominators().Dominates(p.Node(known).Block, p.Node(v).Block) {
+		// Its promises held only for its own users.
+		n := p.Node(known)
+		n.Op, n.Flags = t.op, 0
 		return known
 	}
 	if !same {
@@ -180,7 +244,41 @@ func (p *offsetPeeler) make(t term, v ir.Value, same bool) ir.Value {
 		} else {
 			v = b.Emit(t.op, t.t, 0, t.x, t.y)
 		}
+		p.states = ir.Extended(p.states, p.NumValues())
 	}
 	p.made[t] = v
 	return v
+}
+
+// block notes that the constant in an index stops at an extension or a product.
+func (p *addresser) block(v ir.Value) {
+	if int(v) < len(p.states) && p.states[v].rest != ir.NoValue && !p.states[v].isBlocked {
+		p.states[v].isBlocked, p.blocked = true, append(p.blocked, v)
+		p.states = ir.Extended(p.states, p.NumValues())
+		p.states[p.states[v].rest].siblings++
+	}
+}
+
+// shareIndices adds the constant of a blocked index last, if that shows ptxas its siblings:
+//
+//	(k | (row | 8)) * n, (k | (row | 16)) * n  =>  r = k | row; (r + 8) * n, (r + 16) * n
+func (p *addresser) shareIndices() {
+	for _, v := range p.blocked {
+		if p.states[p.states[v].rest].siblings > 1 {
+			p.respell(shareIndex, v)
+		}
+	}
+}
+
+// sweep erases the arithmetic that nothing uses any more, since selection folds only what has one use.
+func (p *addresser) sweep() {
+	order := p.Dominators().RPO
+	for i := len(order) - 1; i >= 0; i-- {
+		for next := p.Terminator(order[i]); next != ir.NoValue; {
+			v := next
+			if next = p.Prev(v); p.NumUses(v) == 0 && (p.Op(v).IsBinary() && p.Op(v).IsPure() || p.Op(v) == ir.OpZExt || p.Op(v) == ir.OpSExt) {
+				p.Erase(v)
+			}
+		}
+	}
 }

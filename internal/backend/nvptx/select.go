@@ -16,7 +16,7 @@ func (g *generator) BeginSelection(s *backend.Selector) {
 		g.Refuse("the local variables of a function are limited to %d bytes in PTX", maxDepot)
 	}
 	if s.Optimize {
-		g.peeler.run(g)
+		g.addresser.run(g)
 	}
 	g.placeParameters()
 	g.merger.run(g)
@@ -25,8 +25,8 @@ func (g *generator) BeginSelection(s *backend.Selector) {
 // SelectEntry has nothing to do, since placeParameters put the parameters among the instructions.
 func (*generator) SelectEntry() {}
 
-// WorthHoisting says no: ptxas places constants itself.
-func (*generator) WorthHoisting(ir.Value) bool { return false }
+// WorthHoisting says yes: ptxas does not hoist the address of a variable, and makes any number again where it must.
+func (*generator) WorthHoisting(ir.Value) bool { return true }
 
 // Materialize puts a constant in a register.
 func (g *generator) Materialize(v ir.Value, r mir.VReg) {
@@ -70,6 +70,9 @@ func (g *generator) Select(v ir.Value) {
 		g.castSpace(v)
 	case opParameter, opParameterCopy:
 		g.emit(g.spell("mov", bitsOf(n.Type)), g.Def(v), named(ownParameter, int(n.Aux), 0))
+	case opDisguise:
+		const eachInPlace = 0x3210
+		g.Alias(v, g.pickBytes(g.Use(g.Arg(v, 0)), mir.Imm(0), eachInPlace).VReg())
 	case ir.OpDynAlloca:
 		g.dynamicAlloca(v)
 	case ir.OpCall:
