@@ -38,6 +38,9 @@ func scratchNamed(code string) (mir.PReg, bool) {
 // AsmRegister knows r, w, x, y and the registers in braces.
 func (g *generator) AsmRegister(code string, t ir.Type) (backend.AsmRegister, bool) {
 	vector := backend.AsmRegister{Class: max(classOf(t), classFloat)}
+	if t == ir.I128 {
+		vector.Class = classVector
+	}
 	fitsGeneral := t != ir.FP128
 	switch code {
 	case "r":

@@ -171,10 +171,25 @@ func (g *generator) storeLane(v ir.Value) bool {
 	return true
 }
 
+// AsmAddress puts every address in a register, which suits every instruction.
+func (g *generator) AsmAddress(v ir.Value) mir.Operand { return g.Use(v) }
+
+// LoadFrom loads the low bytes of a register.
+func (g *generator) LoadFrom(value mir.VReg, t ir.Type, place mir.Operand, mem ir.Mem) {
+	g.accessForAsm(opLoad, mir.Def(value), t, place, mem)
+}
+
 // StoreTo stores the low bytes of a register.
-func (g *generator) StoreTo(address, value mir.VReg, t ir.Type, size int) {
-	a := accessOfSize(int(ir.AlignOfBytes(uint64(size)).Bytes()))
-	g.Emit(opStore, uint64(a), as(mir.Use(value), a.shape(t)), as(mir.Use(address), isa.RegX), mir.Imm(0))
+func (g *generator) StoreTo(place mir.Operand, value mir.VReg, t ir.Type, mem ir.Mem) {
+	g.accessForAsm(opStore, mir.Use(value), t, place, mem)
+}
+
+func (g *generator) accessForAsm(op mir.Opcode, data mir.Operand, t ir.Type, place mir.Operand, mem ir.Mem) {
+	a, offset := accessOfSize(mem.Size()), mir.Imm(0)
+	if place.IsUse() {
+		place, offset = as(mir.Use(place.VReg()), isa.RegX), mir.Imm(place.Imm)
+	}
+	g.Emit(op, uint64(a), as(data, a.shape(t)), place, offset)
 }
 
 // addressOf returns the address of a load or store.

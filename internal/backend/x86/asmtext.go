@@ -69,7 +69,7 @@ func asmRegister(r mir.PReg, described *backend.AsmOperand, modifier string) (mc
 	const sizes = "bwkqxtg"
 	w := width(ir.AlignOfBytes(uint64(described.Type.TotalBits()+7) / 8).Bytes())
 	switch i := strings.Index(sizes, modifier); {
-	case modifier == "h" && r <= rbx, modifier == "" && described.Shift != 0:
+	case modifier == "h" && r <= rbx, modifier == "" && described.Offset != 0:
 		return isa.Register(isa.AH + mc.Reg(r)), nil
 	case modifier == "" || modifier == "P" || modifier == "c" || modifier == "A":
 	case modifier == "V":

@@ -39,18 +39,20 @@ func (g *generator) AsmRegister(code string, t ir.Type) (backend.AsmRegister, bo
 		return backend.AsmRegister{Class: g.Class(t)}, t == ir.Float || t == ir.Double || t == ir.FP80
 	case "a", "c", "d", "b", "S", "D", "A":
 		r.Fixed, r.Phys = true, mir.PReg(strings.Index("acdb..SDA", code)%8)
+		r.Pair, r.Second = code == "A", rdx
 	default:
 		if r.Phys, r.Fixed = registerNamed(strings.Trim(code, "{}")); !r.Fixed || code[0] != '{' {
 			return r, false
 		}
 		r.Stack, vector = r.Phys == rsp, r.Phys >= xmm0
+		r.Offset = int(bit(len(code) == len("{ah}") && code[2] == 'h'))
 		g.asmClobbers |= mir.SetOf(r.Phys)
 	}
 	if !vector {
-		return r, t.TotalBits() <= 64
+		return r, t.TotalBits() <= 64 || t == ir.I128
 	}
-	r.Class = max(g.Class(t), classScalar)
-	return r, g.has(featureSSE) && t != ir.FP80
+	r.Class = vectorClass(t.TotalBits())
+	return r, g.has(featureSSE) && t != ir.FP80 && (r.Class != classYMM || g.has(featureAVX))
 }
 
 // AsmImmediate reports whether one of x86's letters for constants accepts v.
@@ -112,9 +114,23 @@ func (g *generator) MoveAcross(to, from mir.VReg, _ ir.Type) {
 	g.emit(op, w64, to, reg(from))
 }
 
+// AsmAddress needs no register for a slot or a near symbol, and never more than one.
+func (g *generator) AsmAddress(v ir.Value) mir.Operand {
+	var s sum
+	if g.absorb(&s, v, maxSumDepth, true); s.index != ir.NoValue {
+		s = sum{base: v}
+	}
+	return g.addressOf(s).Operand
+}
+
+// LoadFrom loads the low bytes of a register.
+func (g *generator) LoadFrom(value mir.VReg, t ir.Type, place mir.Operand, mem ir.Mem) {
+	g.load(value, t, at(place, 0), mem)
+}
+
 // StoreTo stores the low bytes of a register.
-func (g *generator) StoreTo(address, value mir.VReg, t ir.Type, size int) {
-	g.store(at(mir.Use(address), 0), reg(value), t, ir.Mem(0).WithSize(size))
+func (g *generator) StoreTo(place mir.Operand, value mir.VReg, t ir.Type, mem ir.Mem) {
+	g.store(input{Operand: place, isAddress: true, segment: segmentOf(mem.Space())}, reg(value), t, mem)
 }
 
 // inlineAsm gives a statement's operands their places, and adds the code that moves those in the flags

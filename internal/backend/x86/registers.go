@@ -102,9 +102,14 @@ func (g *generator) Machine() *mir.Machine { return &machine }
 
 // Class returns the registers that hold a legal type.
 func (g *generator) Class(t ir.Type) mir.Class {
-	switch bits := t.TotalBits(); {
-	case isGeneral(t):
+	if isGeneral(t) {
 		return classGeneral
+	}
+	return vectorClass(t.TotalBits())
+}
+
+func vectorClass(bits int) mir.Class {
+	switch {
 	case bits <= 64:
 		return classScalar
 	case bits <= 128:
