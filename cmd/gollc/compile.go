@@ -8,11 +8,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/spf13/cobra"
 
+	"github.com/gollc/gollc/internal/backend/emit"
 	"github.com/gollc/gollc/internal/driver"
 	"github.com/gollc/gollc/internal/view"
 )
@@ -74,7 +76,10 @@ func (j *compileJob) addTargetFlags(s flagSet) {
 	s.choice("relocation-model", []string{"pic", "static", "dynamic-no-pic"}, "whether code is position-independent", func(model string) {
 		j.Shared, j.Static = model == "pic", model != "pic"
 	})
-	s.choice("code-model", []string{"small"}, "how far code and data may spread", func(string) {})
+	models := []string{emit.SmallModel: "small", emit.MediumModel: "medium", emit.LargeModel: "large"}
+	s.choice("code-model", models, "how far code and data may spread", func(model string) {
+		j.CodeModel = emit.CodeModel(slices.Index(models, model))
+	})
 	s.choice("frame-pointer", []string{"all", "non-leaf", "non-leaf-no-reserve", "reserved", "none"}, "which functions keep a frame pointer",
 		func(policy string) { j.FramePointer = policy })
 	s.choice("fp-contract", []string{"fast", "on", "off"}, "when to fuse a multiplication and an addition", func(mode string) { j.FPContract = mode })

@@ -27,7 +27,7 @@ Output
 Target
   -mtriple=TRIPLE          default: the module's, else this machine's; -march=ARCH
   -mcpu=CPU|native|help    -mattr=+FEATURE,-FEATURE
-  -relocation-model=pic|static   -code-model=small   -x86-asm-syntax=att|intel
+  -relocation-model=pic|static   -code-model=small|medium|large   -x86-asm-syntax=att|intel
   -function-sections   -data-sections   -frame-pointer=all|non-leaf|none
   -fp-contract=fast|on|off   -enable-no-signed-zeros-fp-math   -asm-verbose=false
   -libdevice=FILE.ll       CUDA's maths; -nvptx-short-ptr -nvptx-relaxed-atomics

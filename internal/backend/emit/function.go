@@ -292,17 +292,23 @@ func (p *Printer) pool() {
 		p.Out.Enter(section)
 		p.align(ir.AlignOfBytes(uint64(entry.Size)))
 		if p.Out.Define(label); entry.Reaches != ir.NoValue {
-			far := mc.At(p.Expr(mir.Leaf(entry.Reaches, 0)).Symbol).As(mc.GOTPCRel)
-			if p.IsLocalLeaf(p.Func.DAG, entry.Reaches) {
-				far = mc.Distance(label, far.Symbol)
-			}
-			p.Out.Data(far, mc.Data64)
+			p.farAddress(label, entry.Reaches)
 			continue
 		}
 		for at := 0; at < entry.Size; at += 8 {
 			p.Out.Bits(binary.LittleEndian.Uint64(entry.Bytes[at:]), min(entry.Size, 8))
 		}
 	}
+}
+
+func (p *Printer) farAddress(label mc.Symbol, leaf ir.Value) {
+	target := p.Expr(mir.Leaf(leaf, 0)).Symbol
+	if p.IsLocalLeaf(p.Func.DAG, leaf) {
+		p.Out.Data(mc.Distance(label, target), mc.Data64)
+		return
+	}
+	p.Out.Data(mc.Distance(label, p.Runtime("_GLOBAL_OFFSET_TABLE_")), mc.Data64)
+	p.Out.Data(mc.At(target).As(mc.GOT), mc.Data64)
 }
 
 // jumpTables writes each entry as the signed 32-bit distance from its table to its block. On Mach-O

@@ -52,7 +52,7 @@ type PoolEntry struct {
 	Size  int // 2, 4, 8, 16, 32 or 64
 	Bytes [64]byte
 	// Reaches, if set, is a global, runtime symbol or block of the DAG. The entry is then the distance from
-	// itself to that, if it is local, or else to its entry in the GOT.
+	// itself to that, if it is local, or else to the GOT, followed by the place of its address in the GOT.
 	Reaches ir.Value
 }
 

@@ -162,9 +162,11 @@ func (r *rewriter) farAddress(result operand, leaf mir.Operand, local bool, offs
 		r.put(opMovabs, w64, result, operand{Operand: leaf})
 		return
 	}
-	r.put(opLea, w64, result, memoryAt(r.f.InPool(mir.PoolEntry{Size: int(w64), Reaches: leaf.Value()}), relocDirect))
+	distances := memoryAt(r.f.InPool(mir.PoolEntry{Size: int(either(local, w64, w128)), Reaches: leaf.Value()}), relocDirect)
+	r.put(opLea, w64, result, distances)
 	r.put(opAdd, w64, result, memory(result.Phys, 0))
-	if !local {
+	if distances.Imm += int64(w64); !local {
+		r.put(opAdd, w64, result, distances)
 		r.put(opMov, w64, result, memory(result.Phys, 0))
 	}
 	if offset != 0 {

@@ -127,24 +127,33 @@ func (e *encoder) addresses32() bool {
 }
 
 func (e *encoder) appendPrefixes(out []byte) []byte {
-	inMemory := e.rm != nil && e.rm.Kind == mc.Memory
-	if inMemory && segmentOf(e.rm) != NoReg {
-		out = append(out, segmentPrefixes[number(segmentOf(e.rm))])
+	if e.mode&(Rep|RepNE) != 0 || e.rm != nil && (segmentOf(e.rm) != NoReg || e.rm.Kind == mc.Memory && e.addresses32()) {
+		out = e.appendRarePrefixes(out)
 	}
-	out = appendIf(appendIf(out, e.mode&Rep != 0, 0xf3), e.mode&RepNE != 0, 0xf2)
-	out = appendIf(out, inMemory && e.addresses32(), 0x67)
 	switch e.scheme {
 	case vex:
 		return e.appendVEX(out)
 	case evex:
 		return e.appendEVEX(out)
 	}
-	out = appendIf(out, e.width == w16 && !e.has(noSizePrefix), 0x66)
-	out = appendIf(appendIf(out, e.mode&Lock != 0, 0xf0), e.mode&NoTrack != 0, 0x3e)
+	if out = appendIf(out, e.width == w16 && !e.has(noSizePrefix), 0x66); e.mode&(Lock|NoTrack) != 0 {
+		out = appendIf(appendIf(out, e.mode&Lock != 0, 0xf0), e.mode&NoTrack != 0, 0x3e)
+	}
 	out = appendIf(out, e.prefix != 0, e.prefix)
 	rex := e.w<<3 | e.reg>>3<<2 | e.x<<1 | e.b
-	out = appendIf(out, rex != 0 || e.needsREX, 0x40|rex)
-	return append(out, [...]string{"", "\x0f", "\x0f\x38", "\x0f\x3a"}[e.page&3]...)
+	if out = appendIf(out, rex != 0 || e.needsREX, 0x40|rex); e.page != 0 {
+		out = appendIf(append(out, 0x0f), e.page > 1, 0x34+2*e.page)
+	}
+	return out
+}
+
+func (e *encoder) appendRarePrefixes(out []byte) []byte {
+	inMemory := e.rm != nil && e.rm.Kind == mc.Memory
+	if inMemory && segmentOf(e.rm) != NoReg {
+		out = append(out, segmentPrefixes[number(segmentOf(e.rm))])
+	}
+	out = appendIf(appendIf(out, e.mode&Rep != 0, 0xf3), e.mode&RepNE != 0, 0xf2)
+	return appendIf(out, inMemory && e.addresses32(), 0x67)
 }
 
 func appendIf(out []byte, wanted bool, b byte) []byte {
