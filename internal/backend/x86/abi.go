@@ -34,7 +34,7 @@ var (
 	preserveMost    = systemV.keeping(mostRegs, mostRegs)
 	preserveAll     = systemV.keeping(mostRegs, mostRegs|vectorRegs)
 	threadWrapper   = systemV.keeping(systemVSaved, generalRegs&^(1<<rax|1<<rdi))
-	savesEverything = systemV.keeping(generalRegs, generalRegs|vectorRegs)
+	savesEverything = systemV.keeping(generalRegs, allRegs)
 	preserveNone    = convention{
 		general: []mir.PReg{r12, r13, r14, r15, rdi, rsi, rdx, rcx, r8, r9, r11, rax}, vector: vectorOrder[:8],
 		results: systemV.results, preserved: 1 << rbp, saved: 1 << rbp,

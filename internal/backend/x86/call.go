@@ -57,7 +57,7 @@ func (g *generator) selectCall(v ir.Value) {
 	}
 	in := g.pseudo(opCall, w64, detail, g.inputs...)
 	in.Flags |= mir.Calls
-	in.Clobbers = (generalRegs|vectorRegs)&^c.preserved | resultSet(sig, c)
+	in.Clobbers = g.everyRegister()&^c.preserved | resultSet(sig, c)
 	if g.Call(v).Has(ir.AttrReturnsTwice) && g.unit.tracksBranches {
 		g.emit(opEndbr64, w64, mir.NoVReg)
 	}

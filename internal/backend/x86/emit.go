@@ -94,7 +94,7 @@ func (g *generator) addPart(op mir.Opcode, w width, result mir.VReg, inputs []in
 		}
 		// A slot holds only as many bytes as its register's class.
 		size := int(row.places[at].memory.within(w))
-		if size != 0 && o.Role&mir.Fixed == 0 && size <= machine.Classes[g.Code.VRegs[in.ID].Class].Size {
+		if size != 0 && o.Role&mir.Fixed == 0 && size <= classes[g.Code.VRegs[in.ID].Class].Size {
 			o.Role |= mir.MayBeSlot
 		}
 	}

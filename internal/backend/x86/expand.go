@@ -24,7 +24,7 @@ func (r *rewriter) expandOne(in *mir.Instr) {
 		r.f.Append(*in)
 	case mir.Copy:
 		r.decoded = decoded{operands: r.f.Operands(in)}
-		r.copy(&machine.Classes[in.Aux])
+		r.copy(&classes[in.Aux])
 	case mir.Jump:
 		r.jump(r.succ(0))
 	case mir.Unreachable:

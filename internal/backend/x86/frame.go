@@ -93,7 +93,10 @@ func (g *generator) reserveRegisters() (flags mir.Flags) {
 }
 
 func (r *rewriter) vectorSaveSize() width {
-	if r.vex && !r.gen.convention.positional {
+	switch g := r.gen; {
+	case g.convention.saved&evexRegs != 0 && g.has(featureAVX512):
+		return w512
+	case r.vex && !g.convention.positional:
 		return w256
 	}
 	return w128
@@ -111,7 +114,7 @@ func (r *rewriter) layOutFrame() {
 	if f.usesRBP {
 		saved &^= mir.SetOf(rbp)
 	}
-	f.pushed, f.vectors = saved&generalRegs, saved&vectorRegs
+	f.pushed, f.vectors = saved&generalRegs, saved&^generalRegs
 	f.pushDepth += g.tailRoom + 8*int64(bit(f.usesRBP)) + 8*int64(f.pushed.Len())
 	f.outgoing = int64(code.Outgoing)
 	if code.DynamicStack {
@@ -322,11 +325,12 @@ func (r *rewriter) moveStack(by int64) {
 func (r *rewriter) moveVectors(save bool) {
 	size, offset := r.vectorSaveSize(), -r.frame.pushDepth
 	for reg := range r.frame.vectors.All() {
+		move := either(reg >= k0, r.gen.maskMove(), opMovups)
 		if offset -= int64(size); save {
-			r.put(opMovups, size, r.fromCFA(offset), register(reg))
+			r.put(move, size, r.fromCFA(offset), register(reg))
 			r.step(mc.SavedAt, reg, offset)
 		} else {
-			r.put(opMovups, size, register(reg), r.fromCFA(offset))
+			r.put(move, size, register(reg), r.fromCFA(offset))
 			r.step(mc.Restored, reg, 0)
 		}
 	}

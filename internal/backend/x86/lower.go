@@ -85,8 +85,10 @@ func machineRegister(r mir.PReg, w width) mc.Reg {
 	switch {
 	case r < xmm0:
 		return isa.General(uint8(r), isa.Size(w))
-	case r < st0:
+	case r < k0:
 		return isa.Vector(uint8(r-xmm0), isa.Size(w))
+	case r < st0:
+		return isa.K0 + mc.Reg(r-k0)
 	}
 	return isa.ST0 + mc.Reg(r-st0)
 }

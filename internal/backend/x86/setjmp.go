@@ -20,7 +20,7 @@ func (g *generator) jumpBuffer(v ir.Value) input {
 func (g *generator) selectSetJump(v ir.Value) {
 	g.needsRBP = true
 	in := g.pseudo(opSetJump, w64, 0, output(g.resultOf(v), rax), g.jumpBuffer(v))
-	in.Clobbers, in.Flags = generalRegs|vectorRegs, mir.UsesFrame
+	in.Clobbers, in.Flags = g.everyRegister(), mir.UsesFrame
 }
 
 // setJump yields 0, and 1 when a longJump comes back to it.

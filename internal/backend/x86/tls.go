@@ -47,7 +47,7 @@ func relocated(symbol input, r reloc, plus mir.VReg) input {
 func (g *generator) callForTLS(result mir.VReg, symbol input, r reloc) {
 	in := g.pseudo(opTLSCall, w64, 0, output(result, rax), relocated(symbol, r, mir.NoVReg))
 	in.Flags |= mir.Calls
-	in.Clobbers = (generalRegs | vectorRegs) &^ systemVSaved
+	in.Clobbers = g.everyRegister() &^ systemVSaved
 }
 
 // tlsCall adds the exact bytes that a linker knows how to replace with a faster model.

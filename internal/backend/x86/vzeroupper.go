@@ -31,7 +31,7 @@ func (r *rewriter) clearUpperHalves(f *mir.Func) {
 	})
 }
 
-func isWide(class mir.Class) bool { return machine.Classes[class].Size > int(w128) }
+func isWide(class mir.Class) bool { return classes[class].Size > int(w128) }
 
 func (r *rewriter) isWide(o mir.Operand) bool {
 	return o.Kind == mir.KindReg && isWide(r.f.VRegs[o.ID].Class)
