@@ -169,7 +169,7 @@ func (e *Expander) After(form *Affine, t ir.Type, trips ir.Value) ir.Value {
 
 // Last computes what an affine value of type t is when a test fails.
 func (e *Expander) Last(form *Affine, t ir.Type, test *Test) ir.Value {
-	if last, distance := form.Start, &test.Distance; t.IsInt() && test.Divisor == 1 && !test.IsClamped && form.Step.IsConstant() {
+	if last, distance := form.Start, &test.Distance; t.IsInt() && test.Divisor == 1 && !test.IsClamped && test.BitCount == ir.OpInvalid && form.Step.IsConstant() {
 		if t != test.Type {
 			distance = &test.bound
 		}
@@ -184,6 +184,9 @@ func (e *Expander) Last(form *Affine, t ir.Type, test *Test) ir.Value {
 func (e *Expander) Count(t *Test) ir.Value {
 	if c, ok := t.Constant(); ok {
 		return e.Const(t.Type, c)
+	}
+	if t.BitCount != ir.OpInvalid {
+		return e.bitCount(t)
 	}
 	count := e.Sum(&t.Distance, t.Type)
 	switch {
@@ -243,5 +246,5 @@ func (e *Expander) Wraps(atom Atom, count ir.Value) ir.Value {
 	if step < 0 {
 		room, step = e.Add(start, e.Const(ir.I64, -least.low)), -step
 	}
-	return e.Compare(ir.UGT, count, e.Apply(ir.OpUDiv, room, e.Const(ir.I64, uint64(step))))
+	return e.Compare(ir.UGT, e.Apply(ir.OpFreeze, count), e.Apply(ir.OpUDiv, e.Apply(ir.OpFreeze, room), e.Const(ir.I64, uint64(step))))
 }

@@ -30,6 +30,7 @@ type Test struct {
 	IsClamped bool
 	IsWhole   bool   // the division leaves nothing over
 	Max       uint64 // bounds the count
+	BitCount  ir.Op  // if set, the count is instead that of some bits of a word
 
 	pred    ir.Pred // that must hold of Compare's operands
 	bound   Sum     // Distance, exactly
@@ -136,7 +137,7 @@ func (a *Analysis) countCondition(l *nest.Loop, exit ir.Edge, condition ir.Value
 		t.pred = t.pred.Inverse()
 	}
 	isAlone := len(l.Exits) == 1 && depth == maxConjuncts && !l.Has(nest.Stops)
-	if !a.count(l, &t, isAlone) {
+	if !a.countBits(l, &t) && !a.count(l, &t, isAlone) {
 		return false
 	}
 	if c, ok := t.Constant(); ok {

@@ -35,7 +35,7 @@ func (neonPrices) Operation(op ir.Op, t ir.Type, last cost.Operands) cost.Cost {
 			return 2
 		}
 		return 1
-	case ir.OpShuffle, ir.OpBitReverse:
+	case ir.OpShuffle, ir.OpBitReverse, ir.OpInsertElement:
 		return 2
 	case ir.OpFShl, ir.OpFShr:
 		if last == cost.Constant {

@@ -11,7 +11,8 @@ func (t *target) Costs() cost.Reader {
 	features := backend.FeatureReader{Table: &FeatureTable, Options: &t.options, DefaultCPU: "x86-64"}
 	return func(attrs *ir.FuncAttrs) cost.Model {
 		m := cost.Model{Registers: 14, VectorRegisters: 16, Interleave: 2, Unroll: 150, PartialUnroll: 28}
-		switch set := features.Of(attrs); {
+		set := features.Of(attrs)
+		switch m.LacksPopCount = !set.Has(featurePOPCNT); {
 		case attrs.Has(ir.AttrNoImplicitFloat):
 		case set.Has(featureAVX2):
 			m.VectorBits, m.Vectors, m.Interleave = 256, pricesAVX2, 4
@@ -105,6 +106,8 @@ func priceRowOf(op ir.Op, last cost.Operands) priceRow {
 		return everywhere(cost.ByLane{18, 20, 22, 24})
 	case ir.OpBSwap:
 		return priceRow{{0, 9, 9, 11}, {0, 1, 1, 1}, {0, 1, 1, 1}}
+	case ir.OpInsertElement:
+		return priceRow{{3, 2, 2, 2}, {2, 2, 2, 2}, {2, 2, 2, 2}}
 	case ir.OpShuffle:
 		return priceRow{{11, 3, 1, 1}, {1, 1, 1, 1}, {2, 2, 1, 1}}
 	case ir.OpFDiv, ir.OpSqrt:

@@ -59,7 +59,30 @@ func (g *generator) statement() {
 	kinds[g.IntN(len(kinds))]()
 }
 
+// bits writes a loop that takes a word apart.
+func (g *generator) bits() {
+	word, count := g.newVariable(g.pick("i8", "i32", "i64")), g.result("i32")
+	top, body, exit := g.name("top"), g.name("body"), g.name("exit")
+	g.store(word, g.expression(word.t, 0))
+	g.line("br label %%%s", top)
+	g.label(top)
+	x := g.load(word)
+	g.line("br %s, label %%%s, label %%%s", g.compare("icmp ne", x, constant(x.t, 0)), body, exit)
+	if g.label(body); g.oneIn(3) {
+		g.store(word, g.op("and", g.op("add", x, constant(x.t, -1)), x))
+	} else {
+		g.store(word, g.op(g.pick("lshr", "shl"), x, constant(x.t, 1)))
+	}
+	g.store(count, g.op("add", g.load(count), constant("i32", 1)))
+	g.line("br label %%%s", top)
+	g.label(exit)
+}
+
 func (g *generator) nested() {
+	if g.oneIn(4) {
+		g.bits()
+		return
+	}
 	if len(g.counters) < maxDepth {
 		g.loop()
 	}

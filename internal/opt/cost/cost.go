@@ -27,6 +27,8 @@ type Model struct {
 	Unroll int
 	// PartialUnroll is how many instructions the body of a loop that stays may grow to.
 	PartialUnroll int
+	// LacksPopCount says that counting the bits of a scalar takes a long sequence.
+	LacksPopCount bool
 	// Divergent says that threads run in lockstep, as on a GPU: a branch that they disagree on runs
 	// both ways, memory is far slower than registers, and there is no library to call.
 	Divergent bool
@@ -52,6 +54,7 @@ const (
 type Prices interface {
 	// Operation prices an opcode. t is the operands' type for a comparison, and the integer's for a
 	// conversion to or from floats. OpShuffle reverses the lanes. OpLoad and OpStore are masked.
+	// OpInsertElement moves one lane to or from a general register.
 	Operation(op ir.Op, t ir.Type, last Operands) Cost
 	// Weave prices the shuffles that take stride registers of records apart after an OpLoad, or put
 	// them together for an OpStore.
@@ -59,8 +62,12 @@ type Prices interface {
 }
 
 // Scalar returns the cost of an operation on scalars, which differs little between processors.
-func Scalar(op ir.Op, last Operands) Cost {
+func (m *Model) Scalar(op ir.Op, last Operands) Cost {
 	switch op {
+	case ir.OpCtpop:
+		if m.LacksPopCount {
+			return 14
+		}
 	case ir.OpPhi, ir.OpTrunc, ir.OpFreeze, ir.OpPtrToInt, ir.OpIntToPtr, ir.OpBitcast, ir.OpExtractValue, ir.OpInsertValue, ir.OpBr:
 		return 0
 	case ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem:
@@ -72,7 +79,7 @@ func Scalar(op ir.Op, last Operands) Cost {
 		return 12
 	case ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax, ir.OpAbs, ir.OpFMulAdd, ir.OpMinNum, ir.OpMaxNum:
 		return 2
-	case ir.OpSAddSat, ir.OpUAddSat, ir.OpSSubSat, ir.OpUSubSat, ir.OpCtpop, ir.OpBitReverse:
+	case ir.OpSAddSat, ir.OpUAddSat, ir.OpSSubSat, ir.OpUSubSat, ir.OpBitReverse:
 		return 4
 	case ir.OpFRem, ir.OpSin, ir.OpCos, ir.OpCall:
 		return 20
@@ -98,11 +105,11 @@ func (m *Model) split(t ir.Type) (ir.Type, Cost) {
 }
 
 // Lanewise returns the cost of moving every lane of a vector to, or from, a scalar.
-func Lanewise(t ir.Type) Cost {
+func (m *Model) Lanewise(t ir.Type) Cost {
 	if t.IsFloat() { // the first lane is a scalar as it stands
 		return Cost(t.Lanes() - 1)
 	}
-	return Cost(t.Lanes() * 3 / 2)
+	return Cost(t.Lanes()) * max(m.Vectors.Operation(ir.OpInsertElement, ir.Vector(1, t.Elem()), Constant), 1)
 }
 
 // Vector returns the cost of an operation on vectors of any length. See [Prices.Operation] for t.
@@ -114,7 +121,7 @@ func (m *Model) Vector(op ir.Op, t ir.Type, last Operands) Cost {
 	if op == ir.OpLoad || op == ir.OpStore {
 		return Prohibitive
 	}
-	return Cost(t.Lanes())*Scalar(op, last) + 3*Lanewise(t)
+	return Cost(t.Lanes())*m.Scalar(op, last) + 3*m.Lanewise(t)
 }
 
 // Cast returns the cost of a cast between vectors. Each doubling or halving of the lanes' width

@@ -1,18 +1,23 @@
 package loop
 
 import (
+	"slices"
+
 	"github.com/gollc/gollc/internal/analysis/nest"
 	"github.com/gollc/gollc/internal/analysis/recurrence"
 	"github.com/gollc/gollc/internal/ir"
 )
 
 // Finish gives the loops the shape that suits the machine, and that other passes would do worse with. It
-// follows [Context.Begin], and needs the analysis to be up to date.
+// follows [Optimizer.Prepare], and needs the analysis to be up to date.
 func (o *Optimizer) Finish() Outcome {
 	o.outcome = Unchanged
 	o.setBudget()
+	o.hasFrequencies = false
 	for l := range o.Regular() {
-		o.testForEquality(l)
+		if l.Height > 0 && o.holdsFinished(l) { // the set-up of vector loops
+			o.hoist(l, l.Blocks)
+		}
 	}
 	changed := false
 	for l := range o.Regular() {
@@ -22,6 +27,21 @@ func (o *Optimizer) Finish() Outcome {
 		o.copier.Repair(o.F)
 	}
 	return o.End()
+}
+
+func (o *Optimizer) holdsFinished(l *nest.Loop) bool {
+	return slices.ContainsFunc(l.Blocks, func(b ir.Block) bool { return o.isMarked(b, finished) })
+}
+
+// Prepare is [Context.Begin] for the passes that come last.
+func (o *Optimizer) Prepare(f *ir.Func) bool {
+	if !o.Begin(f) {
+		return false
+	}
+	for l := range o.Regular() {
+		o.testForEquality(l)
+	}
+	return true
 }
 
 // testForEquality makes the latch test its counter for the one value at which it stops. The back end can then

@@ -15,7 +15,7 @@ const (
 	maxWantedSize  = 16 << 10 // of what a hint asks for
 	maxFreeingGain = 4        // times the usual size, if an array can then leave memory
 	maxUncertain   = 4        // trips, if the loop may well make fewer
-	maxEarlyTrips  = 4        // a longer loop is left for the vectoriser, unless unrolling helps other passes
+	maxEarlyTrips  = 15       // a longer loop is left for the vectoriser, unless unrolling helps other passes
 	maxPeeledSize  = 48
 	maxFactor      = 4
 )
@@ -34,7 +34,7 @@ type unroller struct {
 	region []ir.Block
 }
 
-// Unroll does away with the loops of few trips that the vectoriser has left. It follows [Context.Begin].
+// Unroll does away with the loops of few trips that the vectoriser has left. It follows [Optimizer.Prepare].
 func (o *Optimizer) Unroll() Outcome {
 	o.outcome = Unchanged
 	o.setBudget()
@@ -128,10 +128,20 @@ func (o *Optimizer) isWorthUnrolling(l *nest.Loop, trips *recurrence.Trips, when
 		limit *= maxFreeingGain
 	case l.Has(nest.Calls) || l.Height > 0 || !isCertain: // the branches cost little beside the rest
 		limit /= 4
-	case when == early && !looksUp && copies > maxEarlyTrips && o.Model.VectorBits > 0:
+	case when == early && !looksUp && copies > maxEarlyTrips && o.Model.VectorBits > 0 && !o.carriesFloats(l):
 		return false
 	}
 	return copies*size <= limit && o.spend(copies*size)
+}
+
+// carriesFloats reports whether l has a variable that, without fast math, keeps it from being vectorised.
+func (o *Optimizer) carriesFloats(l *nest.Loop) bool {
+	for phi := range o.F.Phis(l.Header) {
+		if o.F.Type(phi).IsFloat() && !o.F.Node(o.F.Arg(phi, l.Back)).Flags.Has(ir.Reassoc) {
+			return true
+		}
+	}
+	return false
 }
 
 // spend takes from the function's budget, if that is enough.
@@ -225,7 +235,7 @@ func (o *Optimizer) unrollPartly(l *nest.Loop) bool {
 		return false
 	}
 	tests := o.Recurrences.Trips(l).Tests
-	if len(tests) == 0 || tests[len(tests)-1].Compare != f.Arg(f.Terminator(l.Latch), 0) {
+	if len(tests) == 0 || tests[len(tests)-1].Compare != f.Arg(f.Terminator(l.Latch), 0) || tests[len(tests)-1].BitCount != ir.OpInvalid {
 		return false
 	}
 	test := &tests[len(tests)-1]

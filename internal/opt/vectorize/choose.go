@@ -43,7 +43,7 @@ func (z *Vectorizer) chooseLanes() obstacle {
 		z.lanes = asked
 	}
 	_, isConstant := z.trips.Constant()
-	setUp := checkCost * cost.Cost(len(z.checks)+len(z.assumed)+len(z.reductions))
+	setUp := checkCost * cost.Cost(z.conditions()+len(z.reductions))
 	switch rounds, left := cost.Cost(trips)/cost.Cost(z.lanes), cost.Cost(trips)%cost.Cost(z.lanes); {
 	case limit < 2:
 		return "it makes too few trips"
@@ -54,7 +54,7 @@ func (z *Vectorizer) chooseLanes() obstacle {
 		return "vectors would be no faster"
 	case setUp+rounds*best+left*scalar >= cost.Cost(trips)*scalar || !isConstant && trips < 16:
 		return "it makes too few trips"
-	case z.WeighsSize() && (!isConstant || z.needsTail || (z.trips.Max+1)%uint64(z.lanes) != 0 || len(z.checks)+len(z.assumed) > 0):
+	case z.WeighsSize() && (!isConstant || z.needsTail || (z.trips.Max+1)%uint64(z.lanes) != 0 || z.conditions() > 0):
 		return "the function asks for small code, and the scalar loop would have to stay"
 	}
 	base := z.lanes
@@ -138,7 +138,7 @@ func (z *Vectorizer) scalarCost() cost.Cost {
 		in := &z.instrs[i]
 		op := f.Op(in.v)
 		isFolded := op == ir.OpGEP || (op == ir.OpZExt || op == ir.OpSExt) && f.Op(f.Arg(in.v, 0)) == ir.OpLoad
-		if price := cost.Scalar(op, z.lastOperand(in.v)); !in.needed || isFolded {
+		if price := z.Model.Scalar(op, z.lastOperand(in.v)); !in.needed || isFolded {
 			continue
 		} else if z.isConditional(in.v) {
 			twice += price
@@ -255,7 +255,7 @@ func (z *Vectorizer) addressCost(in *instr, t ir.Type) (total cost.Cost) {
 
 func (z *Vectorizer) accessCost(in *instr, t ir.Type) cost.Cost {
 	m, a, op := &z.Model, &z.accesses[in.index], z.F.Op(in.v)
-	whole, oneByOne := cost.Cost(m.RegistersFor(t)), cost.Cost(t.Lanes())+cost.Lanewise(t)
+	whole, oneByOne := cost.Cost(m.RegistersFor(t)), cost.Cost(t.Lanes())+z.Model.Lanewise(t)
 	if a.isMasked {
 		whole = m.Vector(op, t, cost.Varied) + z.maskCost(in, t.Lanes())
 	}
@@ -266,6 +266,9 @@ func (z *Vectorizer) accessCost(in *instr, t ir.Type) cost.Cost {
 		}
 		return 0
 	case backward:
+		if z.isMirrored {
+			return whole
+		}
 		return whole + m.Vector(ir.OpShuffle, t, cost.Varied)
 	case woven:
 		if z.positions[in.v] != a.place {
@@ -275,7 +278,7 @@ func (z *Vectorizer) accessCost(in *instr, t ir.Type) cost.Cost {
 	case strided:
 		return oneByOne
 	case indexed:
-		return oneByOne + cost.Lanewise(t.WithElem(ir.I64))
+		return oneByOne + z.Model.Lanewise(t.WithElem(ir.I64))
 	}
 	return whole
 }

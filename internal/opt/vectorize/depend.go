@@ -49,7 +49,7 @@ func (z *Vectorizer) findDependences() obstacle {
 	switch {
 	case z.safe < 2:
 		return "each trip accesses memory that the one before has to access first"
-	case len(z.checks)+len(z.assumed) > maxChecks:
+	case z.conditions() > maxChecks:
 		return "it would need too many tests of whether arrays overlap"
 	}
 	return ""
@@ -132,14 +132,15 @@ func (z *Vectorizer) addCheck(a, b *access, isSwapped bool) obstacle {
 	return ""
 }
 
-// emitChecks computes whether the vector loops must not run. count is the number of trips less one.
-func (z *Vectorizer) emitChecks(e *recurrence.Expander, count ir.Value) ir.Value {
-	fails := ir.NoValue
-	add := func(test ir.Value) {
-		if fails != ir.NoValue {
-			test = e.Apply(ir.OpOr, fails, test)
-		}
-		fails = test
+// emitChecks leaves for the scalar loop if the vector ones must not run. count is the number of trips less one.
+// An address that is never used may be poison, so what is compared is frozen.
+func (z *Vectorizer) emitChecks(count ir.Value, scalar ir.Block) {
+	e := z.setUp
+	add := func(fails ir.Value) { z.leaveIf(fails, scalar, unlikely) }
+	for _, atom := range z.units {
+		var stride recurrence.Sum
+		stride.AddTerm(recurrence.Term{Coefficient: 1, Atom: atom}, 1)
+		add(e.Compare(ir.NE, e.Apply(ir.OpFreeze, e.Sum(&stride, ir.I64)), e.Const(ir.I64, 1)))
 	}
 	for _, c := range z.checks {
 		first, second := &z.streams[c.first], &z.streams[c.second]
@@ -156,7 +157,6 @@ func (z *Vectorizer) emitChecks(e *recurrence.Expander, count ir.Value) ir.Value
 			add(e.Wraps(atom, count))
 		}
 	}
-	return e.Apply(ir.OpFreeze, fails) // an address that is never used may be poison
 }
 
 func (z *Vectorizer) areNear(e *recurrence.Expander, c check, first, second *stream) ir.Value {
@@ -173,7 +173,7 @@ func (z *Vectorizer) areNear(e *recurrence.Expander, c check, first, second *str
 	} else {
 		distance = e.Add(e.AddScaled(e.Sum(&second.Start, ir.I64), -1, e.Sum(&first.Start, ir.I64)), e.SignedConst(ir.I64, -c.low-1))
 	}
-	return e.Compare(ir.ULT, distance, e.SignedConst(ir.I64, c.high-c.low-1))
+	return e.Compare(ir.ULT, e.Apply(ir.OpFreeze, distance), e.SignedConst(ir.I64, c.high-c.low-1))
 }
 
 // extent computes the addresses between which a stream stays.
@@ -183,7 +183,8 @@ func (z *Vectorizer) extent(e *recurrence.Expander, s *stream, count ir.Value) (
 	if step < 0 {
 		low, high = high, low
 	}
-	return e.AddScaled(low, 1, e.SignedConst(ir.I64, s.low)), e.AddScaled(high, 1, e.SignedConst(ir.I64, s.high))
+	low, high = e.AddScaled(low, 1, e.SignedConst(ir.I64, s.low)), e.AddScaled(high, 1, e.SignedConst(ir.I64, s.high))
+	return e.Apply(ir.OpFreeze, low), e.Apply(ir.OpFreeze, high)
 }
 
 func (z *Vectorizer) startOf(e *recurrence.Expander, s *stream) ir.Value {

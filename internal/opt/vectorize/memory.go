@@ -55,6 +55,7 @@ type memory struct {
 	accesses []access
 	streams  []stream
 	assumed  []recurrence.Atom // narrow values that must be found not to wrap
+	units    []recurrence.Atom // strides that must be found to be 1
 	checks   []check
 	safe     int // the most lanes that constant distances allow
 	feeds    int // a load follows a store by this many trips; 0 if none does
@@ -62,7 +63,7 @@ type memory struct {
 
 func (z *Vectorizer) classifyAccesses() obstacle {
 	f := z.F
-	z.accesses, z.streams, z.assumed = z.accesses[:0], z.streams[:0], z.assumed[:0]
+	z.accesses, z.streams, z.assumed, z.units = z.accesses[:0], z.streams[:0], z.assumed[:0], z.units[:0]
 	for i := range z.instrs {
 		in := &z.instrs[i]
 		if in.role != accessed {
@@ -90,12 +91,21 @@ func (z *Vectorizer) classifyAccesses() obstacle {
 	for i := range z.accesses {
 		z.findRecord(i)
 	}
+	z.isMirrored = slices.ContainsFunc(z.accesses, func(a access) bool { return a.pattern == backward }) &&
+		!slices.ContainsFunc(z.accesses, func(a access) bool { return a.pattern != backward && a.pattern != uniform }) &&
+		!slices.ContainsFunc(z.instrs, func(in instr) bool { return in.role == carried })
 	return ""
 }
 
 func (z *Vectorizer) findStream(a *access, address ir.Value) {
 	known := len(z.assumed)
 	form, ok := z.Recurrences.AffineAssuming(z.l, address, &z.assumed)
+	if ok && z.mayBeUnit(&form.Step, a.size) {
+		if atom := form.Step.Terms()[0].Atom; !slices.Contains(z.units, atom) {
+			z.units = append(z.units, atom)
+		}
+		form.Step = recurrence.Sum{Constant: a.size}
+	}
 	step := form.Step.Constant
 	if !ok || step > maxStride || step < -maxStride {
 		z.assumed = z.assumed[:known]
@@ -123,6 +133,17 @@ func (z *Vectorizer) findStream(a *access, address ir.Value) {
 	}
 	a.stream, z.streams = len(z.streams), append(z.streams, stream{Affine: form, high: a.size})
 }
+
+// mayBeUnit reports whether a step is a number of elements that callers choose, and so most often 1. In a
+// nest, or where it also bounds the loop, it is more likely the length of a row.
+func (z *Vectorizer) mayBeUnit(step *recurrence.Sum, size int64) bool {
+	terms := step.Terms()
+	return len(terms) == 1 && step.Constant == 0 && terms[0].Coefficient == size && z.l.Parent == nil && z.F.Op(terms[0].Value) == ir.OpParam &&
+		!slices.ContainsFunc(z.trips.Tests[0].Distance.Terms(), func(t recurrence.Term) bool { return t.Value == terms[0].Value })
+}
+
+// conditions counts the tests that must pass before the vector loops run.
+func (m *memory) conditions() int { return len(m.checks) + len(m.assumed) + len(m.units) }
 
 // isSafeToLoad reports whether a conditional load may be made on every trip.
 func (z *Vectorizer) isSafeToLoad(a *access) bool {
@@ -189,7 +210,7 @@ func (z *Vectorizer) findRecord(i int) {
 		return
 	}
 	t := ir.Vector(z.Model.VectorBits/int(8*a.size), laneType(z.F, a.t))
-	if z.Model.Weave(z.F.Op(a.v), t, fields) >= cost.Cost(count)*(cost.Cost(t.Lanes())+cost.Lanewise(t)) {
+	if z.Model.Weave(z.F.Op(a.v), t, fields) >= cost.Cost(count)*(cost.Cost(t.Lanes())+z.Model.Lanewise(t)) {
 		return
 	}
 	z.needsTail = z.needsTail || endsInGap

@@ -193,8 +193,9 @@ func (z *Vectorizer) chooseWidth(in *instr) {
 	case op == ir.OpICmp, op >= ir.OpSMin && op <= ir.OpUMax: // either extension keeps the unsigned order
 		least = min(z.fitOfOperands(in, signed), z.fitOfOperands(in, unsigned))
 		in.isUnsigned = z.fitOfOperands(in, signed) > max(least, operands)
-	case op == ir.OpUDiv, op == ir.OpURem, op == ir.OpUSubSat:
-		least = z.fitOfOperands(in, unsigned)
+	case op == ir.OpUDiv, op == ir.OpURem, op == ir.OpUSubSat,
+		(op == ir.OpSDiv || op == ir.OpSRem) && z.valuesOf(args[0]).IsNonNegative() && z.valuesOf(args[1]).IsNonNegative():
+		least, in.isUnsigned = z.fitOfOperands(in, unsigned), true
 	case op == ir.OpAbs:
 		least = z.fitOfOperands(in, signed)
 	case op == ir.OpSIToFP:

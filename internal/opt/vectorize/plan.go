@@ -64,9 +64,10 @@ type plan struct {
 	results    []ir.Value // what is used after the loop
 	memory
 
-	needsTail bool // the scalar loop must run the last trip
-	lanes     int
-	tailLanes int // of a second, narrower loop, or 0
+	needsTail  bool // the scalar loop must run the last trip
+	isMirrored bool // the first trip is in the last lane, so that backward accesses need no shuffles
+	lanes      int
+	tailLanes  int // of a second, narrower loop, or 0
 }
 
 // at returns the plan for an instruction of the loop, and nil for any other value.

@@ -12,7 +12,7 @@ import (
 // reduction is a phi that combines a value from each trip by one associative operation.
 type reduction struct {
 	phi, next ir.Value
-	op        ir.Op    // OpSelect if the phi only notes that some trip has chosen another value
+	op        ir.Op    // OpSelect if the phi only notes that some trip has chosen another value; its lanes are then masks
 	flags     ir.Flags // that all its steps have
 	chosen    ir.Value // that value
 }
@@ -40,9 +40,9 @@ func (z *Vectorizer) findReduction(phi ir.Value) obstacle {
 		return "it would change the order of a floating-point reduction, which needs the flag reassoc"
 	}
 	for _, v := range z.chain {
-		z.at(v).inReduction = true
+		z.at(v).inReduction, z.at(v).index = true, len(z.reductions)
 	}
-	z.at(phi).role, z.at(phi).index, z.reductions = reduced, len(z.reductions), append(z.reductions, r)
+	z.at(phi).role, z.reductions = reduced, append(z.reductions, r)
 	return ""
 }
 
@@ -72,7 +72,7 @@ func (z *Vectorizer) isStepOf(r *reduction, v ir.Value) bool {
 			op = extremumOf(f, v)
 		case 0b010, 0b100:
 			chosen := args[2-ours/4]
-			if z.varying(chosen) != nil || n.Type.IsFloat() || r.chosen != ir.NoValue && r.chosen != chosen {
+			if z.varying(chosen) != nil || !n.Type.IsInt() || r.chosen != ir.NoValue && r.chosen != chosen {
 				return false
 			}
 			r.chosen = chosen
@@ -145,7 +145,7 @@ var reducers = [...]struct {
 // identity returns the value of type t that op leaves others alone with, or NoValue if op may take one twice.
 func identity(f *ir.Func, op ir.Op, t ir.Type) ir.Value {
 	switch op {
-	case ir.OpAdd, ir.OpXor:
+	case ir.OpAdd, ir.OpXor, ir.OpSelect:
 		return f.Zero(t)
 	case ir.OpMul:
 		return f.Const(t, 1)
@@ -163,18 +163,23 @@ func identity(f *ir.Func, op ir.Op, t ir.Type) ir.Value {
 // spread returns the vector that a reduction starts from.
 func (r *reduction) spread(b *builder, start ir.Value, lanes int) ir.Value {
 	if rest := identity(b.Func, r.op, ir.Vector(lanes, b.Type(start))); rest != ir.NoValue {
-		return b.insert(rest, start, 0)
+		return rest
 	}
 	return b.splat(start, lanes)
 }
 
 // collect returns the result of a reduction from its vector.
 func (r *reduction) collect(b *builder, vector, start, chosen ir.Value) ir.Value {
-	if r.op != ir.OpSelect {
-		return b.reduce(r.op, r.flags, vector)
+	if r.op == ir.OpSelect {
+		isChosen := b.Compare(ir.NE, b.Apply(ir.OpFreeze, vector), b.Zero(b.Type(vector)))
+		return b.Select(b.reduce(ir.OpOr, 0, isChosen), chosen, start)
 	}
-	isChosen := b.Compare(ir.NE, vector, b.splat(start, b.Type(vector).Lanes()))
-	return b.Select(b.reduce(ir.OpOr, 0, b.Apply(ir.OpFreeze, isChosen)), chosen, start)
+	result := b.reduce(r.op, r.flags, vector)
+	if rest := identity(b.Func, r.op, b.Type(start)); rest != ir.NoValue && rest != start {
+		result = b.Apply(r.op, result, start)
+		b.Node(result).Flags = r.flags & ir.FastMath &^ ir.PoisonFlags
+	}
+	return result
 }
 
 // reduce combines the lanes of a vector, in any order.

@@ -25,6 +25,20 @@ type handover struct {
 	value ir.Value
 }
 
+// weights are those of a branch that leaves, and of the one that goes on.
+type weights [2]uint32
+
+var (
+	unlikely = weights{1, 8}
+	even     = weights{1, 1}
+	soon     = weights{1, 3} // of leaving the scalar loop, which has little left to do
+)
+
+func (w weights) set(f *ir.Func, b ir.Block, leaves int) {
+	succs := f.Block(b).Succs
+	succs[leaves].Weight, succs[1-leaves].Weight = 1+w[0], 1+w[1]
+}
+
 func (z *Vectorizer) emitLoops() {
 	f, l := z.F, z.l
 	e := z.Recurrences.Before(l)
@@ -40,10 +54,11 @@ func (z *Vectorizer) emitLoops() {
 	resume := f.SplitEdge(l.Preheader, 0)
 	z.setUp = &e
 	z.listHandovers()
-	z.leaveIf(z.compare(&e.Arithmetic, ir.ULT, total, f.Const(ir.I64, fewest)), resume)
-	if len(z.checks)+len(z.assumed) > 0 {
-		z.leaveIf(z.emitChecks(&e, count), resume)
-	}
+	bypass := z.builderBefore(e.Before)
+	bypass.MoveToEnd(f.AppendBlock())
+	bypass.Jump(resume)
+	z.leaveIf(z.compare(&e.Arithmetic, ir.ULT, total, f.Const(ir.I64, fewest)), bypass.At, unlikely)
+	z.emitChecks(count, bypass.At)
 
 	done := z.emitLoop(z.lanes, f.Zero(ir.I64), total, z.tailLanes != 0)
 	if z.tailLanes != 0 {
@@ -58,6 +73,9 @@ func (z *Vectorizer) emitLoops() {
 		f.SetArg(phi, l.Entry, z.resumed[i])
 		i++
 	}
+	if last := l.Tests[len(l.Tests)-1]; last.Block == l.Latch {
+		soon.set(f, l.Latch, int(last.Index))
+	}
 	z.MarkFinished(l.Header)
 }
 
@@ -71,12 +89,13 @@ func (z *Vectorizer) compare(b *recurrence.Arithmetic, pred ir.Pred, x, y ir.Val
 
 // leaveIf ends the set-up block with a branch to a target, and goes on in a new block. The caller extends the
 // target's phis.
-func (z *Vectorizer) leaveIf(condition ir.Value, target ir.Block) {
+func (z *Vectorizer) leaveIf(condition ir.Value, target ir.Block, odds weights) {
 	f, from := z.F, z.setUp.At
 	z.advance()
 	f.Define(f.Terminator(from), ir.OpCondBr, 0, condition)
 	f.AddEdge(from, target)
 	f.SwapSuccs(from, 0, 1)
+	odds.set(f, from, 0)
 }
 
 // advance puts a new block after the set-up block, and makes it that.
@@ -93,12 +112,8 @@ func (z *Vectorizer) listHandovers() {
 	f := z.F
 	z.handovers = z.handovers[:0]
 	for phi := range f.Phis(z.l.Header) {
-		in, start := z.at(phi), f.Arg(phi, z.l.Entry)
-		if in.role == reduced && z.reductions[in.index].op == ir.OpSelect { // lanes will be compared with it
-			start = z.setUp.Apply(ir.OpFreeze, start)
-		}
-		if in.role != counter {
-			z.handovers = append(z.handovers, handover{phi, true, start})
+		if z.at(phi).role != counter {
+			z.handovers = append(z.handovers, handover{phi, true, f.Arg(phi, z.l.Entry)})
 		}
 	}
 	for _, v := range z.results {
@@ -169,7 +184,7 @@ func (z *Vectorizer) finalValue(out *builder, h *handover) ir.Value {
 		v = z.F.Arg(v, z.l.Back)
 	}
 	if !h.isPhi || in.role != reduced {
-		return out.extract(z.whole(v), z.width-1)
+		return out.extract(z.whole(v), z.lastLane())
 	}
 	r := &z.reductions[in.index]
 	return r.collect(out, z.whole(v), h.value, z.setUp.Invariant(r.chosen))
@@ -230,5 +245,5 @@ func (z *Vectorizer) skipScalarLoop(isDone, count ir.Value) {
 		z.ReplaceOutside(l, v, phi)
 		f.SetArgs(phi, v, z.valueAfter(v, false, count))
 	}
-	z.leaveIf(isDone, exit)
+	z.leaveIf(isDone, exit, even)
 }

@@ -175,7 +175,7 @@ func (p *packer) packInsertions(last ir.Value) {
 		}
 		p.seeds[lane], p.steps = f.Arg(v, 1), append(p.steps, v)
 	}
-	if vector := p.try(p.seeds, last, -cost.Lanewise(p.vectorOf(p.seeds))); vector != ir.NoValue {
+	if vector := p.try(p.seeds, last, -p.Model.Lanewise(p.vectorOf(p.seeds))); vector != ir.NoValue {
 		p.replaceSteps(vector)
 	}
 }
@@ -233,7 +233,7 @@ func (p *packer) packSum(root ir.Value) {
 		return ^uint32(0)
 	}
 	slices.SortStableFunc(p.seeds, func(x, y ir.Value) int { return cmp.Compare(order(x), order(y)) })
-	vector := p.try(p.seeds[:lanes], root, p.Model.Reduce(n.Op, p.vectorOf(p.seeds[:lanes]))-cost.Cost(lanes-1)*cost.Scalar(n.Op, cost.Varied))
+	vector := p.try(p.seeds[:lanes], root, p.Model.Reduce(n.Op, p.vectorOf(p.seeds[:lanes]))-cost.Cost(lanes-1)*p.Model.Scalar(n.Op, cost.Varied))
 	if vector == ir.NoValue {
 		return
 	}

@@ -183,14 +183,14 @@ func (p *packer) costOf(b *bundle) (total cost.Cost) {
 	shuffle := m.Vector(ir.OpShuffle, t, cost.Varied)
 	switch b.kind {
 	case gathered:
-		return cost.Lanewise(t) + 1
+		return p.Model.Lanewise(t) + 1
 	case constant:
 		if t.IsFloat() || !slices.ContainsFunc(b.members(), func(v ir.Value) bool { return !f.IsZero(v) }) {
 			return 0 // the scalars would be loaded too
 		}
 		return 1
 	case repeated:
-		return cost.Lanewise(ir.Vector(2, t.Elem()))
+		return p.Model.Lanewise(ir.Vector(2, t.Elem()))
 	case permuted:
 		return shuffle
 	case extracted:
@@ -213,7 +213,7 @@ func (p *packer) costOf(b *bundle) (total cost.Cost) {
 			last = cost.Constant
 		}
 	}
-	total = -cost.Cost(b.lanes) * cost.Scalar(op, last)
+	total = -cost.Cost(b.lanes) * p.Model.Scalar(op, last)
 	switch registers := cost.Cost(m.RegistersFor(t)); {
 	case op == ir.OpPhi, op == ir.OpFreeze, op == ir.OpBitcast, op == ir.OpPtrToInt, op == ir.OpIntToPtr:
 		return total

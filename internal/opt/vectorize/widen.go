@@ -39,6 +39,14 @@ func (z *Vectorizer) newPhi(start ir.Value) ir.Value {
 
 func (z *Vectorizer) before() builder { return builder{z.setUp.Arithmetic, &z.indices} }
 
+// lastLane returns the lane of the last trip of a round.
+func (z *Vectorizer) lastLane() int {
+	if z.isMirrored {
+		return 0
+	}
+	return z.width - 1
+}
+
 // widenBody writes the vector form of each instruction, in order. One that needs a later load, by way of a
 // carried phi, is left until its user asks for it.
 func (z *Vectorizer) widenBody() {
@@ -135,7 +143,7 @@ func (z *Vectorizer) handoverOf(phi ir.Value) *handover {
 func (z *Vectorizer) widenCounter(in *instr) ir.Value {
 	f, b := z.F, z.before()
 	start, step := z.counterAfter(in.v, z.done), z.stepOf(in.v)
-	if f.Type(in.v) == ir.I1 || f.Type(in.v).IsInt() {
+	if f.Type(in.v).IsInt() {
 		t := ir.Int(min(in.bits, f.Type(in.v).Bits()))
 		start, step = b.Convert(start, recurrence.Unsigned, t), b.Convert(step, recurrence.Unsigned, t)
 	}
@@ -145,7 +153,11 @@ func (z *Vectorizer) widenCounter(in *instr) ir.Value {
 		}
 		return b.Apply(ir.OpAdd, x, y)
 	}
-	phi := z.newPhi(add(&b, b.splat(start, z.width), b.steps(step, z.width)))
+	steps := b.steps(step, z.width)
+	if z.isMirrored {
+		steps = b.reverse(steps)
+	}
+	phi := z.newPhi(add(&b, b.splat(start, z.width), steps))
 	end := z.builderBefore(f.Terminator(z.body.At))
 	next := add(&end, phi, b.splat(b.Scale(step, int64(z.width)), z.width))
 	if f.SetArg(phi, 1, next); z.body.Before == f.Terminator(z.body.At) {
@@ -212,11 +224,14 @@ func (z *Vectorizer) blockMask(b ir.Block) ir.Value {
 
 // opcodeOf returns the operation that does an instruction's work in its lanes.
 func (z *Vectorizer) opcodeOf(in *instr) ir.Op {
-	op := z.F.Op(in.v)
-	if in.isUnsigned && (op == ir.OpSMin || op == ir.OpSMax) {
+	switch op := z.F.Op(in.v); {
+	case in.isUnsigned && (op == ir.OpSMin || op == ir.OpSMax):
 		return op - ir.OpSMin + ir.OpUMin
+	case in.isUnsigned && (op == ir.OpSDiv || op == ir.OpSRem):
+		return op - ir.OpSDiv + ir.OpUDiv
+	default:
+		return op
 	}
-	return op
 }
 
 // conversionOf returns the cheapest conversion to floats that is right for an instruction's operand.
@@ -234,6 +249,8 @@ func (z *Vectorizer) widenOperation(in *instr) ir.Value {
 	for i, arg := range f.Args(in.v) {
 		if n.Op == ir.OpGEP && i > 0 && f.IsConstant(arg) { // a field's number must stay a scalar
 			args = append(args, arg)
+		} else if in.inReduction && i > 0 && arg == z.reductions[in.index].chosen {
+			args = append(args, f.SignedConst(ir.Vector(z.width, n.Type), -1))
 		} else {
 			args = append(args, z.vector(arg, z.operandWidth(in, arg)))
 		}
@@ -288,7 +305,7 @@ func (z *Vectorizer) widenAccess(in *instr) {
 		return
 	case uniform:
 		if a.isStore {
-			b.Store(b.extract(x, z.width-1), z.addressOf(a, 0), align)
+			b.Store(b.extract(x, z.lastLane()), z.addressOf(a, 0), align)
 		} else { // nothing in the loop writes it
 			before := z.before()
 			address := before.AddScaled(z.startOf(z.setUp, &z.streams[a.stream]), 1, f.SignedConst(ir.I64, a.offset))
@@ -316,7 +333,9 @@ func (z *Vectorizer) accessWhole(a *access, x ir.Value, align ir.Align) ir.Value
 	f, b, t := z.F, &z.body, ir.Vector(z.width, a.t)
 	inOrder, lowest := func(x ir.Value) ir.Value { return x }, 0
 	if a.pattern == backward {
-		inOrder, lowest = b.reverse, z.width-1
+		if lowest = z.width - 1; !z.isMirrored {
+			inOrder = b.reverse
+		}
 	}
 	address := z.addressOf(a, lowest)
 	switch {
