@@ -73,21 +73,41 @@ func (l *Loop) IsRegular() bool { return l.Latch != ir.NoBlock }
 
 // Forest is a reusable description of a function's loops. Its zero value is ready.
 type Forest struct {
-	F          *ir.Func
-	Dominators analysis.Dominators
-	Loops      analysis.Loops
+	F *ir.Func
+	// Flow's frequencies are left for those who need them to compute.
+	*analysis.Flow
 
 	loops  []Loop // by analysis.Loop
 	blocks []ir.Block
 	edges  []ir.Edge
+	chosen []ir.Edge
 	fields []ir.MDField
 }
 
 // Compute describes the loops of f, and reports whether there are any.
 func (n *Forest) Compute(f *ir.Func) bool {
-	n.F = f
+	n.FindLoops(f)
+	if !n.Outline(f, n.Flow) {
+		return false
+	}
+	for l := range n.All() {
+		n.summarize(l)
+	}
+	return true
+}
+
+// FindLoops computes only the dominators and loops of Flow.
+func (n *Forest) FindLoops(f *ir.Func) {
+	if n.Flow == nil {
+		n.Flow = new(analysis.Flow)
+	}
 	n.Dominators.Compute(f)
 	n.Loops.Compute(f, &n.Dominators)
+}
+
+// Outline is like Compute for a function or DAG whose flow is known, but leaves out Contents and Size.
+func (n *Forest) Outline(f *ir.Func, flow *analysis.Flow) bool {
+	n.F, n.Flow = f, flow
 	n.loops, n.edges = ir.Cleared(n.loops, n.Loops.Count()+1), n.edges[:0]
 	if n.Loops.Count() == 0 {
 		return false
@@ -128,18 +148,7 @@ func (n *Forest) listBlocks() {
 
 func (n *Forest) describe(l *Loop) {
 	f, preds := n.F, n.F.Block(l.Header).Preds
-	if l.Height > MaxHeight {
-		return
-	}
-	for _, b := range l.Blocks {
-		if n.Loops.Of(b) == l.ID {
-			n.summarize(l, b)
-		}
-	}
-	if l.Parent != nil {
-		l.Parent.Contents, l.Parent.Size = l.Parent.Contents|l.Contents, l.Parent.Size+l.Size
-	}
-	if len(preds) != 2 || !n.Loops.IsReducible(l.ID) {
+	if l.Height > MaxHeight || len(preds) != 2 || !n.Loops.IsReducible(l.ID) {
 		return
 	}
 	if l.Back = 1; n.Contains(l, preds[0].Block) {
@@ -169,14 +178,22 @@ func (n *Forest) describe(l *Loop) {
 	l.Tests = slices.Clip(n.edges[start:])
 }
 
-func (n *Forest) summarize(l *Loop, b ir.Block) {
+func (n *Forest) summarize(l *Loop) {
 	f := n.F
-	if f.Block(b).Taken != 0 {
-		l.Contents |= Unique
+	if l.Height > MaxHeight {
+		return
 	}
-	for v := range f.Instrs(b) {
-		l.Size += SizeOf(f, v)
-		l.Contents |= ContentsOf(f, v)
+	for _, b := range l.Blocks {
+		if f.Block(b).Taken != 0 {
+			l.Contents |= Unique
+		}
+		for v := f.Block(b).First; v != ir.NoValue && n.Loops.Of(b) == l.ID; v = f.Next(v) {
+			l.Size += SizeOf(f, v)
+			l.Contents |= ContentsOf(f, v)
+		}
+	}
+	if l.Parent != nil {
+		l.Parent.Contents, l.Parent.Size = l.Parent.Contents|l.Contents, l.Parent.Size+l.Size
 	}
 }
 

@@ -13,6 +13,9 @@ type Affine struct{ Start, Step Sum }
 
 // Analysis answers questions about the regular loops of a forest. Its zero value is ready for Reset.
 type Analysis struct {
+	// IsShallow keeps what is computed before a loop in one piece: fewer terms cancel, but forms are cheaper to expand.
+	IsShallow bool
+
 	f      *ir.Func
 	forest *nest.Forest
 
@@ -38,12 +41,20 @@ func (a *Analysis) Forget() {
 	a.tests, a.prover.block = a.tests[:0], ir.NoBlock
 }
 
+func (a *Analysis) linear(l *nest.Loop, v ir.Value, r Reading) Sum {
+	d := decomposer{f: a.f, budget: maxVisits}
+	if a.IsShallow {
+		d.forest, d.within = a.forest, l
+	}
+	return d.linear(v, r)
+}
+
 // StepOf returns what a phi of l's header grows by on each trip, if that is invariant.
 func (a *Analysis) StepOf(l *nest.Loop, phi ir.Value, r Reading) (Sum, bool) {
 	if WidthOf(a.f, a.f.Type(phi)) == 0 {
 		return Sum{}, false
 	}
-	step, self := Linear(a.f, a.f.Arg(phi, l.Back), r), Atom{Value: phi, Reading: r}
+	step, self := a.linear(l, a.f.Arg(phi, l.Back), r), Atom{Value: phi, Reading: r}
 	if step.CoefficientOf(self) != 1 {
 		return step, false
 	}
@@ -79,7 +90,7 @@ func (a *Analysis) affine(l *nest.Loop, v ir.Value, r Reading, depth int) (form 
 	if width == 0 || depth < 0 {
 		return form, false
 	}
-	sum := Linear(a.f, v, r)
+	sum := a.linear(l, v, r)
 	form.Start.Constant = sum.Constant
 	for _, t := range sum.Terms() {
 		if a.forest.IsInvariant(l, t.Value) {
@@ -107,7 +118,7 @@ func (a *Analysis) affineAtom(l *nest.Loop, atom Atom, depth int) (form Affine, 
 	}
 	if a.forest.IsHeaderPhi(l, v) {
 		if form.Step, ok = a.StepOf(l, v, atom.Reading); ok {
-			form.Start = Linear(f, f.Arg(v, l.Entry), atom.Reading)
+			form.Start = a.linear(l, f.Arg(v, l.Entry), atom.Reading)
 			return form, true
 		}
 	} else if varying, factor, ok := a.productOf(l, atom, depth); ok {
@@ -148,5 +159,5 @@ func (a *Analysis) productOf(l *nest.Loop, atom Atom, depth int) (varying Affine
 		return varying, factor, false
 	}
 	varying, ok = a.affine(l, x, atom.Reading, depth-1)
-	return varying, Linear(a.f, y, atom.Reading), ok && varying.Step.IsConstant()
+	return varying, a.linear(l, y, atom.Reading), ok && varying.Step.IsConstant()
 }

@@ -2,6 +2,7 @@ package recurrence
 
 import (
 	"github.com/gollc/gollc/internal/analysis/alias"
+	"github.com/gollc/gollc/internal/analysis/nest"
 	"github.com/gollc/gollc/internal/ir"
 )
 
@@ -25,8 +26,12 @@ func WidthOf(f *ir.Func, t ir.Type) int {
 // Linear returns the form of a value whose [WidthOf] is not 0. That of a pointer has exactly one term
 // that is a pointer, the one that it is based on.
 func Linear(f *ir.Func, v ir.Value, r Reading) Sum {
-	width := WidthOf(f, f.Type(v))
 	d := decomposer{f: f, budget: maxVisits}
+	return d.linear(v, r)
+}
+
+func (d *decomposer) linear(v ir.Value, r Reading) Sum {
+	width := WidthOf(d.f, d.f.Type(v))
 	if r == Modular {
 		d.modulus = width
 	}
@@ -47,6 +52,9 @@ type decomposer struct {
 	f       *ir.Func
 	modulus int // the width of a modular sum, or 0
 	budget  int
+	// If within is set, only constants are taken off the values outside it.
+	forest *nest.Forest
+	within *nest.Loop
 }
 
 // add adds times * v.
@@ -56,7 +64,7 @@ func (d *decomposer) add(v ir.Value, r Reading, times int64) bool {
 	if d.modulus != 0 && r != Modular && n.Type.Bits() >= d.modulus {
 		r = Modular
 	}
-	if d.budget--; d.budget < 0 {
+	if d.budget--; d.budget < 0 || d.within != nil && !d.forest.Defines(d.within, v) && len(f.Args(v)) > 0 && (n.Op != ir.OpAdd || f.Op(f.Arg(v, 1)) != ir.OpConst) {
 		return d.AddTerm(Term{times, Atom{Value: v, Reading: r}}, 1)
 	}
 	switch op := n.Op; {
@@ -64,6 +72,9 @@ func (d *decomposer) add(v ir.Value, r Reading, times int64) bool {
 		if c, ok := constantOf(n, r); ok {
 			return d.AddConstant(c, times)
 		}
+	case op == ir.OpGlobal && r == Modular && n.Aux>>32 != 0:
+		g, offset := f.GlobalRef(v)
+		return d.AddConstant(int64(offset), times) && d.add(f.GlobalPlus(n.Type, g, 0), r, times)
 	case op == ir.OpSExt && r != Unsigned:
 		return d.add(f.Arg(v, 0), Signed, times)
 	case op == ir.OpZExt:

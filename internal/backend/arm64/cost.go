@@ -18,6 +18,9 @@ func (t *target) Costs() cost.Reader {
 	}
 }
 
+// AdvancesBase says which steps post-indexing takes.
+func (g *generator) AdvancesBase(step int64) bool { return step >= -256 && step < 256 }
+
 type neonPrices struct{}
 
 // Operation prices an operation on one register.

@@ -100,7 +100,9 @@ func Arguments(random *rand.Rand) []interp.Value {
 func Buffers(random *rand.Rand) [][]byte {
 	memory := make([]byte, 2*bufferSize)
 	for i := range memory {
-		memory[i] = byte(random.Uint32())
+		if memory[i] = byte(random.Uint32()); memory[i]&0x7f == 0x7f { // processors differ in what they make of a NaN
+			memory[i]--
+		}
 	}
 	return [][]byte{memory[:bufferSize], memory[bufferSize:]}
 }

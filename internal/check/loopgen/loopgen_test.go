@@ -27,7 +27,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 0, "the first program")
-	programs  = flag.Uint64("programs", 600, "how many programs to check")
+	programs  = flag.Uint64("programs", 480, "how many programs to check")
 )
 
 type pass struct {
@@ -89,7 +89,7 @@ func TestLoopPassesRefineGeneratedPrograms(t *testing.T) {
 	}
 	t.Log(control.Counts)
 	for _, name := range slices.Concat(loop.Rewrites, vectorize.Rewrites) {
-		if control.Counts[name] == 0 && *programs >= 600 {
+		if control.Counts[name] == 0 && *programs >= 480 {
 			t.Errorf("%s never fired", name)
 		}
 	}

@@ -2,72 +2,11 @@ package loop
 
 import (
 	"iter"
-	"slices"
 
 	"github.com/gollc/gollc/internal/analysis/nest"
 	"github.com/gollc/gollc/internal/analysis/recurrence"
 	"github.com/gollc/gollc/internal/ir"
-	"github.com/gollc/gollc/internal/opt/edit"
 )
-
-// regularize gives loops a preheader and one latch, and reports whether it has added any.
-func (c *Context) regularize() (changed bool) {
-	f, known := c.F, ir.Block(c.F.NumBlocks())
-	for l := range c.All() {
-		if l.IsRegular() || l.Height > nest.MaxHeight || !c.Loops.IsReducible(l.ID) || !canFunnel(f, l.Header) {
-			continue
-		}
-		isInside := func(e ir.Edge) bool { return e.Block < known && c.Contains(l, e.Block) }
-		c.funnel(l.Header, isInside, func(latch ir.Block) bool { return c.Of(latch) == l })
-		isOutside := func(e ir.Edge) bool { return e.Block < known && !c.Contains(l, e.Block) }
-		c.funnel(l.Header, isOutside, func(preheader ir.Block) bool { return f.Op(f.Terminator(preheader)) == ir.OpBr })
-	}
-	return ir.Block(f.NumBlocks()) > known
-}
-
-func canFunnel(f *ir.Func, b ir.Block) bool {
-	op := f.Op(f.FirstNonPhi(b))
-	return op != ir.OpLandingPad && op != ir.OpCatchPad && op != ir.OpCleanupPad && op != ir.OpCatchSwitch && f.Block(b).Taken == 0 &&
-		!slices.ContainsFunc(f.Block(b).Preds, func(e ir.Edge) bool { return !edit.CanRedirect(f, e.Block) })
-}
-
-// funnel leads the chosen edges into a block through a new one, unless there is just one, from a block that will do.
-func (c *Context) funnel(to ir.Block, isChosen func(ir.Edge) bool, willDo func(ir.Block) bool) {
-	f := c.F
-	c.edges = c.edges[:0]
-	for i, e := range f.Block(to).Preds {
-		if isChosen(e) {
-			c.edges = append(c.edges, ir.Edge{Block: e.Block, Index: uint32(i)})
-		}
-	}
-	if len(c.edges) == 1 {
-		if e := f.Block(to).Preds[c.edges[0].Index]; !willDo(e.Block) {
-			f.SplitEdge(e.Block, int(e.Index))
-		}
-		return
-	}
-	slices.Reverse(c.edges) // so that removing one moves none of the rest
-	b := ir.Builder{Func: f, At: f.AppendBlock(), Origin: f.Node(f.Terminator(c.edges[0].Block)).Origin}
-	for phi := range f.Phis(to) {
-		joined := f.Arg(phi, int(c.edges[0].Index))
-		if slices.ContainsFunc(c.edges, func(e ir.Edge) bool { return f.Arg(phi, int(e.Index)) != joined }) {
-			joined = b.Emit(ir.OpPhi, f.Type(phi), 0)
-			for _, e := range c.edges {
-				f.AppendArg(joined, f.Arg(phi, int(e.Index)))
-			}
-		}
-		f.AppendArg(phi, joined)
-	}
-	for _, e := range c.edges {
-		if origin := f.Node(f.Terminator(e.Block)).Origin; f.Sites[origin].Loop != 0 && c.Loops.Of(e.Block) == c.Loops.Of(to) {
-			b.Origin = origin
-		}
-	}
-	b.Jump(to)
-	for _, e := range c.edges {
-		f.RedirectEdge(e.Block, int(f.Block(to).Preds[e.Index].Index), b.At)
-	}
-}
 
 // Instrs yields the instructions of l and of the loops inside it. The body may erase or move the current one.
 func (c *Context) Instrs(l *nest.Loop) iter.Seq[ir.Value] {

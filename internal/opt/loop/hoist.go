@@ -76,10 +76,10 @@ func (o *Optimizer) isHot(l *nest.Loop, b ir.Block) bool {
 		return true
 	}
 	if !o.hasFrequencies {
-		o.frequencies.Compute(o.F, &o.Dominators, &o.Loops)
+		o.Frequencies.Compute(o.F, &o.Dominators, &o.Loops)
 		o.hasFrequencies = true
 	}
-	return o.frequencies.Of(b) >= minHoistedShare*o.frequencies.Of(l.Header)
+	return o.Frequencies.Of(b) >= minHoistedShare*o.Frequencies.Of(l.Header)
 }
 
 // isWorthHoisting reports whether v costs anything where it is. What folds into its user moves only with that.

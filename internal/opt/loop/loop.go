@@ -9,7 +9,6 @@ package loop
 import (
 	"slices"
 
-	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/analysis/alias"
 	"github.com/gollc/gollc/internal/analysis/nest"
 	"github.com/gollc/gollc/internal/analysis/recurrence"
@@ -89,7 +88,6 @@ type Context struct {
 	Aliases     alias.Analysis
 
 	marks []mark // by Block, of headers
-	edges []ir.Edge
 	dead  []ir.Value
 }
 
@@ -115,7 +113,6 @@ type Optimizer struct {
 	todo    []*nest.Loop
 	values  []ir.Value
 
-	frequencies    analysis.Frequencies
 	hasFrequencies bool
 	mover
 	unroller
@@ -154,7 +151,7 @@ func (c *Context) Analyze() bool {
 	if !c.Compute(c.F) {
 		return false
 	}
-	if c.regularize() {
+	if c.Regularize(func(*nest.Loop) bool { return true }) {
 		c.Compute(c.F)
 	}
 	c.Recurrences.Reset(&c.Forest)

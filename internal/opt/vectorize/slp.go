@@ -295,8 +295,7 @@ func (p *packer) packPhis(b ir.Block) {
 // flow returns the loops of the function, which are found only once a tree needs them.
 func (p *packer) flow() *analysis.Loops {
 	if !p.hasFlow {
-		p.Dominators.Compute(p.F)
-		p.Loops.Compute(p.F, &p.Dominators)
+		p.FindLoops(p.F)
 		p.Aliases.Reset(p.F)
 		p.hasFlow = true
 	}

@@ -14,6 +14,8 @@ type Hooks interface {
 	ScalesIndex(access ir.Mem, shift int) bool
 	// OffsetsIndex reports whether such an address can also have a constant offset.
 	OffsetsIndex() bool
+	// AdvancesBase reports whether an access can also add a step to the register that it takes its address from.
+	AdvancesBase(step int64) bool
 	// CommutesWithShift reports whether it is desirable to move a constant shl through the
 	// logic operation that it shifts.
 	CommutesWithShift(dag *ir.Func, shl ir.Value) bool
@@ -72,6 +74,9 @@ func (Defaults) ScalesIndex(ir.Mem, int) bool { return false }
 
 // OffsetsIndex says no.
 func (Defaults) OffsetsIndex() bool { return false }
+
+// AdvancesBase says no.
+func (Defaults) AdvancesBase(int64) bool { return false }
 
 // CommutesWithShift has no objection.
 func (Defaults) CommutesWithShift(*ir.Func, ir.Value) bool { return true }

@@ -3,77 +3,124 @@ package induction
 import (
 	"slices"
 
+	"github.com/gollc/gollc/internal/analysis/recurrence"
 	"github.com/gollc/gollc/internal/ir"
 )
 
-// retireCounter looks for a counter whose only use is the test for equality that ends the loop. It
-// tests another counter with the same step instead, or else counts towards zero, which needs
-// neither a comparison nor a register for the limit.
-func (r *Reducer) retireCounter() {
-	f := r.f
-	for phi := range f.Phis(r.header) {
-		if t := f.Type(phi); t != ir.I64 && t != ir.I32 || r.stepOf(phi) == ir.NoValue || !f.HasOneUse(phi) {
-			continue
-		}
-		next := r.next(phi)
-		if test := r.exitTest(); f.NumUses(next) == 2 && test != ir.NoValue && slices.Contains(f.Args(test), next) {
-			r.retest(test, phi)
-		}
-		if f.HasOneUse(next) {
-			f.Erase(phi)
-			f.Erase(next)
-		}
-	}
+// newCounter returns a phi whose step comes at the end of the loop.
+func (r *Reducer) newCounter(start, step ir.Value) ir.Value {
+	f, l := r.f, r.loop
+	b := f.BuilderBefore(f.Block(l.Header).First)
+	phi := b.Emit(ir.OpPhi, f.Type(start), 0, start, start)
+	b = f.BuilderBefore(f.Terminator(l.Latch))
+	f.SetArg(phi, l.Back, b.Apply(ir.OpAdd, phi, step))
+	return phi
 }
 
-// exitTest returns the comparison for equality that only the latch's branch uses, or NoValue.
+// counterOf returns the counter that v is, or is the next value of; or nil.
+func (r *Reducer) counterOf(v ir.Value) *counter {
+	for i := range r.counters {
+		if c := &r.counters[i]; c.phi != ir.NoValue && (c.phi == v || r.f.Arg(c.phi, r.loop.Back) == v) {
+			return c
+		}
+	}
+	return nil
+}
+
+// exitTest returns the comparison of a counter with a limit, for equality, that only the latch's branch uses.
 func (r *Reducer) exitTest() ir.Value {
-	f, branch := r.f, r.f.Terminator(r.latch)
+	f, branch := r.f, r.f.Terminator(r.loop.Latch)
 	if f.Op(branch) != ir.OpCondBr {
 		return ir.NoValue
 	}
-	if test := f.Arg(branch, 0); f.Op(test) == ir.OpICmp && f.Node(test).Pred().IsEquality() && f.HasOneUse(test) {
-		return test
-	}
-	return ir.NoValue
-}
-
-// retest makes the exit test independent of a counter.
-func (r *Reducer) retest(test, counter ir.Value) {
-	f, step := r.f, r.stepOf(counter)
-	limit := f.Arg(test, 1-slices.Index(f.Args(test), r.next(counter)))
-	if r.varies(limit) {
-		return
-	}
-	twin := r.twinOf(counter)
-	if twin == ir.NoValue && (f.IsZero(limit) || f.Op(step) != ir.OpConst) || !r.control.Allow("retire-counter", f, test) {
-		return
-	}
-	if before, entry := r.beforeLoop(), 1-r.backEdge; twin != ir.NoValue {
-		limit = before.addScaled(before.add(limit, f.Arg(twin, entry)), -1, f.Arg(counter, entry))
-	} else {
-		end := limit
-		twin = r.newCounter(counter, before.addScaled(f.Zero(f.Type(step)), -1, step), func(b builder, start ir.Value) ir.Value {
-			return b.addScaled(end, -1, start)
-		})
-		limit = f.Zero(f.Type(limit))
-	}
-	// The twin's step may now decide the branch on a round where it wraps.
-	f.Node(r.next(twin)).Flags = 0
-	f.Unlink(test)
-	f.Insert(test, r.latch, f.Terminator(r.latch))
-	f.SetArgs(test, r.next(twin), limit)
-}
-
-// twinOf returns another counter that stays a fixed distance from this one, or NoValue.
-func (r *Reducer) twinOf(counter ir.Value) ir.Value {
-	if len(r.f.Args(counter)) != 2 {
+	test := f.Arg(branch, 0)
+	if f.Op(test) != ir.OpICmp || !f.Node(test).Pred().IsEquality() || !f.HasOneUse(test) {
 		return ir.NoValue
 	}
-	for phi := range r.f.Phis(r.header) {
-		if phi != counter && r.stepOf(phi) == r.stepOf(counter) {
-			return phi
+	if x, y := f.Arg(test, 0), f.Arg(test, 1); r.counterOf(y) != nil {
+		f.SetArgs(test, y, x)
+	}
+	if r.counterOf(f.Arg(test, 0)) == nil || r.forest.Defines(r.loop, f.Arg(test, 1)) {
+		return ir.NoValue
+	}
+	return test
+}
+
+func (r *Reducer) testedCounter() *counter {
+	if r.test == ir.NoValue {
+		return nil
+	}
+	return r.counterOf(r.f.Arg(r.test, 0))
+}
+
+// endAtZero shifts the tested counter by its constant limit, if it only serves addresses that have room for
+// the difference. Its step then sets the flags, and no comparison is needed.
+func (r *Reducer) endAtZero() {
+	const maxUses, maxLimit = 6, 1 << 20
+	f, c := r.f, r.testedCounter()
+	if c == nil || !c.isUsed || r.states[c.phi]&isRetained != 0 || !r.modes.OffsetsIndex() || len(r.uses) > maxUses || f.Op(f.Arg(r.test, 0)) == ir.OpPhi {
+		return
+	}
+	limit, ok := f.ConstInt(f.Arg(r.test, 1))
+	if !ok || !c.Start.IsConstant() || limit > maxLimit || limit < -maxLimit || c.Start.Constant > maxLimit || c.Start.Constant < -maxLimit {
+		return
+	}
+	next := f.Arg(c.phi, r.loop.Back)
+	c.Start.Constant -= limit
+	f.Disown(c.phi)
+	f.Disown(next)
+	f.SetArg(c.phi, r.loop.Entry, f.SignedConst(f.Type(c.phi), c.Start.Constant))
+	f.SetArg(r.test, 1, f.Zero(f.Type(c.phi)))
+	f.Node(next).Flags = 0
+}
+
+// retireCounters erases the counters that nothing needs. One that only ends the loop is needed no more if
+// another with the same step can be tested instead, or else a count towards zero.
+func (r *Reducer) retireCounters() {
+	f := r.f
+	isIdle := func(c *counter, tests int) bool {
+		return c.phi != ir.NoValue && f.NumUses(c.phi)+f.NumUses(f.Arg(c.phi, r.loop.Back)) == 2+tests
+	}
+	if c := r.testedCounter(); c != nil && isIdle(c, 1) {
+		r.retest(c, slices.IndexFunc(r.counters, func(twin counter) bool {
+			return twin.phi != c.phi && twin.phi != ir.NoValue && f.Type(twin.phi) == f.Type(c.phi) && twin.Step.Equal(&c.Step) && !isIdle(&twin, 0)
+		}))
+	}
+	for i := range r.counters {
+		if c := &r.counters[i]; isIdle(c, 0) {
+			next, start := f.Arg(c.phi, r.loop.Back), f.Arg(c.phi, r.loop.Entry)
+			f.Erase(c.phi)
+			f.Erase(next)
+			r.eraseIfDead(start)
 		}
 	}
-	return ir.NoValue
+}
+
+// retest makes the exit test independent of a counter. twin is the index of one with the same step, or -1.
+func (r *Reducer) retest(c *counter, twin int) {
+	f, l := r.f, r.loop
+	tested, t := f.Arg(r.test, 0), f.Type(c.phi)
+	if twin < 0 && (f.IsZero(f.Arg(r.test, 1)) || !c.Step.IsConstant()) {
+		return
+	}
+	// left is how far the counter's next value is from the limit on the first trip, plus a step.
+	end, _ := r.forms.Affine(l, f.Arg(r.test, 1), recurrence.Modular)
+	left := end.Start
+	if !left.Add(&c.Start, -1) || tested == c.phi && !left.Add(&c.Step, 1) || twin >= 0 && !left.Add(&r.counters[twin].Start, 1) ||
+		!r.control.Allow("retire-counter", f, r.test) {
+		return
+	}
+	before := r.forms.Before(l)
+	phi, limit := ir.NoValue, before.Sum(&left, t)
+	if twin >= 0 {
+		phi = r.counters[twin].phi
+	} else {
+		phi, limit = r.newCounter(limit, f.SignedConst(t, -c.Step.Constant)), f.Zero(t)
+	}
+	next := f.Arg(phi, l.Back)
+	f.Node(next).Flags = 0 // it may now decide the branch on a trip where it wraps
+	f.Unlink(r.test)
+	f.Insert(r.test, l.Latch, f.Terminator(l.Latch))
+	f.SetArg(r.test, 0, next)
+	r.setArg(r.test, 1, limit)
 }

@@ -1,16 +1,16 @@
-// Package induction reduces the strength of the address arithmetic in a DAG's innermost loops, and
-// removes the counters that are then left with nothing to do but count.
+// Package induction reduces the strength of the arithmetic that a DAG's loops do on their counters.
 //
-// A counter is a phi that grows by the same amount each time round. Addresses that are affine in one
-// are grouped by all but their constant offset. Each group gets the cheapest of: an addressing mode
-// that scales the counter, a fixed distance from another group's pointer, or a pointer of its own.
-// The control-flow graph does not change.
+// All counters of a loop run in step, so whatever is affine in one can be had from any other. The pass finds
+// the addresses and the products that are, and groups them by all but their constant offset (uses.go). It then
+// chooses the cheapest set of counters to serve them (plan.go): a group may scale a counter in an addressing
+// mode, stand at a fixed distance from another group's pointer, or have a pointer of its own. A counter that
+// is left with nothing to do but end the loop gives way to one that counts down to zero (counter.go).
 package induction
 
 import (
-	"slices"
-
 	"github.com/gollc/gollc/internal/analysis"
+	"github.com/gollc/gollc/internal/analysis/nest"
+	"github.com/gollc/gollc/internal/analysis/recurrence"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/rewrite"
 )
@@ -21,179 +21,117 @@ type Addressing interface {
 	ScalesIndex(access ir.Mem, shift int) bool
 	// OffsetsIndex reports whether such an address can also have a constant offset.
 	OffsetsIndex() bool
+	// AdvancesBase reports whether an access can also add a step to the register that it takes its address from.
+	AdvancesBase(step int64) bool
 }
 
 // Reducer is a worker's memory for the pass. Its zero value is ready.
 type Reducer struct {
 	f       *ir.Func
-	flow    *analysis.Flow
 	modes   Addressing
 	control *rewrite.Control
-	blocks  []ir.Block // of all innermost loops, sorted by loop
+	forest  nest.Forest
+	forms   recurrence.Analysis
 
 	// The loop in hand.
-	loop          analysis.Loop
-	header, latch ir.Block
-	backEdge      int     // the latch's index among the header's predecessors
-	formIndex     []int32 // by value: 1 + an index into forms, or 0
-	forms         []affine
-	accesses      []access
-	groups        []group
-	dead          []ir.Value
+	loop     *nest.Loop
+	states   []state // by Value
+	derived  []ir.Value
+	counters []counter
+	existing int // of those, the ones that are in the DAG before any plan
+	groups   []group
+	uses     []use
+	test     ir.Value // the comparison for equality that ends it, or NoValue
+	dead     []ir.Value
 }
 
-// Run rewrites the innermost loops of f, whose flow is known.
+// Run rewrites the loops of f. It may add blocks, and keeps flow up to date.
 func (r *Reducer) Run(f *ir.Func, flow *analysis.Flow, modes Addressing, control *rewrite.Control) {
-	loops := &flow.Loops
-	if loops.Count() == 0 {
+	r.f, r.modes, r.control = f, modes, control
+	if !r.forest.Outline(f, flow) {
 		return
 	}
-	r.f, r.flow, r.modes, r.control = f, flow, modes, control
-	r.formIndex, r.forms, r.blocks = ir.Cleared(r.formIndex, f.NumValues()), r.forms[:0], r.blocks[:0]
-	for _, b := range flow.Dominators.RPO {
-		if loop := loops.Of(b); loop != analysis.NoLoop && loops.IsInnermost(loop) && loops.IsReducible(loop) {
-			r.blocks = append(r.blocks, b)
-		}
+	if r.forest.Regularize(r.isPromising) {
+		flow.Compute(f)
+		r.forest.Outline(f, flow)
 	}
-	slices.SortStableFunc(r.blocks, func(a, b ir.Block) int { return int(loops.Of(a)) - int(loops.Of(b)) })
-	for rest := r.blocks; len(rest) > 0; {
-		size := 1
-		for size < len(rest) && loops.Of(rest[size]) == loops.Of(rest[0]) {
-			size++
+	r.forms.IsShallow = true
+	r.forms.Reset(&r.forest)
+	for r.loop = range r.forest.Regular() {
+		if r.findUses() {
+			r.reduce()
 		}
-		if r.enter(rest[0]) {
-			r.reduceAddresses(rest[:size])
-			r.retireCounter()
+		for _, v := range r.derived {
+			r.states[v] = unrelated
 		}
-		rest = rest[size:]
 	}
 }
 
-// enter starts on a loop, and reports false unless it has exactly one back edge.
-func (r *Reducer) enter(header ir.Block) bool {
-	r.loop, r.header, r.latch = r.flow.Loops.Of(header), header, ir.NoBlock
-	for i, pred := range r.f.Block(header).Preds {
-		if r.flow.Loops.Of(pred.Block) == r.loop {
-			if r.latch != ir.NoBlock {
+// isPromising reports whether a loop that is not regular has a counter, and one back edge to step it on.
+func (r *Reducer) isPromising(l *nest.Loop) bool {
+	back := -1
+	for i, e := range r.f.Block(l.Header).Preds {
+		if r.forest.Contains(l, e.Block) {
+			if back >= 0 {
 				return false
 			}
-			r.latch, r.backEdge = pred.Block, i
+			back = i
 		}
 	}
-	const maxEntries = 4 // a new counter is started on each
-	return r.f.Op(r.f.Block(header).First) == ir.OpPhi && len(r.f.Block(header).Preds) <= 1+maxEntries
+	for phi := range r.f.Phis(l.Header) {
+		if r.stepOf(l, phi, back) != ir.NoValue {
+			return !r.makesCalls(l)
+		}
+	}
+	return false
 }
 
-// varies reports whether v is computed in the loop.
-func (r *Reducer) varies(v ir.Value) bool {
-	return !r.f.IsConstant(v) && r.flow.Loops.Of(r.f.Node(v).Block) == r.loop
-}
-
-// next returns the value that a phi of the header takes round the loop.
-func (r *Reducer) next(phi ir.Value) ir.Value { return r.f.Arg(phi, r.backEdge) }
-
-// stepOf returns what a counter grows by, or NoValue if the phi is not one.
-func (r *Reducer) stepOf(phi ir.Value) ir.Value {
-	if r.f.Node(phi).Block != r.header || r.f.Op(r.next(phi)) != ir.OpAdd {
+// stepOf returns what a phi grows by along a back edge, or NoValue if it is no counter.
+func (r *Reducer) stepOf(l *nest.Loop, phi ir.Value, back int) ir.Value {
+	f, next := r.f, r.f.Arg(phi, back)
+	if t := f.Type(phi); f.Op(next) != ir.OpAdd || t != ir.I64 && t != ir.I32 {
 		return ir.NoValue
 	}
-	args := r.f.Args(r.next(phi))
-	if i := slices.Index(args, phi); i >= 0 && !r.varies(args[1-i]) {
-		return args[1-i]
+	for i, arg := range f.Args(next) {
+		if step := f.Arg(next, 1-i); arg == phi && !r.forest.Defines(l, step) {
+			return step
+		}
 	}
 	return ir.NoValue
 }
 
-// atEnd returns a builder for the end of a block.
-func (r *Reducer) atEnd(b ir.Block) builder { return builder{r.f.BuilderBefore(r.f.Terminator(b))} }
+// minShare is how often a block must run, against the header, for its work to pay for a counter's step.
+const minShare = 0.4
 
-// beforeLoop returns a builder for what the loop does not change.
-func (r *Reducer) beforeLoop() builder { return r.atEnd(r.flow.Dominators.Idom(r.header)) }
-
-// newCounter returns a phi that grows by step, and starts from a value that is derived, on each way
-// into the loop, from the start of an old counter.
-func (r *Reducer) newCounter(old, step ir.Value, start func(b builder, oldStart ir.Value) ir.Value) ir.Value {
-	top := r.f.BuilderBefore(r.f.Block(r.header).First)
-	phi := top.Emit(ir.OpPhi, r.f.Type(old), 0)
-	for i, pred := range r.f.Block(r.header).Preds {
-		if b := r.atEnd(pred.Block); i == r.backEdge {
-			r.f.AppendArg(phi, b.Apply(ir.OpAdd, phi, step))
-		} else {
-			r.f.AppendArg(phi, start(b, r.f.Arg(old, i)))
-		}
-	}
-	return phi
+func (r *Reducer) isHot(l *nest.Loop, b ir.Block) bool {
+	return r.forest.Frequencies.Of(b) >= minShare*r.forest.Frequencies.Of(l.Header)
 }
 
-// setArg changes an argument, and erases what only the old one needed.
-func (r *Reducer) setArg(v ir.Value, i int, arg ir.Value) {
-	r.dead = append(r.dead[:0], r.f.Arg(v, i))
-	r.f.SetArg(v, i, arg)
-	for len(r.dead) > 0 {
-		last := r.dead[len(r.dead)-1]
-		r.dead = r.dead[:len(r.dead)-1]
-		if op := r.f.Op(last); op.IsBinary() && r.f.NumUses(last) == 0 {
-			r.dead = append(r.dead, r.f.Args(last)...)
-			r.f.Erase(last)
-		}
-	}
-}
-
-// builder inserts integer arithmetic, folding what is constant.
-type builder struct{ ir.Builder }
-
-func (b *builder) add(x, y ir.Value) ir.Value {
-	if b.Op(x) == ir.OpConst {
-		x, y = y, x
-	}
-	switch c, constant := b.ConstBits(y); {
-	case constant && b.Op(x) == ir.OpConst:
-		return b.Const(b.Type(x), b.Node(x).Aux+c)
-	case constant && c == 0:
-		return x
-	}
-	return b.Apply(ir.OpAdd, x, y)
-}
-
-// addScaled returns x + coefficient * y.
-func (b *builder) addScaled(x ir.Value, coefficient int64, y ir.Value) ir.Value {
-	t, magnitude := b.Type(y), uint64(max(coefficient, -coefficient))
-	switch c, constant := b.ConstBits(y); {
-	case constant:
-		return b.add(x, b.Const(t, c*uint64(coefficient)))
-	case magnitude&(magnitude-1) != 0 || magnitude == 0:
-		y = b.Apply(ir.OpMul, y, b.Const(t, magnitude))
-	case magnitude > 1:
-		y = b.Apply(ir.OpShl, y, b.Const(t, uint64(ir.AlignOfBytes(magnitude))))
-	}
-	if coefficient < 0 {
-		return b.Apply(ir.OpSub, x, y)
-	}
-	return b.add(x, y)
-}
-
-// addStride returns x + what a stride comes to when its counter is the given value.
-func (b *builder) addStride(x ir.Value, s stride, counter ir.Value) ir.Value {
-	c, constant := b.ConstInt(counter)
-	switch {
-	case s.factor == ir.NoValue:
-		return b.addScaled(x, s.coefficient, counter)
-	case constant && c == 0:
-		return x
-	case constant:
-		return b.addScaled(x, s.coefficient*c, s.factor)
-	}
-	return b.addScaled(x, s.coefficient, b.Apply(ir.OpMul, counter, s.factor))
-}
-
-func (b *builder) sum(s sum) ir.Value {
-	total := b.Zero(ir.I64)
-	for _, positive := range [...]bool{true, false} {
-		for _, t := range s.terms[:s.count()] {
-			if t.coefficient > 0 == positive {
-				total = b.addScaled(total, t.coefficient, t.value)
+// makesCalls reports whether most trips make a call, across which registers are scarce.
+func (r *Reducer) makesCalls(l *nest.Loop) bool {
+	for _, b := range l.Blocks {
+		for v := r.f.Block(b).First; v != ir.NoValue && r.isHot(l, b); v = r.f.Next(v) {
+			if op := r.f.Op(v); op.IsCall() && op != ir.OpIntrinsic {
+				return true
 			}
 		}
 	}
-	return b.add(total, b.SignedConst(ir.I64, s.constant))
+	return false
+}
+
+// setArg changes an argument, and erases the arithmetic that only the old one needed.
+func (r *Reducer) setArg(v ir.Value, i int, arg ir.Value) {
+	old := r.f.Arg(v, i)
+	r.f.SetArg(v, i, arg)
+	r.eraseIfDead(old)
+}
+
+func (r *Reducer) eraseIfDead(v ir.Value) {
+	for r.dead = append(r.dead[:0], v); len(r.dead) > 0; {
+		v, r.dead = r.dead[len(r.dead)-1], r.dead[:len(r.dead)-1]
+		if op := r.f.Op(v); (op.IsBinary() || op.IsCast()) && r.f.NumUses(v) == 0 {
+			r.dead = append(r.dead, r.f.Args(v)...)
+			r.f.Erase(v)
+		}
+	}
 }

@@ -17,6 +17,8 @@ type modes bool
 
 func (m modes) OffsetsIndex() bool { return bool(m) }
 
+func (m modes) AdvancesBase(step int64) bool { return !bool(m) && step < 256 }
+
 func (m modes) ScalesIndex(access ir.Mem, shift int) bool {
 	return bool(m) && shift <= 3 || access.Size() == 1<<shift
 }
