@@ -41,7 +41,7 @@ func (s *Simplifier) VectorizeLines(f *ir.Func) {
 
 // UnrollLoops unrolls loops in full or in part, and gives them their last shape.
 func (s *Simplifier) UnrollLoops(f *ir.Func) {
-	if o := s.loopPasses(); o.Prepare(f) {
+	if o := s.loopPasses(); o.Begin(f) {
 		o.Unroll()
 		o.Finish()
 	}
@@ -50,7 +50,7 @@ func (s *Simplifier) UnrollLoops(f *ir.Func) {
 // specialize shapes a function for its target. Nothing is inlined after it.
 func (s *Simplifier) specialize(f *ir.Func) {
 	o := s.loopPasses()
-	hasLoops := o.Prepare(f)
+	hasLoops := o.Begin(f)
 	if hasLoops && s.vectorizer.Run(&o.Context) {
 		o.Tidy(f)
 		hasLoops = o.Analyze()

@@ -9,7 +9,7 @@ import (
 )
 
 // Finish gives the loops the shape that suits the machine, and that other passes would do worse with. It
-// follows [Optimizer.Prepare], and needs the analysis to be up to date.
+// follows [Context.Begin], and needs the analysis to be up to date.
 func (o *Optimizer) Finish() Outcome {
 	o.outcome = Unchanged
 	o.setBudget()
@@ -18,6 +18,7 @@ func (o *Optimizer) Finish() Outcome {
 		if l.Height > 0 && o.holdsFinished(l) { // the set-up of vector loops
 			o.hoist(l, l.Blocks)
 		}
+		o.TestForEquality(l)
 	}
 	changed := false
 	for l := range o.Regular() {
@@ -33,26 +34,15 @@ func (o *Optimizer) holdsFinished(l *nest.Loop) bool {
 	return slices.ContainsFunc(l.Blocks, func(b ir.Block) bool { return o.isMarked(b, finished) })
 }
 
-// Prepare is [Context.Begin] for the passes that come last.
-func (o *Optimizer) Prepare(f *ir.Func) bool {
-	if !o.Begin(f) {
-		return false
-	}
-	for l := range o.Regular() {
-		o.testForEquality(l)
-	}
-	return true
-}
-
-// testForEquality makes the latch test its counter for the one value at which it stops. The back end can then
+// TestForEquality makes the latch test its counter for the one value at which it stops. The back end can then
 // test any other counter instead, or count down to zero.
-func (o *Optimizer) testForEquality(l *nest.Loop) {
-	f, branch := o.F, o.F.Terminator(l.Latch)
-	if l.Height > 0 || f.Op(branch) != ir.OpCondBr || o.Model.Divergent {
+func (c *Context) TestForEquality(l *nest.Loop) {
+	f, branch := c.F, c.F.Terminator(l.Latch)
+	if l.Height > 0 || f.Op(branch) != ir.OpCondBr || c.Model.Divergent {
 		return
 	}
 	compare := f.Arg(branch, 0)
-	if f.Op(compare) != ir.OpICmp || !f.HasOneUse(compare) || !o.Defines(l, compare) {
+	if f.Op(compare) != ir.OpICmp || !f.HasOneUse(compare) || !c.Defines(l, compare) {
 		return
 	}
 	counter := f.Arg(compare, 0)
@@ -61,21 +51,21 @@ func (o *Optimizer) testForEquality(l *nest.Loop) {
 	} else if f.Node(compare).Pred().IsEquality() {
 		return
 	}
-	tests := o.Recurrences.Trips(l).Tests
-	form, ok := o.Recurrences.Affine(l, counter, recurrence.Modular)
+	tests := c.Recurrences.Trips(l).Tests
+	form, ok := c.Recurrences.Affine(l, counter, recurrence.Modular)
 	if !ok || len(tests) == 0 || !form.Step.Is(1) && !form.Step.Is(-1) && tests[len(tests)-1].Max > 1<<24 || !form.Step.IsConstant() {
 		return
 	}
 	test, t := &tests[len(tests)-1], f.Type(counter)
 	step := uint64(max(form.Step.Constant, -form.Step.Constant))
-	if test.Compare != compare || test.IsClamped || t != ir.I64 && t != ir.I32 || step > 1<<7 || step != test.Divisor || !o.fire(testForEquality, compare) {
+	if test.Compare != compare || test.IsClamped || t != ir.I64 && t != ir.I32 || step > 1<<7 || step != test.Divisor || !c.Control.Allow(testForEquality, f, compare) {
 		return
 	}
-	before := o.Recurrences.Before(l)
+	before := c.Recurrences.Before(l)
 	pred, limit := ir.EQ, before.Last(&form, t, test)
 	if test.Exit.Index == 1 {
 		pred = ir.NE
 	}
 	b := f.BuilderBefore(compare)
-	o.replace(compare, b.Compare(pred, counter, limit))
+	c.replace(compare, b.Compare(pred, counter, limit))
 }

@@ -290,8 +290,8 @@ func (c *Context) EraseIfDead(v ir.Value) {
 }
 
 // replace makes the users of v use another value, and erases what is then dead.
-func (o *Optimizer) replace(v, with ir.Value) {
-	o.F.ReplaceUses(v, with)
-	o.EraseIfDead(v)
-	o.Recurrences.Forget()
+func (c *Context) replace(v, with ir.Value) {
+	c.F.ReplaceUses(v, with)
+	c.EraseIfDead(v)
+	c.Recurrences.Forget()
 }

@@ -34,7 +34,7 @@ type unroller struct {
 	region []ir.Block
 }
 
-// Unroll does away with the loops of few trips that the vectoriser has left. It follows [Optimizer.Prepare].
+// Unroll does away with the loops of few trips that the vectoriser has left. It follows [Context.Begin].
 func (o *Optimizer) Unroll() Outcome {
 	o.outcome = Unchanged
 	o.setBudget()

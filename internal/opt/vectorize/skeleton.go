@@ -51,6 +51,7 @@ func (z *Vectorizer) emitLoops() {
 	if !z.needsTail {
 		total = e.Add(count, f.Const(ir.I64, 1)) // if that wraps, the scalar loop does it all
 	}
+	z.TestForEquality(l) // while its guard is still in sight
 	resume := f.SplitEdge(l.Preheader, 0)
 	z.setUp = &e
 	z.listHandovers()
