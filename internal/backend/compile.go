@@ -60,13 +60,17 @@ type Compiler struct {
 func (c *Compiler) Compile(out []byte, f *ir.Func) []byte {
 	gen := c.Generator
 	optimize := c.Options.OptLevel > 0 && !f.Global.Attrs.Has(ir.AttrOptNone)
+	improver, improves := gen.(Improver)
+	improves = improves && optimize
 	var dag *sdag.DAG
 	var code *mir.Func
 	c.builder.Control, c.selector.Control = c.Control, c.Control
 	for _, c.Stage = range passStages {
 		switch c.Stage {
 		case StageLegalize:
-			gen.Begin(f)
+			if gen.Begin(f); improves {
+				improver.ImproveSource(f, c.Control)
+			}
 			dag = c.builder.Build(f, gen, optimize)
 		case StageCombine:
 			if optimize {
@@ -79,7 +83,9 @@ func (c *Compiler) Compile(out []byte, f *ir.Func) []byte {
 			}
 		case StageSelect:
 			code, c.selector.Optimize = &c.code, optimize
-			c.selector.run(dag, &c.flow, gen, code)
+			if c.selector.run(dag, &c.flow, gen, code); improves {
+				improver.ImproveSelection(code)
+			}
 		case StageRegalloc:
 			if machine := gen.Machine(); machine != nil {
 				c.allocator.Run(code, machine, optimize, c.Options.Verify)

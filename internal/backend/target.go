@@ -9,6 +9,7 @@ import (
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/opt/cost"
+	"github.com/gollc/gollc/internal/rewrite"
 	"github.com/gollc/gollc/internal/sdag"
 	"github.com/gollc/gollc/internal/sdag/combine"
 )
@@ -58,6 +59,14 @@ type Generator interface {
 	LatePasses() []LatePass
 	// Print appends the function's assembly.
 	Print(out []byte, f *mir.Func) []byte
+}
+
+// Improver is a [Generator] with rewrites of its own that cannot be done in the DAG. They run only when optimising.
+type Improver interface {
+	// ImproveSource follows Begin, when vectors still have their own lengths.
+	ImproveSource(f *ir.Func, control *rewrite.Control)
+	// ImproveSelection follows selection, when the machine code is in SSA form.
+	ImproveSelection(code *mir.Func)
 }
 
 // LatePass is a step from laid-out code to the target's real instructions; see mir/late.go.

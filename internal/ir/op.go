@@ -175,7 +175,8 @@ const (
 	OpNarrowSatS   // like Narrow, but signed lanes saturate to the narrow signed range
 	OpNarrowSatU   // likewise, to the narrow unsigned range
 	OpAvgU         // (a + b + 1) / 2 of unsigned lanes, without overflow
-	OpReduce       // (vector): all lanes combined by the integer Op in Aux
+	OpReduce       // only offered to targets: (vector), whose first Aux>>32 lanes the Op in Aux combines; an extension means their wider sum
+	OpHalfSum      // likewise only offered: (a + b + Aux&1) >> 1 without overflow, of signed lanes if Aux&2
 	OpSumDistances // (a, b): in each lane, the sum of |a - b| over the narrower unsigned lanes in its place
 	OpSumProducts  // likewise, of a * b over signed lanes
 	OpThreadLocal  // (global): the address of this thread's copy

@@ -217,6 +217,7 @@ var opTable = [FirstTargetOp]struct {
 	OpNarrowSatS:         {"narrow.ssat", 0},
 	OpNarrowSatU:         {"narrow.usat", 0},
 	OpAvgU:               {"avgu", commutative},
+	OpHalfSum:            {"halfsum", commutative},
 	OpReduce:             {"reduce", 0},
 	OpSumDistances:       {"sum.distances", commutative},
 	OpSumProducts:        {"sum.products", commutative},

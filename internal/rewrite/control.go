@@ -48,6 +48,11 @@ type Control struct {
 // Allow reports whether a rewrite may fire on v, and if so records that it did. Ask after the
 // last test and before the first change.
 func (c *Control) Allow(name Name, f *ir.Func, v ir.Value) bool {
+	return c.AllowAt(name, f, f.Node(v).Origin)
+}
+
+// AllowAt is Allow for a rewrite of machine code, which has an origin but no node.
+func (c *Control) AllowAt(name Name, f *ir.Func, origin ir.Origin) bool {
 	if c == nil {
 		return true
 	}
@@ -67,16 +72,20 @@ func (c *Control) Allow(name Name, f *ir.Func, v ir.Value) bool {
 		}
 		c.Counts[name]++
 	}
-	c.Explain(name, f, v, "")
+	c.explainAt(name, f, origin, "")
 	return true
 }
 
 // Explain records why a rewrite left v alone.
 func (c *Control) Explain(name Name, f *ir.Func, v ir.Value, why string) {
+	c.explainAt(name, f, f.Node(v).Origin, why)
+}
+
+func (c *Control) explainAt(name Name, f *ir.Func, origin ir.Origin, why string) {
 	if c == nil || c.Remarks == nil || !c.Remarks.MatchString(string(name)) {
 		return
 	}
-	c.remarks = append(c.remarks, Remark{name, f.Sites[f.Node(v).Origin].Pos, why})
+	c.remarks = append(c.remarks, Remark{name, f.Sites[origin].Pos, why})
 }
 
 // TakeRemarks returns the remarks made since the last call, in source order and without repeats.

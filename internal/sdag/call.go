@@ -81,6 +81,9 @@ func (b *Builder) send(x val, attrs ir.Attr, parts []Part) {
 		ext = ir.OpZExt
 	}
 	if x.typ.IsVector() && parts[0].Member.IsInt() && parts[0].Member != x.typ {
+		if x.typ.Bits() > 1 && b.inRegisters(x) && b.optimize {
+			x, _ = b.unnarrowed(x, parts[0].Member)
+		}
 		x = b.cast(ir.OpSExt, x, parts[0].Member)
 	}
 	if x = b.usual(x); ext != anyExtend && x.typ.IsInt() && !x.typ.IsVector() {

@@ -4,6 +4,8 @@ import (
 	"math"
 	"strings"
 
+	"github.com/gollc/gollc/internal/apfloat"
+	"github.com/gollc/gollc/internal/apint"
 	"github.com/gollc/gollc/internal/ir"
 )
 
@@ -18,6 +20,9 @@ func (b *Builder) convert(o *operation) val {
 	isRegister := func(t ir.Type) bool {
 		part, _ := b.shape(t)
 		return part == t && t != ir.I1
+	}
+	if c, ok := b.ConstBits(b.only(x)); ok && x.typ == ir.Half && o.typ == ir.Float {
+		return b.number(o.typ, apfloat.Single.Convert(apint.New(16, c), apfloat.Half).Uint64())
 	}
 	if isRegister(x.typ) && isRegister(o.typ) {
 		if result, ok := b.offer(o); ok {

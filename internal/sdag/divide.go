@@ -2,6 +2,7 @@ package sdag
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/gollc/gollc/internal/ir"
 )
@@ -12,6 +13,9 @@ func (b *Builder) divideByConstant(o *operation) (val, bool) {
 	x, y := o.args[0], o.args[1]
 	width := x.typ.Bits()
 	d, ok := b.smallConstant(y)
+	if !ok && x.typ.IsVector() {
+		return b.divideByLanes(o)
+	}
 	if !ok || d == 0 || width == 1 {
 		return val{}, false
 	}
@@ -65,12 +69,16 @@ func (b *Builder) divideExactly(signed bool, x val, d uint64) val {
 	if signed {
 		shift = ir.OpAShr
 	}
-	odd := d >> zeros
-	inverse := odd // right in its low three bits; each of Newton's steps doubles that
+	return b.scale(b.shift(shift, x, zeros), inverse(d>>zeros))
+}
+
+// inverse returns what an odd number must be multiplied by to give 1.
+func inverse(odd uint64) uint64 {
+	result := odd // right in its low three bits; each of Newton's steps doubles that
 	for range 5 {
-		inverse *= 2 - odd*inverse
+		result *= 2 - odd*result
 	}
-	return b.scale(b.shift(shift, x, zeros), inverse)
+	return result
 }
 
 // reciprocal returns the quotient and remainder of 2^power by d. The quotient must fit 64 bits.
@@ -94,6 +102,10 @@ func (b *Builder) unsignedQuotient(x val, d uint64) val {
 	m, remainder := reciprocal(x.typ.Bits()+log, d)
 	if d-remainder < 1<<log {
 		return b.shiftedHighProduct(ir.OpMulHiU, x, m+1, log)
+	}
+	if zeros := bits.TrailingZeros64(d); zeros > 0 { // a shorter dividend tolerates a coarser multiplier
+		m, _ = reciprocal(x.typ.Bits()+log-zeros, d>>zeros)
+		return b.shiftedHighProduct(ir.OpMulHiU, b.shift(ir.OpLShr, x, zeros), m+1, log-zeros)
 	}
 	// The multiplier needs one bit more than the type has: add x for it, without overflowing.
 	high := b.shiftedHighProduct(ir.OpMulHiU, x, oneMoreBit(m, remainder, d)+1, 0)
@@ -123,4 +135,137 @@ func (b *Builder) shiftedHighProduct(op ir.Op, x val, multiplier uint64, amount 
 		return b.shift(ir.OpAShr, b.op(op, x, m), amount)
 	}
 	return b.shift(ir.OpLShr, b.op(op, x, m), amount)
+}
+
+// divisors is a constant that is nowhere zero, as the magnitudes of its lanes.
+type divisors struct {
+	*Builder
+	constant val
+	signed   bool
+}
+
+func (b *Builder) divisorsOf(y val, signed bool) (divisors, bool) {
+	ds := divisors{b, y, signed}
+	ok := b.optimize && !b.Global.Attrs.Has(ir.AttrMinSize) && b.isConstant(y) && y.typ.Bits() > 1 && y.typ.Bits() <= limbBits
+	return ds, ok && !ds.any(func(d uint64) bool { return d == 0 })
+}
+
+// lane returns the i-th lane, which is 0 unless it is a number.
+func (ds divisors) lane(i int) (magnitude uint64, negative bool) {
+	d, _ := ds.smallConstant(ds.laneOrScalar(ds.constant, i))
+	if t := ds.constant.typ; ds.signed && ir.SignExtend(d, t.Bits()) < 0 {
+		return -d & t.Mask(), true
+	}
+	return d, false
+}
+
+func (ds divisors) any(holds func(d uint64) bool) bool {
+	for i := range ds.constant.typ.Lanes() {
+		if d, _ := ds.lane(i); holds(d) {
+			return true
+		}
+	}
+	return false
+}
+
+// each returns the constant whose lanes are computed from those of ds.
+func (ds divisors) each(compute func(d uint64) uint64) val {
+	t := ds.constant.typ
+	lane := func(i int) val {
+		d, _ := ds.lane(i)
+		return ds.number(t.Elem(), compute(d))
+	}
+	if !t.IsVector() {
+		return lane(0)
+	}
+	return ds.fromLanes(t, lane)
+}
+
+// divideByLanes divides by a vector of different constants, with formulas that hold for any divisor.
+func (b *Builder) divideByLanes(o *operation) (val, bool) {
+	x, width := o.args[0], o.typ.Bits()
+	ds, ok := b.divisorsOf(o.args[1], o.op == ir.OpSDiv || o.op == ir.OpSRem)
+	if !ok || width == limbBits {
+		return val{}, false
+	}
+	log := func(d uint64) int { return bits.Len64(d - 1) } // rounded up
+	multiplier := func(power int, d uint64) uint64 {
+		m, _ := reciprocal(power, d)
+		return m + 1
+	}
+	isCoarse := func(d uint64) bool {
+		_, remainder := reciprocal(width+max(log(d), 1)-1, d)
+		return d == 1 || remainder != 0 && d-remainder >= 1<<(log(d)-1)
+	}
+	var quotient val
+	switch rest := ds.each(func(d uint64) uint64 { return uint64(max(log(d), 1) - 1) }); {
+	case ds.signed:
+		high := b.op(ir.OpMulHiS, x, ds.each(func(d uint64) uint64 { return multiplier(width+max(log(d), 1)-1, d) }))
+		quotient = b.op(ir.OpAdd, b.op(ir.OpAShr, b.op(ir.OpAdd, high, x), rest), b.shift(ir.OpLShr, x, width-1))
+	case !ds.any(func(d uint64) bool { return d&(d-1) != 0 }):
+		quotient = b.op(ir.OpLShr, x, ds.each(func(d uint64) uint64 { return uint64(log(d)) }))
+	case !ds.any(isCoarse):
+		m := ds.each(func(d uint64) uint64 { return multiplier(width+log(d)-1, d) - either[uint64](d&(d-1) == 0, 1, 0) })
+		quotient = b.op(ir.OpLShr, b.op(ir.OpMulHiU, x, m), rest)
+	default:
+		high := b.op(ir.OpMulHiU, x, ds.each(func(d uint64) uint64 { return (1<<log(d)-d)<<width/d + 1 }))
+		half := b.op(ir.OpLShr, b.op(ir.OpSub, x, high), ds.each(func(d uint64) uint64 { return min(d-1, 1) }))
+		quotient = b.op(ir.OpLShr, b.op(ir.OpAdd, half, high), rest)
+	}
+	switch o.op {
+	case ir.OpURem, ir.OpSRem:
+		return b.op(ir.OpSub, x, b.op(ir.OpMul, quotient, ds.each(func(d uint64) uint64 { return d }))), true
+	case ir.OpSDiv:
+		return b.op(ir.OpMul, quotient, b.fromLanes(o.typ, func(i int) val {
+			_, negative := ds.lane(i)
+			return b.integer(o.typ.Elem(), either[int64](negative, -1, 1))
+		})), true
+	}
+	return quotient, true
+}
+
+// divisibility translates x % d == 0. The odd part's inverse takes the multiples of d, and only those, to
+// the small multiples of d's power of two (Warren, "Hacker's Delight", 10-17).
+func (b *Builder) divisibility(v ir.Value) (val, bool) {
+	f, rem, p := b.src, b.src.Arg(v, 0), b.src.Node(v).Pred()
+	if f.Op(rem) != ir.OpURem && f.Op(rem) != ir.OpSRem || !p.IsEquality() || !f.HasOneUse(rem) || !f.IsZero(f.Arg(v, 1)) {
+		return val{}, false
+	}
+	x := b.arg(rem, 0)
+	t := x.typ
+	ds, ok := b.divisorsOf(b.arg(rem, 1), f.Op(rem) == ir.OpSRem)
+	if !ok || b.src.IsConstant(f.Arg(rem, 0)) || b.dividesToo(rem) {
+		return val{}, false
+	}
+	if !ds.any(func(d uint64) bool { return d&(d-1) != 0 }) {
+		return b.compareTo(p, b.op(ir.OpAnd, x, ds.each(func(d uint64) uint64 { return d - 1 })), 0), true
+	}
+	// The number of multiples below zero, which an offset moves above it. Powers of two do without.
+	below := func(d uint64) uint64 { return either(ds.signed && d&(d-1) != 0, t.Mask()>>1/d, 0) }
+	x = b.op(ir.OpMul, x, ds.each(func(d uint64) uint64 { return inverse(d >> bits.TrailingZeros64(d)) }))
+	x = b.op(ir.OpAdd, x, ds.each(func(d uint64) uint64 { return below(d) << bits.TrailingZeros64(d) }))
+	zeros := ds.each(func(d uint64) uint64 { return uint64(bits.TrailingZeros64(d)) })
+	if _, uniform := b.smallConstant(zeros); uniform {
+		x = b.op(ir.OpFShr, x, x, zeros)
+	} else {
+		rest := ds.each(func(d uint64) uint64 { return uint64((t.Bits() - bits.TrailingZeros64(d)) % t.Bits()) })
+		x = b.op(ir.OpOr, b.op(ir.OpLShr, x, zeros), b.op(ir.OpShl, x, rest))
+	}
+	most := ds.each(func(d uint64) uint64 { return either(below(d) > 0, 2*below(d), t.Mask()/d) })
+	return b.compare(either(p == ir.EQ, ir.ULE, ir.UGT), x, most), true
+}
+
+// dividesToo reports whether the quotient that belongs to a remainder is also wanted.
+func (b *Builder) dividesToo(rem ir.Value) bool {
+	const maxUsers = 16
+	f, seen := b.src, 0
+	for user := range f.Uses(f.Arg(rem, 0)) {
+		if seen++; seen > maxUsers {
+			break
+		}
+		if f.Op(user) == f.Op(rem)-ir.OpURem+ir.OpUDiv && slices.Equal(f.Args(user), f.Args(rem)) {
+			return true
+		}
+	}
+	return false
 }

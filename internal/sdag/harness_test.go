@@ -43,7 +43,7 @@ func (m machine) Legal(op ir.Op, t ir.Type) bool {
 	case ir.OpMulHiU:
 		return t == ir.I64
 	}
-	optional := op >= ir.OpMoveMask && op <= ir.OpReduce || op >= ir.OpSAddSat && op <= ir.OpUSubSat || op == ir.OpMulHiS || op == ir.OpUMax
+	optional := op >= ir.OpMoveMask && op < ir.OpReduce || op >= ir.OpSAddSat && op <= ir.OpUSubSat || op == ir.OpMulHiS || op == ir.OpUMax
 	return m.narrows && t.IsVector() && optional
 }
 

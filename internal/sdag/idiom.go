@@ -1,6 +1,8 @@
 package sdag
 
 import (
+	"slices"
+
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/rewrite"
 )
@@ -22,7 +24,11 @@ func (b *Builder) vectorIdiom(v ir.Value, t ir.Type) (val, bool) {
 		translate func(*Builder, ir.Value, ir.Type) (val, bool)
 	}{
 		{"vector-partial-sum", ir.OpInvalid, (*Builder).partialSum},
-		{"vector-distance", ir.OpAbs, (*Builder).absoluteDifference},
+		{"vector-distance", ir.OpAbs, (*Builder).narrowDistance},
+		{"vector-distance", ir.OpTrunc, (*Builder).narrowDistance},
+		{"vector-long-arithmetic", ir.OpInvalid, (*Builder).longArithmetic},
+		{"vector-single-mask", ir.OpInvalid, (*Builder).useSingleMask},
+		{"vector-narrow-select", ir.OpSelect, (*Builder).narrowSelect},
 		{"vector-average", ir.OpTrunc, (*Builder).average},
 		{"vector-high-half", ir.OpTrunc, (*Builder).highHalf},
 		{"vector-saturating-sum", ir.OpTrunc, (*Builder).saturatingSum},
@@ -42,15 +48,6 @@ func (b *Builder) vectorIdiom(v ir.Value, t ir.Type) (val, bool) {
 		}
 	}
 	return val{}, false
-}
-
-// abs (zext x - zext y)  =>  zext (umax x, y - umin x, y)
-func (b *Builder) absoluteDifference(v ir.Value, t ir.Type) (val, bool) {
-	x, y, ok := b.distance(v)
-	if !ok {
-		return val{}, false
-	}
-	return b.cast(ir.OpZExt, b.op(ir.OpSub, b.op(ir.OpUMax, x, y), b.op(ir.OpUMin, x, y)), t), true
 }
 
 // narrowed returns the value of type t that a source value extends, or that a constant fits.
@@ -89,22 +86,31 @@ func (b *Builder) beside(op ir.Op, v ir.Value, constant int64) ir.Value {
 
 func (b *Builder) hasVector(op ir.Op, t ir.Type) bool { return b.target.Legal(op, b.vectorRegister(t)) }
 
-// trunc ((zext x + zext y + 1) >> 1)  =>  avgu x, y
+// trunc ((ext x + ext y + 1) >> 1), with or without the 1  =>  an average
 func (b *Builder) average(v ir.Value, t ir.Type) (val, bool) {
-	sum := b.beside(ir.OpLShr, v, 1)
-	if b.src.Op(sum) != ir.OpAdd || !b.hasVector(ir.OpAvgU, t) {
+	sum := max(b.beside(ir.OpLShr, v, 1), b.beside(ir.OpAShr, v, 1))
+	if b.src.Op(sum) != ir.OpAdd {
 		return val{}, false
 	}
-	x, y, ok := b.bothNarrowed(ir.OpAdd, ir.OpZExt, b.beside(ir.OpAdd, sum, 1), t)
-	for i := 0; i < 2 && !ok; i++ {
-		if x, ok = b.narrowed(ir.OpZExt, b.beside(ir.OpAdd, b.src.Arg(sum, i), 1), t); ok {
-			y, ok = b.narrowed(ir.OpZExt, b.src.Arg(sum, 1-i), t)
+	for signed, ext := range [...]ir.Op{ir.OpZExt, ir.OpSExt} {
+		x, y, rounds := b.bothNarrowed(ir.OpAdd, ext, b.beside(ir.OpAdd, sum, 1), t)
+		for i := 0; i < 2 && !rounds; i++ {
+			if x, rounds = b.narrowed(ext, b.beside(ir.OpAdd, b.src.Arg(sum, i), 1), t); rounds {
+				y, rounds = b.narrowed(ext, b.src.Arg(sum, 1-i), t)
+			}
+		}
+		if rounds && ext == ir.OpZExt && b.hasVector(ir.OpAvgU, t) {
+			return b.op(ir.OpAvgU, x, y), true
+		}
+		ok := rounds
+		if !ok {
+			x, y, ok = b.bothNarrowed(ir.OpAdd, ext, sum, t)
+		}
+		if ok {
+			return b.offerParts(&operation{op: ir.OpHalfSum, typ: t, aux: uint64(2*signed + either(rounds, 1, 0)), args: [3]val{x, y}}, b.Type(b.only(x)))
 		}
 	}
-	if !ok {
-		return val{}, false
-	}
-	return b.op(ir.OpAvgU, x, y), true
+	return val{}, false
 }
 
 // trunc ((ext x * ext y) >> bits)  =>  mulhi x, y
@@ -163,15 +169,86 @@ func (b *Builder) clamp(v ir.Value, t ir.Type) (val, bool) {
 	return val{}, false
 }
 
-// distance returns x and y if the given abs is of zext x - zext y.
-func (b *Builder) distance(abs ir.Value) (x, y val, ok bool) {
-	v := b.src.Arg(abs, 0)
-	if b.src.Op(v) != ir.OpSub || b.src.Op(b.src.Arg(v, 0)) != ir.OpZExt {
-		return x, y, false
+// extendedAlike returns the arguments of v as they were before some extension, which it also returns.
+func (b *Builder) extendedAlike(v ir.Value, first int) (x, y val, ext ir.Op, ok bool) {
+	f := b.src
+	extended := f.Arg(v, first)
+	if f.IsConstant(extended) {
+		extended = f.Arg(v, first+1)
 	}
-	narrow := b.src.Type(b.src.Arg(b.src.Arg(v, 0), 0))
-	x, y, ok = b.bothNarrowed(ir.OpSub, ir.OpZExt, v, narrow)
-	return x, y, ok && narrow.Bits() > 1 && b.vectorRegister(narrow) != ir.Void
+	if ext = f.Op(extended); ext != ir.OpZExt && ext != ir.OpSExt {
+		return x, y, ext, false
+	}
+	narrow := f.Type(f.Arg(extended, 0))
+	if x, ok = b.narrowed(ext, f.Arg(v, first), narrow); ok {
+		y, ok = b.narrowed(ext, f.Arg(v, first+1), narrow)
+	}
+	return x, y, ext, ok && narrow.Bits() > 1 && b.vectorRegister(narrow) != ir.Void
+}
+
+// distance returns x and y if v is abs (ext x - ext y).
+func (b *Builder) distance(v ir.Value) (x, y val, ext ir.Op, ok bool) {
+	if b.src.Op(v) != ir.OpAbs || b.src.Op(b.src.Arg(v, 0)) != ir.OpSub {
+		return x, y, ext, false
+	}
+	return b.extendedAlike(b.src.Arg(v, 0), 0)
+}
+
+// abs (ext x - ext y)  =>  zext (max x, y - min x, y)
+func (b *Builder) narrowDistance(v ir.Value, t ir.Type) (val, bool) {
+	x, y, ext, ok := b.distance(v)
+	if !ok {
+		return val{}, false
+	}
+	least := either(ext == ir.OpZExt, ir.OpUMin, ir.OpSMin)
+	return b.resize(ir.OpZExt, b.op(ir.OpSub, b.op(least+1, x, y), b.op(least, x, y)), t), true
+}
+
+// ext x + ext y  =>  ext (the sum in twice their width), where extending takes several steps
+func (b *Builder) longArithmetic(v ir.Value, t ir.Type) (val, bool) {
+	op := b.src.Op(v)
+	if op != ir.OpAdd && op != ir.OpSub && op != ir.OpMul {
+		return val{}, false
+	}
+	x, y, ext, ok := b.extendedAlike(v, 0)
+	isShared := func(arg ir.Value) bool { return !b.src.IsConstant(arg) && !b.src.HasOneUse(arg) }
+	if !ok || t.Bits() <= 2*x.typ.Bits() || b.target.LegalCast(ext, b.Type(b.only(x)), b.vectorRegister(t)) || slices.ContainsFunc(b.src.Args(v), isShared) {
+		return val{}, false
+	}
+	twice := t.WithElem(ir.Int(2 * x.typ.Bits()))
+	return b.cast(either(op == ir.OpSub, ir.OpSExt, ext), b.op(op, b.cast(ext, x, twice), b.cast(ext, y, twice)), t), true
+}
+
+// select mask, (ext x), (ext y)  =>  ext (select mask, x, y), if the mask is as narrow
+func (b *Builder) narrowSelect(v ir.Value, t ir.Type) (val, bool) {
+	mask := b.arg(v, 0)
+	x, y, ext, ok := b.extendedAlike(v, 1)
+	if !ok || !b.isMask(mask) || b.Type(b.only(mask)).Bits() > x.typ.Bits() {
+		return val{}, false
+	}
+	return b.cast(ext, b.choose(mask, x, y), t), true
+}
+
+// useSingleMask extends a comparison of vectors that have one lane, or selects by it, without the scalar
+// that its type is held in.
+func (b *Builder) useSingleMask(v ir.Value, t ir.Type) (val, bool) {
+	f := b.src
+	if t.Lanes() > 1 || f.Op(v) != ir.OpSExt && f.Op(v) != ir.OpSelect {
+		return val{}, false
+	}
+	test := f.Arg(v, 0)
+	if f.Op(test) != ir.OpICmp && f.Op(test) != ir.OpFCmp || !b.inRegisters(b.arg(test, 0)) {
+		return val{}, false
+	}
+	x := b.arg(test, 0)
+	mask, ok := b.offerParts(&operation{op: ir.OpMaskCmp, typ: x.typ.AsInt(), aux: f.Node(test).Aux, args: [3]val{x, b.arg(test, 1)}}, b.Type(b.only(x)).AsInt())
+	if !ok {
+		return val{}, false
+	}
+	if mask = b.resize(ir.OpSExt, mask, t.AsInt()); f.Op(v) == ir.OpSExt {
+		return mask, true
+	}
+	return b.blend(mask, b.arg(v, 1), b.arg(v, 2), 0), true
 }
 
 // trunc (ext x * ext y + ext z)  =>  the same arithmetic in the narrow type

@@ -101,12 +101,54 @@ func TestDivisionByConstants(t *testing.T) {
 			for op := ir.OpUDiv; op <= ir.OpSRem; op++ {
 				check(t, named(fmt.Sprint(op, " by ", d), typ), func(s *subject) ir.Value { return s.Apply(op, s.input(typ), s.SignedConst(typ, d)) })
 			}
+			checkDivisibility(t, fmt.Sprint(d), typ, func(s *subject) ir.Value { return s.SignedConst(typ, d) })
 			check(t, named(fmt.Sprint("exact sdiv by ", d), typ), func(s *subject) ir.Value {
 				quotient := s.Apply(ir.OpSDiv, s.Apply(ir.OpMul, s.input(typ), s.SignedConst(typ, d)), s.SignedConst(typ, d))
 				s.Node(quotient).Flags = ir.Exact
 				return quotient
 			})
 		}
+	}
+}
+
+// Every byte is a divisor in some lane, beside others of its kind and of other kinds.
+func TestDivisionByLanes(t *testing.T) {
+	t.Parallel()
+	groups := [][]int64{{3, 5, 4, 9}, {1, 2, 64, 8}, {7, -14, 1, -1 << 31}, {1000003, -3, 2, 641}}
+	for first := int64(1); first < 256; first += 15 {
+		groups = append(groups, make([]int64, 15))
+		for i := range int64(15) {
+			groups[len(groups)-1][i] = first + i
+		}
+	}
+	for _, divisors := range groups {
+		typ := ir.Vector(len(divisors), ir.I8)
+		if len(divisors) == 4 {
+			typ = typ.WithElem(ir.I32)
+		}
+		constant := func(s *subject) ir.Value {
+			var lanes []ir.Value
+			for _, d := range divisors {
+				lanes = append(lanes, s.SignedConst(typ.Elem(), d))
+			}
+			return s.Aggregate(typ, lanes)
+		}
+		for op := ir.OpUDiv; op <= ir.OpSRem; op++ {
+			check(t, fmt.Sprint(op, " by ", divisors), func(s *subject) ir.Value { return s.Apply(op, s.input(typ), constant(s)) })
+		}
+		checkDivisibility(t, fmt.Sprint(divisors), typ, constant)
+	}
+}
+
+// checkDivisibility tests numbers that are within one of a multiple, unless the product wraps.
+func checkDivisibility(t *testing.T, name string, typ ir.Type, divisor func(*subject) ir.Value) {
+	t.Helper()
+	for _, op := range []ir.Op{ir.OpURem, ir.OpSRem} {
+		check(t, named(fmt.Sprint(op, " by ", name, " is zero"), typ), func(s *subject) ir.Value {
+			multiple := s.Apply(ir.OpMul, s.Apply(op-ir.OpURem+ir.OpUDiv, s.input(typ), divisor(s)), divisor(s))
+			x := s.Apply(ir.OpAdd, multiple, s.Apply(ir.OpAnd, s.input(typ), s.Const(typ, 1)))
+			return s.Cast(ir.OpSExt, s.Compare(ir.EQ, s.Apply(op, x, divisor(s)), s.Zero(typ)), typ)
+		})
 	}
 }
 

@@ -45,11 +45,29 @@ func (b *Builder) alike(x, y val) (val, val) {
 
 // combineMasks computes an operation on masks.
 func (b *Builder) combineMasks(o *operation) val {
-	if !o.op.IsLogic() {
+	op, inverts := o.op, false
+	switch op {
+	case ir.OpAnd, ir.OpOr, ir.OpXor:
+	case ir.OpAdd, ir.OpSub:
+		op = ir.OpXor
+	case ir.OpMul, ir.OpUMin, ir.OpSMax:
+		op = ir.OpAnd
+	case ir.OpUMax, ir.OpSMin, ir.OpUAddSat, ir.OpSAddSat:
+		op = ir.OpOr
+	case ir.OpUSubSat, ir.OpSSubSat:
+		op, inverts = ir.OpAnd, true
+	case ir.OpICmp:
+		if op, inverts = ir.OpXor, ir.Pred(o.aux) == ir.EQ; !ir.Pred(o.aux).IsEquality() {
+			return b.scalarize(o)
+		}
+	default:
 		return b.scalarize(o)
 	}
 	x, y := b.alike(o.args[0], o.args[1])
-	return b.op(o.op, x, y).as(o.typ)
+	if inverts {
+		y = b.not(y)
+	}
+	return b.op(op, x, y).as(o.typ)
 }
 
 // selectLanes is a select whose condition is a vector.
@@ -61,10 +79,13 @@ func (b *Builder) selectLanes(o *operation) val {
 	if b.isMask(x) {
 		x, y = b.alike(x, y)
 	}
-	register := b.Type(b.only(x))
-	mask := b.maskAs(condition, register.Elem().AsInt())
-	return b.build(o.typ, x.len(), func(i int) ir.Value {
-		return b.Emit(Operation{Op: ir.OpBlend, Flags: o.flags & ir.NSZ, Type: register, Args: [3]ir.Value{b.part(mask, i), b.part(x, i), b.part(y, i)}})
+	return b.blend(b.maskAs(condition, b.Type(b.only(x)).Elem().AsInt()), x, y, o.flags&ir.NSZ).as(o.typ)
+}
+
+// blend takes the lanes of x where those of an integer vector are all ones.
+func (b *Builder) blend(mask, x, y val, flags ir.Flags) val {
+	return b.build(x.typ, x.len(), func(i int) ir.Value {
+		return b.Emit(Operation{Op: ir.OpBlend, Flags: flags, Type: b.Type(b.only(x)), Args: [3]ir.Value{b.part(mask, i), b.part(x, i), b.part(y, i)}})
 	})
 }
 

@@ -23,6 +23,11 @@ func (b *Builder) withOverflow(op ir.Op, x, y val) (result, overflow val) {
 // overflows expands an overflow test.
 func (b *Builder) overflows(op ir.Op, x, y val) val {
 	bothNegative := func(p, q val) val { return b.compareTo(ir.SLT, b.op(ir.OpAnd, p, q), 0) }
+	if x.typ.IsVector() && b.inRegisters(x) && (op == ir.OpSAddO || op == ir.OpSSubO) {
+		if plain, clamped := either(op == ir.OpSAddO, ir.OpAdd, ir.OpSub), either(op == ir.OpSAddO, ir.OpSAddSat, ir.OpSSubSat); b.hasVector(clamped, x.typ) {
+			return b.compare(ir.NE, b.op(plain, x, y), b.op(clamped, x, y))
+		}
+	}
 	switch op {
 	case ir.OpSAddO:
 		sum := b.op(ir.OpAdd, x, y)

@@ -111,6 +111,8 @@ func (b *Builder) promote(o *operation) val {
 		result = extended(ir.OpZExt, t)
 	case ir.OpSDiv, ir.OpSRem, ir.OpSMin, ir.OpSMax, ir.OpAbs:
 		result = extended(ir.OpSExt, t)
+	case ir.OpSAddO, ir.OpSSubO, ir.OpSAddSat, ir.OpSSubSat, ir.OpSMulO, ir.OpUMulO:
+		return b.checkedInContainer(o)
 	case ir.OpCtlz:
 		result = b.with(ir.OpSub, extended(ir.OpZExt, t), int64(unused))
 	case ir.OpCttz:
@@ -122,4 +124,25 @@ func (b *Builder) promote(o *operation) val {
 		return b.mustExpand(o)
 	}
 	return b.cast(ir.OpTrunc, result, o.typ)
+}
+
+// checkedInContainer tests for overflow, or saturates, by way of the exact result, if that fits one register.
+func (b *Builder) checkedInContainer(o *operation) val {
+	x, y, op, ext := o.args[0], o.args[1], ir.OpAdd, either(o.op == ir.OpUMulO, ir.OpZExt, ir.OpSExt)
+	if o.op == ir.OpSSubO || o.op == ir.OpSSubSat {
+		op = ir.OpSub
+	} else if o.op == ir.OpSMulO || o.op == ir.OpUMulO {
+		op = ir.OpMul
+	}
+	if t := b.container(x.typ); t.Bits() > limbBits || op == ir.OpMul && 2*x.typ.Bits() > t.Bits() {
+		return b.mustExpand(o)
+	}
+	exact, most := b.op(op, b.widen(ext, x), b.widen(ext, y)), int64(x.typ.Mask())
+	switch o.op {
+	case ir.OpSAddSat, ir.OpSSubSat:
+		return b.cast(ir.OpTrunc, b.with(ir.OpSMax, b.with(ir.OpSMin, exact, most>>1), ^(most>>1)), o.typ)
+	case ir.OpUMulO:
+		return b.compareTo(ir.UGT, exact, most)
+	}
+	return b.compare(ir.NE, exact, b.widen(ext, b.cast(ir.OpTrunc, exact, x.typ)))
 }

@@ -122,31 +122,3 @@ func (b *Builder) gatherRegister(register ir.Type, lanes []laneRef) ir.Value {
 	}
 	return b.node(ir.OpResize, register, 0, result)
 }
-
-// reduce combines all lanes of x with an operation that may be regrouped.
-func (b *Builder) reduce(op ir.Op, flags ir.Flags, x val) val {
-	combine := func(p, q val) val {
-		return b.legalize(&operation{op: op, flags: flags, typ: p.typ, args: [3]val{p, q}})
-	}
-	lanes, register := x.typ.Lanes(), b.Type(b.only(x))
-	switch {
-	case lanes == 1:
-		return b.lane(x, 0)
-	case b.isMask(x) && b.target.Legal(ir.OpMoveMask, register) && op == ir.OpOr:
-		return b.compareTo(ir.NE, b.toBits(x), 0)
-	case b.isMask(x) && b.target.Legal(ir.OpMoveMask, register) && op == ir.OpAnd:
-		return b.compareTo(ir.EQ, b.toBits(x), -1)
-	case b.isMask(x) && (op == ir.OpOr || op == ir.OpAnd):
-		return b.cast(ir.OpTrunc, b.reduce([...]ir.Op{ir.OpUMin, ir.OpUMax}[op-ir.OpAnd], 0, b.maskIntegers(x)), ir.I1)
-	case x.typ == register && register.IsInt() && b.target.Legal(ir.OpReduce, register) && (op == ir.OpAdd || op >= ir.OpSMin && op <= ir.OpUMax):
-		scalar, _ := b.shape(register.Elem())
-		return b.single(register.Elem(), b.node(ir.OpReduce, scalar, uint64(op), b.only(x)))
-	case lanes == 2:
-		return combine(b.lane(x, 0), b.lane(x, 1))
-	}
-	result := b.reduce(op, flags, combine(b.slice(x, 0, lanes/2), b.slice(x, lanes/2, lanes/2)))
-	if lanes%2 != 0 {
-		result = combine(result, b.lane(x, lanes-1))
-	}
-	return result
-}

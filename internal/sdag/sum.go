@@ -44,16 +44,10 @@ func (b *Builder) partialSum(v ir.Value, t ir.Type) (val, bool) {
 // summedTerms describes the lanes of v as distances between narrower lanes, or as their products.
 func (b *Builder) summedTerms(v ir.Value, t ir.Type) (op ir.Op, x, y val) {
 	f, inner := b.src, b.src.Arg(v, 0)
-	if f.Op(v) == ir.OpZExt && f.Op(inner) == ir.OpAbs {
-		if x, y, ok := b.distance(inner); ok {
-			return ir.OpSumDistances, x, y
-		}
+	if x, y, ext, ok := b.distance(either(f.Op(v) == ir.OpZExt, inner, v)); ok && ext == ir.OpZExt {
+		return ir.OpSumDistances, x, y
 	}
 	switch words := t.WithElem(ir.I16); f.Op(v) {
-	case ir.OpAbs:
-		if x, y, ok := b.distance(v); ok {
-			return ir.OpSumDistances, x, y
-		}
 	case ir.OpZExt:
 		if x := b.value(inner); x.typ.Bits() > 1 && b.inRegisters(x) {
 			return ir.OpSumDistances, x, b.integer(x.typ, 0)

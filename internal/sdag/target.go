@@ -41,7 +41,7 @@ type Target interface {
 	Traits() Traits
 
 	// Legal reports whether the selector takes op. t is the operands' type for a comparison, an
-	// overflow test, OpMoveMask, OpReduce and the narrowings, and otherwise the result's. It is also asked
+	// overflow test, OpMoveMask and the narrowings, and otherwise the result's. It is also asked
 	// whether a float type has a register at all (OpPhi), and about OpAddrSpaceCast, OpJumpTable (of I64) and a
 	// 16-byte OpCmpXchg or exchanging OpAtomicRMW (of I128).
 	Legal(op ir.Op, t ir.Type) bool
@@ -51,7 +51,7 @@ type Target interface {
 	LegalCast(op ir.Op, from, to ir.Type) bool
 
 	// Expand may lower an operation that is not legal better than the builder would, perhaps only
-	// for certain arguments. It returns NoValue to decline.
+	// for certain arguments. It alone is offered OpReduce and OpHalfSum. It returns NoValue to decline.
 	Expand(b *Builder, o Operation) ir.Value
 
 	// VectorRegister returns the vector type, with t's lane type, of the registers that hold t, or

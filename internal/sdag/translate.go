@@ -62,6 +62,15 @@ func (b *Builder) translate(v ir.Value) val {
 		ir.OpSMulWithOverflow, ir.OpUMulWithOverflow:
 		result, overflow := b.withOverflow(n.Op, b.arg(v, 0), b.arg(v, 1))
 		return b.pair(t, result, overflow)
+	case ir.OpICmp:
+		if result, ok := b.divisibility(v); ok && b.Control.Allow("divisibility", b.src, v) {
+			return result
+		}
+		if t == ir.I1 && b.optimize && b.masks {
+			if result, ok := b.maskTest(v); ok && b.Control.Allow("vector-mask-test", b.src, v) {
+				return result
+			}
+		}
 	case ir.OpVAArg, ir.OpPtrAuth:
 		b.refuse("%s is not supported on this target", n.Op)
 	case ir.OpCatchPad, ir.OpCleanupPad:

@@ -20,12 +20,24 @@ func (b *Builder) castLanes(o *operation) val {
 	case o.op == ir.OpTrunc:
 		return b.truncateLanes(x, o.typ, o.flags)
 	}
+	if o.op == ir.OpZExt && b.optimize {
+		if wide, ok := b.unnarrowed(x, o.typ); ok && wide.typ == o.typ {
+			return b.op(ir.OpAnd, wide, b.number(o.typ, x.typ.Mask()))
+		} else if ok {
+			return b.cast(o.op, b.op(ir.OpAnd, wide, b.number(wide.typ, x.typ.Mask())), o.typ)
+		}
+	}
 	if result, ok := b.offerCast(o); ok {
 		return result
 	}
 	toFloat, toInteger := o.op == ir.OpSIToFP || o.op == ir.OpUIToFP, o.op == ir.OpFPToSI || o.op == ir.OpFPToUI
+	saturates := o.op == ir.OpFPToSISat || o.op == ir.OpFPToUISat
 	switch {
 	case !b.masks:
+	case toFloat && o.typ.Elem() == ir.Half && from <= 32: // float is exact for every integer that half does not overflow on
+		return b.cast(ir.OpFPTrunc, b.cast(o.op, x, x.typ.WithElem(ir.Float)), o.typ)
+	case x.typ.Elem() == ir.Half && o.typ.Elem() != ir.Float:
+		return b.cast(o.op, b.cast(ir.OpFPExt, x, x.typ.WithElem(ir.Float)), o.typ)
 	case (o.op == ir.OpZExt || o.op == ir.OpSExt) && to > 2*from:
 		return b.cast(o.op, b.cast(o.op, x, integers(2*from)), o.typ)
 	case toFloat && from < to:
@@ -42,9 +54,17 @@ func (b *Builder) castLanes(o *operation) val {
 		return b.truncateLanes(b.cast(ir.OpFPToSI, x, integers(32)), o.typ, fits)
 	case toInteger && to < from:
 		return b.cast(ir.OpTrunc, b.cast(ir.OpFPToSI, x, integers(from)), o.typ)
-	case (o.op == ir.OpFPToSISat || o.op == ir.OpFPToUISat) && (from == 32 && to <= 32 || from == 64 && to < 32):
+	case saturates && to < from && b.target.LegalCast(o.op, b.Type(b.only(x)), b.vectorRegister(integers(from))):
+		wide, most := b.cast(o.op, x, integers(from)), int64(o.typ.Mask())
+		if o.op == ir.OpFPToUISat {
+			return b.cast(ir.OpTrunc, b.with(ir.OpUMin, wide, most), o.typ)
+		} else if result, ok := b.narrowSaturating(wide, o.typ, false); ok {
+			return result
+		}
+		return b.cast(ir.OpTrunc, b.with(ir.OpSMax, b.with(ir.OpSMin, wide, most>>1), ^(most>>1)), o.typ)
+	case saturates && (from == 32 && to <= 32 || from == 64 && to < 32):
 		return b.saturateToInteger(o.op, x, o.typ)
-	case toInteger && from == 32 && to == 64:
+	case (toInteger || saturates) && from == 32 && to == 64:
 		return b.cast(o.op, b.cast(ir.OpFPExt, x, x.typ.WithElem(ir.Double)), o.typ)
 	}
 	return b.scalarize(o)
@@ -61,7 +81,11 @@ func (b *Builder) offerCast(o *operation) (val, bool) {
 		return b.offerParts(o, to)
 	}
 	step := min(from.Lanes(), to.Lanes())
-	pieces := b.build(o.typ, (x.typ.Lanes()+step-1)/step, func(i int) ir.Value {
+	pieces := b.reserve(o.typ, (x.typ.Lanes()+step-1)/step)
+	for i := range pieces.len() {
+		if from.Lanes() > step { // the low lanes last, since they can then take the place of their register
+			i = pieces.len() - 1 - i
+		}
 		first := i * step
 		low := b.gather(from, func(lane int) (ir.Value, int) {
 			if lane >= step || first+lane >= x.typ.Lanes() {
@@ -69,8 +93,8 @@ func (b *Builder) offerCast(o *operation) (val, bool) {
 			}
 			return b.part(x, first/from.Lanes()), first%from.Lanes() + lane
 		})
-		return b.node(o.op, to, 0, b.only(low))
-	})
+		b.put(pieces, i, b.node(o.op, to, 0, b.only(low)))
+	}
 	return b.gather(o.typ, func(i int) (ir.Value, int) { return b.part(pieces, i/step), i % step }), true
 }
 
@@ -124,6 +148,9 @@ func (b *Builder) narrowSaturating(x val, t ir.Type, unsigned bool) (val, bool) 
 func (b *Builder) halve(op ir.Op, x val) val {
 	from := b.Type(b.only(x))
 	t, halves := x.typ.WithElem(ir.Int(from.Bits()/2)), ir.Vector(2*from.Lanes(), ir.Int(from.Bits()/2))
+	if part := b.only(x); op == ir.OpNarrow && x.len() == 1 && (b.Op(part) == ir.OpZExt || b.Op(part) == ir.OpSExt) && b.Type(b.Arg(part, 0)) == b.vectorRegister(t) {
+		return b.single(t, b.Arg(part, 0))
+	}
 	if !b.target.Legal(op, from) {
 		split := b.build(t, x.len(), func(i int) ir.Value { return b.node(ir.OpBitcast, halves, 0, b.part(x, i)) })
 		return b.gather(t, func(i int) (ir.Value, int) { return b.part(split, i/from.Lanes()), 2 * (i % from.Lanes()) })
@@ -136,4 +163,44 @@ func (b *Builder) halve(op ir.Op, x val) val {
 		return b.node(op, halves, 0, b.part(x, 2*i), high)
 	})
 	return b.gather(t, func(i int) (ir.Value, int) { return b.part(narrowed, i/halves.Lanes()), i % halves.Lanes() })
+}
+
+// unnarrowed returns a short vector in wider lanes, up to those of t, with garbage in the new bits. It does
+// so only where that takes no instruction, since x was computed from truncations.
+func (b *Builder) unnarrowed(x val, t ir.Type) (wide val, ok bool) {
+	const maxDepth = 3
+	for wide = x; x.len() == 1 && wide.typ.Bits() < t.Bits() && 2*wide.typ.TotalBits() <= b.Type(b.only(wide)).TotalBits(); ok = true {
+		next := wide.typ.WithElem(ir.Int(2 * wide.typ.Bits()))
+		register := b.vectorRegister(next)
+		if b.IsConstant(b.only(wide)) || !b.widensFreely(b.only(wide), register, maxDepth) {
+			break
+		}
+		wide = b.single(next, b.widened(b.only(wide), register))
+	}
+	return wide, ok
+}
+
+func (b *Builder) widensFreely(v ir.Value, register ir.Type, depth int) bool {
+	switch op := b.Op(v); op {
+	case ir.OpConst:
+		return true
+	case ir.OpNarrow:
+		return b.Type(b.Arg(v, 0)) == register
+	case ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpShl:
+		return depth > 0 && b.target.Legal(op, register) && (op != ir.OpShl || b.Op(b.Arg(v, 1)) == ir.OpConst) &&
+			b.widensFreely(b.Arg(v, 0), register, depth-1) && b.widensFreely(b.Arg(v, 1), register, depth-1)
+	}
+	return false
+}
+
+// widened computes the low lanes of a node that widensFreely.
+func (b *Builder) widened(v ir.Value, register ir.Type) ir.Value {
+	switch op := b.Op(v); op {
+	case ir.OpConst:
+		return b.Const(register, b.Node(v).Aux)
+	case ir.OpNarrow:
+		return b.Arg(v, 0)
+	default:
+		return b.node(op, register, 0, b.widened(b.Arg(v, 0), register), b.widened(b.Arg(v, 1), register))
+	}
 }

@@ -78,7 +78,7 @@ func (b *Builder) vectorIntrinsic(id ir.IntrinsicID, v ir.Value, t ir.Type) (val
 	return val{}, false
 }
 
-func either[T int | ir.Value](condition bool, then, otherwise T) T {
+func either[T any](condition bool, then, otherwise T) T {
 	if condition {
 		return then
 	}
@@ -131,6 +131,11 @@ var reductions = [...]struct {
 
 func (b *Builder) reduction(name string, v ir.Value) val {
 	flags := b.src.Node(v).Flags
+	if name == "add" {
+		if sum, ok := b.sumOfExtended(b.src.Arg(v, 0)); ok && b.Control.Allow("vector-long-sum", b.src, v) {
+			return sum
+		}
+	}
 	for _, r := range reductions {
 		switch {
 		case r.name != name:

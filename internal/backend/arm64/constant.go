@@ -2,6 +2,7 @@ package arm64
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -52,6 +53,7 @@ func (g *generator) materializeFloat(v ir.Value, result mir.Operand) {
 		g.emit(isa.MOVI, as(result, isa.RegD), mask(0))
 	case small && g.computes(t):
 		g.emit(isa.FMOV, result, float(value))
+	case g.has(isa.NEON) && t.Bits() <= 64 && g.moveRepeating(result, repeated(x, t.Bits())):
 	case planConstant(x).length() <= 2:
 		g.Emit(opFloatBits, 0, as(result, max(shapeFor(t), isa.RegS)), mask(x))
 	default:
@@ -60,13 +62,10 @@ func (g *generator) materializeFloat(v ir.Value, result mir.Operand) {
 }
 
 func (g *generator) materializeVector(v ir.Value, result mir.Operand) {
-	if splat, ok := g.splatBits(v); ok {
-		v = g.Const(g.Type(v), splat) // fill the undefined lanes
-	}
 	image := g.Image(v)
 	low, high := binary.LittleEndian.Uint64(image.Bytes[:]), binary.LittleEndian.Uint64(image.Bytes[8:])
-	switch {
-	case low == high && g.moveRepeating(result, low):
+	switch pattern, repeats := g.repeatingBits(v); {
+	case repeats && g.moveRepeating(result, pattern):
 	case high == 0 && isa.IsByteMask(low):
 		g.emit(isa.MOVI, as(result, isa.RegD), mask(low))
 	case high == 0:
@@ -104,6 +103,36 @@ func (g *generator) splatBits(v ir.Value) (uint64, bool) {
 		}
 	}
 	return g.ConstBits(only)
+}
+
+// repeatingBits returns 64 bits that both halves of a constant vector may be, as simple as its undefined lanes allow.
+func (g *generator) repeatingBits(v ir.Value) (uint64, bool) {
+	width := g.Type(v).Bits()
+	if c, ok := g.splatBits(v); ok || g.Op(v) != ir.OpAggregate {
+		return repeated(c, width), ok
+	}
+next:
+	for period := 2 * width; period <= 64; period *= 2 {
+		var pattern, known uint64
+		for i, member := range g.Args(v) {
+			if g.IsUndefined(member) {
+				continue
+			}
+			c, ok := g.ConstBits(member)
+			at := i * width % period
+			if !ok || (pattern^c<<at)&known&(ir.LowBits(width)<<at) != 0 {
+				continue next
+			}
+			pattern, known = pattern|c<<at, known|ir.LowBits(width)<<at
+		}
+		return repeated(pattern, period), true
+	}
+	return 0, false
+}
+
+// repeated fills 64 bits with the low bits of x.
+func repeated(x uint64, width int) uint64 {
+	return x & ir.LowBits(width) * (math.MaxUint64 / ir.LowBits(width))
 }
 
 // moveRepeating fills both halves of a vector with x, if one instruction can.

@@ -45,6 +45,8 @@ func (e *expander) expand(in *mir.Instr, o []mir.Operand) {
 		e.copy(in, o)
 	case opTested:
 		e.emit(mc.Opcode(in.Aux), e.test(o)...)
+	case opBlend:
+		e.blend(o[0], o[1], o[2], o[3])
 	case opLoad, opStore:
 		e.transfer(in, o)
 	case opLoadPair, opStorePair:
@@ -134,6 +136,21 @@ func (e *expander) copy(in *mir.Instr, o []mir.Operand) {
 		in.Op, in.Aux = opcodeOf(either(class == classFloat, isa.FMOV, isa.MOV)), 0
 		o[0], o[1] = as(o[0], shape).With(mir.Defined), as(o[1], shape)
 		e.Append(*in)
+	}
+}
+
+// blend picks the instruction that overwrites the input which shares the result's register.
+func (e *expander) blend(result, mask, then, otherwise mir.Operand) {
+	switch result.Phys {
+	case otherwise.Phys:
+		e.emit(isa.BIT, result, then, mask)
+	case then.Phys:
+		e.emit(isa.BIF, result, otherwise, mask)
+	default:
+		if result.Phys != mask.Phys {
+			e.emit(isa.MOV, result, mask)
+		}
+		e.emit(isa.BSL, result, then, otherwise)
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/gollc/gollc/internal/mc"
 )
 
-// floatMnemonic returns the instruction for an operation on floats or on vectors of them.
+// floatRow returns the instruction for an operation on floats or on vectors of them.
 func floatRow(op ir.Op) mc.Opcode {
 	if int(op) < len(floatRows) {
 		return floatRows[op]
@@ -37,9 +37,14 @@ func (g *generator) selectFloat(v ir.Value) {
 		g.emit(isa.FNMUL, g.def(v), g.use(g.Arg(x, 0)), g.use(g.Arg(x, 1)))
 	case op == ir.OpFAbs && g.folds(x, ir.OpFSub) && g.has(isa.NEON):
 		g.emit(isa.FABD, g.def(v), g.use(g.Arg(x, 0)), g.use(g.Arg(x, 1)))
-	case op == ir.OpFMul && g.Type(v).IsVector():
-		first, second := g.factors(v)
-		g.emit(isa.FMUL, g.def(v), first, second)
+	case (op == ir.OpFDiv || op == ir.OpSqrt) && g.Type(v).IsVector() && g.Type(v).Bits() < 64 && g.needsOnlyLowHalf(v):
+		// These take twice as long on a whole register.
+		inputs := []mir.Operand{g.useLowHalf(x), g.useLowHalf(g.Arg(v, len(g.Args(v))-1))}
+		g.compute(floatRow(op), as(g.Def(v), shapeOf(inputs[0])), inputs[:len(g.Args(v))]...)
+	case op == ir.OpFDiv && g.convertFixedPoint(v, x, g.exponentOfPower(g.Arg(v, 1))):
+	case op == ir.OpFMul && g.convertFixedPoint(v, x, -g.exponentOfPower(g.Arg(v, 1))):
+	case op == ir.OpFPTrunc && g.Type(v) == ir.BFloat:
+		g.selectDirect(v, isa.BFCVT)
 	case op == ir.OpCopySign:
 		g.selectCopySign(v)
 	case op == ir.OpFPExt || op == ir.OpFPTrunc:
@@ -59,22 +64,17 @@ func (g *generator) selectVectorFMA(v ir.Value) {
 	} else {
 		sum = g.Consume(addend)
 	}
-	first, second := g.factors(v)
-	g.update(either(form&ir.NegateProduct != 0, isa.FMLS, isa.FMLA), g.def(v), sum, first, second)
+	g.update(either(form&ir.NegateProduct != 0, isa.FMLS, isa.FMLA), g.def(v), sum, g.use(g.Arg(v, 0)), g.use(g.Arg(v, 1)))
 }
 
-// factors returns the operands of a vector product. The second may be one lane, in place of a splat.
-func (g *generator) factors(v ir.Value) (first, second mir.Operand) {
-	x, y := g.Arg(v, 0), g.Arg(v, 1)
-	if g.Type(v).Bits() > 16 { // narrower lanes must be in the low sixteen registers
-		for range 2 {
-			if source, index, ok := g.splatLane(y); ok {
-				return g.use(x), lane(g.Use(source), g.Type(v).Bits(), index)
-			}
-			x, y = y, x
-		}
+// convertFixedPoint selects v, which is x over 2^scale, if x is converted from an integer.
+func (g *generator) convertFixedPoint(v, x ir.Value, scale int) bool {
+	op := g.Op(x)
+	if op != ir.OpSIToFP && op != ir.OpUIToFP || !g.CanFold(x) || scale <= 0 || scale > g.Type(g.Arg(x, 0)).Bits() {
+		return false
 	}
-	return g.use(x), g.use(y)
+	g.emit(either(op == ir.OpSIToFP, isa.SCVTF, isa.UCVTF), g.def(v), g.use(g.Arg(x, 0)), number(scale))
+	return true
 }
 
 func (g *generator) selectCopySign(v ir.Value) {
@@ -88,7 +88,7 @@ var roundingConversions = [...]bySign{
 	ir.OpRound: {isa.FCVTAS, isa.FCVTAU}, ir.OpRoundEven: {isa.FCVTNS, isa.FCVTNU},
 }
 
-// selectToInteger converts a scalar float. The instruction saturates, and can round or scale first.
+// selectToInteger converts a float, or a vector of them. The instruction saturates, and can round or scale first.
 func (g *generator) selectToInteger(v ir.Value) {
 	x, signed := g.Arg(v, 0), g.Op(v) == ir.OpFPToSI || g.Op(v) == ir.OpFPToSISat
 	rounding := ir.OpFTrunc
@@ -96,7 +96,7 @@ func (g *generator) selectToInteger(v ir.Value) {
 	case ir.OpFloor, ir.OpCeil, ir.OpFTrunc, ir.OpRound, ir.OpRoundEven:
 		rounding, x = g.Op(x), g.Arg(x, 0)
 	case ir.OpFMul:
-		if scale := g.exponentOfPower(g.Arg(x, 1)); scale > 0 && scale <= g.Type(v).Bits() && g.Type(x) != ir.Half && g.CanFold(x) {
+		if scale := g.exponentOfPower(g.Arg(x, 1)); scale > 0 && scale <= g.Type(v).Bits() && g.CanFold(x) {
 			g.emit(either(signed, isa.FCVTZS, isa.FCVTZU), g.def(v), g.use(g.Arg(x, 0)), number(scale))
 			return
 		}
@@ -107,10 +107,10 @@ func (g *generator) selectToInteger(v ir.Value) {
 // exponentOfPower returns n if v is the float or double 2^n, and otherwise 0.
 func (g *generator) exponentOfPower(v ir.Value) int {
 	fractionBits, bias := 52, 1023
-	if g.Type(v) == ir.Float {
+	if g.Type(v).Elem() == ir.Float {
 		fractionBits, bias = 23, 127
 	}
-	if c, ok := g.ConstBits(v); ok && bits.TrailingZeros64(c) >= fractionBits {
+	if c, ok := g.splatBits(v); ok && g.Type(v).Bits() >= 32 && bits.TrailingZeros64(c) >= fractionBits {
 		return int(c>>fractionBits) - bias
 	}
 	return 0

@@ -44,7 +44,7 @@ func (g *generator) selectInteger(v ir.Value) {
 		g.emit(isa.CLZ, g.def(v), g.compute(isa.RBIT, g.temp(t), g.use(x)))
 	case ir.OpCtpop:
 		moved := g.temp(ir.Double)
-		g.MoveAcross(moved.VReg(), g.Reg(x), t)
+		g.moveAndClear(moved.VReg(), g.Reg(x), t)
 		counts := g.compute(isa.CNT, as(g.temp(ir.Double), isa.Vec8B), as(reading(moved), isa.Vec8B))
 		g.MoveAcross(g.Reg(v), g.compute(isa.ADDV, as(g.temp(ir.Double), isa.RegB), counts).VReg(), ir.I32)
 	case ir.OpFPToSI, ir.OpFPToSISat, ir.OpFPToUI, ir.OpFPToUISat:

@@ -1,10 +1,11 @@
 package arm64
 
 import (
+	"math/bits"
+
 	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
-	"github.com/gollc/gollc/internal/mc"
 )
 
 // laneOf returns an operand that reads one lane. An index out of range gives poison, so any will do.
@@ -19,20 +20,6 @@ func (g *generator) inVectorRegister(v ir.Value, width int) (source ir.Value, in
 		return vector, int(i) & (g.Type(vector).Lanes() - 1) * (g.Type(vector).Bits() / width), true
 	}
 	return v, 0, g.Type(v).IsFloat()
-}
-
-// splatLane reports whether every lane of v is a copy of one lane of some register.
-func (g *generator) splatLane(v ir.Value) (source ir.Value, index int, ok bool) {
-	switch g.Op(v) {
-	case ir.OpSplat:
-		return g.inVectorRegister(g.Arg(v, 0), g.Type(v).Bits())
-	case ir.OpShuffle:
-		s := g.shuffleOf(v)
-		if index := s.first(); s.width == g.Type(v).Bits() && s.matches(func(int) int { return index }) {
-			return s.inputs[index/s.lanes], index % s.lanes, true
-		}
-	}
-	return ir.NoValue, 0, false
 }
 
 // scalarForLane returns the operand from which dup or ins takes v, for lanes of the given width.
@@ -67,8 +54,12 @@ func (g *generator) selectInsert(v ir.Value) {
 		g.load(as(target, isa.Scalar(width)), g.Arg(x, 0), g.Node(x).Mem()&^ir.MemSigned)
 	case fresh && inVector && from == 0:
 		g.Alias(v, g.Reg(source))
-	case !inVector && (fresh || index == 0 && g.IsZero(vector) && width >= 32):
+	case !inVector && fresh:
 		g.MoveAcross(g.Reg(v), g.Reg(x), t.Elem())
+	case !inVector && index == 0 && g.IsZero(vector) && width >= 32:
+		g.moveAndClear(g.Reg(v), g.Reg(x), t.Elem())
+	case inVector && index == 0 && g.IsZero(vector):
+		g.emit(isa.MOV, as(target, isa.Scalar(width)), lane(g.Use(source), width, from))
 	case g.loadsLane(x, width) && g.Op(g.Arg(x, 0)) != ir.OpAdd:
 		g.update(isa.LD1, listOf(1, target), g.Consume(vector), g.pointee(g.Arg(x, 0)))
 	case g.IsUndefined(vector):
@@ -91,8 +82,6 @@ func (g *generator) selectFromVector(v ir.Value) {
 		} else {
 			g.toGeneral(g.Def(v), g.laneOf(x, index), false)
 		}
-	case ir.OpReduce:
-		g.toGeneral(g.Def(v), g.reduce(reductions[g.Node(v).Aux], g.use(x), g.Type(x), g.Type(x).Bits()), false)
 	case ir.OpMoveMask:
 		g.selectMoveMask(v, x)
 	default:
@@ -112,53 +101,19 @@ func (g *generator) toGeneral(result, source mir.Operand, signed bool) {
 	}
 }
 
-// reduction holds the rows that combine all the lanes of a vector, and neighbouring ones.
-type reduction struct{ across, pairwise mc.Opcode }
-
-var reductions = [...]reduction{
-	ir.OpAdd: {isa.ADDV, isa.ADDP}, ir.OpSMin: {isa.SMINV, isa.SMINP}, ir.OpSMax: {isa.SMAXV, isa.SMAXP},
-	ir.OpUMin: {isa.UMINV, isa.UMINP}, ir.OpUMax: {isa.UMAXV, isa.UMAXP},
-}
-
-// reduce combines the lanes of a vector of type t, and returns the lane that holds the result.
-func (g *generator) reduce(r reduction, vector mir.Operand, t ir.Type, width int) mir.Operand {
-	result := as(g.temp(bytesVector), isa.Scalar(width))
-	switch {
-	case t.Lanes() > 2:
-		g.emit(r.across, result, vector)
-	case t.IsFloat() || t.Bits() == 64:
-		g.emit(r.pairwise, result, vector)
-	case width == 64:
-		g.emit(r.pairwise, as(result, isa.Vec1D), vector)
-	default:
-		g.emit(r.pairwise, as(result, isa.Vec2S), vector, vector)
-	}
-	return lane(reading(result), width, 0)
-}
-
 // selectMoveMask gives each lane the weight of its bit, and adds them up.
 func (g *generator) selectMoveMask(v, x ir.Value) {
 	t := g.Type(x)
-	if user := g.FirstUser(v); g.HasOneUse(v) && g.Op(user) == ir.OpICmp && g.Node(user).Pred().IsEquality() {
-		// To tell none or all from the rest, the greatest or least byte will do.
-		if c, ok := g.constantArg(user, 1); ok && (c == 0 || c == ir.LowBits(t.Lanes())) {
-			extreme := g.reduce(reductions[either(c == 0, ir.OpUMax, ir.OpUMin)], g.useBytes(x), bytesVector, 8)
-			if c == 0 {
-				g.toGeneral(g.Def(v), extreme, false)
-			} else {
-				g.emit(isa.AND, g.def(v), g.compute(isa.SMOV, g.temp(ir.I32), extreme), mask(c))
-			}
-			return
-		}
-	}
 	var weights [16]ir.Value
+	lanes := min(t.Lanes(), bits.Len64(g.neededBits(v)))
 	for i := range t.Lanes() {
-		weights[i] = g.Const(t.Elem(), 1<<(i%8))
+		weights[i] = g.Const(t.Elem(), either[uint64](i < lanes, 1<<(i%8), 0))
 	}
 	kept := g.compute(isa.AND, as(g.temp(t), isa.Vec16B), g.useBytes(x), g.useBytes(g.sharedVector(t, weights[:t.Lanes()])))
-	if t.Lanes() == 16 {
+	if lanes > 8 {
 		upper := g.compute(isa.EXT, g.temp(t), kept, kept, number(8))
 		kept, t = g.compute(isa.ZIP1, g.temp(t), kept, upper), ir.Vector(8, ir.I16)
 	}
-	g.toGeneral(g.Def(v), g.reduce(reductions[ir.OpAdd], as(kept, shapeFor(t)), t, t.Bits()), false)
+	sum := g.compute(either(t.Lanes() == 2, isa.ADDP, isa.ADDV), as(g.temp(t), isa.Scalar(t.Bits())), as(kept, shapeFor(t)))
+	g.MoveAcross(g.Reg(v), sum.VReg(), ir.I32)
 }

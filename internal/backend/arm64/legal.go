@@ -87,7 +87,7 @@ func isVectorOperation(op ir.Op, width int) bool {
 	case ir.OpAdd, ir.OpSub, ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpShl, ir.OpLShr, ir.OpAShr, ir.OpAbs, ir.OpMaskCmp,
 		ir.OpSAddSat, ir.OpUAddSat, ir.OpSSubSat, ir.OpUSubSat, ir.OpCtpop, ir.OpBitReverse, ir.OpMoveMask:
 		return true
-	case ir.OpMul, ir.OpMulHiU, ir.OpMulHiS, ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax, ir.OpCtlz, ir.OpReduce, ir.OpAvgU:
+	case ir.OpMul, ir.OpMulHiU, ir.OpMulHiS, ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax, ir.OpCtlz, ir.OpAvgU:
 		return width < 64
 	case ir.OpBSwap, ir.OpNarrow, ir.OpNarrowSatS, ir.OpNarrowSatU:
 		return width > 8
@@ -104,35 +104,16 @@ func (g *generator) LegalCast(op ir.Op, from, to ir.Type) bool {
 		return true
 	case ir.OpFPExt, ir.OpFPTrunc:
 		converts := func(t ir.Type) bool { return t.Elem() == ir.Half && g.has(isa.FP) || g.computes(t) }
-		oneStep := from.Bits() == 2*to.Bits() || to.Bits() == 2*from.Bits()
-		return converts(from) && converts(to) && (oneStep || !from.IsVector())
+		if op == ir.OpFPTrunc && from.Elem() == ir.Float && to.Elem() == ir.BFloat {
+			return g.uses(isa.BF16)
+		}
+		return converts(from) && converts(to) && (to.Bits() <= 2*from.Bits() || !from.IsVector())
 	case ir.OpSIToFP, ir.OpUIToFP:
 		return g.computes(to) && either(to.IsVector(), from.Bits() == to.Bits(), from.Bits() >= 32)
 	case ir.OpFPToSI, ir.OpFPToUI, ir.OpFPToSISat, ir.OpFPToUISat:
 		return g.computes(from) && either(to.IsVector(), from.Bits() == to.Bits(), to.Bits() >= 32)
 	}
 	return false
-}
-
-// Expand lowers the operations that are legal only for some arguments, or that build on others.
-func (g *generator) Expand(b *sdag.Builder, o sdag.Operation) ir.Value {
-	x, y := o.Args[0], o.Args[1]
-	switch {
-	case o.Op == ir.OpMul && o.Type.IsVector():
-		return expandLongProduct(b, o)
-	case b.Type(x).IsVector() && b.Type(x).Elem() == ir.Half:
-		return expandHalves(b, o)
-	case o.Type.IsVector():
-	case (o.Op == ir.OpURem || o.Op == ir.OpSRem) && !b.IsConstant(y):
-		// x % y  =>  x - x/y*y, which shares the quotient and ends in an msub.
-		quotient := b.Apply(either(o.Op == ir.OpURem, ir.OpUDiv, ir.OpSDiv), o.Type, 0, x, y)
-		return b.Apply(ir.OpSub, o.Type, 0, x, b.Apply(ir.OpMul, o.Type, 0, quotient, y))
-	case (o.Op == ir.OpMulHiU || o.Op == ir.OpMulHiS) && o.Type == ir.I32:
-		extend := either(o.Op == ir.OpMulHiU, ir.OpZExt, ir.OpSExt)
-		product := b.Apply(ir.OpMul, ir.I64, 0, b.Apply(extend, ir.I64, 0, x), b.Apply(extend, ir.I64, 0, y))
-		return b.Apply(ir.OpTrunc, ir.I32, 0, b.Apply(ir.OpLShr, ir.I64, 0, product, b.Const(ir.I64, 32)))
-	}
-	return ir.NoValue
 }
 
 // ScalesIndex says that an index can be scaled by the size of the access.

@@ -3,6 +3,7 @@ package arm64
 import (
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/rewrite"
 )
 
 // Before selection, nodes that one instruction can do together are moved next to each other: two
@@ -14,12 +15,17 @@ type link struct {
 	partner ir.Value // the access that this one pairs with
 	advance ir.Value // the addition that this access can write back
 	rank    uint32   // its position in its block, from 1
+	needed  byteSet  // see neededBytes; 0 until it is known
 	paired  bool
 	crowded bool // an access near it has the same base
 	done    bool // a later node's instruction has computed it
 }
 
 func (l link) isFree() bool { return !l.paired && l.advance == ir.NoValue }
+
+func (g *generator) allow(name rewrite.Name, v ir.Value) bool {
+	return g.control.Allow(name, &g.Func, v)
+}
 
 // reference is a recent access.
 type reference struct {
@@ -66,7 +72,7 @@ func (g *generator) foldSlotOffset(v ir.Value) {
 	if x := g.Arg(v, 0); g.Op(x) == ir.OpConst {
 		g.SetArgs(v, g.Arg(v, 1), x)
 	}
-	if base, offset := g.split(v); g.Op(base) == ir.OpSlot {
+	if base, offset := g.split(v); g.Op(base) == ir.OpSlot && g.allow("fold-slot-offset", v) {
 		g.ReplaceUses(v, g.Leaf(leafInSlot, ir.I64, g.Node(base).Aux|uint64(offset)<<32))
 		g.Erase(v)
 	}
@@ -83,7 +89,8 @@ func (g *generator) findPartner(recent []reference) {
 			continue
 		}
 		g.links[earlier.v].crowded, g.links[current.v].crowded = true, true
-		if !g.pairs(earlier, current) || !g.passes(either(current.store, earlier, current), recent[i+1:last]) {
+		if !g.pairs(earlier, current) || !g.passes(either(current.store, earlier, current), recent[i+1:last]) ||
+			!g.allow("pair-accesses", current.v) {
 			continue
 		}
 		if current.store {
@@ -175,7 +182,7 @@ func (g *generator) findAdvance(v ir.Value) {
 			}
 		}
 	}
-	if advance != ir.NoValue {
+	if advance != ir.NoValue && g.allow("write-back", v) {
 		g.moveBefore(advance, v)
 		g.links[v].advance, g.links[advance].paired = advance, true
 	}

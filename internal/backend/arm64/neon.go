@@ -1,6 +1,7 @@
 package arm64
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/gollc/gollc/internal/backend"
@@ -19,15 +20,16 @@ const (
 	accumulates     usage = 1 << iota // the result overwrites the first argument
 	endsInImmediate                   // the last argument is a constant
 	inGeneral                         // scalar integers are in general registers
-	long                              // it has a form that reads the high halves
 	hashes                            // the state is written as a Q register
 	bytewise                          // every vector is written as bytes
 	reduces                           // it combines all the lanes
 	looksUp                           // the arguments before the last are a table
 	loads                             // the results are a list of registers
 	stores                            // the arguments before the last are
-	oneLane                           // of each register in the list
+	oneLane                           // of each register in the list, or else of the last vector
 	byLane                            // the last argument picks the lane of the one before it
+	rotates                           // the name ends in an angle
+	halvesOfInputs                    // the inputs after the first are written as if they had as many lanes as it
 )
 
 // intrinsics lists llvm.aarch64.PREFIX.NAME by usage. A name is its own mnemonic unless "=" gives another.
@@ -42,7 +44,7 @@ var intrinsics = [...]struct {
 		umaxp umin uminp uqadd uqrshl uqshl uqsub uqxtn urecpe urhadd urshl ursqrte ushl sqdmulls.scalar=sqdmull
 		scalar.sqxtn=sqxtn scalar.sqxtun=sqxtun scalar.uqxtn=uqxtn vcvtfp2hf=fcvtn vcvthf2fp=fcvtl`},
 	{"sisd.", 0, "fabd fcvtxn"},
-	{"neon.", long, "pmull smull sqdmull umull"},
+	{"neon.", 0, "pmull smull sqdmull umull"},
 	{"neon.", inGeneral, "fcvtas fcvtau fcvtms fcvtmu fcvtns fcvtnu fcvtps fcvtpu fcvtzs fcvtzu"},
 	{"neon.", byLane, "sqdmulh.lane=sqdmulh sqdmulh.laneq=sqdmulh sqrdmulh.lane=sqrdmulh sqrdmulh.laneq=sqrdmulh"},
 	{"neon.", accumulates, "suqadd usqadd"},
@@ -61,6 +63,15 @@ var intrinsics = [...]struct {
 	{"neon.", accumulates, "smmla ummla usdot usmmla"},
 	{"neon.", accumulates, "bfdot bfmlalb bfmlalt bfmmla"},
 	{"neon.", 0, "pmull64=pmull"},
+	{"neon.", 0, "frint32x frint32z frint64x frint64z"},
+	{"", 0, "frint32x frint32z frint64x frint64z"},
+	{"", inGeneral, "fjcvtzs"},
+	{"neon.", rotates, "vcadd.rot90=fcadd vcadd.rot270=fcadd"},
+	{"neon.", rotates | accumulates, "vcmla.rot0=fcmla vcmla.rot90=fcmla vcmla.rot180=fcmla vcmla.rot270=fcmla"},
+	{"neon.", accumulates | halvesOfInputs, "fmlal fmlal2 fmlsl fmlsl2"},
+	{"crypto.", 0, "sm3ss1 sm4ekey"},
+	{"crypto.", accumulates, "sm3partw1 sm3partw2 sm4e"},
+	{"crypto.", accumulates | endsInImmediate | oneLane, "sm3tt1a sm3tt1b sm3tt2a sm3tt2b"},
 	{"crypto.", 0, "aesimc aesmc"},
 	{"crypto.", accumulates, "aesd aese"},
 	{"crypto.", 0, "sha1h"},
@@ -79,6 +90,7 @@ var intrinsics = [...]struct {
 type instruction struct {
 	row   mc.Opcode
 	usage usage
+	angle int
 }
 
 func indexIntrinsics() map[string]instruction {
@@ -87,7 +99,9 @@ func indexIntrinsics() map[string]instruction {
 		for entry := range strings.FieldsSeq(family.names) {
 			name, mnemonic, renamed := strings.Cut(entry, "=")
 			row, _ := isa.Named(either(renamed, mnemonic, name))
-			index[family.prefix+name] = instruction{row, family.usage}
+			_, digits, _ := strings.Cut(name, ".rot")
+			angle, _ := strconv.Atoi(digits)
+			index[family.prefix+name] = instruction{row, family.usage, angle}
 		}
 	}
 	return index
@@ -173,17 +187,11 @@ func (g *generator) selectByTypes(v ir.Value, in instruction, sig *sdag.Signatur
 	if moved || classOf(t) != classGeneral {
 		operands[0] = as(operands[0], sourceShape(either(fromHalf, ir.Half, t)))
 	}
-	if c, ok := g.splatBits(args[len(args)-1]); ok && !moved && (in.row == isa.SRSHL || in.row == isa.URSHL) {
-		if right := -ir.SignExtend(c, t.Bits()); right > 0 && right <= int64(t.Bits()) {
-			g.emit(either(in.row == isa.SRSHL, isa.SRSHR, isa.URSHR), operands[0], as(g.Use(args[0]), sourceShape(t)), mir.Imm(right))
-			return
-		}
-	}
-	high := in.usage&long != 0 && len(args) == 2 && g.lowHalf(args[0]).high && g.lowHalf(args[1]).high
+	amount, isImmediate := g.shiftImmediate(&in, args[len(args)-1], t.Bits())
 	for i, arg := range args {
 		switch source := sig.Args[i].Member; {
-		case high:
-			operands = append(operands, g.useHalf(g.lowHalf(arg)))
+		case isImmediate && i == len(args)-1:
+			operands = append(operands, number(amount))
 		case in.usage&endsInImmediate != 0 && i == len(args)-1:
 			operands = append(operands, number(int(g.immediateArg(v, i, 64))))
 		case classOf(source) != classGeneral:
@@ -196,15 +204,29 @@ func (g *generator) selectByTypes(v ir.Value, in instruction, sig *sdag.Signatur
 			operands = append(operands, as(reading(across), sourceShape(source)))
 		}
 	}
-	g.adjustOperands(in, operands)
-	g.emit(upper(in.row, high), operands...)
+	operands = g.adjustOperands(in, operands)
+	g.emit(in.row, operands...)
 	if g.operands = operands; moved {
 		g.MoveAcross(result.VReg(), operands[0].VReg(), t)
 	}
 }
 
+// shiftImmediate returns the immediate for a shift by a constant, and changes to the row that takes one.
+func (g *generator) shiftImmediate(in *instruction, amount ir.Value, width int) (int, bool) {
+	c, ok := g.splatBits(amount)
+	switch left := int(ir.SignExtend(c, width)); {
+	case !ok:
+	case in.row == isa.SQSHL || in.row == isa.UQSHL:
+		return left, left >= 0 && left < width
+	case (in.row == isa.SRSHL || in.row == isa.URSHL) && left < 0 && left >= -width:
+		in.row = either(in.row == isa.SRSHL, isa.SRSHR, isa.URSHR)
+		return -left, true
+	}
+	return 0, false
+}
+
 // adjustOperands applies what a usage says beyond the types.
-func (g *generator) adjustOperands(in instruction, operands []mir.Operand) {
+func (g *generator) adjustOperands(in instruction, operands []mir.Operand) []mir.Operand {
 	inputs := operands[1:]
 	if in.usage&accumulates != 0 {
 		operands[0], inputs[0], inputs = operands[0].TiedTo(1), as(inputs[0], isa.Hidden), inputs[1:]
@@ -213,6 +235,15 @@ func (g *generator) adjustOperands(in instruction, operands []mir.Operand) {
 	case len(inputs) == 0:
 	case in.usage&looksUp != 0:
 		g.makeList(inputs[:len(inputs)-1], g.nextList(false))
+	case in.usage&rotates != 0:
+		return append(operands, number(in.angle))
+	case in.usage&halvesOfInputs != 0:
+		for i := range inputs {
+			inputs[i] = as(inputs[i], either(shapeOf(operands[0]) == isa.Vec2S, isa.Vec2H, isa.Vec4H))
+		}
+	case in.usage&oneLane != 0 && len(inputs) == 3:
+		inputs[1] = lane(inputs[1], 32, int(inputs[2].Imm))
+		return operands[:len(operands)-1]
 	case in.usage&hashes != 0:
 		operands[0] = as(operands[0], isa.RegQ)
 		if shapeOf(inputs[0]) != isa.RegS {
@@ -229,27 +260,7 @@ func (g *generator) adjustOperands(in instruction, operands []mir.Operand) {
 	case shapeOf(operands[0]) == isa.RegD && (in.row == isa.SADDLP || in.row == isa.UADDLP):
 		operands[0] = as(operands[0], isa.Vec1D)
 	}
-}
-
-// nextList returns the first of four consecutive registers. Loads take turns, so that several can be
-// live, but a store shares the turn of the load before it, whose results it may well write.
-func (g *generator) nextList(loads bool) mir.PReg {
-	first := v0 + 16 + 4*mir.PReg(g.lists%4)
-	if loads {
-		g.lists++
-	}
-	return first
-}
-
-func (g *generator) makeList(operands []mir.Operand, first mir.PReg) {
-	if len(operands) > 4 {
-		g.refuseSignature(g.Current())
-	}
-	for i, o := range operands {
-		if operands[i] = either(i == 0, listOf(len(operands), o), as(o, isa.Hidden)); len(operands) > 1 {
-			operands[i] = operands[i].In(first + mir.PReg(i))
-		}
-	}
+	return operands
 }
 
 // selectStructured handles the loads and stores of a list of registers.
@@ -297,7 +308,19 @@ func (g *generator) selectReduction(v ir.Value, across mc.Opcode, signed bool, t
 	}
 	name := isa.Name(across)
 	pairwise, _ := isa.Named(name[:len(name)-1] + "p")
-	total := g.reduce(reduction{across, pairwise}, vector, t, either(strings.HasSuffix(name, "lv"), 2*t.Bits(), t.Bits()))
+	width := either(strings.HasSuffix(name, "lv"), 2*t.Bits(), t.Bits())
+	total := as(g.temp(bytesVector), isa.Scalar(width))
+	switch {
+	case t.Lanes() > 2:
+		g.emit(across, total, vector)
+	case t.IsFloat() || t.Bits() == 64:
+		g.emit(pairwise, total, vector)
+	case width == 64:
+		g.emit(pairwise, as(total, isa.Vec1D), vector)
+	default:
+		g.emit(pairwise, as(total, isa.Vec2S), vector, vector)
+	}
+	total = lane(reading(total), width, 0)
 	if t.IsFloat() {
 		g.Emit(mir.Copy, 0, g.result(v), total)
 	} else {

@@ -14,6 +14,7 @@ const (
 	// opTested is a row that reads the flags, with the tests that set them after its own operands. Aux: the row.
 	opTested = mir.FirstTargetOpcode + iota
 
+	opBlend     // (result, mask, then, otherwise)
 	opInteger   // (result, bits)
 	opFloatBits // (result, bits), by way of a general register
 	opPoolLoad  // (result, entry)
@@ -52,7 +53,7 @@ const (
 )
 
 var pseudoNames = [firstRow]string{
-	opInteger: "integer", opFloatBits: "float", opPoolLoad: "load.pool", opSymbol: "symbol", opAddress: "address",
+	opBlend: "blend", opInteger: "integer", opFloatBits: "float", opPoolLoad: "load.pool", opSymbol: "symbol", opAddress: "address",
 	opLoad: "load", opStore: "store", opLoadPair: "load.pair", opStorePair: "store.pair",
 	opBranch: "branch", opBranchZero: "branch.zero", opBranchBit: "branch.bit", opJumpTable: "branch.table",
 	opCall: "call", opTailCall: "call.tail", opReturn: "return", opInlineAsm: "asm", opAllocate: "alloca",
@@ -109,9 +110,6 @@ func either[T any](first bool, a, b T) T {
 type bySign struct{ signed, unsigned mc.Opcode }
 
 func (s bySign) of(signed bool) mc.Opcode { return either(signed, s.signed, s.unsigned) }
-
-// upper returns the form of a long or narrowing row that works on the upper half of a vector, if asked.
-func upper(row mc.Opcode, high bool) mc.Opcode { return isa.Suffixed(row, either(high, "2", "")) }
 
 // sized returns the form of an access that moves the given bytes of a general register.
 func sized(row mc.Opcode, size int) mc.Opcode {

@@ -34,7 +34,7 @@ func (p *peephole) run(f *mir.Func) {
 func (p *peephole) improve(code []mir.Instr) (kept int) {
 	for i := 0; i < len(code); i++ {
 		switch in := &code[i]; {
-		case in.Aux == 0 || in.Op < firstRow:
+		case in.Aux == 0 || in.Op < firstRow || rowOf(in) == isa.FMOV:
 			p.note(in)
 		case access(in.Aux)&pairable != 0:
 			if p.note(in); kept > 0 && p.pair(&code[kept-1], in) {

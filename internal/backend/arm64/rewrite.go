@@ -2,29 +2,23 @@ package arm64
 
 import (
 	"strconv"
-	"strings"
 
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/rewrite"
 )
 
-// rewriteVectors works on the source function, where vectors still have their own lengths. It trades
-// general instructions for NEON's intrinsics or the other way round, whichever gives the better code.
-func rewriteVectors(f *ir.Func) {
+// ImproveSource makes NEON's structured loads and stores, while vectors still have their own lengths.
+func (g *generator) ImproveSource(f *ir.Func, control *rewrite.Control) {
+	if g.control = control; !g.has(isa.NEON) || !f.MayContain(ir.OpShuffle) {
+		return
+	}
 	for _, block := range f.Order {
 		for v := range f.Instrs(block) {
-			switch f.Op(v) {
-			case ir.OpLoad:
-				if f.Type(v).IsVector() {
-					loadInterleaved(f, v)
-				}
-			case ir.OpStore:
-				if f.Op(f.Arg(v, 0)) == ir.OpShuffle {
-					storeInterleaved(f, v)
-				}
-			case ir.OpIntrinsic:
-				if f.Type(v).IsVector() {
-					exposeLongProduct(f, v)
-				}
+			if f.Op(v) == ir.OpLoad && f.Type(v).IsVector() {
+				g.loadInterleaved(f, v)
+			} else if f.Op(v) == ir.OpStore && f.Op(f.Arg(v, 0)) == ir.OpShuffle {
+				g.storeInterleaved(f, v)
 			}
 		}
 	}
@@ -64,7 +58,7 @@ func strideStart(mask []int32, first, step, stride int) int {
 
 // loadInterleaved turns a load whose users each pick every n-th lane into an ldN. The users become
 // bitcasts, and are not erased, since the walk may be about to visit one.
-func loadInterleaved(f *ir.Func, v ir.Value) {
+func (g *generator) loadInterleaved(f *ir.Func, v ir.Value) {
 	member := f.Type(f.FirstUser(v))
 	n, piece := f.Type(v).Lanes()/member.Lanes(), structureType(member)
 	if n < 2 || n > maxInterleaved || n*member.Lanes() != f.Type(v).Lanes() || piece == ir.Void ||
@@ -75,6 +69,9 @@ func loadInterleaved(f *ir.Func, v ir.Value) {
 		if f.Op(user) != ir.OpShuffle || i != 0 || f.Type(user) != member || uint(strideStart(f.Indices(user), 0, 1, n)) >= uint(n) {
 			return
 		}
+	}
+	if !g.control.Allow("load-interleaved", f, v) {
+		return
 	}
 	b := f.BuilderBefore(v)
 	fields := [maxInterleaved]ir.Type{piece, piece, piece, piece}
@@ -93,7 +90,7 @@ func loadInterleaved(f *ir.Func, v ir.Value) {
 }
 
 // storeInterleaved turns a store of a shuffle that takes lanes from n runs in turn into an stN.
-func storeInterleaved(f *ir.Func, v ir.Value) {
+func (g *generator) storeInterleaved(f *ir.Func, v ir.Value) {
 	mixed, address := f.Arg(v, 0), f.Arg(v, 1)
 	t, mask := f.Type(mixed), f.Indices(mixed)
 	if !f.HasOneUse(mixed) || !f.Node(v).Mem().IsSimple() || f.Type(address) != ir.Ptr {
@@ -108,7 +105,7 @@ func storeInterleaved(f *ir.Func, v ir.Value) {
 			starts[i] = strideStart(mask, i, n, 1)
 			fits = starts[i] >= 0 && starts[i]+lanes <= 2*f.Type(f.Arg(mixed, 0)).Lanes()
 		}
-		if !fits {
+		if !fits || !g.control.Allow("store-interleaved", f, v) {
 			continue
 		}
 		b := f.BuilderBefore(v)
@@ -152,18 +149,4 @@ func callNEON(b *ir.Builder, name string, result ir.Type, args ...ir.Value) ir.V
 		Attr: ir.AttrNoUnwind | ir.AttrWillReturn, Type: b.Module.Types.Func(result, params, false),
 		Intrinsic: ir.IntrinsicID("aarch64.neon." + name), Args: b.NewParamAttrs(len(args)),
 	}), args...)
-}
-
-// exposeLongProduct writes smull and umull as products of extensions, which a sum can absorb.
-func exposeLongProduct(f *ir.Func, v ir.Value) {
-	id, t, args := string(f.Call(v).Intrinsic), f.Type(v), f.Args(v)
-	signed := strings.HasPrefix(id, "aarch64.neon.smull")
-	if !signed && !strings.HasPrefix(id, "aarch64.neon.umull") || !t.IsInt() || len(args) != 2 {
-		return
-	}
-	if narrow := t.WithElem(ir.Int(t.Bits() / 2)); f.Type(args[0]) == narrow && f.Type(args[1]) == narrow {
-		b, extend := f.BuilderBefore(v), either(signed, ir.OpSExt, ir.OpZExt)
-		f.ReplaceUses(v, b.Apply(ir.OpMul, b.Cast(extend, args[0], t), b.Cast(extend, args[1], t)))
-		f.Erase(v)
-	}
 }

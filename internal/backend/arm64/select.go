@@ -104,15 +104,19 @@ func (g *generator) selectBitcast(v ir.Value) {
 
 // MoveAcross moves a value of type t between a general and a vector register.
 func (g *generator) MoveAcross(to, from mir.VReg, t ir.Type) {
+	g.moveAndClear(to, from, t).Aux = uint64(max(t.TotalBits(), 8)) // for the fuser: only these bits matter
+}
+
+// moveAndClear is MoveAcross for those who rely on the zeros above the 32 or 64 bits that it moves.
+func (g *generator) moveAndClear(to, from mir.VReg, t ir.Type) *mir.Instr {
 	general, vector := isa.RegW, isa.RegS
 	if t.TotalBits() > 32 {
 		general, vector = isa.RegX, isa.RegD
 	}
 	if g.Code.VRegs[to].Class == classGeneral {
-		g.emit(isa.FMOV, as(mir.Def(to), general), as(mir.Use(from), vector))
-	} else {
-		g.emit(isa.FMOV, as(mir.Def(to), vector), as(mir.Use(from), general))
+		return g.emit(isa.FMOV, as(mir.Def(to), general), as(mir.Use(from), vector))
 	}
+	return g.emit(isa.FMOV, as(mir.Def(to), vector), as(mir.Use(from), general))
 }
 
 func (g *generator) selectJumpTable(v ir.Value) {

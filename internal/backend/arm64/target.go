@@ -21,6 +21,7 @@ import (
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/mc"
 	"github.com/gollc/gollc/internal/mc/assemble"
+	"github.com/gollc/gollc/internal/rewrite"
 	"github.com/gollc/gollc/internal/sdag/combine"
 	"github.com/gollc/gollc/internal/triple"
 )
@@ -102,6 +103,7 @@ type generator struct {
 	assembly        backend.AsmSelector
 	printer         printer
 	latePasses      []backend.LatePass
+	fuser           fuser
 
 	// Begin settles these for each function.
 	attrs          *ir.FuncAttrs
@@ -109,6 +111,7 @@ type generator struct {
 	reserved       mir.RegSet // by the user
 	framePointer   backend.FramePointer
 	probeInterval  int64
+	control        *rewrite.Control
 	protection
 
 	// Selection finds these out.
@@ -156,8 +159,5 @@ func (g *generator) Begin(f *ir.Func) {
 	g.protection = g.usualProtection.with(g.attrs)
 	if f.MayContain(ir.OpVAArg) {
 		g.expandVAArgs(f)
-	}
-	if g.options.OptLevel > 0 && g.has(isa.NEON) && f.MayContain(ir.OpShuffle, ir.OpIntrinsic) {
-		rewriteVectors(f)
 	}
 }

@@ -1,8 +1,10 @@
 package arm64
 
 import (
+	"math/bits"
 	"slices"
 
+	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
@@ -11,13 +13,15 @@ import (
 
 var vectorRows = [...]mc.Opcode{
 	ir.OpAbs: isa.ABS, ir.OpSMin: isa.SMIN, ir.OpSMax: isa.SMAX, ir.OpUMin: isa.UMIN, ir.OpUMax: isa.UMAX, ir.OpCtlz: isa.CLZ,
-	ir.OpAvgU: isa.URHADD, ir.OpSAddSat: isa.SQADD, ir.OpUAddSat: isa.UQADD, ir.OpSSubSat: isa.SQSUB, ir.OpUSubSat: isa.UQSUB, ir.FirstTargetOp: 0,
+	ir.OpAvgU: isa.URHADD, ir.OpSAddSat: isa.SQADD, ir.OpUAddSat: isa.UQADD, ir.OpSSubSat: isa.SQSUB, ir.OpUSubSat: isa.UQSUB,
 }
 
 // selectVector handles the pure nodes whose result is a vector.
 func (g *generator) selectVector(v ir.Value) {
 	op, x, t := g.Op(v), g.Arg(v, 0), g.Type(v)
 	switch {
+	case op == opInstruction:
+		g.selectInstruction(v)
 	case op == ir.OpShuffle:
 		g.selectShuffle(v)
 	case op == ir.OpSplat:
@@ -48,21 +52,13 @@ func (g *generator) selectLanewise(v ir.Value) {
 	width := t.Bits()
 	switch op := g.Op(v); op {
 	case ir.OpMul:
-		if !g.selectLong(v, mull, v, ir.NoValue) {
-			first, second := g.factors(v)
-			g.emit(isa.MUL, g.def(v), first, second)
+		if !g.selectLong(v, mull, v) {
+			g.selectDirect(v, isa.MUL)
 		}
-	case opLongProduct:
-		g.selectLongProduct(v, mull, v, ir.NoValue)
 	case ir.OpMulHiU, ir.OpMulHiS:
-		y, half, wide := g.Arg(v, 1), isa.Vector(width, 64), isa.Vector(2*width, 128)
-		low := g.compute(either(op == ir.OpMulHiS, isa.SMULL, isa.UMULL), as(g.temp(t), wide), as(g.Use(x), half), as(g.Use(y), half))
-		high := g.compute(either(op == ir.OpMulHiS, isa.SMULL2, isa.UMULL2), as(g.temp(t), wide), g.use(x), g.use(y))
-		g.emit(isa.UZP2, g.def(v), as(low, shapeFor(t)), as(high, shapeFor(t)))
-	case ir.OpNarrow:
+		g.selectHighProduct(v)
+	case ir.OpNarrow, ir.OpNarrowSatS, ir.OpNarrowSatU:
 		g.selectNarrow(v)
-	case ir.OpNarrowSatS, ir.OpNarrowSatU:
-		g.selectSaturatingNarrow(v)
 	case ir.OpSExtInReg:
 		amount := number(width - int(g.Node(v).Aux))
 		g.emit(isa.SSHR, g.def(v), g.compute(isa.SHL, g.temp(t), g.use(x), amount), amount)
@@ -84,14 +80,10 @@ func (g *generator) selectLanewise(v ir.Value) {
 		}
 		g.Alias(v, bytes.VReg())
 	default:
-		if op != ir.OpAbs || !g.selectDistance(v, v, ir.NoValue) {
+		if op != ir.OpAbs || !g.selectDistance(v, x) {
 			g.selectDirect(v, vectorRows[op])
 		}
 	}
-}
-
-func reversal(width int) mc.Opcode {
-	return [...]mc.Opcode{1: isa.REV16, isa.REV32, isa.REV64}[log2Bytes(width)]
 }
 
 func (g *generator) selectVectorSum(v ir.Value) {
@@ -104,57 +96,29 @@ func (g *generator) selectVectorSum(v ir.Value) {
 		g.emit(either(op == ir.OpSMax, isa.SABD, isa.UABD), g.def(v), g.use(g.Arg(x, 0)), g.use(g.Arg(x, 1))) // max - min
 		return
 	}
-	if g.selectLong(v, either(add, addl, subl), v, ir.NoValue) || g.accumulate(v, x, y, add) || add && g.accumulate(v, y, x, add) {
+	if g.selectLong(v, either(add, addl, subl), v) {
 		return
+	}
+	for range either(add, 2, 1) {
+		if h, ok := g.halfOf(y); ok && g.isNear(y) && !g.Needed(y) {
+			g.emit(either(add, addw, subw).of(h.signed), g.def(v), g.use(x), g.useLowHalf(h.source))
+			return
+		}
+		x, y = y, x
 	}
 	g.selectDirect(v, either(add, isa.ADD, isa.SUB))
 }
 
-// accumulate selects sum + term or sum - term with an instruction that also computes the term.
-func (g *generator) accumulate(v, sum, term ir.Value, add bool) bool {
-	if !g.CanFold(term) {
-		return false
-	}
-	if h, ok := g.halfOf(term); ok {
-		g.emit(h.row(either(add, addw, subw)), g.def(v), g.use(sum), g.useHalf(h))
-		return true
-	}
-	switch op := g.Op(term); op {
-	case ir.OpMul:
-		if !g.selectLong(v, either(add, mlal, mlsl), term, sum) {
-			first, second := g.factors(term)
-			g.update(either(add, isa.MLA, isa.MLS), g.def(v), g.Consume(sum), first, second)
-		}
-		return true
-	case ir.OpAbs:
-		return add && g.selectDistance(v, term, sum)
-	case opLongProduct:
-		g.selectLongProduct(v, either(add, mlal, mlsl), term, sum)
-		return true
-	case ir.OpLShr, ir.OpAShr:
-		if x, amount, ok := g.shiftOf(term, op); ok && amount > 0 && add {
-			g.update(either(op == ir.OpAShr, isa.SSRA, isa.USRA), g.def(v), g.Consume(sum), g.use(x), number(amount))
-			return true
-		}
-	}
-	return false
-}
-
-// selectDistance selects v, which is abs (x - y) or else adds that to sum, if the difference cannot wrap.
-func (g *generator) selectDistance(v, abs, sum ir.Value) bool {
-	difference := g.Arg(abs, 0)
-	if !g.folds(difference, ir.OpSub) {
-		return false
-	}
-	x, y := g.Arg(difference, 0), g.Arg(difference, 1)
+// selectDistance selects v, the abs of a difference, if that cannot wrap.
+func (g *generator) selectDistance(v, difference ir.Value) bool {
 	switch {
-	case g.selectLong(v, either(sum == ir.NoValue, abdl, abal), difference, sum):
+	case !g.folds(difference, ir.OpSub):
+		return false
+	case g.selectLong(v, abdl, difference):
 	case !g.Node(difference).Flags.Has(ir.NSW):
 		return false
-	case sum == ir.NoValue:
-		g.emit(isa.SABD, g.def(v), g.use(x), g.use(y))
 	default:
-		g.update(isa.SABA, g.def(v), g.Consume(sum), g.use(x), g.use(y))
+		g.emit(isa.SABD, g.def(v), g.use(g.Arg(difference, 0)), g.use(g.Arg(difference, 1)))
 	}
 	return true
 }
@@ -170,12 +134,29 @@ func (g *generator) selectVectorLogic(v ir.Value) {
 			g.emit(either(op == ir.OpAnd, isa.BIC, isa.ORN), result, g.useBytes(x), g.useBytes(source))
 			return
 		}
-		if op == ir.OpOr && g.insertShifted(v, x, y) || op != ir.OpAnd && g.selectBits(v, x, y) {
+		if op != ir.OpAnd && g.selectBits(v, x, y) || op == ir.OpOr && g.insertShifted(v, x, y) || op != ir.OpXor && g.changeByte(v, x, y) {
 			return
 		}
 		x, y = y, x
 	}
 	g.emit([...]mc.Opcode{isa.AND, isa.ORR, isa.EOR}[op-ir.OpAnd], result, g.useBytes(x), g.useBytes(y))
+}
+
+// changeByte selects the setting or clearing of bits in one byte of each lane. It overwrites x, and
+// a loop may as well keep the constant in a register.
+func (g *generator) changeByte(v, x, y ir.Value) bool {
+	c, ok := g.repeatingBits(y)
+	if !ok || !g.Local(x) && g.inLoop() {
+		return false
+	}
+	c = either(g.Op(v) == ir.OpAnd, ^c, c)
+	for _, width := range [...]int{16, 32} {
+		if shift := bits.TrailingZeros64(c) &^ 7; shift < width && c == repeated(c&(0xff<<shift), width) {
+			g.update(either(g.Op(v) == ir.OpAnd, isa.BIC, isa.ORR), as(g.Def(v), isa.Vector(width, 128)), g.Use(x), shiftedNumber(int64(c>>shift&0xff), isa.ByLSL, shift))
+			return true
+		}
+	}
+	return false
 }
 
 // selectBits selects (a & m) | (b & ~m), or ((a ^ b) & m) ^ b, as one blend.
@@ -207,14 +188,28 @@ func (g *generator) areComplements(x, y ir.Value) bool {
 	return inverts && source == x || isConstant && ok && a^b == g.Type(x).Mask()
 }
 
-// insertShifted selects (a << c) | (b >> width-c), as in a rotation, with an sri.
-func (g *generator) insertShifted(v, left, right ir.Value) bool {
-	_, up, isLeft := g.shiftOf(left, ir.OpShl)
-	source, down, isRight := g.shiftOf(right, ir.OpLShr)
-	if !isLeft || !isRight || up+down != g.Type(v).Bits() || !g.CanFold(right) {
+// insertShifted selects `or rest, shifted` with an sli or sri, if rest has zeros where the other lands.
+func (g *generator) insertShifted(v, rest, shifted ir.Value) bool {
+	op, all := g.Op(shifted), g.Type(v).Mask()
+	if op != ir.OpShl && op != ir.OpLShr || !g.CanFold(shifted) {
 		return false
 	}
-	g.update(isa.SRI, g.def(v), g.Use(left), g.use(source), number(down))
+	source, amount, ok := g.shiftOf(shifted, op)
+	place := either(op == ir.OpShl, all<<amount&all, all>>amount)
+	if _, widens := g.halfOf(source); !ok || amount == 0 || widens && op == ir.OpShl {
+		return false
+	}
+	row := either(op == ir.OpShl, isa.SLI, isa.SRI)
+	switch x, c, masked := g.withConstant(rest, ir.OpAnd); {
+	case masked && c == all&^place:
+		rest = x
+	case analysis.BitsAreZero(&g.Func, rest, place):
+	case op == ir.OpLShr && g.Node(v).Flags.Has(ir.Disjoint):
+		row = isa.USRA
+	default:
+		return false
+	}
+	g.update(row, g.def(v), g.Consume(rest), g.use(source), number(amount))
 	return true
 }
 
@@ -225,8 +220,8 @@ func (g *generator) selectVectorShift(v ir.Value) {
 	case constant && amount == 0:
 		g.Alias(v, g.Reg(x))
 	case constant && op == ir.OpShl:
-		if h, ok := g.halfOf(x); ok && amount < h.width && g.CanFold(x) {
-			g.emit(h.row(shll), g.def(v), g.useHalf(h), number(amount))
+		if h, ok := g.halfOf(x); ok && 2*amount <= g.Type(v).Bits() && g.isNear(x) {
+			g.emit(either(2*amount == g.Type(v).Bits(), isa.SHLL, shll.of(h.signed)), g.def(v), g.useLowHalf(h.source), number(amount))
 		} else {
 			g.emit(isa.SHL, g.def(v), g.use(x), number(amount))
 		}
@@ -257,25 +252,38 @@ func (g *generator) blend(v, chooser, then, otherwise ir.Value) {
 	if x, ok := g.inverted(chooser); ok {
 		chooser, then, otherwise = x, otherwise, then
 	}
-	// Each form overwrites a different input, so pick one that is not needed again.
+	isOnes := func(x ir.Value) bool {
+		c, ok := g.splatBits(x)
+		return ok && c == g.Type(x).Mask()
+	}
 	switch {
 	case g.IsZero(otherwise):
 		g.emit(isa.AND, result, g.useBytes(then), g.useBytes(chooser))
 	case g.IsZero(then):
 		g.emit(isa.BIC, result, g.useBytes(otherwise), g.useBytes(chooser))
-	case !g.IsConstant(chooser) && !g.Needed(chooser) && g.isNear(chooser):
-		g.update(isa.BSL, result, g.Use(chooser), g.useBytes(then), g.useBytes(otherwise))
-	case g.Local(then):
-		g.update(isa.BIF, result, g.Use(then), g.useBytes(otherwise), g.useBytes(chooser))
+	case isOnes(then):
+		g.emit(isa.ORR, result, g.useBytes(otherwise), g.useBytes(chooser))
+	case isOnes(otherwise):
+		g.emit(isa.ORN, result, g.useBytes(then), g.useBytes(chooser))
 	default:
-		g.update(isa.BIT, result, g.Consume(otherwise), g.useBytes(then), g.useBytes(chooser))
+		// Some form overwrites each input, so the result may take the register of any.
+		hint := 1 + max(slices.IndexFunc([]ir.Value{chooser, then, otherwise}, g.diesHere), 0)
+		g.Emit(opBlend, 0, result.HintedBy(hint), g.useBytes(chooser), g.useBytes(then), g.useBytes(otherwise))
 	}
 }
+
+func (g *generator) diesHere(v ir.Value) bool { return !g.IsConstant(v) && !g.Needed(v) && g.isNear(v) }
 
 func (g *generator) selectMaskCmp(v ir.Value) {
 	p, x, y := g.Node(v).Pred(), g.Arg(v, 0), g.Arg(v, 1)
 	if g.IsZero(x) {
 		p, x, y = p.Swapped(), y, x
+	}
+	if c, ok := g.splatBits(y); ok && (p == ir.SGT && c == g.Type(y).Mask() || p == ir.SLT && c == 1) {
+		p, y = p|ir.PredEqual, g.Zero(g.Type(y))
+	}
+	if p == ir.EQ && g.folds(x, ir.OpAnd) && g.Arg(x, 1) == y && g.hasOneBitInEachLane(y) {
+		p, y = ir.NE, g.Zero(g.Type(y))
 	}
 	if p == ir.NE && g.IsZero(y) {
 		if y = x; g.folds(x, ir.OpAnd) {
@@ -284,15 +292,20 @@ func (g *generator) selectMaskCmp(v ir.Value) {
 		g.emit(isa.CMTST, g.def(v), g.use(x), g.use(y))
 		return
 	}
+	if !p.IsInt() && g.Node(v).Flags.Has(ir.NNaN) && p != ir.FUNO && p != ir.FTrue {
+		p = either(p == ir.FONE || p == ir.FUNE, ir.FUNE, p&^ir.PredUnordered)
+	}
 	invert := p == ir.NE || !p.IsInt() && p&ir.PredUnordered != 0
 	if invert {
 		p = p.Inverse()
 	}
 	var result mir.Operand
-	switch p {
-	case ir.FFalse:
+	switch {
+	case p == ir.FFalse:
 		result = g.Use(g.Zero(g.Type(v)))
-	case ir.FONE, ir.FORD:
+	case p == ir.FORD && (x == y || g.IsZero(y)):
+		result = g.compareLanes(ir.FOEQ, x, x)
+	case p == ir.FONE || p == ir.FORD:
 		above, below := g.compareLanes(either(p == ir.FORD, ir.FOGE, ir.FOGT), x, y), g.compareLanes(ir.FOLT, x, y)
 		result = g.compute(isa.ORR, as(g.temp(g.Type(v)), isa.Vec16B), as(above, isa.Vec16B), as(below, isa.Vec16B))
 	default:
@@ -303,6 +316,14 @@ func (g *generator) selectMaskCmp(v ir.Value) {
 	} else {
 		g.Alias(v, result.VReg())
 	}
+}
+
+func (g *generator) hasOneBitInEachLane(v ir.Value) bool {
+	single := func(v ir.Value) bool {
+		c, ok := g.ConstBits(v)
+		return g.IsUndefined(v) || ok && isPowerOfTwo(c)
+	}
+	return single(v) || g.Op(v) == ir.OpAggregate && !slices.ContainsFunc(g.Args(v), func(lane ir.Value) bool { return !single(lane) })
 }
 
 // The comparisons of lanes, by the outcomes for which they hold.
@@ -321,10 +342,11 @@ func (g *generator) compareLanes(p ir.Pred, x, y ir.Value) mir.Operand {
 		if p&ir.PredLess != 0 {
 			p, x, y = p.Swapped(), y, x
 		}
+		if g.folds(x, ir.OpFAbs) && g.folds(y, ir.OpFAbs) && p != ir.FOEQ {
+			return g.compute(either(p == ir.FOGT, isa.FACGT, isa.FACGE), g.temp(g.Type(x)), g.use(g.Arg(x, 0)), g.use(g.Arg(y, 0)))
+		}
 		second = g.use(y)
 	}
 	rows := either(p.IsInt(), either(unsigned, &unsignedComparisons, &signedComparisons), &floatComparisons)
-	result := g.temp(g.Type(x))
-	g.emit(rows[p&outcomes], result, g.use(x), second)
-	return reading(result)
+	return g.compute(rows[p&outcomes], g.temp(g.Type(x)), g.use(x), second)
 }

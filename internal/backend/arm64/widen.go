@@ -1,53 +1,31 @@
 package arm64
 
 import (
-	"math"
-
-	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/mc"
-	"github.com/gollc/gollc/internal/sdag"
 )
 
-// half is the low or high 64 bits of a vector, which the long instructions extend as they read.
+// This file selects what changes the width of lanes. It names only the rows that work on low halves;
+// the fuser finds those for upper halves, and those that accumulate.
+
+// half is the low 64 bits of a vector, which the long instructions extend as they read.
 type half struct {
-	source       ir.Value
-	width        int // of its lanes
-	high, signed bool
+	source ir.Value
+	signed bool
 }
 
 // The long operations.
 var (
 	addl, subl = bySign{isa.SADDL, isa.UADDL}, bySign{isa.SSUBL, isa.USUBL}
 	addw, subw = bySign{isa.SADDW, isa.UADDW}, bySign{isa.SSUBW, isa.USUBW}
-	mlal, mlsl = bySign{isa.SMLAL, isa.UMLAL}, bySign{isa.SMLSL, isa.UMLSL}
-	abdl, abal = bySign{isa.SABDL, isa.UABDL}, bySign{isa.SABAL, isa.UABAL}
 	mull, shll = bySign{isa.SMULL, isa.UMULL}, bySign{isa.SSHLL, isa.USHLL}
+	abdl       = bySign{isa.SABDL, isa.UABDL}
 )
 
-// row returns the form of a long operation that reads h.
-func (h half) row(long bySign) mc.Opcode { return upper(long.of(h.signed), h.high) }
-
-func (g *generator) useHalf(h half) mir.Operand {
-	return as(g.Use(h.source), isa.Vector(h.width, either(h.high, 128, 64)))
-}
-
-// lowHalf describes the low half of v, which may be the high half of what v shuffles.
-func (g *generator) lowHalf(v ir.Value) half {
-	h := half{source: v, width: g.Type(v).Bits()}
-	if g.Op(v) != ir.OpShuffle {
-		return h
-	}
-	mask := g.Indices(v)
-	for i, index := range mask[:len(mask)/2] {
-		if index >= 0 && int(index) != len(mask)/2+i {
-			return h
-		}
-	}
-	h.source, h.high = g.Arg(v, 0), true
-	return h
+func (g *generator) useLowHalf(v ir.Value) mir.Operand {
+	return as(g.Use(v), isa.Vector(g.Type(v).Bits(), 64))
 }
 
 // halfOf reports whether v is half a vector with its lanes extended to twice their width.
@@ -55,9 +33,7 @@ func (g *generator) halfOf(v ir.Value) (half, bool) {
 	if !isDoubling(&g.Func, v) {
 		return half{}, false
 	}
-	h := g.lowHalf(g.Arg(v, 0))
-	h.signed = g.Op(v) == ir.OpSExt
-	return h, true
+	return half{g.Arg(v, 0), g.Op(v) == ir.OpSExt}, true
 }
 
 func isDoubling(dag *ir.Func, v ir.Value) bool {
@@ -65,154 +41,123 @@ func isDoubling(dag *ir.Func, v ir.Value) bool {
 	return (op == ir.OpZExt || op == ir.OpSExt) && dag.Type(v).Bits() == 2*dag.Type(dag.Arg(v, 0)).Bits()
 }
 
-// selectLong selects v with a long instruction, such as umull, if both arguments of the operation
-// are extended alike. sum is what the instruction accumulates into, if anything.
-func (g *generator) selectLong(v ir.Value, long bySign, operation, sum ir.Value) bool {
-	a, b := g.Arg(operation, 0), g.Arg(operation, 1)
-	x, isHalf := g.halfOf(a)
-	y, ok := g.halfOf(b)
-	if c, constant := g.splatBits(b); isHalf && constant && g.Op(operation) == ir.OpMul {
-		y, ok = x, either(x.signed, uint64(ir.SignExtend(c, x.width))&g.Type(b).Mask(), c&ir.LowBits(x.width)) == c
-		y.source = g.Const(g.Type(x.source), c)
-	}
-	if !isHalf || !ok || x.signed != y.signed {
+// selectLong selects v with a long instruction, such as umull, if both arguments of the operation are extended alike.
+func (g *generator) selectLong(v ir.Value, long bySign, operation ir.Value) bool {
+	x, ok := g.halfOf(g.Arg(operation, 0))
+	if !ok {
 		return false
 	}
-	if x.high != y.high {
-		x.source, y.source, x.high, y.high = g.Arg(a, 0), g.Arg(b, 0), false, false
+	y, other := g.Arg(operation, 1), half{}
+	if c, constant := g.splatBits(y); constant && g.Op(operation) == ir.OpMul {
+		narrow := g.Type(x.source)
+		ok = c == either(x.signed, uint64(ir.SignExtend(c, narrow.Bits()))&g.Type(y).Mask(), c&narrow.Mask())
+		other = half{g.Const(narrow, c), x.signed}
+	} else {
+		other, ok = g.halfOf(y)
 	}
-	g.emitLong(v, long, x, y, sum)
+	if !ok || other.signed != x.signed {
+		return false
+	}
+	g.emit(long.of(x.signed), g.def(v), g.useLowHalf(x.source), g.useLowHalf(other.source))
 	return true
 }
 
-func (g *generator) emitLong(v ir.Value, long bySign, x, y half, sum ir.Value) {
-	if sum == ir.NoValue {
-		g.emit(x.row(long), g.def(v), g.useHalf(x), g.useHalf(y))
-	} else {
-		g.emit(x.row(long), g.def(v).TiedTo(1), g.Consume(sum), g.useHalf(x), g.useHalf(y))
+// selectHighProduct takes the high halves of the long products.
+func (g *generator) selectHighProduct(v ir.Value) {
+	x, y, t := g.Arg(v, 0), g.Arg(v, 1), g.Type(v)
+	row, wide := mull.of(g.Op(v) == ir.OpMulHiS), isa.Vector(2*t.Bits(), 128)
+	low := g.compute(row, as(g.temp(t), wide), g.useLowHalf(x), g.useLowHalf(y))
+	if g.needsOnlyLowHalf(v) {
+		g.emit(isa.SHRN, as(g.Def(v), isa.Vector(t.Bits(), 64)), low, number(t.Bits()))
+		return
 	}
-}
-
-// opLongProduct multiplies the low two lanes of two <4 x i32> into a <2 x i64>. Aux: 1 if they are signed.
-const opLongProduct = leafTable + 1
-
-// expandLongProduct multiplies 64-bit lanes that hold 32-bit numbers, which is all that NEON can.
-func expandLongProduct(b *sdag.Builder, o sdag.Operation) ir.Value {
-	for _, signed := range [...]bool{false, true} {
-		fits := func(v ir.Value) bool {
-			return signed && analysis.SignBits(&b.Func, v) > 32 || !signed && analysis.BitsAreZero(&b.Func, v, math.MaxUint32<<32)
-		}
-		if !fits(o.Args[0]) || !fits(o.Args[1]) {
-			continue
-		}
-		o.Op, o.Flags, o.Aux = opLongProduct, 0, either[uint64](signed, 1, 0)
-		for i, v := range o.Args[:2] {
-			if isDoubling(&b.Func, v) {
-				o.Args[i] = b.Arg(v, 0)
-			} else {
-				o.Args[i] = b.Emit(sdag.Operation{Op: ir.OpNarrow, Type: ir.Vector(4, ir.I32), Args: [3]ir.Value{v, b.Undef(o.Type)}})
-			}
-		}
-		return b.Emit(o)
-	}
-	return ir.NoValue
-}
-
-// selectLongProduct selects v, which is the product or else adds it to sum.
-func (g *generator) selectLongProduct(v ir.Value, long bySign, product, sum ir.Value) {
-	x, y := g.lowHalf(g.Arg(product, 0)), g.lowHalf(g.Arg(product, 1))
-	if x.high != y.high {
-		x.source, y.source, x.high, y.high = g.Arg(product, 0), g.Arg(product, 1), false, false
-	}
-	x.signed = g.Node(product).Aux != 0
-	g.emitLong(v, long, x, y, sum)
-}
-
-// expandHalves computes on a vector of halves in float, which is wide enough to round only once.
-func expandHalves(b *sdag.Builder, o sdag.Operation) ir.Value {
-	if floatRow(o.Op) == 0 && o.Op != ir.OpMaskCmp || o.Op == ir.OpFNeg || o.Op == ir.OpFAbs {
-		return ir.NoValue
-	}
-	floats, halves := ir.Vector(4, ir.Float), ir.Vector(8, ir.Half)
-	shuffle := func(x, y ir.Value, mask ...int32) ir.Value {
-		return b.Emit(sdag.Operation{Op: ir.OpShuffle, Type: halves, Aux: b.AddIndices(mask), Args: [3]ir.Value{x, y}})
-	}
-	var results [2]ir.Value
-	for i := range results {
-		wide := o
-		wide.Type = either(o.Op == ir.OpMaskCmp, floats.AsInt(), floats)
-		for j, arg := range o.Args {
-			if arg != ir.NoValue {
-				if i == 1 {
-					arg = shuffle(arg, b.Undef(halves), 4, 5, 6, 7, -1, -1, -1, -1)
-				}
-				wide.Args[j] = b.Emit(sdag.Operation{Op: ir.OpFPExt, Type: floats, Args: [3]ir.Value{arg}})
-			}
-		}
-		if results[i] = b.Emit(wide); o.Op != ir.OpMaskCmp {
-			results[i] = b.Emit(sdag.Operation{Op: ir.OpFPTrunc, Type: halves, Args: [3]ir.Value{results[i]}})
-		}
-	}
-	if o.Op == ir.OpMaskCmp {
-		return b.Emit(sdag.Operation{Op: ir.OpNarrow, Type: o.Type, Args: [3]ir.Value{results[0], results[1]}})
-	}
-	return shuffle(results[0], results[1], 0, 1, 2, 3, 8, 9, 10, 11)
+	row, _ = isa.Upper(row)
+	high := g.compute(row, as(g.temp(t), wide), g.use(x), g.use(y))
+	g.emit(isa.UZP2, g.def(v), as(low, shapeFor(t)), as(high, shapeFor(t)))
 }
 
 // selectVectorCast converts lanes of equal width, or doubles or halves their width.
 func (g *generator) selectVectorCast(v ir.Value) {
-	switch op, x := g.Op(v), g.Arg(v, 0); op {
+	switch op, x, t := g.Op(v), g.Arg(v, 0), g.Type(v); op {
 	case ir.OpZExt, ir.OpSExt:
-		h, _ := g.halfOf(v)
-		g.emit(h.row(shll), g.def(v), g.useHalf(h), number(0))
+		g.emit(shll.of(op == ir.OpSExt), g.def(v), g.useLowHalf(x), number(0))
 	case ir.OpFPExt:
-		h := g.lowHalf(x)
-		g.emit(either(h.high, isa.FCVTL2, isa.FCVTL), g.def(v), g.useHalf(h))
+		g.emit(isa.FCVTL, g.def(v), g.useLowHalf(x))
 	case ir.OpFPTrunc:
-		g.emit(isa.FCVTN, as(g.Def(v), isa.Vector(g.Type(v).Bits(), 64)), g.use(x))
+		wide := g.use(x)
+		if g.Type(x).Bits() > 2*t.Bits() { // rounding to odd first leaves the second rounding right
+			wide = as(g.compute(isa.FCVTXN, as(g.temp(t), isa.Vec2S), wide), isa.Vec4S)
+		}
+		g.emit(either(t.Elem() == ir.BFloat, isa.BFCVTN, isa.FCVTN), as(g.Def(v), isa.Vector(t.Bits(), 64)), wide)
 	case ir.OpSIToFP, ir.OpUIToFP:
 		g.selectDirect(v, either(op == ir.OpSIToFP, isa.SCVTF, isa.UCVTF))
 	default:
-		g.selectDirect(v, either(op == ir.OpFPToSI || op == ir.OpFPToSISat, isa.FCVTZS, isa.FCVTZU))
+		g.selectToInteger(v)
 	}
 }
 
-// selectNarrow truncates the lanes of one or two vectors, shifting them right on the way if it can.
-func (g *generator) selectNarrow(v ir.Value) {
-	low, high, width := g.Arg(v, 0), g.Arg(v, 1), g.Type(v).Bits()
-	shifted := func(x ir.Value) (ir.Value, int) {
-		if op := g.Op(x); (op == ir.OpLShr || op == ir.OpAShr) && g.CanFold(x) {
-			if source, amount, ok := g.shiftOf(x, op); ok && amount <= width {
-				return source, amount
+// narrowing is how the lanes of one vector come to half their width.
+type narrowing struct {
+	row    mc.Opcode
+	source ir.Value
+	shift  int
+}
+
+// narrowingOf finds the shift or the clamp that truncating v to lanes of the given width can absorb.
+func (g *generator) narrowingOf(v ir.Value, width int) narrowing {
+	bounded := func(x ir.Value, op ir.Op, bound int64) ir.Value {
+		inner, c, ok := g.withConstant(x, op)
+		return either(ok && g.CanFold(x) && ir.SignExtend(c, 2*width) == bound, inner, ir.NoValue)
+	}
+	clamped := func(low, high int64) ir.Value {
+		return max(bounded(bounded(v, ir.OpSMin, high), ir.OpSMax, low), bounded(bounded(v, ir.OpSMax, low), ir.OpSMin, high))
+	}
+	most := int64(ir.LowBits(width))
+	if x := clamped(^(most >> 1), most>>1); x != ir.NoValue {
+		return narrowing{row: isa.SQXTN, source: x}
+	}
+	if x := max(clamped(0, most), bounded(bounded(v, ir.OpUMin, most), ir.OpSMax, 0)); x != ir.NoValue {
+		return narrowing{row: isa.SQXTUN, source: x}
+	}
+	if x := bounded(v, ir.OpUMin, most); x != ir.NoValue {
+		return narrowing{row: isa.UQXTN, source: x}
+	}
+	if op := g.Op(v); (op == ir.OpLShr || op == ir.OpAShr) && g.CanFold(v) {
+		if x, amount, ok := g.shiftOf(v, op); ok && amount > 0 && amount <= width {
+			if sum, c, ok := g.withConstant(x, ir.OpAdd); ok && c == 1<<(amount-1) && g.CanFold(x) {
+				return narrowing{isa.RSHRN, sum, amount}
 			}
+			return narrowing{isa.SHRN, x, amount}
 		}
-		return x, 0
 	}
-	x, lowShift := shifted(low)
-	y, highShift := shifted(high)
-	halfShape, whole := isa.Vector(width, 64), shapeFor(g.Type(v))
-	switch {
-	case g.IsUndefined(high) && lowShift == 0:
-		g.emit(isa.XTN, as(g.Def(v), halfShape), g.use(x))
-	case g.IsUndefined(high):
-		g.emit(isa.SHRN, as(g.Def(v), halfShape), g.use(x), number(lowShift))
-	case lowShift == width && highShift == width:
-		g.emit(isa.UZP2, g.def(v), as(g.Use(x), whole), as(g.Use(y), whole))
-	case lowShift > 0 && highShift > 0:
-		first := g.compute(isa.SHRN, as(g.temp(bytesVector), halfShape), g.use(x), number(lowShift))
-		g.update(isa.SHRN2, g.def(v), first, g.use(y), number(highShift))
-	default:
-		g.emit(isa.UZP1, g.def(v), as(g.Use(low), whole), as(g.Use(high), whole))
-	}
+	return narrowing{row: isa.XTN, source: v}
 }
 
-func (g *generator) selectSaturatingNarrow(v ir.Value) {
-	row := either(g.Op(v) == ir.OpNarrowSatS, isa.SQXTN, isa.SQXTUN)
-	low := g.compute(row, as(g.temp(bytesVector), isa.Vector(g.Type(v).Bits(), 64)), g.use(g.Arg(v, 0)))
-	if high := g.Arg(v, 1); g.IsUndefined(high) {
-		g.Alias(v, low.VReg())
-	} else {
-		g.update(upper(row, true), g.def(v), low, g.use(high))
+// selectNarrow truncates the lanes of one or two vectors, or saturates them.
+func (g *generator) selectNarrow(v ir.Value) {
+	t, args := g.Type(v), g.Args(v)
+	var halves [2]narrowing
+	for i, arg := range args {
+		if halves[i] = g.narrowingOf(arg, t.Bits()); g.Op(v) != ir.OpNarrow {
+			halves[i] = narrowing{row: either(g.Op(v) == ir.OpNarrowSatS, isa.SQXTN, isa.SQXTUN), source: arg}
+		}
+	}
+	inputs := func(n narrowing) []mir.Operand {
+		return []mir.Operand{g.use(n.source), number(n.shift)}[:either(n.shift == 0, 1, 2)]
+	}
+	low, high, whole := halves[0], halves[1], shapeFor(t)
+	isCheap := func(n narrowing) bool { return n.row == isa.XTN || n.row == isa.SHRN }
+	switch {
+	case g.IsUndefined(args[1]) || g.needsOnlyLowHalf(v):
+		g.compute(low.row, as(g.Def(v), isa.Vector(t.Bits(), 64)), inputs(low)...)
+	case isCheap(low) && isCheap(high) && low.shift == t.Bits() && high.shift == t.Bits():
+		g.emit(isa.UZP2, g.def(v), as(g.Use(low.source), whole), as(g.Use(high.source), whole))
+	case isCheap(low) && isCheap(high) && (low.shift == 0 || high.shift == 0):
+		g.emit(isa.UZP1, g.def(v), as(g.Use(args[0]), whole), as(g.Use(args[1]), whole))
+	default:
+		first := g.compute(low.row, as(g.temp(t), isa.Vector(t.Bits(), 64)), inputs(low)...)
+		row, _ := isa.Upper(high.row)
+		g.update(row, g.def(v), first, inputs(high)...)
 	}
 }
 

@@ -34,7 +34,7 @@ func (fr *frame) evaluate(v ir.Value) Value {
 		}
 		return parts[n.Aux]
 	case ir.OpExtractElement, ir.OpInsertElement, ir.OpShuffle, ir.OpSplat, ir.OpResize, ir.OpNarrow, ir.OpNarrowSatS, ir.OpNarrowSatU,
-		ir.OpMoveMask, ir.OpReduce, ir.OpSumDistances, ir.OpSumProducts:
+		ir.OpMoveMask, ir.OpSumDistances, ir.OpSumProducts:
 		return fr.moveLanes(v)
 	case ir.OpSAddWithOverflow, ir.OpUAddWithOverflow, ir.OpSSubWithOverflow, ir.OpUSubWithOverflow, ir.OpSMulWithOverflow, ir.OpUMulWithOverflow:
 		return fr.withOverflow(v)
@@ -239,14 +239,11 @@ func (fr *frame) moveLanes(v ir.Value) Value {
 	case ir.OpSumDistances, ir.OpSumProducts:
 		y, group := fr.arg(v, 1), lanes/n.Type.Lanes()
 		return generate(n.Type.Lanes(), func(i int) Value { return sumOf(n.Op, n.Type, x.Members[i*group:][:group], y.Members[i*group:]) })
-	case ir.OpMoveMask:
+	default: // OpMoveMask
 		return reinterpret(generate(lanes, func(i int) Value {
 			lane := x.Members[i]
 			return Value{Bits: boolean(lane.Bits.IsNegative()).Bits, State: min(lane.State, Undef)}
 		}), n.Type)
-	default:
-		elem := fr.f.Type(fr.f.Arg(v, 0)).Elem()
-		return resized(fr.reduce(operation{op: ir.Op(n.Aux), from: elem, to: elem}, x.Members), n.Type)
 	}
 }
 

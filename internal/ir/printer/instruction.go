@@ -60,8 +60,6 @@ func (p *Printer) node(v ir.Value) {
 	switch {
 	case n.Op == ir.OpJumpTable:
 		p.out = fmt.Appendf(p.out, " %v", p.f.Indices(v))
-	case n.Op == ir.OpReduce:
-		p.suffix(ir.Op(n.Aux).String())
 	case n.Op == ir.OpResult || n.Aux != 0 && !n.Op.IsCall() && n.Op != ir.OpMaskCmp:
 		p.put(" #")
 		p.number(n.Aux)

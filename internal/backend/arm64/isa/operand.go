@@ -87,6 +87,20 @@ func (s Shape) IsAddress() bool { return s >= Offset && s <= Strided }
 // IsLane reports whether s names one lane of a register.
 func (s Shape) IsLane() bool { return s >= LaneB && s <= Lane2H }
 
+// IsVector reports whether s names all the lanes of 64 or 128 bits.
+func (s Shape) IsVector() bool { return s >= Vec8B && s <= Vec2D }
+
+// Whole returns the vector of 128 bits that has the lanes of s.
+func (s Shape) Whole() Shape { return Vec16B + (s-Vec8B)&^1 }
+
+// LaneBits returns the width of each lane of a vector register's shape, or of a scalar in it.
+func (s Shape) LaneBits() int {
+	if s < RegB || s > Lane2H {
+		return 0
+	}
+	return 8 << s.laneShift()
+}
+
 func log2Bytes(width int) Shape { return Shape(bits.TrailingZeros(uint(width)) - 3) }
 
 // Scalar names the low bits of a vector register.
@@ -103,6 +117,8 @@ func (s Shape) laneShift() int {
 	switch {
 	case s >= Lane4B:
 		return 2
+	case s == Vec2H:
+		return 1
 	case s >= LaneB:
 		return int(s - LaneB)
 	case s >= Vec8B:

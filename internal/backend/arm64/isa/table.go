@@ -78,8 +78,8 @@ func Named(name string) (mc.Opcode, bool) {
 	return mc.Opcode(i), ok && name != ""
 }
 
-// Suffixed returns the row whose name is op's and a suffix, such as the "2" that reads the upper half
-// of a vector or the "b" of an access to a byte. It must exist.
+// Suffixed returns the row whose name is op's and a suffix, such as the "b" of an access to a byte.
+// It must exist.
 func Suffixed(op mc.Opcode, suffix string) mc.Opcode {
 	stem := len(rows[op].name)
 	for rows[op].name[stem:] != suffix {
@@ -99,4 +99,26 @@ func WordNamed(vocabulary Shape, name string) (int64, bool) {
 		return systemRegisterByFields(name)
 	}
 	return 0, false
+}
+
+// Upper returns the form of a long or narrowing row that works on the upper half of a vector, if it has one.
+func Upper(op mc.Opcode) (mc.Opcode, bool) {
+	// A digit sorts before any letter, so it comes next.
+	if op == 0 || op+1 == NumRows || !isUpper(op+1) {
+		return 0, false
+	}
+	return op + 1, true
+}
+
+// Lower is the inverse of [Upper], and leaves any other row as it is.
+func Lower(op mc.Opcode) mc.Opcode {
+	if isUpper(op) {
+		return op - 1
+	}
+	return op
+}
+
+func isUpper(op mc.Opcode) bool {
+	stem, ok := strings.CutSuffix(rows[op].name, "2")
+	return ok && stem == rows[op-1].name
 }
