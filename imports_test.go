@@ -21,6 +21,7 @@ var layers = [][]string{
 	{"internal/backend/mir", "internal/backend/inlineasm"},
 	{"internal/mc"},
 	{"internal/instcombine"},
+	{"internal/libcall"},
 	{"internal/rewrite"},
 	{"internal/irparse"},
 	{"internal/ir/verify"},

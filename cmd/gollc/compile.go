@@ -16,6 +16,7 @@ import (
 
 	"github.com/gollc/gollc/internal/backend/emit"
 	"github.com/gollc/gollc/internal/driver"
+	"github.com/gollc/gollc/internal/opt"
 	"github.com/gollc/gollc/internal/view"
 )
 
@@ -40,12 +41,19 @@ type compileJob struct {
 	dumpHTML, viewDAG string // the name of a function
 }
 
+func (j *compileJob) setLevel(name string) {
+	level, _ := opt.LevelNamed(name)
+	if j.OptLevel, j.SizeLevel = int(level), opt.O0; level > opt.O3 {
+		j.OptLevel, j.SizeLevel = 2, level
+	}
+}
+
 func newCompileCommand(log *reporter) *cobra.Command {
 	j := &compileJob{job: job{log: log}, fileType: assemblyFile}
 	j.OptLevel = 2
 	s := j.newCommand("gollc", "Compile LLVM IR to assembly", compileHelp, j.run)
 	flags := s.Flags()
-	s.choice("O", []string{"0", "1", "2", "3"}, "how hard to optimise", func(level string) { j.OptLevel = int(level[0] - '0') })
+	s.choice("O", []string{"0", "1", "2", "3", "s", "z"}, "how hard to optimise", j.setLevel)
 	s.choice("filetype", []string{"asm", "obj", "null"}, "what to write", func(word string) { j.fileType = fileType(word) })
 	flags.StringVar(&j.assembler, "assembler", "", "an outside assembler to make the object file")
 	flags.StringVar(&j.fallback, "fallback-assembler", "", "the same, only for assembly that gollc's own does not take")

@@ -138,11 +138,15 @@ func (j *job) addRewriteFlags(s flagSet) {
 }
 
 func (j *job) addPrintFlags(s flagSet) {
-	s.list("print-after", "print each function after these stages", func(name string) error {
+	names := stageNames()
+	for _, pass := range driver.Passes() {
+		names = append(names, string(pass))
+	}
+	s.list("print-after", "print each function after these stages or passes", func(name string) error {
 		j.Show = append(j.Show, driver.Stage(name))
-		return checkWord(name, stageNames())
+		return checkWord(name, names)
 	})
-	s.complete("print-after", stageNames())
+	s.complete("print-after", names)
 	s.Flags().BoolFunc("print-after-all", "print each function after every stage", func(text string) error {
 		all, err := strconv.ParseBool(text)
 		if all {

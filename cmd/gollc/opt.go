@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gollc/gollc/internal/driver"
+	"github.com/gollc/gollc/internal/opt"
 )
 
 // optJob is `gollc opt`, which stands in for opt.
@@ -27,11 +28,11 @@ func newOptCommand(log *reporter) *cobra.Command {
 	}
 	flags.Func("passes", "the passes to run", add)
 	flags.Func("p", "the same as -passes", add)
-	s.complete("passes", driver.PassNames())
+	s.complete("passes", opt.PassNames())
 	s.choice("O", []string{"0", "1", "2", "3", "s", "z"}, "run the whole middle end", func(level string) {
 		j.passes = append(j.passes, "default<O"+level+">")
 	})
-	for _, name := range driver.PassNames() {
+	for _, name := range opt.PassNames() {
 		flags.BoolFunc(name, "the old spelling of -passes="+name, func(string) error { return add(name) })
 		flags.Lookup(name).Hidden = true
 	}
@@ -43,7 +44,7 @@ func newOptCommand(log *reporter) *cobra.Command {
 }
 
 func (j *optJob) run(command *cobra.Command) error {
-	pipeline, err := driver.ParsePasses(strings.Join(j.passes, ","))
+	pipeline, err := opt.ParsePipeline(strings.Join(j.passes, ","))
 	if err != nil {
 		return err
 	}

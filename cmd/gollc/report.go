@@ -105,8 +105,19 @@ func (r *reporter) times(times map[driver.Stage]time.Duration) {
 		r.printf("%10.1f ms %5.1f%%  %s\n", 1000*spent.Seconds(), 100*spent.Seconds()/max(total, 1).Seconds(), name)
 	}
 	for _, stage := range append([]driver.Stage{driver.StageModule}, driver.Stages[:]...) {
-		if spent, ran := times[stage]; ran {
+		spent, ran := times[stage]
+		var parts []driver.Stage
+		if stage == driver.StageSimplify {
+			parts = slices.DeleteFunc(driver.Passes(), func(pass driver.Stage) bool { return times[pass] == 0 })
+		}
+		for _, part := range parts {
+			spent += times[part]
+		}
+		if ran {
 			row(stage, spent)
+		}
+		for _, part := range parts {
+			row("  "+part, times[part])
 		}
 	}
 	row("total, over all workers", total)

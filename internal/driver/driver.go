@@ -6,6 +6,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -39,6 +40,7 @@ type Config struct {
 	Triple, Arch  string // as -mtriple and -march; "" leaves the choice to the module
 	Jobs          int    // workers; 0 for one on each core
 	Parser        irparse.Parser
+	SizeLevel     opt.Level // Os or Oz in place of OptLevel, which is then 2; or else O0
 	IgnoreOptNone bool
 	Rewrites      rewrite.Options
 	Inspection
@@ -60,14 +62,15 @@ type Result struct {
 // session is one run over one module.
 type session struct {
 	Input
-	config Config
-	result Result
+	config   Config
+	result   Result
+	pipeline opt.Pipeline // in the compiler, only its options
 
 	file      *irparse.File
 	target    backend.Target
 	unit      backend.Unit // nil in `gollc opt`
 	functions []function   // by GlobalID
-	callees   opt.Callees
+	program   *opt.Program
 	workers   []*worker
 	clock     stopwatch // for the serial stages
 
@@ -86,6 +89,9 @@ func newSession(in Input, config Config) *session {
 // [*Diagnostic], and one in gollc an [*InternalError].
 func Compile(ctx context.Context, in Input, config Config) (*Result, error) {
 	s := newSession(in, config)
+	if config.StopAfter != StageRead {
+		s.pipeline.Level = cmp.Or(config.SizeLevel, opt.Level(config.OptLevel))
+	}
 	return s.run(func() error {
 		if err := s.open(); err != nil {
 			return err
@@ -105,7 +111,7 @@ func (s *session) run(work func() error) (*Result, error) {
 	s.clock.lap(StageModule)
 	lines := s.newLocator()
 	for i := range s.functions {
-		for _, remark := range s.functions[i].remarks {
+		for _, remark := range rewrite.InSourceOrder(s.functions[i].remarks) {
 			s.result.Remarks = append(s.result.Remarks, lines.diagnose(remark.Pos, Remark, string(remark.Name)+": "+remark.Message()))
 		}
 	}
@@ -172,14 +178,18 @@ func (s *session) read(options irparse.Options) (err error) {
 		return err
 	}
 	m := s.file.Module
-	s.functions, s.callees = make([]function, len(m.Globals)), opt.NewCallees(m)
+	s.functions = make([]function, len(m.Globals))
 	if s.config.IgnoreOptNone {
 		dropOptNone(m)
 	}
 	if err := s.config.checkFunctions(m); err != nil {
 		return err
 	}
-	return verify.Module(m)
+	if err := verify.Module(m); err != nil {
+		return err
+	}
+	s.program = opt.NewProgram(m, s.pipeline.Options)
+	return nil
 }
 
 // dropOptNone removes optnone, and the noinline that must go with it, from every function.
@@ -196,27 +206,4 @@ func dropOptNone(m *ir.Module) {
 		}
 		g.Attrs = dropped[g.Attrs]
 	}
-}
-
-// compileFunctions compiles the module's own functions, and then those of the library that turn
-// out to be needed. It returns the globals that are emitted or referred to.
-func (s *session) compileFunctions(ctx context.Context) (live []bool, err error) {
-	for batch := s.ownFunctions(); ; {
-		if err := s.runWorkers(ctx, batch, (*worker).compile); err != nil {
-			return nil, err
-		}
-		if live, batch = s.findLive(); len(batch) == 0 {
-			return live, nil
-		}
-	}
-}
-
-// ownFunctions lists the functions that the module defines, in source order.
-func (s *session) ownFunctions() (functions []*ir.Global) {
-	for _, g := range s.file.Module.Globals {
-		if g.Kind == ir.GlobalFunction && g.Defined && !g.Library {
-			functions = append(functions, g)
-		}
-	}
-	return functions
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gollc/gollc/internal/backend"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/irparse"
 )
 
 // sampleModule returns functions of several sizes, with loops, switches, calls, floats and locals.
@@ -93,12 +94,18 @@ func TestFirstErrorIsReported(t *testing.T) {
 }
 
 func TestBugNamesFunctionAndStage(t *testing.T) {
-	crash := Pass{run: func(_ *worker, f *ir.Func) {
-		if f.Global.Name == "f1" {
-			f.Node(ir.Value(f.NumValues()))
+	s := newSession(Input{Source: Source{Text: sampleModule(3)}}, Config{})
+	result, err := s.run(func() error {
+		if err := s.read(irparse.Options{}); err != nil {
+			return err
 		}
-	}}
-	result, err := Optimize(t.Context(), Input{Source: Source{Text: sampleModule(3)}}, Config{}, []Pass{crash}, "")
+		return s.runLargestFirst(t.Context(), s.ownFunctions(), func(w *worker, g *ir.Global) error {
+			if w.stage = StageSimplify; g.Name == "f1" {
+				w.body.Node(1 << 20)
+			}
+			return nil
+		})
+	})
 	bug, ok := errors.AsType[*InternalError](err)
 	if !ok || !strings.HasPrefix(bug.Error(), "internal error in stage simplify of @f1: runtime error") || result.Output != nil {
 		t.Errorf("got %v", err)

@@ -9,6 +9,7 @@ import (
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/ir/printer"
+	"github.com/gollc/gollc/internal/opt"
 	"github.com/gollc/gollc/internal/rewrite"
 	"github.com/gollc/gollc/internal/suggest"
 	"github.com/gollc/gollc/internal/view"
@@ -105,6 +106,27 @@ func (w *worker) finish(stage Stage, f *ir.Func, code *mir.Func) bool {
 		w.stage = Stages[next]
 	}
 	return !last
+}
+
+// finishPass ends one of the optimiser's passes, which are the parts of StageSimplify.
+func (w *worker) finishPass(pass opt.Pass, f *ir.Func) {
+	stage := Stage(pass.String())
+	if w.watch.lap(stage); w.config.Verify {
+		w.stage = stage
+		mustHold(w.verifier.Func(f))
+		w.stage = StageSimplify
+	}
+	if slices.Contains(w.config.Show, stage) && w.config.selects(f.Global) {
+		w.current.snapshots = append(w.current.snapshots, Snapshot{f.Global.Name, stage, printer.Dump(f)})
+	}
+}
+
+// Passes lists the optimiser's passes, which [Inspection.Show] and [Findings.Times] may name too.
+func Passes() (passes []Stage) {
+	for pass := range opt.NumPasses {
+		passes = append(passes, Stage(pass.String()))
+	}
+	return passes
 }
 
 // mustHold reports invalid code that gollc made itself as a bug, and not as the input's fault.

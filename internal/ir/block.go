@@ -152,7 +152,7 @@ func (f *Func) removePred(e Edge) {
 	f.setPred(e.Block, int(e.Index), target.Preds[last])
 	target.Preds = target.Preds[:last]
 	for phi := range f.Phis(e.Block) {
-		f.removeArg(phi, int(e.Index))
+		f.RemoveArg(phi, int(e.Index))
 	}
 }
 

@@ -63,6 +63,16 @@ func (b *Builder) PtrAdd(base, offset Value) Value {
 	return b.Emit(OpGEP, b.Type(base), uint64(I8), base, offset)
 }
 
+// Offset returns the address that lies a constant number of bytes after base, in the same object.
+func (b *Builder) Offset(base Value, bytes int64) Value {
+	if bytes == 0 {
+		return base
+	}
+	v := b.PtrAdd(base, b.SignedConst(b.Module.IndexType(b.Type(base)), bytes))
+	b.Node(v).Flags = InBounds | NSW
+	return v
+}
+
 // Load inserts a plain load.
 func (b *Builder) Load(t Type, address Value, align Align) Value {
 	return b.Emit(OpLoad, t, uint64(Mem(0).WithAlign(align)), address)

@@ -29,6 +29,7 @@ type Call struct {
 	Type      Type // the function type
 	Conv      CallConv
 	Tail      TailKind
+	IsBound   bool // the optimiser has added what it knows of the callee
 	Intrinsic IntrinsicID
 	Name      string     // an intrinsic's full name, as the printer writes it
 	Site      *FuncAttrs // the call site's own attributes, or nil

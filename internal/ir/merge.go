@@ -53,6 +53,9 @@ func (f *Func) Merge(kept, gone Value) {
 		f.Call(kept).weaken(f.Call(gone))
 	} else if f.HasFacts(kept) {
 		facts, other := *f.Facts(kept), f.Facts(gone)
+		if n.Type != m.Type {
+			other = &noFacts
+		}
 		if !facts.NoUndef { // or else what it promises is so
 			facts.Promise = facts.Promise.Or(other.Promise)
 		}

@@ -15,6 +15,8 @@ type GlobalNotes struct {
 	Sanitizers []string
 	// Superseded marks the declaration of an intrinsic whose calls were given a newer form.
 	Superseded bool
+	// Dropped marks a function that the optimiser has done away with, though metadata may name it.
+	Dropped bool
 }
 
 // FuncNotes are the parts of a body's text that the compiler does not act on.

@@ -22,6 +22,7 @@ const (
 	RecordValue   RecordKind = iota // from here on, the variable is the expression of the values
 	RecordDeclare                   // the variable is always in memory, at the expression of the value
 	RecordLabel                     // the label is here
+	recordRemoved
 )
 
 // Fragment is a part of a variable, in bits. The zero value is all of it.
@@ -38,6 +39,9 @@ type Record struct {
 	// Values are the expression's arguments, and none if the variable is unknown. Do not change them.
 	Values []Value
 }
+
+// Remove takes a record that [Func.Records] gave out of its function.
+func (r *Record) Remove() { *r = Record{Kind: recordRemoved} }
 
 // recordIndex is 1 + a position in recordTable.entries; 0 ends a list.
 type recordIndex uint32
@@ -131,8 +135,10 @@ func (f *Func) Records(v Value) iter.Seq[*Record] {
 		if int(v) >= len(t.before) {
 			return
 		}
-		for i := t.before[v].first; i != 0 && yield(&t.entries[i-1].Record); {
-			i = t.entries[i-1].next
+		for i := t.before[v].first; i != 0; i = t.entries[i-1].next {
+			if r := &t.entries[i-1].Record; r.Kind != recordRemoved && !yield(r) {
+				return
+			}
 		}
 	}
 }

@@ -77,6 +77,11 @@ func (m *Module) BitsOf(t Type) int {
 	return t.Bits()
 }
 
+// IndexType returns the type of the offsets from a pointer.
+func (m *Module) IndexType(pointer Type) Type {
+	return Int(m.Layout.Pointer(pointer.AddrSpace()).IndexBits)
+}
+
 // StoreSize returns the number of bytes that a store of type t may write.
 func (m *Module) StoreSize(t Type) uint64 {
 	if t.IsComposite() {

@@ -87,8 +87,8 @@ func (f *Func) AppendArg(v, arg Value) {
 	f.linkUse(at)
 }
 
-// removeArg deletes v's i-th argument by moving the last into its place.
-func (f *Func) removeArg(v Value, i int) {
+// RemoveArg deletes v's i-th argument by moving the last into its place.
+func (f *Func) RemoveArg(v Value, i int) {
 	n := &f.nodes[v]
 	last := useIndex(n.args + n.numArgs - 1)
 	f.SetArg(v, i, f.args[last])

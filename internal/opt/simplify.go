@@ -1,134 +1,235 @@
-// Package opt holds the passes that make the output of a simple front end look optimised:
-// they move variables out of memory, inline small calls, tidy the control flow, and remove dead,
-// repeated and loop-invariant work. [Simplifier.Optimize] runs them in order.
-//
-// Each pass takes and leaves a valid function, in time close to proportional to its size. What a
-// pass does depends only on the module, never on which functions a worker saw before.
 package opt
 
 import (
-	"slices"
-
-	"github.com/gollc/gollc/internal/analysis"
+	"github.com/gollc/gollc/internal/analysis/alias"
 	"github.com/gollc/gollc/internal/ir"
-	"github.com/gollc/gollc/internal/opt/cost"
-	"github.com/gollc/gollc/internal/opt/loop"
-	"github.com/gollc/gollc/internal/opt/vectorize"
+	"github.com/gollc/gollc/internal/opt/inline"
+	"github.com/gollc/gollc/internal/opt/summary"
 	"github.com/gollc/gollc/internal/rewrite"
 )
 
-// The names of the package's rewrites.
+// The names of the rewrites that draw on the survey.
 const (
-	promoteAlloca  rewrite.Name = "promote-alloca"
-	splitAlloca    rewrite.Name = "split-alloca"
-	inlineCall     rewrite.Name = "inline"
-	foldBranch     rewrite.Name = "fold-branch"
-	branchToSelect rewrite.Name = "branch-to-select"
-	threadJump     rewrite.Name = "thread-jump"
-	shareCommon    rewrite.Name = "share-common"
-	forwardLoad    rewrite.Name = "forward-load"
+	useConstantArgument rewrite.Name = "use-constant-argument"
+	dropUnreadStore     rewrite.Name = "drop-unread-store"
 )
 
-// Rewrites lists the names of the package's rewrites.
-var Rewrites = slices.Concat([]rewrite.Name{
-	promoteAlloca, splitAlloca, inlineCall, foldBranch, branchToSelect, threadJump, shareCommon, forwardLoad,
-}, loop.Rewrites, vectorize.Rewrites)
-
-// Simplifier is a worker's reusable workspace for one module. Its zero value is ready.
-type Simplifier struct {
-	// Control counts, explains and disables rewrites. It may be nil.
-	Control *rewrite.Control
-	// Read fills a function with the body of a callee. Without it, nothing is inlined.
-	Read func(*ir.Global, *ir.Func) error
-	// Callees goes with Read, and may be shared between workers.
-	Callees Callees
-	// Combine simplifies instructions between the passes. It may be nil.
-	Combine func(*ir.Func, *rewrite.Control)
-	// Costs describes the target. It may be nil.
-	Costs cost.Reader
-
-	dom      analysis.Dominators
-	loops    analysis.Loops
-	freq     analysis.Frequencies
-	isHeader []bool // by Block: the target of a back edge, as of the last prune
-
-	live   []bool     // by Value
-	copies []ir.Value // by Value of the code being copied
-	work   []ir.Value
-	args   []ir.Value
-	slots  []ir.Value // allocas waiting for promotion
-
-	splitter splitter
-	promoter promoter
-	sharer   sharer
-	inliner  inliner
-
-	loopOptimizer loop.Optimizer
-	vectorizer    vectorize.Vectorizer
-}
-
-// Optimize runs the whole middle end. A function that is already optimised is only combined.
-func (s *Simplifier) Optimize(f *ir.Func) {
-	isRaw := s.Promote(f)
-	if isRaw {
-		lowerExpectations(f)
-		s.CleanControlFlow(f)
+// Simplify is the second phase for g. It uses f as its workspace.
+func (o *Optimizer) Simplify(g *ir.Global, f *ir.Func) {
+	fn := &o.Program.functions[g.ID]
+	if !fn.isDeferred {
+		defer fn.done.Done()
 	}
-	if s.inline(f, isRaw) {
-		s.CleanControlFlow(f)
-		s.Promote(f)
-		isRaw = true
+	if g.Attrs.Has(ir.AttrOptNone) {
+		fn.simplified, fn.needs = fn.written, fn.mentions
+		return
 	}
-	s.LowerHints(f)
-	if isRaw {
-		s.cleanUp(f)
-		if s.SimplifyLoops(f, loop.All) == loop.Unrolled {
-			s.afterUnrolling(f)
-			s.SimplifyLoops(f, loop.All)
+	f.Assign(fn.written.Body)
+	o.start(f)
+	if o.Program.OnlyInlines {
+		o.run(Inline)
+	} else {
+		o.useArguments(fn)
+		o.simplify()
+	}
+
+	o.cfg.Reorder(f)
+	hasLoops := o.cfg.HasLoops()
+	if !o.Program.OnlyInlines && summary.IsExact(g) && o.Program.isFinal(g) {
+		fn.summary = o.inferrer.Infer(f, &o.aliases, hasLoops)
+		for i, param := range fn.summary.Params {
+			if param.IsUnused {
+				f.Disown(f.Params[i])
+			}
 		}
-		s.ShareCommon(f)
-		s.CleanControlFlow(f)
-		s.RemoveDead(f)
 	}
-	if s.combine(f); isRaw {
-		s.specialize(f)
+	if hasLoops && !o.Program.OnlyInlines && o.Program.canInline(g) {
+		inline.KeepNoAlias(f, &o.aliases)
 	}
-}
-
-// cleanUp is the part of the middle end that only shrinks a function, or nearly so.
-func (s *Simplifier) cleanUp(f *ir.Func) {
-	s.ThreadJumps(f)
-	s.ShareCommon(f)
-	s.combine(f)
-	s.RemoveDead(f)
-	s.CleanControlFlow(f)
-	s.ThreadJumps(f)
-	s.FormSelects(f)
-}
-
-func (s *Simplifier) combine(f *ir.Func) {
-	if s.Combine != nil {
-		s.Combine(f, s.Control)
+	fn.simplified = o.keep()
+	if fn.needs = o.mentionsIn(fn.simplified.Body); !fn.isDeferred {
+		fn.written.Body = nil
 	}
 }
 
-// replace makes the users of v use another value, and erases v.
-func replace(f *ir.Func, v, with ir.Value) {
-	f.ReplaceUses(v, with)
-	f.Erase(v)
-}
-
-func pop[T any](stack *[]T) T {
-	last := len(*stack) - 1
-	top := (*stack)[last]
-	*stack = (*stack)[:last]
-	return top
-}
-
-// intrinsicOf returns the name of the intrinsic that v calls, or "".
-func intrinsicOf(f *ir.Func, v ir.Value) ir.IntrinsicID {
-	if f.Op(v) != ir.OpIntrinsic {
-		return ""
+// Finish is the third phase for g, and leaves it in f. If the program has not [Program.HasRead] g, f holds it as read.
+func (o *Optimizer) Finish(g *ir.Global, f *ir.Func) {
+	p := o.Program
+	isSimplified := false
+	if p.HasRead(g) {
+		fn := &p.functions[g.ID]
+		if isSimplified = fn.simplified.Body != nil; isSimplified {
+			f.Assign(fn.simplified.Body)
+		} else {
+			f.Assign(fn.written.Body)
+		}
+		fn.written.Body, fn.simplified.Body = nil, nil
 	}
-	return f.Call(v).Intrinsic
+	o.start(f)
+	switch {
+	case p.OnlyInlines:
+	case p.Level == O0 || g.Attrs.Has(ir.AttrOptNone):
+		o.lowerHints()
+	case isSimplified:
+		o.finish()
+	case !p.HasRead(g) && o.clean() || p.isWhole: // the plan has passed it over, but it needs optimising all the same
+		o.settled = neverInline
+		o.simplify()
+		o.finish()
+	default:
+		o.lowerHints()
+		o.run(InstCombine)
+	}
 }
+
+func (o *Optimizer) lowerHints() {
+	o.run(LowerExpect)
+	o.run(LowerConstantIntrinsics)
+}
+
+func (o *Optimizer) useArguments(fn *function) {
+	for i, leaf := range fn.arguments {
+		if param := o.f.Params[i]; leaf.Op.IsLeafConstant() && o.f.NumUses(param) > 0 && o.Control.Allow(useConstantArgument, o.f, param) {
+			o.f.ReplaceUses(param, o.f.Leaf(leaf.Op, o.f.Type(param), leaf.Aux))
+		}
+	}
+}
+
+// neverInline is the value of Optimizer.settled for a function that stands outside the plan.
+const neverInline = -1
+
+// inlineCalls binds and inlines the calls of the function in hand: at first all, and then those that have become direct.
+func (o *Optimizer) inlineCalls() (changed bool) {
+	f, isFirst := o.f, o.settled == 0
+	if o.settled == neverInline {
+		return false
+	}
+	o.calls = o.calls[:0]
+	for _, b := range f.Order {
+		for v := range f.Instrs(b) {
+			if op := f.Op(v); (op == ir.OpCall || op == ir.OpInvoke) && !f.Call(v).IsBound && f.Callee(v) != nil {
+				o.calls = append(o.calls, v)
+			}
+		}
+	}
+	for _, v := range o.calls {
+		(*callees)(o).Bind(v)
+	}
+	fn := &o.Program.functions[f.Global.ID]
+	caller := inline.Caller{Thresholds: o.thresholds(), Size: fn.written.Size, IsRecursive: fn.isRecursive}
+	changed = o.inliner.Run(f, o.Control, (*callees)(o), caller, o.calls, isFirst)
+	if o.settled = 1; changed {
+		o.cfg.Reorder(f)
+	}
+	if isFirst || changed {
+		o.useFindings()
+	}
+	return changed
+}
+
+func (o *Optimizer) thresholds() inline.Thresholds {
+	switch attrs := o.f.Global.Attrs; {
+	case attrs.Has(ir.AttrMinSize):
+		return inline.ForLeast
+	case attrs.Has(ir.AttrOptSize):
+		return inline.ForSize
+	case o.Costs != nil && o.Costs(attrs).Divergent:
+		return inline.ForLockstep
+	case o.Program.Level == O1:
+		return inline.ForQuick
+	case o.Program.Level == O3:
+		return inline.ForMost
+	}
+	return inline.ForSpeed
+}
+
+// useFindings drops what follows calls that never return, and the stores to variables that nothing reads.
+func (o *Optimizer) useFindings() {
+	f := o.f
+	for v := range ir.Value(f.NumValues()) {
+		switch op := f.Op(v); op {
+		case ir.OpCall, ir.OpInvoke, ir.OpIntrinsic:
+			summary.EndAfter(f, v)
+			if op != ir.OpIntrinsic && !o.Program.PrintsIR {
+				if s := o.summaryOf(v); s != nil {
+					s.DropArguments(f, v, o.Control)
+				}
+			} else if alias.IsTransfer(f, v) {
+				o.dropIfUnread(v, f.Arg(v, 0))
+			}
+		case ir.OpStore:
+			o.dropIfUnread(v, f.Arg(v, 1))
+		}
+	}
+}
+
+func (o *Optimizer) dropIfUnread(write, address ir.Value) {
+	f := o.f
+	for f.Op(address) == ir.OpGEP && f.Arg(address, 0) != address {
+		address = f.Arg(address, 0)
+	}
+	if f.Op(address) == ir.OpGlobal {
+		if g, _ := f.GlobalRef(address); g.Unescaped && o.Program.uses[g.ID]&read == 0 && o.Control.Allow(dropUnreadStore, f, write) {
+			f.Erase(write)
+		}
+	}
+}
+
+// outcomeOf returns what the second phase has left for g, if the function in hand may see that.
+func (o *Optimizer) outcomeOf(g *ir.Global) *function {
+	fn := &o.Program.functions[g.ID]
+	if fn.height == 0 || fn.isDeferred || fn.height >= o.Program.functions[o.f.Global.ID].height {
+		return nil
+	}
+	fn.done.Wait()
+	return fn
+}
+
+// summaryOf returns the summary of what a call calls, or nil.
+func (o *Optimizer) summaryOf(call ir.Value) *summary.Summary {
+	if g, details := o.f.Callee(call), o.f.Call(call); g != nil && g.Type == details.Type && hasBody(g) && g.Conv == details.Conv && len(details.Bundles) == 0 {
+		if fn := o.outcomeOf(g); fn != nil {
+			return &fn.summary
+		}
+	}
+	return nil
+}
+
+func (o *Optimizer) inherit(call ir.Value, g *ir.Global) {
+	if details := o.f.Call(call); g.Kind == ir.GlobalFunction && g.Type == details.Type && len(details.Bundles) == 0 {
+		summary.Inherit(details, g)
+	}
+}
+
+// callees is an [Optimizer] as the inliner sees it.
+type callees Optimizer
+
+func (c *callees) Bind(call ir.Value) {
+	o := (*Optimizer)(c)
+	g := o.f.Callee(call)
+	if g == nil {
+		return
+	}
+	o.f.Call(call).IsBound = true
+	o.inherit(call, g)
+	if s := o.summaryOf(call); s != nil {
+		s.Apply(o.f, call, o.Control)
+	}
+}
+
+func (c *callees) Callee(g *ir.Global) (*inline.Callee, string) {
+	if !c.Program.isFinal(g) {
+		return nil, "the loader may choose another definition"
+	}
+	if fn := &c.Program.functions[g.ID]; fn.isDeferred {
+		return &fn.written, ""
+	}
+	if fn := (*Optimizer)(c).outcomeOf(g); fn != nil && fn.simplified.Body != nil {
+		return &fn.simplified, ""
+	}
+	return nil, "the call is part of a cycle"
+}
+
+func (c *callees) IsCalledOnce(g *ir.Global) bool { return c.Program.functions[g.ID].isOnce }
+
+func (c *callees) IsAsWritten(g *ir.Global) bool { return c.Program.functions[g.ID].isDeferred }

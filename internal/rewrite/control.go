@@ -90,14 +90,23 @@ func (c *Control) explainAt(name Name, f *ir.Func, origin ir.Origin, why string)
 
 // TakeRemarks returns the remarks made since the last call, in source order and without repeats.
 func (c *Control) TakeRemarks() []Remark {
+	remarks := InSourceOrder(c.remarks)
+	c.remarks = nil
+	return remarks
+}
+
+// InSourceOrder sorts remarks, and removes the repeats.
+func InSourceOrder(remarks []Remark) []Remark {
+	if len(remarks) < 2 {
+		return remarks
+	}
 	seen := map[Remark]bool{}
-	remarks := slices.DeleteFunc(c.remarks, func(r Remark) bool {
+	remarks = slices.DeleteFunc(remarks, func(r Remark) bool {
 		repeated := seen[r]
 		seen[r] = true
 		return repeated
 	})
 	slices.SortStableFunc(remarks, func(a, b Remark) int { return int(a.Pos) - int(b.Pos) })
-	c.remarks = nil
 	return remarks
 }
 

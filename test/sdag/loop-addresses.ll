@@ -12,7 +12,7 @@
 ; A64:      .LBB0_1
 ; OFF:      {{^}}.LBB0_1:
 ; OFF:      imul
-define i64 @column(ptr %matrix, i64 %width, i64 %rows) {
+define i64 @column(ptr %matrix, i64 %width, i64 %rows) local_unnamed_addr {
 entry:
   br label %loop
 loop:

@@ -181,7 +181,7 @@ func (s *sum) simplify(f *ir.Func, t term) (inner term, ok bool) {
 
 // compareIndexed compares two locations by the difference of their addresses.
 func compareIndexed(f *ir.Func, a, b *Location) Result {
-	var difference sum
+	difference := sum{constant: a.extra - b.extra}
 	if f.Type(a.Pointer) != f.Type(b.Pointer) || f.Module.Layout.Pointer(f.Type(a.Pointer).AddrSpace()).IndexBits != 64 ||
 		difference.addAddress(f, a.Pointer, 1) != difference.addAddress(f, b.Pointer, -1) || difference.overflow ||
 		difference.constant > maxOffset || difference.constant < -maxOffset {

@@ -37,7 +37,8 @@ type Location struct {
 	Invariant bool // it holds the same whenever it can be read
 
 	base, object ir.Value // without the constant offsets, and without any; NoValue until needed
-	offset       int64
+	offset       int64    // from base
+	extra        int64    // from Pointer
 }
 
 // Result compares two locations.
@@ -83,6 +84,18 @@ func (a *Analysis) resolve(l *Location) {
 
 // Split is like the function of that name, for the location's pointer.
 func (l *Location) Split() (base ir.Value, offset int64) { return l.base, l.offset }
+
+// Shifted returns the location that lies some bytes further on. Its Pointer is only a base.
+func (l Location) Shifted(bytes int64) Location {
+	l.offset, l.extra = l.offset+bytes, l.extra+bytes
+	return l
+}
+
+// Within returns how far into another location l starts, if it is plain that that holds all of it.
+func (l *Location) Within(outer *Location) (offset int64, ok bool) {
+	offset = l.offset - outer.offset
+	return offset, l.base == outer.base && outer.Size.IsKnown() && offset >= 0 && offset <= int64(outer.Size-l.Size)
+}
 
 // Object is like [ObjectOf] for the location's pointer.
 func (l *Location) Object() ir.Value { return l.object }

@@ -227,8 +227,14 @@ func IsDereferenceable(f *ir.Func, pointer ir.Value, size Size) bool {
 		if g := variableOf(f, base); g != nil && g.Linkage != ir.ExternWeak && g.TLS == ir.NotThreadLocal && f.Module.Sized(g.Type) {
 			limit = int64(f.Module.StoreSize(g.Type))
 		}
-	case ir.OpAlloca, ir.OpParam:
-		limit, _ = ObjectSize(f, base)
+	case ir.OpParam:
+		if attrs := paramAttrs(f, base); attrs.Has(ir.AttrByVal|ir.AttrSRet|ir.AttrByRef) && f.Module.Sized(attrs.Type) {
+			limit = int64(f.Module.StoreSize(attrs.Type))
+		}
+	case ir.OpAlloca:
+		if size, ok := ObjectSize(f, base); ok {
+			limit = size
+		}
 	}
 	if promise := f.Promise(base); !promise.OrNull || promise.NonNull && promise.NoUndef {
 		limit = max(limit, int64(promise.Dereferenceable))

@@ -92,7 +92,9 @@ func (t *Tester) runCases(cases []*irgen.Case) ([]byte, Stage, error) {
 func Program(cases ...*irgen.Case) string {
 	var text strings.Builder
 	for _, c := range cases {
-		text.WriteString(c.Text())
+		for _, function := range c.Functions {
+			text.WriteString(function.Definition)
+		}
 	}
 	return text.String() + harness(cases)
 }
@@ -108,5 +110,5 @@ func harness(cases []*irgen.Case) string {
 		fmt.Fprintf(&calls, "  call void @%s(ptr @%[1]s.in, ptr @%[1]s.out) noinline\n", c.Name)
 		fmt.Fprintf(&calls, "  call i64 @write(i32 1, ptr @%s.out, i64 %d)\n", c.Name, c.OutputSize)
 	}
-	return fmt.Sprintf("define i32 @main() {\n%s  ret i32 0\n}\n\ndeclare i64 @write(i32, ptr, i64)\n\n%s", &calls, &data)
+	return fmt.Sprintf("define i32 @main() {\n%s  ret i32 0\n}\n\ndeclare i64 @write(i32, ptr, i64)\n%s\n%s", &calls, irgen.Declarations, &data)
 }

@@ -310,6 +310,16 @@ func (fr *frame) call(v ir.Value) Value {
 }
 
 func (m *Machine) callExternal(name string, args []Value, result ir.Type) Value {
+	switch { // the optimiser may do away with these calls, so they are no events
+	case name == "calloc" && len(args) == 2:
+		size := args[0].required("a size").Uint64() * args[1].required("a size").Uint64()
+		return Const(ir.Ptr, m.newObject(max(len(m.objects), m.firstLocal()), size, Defined).Address)
+	case name == "free" && len(args) == 1:
+		if object := m.objectAt(args[0].required("free").Uint64()); object != nil {
+			object.free()
+		}
+		return Value{}
+	}
 	m.events = append(m.events, Event{name, args})
 	return m.fill(result, Defined)
 }

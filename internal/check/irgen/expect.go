@@ -36,6 +36,9 @@ func (c *Case) Run(f *ir.Func, body func(*ir.Global) *ir.Func) ([]byte, error) {
 		return nil, fmt.Errorf("%s: %v", c.Name, outcome)
 	}
 	for _, object := range outcome.Memory {
+		if object.Address != interp.BufferAddress(1).Bits.Uint64() {
+			continue
+		}
 		if slices.Max(object.States) != interp.Defined {
 			return nil, fmt.Errorf("%s: the output holds undef or poison", c.Name)
 		}

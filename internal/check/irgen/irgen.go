@@ -39,6 +39,9 @@ const (
 	QuadFloats
 	X87Floats
 	ForeignByVal // only on x86-64 does clang pass structs so
+	Source       // a program of another kind, for the optimiser; of the other features, it heeds only those below
+	Heap         // calloc and free, which the case's module must declare: see [Declarations]
+	Exceptions   // thrown in a way that only the interpreter follows
 
 	// Portable is everything that both CPUs have.
 	Portable = X87Floats - 1
@@ -47,7 +50,7 @@ const (
 // FeatureNames names the features, from the lowest bit up.
 var FeatureNames = []string{
 	"odd-integers", "huge-integers", "vectors", "odd-vectors", "aggregates", "allocas", "dynamic-allocas", "atomics", "calls", "foreign-calls",
-	"indirect-branches", "float-remainders", "half-floats", "quad-floats", "x87-floats", "foreign-byval",
+	"indirect-branches", "float-remainders", "half-floats", "quad-floats", "x87-floats", "foreign-byval", "source", "heap", "exceptions",
 }
 
 // StatementID names a statement of a case, whichever others are left out.
@@ -83,9 +86,15 @@ type Function struct {
 	Foreign                 bool // another compiler is to build it
 }
 
+// Declarations are those of the library's functions that cases call.
+const Declarations = "declare ptr @calloc(i64, i64)\ndeclare void @free(ptr)\n"
+
 // Text returns the case's functions, as a module without a triple.
 func (c *Case) Text() string {
 	var text strings.Builder
+	if c.Options.Features&Heap != 0 {
+		text.WriteString(Declarations)
+	}
 	for _, function := range c.Functions {
 		text.WriteString(function.Definition)
 	}
@@ -97,6 +106,10 @@ func Generate(seed uint64, options Options) *Case {
 	c := &Case{Name: fmt.Sprintf("test%d", seed), Seed: seed, Options: options}
 	g := &generator{Case: c, random: newStream(seed)}
 	c.Input = g.input()
+	if g.has(Source) {
+		g.program()
+		return c
+	}
 	g.choosePalette()
 	g.function(signature{name: c.Name, conv: options.Conv, params: []parameter{{t: ir.Ptr, role: "in"}, {t: ir.Ptr, role: "out"}}})
 	c.OutputSize = max(c.OutputSize, 1)

@@ -12,7 +12,6 @@ import (
 	"github.com/gollc/gollc/internal/backend/arm64"
 	"github.com/gollc/gollc/internal/backend/x86"
 	"github.com/gollc/gollc/internal/check/interp"
-	"github.com/gollc/gollc/internal/instcombine"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/ir/printer"
 	"github.com/gollc/gollc/internal/ir/verify"
@@ -30,29 +29,17 @@ var (
 	programs  = flag.Uint64("programs", 480, "how many programs to check")
 )
 
-type pass struct {
-	name string
-	run  func(*opt.Simplifier, *ir.Func)
-}
-
-func loopPass(name string, passes loop.Passes) pass {
-	return pass{name, func(s *opt.Simplifier, f *ir.Func) { s.SimplifyLoops(f, passes) }}
-}
-
 var (
-	combine = pass{"instcombine", func(s *opt.Simplifier, f *ir.Func) { s.ShareCommon(f); s.Combine(f, nil) }}
-	promote = pass{"promote", func(s *opt.Simplifier, f *ir.Func) { s.Promote(f); s.CleanControlFlow(f) }}
-	vectors = []pass{
-		{"vectorize", (*opt.Simplifier).VectorizeLoops}, {"unroll", (*opt.Simplifier).UnrollLoops}, {"slp", (*opt.Simplifier).VectorizeLines},
+	combine = opt.Step{opt.GVN, opt.InstCombine}
+	promote = opt.Step{opt.SROA, opt.SimplifyCFG}
+	vectors = []opt.Step{{opt.LoopVectorize}, {opt.LoopUnroll}, {opt.SLPVectorize}}
+	singles = []opt.Step{
+		{opt.LoopRotate}, {opt.LICM}, {opt.IndVars}, {opt.LoopIdiom}, {opt.LoopDeletion}, {opt.LoopUnswitch}, {opt.LoopUnrollFull},
 	}
-	singles = []pass{
-		loopPass("rotate", loop.Rotation), loopPass("licm", loop.Motion), loopPass("indvars", loop.Counters), loopPass("idiom", loop.Idioms),
-		loopPass("delete", loop.Deletion), loopPass("unswitch", loop.Unswitching), loopPass("unroll early", loop.Unrolling),
-	}
-	pipelines = [][]pass{
-		slices.Concat([]pass{promote, combine}, singles, vectors),
-		slices.Concat([]pass{promote, combine, loopPass("all", loop.All), combine}, vectors),
-		slices.Concat([]pass{promote}, singles[1:], singles[:3], vectors), // on forms that are not canonical
+	pipelines = [][]opt.Step{
+		slices.Concat([]opt.Step{promote, combine}, singles, vectors),
+		slices.Concat([]opt.Step{promote, combine, {opt.Loops}, combine}, vectors),
+		slices.Concat([]opt.Step{promote}, singles[1:], singles[:3], vectors), // on forms that are not canonical
 	}
 )
 
@@ -82,7 +69,7 @@ func TestLoopPassesRefineGeneratedPrograms(t *testing.T) {
 	checker.Before = interp.Machine{Buffers: Buffers(rand.New(rand.NewPCG(1, 1))), MaxSteps: 3000}
 	checker.After = interp.Machine{Buffers: checker.Before.Buffers, MaxSteps: 30000}
 	for seed := *firstSeed; seed < *firstSeed+*programs; seed++ {
-		s := &opt.Simplifier{Control: control, Combine: new(instcombine.Combiner).Run, Costs: readers[seed/12%4]}
+		s := &opt.Optimizer{Program: &opt.Program{}, Control: control, Costs: readers[seed/12%4]}
 		if err := check(seed, s, pipelines[seed%3], &checker); err != nil {
 			t.Errorf("seed %d: %v", seed, err)
 		}
@@ -108,7 +95,7 @@ func definedInputs(seed uint64, f *ir.Func, buffers [][]byte) (inputs [][]interp
 }
 
 // check keeps two copies of a function, one a pass behind the other, and compares them whenever a rewrite has fired.
-func check(seed uint64, s *opt.Simplifier, pipeline []pass, checker *interp.Checker) (err error) {
+func check(seed uint64, s *opt.Optimizer, pipeline []opt.Step, checker *interp.Checker) (err error) {
 	file, err := irparse.Parse(Generate(seed), irparse.Options{})
 	if err != nil {
 		return err
@@ -125,19 +112,19 @@ func check(seed uint64, s *opt.Simplifier, pipeline []pass, checker *interp.Chec
 			inputs = definedInputs(seed, &before, checker.Before.Buffers)
 		}
 		fired := control.Fired()
-		p.run(s, &after)
+		s.Run(&after, pipeline[i:i+1])
 		err = new(verify.Verifier).Func(&after)
-		for i := 0; i < len(inputs) && err == nil && control.Fired() > fired && p.name != combine.name; i++ {
+		for i := 0; i < len(inputs) && err == nil && control.Fired() > fired && p[0] != combine[0]; i++ {
 			if err = checker.Refines(&before, &after, inputs[i]...); errors.Is(err, interp.ErrInconclusive) {
 				err = nil
 			}
 		}
 		if err != nil && *programs == 1 {
-			return fmt.Errorf("%s: %.600s\n%s\n%s", p.name, err, printer.Dump(&before), printer.Dump(&after))
+			return fmt.Errorf("%s: %.600s\n%s\n%s", p, err, printer.Dump(&before), printer.Dump(&after))
 		} else if err != nil {
-			return fmt.Errorf("%s: %.100s; -programs 1 shows more", p.name, err)
+			return fmt.Errorf("%s: %.100s; -programs 1 shows more", p, err)
 		}
-		p.run(s, &before)
+		s.Run(&before, pipeline[i:i+1])
 	}
 	return nil
 }

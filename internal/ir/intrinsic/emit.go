@@ -1,6 +1,9 @@
 package intrinsic
 
-import "github.com/gollc/gollc/internal/ir"
+import (
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/ir/printer"
+)
 
 // Emit inserts a call of a target-independent intrinsic that has no opcode of its own.
 func Emit(b *ir.Builder, id ir.IntrinsicID, result ir.Type, args ...ir.Value) ir.Value {
@@ -8,10 +11,9 @@ func Emit(b *ir.Builder, id ir.IntrinsicID, result ir.Type, args ...ir.Value) ir
 	for _, arg := range args {
 		params = append(params, b.Type(arg))
 	}
-	call := ir.Call{
-		Attr: Lookup(Prefix + string(id)).Attr, Type: b.Module.Types.Func(result, params, false),
-		Intrinsic: id, Args: b.NewParamAttrs(len(args)),
-	}
+	info, t := Lookup(Prefix+string(id)), b.Module.Types.Func(result, params, false)
+	overloads, _ := info.Match(&b.Module.Types, b.Module.Types.Get(t), params[:0])
+	call := ir.Call{Attr: info.Attr, Type: t, Intrinsic: id, Name: printer.IntrinsicName(b.Module, id, overloads...), Args: b.NewParamAttrs(len(args))}
 	return b.Emit(ir.OpIntrinsic, result, b.AddCall(call), args...)
 }
 

@@ -149,6 +149,8 @@ func (w *writer) operand(field ir.MDField, name func(ir.MD) string) {
 
 func (w *writer) metadataConstant(field ir.MDField) {
 	switch t := field.Type; {
+	case field.Kind == ir.MDGlobal && field.Global.Notes.Dropped:
+		w.put("null")
 	case field.Kind == ir.MDGlobal:
 		w.global(field.Global)
 	case t.IsPtr():

@@ -5,35 +5,12 @@ package edit
 import (
 	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/ir"
-	"github.com/gollc/gollc/internal/rewrite"
-	"github.com/gollc/gollc/internal/rewrite/algebra"
 )
 
 // Replace makes the users of v use another value, and erases v.
 func Replace(f *ir.Func, v, with ir.Value) {
 	f.ReplaceUses(v, with)
 	f.Erase(v)
-}
-
-// Fold returns the value of a node like n with the given arguments, if constants decide it, or NoValue.
-func Fold(f *ir.Func, n *ir.Node, args []ir.Value) ir.Value {
-	if len(args) == 0 || !f.IsConstant(args[0]) {
-		return ir.NoValue
-	}
-	switch op := n.Op; {
-	case op == ir.OpSelect && f.Op(args[0]) == ir.OpConst:
-		return args[2-f.Node(args[0]).Aux]
-	case op == ir.OpFreeze && f.Op(args[0]) == ir.OpConst:
-		return args[0]
-	case (op < ir.OpAdd || op > ir.OpAddrSpaceCast) && !op.IsIntrinsic():
-		return ir.NoValue
-	}
-	for _, arg := range args {
-		if !f.IsConstant(arg) || f.IsUndefined(arg) {
-			return ir.NoValue
-		}
-	}
-	return algebra.Fold(&rewrite.Engine{Builder: ir.Builder{Func: f}}, *n, args...)
 }
 
 // AtEntry returns a builder that inserts at the start of the entry block.
@@ -147,4 +124,74 @@ func Reorder(f *ir.Func, dom *analysis.Dominators) {
 	}
 	copy(f.Order[len(dom.RPO):], f.Order[:unreachable])
 	copy(f.Order, dom.RPO)
+}
+
+// EndWithUnreachable replaces v and the rest of its block with unreachable.
+func EndWithUnreachable(f *ir.Func, v ir.Value) {
+	b := f.BuilderBefore(v)
+	EraseFrom(f, v)
+	b.Before = ir.NoValue
+	b.Emit(ir.OpUnreachable, ir.Void, 0)
+}
+
+// InvokeToCall turns an invoke that cannot unwind into a call and a jump.
+func InvokeToCall(f *ir.Func, invoke ir.Value) {
+	b := f.BuilderBefore(invoke)
+	f.RemoveEdge(b.At, 1)
+	f.Block(b.At).Succs[0].Weight = 0
+	f.Define(invoke, ir.OpCall, f.Node(invoke).Aux, f.Args(invoke)...)
+	b.Before = ir.NoValue
+	b.Emit(ir.OpBr, ir.Void, 0)
+}
+
+// InheritLoop gives a branch the !llvm.loop of one whose place it takes as a latch.
+func InheritLoop(f *ir.Func, branch, old ir.Value) {
+	if site, loop := f.Sites[f.Node(branch).Origin], f.Sites[f.Node(old).Origin].Loop; loop != 0 && site.Loop == 0 {
+		site.Loop = loop
+		f.Node(branch).Origin = f.NewSite(site)
+	}
+}
+
+// Pop removes and returns the last of a stack.
+func Pop[T any](stack *[]T) T {
+	last := len(*stack) - 1
+	top := (*stack)[last]
+	*stack = (*stack)[:last]
+	return top
+}
+
+// OnlyValue returns the one value that a phi can have, or NoValue.
+func OnlyValue(f *ir.Func, phi ir.Value) ir.Value {
+	only, undefined := ir.NoValue, ir.NoValue
+	for _, arg := range f.Args(phi) {
+		switch {
+		case arg == phi || arg == only:
+		case f.IsUndefined(arg):
+			if f.Op(undefined) != ir.OpUndef {
+				undefined = arg
+			}
+		case only != ir.NoValue:
+			return ir.NoValue
+		default:
+			only = arg
+		}
+	}
+	switch {
+	case only == ir.NoValue && undefined == ir.NoValue:
+		return noValue(f, f.Type(phi))
+	case only == ir.NoValue:
+		return undefined
+	case undefined != ir.NoValue && !f.Op(only).IsLeafConstant():
+		return ir.NoValue // it may be poison, or not dominate the phi
+	}
+	return only
+}
+
+// RemoveIfTrivial replaces a phi that has only one value, and reports whether it did.
+func RemoveIfTrivial(f *ir.Func, phi ir.Value) bool {
+	only := OnlyValue(f, phi)
+	if only != ir.NoValue {
+		Replace(f, phi, only)
+	}
+	return only != ir.NoValue
 }

@@ -1,0 +1,181 @@
+// Package cfg holds the passes that reshape control flow: tidying, dead code, jump threading, selects,
+// switches and tail calls.
+package cfg
+
+import (
+	"slices"
+
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/opt/edit"
+	"github.com/gollc/gollc/internal/rewrite"
+)
+
+// The names of the package's rewrites.
+const (
+	foldBranch      rewrite.Name = "fold-branch"
+	dropCleanup     rewrite.Name = "drop-cleanup"
+	branchToSelect  rewrite.Name = "branch-to-select"
+	mergeConditions rewrite.Name = "merge-conditions"
+	hoistTwins      rewrite.Name = "hoist-twins"
+	sinkTwins       rewrite.Name = "sink-twins"
+	formSwitch      rewrite.Name = "form-switch"
+	switchToTable   rewrite.Name = "switch-to-table"
+	threadJump      rewrite.Name = "thread-jump"
+	recursionToLoop rewrite.Name = "recursion-to-loop"
+	markTailCall    rewrite.Name = "mark-tail-call"
+)
+
+// Rewrites lists the names of the package's rewrites.
+var Rewrites = []rewrite.Name{
+	foldBranch, dropCleanup, branchToSelect, mergeConditions, hoistTwins, sinkTwins, formSwitch, switchToTable, threadJump,
+	recursionToLoop, markTailCall,
+}
+
+// Pass is a worker's reusable workspace.
+type Pass struct {
+	*ir.Func
+	// Control counts, explains and disables rewrites. It may be nil.
+	Control *rewrite.Control
+
+	rpo     []ir.Block
+	visits  []visit // by Block, as of the last prune
+	stack   []frame
+	marks   []bool // by Value
+	work    []ir.Value
+	args    []ir.Value
+	blocks  []ir.Block
+	edges   []ir.Edge
+	threads []thread
+	copier  edit.Copier
+}
+
+type visit uint8
+
+const (
+	entered visit = 1 << iota
+	left
+	header // the target of a back edge
+)
+
+type frame struct {
+	block ir.Block
+	left  int // successors yet to be tried
+}
+
+// prune removes the unreachable blocks, lists the others in reverse postorder, and finds the loop headers.
+func (p *Pass) prune() {
+	p.visits, p.rpo = ir.Cleared(p.visits, p.NumBlocks()), p.rpo[:0]
+	p.visits[p.Entry()] = entered
+	for p.stack = append(p.stack[:0], frame{p.Entry(), len(p.Block(p.Entry()).Succs)}); len(p.stack) > 0; {
+		top := &p.stack[len(p.stack)-1]
+		if top.left == 0 {
+			p.visits[top.block] |= left
+			p.rpo = append(p.rpo, edit.Pop(&p.stack).block)
+			continue
+		}
+		top.left--
+		if succ := p.Succ(top.block, top.left); p.visits[succ] == 0 {
+			p.visits[succ], p.stack = entered, append(p.stack, frame{succ, len(p.Block(succ).Succs)})
+		} else if p.visits[succ]&left == 0 {
+			p.visits[succ] |= header
+		}
+	}
+	if slices.Reverse(p.rpo); len(p.rpo) == len(p.Order) {
+		return
+	}
+	p.Order = slices.DeleteFunc(p.Order, func(b ir.Block) bool {
+		if p.visits[b] == 0 {
+			edit.EmptyBlock(p.Func, b)
+		}
+		return p.Block(b).First == ir.NoValue
+	})
+}
+
+func (p *Pass) isHeader(b ir.Block) bool { return int(b) < len(p.visits) && p.visits[b]&header != 0 }
+
+// Reorder lists the blocks in reverse postorder, which gives new ones a natural place.
+func (p *Pass) Reorder(f *ir.Func) {
+	p.Func = f
+	p.prune()
+	unreachable := slices.DeleteFunc(f.Order, func(b ir.Block) bool { return p.visits[b] != 0 })
+	f.Order = slices.Insert(unreachable, 0, p.rpo...)
+}
+
+// HasLoops reports whether the function that was last reordered has a cycle.
+func (p *Pass) HasLoops() bool { return slices.ContainsFunc(p.rpo, p.isHeader) }
+
+// RemoveDead erases the instructions on which no effect depends, cycles of phis included.
+func (p *Pass) RemoveDead(f *ir.Func) {
+	p.Func, p.marks = f, ir.Cleared(p.marks, f.NumValues())
+	for _, b := range f.Order {
+		for v := range f.Instrs(b) {
+			if f.HasEffect(v) {
+				p.markLive(v)
+			}
+		}
+	}
+	for _, b := range slices.Backward(f.Order) {
+		for v := f.Terminator(b); v != ir.NoValue; {
+			previous := f.Prev(v)
+			if !p.marks[v] {
+				f.Erase(v)
+			}
+			v = previous
+		}
+	}
+}
+
+func (p *Pass) markLive(v ir.Value) {
+	p.marks[v] = true
+	for p.work = append(p.work[:0], v); len(p.work) > 0; {
+		for _, arg := range p.Args(edit.Pop(&p.work)) {
+			if !p.marks[arg] {
+				p.marks[arg] = true
+				p.work = append(p.work, arg)
+			}
+		}
+	}
+}
+
+// moveBefore moves v to just before another instruction.
+func (p *Pass) moveBefore(v, at ir.Value) {
+	p.Unlink(v)
+	p.Insert(v, p.Node(at).Block, at)
+}
+
+// eraseIfDead erases v if nothing needs it, and then likewise its first argument.
+func (p *Pass) eraseIfDead(v ir.Value) {
+	for !p.IsConstant(v) && p.NumUses(v) == 0 && p.Op(v) > ir.OpParam && p.Op(v).IsPure() && len(p.Args(v)) > 0 {
+		next := p.Arg(v, 0)
+		p.Erase(v)
+		v = next
+	}
+}
+
+// agree reports whether two edges into one block give each of its phis the same value.
+func (p *Pass) agree(a, b ir.Edge) bool {
+	for phi := range p.Phis(a.Block) {
+		if p.Arg(phi, int(a.Index)) != p.Arg(phi, int(b.Index)) {
+			return false
+		}
+	}
+	return true
+}
+
+// addEdgeLike gives from a new edge, which goes where another does and passes the same values.
+func (p *Pass) addEdgeLike(from ir.Block, like ir.Edge) {
+	for phi := range p.Phis(like.Block) {
+		p.AppendArg(phi, p.Arg(phi, int(like.Index)))
+	}
+	p.AddEdge(from, like.Block)
+	succs := p.Block(from).Succs
+	succs[len(succs)-1].Weight = like.Weight
+}
+
+// maxBias says that a branch that goes one way so many times as often is well predicted.
+const maxBias = 50
+
+func (p *Pass) isPredictable(b ir.Block) bool {
+	succs := p.Block(b).Succs
+	return max(succs[0].Weight, succs[1].Weight)/maxBias > min(succs[0].Weight, succs[1].Weight)
+}

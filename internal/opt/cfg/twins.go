@@ -1,0 +1,124 @@
+package cfg
+
+import (
+	"slices"
+
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/opt/edit"
+)
+
+// maxSunkArms bounds the blocks whose last instructions are compared.
+const maxSunkArms = 8
+
+// canMove reports whether an instruction may be united with its twin in another block.
+func (p *Pass) canMove(v ir.Value) bool {
+	op := p.Op(v)
+	return v != ir.NoValue && op != ir.OpPhi && op != ir.OpAlloca && op < ir.OpLandingPad && edit.CanCopy(p.Func, v)
+}
+
+// hoistTwins moves the instructions with which both arms of b's branch begin to before it.
+func (p *Pass) hoistTwins(b ir.Block) (changed bool) {
+	then, otherwise, branch := p.Block(p.Succ(b, 0)), p.Block(p.Succ(b, 1)), p.Terminator(b)
+	if len(then.Preds) != 1 || len(otherwise.Preds) != 1 || then.Taken+otherwise.Taken != 0 {
+		return false
+	}
+	for {
+		v, w := then.First, otherwise.First
+		if !p.canMove(v) || !p.CanMerge(v, w) || !slices.Equal(p.Args(v), p.Args(w)) || p.endsBadly(v) != p.endsBadly(w) ||
+			!p.Control.Allow(hoistTwins, p.Func, v) {
+			return changed
+		}
+		p.Unite(v, w)
+		p.moveBefore(v, branch)
+		edit.Replace(p.Func, w, v)
+		changed = true
+	}
+}
+
+func (p *Pass) endsBadly(v ir.Value) bool { return p.Op(p.Next(v)) == ir.OpUnreachable }
+
+// sinkTwins moves into b the instructions with which all its predecessors end, if they differ in at most one argument.
+func (p *Pass) sinkTwins(b ir.Block) (changed bool) {
+	preds := p.Block(b).Preds
+	if len(preds) < 2 || len(preds) > maxSunkArms || p.isHeader(b) ||
+		slices.ContainsFunc(preds, func(e ir.Edge) bool { return p.Op(p.Terminator(e.Block)) != ir.OpBr }) {
+		return false
+	}
+	for {
+		p.work = p.work[:0]
+		for _, e := range preds {
+			p.work = append(p.work, p.Prev(p.Terminator(e.Block)))
+		}
+		differing, ok := p.compareTwins(b, p.work)
+		if !ok || !p.Control.Allow(sinkTwins, p.Func, p.work[0]) {
+			return changed
+		}
+		p.sink(b, p.work, differing)
+		changed = true
+	}
+}
+
+// compareTwins returns the position of the one argument in which some instructions differ, or -1.
+func (p *Pass) compareTwins(b ir.Block, twins []ir.Value) (differing int, ok bool) {
+	first := twins[0]
+	if !p.canMove(first) || p.NumUses(first) > 1 {
+		return 0, false
+	}
+	user := p.FirstUser(first)
+	if user != ir.NoValue && (p.Op(user) != ir.OpPhi || p.Node(user).Block != b || !slices.Equal(p.Args(user), twins)) {
+		return 0, false
+	}
+	differing = -1
+	for _, twin := range twins[1:] {
+		if !p.CanMerge(first, twin) || p.NumUses(twin) != p.NumUses(first) {
+			return 0, false
+		}
+		for i, arg := range p.Args(twin) {
+			if other := p.Arg(first, i); arg != other {
+				if differing >= 0 && differing != i || !p.mayVary(first, i) || p.Type(arg) != p.Type(other) || p.isFixed(first, arg) || p.isFixed(first, other) {
+					return 0, false
+				}
+				differing = i
+			}
+		}
+	}
+	return differing, true
+}
+
+// mayVary reports whether v is as good when its i-th argument is a phi.
+func (p *Pass) mayVary(v ir.Value, i int) bool {
+	switch p.Op(v) {
+	case ir.OpStore:
+		return i == 0 // an address would no longer fold into it, nor say what it aliases
+	case ir.OpCall:
+		return i > 0 && p.Op(p.Arg(v, 0)) != ir.OpInlineAsm && !p.Call(v).Args[i-1].Has(ir.AttrSwiftError|ir.AttrInAlloca)
+	case ir.OpGEP:
+		return i == 0 || len(p.Args(v)) == 2
+	}
+	return p.Op(v).IsPure() && fitsRegister(p.Type(p.Arg(v, i)))
+}
+
+// isFixed reports whether v gains from knowing an argument: a constant operand, or a local that may leave memory.
+func (p *Pass) isFixed(v, arg ir.Value) bool {
+	return p.Op(arg) == ir.OpAlloca || p.IsConstant(arg) && p.Op(v).IsPure()
+}
+
+func (p *Pass) sink(b ir.Block, twins []ir.Value, differing int) {
+	kept := twins[0]
+	if differing >= 0 {
+		p.args = p.args[:0]
+		for _, twin := range twins {
+			p.args = append(p.args, p.Arg(twin, differing))
+		}
+		builder := p.BuilderBefore(p.Block(b).First)
+		p.SetArg(kept, differing, builder.Emit(ir.OpPhi, p.Type(p.args[0]), 0, p.args...))
+	}
+	if phi := p.FirstUser(kept); phi != ir.NoValue {
+		edit.Replace(p.Func, phi, kept)
+	}
+	for _, twin := range twins[1:] {
+		p.Unite(kept, twin)
+		p.Erase(twin)
+	}
+	p.moveBefore(kept, p.FirstNonPhi(b))
+}
