@@ -27,7 +27,7 @@ type campaign struct {
 	seed, count uint64
 	maxFailures int
 	without     []string
-	csmith      bool
+	csmith, raw bool
 	keep, cache string
 
 	tester          difftest.Tester
@@ -50,6 +50,7 @@ func main() {
 	flags.IntVar(&c.maxFailures, "max-failures", 1, "stop after this many")
 	flags.StringSliceVar(&c.without, "without", nil, "features to leave out: "+strings.Join(irgen.FeatureNames, ", "))
 	flags.BoolVar(&c.csmith, "csmith", false, "test csmith's C programs against gcc, instead of generated IR against the interpreter")
+	flags.BoolVar(&c.raw, "raw", false, "test the optimiser: with what a simple front end writes, or with --csmith clang's unoptimised IR")
 	flags.StringVar(&c.keep, "keep", ".", "the folder for failing programs")
 	flags.StringVar(&c.cache, "cache", "", "a folder that keeps csmith's programs for later runs")
 	if command.Execute() != nil {
@@ -62,7 +63,10 @@ func (c *campaign) run(compiler []string) (err error) {
 	if i < 0 {
 		return fmt.Errorf("unknown target %q; use x86-64, x86-64-v3 or aarch64", c.target)
 	}
-	c.tester = difftest.Tester{Compiler: compiler, Target: difftest.Targets[i], Cache: c.cache}
+	c.tester = difftest.Tester{Compiler: compiler, Target: difftest.Targets[i], Cache: c.cache, Raw: c.raw}
+	if c.raw {
+		c.tester.Target.Features = irgen.Source | irgen.Heap
+	}
 	for _, name := range c.without {
 		bit := slices.Index(irgen.FeatureNames, name)
 		if bit < 0 {

@@ -45,7 +45,7 @@ func (t *Tester) CheckCsmith(seed uint64) (failure *Failure, ran bool) {
 // csmithProgram returns the IR for a seed, or "" if the program does not end. Making it takes far
 // longer than testing it, so it is kept.
 func (t *Tester) csmithProgram(seed uint64) (string, error) {
-	path := filepath.Join(cmp.Or(t.Cache, t.Dir), fmt.Sprintf("csmith-%s-%d.ll", t.Target.Name, seed))
+	path := filepath.Join(cmp.Or(t.Cache, t.Dir), fmt.Sprintf("csmith-%s-%d%s.ll", t.Target.Name, seed, strings.Join(t.levelOf(seed), "")))
 	source, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		if source, err = t.prepareCsmith(seed); err == nil {
@@ -53,6 +53,15 @@ func (t *Tester) csmithProgram(seed uint64) (string, error) {
 		}
 	}
 	return string(source), err
+}
+
+// levelOf returns the flags that say how much clang optimises a program.
+func (t *Tester) levelOf(seed uint64) []string {
+	levels := [...][]string{{"-O0"}, {"-O2"}, {"-O3"}, {"-O2", "-Xclang", "-disable-llvm-passes"}}
+	if t.Raw {
+		return levels[len(levels)-1]
+	}
+	return levels[seed%uint64(len(levels))]
 }
 
 func (t *Tester) prepareCsmith(seed uint64) ([]byte, error) {
@@ -70,7 +79,7 @@ func (t *Tester) prepareCsmith(seed uint64) ([]byte, error) {
 		return nil, nil
 	}
 	frontEnd := []string{"clang", "--target=" + t.Target.Triple, headers, "-w", "-S", "-emit-llvm", "test.c", "-o", "-"}
-	frontEnd = append(frontEnd, [][]string{{"-O0"}, {"-O2"}, {"-O3"}, {"-O2", "-Xclang", "-disable-llvm-passes"}}[seed%4]...)
+	frontEnd = append(frontEnd, t.levelOf(seed)...)
 	if t.Target.CPU != "generic" {
 		frontEnd = append(frontEnd, "-march="+t.Target.CPU)
 	}

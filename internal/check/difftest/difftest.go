@@ -45,6 +45,7 @@ type Tester struct {
 	Target   Target
 	Dir      string // for scratch files
 	Cache    string // for csmith's programs; Dir if it is empty
+	Raw      bool   // clang optimises none of those
 }
 
 // Stage says how far a program got.
