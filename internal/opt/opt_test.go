@@ -84,8 +84,8 @@ func check(c *irgen.Case, level Level, control *rewrite.Control, eachPass bool) 
 		o.Observe = func(pass Pass, f *ir.Func) {
 			t.accept(f, pass.String(), control == nil || control.Fired() > fired)
 			if control != nil {
- fired = control.Fired()
-}
+				fired = control.Fired()
+			}
 		}
 	}
 	for batch := p.ToSurvey(); len(batch) > 0; batch = p.ToSurvey() {
