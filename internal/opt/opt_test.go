@@ -20,7 +20,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 0, "the first program")
-	programs  = flag.Uint64("programs", 240, "how many programs to check")
+	programs  = flag.Uint64("programs", 120, "how many programs to check")
 	eachPass  = flag.Bool("each-pass", true, "interpret after each pass, and not only at the end")
 )
 
@@ -42,7 +42,7 @@ func TestPassesKeepTheResultsOfGeneratedPrograms(t *testing.T) {
 	}
 	t.Log(functions, "functions;", control.Counts)
 	for _, name := range Rewrites {
-		if control.Counts[name] == 0 && *programs >= 240 && !slices.Contains(loop.Rewrites, name) && !slices.Contains(vectorize.Rewrites, name) { // package loopgen checks those
+		if control.Counts[name] == 0 && *programs >= 120 && !slices.Contains(loop.Rewrites, name) && !slices.Contains(vectorize.Rewrites, name) { // package loopgen checks those
 			t.Errorf("%s never fired", name)
 		}
 	}

@@ -69,6 +69,9 @@ func (p *packer) isGain(extra cost.Cost) bool {
 	}
 	for i := range p.bundles {
 		b := &p.bundles[i]
+		if p.vectorOf(b.members()).Elem() == ir.Void { // it is, or compares, what no vector holds
+			return false
+		}
 		if b.kind == gathered || b.kind == repeated || b.kind == constant {
 			p.hoist(b)
 		}
