@@ -23,7 +23,7 @@ define void @count(ptr %object) {
   %more = icmp ne i32 %new, 0
   br i1 %more, label %done, label %free
 free:
-  call void @release(ptr %object)
+  notail call void @release(ptr %object)
   br label %done
 done:
   ret void
