@@ -55,8 +55,9 @@ type gap struct {
 	target place // of a branch within the run
 	kind   gapKind
 	reach  reach
-	byte   byte // the short form's opcode, or what fills the padding
-	length byte // of the long form
+	grows  uint8 // the round in which an onward branch does
+	byte   byte  // the short form's opcode, or what fills the padding
+	length byte  // of the long form
 	align  ir.Align
 	nops   bool
 }
@@ -66,9 +67,9 @@ type reach uint8
 
 const (
 	inward  reach = iota // to a label in the same run
-	outward              // elsewhere, by the long form
-	nearby               // to a neighbour, which Join takes to be near enough for the short form
-	distant              // likewise, but it was not
+	bound                // to a symbol there, once Join has found that no other can take its place
+	outward              // elsewhere, where Join does not look
+	onward               // to a symbol that may be a near neighbour; it grows in the round that Join says
 )
 
 // place is a point in a run, which keeps its meaning as the gaps change their sizes.

@@ -17,6 +17,7 @@ type joiner struct {
 	pieces   []*Piece
 	sections map[mc.SectionID]*Section
 	nops     map[uint64][]byte
+	homes    []*part // by symbol: where a named one is defined
 
 	defined       uint32 // in the pieces so far
 	values, sizes []fact
@@ -45,9 +46,8 @@ func Join(table *mc.Table, set mc.InstructionSet, pieces []*Piece) *Object {
 	for _, piece := range pieces {
 		j.announce(piece)
 	}
-	for round := 0; round == 0 || j.reconsiderJumps(round); round++ {
-		j.place()
-	}
+	j.place()
+	j.shortenJumps()
 	j.sequenceOf = make([]int, len(j.Sections))
 	for _, piece := range pieces {
 		j.add(piece)
@@ -108,74 +108,6 @@ func (j *joiner) announce(piece *Piece) {
 			j.Symbols[symbol].Attributes |= mc.Attribute(fact.value.Offset)
 		}
 	}
-}
-
-// place gives each part its start, and each named symbol its value.
-func (j *joiner) place() {
-	for _, s := range j.Sections {
-		s.Size = 0
-	}
-	for _, piece := range j.pieces {
-		for i := range piece.parts {
-			part := &piece.parts[i]
-			start := part.lead.Up(part.in.Size)
-			if (start^part.start)%part.needs.Bytes() != 0 {
-				piece.finished = false
-			}
-			part.start = start
-		}
-		if !piece.finished {
-			j.finisher.refinish(piece)
-		}
-		for i := range piece.parts {
-			part := &piece.parts[i]
-			if part.in.Size = part.start + part.size; part.in.Size > 1<<62 {
-				j.Fault(part.in, part.start, "section %s is too large", part.in.Name)
-			}
-		}
-		for _, l := range piece.symbols {
-			if l.symbol.Stem() != mc.Named {
-				break
-			}
-			symbol := j.number(l.symbol)
-			j.Symbols[symbol].Section, j.Symbols[symbol].Value = piece.locate(l.spot)
-		}
-	}
-}
-
-func (p *Piece) locate(s spot) (*Section, uint64) {
-	return p.parts[s.part].in, p.parts[s.part].start + s.offset
-}
-
-// IsBound reports whether an ELF symbol's place is known to be the one that the program will use.
-func (s *Symbol) IsBound() bool {
-	return s.Section != nil && s.Attributes&(mc.Global|mc.Weak|mc.UniqueType|mc.IFuncType) == 0
-}
-
-// reconsiderJumps tries the short form for each jump to a neighbour that may come within its reach, and
-// gives it up for those that do not. It reports whether the pieces must be placed again.
-func (j *joiner) reconsiderJumps(round int) (changed bool) {
-	const slack, lastTry = 64, 8 // bytes by which other short jumps may help; rounds
-	for _, piece := range j.pieces {
-		for _, jump := range piece.jumps {
-			g := &piece.draft.runs[jump.part].gaps[jump.gap]
-			in, end := piece.locate(jump.spot)
-			symbol := j.number(g.value.Symbol)
-			target := &j.Symbols[symbol]
-			switch distance := int64(target.Value-end) + g.value.Offset; {
-			case target.Section != in || !target.IsBound():
-				continue
-			case round == 1 && max(distance, -distance) < 128+slack:
-				g.reach = nearby
-			case g.reach == nearby && (!fitsByte(distance) || round == lastTry):
-				g.reach = distant
-			default:
-				continue
-			}
-			piece.finished, changed = false, true
-		}
-	}
-	return changed
 }
 
 // add moves a piece that has its place into the object.

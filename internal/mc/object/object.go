@@ -72,6 +72,11 @@ type Symbol struct {
 	piece uint32    // of a label
 }
 
+// IsBound reports whether an ELF symbol's place is known to be the one that the program will use.
+func (s *Symbol) IsBound() bool {
+	return s.Section != nil && s.Attributes&(mc.Global|mc.Weak|mc.UniqueType|mc.IFuncType) == 0
+}
+
 // Note is a note, and the place where it was given.
 type Note struct {
 	mc.Note

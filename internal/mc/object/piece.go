@@ -29,6 +29,8 @@ type part struct {
 	in     *Section
 	start  uint64 // in that section
 	size   uint64
+	sizes  []uint64 // in the rounds before the last
+	trial  uint64   // its start in one of those rounds
 	chunks []Chunk
 	lines  *dwarf.Span
 }
@@ -56,10 +58,10 @@ type pieceNote struct {
 	file uint32
 }
 
-// jump is a branch out of its run, and where its short form would end.
+// jump is an onward branch.
 type jump struct {
-	spot
-	gap uint32
+	part, gap uint32
+	ends      []uint64 // its own, in each round for which it is short
 }
 
 // slab hands out the many small slices of pieces from a few large ones.
@@ -96,8 +98,10 @@ type finisher struct {
 	chunks   []Chunk
 	located  []located
 	unwound  []unwind.Step
+	sizes    []uint64
 	memory   struct {
 		bytes   slab[byte]
+		sizes   slab[uint64]
 		fixups  slab[mc.Fixup]
 		parts   slab[part]
 		chunks  slab[Chunk]
@@ -149,7 +153,7 @@ func (f *finisher) finish(piece *Piece) {
 		f.outline(piece)
 	}
 	f.relax(piece)
-	f.exported, piece.jumps, piece.finished = ir.Cleared(f.exported, len(f.definitions)), nil, true
+	f.exported, piece.finished = ir.Cleared(f.exported, len(f.definitions)), true
 	for i := range f.runs {
 		f.render(piece, uint32(i))
 		piece.parts[i].lines = f.lineSpan(&f.runs[i])
@@ -215,7 +219,6 @@ func (f *finisher) listSymbols(piece *Piece) {
 // render writes out a run, with its gaps filled and the fixups resolved that lie within it.
 func (f *finisher) render(piece *Piece, id uint32) {
 	r, part := &f.runs[id], &piece.parts[id]
-	part.size = f.offset(place{id, uint32(len(r.Bytes)), uint32(len(r.gaps))})
 	if f.table.Format.IsBlank(&r.section) {
 		if len(r.Fixups) > 0 || r.hasCode || slices.ContainsFunc(r.Bytes, func(b byte) bool { return b != 0 }) {
 			panic(mc.Errorf("section %s can hold only zeros", r.section.Name))
@@ -231,7 +234,7 @@ func (f *finisher) render(piece *Piece, id uint32) {
 		at = g.at + uint32(g.length)
 		switch {
 		case g.kind == gapBranch:
-			f.renderBranch(piece, r, id, uint32(i), base)
+			f.renderBranch(g, id, base)
 		case g.kind == gapULEB || g.kind == gapSLEB:
 			f.out.Bytes = g.appendLEB(f.out.Bytes, f.lebValue(g))
 		case g.kind == gapZeros || g.size >= longFill && !g.nops && g.byte == 0:
@@ -277,7 +280,8 @@ func (f *finisher) settle(fixup *mc.Fixup, run uint32, base uint64) {
 	f.reduce(&fixup.Expr)
 	value, known := fixup.Offset, fixup.IsNumber() && !relative
 	if relative && fixup.Kind != mc.Page21 && fixup.Minus == mc.NoSymbol {
-		if target := f.boundHere(&fixup.Expr, run); target != nil {
+		// A symbol that the linker sees may turn out to be another file's.
+		if target := f.find(fixup.Symbol); target != nil && target.run == run && fixup.Variant == mc.Direct && !f.isVisible(fixup.Symbol) {
 			value, known = value+int64(f.offset(target.place)-base)-int64(fixup.At), true
 		}
 	}
@@ -289,9 +293,8 @@ func (f *finisher) settle(fixup *mc.Fixup, run uint32, base uint64) {
 	}
 }
 
-func (f *finisher) renderBranch(piece *Piece, r *run, id, i uint32, base uint64) {
-	g, start := &r.gaps[i], len(f.out.Bytes)
-	if g.size != 0 && g.reach == inward {
+func (f *finisher) renderBranch(g *gap, id uint32, base uint64) {
+	if g.size != 0 && g.reach < outward {
 		f.out.Bytes = append(f.out.Bytes, g.byte, byte(f.displacement(g)))
 		return
 	}
@@ -299,14 +302,10 @@ func (f *finisher) renderBranch(piece *Piece, r *run, id, i uint32, base uint64)
 	if g.size != 0 {
 		f.out.Bytes, fixup = append(f.out.Bytes, g.byte, 0), mc.Fixup{Expr: g.value.Plus(-1), Kind: mc.Relative8}
 	} else {
-		f.out.Bytes = append(f.out.Bytes, r.Bytes[g.at:g.at+uint32(g.length)]...)
+		f.out.Bytes = append(f.out.Bytes, f.runs[id].Bytes[g.at:][:g.length]...)
 	}
 	fixup.At = uint32(len(f.out.Bytes) - fixup.Kind.Size())
 	f.settle(&fixup, id, base)
-	// Mach-O's linker may part a function from its neighbours.
-	if g.reach != inward && g.value.Variant == mc.Direct && g.value.Symbol.Stem() == mc.Named && f.table.Format != mc.MachO {
-		piece.jumps = append(piece.jumps, jump{spot{base + uint64(start) + shortJump, id}, i})
-	}
 }
 
 func (f *finisher) encodeFrames(piece *Piece) {

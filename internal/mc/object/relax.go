@@ -14,38 +14,35 @@ const (
 	shortJump = 2 // bytes
 	// maxRounds bounds the work where each jump that grows pushes just one more out of reach.
 	maxRounds = 64
+	never     = maxRounds + 1
 )
 
 // relax settles the sizes of the gaps, for runs that start where those of the piece do.
 func (f *finisher) relax(piece *Piece) {
 	hasLEBs := false
+	piece.jumps = piece.jumps[:0]
 	for i := range f.runs {
-		r := &f.runs[i]
-		hasLEBs = f.startShort(r, uint32(i)) || hasLEBs
-		f.relaxRun(r, piece.parts[i].start)
+		hasLEBs = f.startShort(piece, uint32(i)) || hasLEBs
+		f.relaxRun(piece, uint32(i))
 	}
 	for grew := hasLEBs; grew; {
 		grew = false
 		for i := range f.runs {
-			if r := &f.runs[i]; f.growLEBs(r) {
-				f.relaxRun(r, piece.parts[i].start)
+			if f.growLEBs(&f.runs[i]) {
+				f.relaxRun(piece, uint32(i))
 				grew = true
 			}
 		}
 	}
 }
 
-func (f *finisher) startShort(r *run, id uint32) (hasLEBs bool) {
+func (f *finisher) startShort(piece *Piece, id uint32) (hasLEBs bool) {
+	r := &f.runs[id]
 	for i := range r.gaps {
 		switch g := &r.gaps[i]; g.kind {
 		case gapBranch:
-			g.size = shortJump - int64(g.length)
-			if target := f.boundHere(&g.value, id); target != nil {
-				g.target = target.place
-			} else if own := f.find(g.value.Symbol); own != nil && own.run == id && own.at <= g.at && own.atom == r.atoms && r.atoms > 0 {
-				g.target = own.place // the start of its own atom
-			} else {
-				g.reach = max(g.reach, outward)
+			if g.size = shortJump - int64(g.length); f.aim(g, id) == onward {
+				piece.jumps = append(piece.jumps, jump{part: id, gap: uint32(i)})
 			}
 		case gapULEB, gapSLEB:
 			g.size, hasLEBs = 1, true
@@ -54,36 +51,56 @@ func (f *finisher) startShort(r *run, id uint32) (hasLEBs bool) {
 	return hasLEBs
 }
 
-// boundHere returns the definition of e's symbol, if it is in a run and no other can take its place.
-func (f *finisher) boundHere(e *mc.Expr, run uint32) *definition {
-	target := f.find(e.Symbol)
-	if target == nil || target.run != run || e.Variant != mc.Direct || f.isVisible(e.Symbol) {
-		return nil
+// aim finds where a branch goes.
+func (f *finisher) aim(g *gap, run uint32) reach {
+	target, atoms := f.find(g.value.Symbol), f.runs[run].atoms
+	switch here := target != nil && target.run == run; {
+	case g.value.Variant != mc.Direct:
+		g.reach = outward
+	case here && (g.reach == bound || !f.isVisible(target.symbol)),
+		here && atoms > 0 && target.atom == atoms && target.at <= g.at: // the start of its own atom
+		g.target = target.place
+	case f.table.Format == mc.MachO || g.value.Symbol.Stem() != mc.Named:
+		g.reach = outward // Mach-O's linker may part a function from its neighbours
+	default:
+		g.reach = onward
 	}
-	return target
+	return g.reach
 }
 
-func (f *finisher) relaxRun(r *run, start uint64) {
-	for round, grew := 0, true; grew; round++ {
-		layOut(r, start)
-		grew = false
-		for i := range r.gaps {
-			g := &r.gaps[i]
-			if g.kind != gapBranch || g.size == 0 || g.reach == nearby {
-				continue
+// relaxRun keeps the size of each round, and where that left the onward jumps, for Join.
+func (f *finisher) relaxRun(piece *Piece, id uint32) {
+	r, part := &f.runs[id], &piece.parts[id]
+	f.sizes = f.sizes[:0]
+	for round, again := uint8(0), true; again; round++ {
+		layOut(r, part.start)
+		f.sizes, again = append(f.sizes, f.offset(place{id, uint32(len(r.Bytes)), uint32(len(r.gaps))})), false
+		for i := range piece.jumps {
+			if jump := &piece.jumps[i]; jump.part == id && r.gaps[jump.gap].size != 0 {
+				jump.ends = append(jump.ends[:min(int(round), len(jump.ends))], uint64(r.gaps[jump.gap].end()))
 			}
-			if g.reach != inward || !fitsByte(f.displacement(g)) || round == maxRounds {
-				g.size, grew = 0, true
+		}
+		for i := range r.gaps {
+			switch g := &r.gaps[i]; {
+			case g.kind != gapBranch || g.size == 0 || g.grows == never:
+			case g.reach >= outward && round < g.grows:
+				again = true
+			case g.reach >= outward || !fitsByte(f.displacement(g)) || round >= maxRounds:
+				g.size, again = 0, true
 			}
 		}
 	}
+	part.size, part.sizes = f.sizes[len(f.sizes)-1], f.memory.sizes.keep(f.sizes[:len(f.sizes)-1])
 }
+
+// end returns the offset that follows a branch.
+func (g *gap) end() int64 { return int64(g.at) + int64(g.length) + g.total }
 
 func fitsByte(x int64) bool { return x == int64(int8(x)) }
 
 // displacement returns how far an inward branch goes from its end.
 func (f *finisher) displacement(g *gap) int64 {
-	return int64(f.offset(g.target)) + g.value.Offset - (int64(g.at) + int64(g.length) + g.total)
+	return int64(f.offset(g.target)) + g.value.Offset - g.end()
 }
 
 // layOut sizes the padding, and sums the gaps.
