@@ -1,7 +1,6 @@
 package backend
 
 import (
-	"github.com/gollc/gollc/internal/backend/asm"
 	"github.com/gollc/gollc/internal/backend/emit"
 	"github.com/gollc/gollc/internal/ir"
 )
@@ -34,14 +33,6 @@ type Options struct {
 	// Warn reports something that does not stop compilation, once for each message. It is safe for
 	// concurrent use.
 	Warn func(message string)
-}
-
-// Assembly returns the options that package asm acts on.
-func (o *Options) Assembly() asm.Options {
-	return asm.Options{
-		Static: o.Static, Shared: o.Shared, FunctionSections: o.FunctionSections, DataSections: o.DataSections,
-		IntelSyntax: o.IntelSyntax, Terse: o.Terse,
-	}
 }
 
 // Emit returns the options that package emit acts on.

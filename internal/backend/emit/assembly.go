@@ -56,7 +56,7 @@ func (p *Printer) Assembly(s *Statement) {
 	}
 	p.text.Byte('\t').Str(p.Scope.Comment).Str("APP").End()
 	p.text.Speak(s.IntelDialect && p.cpu.Intel != nil)
-	p.text.Line(assemble.Portable(&p.Scope.Dialect, text))
+	p.text.Line(assemble.Portable(&p.Scope, text, s.CPU, p.cpu.Set))
 	p.text.Speak(p.IntelSyntax)
 	p.text.Byte('\t').Str(p.Scope.Comment).Str("NO_APP").End()
 }
@@ -118,7 +118,7 @@ func (e *emitter) endAssembly() {
 func (e *emitter) moduleAssembly(lines []string) {
 	section, text := e.plainSection(kindText), strings.Join(lines, "\n")
 	if e.Out.Enter(section); e.text != nil {
-		e.text.Str(assemble.Portable(&e.Scope.Dialect, text)).End()
+		e.text.Str(assemble.Portable(&e.Scope, text, e.cpu.Assembler(), e.cpu.Set)).End()
 		return
 	}
 	err := e.assemble(text, e.cpu.Assembler(), section)

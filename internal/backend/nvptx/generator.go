@@ -4,10 +4,11 @@ import (
 	"strings"
 
 	"github.com/gollc/gollc/internal/backend"
-	"github.com/gollc/gollc/internal/backend/asm"
+	"github.com/gollc/gollc/internal/backend/emit"
 	"github.com/gollc/gollc/internal/backend/inlineasm"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc/text"
 	"github.com/gollc/gollc/internal/sdag/combine"
 )
 
@@ -26,7 +27,7 @@ type generator struct {
 	work      []ir.Value
 	addresser addresser
 	merger    merger
-	text      asm.Writer // what forms refer to
+	text      text.Writer // what forms refer to
 	list      []mir.Operand
 	sources   []source // of the intrinsic being selected
 	wanted    []mir.VReg
@@ -46,16 +47,16 @@ type generator struct {
 	numbers   []uint32 // by VReg, within its class
 	counts    [numClasses]uint32
 
-	out   asm.Writer
+	out   text.Writer
 	code  *mir.Func
-	lines asm.Lines
+	lines emit.Lines
 }
 
 // NewGenerator returns a worker's workspace.
 func (u *unit) NewGenerator() backend.Generator {
 	g := &generator{
 		unit: u, intrinsics: map[ir.IntrinsicID]*intrinsic{}, constraints: map[string]*inlineasm.Constraints{},
-		lines: asm.Lines{Files: u.files},
+		lines: emit.Lines{Files: u.files},
 	}
 	g.late = g.latePasses()
 	return g

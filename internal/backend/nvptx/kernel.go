@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gollc/gollc/internal/backend/asm"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc/text"
 )
 
 // annotations are the numbers that !nvvm.annotations gives to one global, by key.
@@ -46,7 +46,7 @@ func (u *unit) readAnnotations() {
 }
 
 // launchBounds prints the directives that follow a kernel's parameters.
-func (u *unit) launchBounds(w *asm.Writer, g *ir.Global) {
+func (u *unit) launchBounds(w *text.Writer, g *ir.Global) {
 	for _, bound := range [...]struct {
 		directive, key string
 		axes           string // the suffixes of an annotation that has one for each axis

@@ -1,18 +1,18 @@
 package nvptx
 
 import (
-	"github.com/gollc/gollc/internal/backend/asm"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc/text"
 )
 
 // locate writes a .loc if the instruction comes from another place than the one before.
 func (g *generator) locate(origin ir.Origin) {
-	if g.lines.Advance(&g.out, g.code.DAG.Sites[origin].Loc) {
-		g.out.End()
+	if row, moved := g.lines.Advance(g.code.DAG.Sites[origin].Loc); moved {
+		g.out.Loc(row).End()
 	}
 }
 
-func (u *unit) listFiles(w *asm.Writer) {
+func (u *unit) listFiles(w *text.Writer) {
 	if u.files == nil {
 		return
 	}

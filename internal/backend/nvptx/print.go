@@ -3,9 +3,9 @@ package nvptx
 import (
 	"bytes"
 
-	"github.com/gollc/gollc/internal/backend/asm"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc/text"
 )
 
 // commentColumn is where llc puts a comment that has a line to itself.
@@ -46,7 +46,7 @@ func (g *generator) declareLocals() {
 	w.End()
 }
 
-func (g *generator) label(b mir.BlockID) *asm.Writer {
+func (g *generator) label(b mir.BlockID) *text.Writer {
 	return g.out.Str("$L__BB").Int(int64(g.symbols[g.self.ID].number)).Byte('_').Uint(uint64(g.positions[b]))
 }
 
@@ -58,7 +58,9 @@ func (g *generator) block(position int, b mir.BlockID) {
 		w.Str("// %bb.").Int(int64(position)).Str(":\n")
 	}
 	if position == 0 {
-		g.lines.Begin(w, g.self)
+		if row, known := g.lines.Begin(g.self); known {
+			w.Loc(row).End()
+		}
 	}
 	code := f.Code(b)
 	for i := range code {
@@ -147,13 +149,13 @@ func (g *generator) constant(v ir.Value) (offset int64) {
 	return 0
 }
 
-func writeOffset(w *asm.Writer, offset int64) {
+func writeOffset(w *text.Writer, offset int64) {
 	if offset != 0 {
 		w.Byte('+').Int(offset)
 	}
 }
 
-func writeFloat(w *asm.Writer, t ir.Type, bits uint64) {
+func writeFloat(w *text.Writer, t ir.Type, bits uint64) {
 	w.Str([...]string{1: "0x", 2: "0f", 4: "0d"}[t.Bits()/16])
 	for shift := t.Bits() - 4; shift >= 0; shift -= 4 {
 		w.Byte("0123456789ABCDEF"[bits>>shift&15])

@@ -3,8 +3,8 @@ package nvptx
 import (
 	"slices"
 
-	"github.com/gollc/gollc/internal/backend/asm"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc/text"
 )
 
 // Every argument and result travels in a variable of the parameter space: a scalar in one of 32 or
@@ -74,7 +74,7 @@ func (u *unit) isGridConstant(g *ir.Global, i int) bool {
 }
 
 // begin writes a declaration up to the variable's name.
-func (p passage) begin(w *asm.Writer) *asm.Writer {
+func (p passage) begin(w *text.Writer) *text.Writer {
 	if p.isArray {
 		return w.Str(".param .align ").Uint(p.align.Bytes()).Str(" .b8 ")
 	}
@@ -82,7 +82,7 @@ func (p passage) begin(w *asm.Writer) *asm.Writer {
 }
 
 // end writes what follows the name.
-func (p passage) end(w *asm.Writer) *asm.Writer {
+func (p passage) end(w *text.Writer) *text.Writer {
 	if p.isArray {
 		w.Byte('[').Uint(p.size).Byte(']')
 	}
@@ -90,13 +90,13 @@ func (p passage) end(w *asm.Writer) *asm.Writer {
 }
 
 // prototype declares a function, or an alias of one.
-func (u *unit) prototype(w *asm.Writer, g *ir.Global) {
+func (u *unit) prototype(w *text.Writer, g *ir.Global) {
 	u.heading(w, u.linkage(g), u.symbols[g.ID].name, u.resolve(g), "\n")
 	w.Str("\n;\n")
 }
 
 // heading writes a function's result, name, parameters and directives. gap follows the name.
-func (u *unit) heading(w *asm.Writer, linkage, name string, g *ir.Global, gap string) {
+func (u *unit) heading(w *text.Writer, linkage, name string, g *ir.Global, gap string) {
 	t, kernel, result := u.module.Types.Get(g.Type), u.symbols[g.ID].kernel, u.resultOf(g)
 	switch w.Str(linkage); {
 	case kernel && (t.Elem != ir.Void || t.Variadic):
@@ -138,7 +138,7 @@ func (u *unit) heading(w *asm.Writer, linkage, name string, g *ir.Global, gap st
 }
 
 // kernelScalar is [passage.begin] for a kernel, whose parameters tell the driver their types.
-func kernelScalar(w *asm.Writer, t ir.Type, p passage, attrs *ir.ParamAttrs) {
+func kernelScalar(w *text.Writer, t ir.Type, p passage, attrs *ir.ParamAttrs) {
 	kind := unsigned
 	if t.IsFloat() {
 		kind = floating

@@ -3,8 +3,8 @@ package nvptx
 import (
 	"slices"
 
-	"github.com/gollc/gollc/internal/backend/asm"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc/text"
 )
 
 // homeOf returns the address space that a global lies in. A variable that names none is global.
@@ -18,7 +18,7 @@ func homeOf(g *ir.Global) ir.AddrSpace {
 // variablePrinter writes variables so that each comes after those that its initialiser names.
 type variablePrinter struct {
 	*unit
-	asm.Writer
+	text.Writer
 	states []variableState // by GlobalID
 }
 

@@ -1,32 +1,61 @@
 package assemble
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gollc/gollc/internal/mc"
+	"github.com/gollc/gollc/internal/mc/text"
 	"github.com/gollc/gollc/internal/triple"
 )
 
 // Portable returns assembly that was written for LLVM's assembler, in a form that means the same to GNU as.
-// Most needs no change, and keeps its spacing.
-func Portable(d *mc.Dialect, text string) string {
-	differs := d.Arch == triple.X86_64 && strings.Contains(text, "//") || strings.Contains(text, ".intel_syntax") || strings.Contains(text, ".addrsig")
-	if d.Format != mc.ELF || !differs {
-		return text
+// Most needs no change, and keeps its spacing. cpu and set respell the instructions that do.
+func Portable(scope *mc.Scope, source string, cpu CPU, set mc.InstructionSet) string {
+	if scope.Format != mc.ELF {
+		return source
 	}
+	x86 := scope.Arch == triple.X86_64
+	changed := x86 && strings.Contains(source, "//")
 	var lines []string
-	for text != "" {
-		statement, comment, rest := Cut(d, text)
-		switch word, _, _ := strings.Cut(strings.Join(strings.Fields(statement), " "), " "); {
-		case strings.TrimSpace(statement) == ".intel_syntax":
+	for rest := source; rest != ""; {
+		var statement, comment string
+		statement, comment, rest = Cut(&scope.Dialect, rest)
+		written := statement
+		switch words := strings.Fields(strings.ToLower(statement)); {
+		case len(words) == 0:
+		case len(words) == 1 && words[0] == ".intel_syntax":
 			statement = ".intel_syntax noprefix" // GNU as would want a % before each register
-		case word == ".addrsig" || word == ".addrsig_sym":
+		case words[0] == ".addrsig" || words[0] == ".addrsig_sym":
 			statement = ""
+		case !x86 && mayBeLLVMsOwn(words):
+			out := text.NewStream(scope, set, nil)
+			p := Parser{Out: out, Scope: scope}
+			if p.Begin(mc.Section{}); p.Assemble(statement, cpu) == nil && p.labels == 0 && !p.Ordered {
+				statement = strings.TrimSuffix(string(out.Buf), "\n")
+			}
 		}
-		if comment != "" {
-			statement += d.Comment + " " + strings.TrimSpace(comment)
+		if changed = changed || !slices.Equal(strings.Fields(statement), strings.Fields(written)); comment != "" {
+			statement += scope.Comment + " " + strings.TrimSpace(comment)
 		}
-		lines, text = append(lines, statement), rest
+		lines = append(lines, statement)
 	}
-	return strings.Join(lines, "\n")
+	if !changed {
+		return source
+	}
+	return strings.TrimLeft(strings.Join(lines, "\n"), "\t")
+}
+
+// mayBeLLVMsOwn picks the AArch64 instructions that have spellings which only LLVM takes: add.4s v0, v1, v2;
+// mov v0.4s, v1.4s; fmov d0, #0.0. Others are left alone, since a name may need a feature where
+// the number that the author wrote does not.
+func mayBeLLVMsOwn(words []string) bool {
+	stem, arrangement, _ := strings.Cut(words[0], ".")
+	switch {
+	case len(words) == 1 || stem == "" || stem == "b" || stem == "bc" || strings.Contains(words[0], ":"):
+		return false
+	case stem == "mov":
+		return arrangement != "" || words[1][0] == 'v'
+	}
+	return arrangement != "" || stem == "fmov"
 }

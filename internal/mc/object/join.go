@@ -53,6 +53,7 @@ func Join(table *mc.Table, set mc.InstructionSet, pieces []*Piece) *Object {
 		j.add(piece)
 	}
 	j.addTables()
+	j.defineSectionNames()
 	j.resolveValues()
 	j.checkSize()
 	return j.Object

@@ -84,3 +84,14 @@ func (j *joiner) substituteInFixups() {
 		}
 	}
 }
+
+// defineSectionNames lets the name of an ELF section stand for its start, unless a symbol has that name.
+func (j *joiner) defineSectionNames() {
+	for i := range j.Symbols[1:] {
+		if s := &j.Symbols[i+1]; s.Kind == Undefined && s.id.Stem() == mc.Named && !j.table.IsEarly(s.id) {
+			if in := j.sections[mc.SectionID{Name: j.table.Name(s.id)}]; in != nil {
+				s.Kind, s.Section, s.Private = Placed, in, true
+			}
+		}
+	}
+}

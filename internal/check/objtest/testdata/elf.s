@@ -44,7 +44,9 @@ tls:	.zero 8
 	.set later, 3f - 2f
 	.set renamed, undefined
 2:	.long constant, later, 7 / 2, -7 % 4, 2 > 1, 1 == 2 || 3, ~0, !5
-	.quad alias, renamed
+	.quad alias, renamed, .named + 1
+	.pushsection .named,"a"
+	.popsection
 3:	.float 1.5, -0.1
 	.double 1e300
 	.fill 3, 2, 0x1234
