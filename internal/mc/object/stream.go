@@ -174,13 +174,12 @@ func (s *Stream) Reserve(in mc.Section, symbol mc.Symbol, size uint64, align ir.
 }
 
 func (s *Stream) Inst(in *mc.Inst) {
-	const longestInstruction, mostFixups = 16, 2
 	r := s.current
 	if s.inData {
 		s.endData()
 	}
 	start, fixups := len(r.Bytes), len(r.Fixups)
-	r.Bytes, r.Fixups, r.hasCode = ir.WithRoom(r.Bytes, longestInstruction), ir.WithRoom(r.Fixups, mostFixups), true
+	r.hasCode = true
 	if s.set.Encode(&r.Code, in); len(r.Fixups) != fixups+1 {
 		return
 	}
