@@ -87,7 +87,7 @@ func (p *prover) addTrips(l *nest.Loop, trips *Trips) {
 
 func (p *prover) addCondition(condition ir.Value, truth bool, depth int) {
 	f := p.f
-	if x, y, ok := Conjuncts(f, condition, truth); ok && depth > 0 {
+	if x, y, isAnd, ok := analysis.Connective(f, condition); ok && isAnd == truth && depth > 0 {
 		p.addCondition(x, truth, depth-1)
 		p.addCondition(y, truth, depth-1)
 		return
@@ -169,7 +169,7 @@ func (p *prover) intervalOf(atom Atom) *interval {
 }
 
 func (p *prover) rangeOf(atom Atom, width int) (least, greatest wide) {
-	r := analysis.KnownBits(p.f, atom.Value).Range(width)
+	r := analysis.RangeOf(p.f, atom.Value)
 	if r.IsEmpty() {
 		return limits(atom.Reading, width)
 	}

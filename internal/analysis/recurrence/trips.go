@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/analysis/nest"
 	"github.com/gollc/gollc/internal/ir"
 )
@@ -106,23 +107,10 @@ func (a *Analysis) counted(l *nest.Loop) *Trips {
 	return nil
 }
 
-// Conjuncts returns two conditions that both have the value truth exactly when v has, if there are such.
-func Conjuncts(f *ir.Func, v ir.Value, truth bool) (x, y ir.Value, ok bool) {
-	switch op, args := f.Op(v), f.Args(v); {
-	case op == ir.OpAnd && truth, op == ir.OpOr && !truth:
-		return args[0], args[1], true
-	case op == ir.OpSelect && truth && f.IsZero(args[2]):
-		return args[0], args[1], true
-	case op == ir.OpSelect && !truth && args[1] == f.Bool(true):
-		return args[0], args[2], true
-	}
-	return ir.NoValue, ir.NoValue, false
-}
-
 // countCondition adds the tests in a condition, and reports whether they are all of it.
 func (a *Analysis) countCondition(l *nest.Loop, exit ir.Edge, condition ir.Value, stays bool, depth int) bool {
 	f := a.f
-	if x, y, ok := Conjuncts(f, condition, stays); ok && depth > 0 {
+	if x, y, isAnd, ok := analysis.Connective(f, condition); ok && isAnd == stays && depth > 0 {
 		first := a.countCondition(l, exit, x, stays, depth-1)
 		return a.countCondition(l, exit, y, stays, depth-1) && first
 	}

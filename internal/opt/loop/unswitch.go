@@ -3,8 +3,8 @@ package loop
 import (
 	"slices"
 
+	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/analysis/nest"
-	"github.com/gollc/gollc/internal/analysis/recurrence"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/opt/edit"
 )
@@ -106,10 +106,8 @@ func (o *Optimizer) unswitch(l *nest.Loop) bool {
 func (o *Optimizer) invariantPart(l *nest.Loop, condition ir.Value) ir.Value {
 	f := o.F
 	candidates := [3]ir.Value{condition}
-	for _, truth := range bothResults {
-		if x, y, ok := recurrence.Conjuncts(f, condition, truth); ok {
-			candidates[1], candidates[2] = x, y
-		}
+	if x, y, _, ok := analysis.Connective(f, condition); ok {
+		candidates[1], candidates[2] = x, y
 	}
 	for _, v := range candidates {
 		if !f.IsConstant(v) && o.IsInvariant(l, v) {

@@ -103,7 +103,10 @@ func (z *Vectorizer) valuesOf(v ir.Value) analysis.Range {
 	if in := z.varying(v); in != nil {
 		return in.values
 	}
-	return analysis.KnownBits(z.F, v).Range(z.F.Type(v).Bits())
+	if values := analysis.RangeOf(z.F, v); !values.IsEmpty() {
+		return values
+	}
+	return analysis.FullRange(z.F.Type(v).Bits())
 }
 
 func (z *Vectorizer) rangeOf(in *instr) analysis.Range {
