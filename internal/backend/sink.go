@@ -82,7 +82,7 @@ func (s *Selector) isStep(v ir.Value) bool {
 func (s *Selector) delay(step ir.Value) {
 	block, before := s.Node(step).Block, s.Next(step)
 	for range maxDelay {
-		if s.Op(before).IsTerminator() || slices.Contains(s.Args(before), step) {
+		if s.Op(before).IsTerminator() || slices.Contains(s.Args(before), step) || s.startsLastTest(before, step) {
 			break
 		}
 		before = s.Next(before)
@@ -99,6 +99,16 @@ func (s *Selector) delay(step ir.Value) {
 	}
 	s.Unlink(step)
 	s.Insert(step, block, before)
+}
+
+// startsLastTest reports whether only a comparison, perhaps after the other step that it tests, is left of the
+// block from v on. Those stay next to the branch, so that it can use the flags of that step.
+func (s *Selector) startsLastTest(v, step ir.Value) bool {
+	if s.isStep(v) && s.Op(s.Next(v)) == ir.OpICmp && s.Arg(s.Next(v), 0) == v {
+		v = s.Next(v)
+	}
+	args := s.Args(v)
+	return s.Op(v) == ir.OpICmp && s.Op(s.Next(v)) == ir.OpCondBr && s.IsZero(args[1]) && args[0] != s.Arg(step, 0)
 }
 
 // blockOfUses returns the last block that dominates the uses of v and is in no loop that v is not.

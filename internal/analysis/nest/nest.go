@@ -199,6 +199,14 @@ func (n *Forest) summarize(l *Loop) {
 
 // SizeOf estimates the number of machine instructions that v becomes.
 func SizeOf(f *ir.Func, v ir.Value) int {
+	const usualVectorBits = 128
+	t := f.Type(v)
+	if f.Op(v) == ir.OpStore {
+		t = f.Type(f.Arg(v, 0))
+	}
+	if t.IsVector() && f.Op(v) != ir.OpPhi {
+		return max(t.TotalBits()/usualVectorBits, 1)
+	}
 	switch f.Op(v) {
 	case ir.OpPhi, ir.OpBr, ir.OpTrunc, ir.OpFreeze, ir.OpBitcast, ir.OpPtrToInt, ir.OpIntToPtr, ir.OpExtractValue, ir.OpInsertValue:
 		return 0

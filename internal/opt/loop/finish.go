@@ -1,8 +1,6 @@
 package loop
 
 import (
-	"slices"
-
 	"github.com/gollc/gollc/internal/analysis/nest"
 	"github.com/gollc/gollc/internal/analysis/recurrence"
 	"github.com/gollc/gollc/internal/ir"
@@ -15,10 +13,13 @@ func (o *Optimizer) Finish() Outcome {
 	o.setBudget()
 	o.hasFrequencies = false
 	for l := range o.Regular() {
-		if l.Height > 0 && o.holdsFinished(l) { // the set-up of vector loops
+		if o.isMarked(l.Header, setsUp) {
 			o.hoist(l, l.Blocks)
+			o.Recurrences.Forget()
 		}
-		o.TestForEquality(l)
+		if o.TestForEquality(l) || o.isMarked(l.Header, finished|setsUp) {
+			o.markParent(l)
+		}
 	}
 	changed := false
 	for l := range o.Regular() {
@@ -30,36 +31,39 @@ func (o *Optimizer) Finish() Outcome {
 	return o.End()
 }
 
-func (o *Optimizer) holdsFinished(l *nest.Loop) bool {
-	return slices.ContainsFunc(l.Blocks, func(b ir.Block) bool { return o.isMarked(b, finished) })
+// markParent says that what was computed for l may be invariant further out.
+func (o *Optimizer) markParent(l *nest.Loop) {
+	if l.Parent != nil {
+		o.mark(l.Parent.Header, setsUp)
+	}
 }
 
 // TestForEquality makes the latch test its counter for the one value at which it stops. The back end can then
 // test any other counter instead, or count down to zero.
-func (c *Context) TestForEquality(l *nest.Loop) {
+func (c *Context) TestForEquality(l *nest.Loop) bool {
 	f, branch := c.F, c.F.Terminator(l.Latch)
 	if l.Height > 0 || f.Op(branch) != ir.OpCondBr || c.Model.Divergent {
-		return
+		return false
 	}
 	compare := f.Arg(branch, 0)
 	if f.Op(compare) != ir.OpICmp || !f.HasOneUse(compare) || !c.Defines(l, compare) {
-		return
+		return false
 	}
 	counter := f.Arg(compare, 0)
 	if f.Op(counter) == ir.OpTrunc {
 		counter = f.Arg(counter, 0)
 	} else if f.Node(compare).Pred().IsEquality() {
-		return
+		return false
 	}
 	tests := c.Recurrences.Trips(l).Tests
 	form, ok := c.Recurrences.Affine(l, counter, recurrence.Modular)
 	if !ok || len(tests) == 0 || !form.Step.Is(1) && !form.Step.Is(-1) && tests[len(tests)-1].Max > 1<<24 || !form.Step.IsConstant() {
-		return
+		return false
 	}
 	test, t := &tests[len(tests)-1], f.Type(counter)
 	step := uint64(max(form.Step.Constant, -form.Step.Constant))
 	if test.Compare != compare || test.IsClamped || t != ir.I64 && t != ir.I32 || step > 1<<7 || step != test.Divisor || !c.Control.Allow(testForEquality, f, compare) {
-		return
+		return false
 	}
 	before := c.Recurrences.Before(l)
 	pred, limit := ir.EQ, before.Last(&form, t, test)
@@ -68,4 +72,5 @@ func (c *Context) TestForEquality(l *nest.Loop) {
 	}
 	b := f.BuilderBefore(compare)
 	c.replace(compare, b.Compare(pred, counter, limit))
+	return true
 }

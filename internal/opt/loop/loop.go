@@ -98,6 +98,7 @@ const (
 	settled    mark = 1 << iota // Run has nothing more to do
 	peeled                      // once is enough
 	unswitched                  // likewise
+	setsUp                      // it holds the set-up of a loop that has been given its last shape
 	finished                    // it is the result of vectorising or partial unrolling
 )
 

@@ -126,7 +126,7 @@ func (o *Optimizer) isWorthUnrolling(l *nest.Loop, trips *recurrence.Trips, when
 		limit = l.Size + 2
 	case frees && isCertain:
 		limit *= maxFreeingGain
-	case l.Has(nest.Calls) || l.Height > 0 || !isCertain: // the branches cost little beside the rest
+	case l.Has(nest.Calls) || l.Height > 0 || !isCertain || o.isMarked(l.Header, finished): // the branches cost little beside the rest
 		limit /= 4
 	case when == early && !looksUp && copies > maxEarlyTrips && o.Model.VectorBits > 0 && !o.carriesFloats(l):
 		return false
@@ -266,6 +266,8 @@ func (o *Optimizer) factorFor(l *nest.Loop) int {
 		room = max(room, o.Model.Unroll)
 	case l.Height > 0 || len(l.Exits) > 1 || l.Has(nest.Calls) || o.WeighsSize() || o.isMarked(l.Header, finished) || hints.Vectorize == nest.Forbidden:
 		return 0
+	case !o.Model.Divergent && o.carriesFloats(l): // its latency sets the pace
+		return 0
 	}
 	return 1 << bits.Len(uint(min(max(room-overhead, 0)/max(l.Size-overhead, 1), maxFactor))) / 2
 }
@@ -274,7 +276,10 @@ func (o *Optimizer) factorFor(l *nest.Loop) int {
 func (o *Optimizer) runLeftOver(l *nest.Loop, test *recurrence.Test, factor int) {
 	f, before := o.F, o.Recurrences.Before(l)
 	n, one, zero := f.Const(ir.I32, uint64(factor)), f.Const(ir.I32, 1), f.Zero(ir.I32)
-	count := before.Apply(ir.OpFreeze, before.Count(test)) // the loop may end otherwise before it tests
+	count := before.Count(test)
+	if len(l.Exits) > 1 || l.Has(nest.Stops) { // the loop may end before it tests
+		count = before.Apply(ir.OpFreeze, count)
+	}
 	if factor&(factor-1) != 0 {
 		count = before.Apply(ir.OpURem, before.Convert(count, recurrence.Unsigned, ir.I64), f.Const(ir.I64, uint64(factor)))
 	}
@@ -297,7 +302,11 @@ func (o *Optimizer) runLeftOver(l *nest.Loop, test *recurrence.Test, factor int)
 	left := b.Emit(ir.OpPhi, ir.I32, 0, extra, extra)
 	b = f.BuilderBefore(f.Terminator(latch))
 	f.SetArg(left, 0, b.Apply(ir.OpSub, left, one))
-	f.Define(f.Terminator(latch), ir.OpCondBr, 0, b.Compare(ir.NE, f.Arg(left, 0), zero))
+	goesOn := f.Bool(false)
+	if factor > 2 {
+		goesOn = b.Compare(ir.NE, f.Arg(left, 0), zero)
+	}
+	f.Define(f.Terminator(latch), ir.OpCondBr, 0, goesOn)
 	f.AddEdge(latch, entry)
 	b = f.BuilderBefore(f.Terminator(entry))
 	for phi := range f.Phis(l.Header) {

@@ -19,7 +19,7 @@ const (
 	stallCost   cost.Cost = 16 // of a load that spans two recent stores
 	checkCost   cost.Cost = 4
 	shortBody   cost.Cost = 24 // a longer one keeps the processor busy without interleaving
-	minTailGain           = 16 // lanes from which a second, narrower loop pays
+	minTailGain           = 32 // lanes from which a second, narrower loop pays
 )
 
 // chooseLanes finds the number of lanes at which a trip costs least, and then interleaves.

@@ -165,9 +165,32 @@ func (p *packer) grow(scalars []ir.Value, user ir.Value, depth int) bundleID {
 		for _, v := range scalars {
 			p.owners[v] = id
 		}
-		p.growOperands(id, depth)
+		if p.growOperands(id, depth); depth > 0 {
+			p.prune(id, user)
+		}
 	}
 	return id
+}
+
+// prune gathers a bundle's own scalars, if that is cheaper than to gather all its operands.
+func (p *packer) prune(id bundleID, user ir.Value) {
+	b := p.bundle(id)
+	if int(id)+len(b.children) != len(p.bundles) || p.F.Op(b.last) == ir.OpPhi || p.vectorOf(b.members()).Elem() == ir.Void {
+		return
+	}
+	total := p.costOf(b)
+	for _, child := range b.children {
+		if child < id || p.bundle(child).replaces() {
+			return
+		}
+		total += p.costOf(p.bundle(child))
+	}
+	if whole := (bundle{kind: gathered, scalars: b.scalars, lanes: b.lanes, place: user}); total >= p.costOf(&whole) {
+		for _, v := range b.members() {
+			p.owners[v] = 0
+		}
+		*b, p.bundles = whole, p.bundles[:id]
+	}
 }
 
 func (p *packer) classify(b *bundle, depth int) bundleKind {
