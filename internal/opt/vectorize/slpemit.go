@@ -47,7 +47,7 @@ func (p *packer) vectorOf(scalars []ir.Value) ir.Type {
 	if op := f.Op(v); op == ir.OpStore || op == ir.OpICmp || op == ir.OpFCmp {
 		v = f.Arg(v, 0)
 	}
-	if t := laneType(f, f.Type(v)); t != ir.I1 {
+	if t := laneType(f, f.Type(v)); t != ir.I1 && t != ir.Void {
 		return ir.Vector(len(scalars), t)
 	}
 	return ir.Vector(len(scalars), ir.I32)
@@ -69,9 +69,6 @@ func (p *packer) isGain(extra cost.Cost) bool {
 	}
 	for i := range p.bundles {
 		b := &p.bundles[i]
-		if p.vectorOf(b.members()).Elem() == ir.Void { // it is, or compares, what no vector holds
-			return false
-		}
 		if b.kind == gathered || b.kind == repeated || b.kind == constant {
 			p.hoist(b)
 		}

@@ -175,7 +175,7 @@ func (p *packer) grow(scalars []ir.Value, user ir.Value, depth int) bundleID {
 // prune gathers a bundle's own scalars, if that is cheaper than to gather all its operands.
 func (p *packer) prune(id bundleID, user ir.Value) {
 	b := p.bundle(id)
-	if int(id)+len(b.children) != len(p.bundles) || p.F.Op(b.last) == ir.OpPhi || p.vectorOf(b.members()).Elem() == ir.Void {
+	if int(id)+len(b.children) != len(p.bundles) || p.F.Op(b.last) == ir.OpPhi {
 		return
 	}
 	total := p.costOf(b)
