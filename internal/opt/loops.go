@@ -1,7 +1,6 @@
 package opt
 
 import (
-	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/opt/loop"
 )
 
@@ -20,16 +19,14 @@ func (o *Optimizer) simplifyLoops(passes loop.Passes) bool {
 	return o.loopOutcome != loop.Unchanged
 }
 
-// tidy is what the loop passes ask for after they have changed edges.
-func (o *Optimizer) tidy(f *ir.Func) {
-	o.cfg.Clean(f)
-	o.cfg.RemoveDead(f)
-}
+func (o *Optimizer) vectorizeLoops() bool { return o.loops.Begin(o.f) && o.vectorizeBegun() }
 
-func (o *Optimizer) vectorizeLoops() (changed bool) {
-	if o.loops.Begin(o.f) {
-		changed = o.vectorizer.Run(&o.loops.Context)
-		o.loops.End()
+func (o *Optimizer) vectorizeBegun() bool {
+	changed := o.vectorizer.Run(&o.loops.Context)
+	if changed {
+		o.cfg.Clean(o.f)
+		o.cfg.RemoveDead(o.f)
+		o.cfg.Reorder(o.f)
 	}
 	return changed
 }
@@ -55,21 +52,21 @@ func (o *Optimizer) vectorizeLines() bool {
 // specialize vectorises and unrolls. Unlike those passes run one by one, it analyses the loops as seldom as it can.
 func (o *Optimizer) specialize() {
 	hasLoops := o.loops.Begin(o.f)
-	if hasLoops && o.vectorizer.Run(&o.loops.Context) {
-		o.tidy(o.f)
+	hasVectors := hasLoops && o.vectorizeBegun()
+	if o.observe(LoopVectorize); hasVectors {
 		hasLoops = o.loops.Analyze()
 	}
-	if o.observe(LoopVectorize); hasLoops {
-		if outcome := o.loops.Unroll(); outcome == loop.Unrolled {
-			o.observe(LoopUnroll)
-			o.run(InstCombine)
-			o.simplifyValues()
-			o.run(DCE)
-			o.run(FlattenCFG)
-			o.loops.Analyze()
-		}
-		o.loops.Finish()
+	isUnrolled := hasLoops && o.loops.Unroll() == loop.Unrolled
+	if isUnrolled {
 		o.observe(LoopUnroll)
+		o.run(InstCombine)
+		o.simplifyValues()
+		o.run(DCE)
+		o.run(FlattenCFG)
+		hasLoops = o.loops.Analyze()
+	}
+	needsFolding := hasLoops && o.loops.Finish() != loop.Unchanged || hasVectors && !isUnrolled
+	if o.observe(LoopUnroll); needsFolding {
 		o.run(InstCombine)
 	}
 	if o.run(SLPVectorize) {

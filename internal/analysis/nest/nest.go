@@ -84,11 +84,14 @@ type Forest struct {
 	fields []ir.MDField
 }
 
-// Compute describes the loops of f, and reports whether there are any.
+// Compute makes the loops of f regular where it can, describes them, and reports whether there are any.
 func (n *Forest) Compute(f *ir.Func) bool {
-	n.FindLoops(f)
-	if !n.Outline(f, n.Flow) {
+	if n.FindLoops(f); !n.Outline(f, n.Flow) {
 		return false
+	}
+	if n.Regularize(func(*Loop) bool { return true }) {
+		n.FindLoops(f)
+		n.Outline(f, n.Flow)
 	}
 	for l := range n.All() {
 		n.summarize(l)
@@ -105,7 +108,7 @@ func (n *Forest) FindLoops(f *ir.Func) {
 	n.Loops.Compute(f, &n.Dominators)
 }
 
-// Outline is like Compute for a function or DAG whose flow is known, but leaves out Contents and Size.
+// Outline is like Compute for a function or DAG whose flow is known, but changes nothing, and leaves out Contents and Size.
 func (n *Forest) Outline(f *ir.Func, flow *analysis.Flow) bool {
 	n.F, n.Flow = f, flow
 	n.loops, n.edges = ir.Cleared(n.loops, n.Loops.Count()+1), n.edges[:0]

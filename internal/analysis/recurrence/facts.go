@@ -145,7 +145,7 @@ func (p *prover) intervalOf(atom Atom) *interval {
 		if trips := p.counted(p.forest.Of(p.f.Node(atom.Value).Block)); trips != nil {
 			in.greatest = wide{0, trips.Max}
 		}
-	case p.f.Type(atom.Value).IsPtr() || p.f.IsUndefined(atom.Value):
+	case p.f.Type(atom.Value).IsPtr() || p.f.IsUndefined(atom.Value) || p.isOwnPhi(atom.Value):
 		in.least, in.greatest = limits(atom.Reading, width)
 	default:
 		in.least, in.greatest = p.rangeOf(atom, width)
@@ -166,6 +166,12 @@ func (p *prover) intervalOf(atom Atom) *interval {
 	}
 	p.intervals = append(p.intervals, in)
 	return &p.intervals[len(p.intervals)-1]
+}
+
+// isOwnPhi reports whether v is a phi of a loop around the block. Its steps tell more than its range, and for less work.
+func (p *prover) isOwnPhi(v ir.Value) bool {
+	l := p.forest.Of(p.f.Node(v).Block)
+	return l != nil && l.IsRegular() && p.forest.IsHeaderPhi(l, v) && p.forest.Contains(l, p.block)
 }
 
 func (p *prover) rangeOf(atom Atom, width int) (least, greatest wide) {

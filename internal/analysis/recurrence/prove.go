@@ -201,7 +201,7 @@ func (p *prover) tryCongruent(goal *Sum, target wide, t Term, form *Sum) bool {
 // tryDefinition bounds an atom by the instruction that computes it.
 func (p *prover) tryDefinition(goal *Sum, target wide, t Term, isNew bool) bool {
 	f, v, r := p.f, t.Value, t.Reading
-	if f.Op(v) == ir.OpPhi && p.tryCounter(goal, target, t) || p.tryOperands(goal, target, t) {
+	if p.isOwnPhi(v) && p.tryCounter(goal, target, t) || p.tryOperands(goal, target, t) {
 		return true
 	}
 	if operation, ok := arithmeticOf(f, v, Modular); ok {
@@ -225,9 +225,6 @@ func (p *prover) tryDefinition(goal *Sum, target wide, t Term, isNew bool) bool 
 // tryCounter replaces a counter of a loop around the block with its start and steps.
 func (p *prover) tryCounter(goal *Sum, target wide, t Term) bool {
 	l := p.forest.Of(p.f.Node(t.Value).Block)
-	if l == nil || !l.IsRegular() || !p.forest.IsHeaderPhi(l, t.Value) || !p.forest.Contains(l, p.block) {
-		return false
-	}
 	step, isExact := p.StepOf(l, t.Value, t.Reading)
 	form := Linear(p.f, p.f.Arg(t.Value, l.Entry), t.Reading)
 	if isExact && !step.IsConstant() { // it is on one side of its start

@@ -135,6 +135,24 @@ func (a *Analysis) countCondition(l *nest.Loop, exit ir.Edge, condition ir.Value
 	return true
 }
 
+// HasFixedGap is a quick test for whether a loop may have a test with a constant count.
+func (a *Analysis) HasFixedGap(l *nest.Loop) bool {
+	return slices.ContainsFunc(l.Tests, func(exit ir.Edge) bool {
+		condition := a.f.Arg(a.f.Terminator(exit.Block), 0)
+		if a.f.Op(condition) != ir.OpICmp {
+			_, _, _, isSeveral := analysis.Connective(a.f, condition)
+			return isSeveral
+		}
+		x, ok := a.sideOf(l, a.f.Arg(condition, 0))
+		if !ok {
+			return false
+		}
+		y, ok := a.sideOf(l, a.f.Arg(condition, 1))
+		_, isFixed := x.Start.Distance(&y.Start)
+		return ok && isFixed
+	})
+}
+
 // side is an operand of a test.
 type side struct {
 	value ir.Value

@@ -23,7 +23,7 @@ func (o *Optimizer) useRanges(l *nest.Loop) {
 	proofs, decidesBranch := 0, false
 	for _, b := range l.Blocks {
 		for v := f.FirstNonPhi(b); v != ir.NoValue && o.Of(b) == l && proofs < maxProofs; v = f.Next(v) {
-			if !o.mayGain(l, v) || !slices.ContainsFunc(f.Args(v), func(arg ir.Value) bool { return o.followsCounter(arg, 0) }) {
+			if !o.mayGain(l, v) || !o.dependsOnCounters(l, v) {
 				continue
 			}
 			proofs++
@@ -59,6 +59,19 @@ func (o *Optimizer) mayGain(l *nest.Loop, v ir.Value) bool {
 	}
 }
 
+// dependsOnCounters is a quick test for whether counters may decide v: some operand follows one, and no
+// other is simply loaded on each trip.
+func (o *Optimizer) dependsOnCounters(l *nest.Loop, v ir.Value) (depends bool) {
+	for _, arg := range o.F.Args(v) {
+		if o.followsCounter(arg, 0) {
+			depends = true
+		} else if op := o.F.Op(arg); o.Defines(l, arg) && (!op.IsPure() || op == ir.OpPhi) {
+			return false
+		}
+	}
+	return depends
+}
+
 // followsCounter is a quick test for whether v is computed from a counter.
 func (o *Optimizer) followsCounter(v ir.Value, depth int) bool {
 	const maxDepth = 4
@@ -70,7 +83,15 @@ func (o *Optimizer) followsCounter(v ir.Value, depth int) bool {
 	}
 	switch unchecked, _ := recurrence.Unchecked(n.Op); {
 	case n.Op == ir.OpPhi:
-		return n.Block == l.Header && l.IsRegular() && f.Op(f.Arg(v, l.Back)) != ir.OpPhi && f.Op(f.Arg(v, l.Back)) != ir.OpLoad
+		if n.Block != l.Header || !l.IsRegular() {
+			return false
+		}
+		next := f.Arg(v, l.Back)
+		if f.Op(next) == ir.OpExtractValue {
+			next = f.Arg(next, 0)
+		}
+		return f.Op(next).IsPure() && f.Op(next) != ir.OpPhi && f.Op(next) != ir.OpSelect &&
+			!slices.ContainsFunc(f.Args(next), func(arg ir.Value) bool { return o.Defines(l, arg) && !f.Op(arg).IsPure() })
 	case depth == maxDepth:
 		return false
 	case n.Op.IsBinary(), n.Op.IsCast(), n.Op == ir.OpGEP, n.Op == ir.OpExtractValue, unchecked != ir.OpInvalid:

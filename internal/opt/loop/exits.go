@@ -33,6 +33,10 @@ func (o *Optimizer) replaceExitValues(l *nest.Loop) {
 			count = before.LeastCount(trips, ir.I64)
 		}
 		o.ReplaceOutside(l, v, form.after(&before, f.Type(v), count))
+		if phi := f.Arg(v, 0); o.onlyCounts(l, v) && f.Arg(phi, l.Back) == v {
+			f.SetArg(phi, l.Back, f.Arg(phi, l.Entry))
+			o.EraseIfDead(v)
+		}
 	}
 	if count != ir.NoValue {
 		o.Recurrences.Forget()

@@ -9,7 +9,6 @@ import (
 // Finish gives the loops the shape that suits the machine, and that other passes would do worse with. It
 // follows [Context.Begin], and needs the analysis to be up to date.
 func (o *Optimizer) Finish() Outcome {
-	o.outcome = Unchanged
 	o.setBudget()
 	o.hasFrequencies = false
 	for l := range o.Regular() {
@@ -21,14 +20,16 @@ func (o *Optimizer) Finish() Outcome {
 			o.markParent(l)
 		}
 	}
-	changed := false
+	o.outcome = Unchanged // so far there is nothing to fold
 	for l := range o.Regular() {
-		changed = o.unrollPartly(l) || changed
+		o.unrollPartly(l)
 	}
-	if changed {
+	if o.outcome != Unchanged {
 		o.copier.Repair(o.F)
+		o.Tidy(o.F)
+		o.Dominators.Compute(o.F)
 	}
-	return o.End()
+	return o.end()
 }
 
 // markParent says that what was computed for l may be invariant further out.

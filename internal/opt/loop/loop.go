@@ -87,8 +87,9 @@ type Context struct {
 	Recurrences recurrence.Analysis
 	Aliases     alias.Analysis
 
-	marks []mark // by Block, of headers
-	dead  []ir.Value
+	oldBlocks int
+	marks     []mark // by Block, of headers
+	dead      []ir.Value
 }
 
 // mark is what passes remember about a loop.
@@ -105,8 +106,9 @@ const (
 // Optimizer is a worker's reusable workspace.
 type Optimizer struct {
 	Context
-	// Tidy folds constant branches, merges blocks, and removes trivial phis and dead code.
-	Tidy func(*ir.Func)
+	// Tidy folds constant branches, merges blocks, and removes trivial phis. Sweep removes dead code.
+	Tidy  func(*ir.Func) bool
+	Sweep func(*ir.Func)
 
 	outcome Outcome
 	budget  int // instructions that copying may still add
@@ -128,7 +130,7 @@ func (c *Context) Begin(f *ir.Func) bool {
 
 // Enter is like [Context.Begin], but does not look for loops.
 func (c *Context) Enter(f *ir.Func) {
-	c.F, c.marks = f, c.marks[:0]
+	c.F, c.marks, c.oldBlocks = f, c.marks[:0], f.NumBlocks()
 	if c.Costs == nil {
 		c.Costs = cost.Generic
 	}
@@ -151,9 +153,6 @@ func mayLoop(f *ir.Func) bool {
 func (c *Context) Analyze() bool {
 	if !c.Compute(c.F) {
 		return false
-	}
-	if c.Regularize(func(*nest.Loop) bool { return true }) {
-		c.Compute(c.F)
 	}
 	c.Recurrences.Reset(&c.Forest)
 	c.Aliases.Reset(c.F)
@@ -187,14 +186,14 @@ func (o *Optimizer) Run(f *ir.Func, passes Passes) Outcome {
 	}
 	o.setBudget()
 	for round := 1; ; round++ {
-		if passes&Rotation != 0 && o.rotateLoops(passes&Motion != 0) && !o.restart() {
+		if passes&Rotation != 0 && o.rotateLoops(passes&Motion != 0) && !o.restart(false) {
 			break
 		}
-		if !o.round(passes) || !o.restart() || round == maxRounds {
+		if !o.round(passes) || !o.restart(true) || round == maxRounds {
 			break
 		}
 	}
-	return o.End()
+	return o.end()
 }
 
 // round reports whether it has changed any edges.
@@ -242,16 +241,19 @@ func (o *Optimizer) listTodo() {
 }
 
 // restart tidies up after edges have changed, and reports whether any loops are left.
-func (o *Optimizer) restart() bool {
+func (o *Optimizer) restart(sweeps bool) bool {
 	o.copier.Repair(o.F)
-	o.Tidy(o.F)
+	if o.Tidy(o.F); sweeps {
+		o.Sweep(o.F)
+	}
 	return o.Analyze()
 }
 
-// End removes the blocks that only served to make loops regular, and gives new ones their places.
-func (o *Optimizer) End() Outcome {
-	o.Tidy(o.F)
-	edit.Reorder(o.F, &o.Dominators)
+// end gives the new blocks their places. The analysis must be up to date.
+func (o *Optimizer) end() Outcome {
+	if f := o.F; f.NumBlocks() > o.oldBlocks && len(f.Order) == len(o.Dominators.RPO) {
+		copy(f.Order, o.Dominators.RPO)
+	}
 	return o.outcome
 }
 

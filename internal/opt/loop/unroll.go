@@ -43,7 +43,7 @@ func (o *Optimizer) Unroll() Outcome {
 		for l := range o.Regular() {
 			changed = o.unrollFully(l, late) || changed
 		}
-		if !changed || !o.restart() {
+		if !changed || !o.restart(true) {
 			break
 		}
 	}
@@ -53,6 +53,9 @@ func (o *Optimizer) Unroll() Outcome {
 // unrollFully replaces a loop with a copy for each trip.
 func (o *Optimizer) unrollFully(l *nest.Loop, when stage) bool {
 	if !canCopy(l) || len(l.Tests) == 0 || l.Size > maxWantedSize {
+		return false
+	}
+	if mayBeShort := when == late && l.Height == 0 && l.Size <= o.Model.Unroll/8; !mayBeShort && !o.Recurrences.HasFixedGap(l) && o.Hints(l).Unroll != nest.Wanted {
 		return false
 	}
 	trips := o.Recurrences.Trips(l)
@@ -225,18 +228,18 @@ func (o *Optimizer) firstTripDiffers(l *nest.Loop) bool {
 
 // unrollPartly makes a loop do several trips between one test and the next. A copy of the loop runs first,
 // for the trips that are left over.
-func (o *Optimizer) unrollPartly(l *nest.Loop) bool {
+func (o *Optimizer) unrollPartly(l *nest.Loop) {
 	f, hints := o.F, o.Hints(l)
 	if !canCopy(l) || hints.Unroll == nest.Forbidden || hints.UnrollFully || len(l.Tests) == 0 || l.Tests[len(l.Tests)-1].Block != l.Latch {
-		return false
+		return
 	}
 	factor := o.factorFor(l)
 	if factor < 2 {
-		return false
+		return
 	}
 	tests := o.Recurrences.Trips(l).Tests
 	if len(tests) == 0 || tests[len(tests)-1].Compare != f.Arg(f.Terminator(l.Latch), 0) || tests[len(tests)-1].BitCount != ir.OpInvalid {
-		return false
+		return
 	}
 	test := &tests[len(tests)-1]
 	count, isConstant := test.Constant()
@@ -245,14 +248,13 @@ func (o *Optimizer) unrollPartly(l *nest.Loop) bool {
 	}
 	isEven := isConstant && (count+1)%uint64(factor) == 0
 	if !isEven && (l.Has(nest.Convergent) || hints.NoRuntimeUnroll) || test.Max < uint64(factor) || !o.spend(factor*l.Size) || !o.fireOn(unrollPartly, l) {
-		return false
+		return
 	}
 	if !isEven {
 		o.runLeftOver(l, test, factor)
 	}
 	o.repeatBody(l, test, factor)
 	o.Changed(l)
-	return true
 }
 
 // factorFor returns how many trips to put together.
