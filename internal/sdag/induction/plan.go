@@ -134,7 +134,7 @@ func (r *Reducer) rewriteUses() {
 		g := &r.groups[i]
 		c := &r.counters[g.counter]
 		if c.phi == ir.NoValue {
-			c.phi = r.newCounter(before.Sum(&c.Start, ir.I64), before.Sum(&c.Step, ir.I64))
+			c.phi = r.newCounter(before.Sum(&c.Start, ir.I64), r.stepFor(c, &before))
 		}
 		f.Node(f.Arg(c.phi, r.loop.Back)).Flags = 0 // it now serves what may not wrap when it does
 		_, base, _ := r.relate(g, c)
@@ -158,6 +158,16 @@ func (r *Reducer) rewriteUses() {
 			r.eraseIfDead(u.user)
 		}
 	}
+}
+
+// stepFor computes the step of a new counter, unless another has it.
+func (r *Reducer) stepFor(c *counter, before *recurrence.Expander) ir.Value {
+	for _, other := range r.counters {
+		if other.phi != ir.NoValue && r.f.Type(other.phi) == ir.I64 && other.Step.Equal(&c.Step) {
+			return r.stepOf(r.loop, other.phi, r.loop.Back)
+		}
+	}
+	return before.Sum(&c.Step, ir.I64)
 }
 
 // earlierValue returns the address of an access just before the i-th use that is the same, or NoValue. A load

@@ -89,7 +89,8 @@ func (r *Reducer) findUses() bool {
 	for _, v := range slices.Backward(r.derived) {
 		r.examineUsers(v, !keepsAddresses)
 	}
-	return true
+	// Round inner loops, a new counter is worth its register only if it does away with all multiplication.
+	return l.Height == 0 || !slices.ContainsFunc(r.derived, func(v ir.Value) bool { return r.states[v] == isDerived|isProduct|isRetained })
 }
 
 // derive returns the state of a node from those of its arguments.
