@@ -88,7 +88,9 @@ func (o *Optimizer) isWorthHoisting(l *nest.Loop, v ir.Value) bool {
 	switch op := f.Op(v); op {
 	case ir.OpLoad, ir.OpCall, ir.OpIntrinsic, ir.OpFreeze:
 		return true
-	case ir.OpPhi, ir.OpAlloca, ir.OpICmp, ir.OpFCmp, ir.OpTrunc, ir.OpPtrToInt, ir.OpIntToPtr, ir.OpExtractValue:
+	case ir.OpPhi, ir.OpAlloca:
+		return false
+	case ir.OpICmp, ir.OpFCmp, ir.OpTrunc, ir.OpPtrToInt, ir.OpIntToPtr, ir.OpExtractValue:
 		return f.Type(v).IsVector()
 	case ir.OpGEP:
 		_, isOffset := alias.Step(f, v)

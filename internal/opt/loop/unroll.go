@@ -266,7 +266,7 @@ func (o *Optimizer) factorFor(l *nest.Loop) int {
 		return min(hints.UnrollCount, maxWantedSize/l.Size)
 	case hints.Unroll == nest.Wanted:
 		room = max(room, o.Model.Unroll)
-	case l.Height > 0 || len(l.Exits) > 1 || l.Has(nest.Calls) || o.WeighsSize() || o.isMarked(l.Header, finished) || hints.Vectorize == nest.Forbidden:
+	case l.Height > 0 || len(l.Exits) > 1 || l.Has(nest.Calls|nest.Observed) || o.WeighsSize() || o.isMarked(l.Header, finished) || hints.Vectorize == nest.Forbidden:
 		return 0
 	case !o.Model.Divergent && o.carriesFloats(l): // its latency sets the pace
 		return 0
