@@ -1,6 +1,6 @@
 // Package gollc compiles LLVM IR to assembly or objects for x86-64 and ARM64, or to NVIDIA's PTX, in pure Go.
 //
-// [Compile] takes IR as text, and [CompileModule] takes a module built with github.com/llir/llvm.
+// [Compile] takes IR as text or bitcode, and [CompileModule] takes a module built with github.com/llir/llvm.
 // Both are safe for concurrent use. They never exit, print or change a global setting, and they
 // write nothing unless the whole module compiles.
 package gollc
@@ -36,7 +36,9 @@ type Options struct {
 	// Object asks for an ELF or Mach-O object file in place of assembly. It is an error for PTX, and for
 	// inline assembly that gollc's own assembler does not take.
 	Object bool
-	// Libdevice is the text of CUDA's libdevice, for PTX that calls mathematical functions.
+	// Link holds more inputs, which are linked with the first into one module, as by llvm-link.
+	Link []Source
+	// Libdevice is CUDA's libdevice, as bitcode or text, for PTX that calls mathematical functions.
 	Libdevice string
 	// RelaxedAtomics makes every atomicrmw relaxed in PTX, as CUDA's atomicAdd and its kin are.
 	RelaxedAtomics bool
@@ -47,20 +49,26 @@ type Options struct {
 	Warn func(message string)
 }
 
+// Source is an input for [Options.Link].
+type Source struct {
+	Filename string // names it in errors
+	IR       string // text or bitcode
+}
+
 // Error is a fault in the input, or a use of something that gollc does not support.
 type Error struct {
 	Filename     string
-	Line, Column int // from 1, and Column in bytes; for a module in memory, in the text that llir prints
-	Message      string
+	Line, Column int    // from 1, and Column in bytes; 0 if the input is not text
+	Message      string // if the input is not text, it starts with the function, block and instruction
 }
 
-// Error returns "file:line:column: error: message".
+// Error returns "file:line:column: error: message", or "file: error: message".
 func (e *Error) Error() string {
 	d := driver.Diagnostic{File: e.Filename, Line: e.Line, Column: e.Column, Severity: driver.Error, Message: e.Message}
 	return d.Error()
 }
 
-// Compile writes the assembly or the object for a module in the textual IR of LLVM 14 to 22.
+// Compile writes the assembly or the object for a module in the IR of LLVM 14 to 22, as text or bitcode.
 //
 // The error is an [*Error] if it has a place in the input. If ctx ends, Compile returns its error
 // once the functions in hand are done.
@@ -68,8 +76,8 @@ func Compile(ctx context.Context, w io.Writer, source string, options Options) e
 	return compile(ctx, w, driver.Input{Source: driver.Source{Text: source}}, options)
 }
 
-// CompileModule is like [Compile] for a module in memory. Like printing it, compiling it numbers its
-// unnamed values, so nothing else may use the module meanwhile.
+// CompileModule is like [Compile] for a module in memory. It does not change the module,
+// and an ill-formed one gives an error.
 func CompileModule(ctx context.Context, w io.Writer, module *llvm.Module, options Options) error {
 	if module == nil {
 		return errors.New("gollc: the module is nil")
@@ -80,6 +88,9 @@ func CompileModule(ctx context.Context, w io.Writer, module *llvm.Module, option
 func compile(ctx context.Context, w io.Writer, in driver.Input, options Options) error {
 	in.Name = cmp.Or(options.Filename, "<input>")
 	in.Library = driver.Source{Name: "<libdevice>", Text: options.Libdevice}
+	for i, other := range options.Link {
+		in.Others = append(in.Others, driver.Source{Name: cmp.Or(other.Filename, fmt.Sprintf("<input %d>", i+2)), Text: other.IR})
+	}
 	config := driver.Config{
 		Triple: options.Triple, Jobs: max(options.Jobs, 0),
 		Options: backend.Options{OptLevel: 2, CPU: options.CPU, Features: options.Features, Static: options.Static, Object: options.Object},

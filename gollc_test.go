@@ -94,3 +94,19 @@ func TestAnotherModuleCanImportIt(t *testing.T) {
 		t.Errorf("%v\n%s", err, out)
 	}
 }
+
+func TestLink(t *testing.T) {
+	bitcode, err := os.ReadFile("internal/irparse/testdata/typed-debug.bc")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var out strings.Builder
+	options := gollc.Options{Triple: "x86_64", Link: []gollc.Source{{IR: string(bitcode)}}}
+	if err := gollc.Compile(t.Context(), &out, twice, options); err != nil || !strings.Contains(out.String(), "twice:") || !strings.Contains(out.String(), "visit:") {
+		t.Errorf("%v\n%s", err, &out)
+	}
+	options.Link = append(options.Link, gollc.Source{Filename: "again.ll", IR: twice})
+	if err := gollc.Compile(t.Context(), io.Discard, twice, options); err == nil || !strings.HasPrefix(err.Error(), "again.ll:1:12: error: @twice is defined in an earlier") {
+		t.Errorf("two definitions gave %v", err)
+	}
+}

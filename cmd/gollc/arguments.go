@@ -108,9 +108,6 @@ func respell(command *cobra.Command, args []string) ([]string, error) {
 		}
 		respelt = append(respelt, "--"+name+"="+value)
 	}
-	if len(files) > 1 {
-		return nil, fmt.Errorf("there can be only one input, but both %q and %q were given", files[0], files[1])
-	}
 	return slices.Concat(respelt, []string{"--"}, files), nil
 }
 

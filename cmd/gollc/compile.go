@@ -58,7 +58,7 @@ func newCompileCommand(log *reporter) *cobra.Command {
 	flags.StringVar(&j.assembler, "assembler", "", "an outside assembler to make the object file")
 	flags.StringVar(&j.fallback, "fallback-assembler", "", "the same, only for assembly that gollc's own does not take")
 	flags.BoolVar(&j.AddressSignificance, "addrsig", false, "tell the linker which addresses matter, in an ELF object")
-	flags.StringVar(&j.libdevice, "libdevice", "", "CUDA's libdevice, as text")
+	flags.StringVar(&j.libdevice, "libdevice", "", "CUDA's libdevice, as bitcode or text")
 	flags.BoolVar(&j.verbose, "asm-verbose", true, "write comments")
 	flags.BoolVar(&j.Verify, "verify-machineinstrs", false, "check each stage's result")
 	s.choice("stop-after", stageNames(), "write the functions as a stage leaves them", func(name string) { j.StopAfter = driver.Stage(name) })

@@ -42,7 +42,7 @@ type inputFile struct {
 	info fs.FileInfo // when it was opened
 }
 
-// process reads the module and the library, if there is one, and gives them to the driver. A file that
+// process reads the inputs and the library, if there is one, and gives them to the driver. A file that
 // is mapped may change or shrink meanwhile. Whatever comes of that, even a fault, is then not to be trusted.
 func (j *job) process(library string, work func(driver.Input) (*driver.Result, error)) (result *driver.Result, err error) {
 	result = &driver.Result{}
@@ -56,14 +56,28 @@ func (j *job) process(library string, work func(driver.Input) (*driver.Result, e
 		}
 	}()
 	if j.in.Name == "" {
-		if j.in.Source, err = j.readSource(j.input); err == nil && library != "" {
-			j.in.Library, err = j.readSource(library)
-		}
+		err = j.readInputs(library)
 	}
 	if err != nil {
 		return result, err
 	}
 	return work(j.in)
+}
+
+func (j *job) readInputs(library string) error {
+	var sources []driver.Source
+	for _, path := range append([]string{j.input}, j.others...) {
+		source, err := j.readSource(path)
+		if err != nil {
+			return err
+		}
+		sources = append(sources, source)
+	}
+	var err error
+	if j.in.Source, j.in.Others = sources[0], sources[1:]; library != "" {
+		j.in.Library, err = j.readSource(library)
+	}
+	return err
 }
 
 func (j *job) readSource(path string) (source driver.Source, err error) {

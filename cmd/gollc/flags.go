@@ -78,11 +78,12 @@ func (s flagSet) ignore(names ...string) {
 	}
 }
 
-// job is what both commands are told: one input, one output and how to get from one to the other.
+// job is what both commands are told: the inputs, one output and how to get from those to that.
 type job struct {
 	driver.Config
 	log                 *reporter
 	input, output       string
+	others              []string // the inputs after the first
 	cpuProfile          string
 	in                  driver.Input // once it is read
 	inputs              []inputFile
@@ -92,13 +93,14 @@ type job struct {
 // newCommand returns a command that has the flags of j.
 func (j *job) newCommand(use, short, help string, run func(*cobra.Command) error) flagSet {
 	s := flagSet{&cobra.Command{
-		Use: use, Short: short, Args: cobra.MaximumNArgs(1),
-		ValidArgsFunction: cobra.FixedCompletions([]string{"ll"}, cobra.ShellCompDirectiveFilterFileExt),
+		Use: use, Short: short, Args: cobra.ArbitraryArgs,
+		ValidArgsFunction: cobra.FixedCompletions([]string{"ll", "bc"}, cobra.ShellCompDirectiveFilterFileExt),
 		RunE: func(command *cobra.Command, args []string) error {
 			if j.wantsVersion {
 				return printVersion(command.OutOrStdout())
 			}
 			j.input, j.Rewrites.Stats = append(args, standardStream)[0], j.stats
+			j.others = args[min(len(args), 1):]
 			return j.profiled(func() error { return run(command) })
 		},
 	}}

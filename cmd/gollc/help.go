@@ -13,8 +13,9 @@ import (
 )
 
 const compileHelp = `gollc compiles LLVM IR to assembly for x86-64, ARM64 or PTX. It takes llc's flags.
+The inputs, text or bitcode, are linked into one module.
 
-Usage: gollc [flags] [input.ll]     gollc opt -help     gollc completion SHELL
+Usage: gollc [flags] [a.ll b.bc]    gollc opt -help     gollc completion SHELL
 
   gollc hello.ll && gcc hello.s
   gollc -mtriple=nvptx64 -mcpu=sm_90 kernel.ll -o - | ptxas -arch=sm_90 -
@@ -30,7 +31,7 @@ Target
   -relocation-model=pic|static   -code-model=small|medium|large   -x86-asm-syntax=att|intel
   -function-sections   -data-sections   -frame-pointer=all|non-leaf|none
   -fp-contract=fast|on|off   -enable-no-signed-zeros-fp-math   -asm-verbose=false
-  -libdevice=FILE.ll       CUDA's maths; -nvptx-short-ptr -nvptx-relaxed-atomics
+  -libdevice=FILE.bc       CUDA's maths; -nvptx-short-ptr -nvptx-relaxed-atomics
 Looking inside (stages: read simplify legalize combine select regalloc layout
                 frame expand peephole relax print)
   -print-after=STAGE   -print-after-all   -stop-after=STAGE   -filter-print-funcs=F
@@ -42,7 +43,7 @@ Looking inside (stages: read simplify legalize combine select regalloc layout
 
 const optHelp = `gollc opt runs the middle end on LLVM IR and prints the result. It takes opt's flags.
 
-Usage: gollc opt [flags] [input.ll]
+Usage: gollc opt [flags] [a.ll b.bc]
 
   gollc opt -S -passes=instcombine a.ll
   gollc opt -S -O2 -stats a.ll -o b.ll

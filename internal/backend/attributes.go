@@ -63,36 +63,3 @@ func ProbeInterval(f *ir.Func) uint64 {
 		panic(f.Errorf(0, `"probe-stack"=%q is not supported; use "inline-asm"`, method))
 	}
 }
-
-// RefuseInstrumentation stops at the attributes that ask for code that neither CPU target makes.
-func RefuseInstrumentation(f *ir.Func) {
-	refuse := func(name string) { panic(f.Errorf(0, "the attribute %s is not supported", name)) }
-	attrs := f.Global.Attrs
-	switch {
-	case attrs.Has(ir.AttrSafeStack):
-		refuse("safestack")
-	case attrs.Has(ir.AttrShadowCallStack):
-		refuse("shadowcallstack")
-	case attrs.Has(ir.AttrSpeculativeLoadHardening):
-		refuse("speculative_load_hardening")
-	case attrs.Has(ir.AttrFnRetThunkExtern):
-		refuse("fn_ret_thunk_extern")
-	}
-	for _, attr := range [...]struct{ name, harmless string }{
-		{"split-stack", "false"},
-		{"use-soft-float", "false"},
-		{"fentry-call", "false"},
-		{"zero-call-used-regs", "skip"},
-		{"function-instrument", "xray-never"},
-		{"xray-instruction-threshold", "none"},
-		{"patchable-function", "none"},
-		{"patchable-function-entry", "0"},
-		{"patchable-function-prefix", "0"},
-		{"instrument-function-entry-inlined", ""},
-		{"instrument-function-exit-inlined", ""},
-	} {
-		if value, ok := attrs.Strings[attr.name]; ok && value != attr.harmless {
-			refuse(strconv.Quote(attr.name))
-		}
-	}
-}

@@ -6,6 +6,7 @@ import (
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/backend/regalloc"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/ir/attr"
 	"github.com/gollc/gollc/internal/rewrite"
 	"github.com/gollc/gollc/internal/sdag"
 	"github.com/gollc/gollc/internal/sdag/combine"
@@ -46,6 +47,7 @@ type Compiler struct {
 	// Stage is the stage that is running, or ran last.
 	Stage Stage
 
+	checked   attr.Checked
 	builder   sdag.Builder
 	combiner  combine.Combiner
 	flow      analysis.Flow
@@ -68,6 +70,7 @@ func (c *Compiler) Compile(out []byte, f *ir.Func) []byte {
 	for _, c.Stage = range passStages {
 		switch c.Stage {
 		case StageLegalize:
+			c.Options.Checker.Func(f, &c.checked)
 			if gen.Begin(f); improves {
 				improver.ImproveSource(f, c.Control)
 			}

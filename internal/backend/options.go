@@ -3,6 +3,7 @@ package backend
 import (
 	"github.com/gollc/gollc/internal/backend/emit"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/ir/attr"
 )
 
 // Options are the user's choices that bear on code generation.
@@ -29,6 +30,9 @@ type Options struct {
 	Object              bool
 	Listing             bool // with an object, each function's assembly is wanted too
 	AddressSignificance bool // -addrsig
+
+	// Checker refuses what the target's row of the table of attributes does.
+	Checker *attr.Checker
 
 	// Warn reports something that does not stop compilation, once for each message. It is safe for
 	// concurrent use.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -24,10 +23,10 @@ const (
 // Diagnostic is a message about a place in the input.
 type Diagnostic struct {
 	File         string
-	Line, Column int // from 1, and Column in bytes; 0 if the module has no text
+	Line, Column int // from 1, and Column in bytes; 0 if the input is not text, and then Message starts with the place
 	Severity     Severity
 	Message      string
-	Text         string // the whole line
+	Text         string // the whole line, or the instruction
 }
 
 // Place returns "file:line:column".
@@ -50,6 +49,9 @@ func (d *Diagnostic) Excerpt() (line, caret string) {
 	}
 	const reach = 100
 	at := min(d.Column-1, len(d.Text))
+	if d.Column == 0 {
+		at = len(d.Text) - len(strings.TrimLeft(d.Text, " "))
+	}
 	before, after := d.Text[:at], d.Text[at:]
 	if len(before) > reach {
 		before = "..." + strings.ToValidUTF8(before[len(before)-reach/2:], "")
@@ -76,57 +78,29 @@ func printable(text string) string {
 	}, text)
 }
 
-// locator turns positions into diagnostics. It finds a file's lines when it first needs them.
-type locator struct {
-	sources    [2]Source // the module and the library
-	lineStarts [2][]int
-}
-
-func (s *session) newLocator() *locator { return &locator{sources: [2]Source{s.Source, s.Library}} }
-
 // locate gives a place to an *ir.Error, and leaves any other error alone.
-func (l *locator) locate(err error) error {
+func (s *session) locate(err error) error {
 	if fault, ok := errors.AsType[*ir.Error](err); ok {
-		return l.diagnose(fault.Pos, Error, fault.Message)
+		return s.diagnose(fault.Pos, Error, fault.Message)
 	}
 	return err
 }
 
-func (l *locator) diagnose(pos ir.Pos, severity Severity, message string) *Diagnostic {
-	const maxMessage = 1000 // a message may quote a name or a type of any length
-	if len(message) > maxMessage {
-		message = message[:maxMessage/2] + " ... " + message[len(message)-maxMessage/2:]
+func (s *session) diagnose(pos ir.Pos, severity Severity, message string) *Diagnostic {
+	name, place := s.file.Locate(pos)
+	if message = shortened(message); place.Within != "" {
+		message = "in " + shortened(place.Within) + ": " + message
 	}
-	file, offset := 0, int(pos)
-	if own := len(l.sources[0].Text); offset > own && l.sources[1].Text != "" {
-		file, offset = 1, offset-own
-	}
-	text := l.sources[file].Text
-	d := &Diagnostic{File: l.sources[file].Name, Severity: severity, Message: printable(message)}
-	if text == "" {
-		return d
-	}
-	if l.lineStarts[file] == nil {
-		l.lineStarts[file] = lineStarts(text)
-	}
-	starts := l.lineStarts[file]
-	offset = max(min(offset, len(text)), starts[0])
-	d.Line, _ = slices.BinarySearch(starts, offset+1)
-	start := starts[d.Line-1]
-	d.Text, _, _ = strings.Cut(text[start:], "\n")
-	d.Text, d.Column = strings.Clone(strings.TrimSuffix(d.Text, "\r")), offset-start+1
-	return d
+	return &Diagnostic{File: name, Line: place.Line, Column: place.Column, Severity: severity, Message: printable(message), Text: place.Text}
 }
 
-func lineStarts(text string) []int {
-	at := len(text) - len(strings.TrimPrefix(text, "\uFEFF"))
-	starts := []int{at}
-	for line := range strings.Lines(text[at:]) {
-		if at += len(line); strings.HasSuffix(line, "\n") {
-			starts = append(starts, at)
-		}
+// shortened cuts the middle out of a message, which may quote a name or a type of any length.
+func shortened(message string) string {
+	const longest = 1000
+	if len(message) > longest {
+		return message[:longest/2] + " ... " + message[len(message)-longest/2:]
 	}
-	return starts
+	return message
 }
 
 // InternalError is a bug in gollc.

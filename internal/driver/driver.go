@@ -12,8 +12,6 @@ import (
 	"slices"
 	"sync"
 
-	llvm "github.com/llir/llvm/ir"
-
 	"github.com/gollc/gollc/internal/backend"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/ir/verify"
@@ -22,17 +20,6 @@ import (
 	"github.com/gollc/gollc/internal/rewrite"
 	"github.com/gollc/gollc/internal/triple"
 )
-
-// Source is a file of IR.
-type Source struct{ Name, Text string }
-
-// Input is a module, as text or as llir's data structure.
-type Input struct {
-	Source
-	Module *llvm.Module // if not nil, it stands in for Text
-	// Library, such as libdevice, defines functions that the module only declares.
-	Library Source
-}
 
 // Config holds the user's choices.
 type Config struct {
@@ -104,21 +91,20 @@ func Compile(ctx context.Context, in Input, config Config) (*Result, error) {
 	})
 }
 
-// run does the work, turns its panics into errors, and gathers the workers' records.
-func (s *session) run(work func() error) (*Result, error) {
+// attempt does the work, turns its panics into errors, and gathers the workers' records.
+func (s *session) attempt(work func() error) (*Result, error) {
 	stage := StageModule
 	err := protect(work, nil, &stage)
 	s.clock.lap(StageModule)
-	lines := s.newLocator()
 	for i := range s.functions {
 		for _, remark := range rewrite.InSourceOrder(s.functions[i].remarks) {
-			s.result.Remarks = append(s.result.Remarks, lines.diagnose(remark.Pos, Remark, string(remark.Name)+": "+remark.Message()))
+			s.result.Remarks = append(s.result.Remarks, s.diagnose(remark.Pos, Remark, string(remark.Name)+": "+remark.Message()))
 		}
 	}
 	s.gatherCounts()
 	s.gatherFindings()
 	slices.Sort(s.result.Warnings)
-	return &s.result, lines.locate(err)
+	return &s.result, s.locate(err)
 }
 
 func (s *session) warn(message string) {
@@ -151,6 +137,9 @@ func (s *session) open() (err error) {
 		return badOption
 	}
 	if err == nil {
+		err = s.config.Checker.Module(s.file.Module)
+	}
+	if err == nil {
 		s.unit, err = s.target.Open(s.file.Module)
 	}
 	return err
@@ -167,14 +156,9 @@ func (s *session) chooseLayout(stated string) string {
 
 // read parses and checks everything but the bodies.
 func (s *session) read(options irparse.Options) (err error) {
-	options.Parser, options.Library = s.config.Parser, s.Library.Text
+	options.Parser, options.Warn = s.config.Parser, s.warn
 	options.KeepText = options.KeepText || s.config.showsCode()
-	if s.Module != nil {
-		s.file, s.Text, err = irparse.FromLLIR(s.Module, options)
-	} else {
-		s.file, err = irparse.Parse(s.Text, options)
-	}
-	if err != nil {
+	if s.file, err = irparse.Open(s.list(), options); err != nil {
 		return err
 	}
 	m := s.file.Module

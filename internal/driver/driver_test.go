@@ -113,11 +113,14 @@ func TestBugNamesFunctionAndStage(t *testing.T) {
 }
 
 func TestPlaces(t *testing.T) {
-	lines := locator{sources: [2]Source{{"a.ll", "\uFEFFone\r\n\té two\n"}, {"lib.ll", "x\nyz"}}}
+	s := newSession(Input{Source: Source{"a.ll", "\uFEFF;ne\r\n\t;\u00e9two\n"}, Library: Source{"lib.ll", ";\n;z"}}, Config{})
+	if err := s.read(irparse.Options{}); err != nil {
+		t.Fatal(err)
+	}
 	for pos, want := range map[ir.Pos]string{
-		0: "a.ll:1:1 one ^", 5: "a.ll:1:3 one   ^", 12: "a.ll:2:5 \té two \t  ^", 16: "a.ll:3:1  ", 19: "lib.ll:2:2 yz  ^",
+		0: "a.ll:1:1 ;ne ^", 5: "a.ll:1:3 ;ne   ^", 12: "a.ll:2:5 \t;étwo \t  ^", 16: "a.ll:3:1  ", 20: "lib.ll:2:2 ;z  ^",
 	} {
-		d := lines.diagnose(pos, Error, "")
+		d := s.diagnose(pos, Error, "")
 		if line, caret := d.Excerpt(); d.Place()+" "+line+" "+caret != want {
 			t.Errorf("at %d: got %s, %q, %q; want %q", pos, d.Place(), line, caret, want)
 		}

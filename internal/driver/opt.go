@@ -32,7 +32,7 @@ func Optimize(ctx context.Context, in Input, config Config, pipeline opt.Pipelin
 		for _, g := range s.ownFunctions() {
 			g.Notes.Dropped = !s.program.IsNeeded(g)
 		}
-		if err := s.runLargestFirst(ctx, s.ownFunctions(), (*worker).print); err != nil {
+		if err := s.runLargestFirst(ctx, s.definitions(func(*ir.Global) bool { return true }), (*worker).print); err != nil {
 			return err
 		}
 		bodies := make([]*printer.Body, len(s.functions))

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/gollc/gollc/internal/ir/attr"
+
 	"github.com/gollc/gollc/internal/backend"
 	"github.com/gollc/gollc/internal/backend/arm64"
 	"github.com/gollc/gollc/internal/backend/nvptx"
@@ -17,13 +19,14 @@ type Target struct {
 	Description string
 	New         func(triple.Triple, *backend.Options) (backend.Target, error)
 	CPUs        func() []string // for -mcpu=help
+	Column      attr.Verdict    // in the table of attributes
 }
 
 // Targets lists the back ends. It is the one place that knows them all.
 var Targets = []Target{
-	{triple.X86_64, "64-bit x86", x86.New, x86.FeatureTable.CPUNames},
-	{triple.AArch64, "64-bit Arm", arm64.New, func() []string { return arm64.Features().CPUNames() }},
-	{triple.NVPTX64, "NVIDIA PTX, 64-bit", nvptx.New, nvptx.CPUs},
+	{triple.X86_64, "64-bit x86", x86.New, x86.FeatureTable.CPUNames, attr.X86},
+	{triple.AArch64, "64-bit Arm", arm64.New, func() []string { return arm64.Features().CPUNames() }, attr.Arm},
+	{triple.NVPTX64, "NVIDIA PTX, 64-bit", nvptx.New, nvptx.CPUs, attr.PTX},
 }
 
 // TargetFor returns the back end for a triple.
@@ -41,6 +44,7 @@ func newTarget(t triple.Triple, options *backend.Options) (backend.Target, error
 	if err != nil {
 		return nil, err
 	}
+	options.Checker = attr.NewChecker(target.Column)
 	return target.New(t, options)
 }
 

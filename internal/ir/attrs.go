@@ -62,6 +62,7 @@ const (
 	AttrStrictFP
 	AttrNullPointerIsValid
 	AttrPresplitCoroutine
+	AttrSanitizeMemTag
 )
 
 // Has reports whether a holds any of the attributes in b.

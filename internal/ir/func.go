@@ -96,8 +96,31 @@ func (f *Func) NewSite(site Site) Origin {
 
 // NewNode returns a node in no block: a constant expression, or an instruction yet to be placed.
 func (f *Func) NewNode(op Op, t Type, aux uint64, args ...Value) Value {
-	v := f.Reserve(t)
-	f.Define(v, op, aux, args...)
+	// This is Reserve and then Define, in one go: nothing is called more often.
+	v, start := Value(len(f.nodes)), len(f.args)
+	end := start + len(args)
+	if int(v) == cap(f.nodes) || end > cap(f.args) || end > cap(f.uses) {
+		f.nodes, f.args, f.uses = WithRoom(f.nodes, 1), WithRoom(f.args, len(args)), WithRoom(f.uses, len(args))
+	}
+	f.nodes = f.nodes[:v+1]
+	f.args = f.args[:end]
+	f.uses = f.uses[:end]
+	n := &f.nodes[v]
+	*n = Node{}
+	n.Op, n.Type, n.Aux, n.args, n.numArgs = op, t, aux, uint32(start), uint32(len(args))
+	if op < FirstTargetOp {
+		f.seen[op/64] |= 1 << (op % 64)
+	}
+	for i, arg := range args {
+		at := useIndex(start + i)
+		f.args[at] = arg
+		u := &f.uses[at]
+		if *u = (use{user: v}); f.tracksUses(arg) {
+			used := &f.nodes[arg]
+			u.next, f.uses[used.firstUse].prev, used.firstUse = used.firstUse, at, at
+			used.numUses++
+		}
+	}
 	return v
 }
 

@@ -99,9 +99,18 @@ func (m *Module) Flag(name string) MDField {
 	return MDField{}
 }
 
+// Attachments returns the metadata that is attached to g. For a function from bitcode, it is
+// cheap only once the body has been read.
+func (g *Global) Attachments() []Attachment {
+	if g.AttachmentSource == nil {
+		return nil
+	}
+	return g.AttachmentSource()
+}
+
 // Attached returns the metadata of a kind that is attached to g, or 0.
 func (g *Global) Attached(kind string) MD {
-	for _, attachment := range g.Attachments {
+	for _, attachment := range g.Attachments() {
 		if attachment.Kind == kind {
 			return attachment.Node
 		}

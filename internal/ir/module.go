@@ -7,9 +7,9 @@ type Module struct {
 	TriplePos      Pos
 	Layout         *Layout
 	Asm            []string // module asm, a line each
-	AsmPos         []Pos    // of each line, if it was read from text
+	AsmPos         []Pos    // of each line; that of its input if it has none of its own
 	Types          Types
-	Globals        []*Global          // in source order, indexed by GlobalID
+	Globals        []*Global          // by GlobalID: variables, aliases, ifuncs and functions, each in source order
 	ByName         map[string]*Global // all but the numbered ones
 
 	// Consts holds the constants that globals refer to. It has no blocks.
@@ -118,10 +118,11 @@ type Global struct {
 	Comdat      *Comdat
 	HasAlign    bool
 	Align       Align
-	Attachments []Attachment
 	DLLStorage  string // dllimport, dllexport or ""
 	Partition   string
 	Notes       GlobalNotes
+	// AttachmentSource may be nil. It is a function since bitcode puts a definition's metadata after its body.
+	AttachmentSource func() []Attachment
 
 	Type Type  // of the value; a function type for a function
 	Init Value // in Module.Consts: the initialiser, aliasee or resolver

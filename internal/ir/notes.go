@@ -6,7 +6,6 @@ package ir
 // ModuleNotes are the parts of a module's text that the compiler does not act on.
 type ModuleNotes struct {
 	NamedTypes    []Type
-	Comdats       []*Comdat
 	NamedMetadata []string // the names
 }
 

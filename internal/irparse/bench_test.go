@@ -1,7 +1,9 @@
 package irparse
 
 import (
+	"flag"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -78,5 +80,30 @@ func TestReadingDoesNotAllocate(t *testing.T) {
 	r, f := file.NewBodyReader(), new(ir.Func)
 	if count := testing.AllocsPerRun(3, func() { err = r.Read(file.Module.ByName["function0"], f) }); count > 0 || err != nil {
 		t.Errorf("%v allocations, and error %v", count, err)
+	}
+}
+
+var readFile = flag.String("file", "", "a file of text or bitcode for BenchmarkFile")
+
+// BenchmarkFile reads a whole file without verifying it. To compare the readers, give it both forms of a module.
+func BenchmarkFile(b *testing.B) {
+	data, err := os.ReadFile(*readFile)
+	if err != nil {
+		b.Skip("give a file with -file")
+	}
+	src := string(data)
+	for b.Loop() {
+		file, err := Parse(src, Options{Parser: Native})
+		if err != nil {
+			b.Fatal(err)
+		}
+		r, f := file.NewBodyReader(), new(ir.Func)
+		for _, g := range file.Module.Globals {
+			if g.Function != nil && g.Defined {
+				if err := r.Read(g, f); err != nil {
+					b.Fatal(err)
+				}
+			}
+		}
 	}
 }

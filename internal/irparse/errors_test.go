@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/ir/build"
 )
 
 // checkFault checks that reading marked, in which » shows the place, fails with a message.
@@ -23,7 +24,6 @@ func checkFault(t *testing.T, marked, message string) {
 
 func TestFaultsInModules(t *testing.T) {
 	for _, test := range [][2]string{
-		{"»BC\xC0\xDE5\x14", "llvm-dis"},
 		{"»\xFF\xFEd\x00e\x00", "UTF-16"},
 		{"»d\x00e\x00f\x00", "UTF-16"},
 		{"@g =»\u00a0global i8 0", "no-break space"},
@@ -113,7 +113,7 @@ func TestFaultsInBodies(t *testing.T) {
 }
 
 func TestNestingIsLimited(t *testing.T) {
-	const deep = 20 * MaxNesting
+	const deep = 20 * build.MaxNesting
 	var structs strings.Builder
 	for i := range deep {
 		fmt.Fprintf(&structs, "%%%d = type { %%%d }\n", i, i+1)
@@ -143,13 +143,11 @@ func FuzzRead(f *testing.F) {
 		f.Add(piece)
 	}
 	f.Fuzz(func(t *testing.T, src string) {
+		compareWithLLIR(t, src)
 		for _, keepText := range []bool{false, true} {
 			text, err := reprint(src, Options{KeepText: keepText, Parser: Native})
 			if fault, ok := errors.AsType[*ir.Error](err); ok && int(fault.Pos) <= len(src) {
 				continue
-			}
-			if viaLLIR, _ := reprint(src, Options{KeepText: keepText}); viaLLIR != text {
-				sameText(t, viaLLIR, text)
 			}
 			if err == nil && keepText {
 				_, err = reprint(text, Options{KeepText: true})

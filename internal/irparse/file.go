@@ -1,26 +1,49 @@
-// Package irparse reads textual LLVM IR, from LLVM 14 to 22.
+// Package irparse reads LLVM IR in any of its forms, and links the inputs into one module.
 //
-// [Parse] makes one serial pass, which reads the types and globals but only finds where each
-// function's body and each metadata node lies. The module is then frozen, and any number of
-// [BodyReader]s may read bodies at once. Names are substrings of the source.
+// There are three readers: text, bitcode and llir. None calls another. Each fills in a [build.Unit] with
+// the types and globals of its input, and then builds the bodies on demand through a [build.Builder], so
+// that all give the same IR. Once [Open] returns, the module is frozen, and any number of
+// [BodyReader]s may read bodies at once. Names are substrings of the input.
 //
-// A file with typed pointers is also given to llir, and its bodies are converted from llir's data
-// structures by the subpackage. The hand-written reader still goes first, to find the faults that
-// llir lets through and the positions that it does not keep, and its result stands wherever llir
-// cannot read the file or loses part of a function.
-//
-// Reading checks syntax, names and the types that are written beside values. Package verify checks
-// the rest.
+// Reading checks what it must to build the IR. Package verify checks the rest.
 package irparse
 
 import (
+	"errors"
 	"math"
+	"sort"
 	"strings"
 
+	llvm "github.com/llir/llvm/ir"
+
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/ir/build"
+	"github.com/gollc/gollc/internal/ir/link"
+	"github.com/gollc/gollc/internal/irparse/bitcode"
+	"github.com/gollc/gollc/internal/irparse/llir"
+	"github.com/gollc/gollc/internal/irparse/text"
 )
 
-// Parser chooses between the two readers.
+// reader reads one input. It reports faults by panicking with an *ir.Error.
+type reader interface {
+	// Load fills in the reader's unit.
+	Load()
+	// NewBodyReader returns a function, for one worker, that builds a body in a started builder.
+	NewBodyReader(b *build.Builder) func(g *ir.Global)
+	// Locate finds one of the unit's positions, even after Load has failed.
+	Locate(pos ir.Pos) build.Place
+}
+
+// Input is a module as text, as bitcode, or as llir's data structure.
+type Input struct {
+	Name   string
+	Text   string       // or bitcode
+	Module *llvm.Module // if not nil, it stands in for Text
+	// Library says that its definitions only satisfy the declarations of the other inputs. It comes last.
+	Library bool
+}
+
+// Parser chooses the reader of text. Where llir would change the text, it is always the native one.
 type Parser uint8
 
 // The readers.
@@ -40,91 +63,146 @@ type Options struct {
 	// layout to use. Its error is reported at the triple.
 	Layout func(triple, layout string) (string, error)
 	Parser Parser
-	// Library is a second module whose definitions satisfy the source's declarations. Its
-	// positions continue after the source's length.
-	Library string
+	Warn   func(message string) // may be nil
 }
 
-// MaxSourceSize bounds the length of the source and the library together.
+// MaxSourceSize bounds the length of the inputs together, where a byte of bitcode counts twice.
 const MaxSourceSize = math.MaxInt32
-
-const byteOrderMark = "\uFEFF"
-
-// File is a module whose function bodies can be read on demand, concurrently.
-type File struct {
-	Module *ir.Module
-
-	bodies []body // by GlobalID
-	meta   metadata
-
-	skipFacts        bool
-	hasTypedPointers bool // outside the bodies of the main unit
-}
 
 // maxAutoLLIRSize bounds a file that goes to llir unasked. llir reads on one core and would take most
 // of a larger file's time and memory, for the same result.
 const maxAutoLLIRSize = 256 << 10
 
-// Parse reads everything but the function bodies. Its error is an *ir.Error.
-func Parse(src string, options Options) (file *File, err error) {
+// File is a module whose function bodies can be read on demand, concurrently.
+type File struct {
+	Module *ir.Module
+	// LacksLines says that llir has read a text, and so its positions lead to no line. To place an
+	// error there, read the inputs again with the Native parser.
+	LacksLines bool
+
+	options Options
+	inputs  []Input
+	units   []*build.Unit
+	readers []reader
+}
+
+// Parse is [Open] for one input.
+func Parse(src string, options Options) (*File, error) { return Open([]Input{{Text: src}}, options) }
+
+// Open reads everything but the function bodies. Its error is an *ir.Error, and then the file can only
+// locate it.
+func Open(inputs []Input, options Options) (file *File, err error) {
 	defer ir.Catch(&err)
-	file = parse(src, options)
-	if options.Parser == LLIR || options.Parser == Auto && file.hasTypedPointers && len(src) <= maxAutoLLIRSize {
-		file.tryLLIR(src, options.Parser == LLIR)
+	if options.Warn == nil {
+		options.Warn = func(string) {}
+	}
+	m := &ir.Module{}
+	m.Consts.Reset(m, nil)
+	file = &File{Module: m, options: options, inputs: inputs}
+	structs, base := new(build.Structs), ir.Pos(0)
+	for i, in := range inputs {
+		if i > 0 {
+			structs.Add(file.units[i-1])
+			base = file.units[i-1].End + 1
+		}
+		file.load(in, &build.Unit{Module: m, KeepText: options.KeepText, Library: in.Library, Base: base, Earlier: structs})
+	}
+	m.Freeze(file.chooseLayout(link.Settings(file.units, options.Warn)))
+	link.Units(file.units, options.Warn)
+	if options.KeepText {
+		build.PrepareForPrinting(m)
 	}
 	return file, nil
 }
 
-func parse(src string, options Options) *File {
-	if len(src)+len(options.Library) > MaxSourceSize {
-		panic(ir.Errorf(0, "the input is larger than %d bytes", MaxSourceSize))
-	}
-	m := &ir.Module{ByName: map[string]*ir.Global{}}
-	m.Consts.Reset(m, nil)
-	file := &File{Module: m, skipFacts: options.SkipFacts, meta: metadata{named: map[string][]ir.MD{}}}
-	m.Meta = &file.meta
-
-	parsers := []*moduleParser{file.readUnit(src, 0, options.KeepText)}
-	if options.Library != "" {
-		parsers = append(parsers, file.readUnit(src+options.Library, len(src), options.KeepText))
-	}
-	m.Freeze(parsers[0].chooseLayout(options))
-	for _, p := range parsers {
-		p.resolve()
-	}
-	for _, flag := range m.Meta.Named("llvm.module.flags") {
-		m.Meta.Node(flag, nil) // so that Module.Flag cannot fail
-	}
-	return file
-}
-
-func (file *File) readUnit(src string, start int, keepText bool) *moduleParser {
-	checkEncoding(src, start)
-	p := file.newModuleParser(src, start, keepText)
-	p.entities()
-	p.checkTypes()
-	return p
-}
-
-// checkEncoding recognises the files that are not UTF-8 text.
-func checkEncoding(src string, start int) {
-	head := src[start:min(start+4, len(src))]
-	switch {
-	case head == "BC\xC0\xDE" || head == "\xDE\xC0\x17\x0B":
-		panic(ir.Errorf(ir.Pos(start), "this is LLVM bitcode; convert it to text with llvm-dis"))
-	case strings.HasPrefix(head, "\xFF\xFE"), strings.HasPrefix(head, "\xFE\xFF"),
-		len(head) == 4 && (head[0]|head[2] == 0) != (head[1]|head[3] == 0):
-		panic(ir.Errorf(ir.Pos(start), "this file is in UTF-16; save it as UTF-8"))
-	}
-}
-
-func (p *moduleParser) chooseLayout(options Options) *ir.Layout {
-	if m := p.unit.module; options.Layout != nil {
-		text, err := options.Layout(m.Triple, p.layoutText)
-		if err != nil {
-			p.failAt(int(m.TriplePos), "%v", err)
+func (file *File) load(in Input, u *build.Unit) {
+	file.units = append(file.units, u)
+	checkSize := func(end uint64) {
+		if end > MaxSourceSize {
+			panic(ir.Errorf(u.Base, "the input is larger than %d bytes", MaxSourceSize))
 		}
-		p.layoutText, p.parsedLayout = text, nil
 	}
-	return p.statedLayout()
+	checkSize(uint64(u.Base) + uint64(len(in.Text)))
+	r := file.chooseReader(in, u)
+	file.readers = append(file.readers, r)
+	r.Load()
+	checkSize(uint64(u.Base) + uint64(u.End-u.Base))
+}
+
+func (file *File) chooseReader(in Input, u *build.Unit) reader {
+	switch parser := file.options.Parser; {
+	case in.Module != nil:
+		return llir.NewReader(in.Module, u)
+	case bitcode.Recognises(in.Text):
+		return bitcode.NewReader(in.Text, u)
+	case in.Library:
+	case parser == LLIR, parser == Auto && len(in.Text) <= maxAutoLLIRSize && llir.HasTypedPointers(in.Text):
+		m, err := llir.Parse(in.Text)
+		if err == nil {
+			file.LacksLines = true
+			return llir.NewReader(m, u)
+		}
+		if parser == LLIR && !errors.Is(err, llir.ErrUnfaithful) {
+			reason, _, _ := strings.Cut(err.Error(), "\n")
+			file.readers, file.LacksLines = append(file.readers, text.NewReader(in.Text, u)), true
+			panic(ir.Errorf(u.Base, "llir cannot read this file (%s); use -parser=native", reason))
+		}
+	}
+	return text.NewReader(in.Text, u)
+}
+
+func (file *File) chooseLayout(stated string) *ir.Layout {
+	var layout *ir.Layout
+	var err error
+	if choose := file.options.Layout; choose != nil {
+		stated, err = choose(file.Module.Triple, stated)
+	}
+	if err == nil {
+		layout, err = ir.ParseLayout(stated)
+	}
+	if err != nil {
+		panic(ir.Errorf(file.Module.TriplePos, "%v", err))
+	}
+	return layout
+}
+
+// unitAt returns the index of the unit that holds a position.
+func (file *File) unitAt(pos ir.Pos) int {
+	return sort.Search(len(file.units), func(i int) bool { return file.units[i].Base > pos }) - 1
+}
+
+// Locate returns the name of the input that holds a position, and the place there. It is not safe
+// for concurrent use.
+func (file *File) Locate(pos ir.Pos) (name string, place build.Place) {
+	i := file.unitAt(pos)
+	if i < len(file.readers) {
+		place = file.readers[i].Locate(pos)
+	}
+	return file.inputs[i].Name, place
+}
+
+// BodyReader is one worker's workspace for reading bodies.
+type BodyReader struct {
+	file    *File
+	builder build.Builder
+	readers []func(*ir.Global) // by unit; each is made when it is first needed
+}
+
+// NewBodyReader returns a workspace for reading the file's bodies.
+func (file *File) NewBodyReader() *BodyReader {
+	r := &BodyReader{file: file, readers: make([]func(*ir.Global), len(file.units))}
+	r.builder.KeepText, r.builder.SkipFacts = file.options.KeepText, file.options.SkipFacts
+	return r
+}
+
+// Read resets f and fills it with the body of g. Its error is an *ir.Error.
+func (r *BodyReader) Read(g *ir.Global, f *ir.Func) (err error) {
+	defer ir.Catch(&err)
+	i := r.file.unitAt(g.Pos)
+	if r.readers[i] == nil {
+		r.readers[i] = r.file.readers[i].NewBodyReader(&r.builder)
+	}
+	r.builder.Start(f, r.file.Module, g)
+	r.readers[i](g)
+	return nil
 }

@@ -7,10 +7,6 @@ import (
 	"sync"
 	"testing"
 
-	llvm "github.com/llir/llvm/ir"
-	"github.com/llir/llvm/ir/constant"
-	"github.com/llir/llvm/ir/types"
-
 	"github.com/gollc/gollc/internal/check/testenv"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/ir/printer"
@@ -70,7 +66,7 @@ func mustReprint(t *testing.T, src string, options Options) string {
 	t.Helper()
 	text, err := reprint(src, options)
 	if err != nil {
-		t.Fatalf("%v, at: %.80s", err, (src + options.Library)[err.(*ir.Error).Pos:])
+		t.Fatalf("%v, at: %.80s", err, src[err.(*ir.Error).Pos:])
 	}
 	return text
 }
@@ -127,7 +123,7 @@ func TestLayoutOfTheTextDoesNotMatter(t *testing.T) {
 	for name, untidy := range map[string]string{
 		"CRLF":           strings.ReplaceAll(src, "\n", "\r\n"),
 		"CR":             strings.ReplaceAll(src, "\n", "\r"),
-		"BOM":            byteOrderMark + src,
+		"BOM":            "\uFEFF" + src,
 		"one line":       strings.Join(bare, " "),
 		"line comments":  strings.Join(bare, " ; } \" { ) /* blockaddress(@no, %such)\n\t"),
 		"block comments": strings.Join(bare, "/* ; } \"\n} ) */"),
@@ -138,49 +134,6 @@ func TestLayoutOfTheTextDoesNotMatter(t *testing.T) {
 			}
 		})
 	}
-}
-
-func TestBothReadersAgree(t *testing.T) {
-	src := sample(t, "typed.ll")
-	for _, keepText := range []bool{false, true} {
-		native := mustReprint(t, src, Options{KeepText: keepText, Parser: Native})
-		sameText(t, mustReprint(t, src, Options{KeepText: keepText, Parser: LLIR}), native)
-		if !strings.Contains(native, "0x7FF8000000000123") {
-			t.Error("the payload of a NaN is lost")
-		}
-	}
-}
-
-func TestBodiesComeFromLLIR(t *testing.T) {
-	file, err := Parse(sample(t, "typed.ll"), Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	blocks := file.bodies[file.Module.ByName["sum"].ID].llir.Blocks
-	blocks[4].Term.(*llvm.TermRet).X = constant.NewInt(types.I32, 12345) // which the text does not say
-	if text, err := printFile(file); err != nil || !strings.Contains(text, "ret i32 12345") {
-		t.Errorf("%v\n%s", err, text)
-	}
-}
-
-func TestFromLLIR(t *testing.T) {
-	m := llvm.NewModule()
-	counter := m.NewGlobalDef("", constant.NewInt(types.I32, 5))
-	function := m.NewFunc("next", types.I32)
-	entry := function.NewBlock("")
-	if _, _, err := FromLLIR(m, Options{}); err == nil {
-		t.Error("a block without a terminator is accepted")
-	}
-	entry.NewRet(entry.NewAdd(entry.NewLoad(types.I32, counter), constant.NewInt(types.I32, 1)))
-	file, _, err := FromLLIR(m, Options{KeepText: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	text, err := printFile(file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	sameText(t, text, "\n@0 = global i32 5\n\ndefine i32 @next() {\n  %1 = load i32, ptr @0, align 4\n  %2 = add i32 %1, 1\n  ret i32 %2\n}\n")
 }
 
 func TestLibrary(t *testing.T) {
@@ -197,7 +150,7 @@ define i32 @wanted() #0 { %r = load i32, ptr @secret, !note !0 call i32 @own() r
 define i32 @own() { ret i32 0 }
 attributes #0 = { alwaysinline }
 !0 = !{}`
-	file, err := Parse(src, Options{Library: library})
+	file, err := Open([]Input{{Text: src}, {Name: "library", Text: library, Library: true}}, Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -205,11 +158,11 @@ attributes #0 = { alwaysinline }
 	if !wanted.Library || !wanted.Defined || wanted.Linkage != ir.Internal || wanted.Attrs.Attr != ir.AttrAlwaysInline || own.Library {
 		t.Errorf("wanted is %+v and own is %+v", wanted, own)
 	}
-	if at := (src + library)[wanted.Pos:]; !strings.HasPrefix(at, "@wanted() #0 {") {
-		t.Errorf("wanted is at %.20q", at)
+	if name, place := file.Locate(wanted.Pos); name != "library" || place.Line != 4 || place.Column != 12 {
+		t.Errorf("wanted is at %s, %+v", name, place)
 	}
 	text, err := printFile(file)
-	if err != nil || !strings.Contains(text, "load i32, ptr @library.secret.1") || strings.Contains(text, "ret i32 0") {
+	if err != nil || !strings.Contains(text, "load i32, ptr @secret.1") || strings.Contains(text, "ret i32 0") {
 		t.Errorf("%v\n%s", err, text)
 	}
 }

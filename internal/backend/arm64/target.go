@@ -136,16 +136,7 @@ func (g *generator) Canonicalize(*ir.Func) {}
 
 // Begin reads the attributes of f, and expands its va_arg instructions.
 func (g *generator) Begin(f *ir.Func) {
-	backend.RefuseInstrumentation(f)
 	g.attrs = f.Global.Attrs
-	for _, name := range [...]string{
-		"ptrauth-returns", "ptrauth-calls", "branch-protection-pauth-lr", "aarch64_pstate_sm_enabled",
-		"aarch64_pstate_sm_body", "aarch64_new_za", "aarch64_inout_za",
-	} {
-		if _, ok := g.attrs.Strings[name]; ok {
-			panic(f.Errorf(0, "the attribute %q is not supported", name))
-		}
-	}
 	features := g.featureReader.Of(g.attrs)
 	g.features, g.used, g.reserved = isa.Features(features), 0, mir.RegSet(features>>firstReserved)
 	if g.has(unsupported) {

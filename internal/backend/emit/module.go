@@ -13,7 +13,6 @@
 package emit
 
 import (
-	"cmp"
 	"sync"
 	"sync/atomic"
 
@@ -111,7 +110,7 @@ func NewModule(module *ir.Module, t triple.Triple, options Options, cpu CPU) (*M
 		if err := m.nameGlobal(g); err != nil {
 			return nil, err
 		}
-		if err := cmp.Or(m.checkSection(g), checkAttachments(g)); err != nil {
+		if err := m.checkSection(g); err != nil {
 			return nil, err
 		}
 	}
@@ -142,16 +141,6 @@ func (m *Module) readFlags() error {
 		return ir.Errorf(m.IR.Globals[0].Pos, `the module flag "Code Model" asks for the kernel model; use small, medium or large`)
 	case align != 0 && align != stackAlign:
 		return ir.Errorf(m.IR.Globals[0].Pos, `the module flag "override-stack-alignment" is not supported; the stack is aligned to 16 bytes`)
-	}
-	return nil
-}
-
-// checkAttachments refuses the metadata on g that asks for output which no target makes.
-func checkAttachments(g *ir.Global) error {
-	for _, attachment := range g.Attachments {
-		if kind := attachment.Kind; g.Defined && (kind == "kcfi_type" || kind == "pcsections" || kind == "exclude") {
-			return ir.Errorf(g.Pos, "!%s is not supported", kind)
-		}
 	}
 	return nil
 }

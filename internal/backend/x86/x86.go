@@ -141,14 +141,10 @@ func (g *generator) Begin(f *ir.Func) {
 	if g.has(featureUnsupported) {
 		panic(f.Errorf(0, "soft-float, tagged-globals and the features that harden against speculation, such as retpoline, are not supported"))
 	}
-	backend.RefuseInstrumentation(f)
 	g.functionState = functionState{
 		convention: conventionOf(f.Global.Conv), framePointer: backend.FramePointerOf(f, g.unit.options),
 		probeEvery: backend.ProbeInterval(f), align: max(align16, attrs.StackAlign),
 		scratch: noSlot, guardSlot: noSlot, saveArea: noSlot,
-	}
-	if g.convention == nil {
-		panic(f.Errorf(0, "the calling convention %s is not supported", f.Global.Conv))
 	}
 	if _, ok := attrs.Strings["no_caller_saved_registers"]; ok {
 		g.convention = &savesEverything

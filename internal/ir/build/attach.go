@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/ir/attr"
 )
 
 // Matters reports whether [Builder.Attach] has a use for metadata of a kind.
@@ -22,8 +23,8 @@ func (b *Builder) Attach(v ir.Value, kind string, node ir.MD) {
 		b.Sites[b.Origin].Loc = node
 		return
 	}
-	if kind == "pcsections" && !b.KeepText {
-		b.fail("!pcsections is not supported")
+	if kind == "pcsections" && !b.KeepText && attr.RefusesKind(kind) { // the only kind that is refused on an instruction
+		b.fail("!%s is not supported", kind)
 	}
 	n := b.Node(v)
 	if n.Origin != b.Origin || n.Block == ir.NoBlock {
@@ -37,7 +38,7 @@ func (b *Builder) Attach(v ir.Value, kind string, node ir.MD) {
 		b.noteAssignment(v, node)
 		return
 	case kind == "prof" && n.Op.IsTerminator():
-		b.setWeights(node)
+		b.setWeights(n.Block, node)
 	case kind == "nontemporal" && (n.Op == ir.OpLoad || n.Op == ir.OpStore):
 		n.Aux |= uint64(ir.MemNonTemporal)
 	case kind == "invariant.load" && n.Op == ir.OpLoad:
@@ -51,9 +52,9 @@ func (b *Builder) Attach(v ir.Value, kind string, node ir.MD) {
 	}
 }
 
-func (b *Builder) setWeights(node ir.MD) {
+func (b *Builder) setWeights(block ir.Block, node ir.MD) {
 	b.fields = b.Module.Meta.Node(node, b.fields[:0]).Fields
-	weights, succs := b.fields, b.Block(b.At).Succs
+	weights, succs := b.fields, b.Block(block).Succs
 	if len(weights) == 0 || weights[0].Text != "branch_weights" {
 		return
 	}
@@ -61,7 +62,7 @@ func (b *Builder) setWeights(node ir.MD) {
 		weights = weights[1:]
 	}
 	if len(weights) != len(succs) {
-		if b.Op(b.Terminator(b.At)) == ir.OpInvoke && len(weights) == 1 { // a count of calls
+		if b.Op(b.Terminator(block)) == ir.OpInvoke && len(weights) == 1 { // a count of calls
 			return
 		}
 		b.fail("!prof gives %d branch weights for %d successors", len(weights), len(succs))

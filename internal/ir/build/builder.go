@@ -1,6 +1,7 @@
-// Package build assembles a function from instructions that arrive in source order. It is what
-// the two readers share, so that they give the same IR: it computes result types, matches phis to
-// edges, and brings intrinsics into their current form.
+// Package build is what the readers share, so that they give the same IR. A [Unit] takes the types,
+// globals and attributes of one input. A [Builder] assembles a function from instructions that arrive in
+// source order: it computes result types, matches phis to edges, and brings intrinsics and debug
+// records into their current form.
 //
 // It checks only what it must to build a node; package verify checks the rest. Faults are reported
 // by panicking with an *ir.Error.
@@ -108,6 +109,26 @@ func (b *Builder) Alloca(t ir.Type, count ir.Value, align ir.Align, aligned bool
 		align = b.Module.PreferredAlign(t)
 	}
 	return b.Instr(ir.OpAlloca, ir.Pointer(space), ir.AllocaAux(t, align), 0, count)
+}
+
+// MarkAlloca gives an alloca the keywords that only the printer needs.
+func (b *Builder) MarkAlloca(v ir.Value, inAlloca, swiftError bool) {
+	switch {
+	case !b.KeepText:
+	case inAlloca && swiftError:
+		b.NotesOn(v).Keywords = "inalloca swifterror"
+	case inAlloca:
+		b.NotesOn(v).Keywords = "inalloca"
+	case swiftError:
+		b.NotesOn(v).Keywords = "swifterror"
+	}
+}
+
+// CheckClause checks a clause of a landingpad.
+func (b *Builder) CheckClause(clause ir.Value, isFilter bool, pos ir.Pos) {
+	if !b.IsConstant(clause) || b.Op(clause) == ir.OpInvalid || isFilter != (Composite(b.Module, b.Type(clause), ir.FormArray) != nil) {
+		panic(ir.Errorf(pos, "a filter takes a constant array, and a catch takes any other constant"))
+	}
 }
 
 // Access adds a load, store, atomicrmw or cmpxchg. Unless aligned is set, it works out the

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/ir/printer"
 )
 
 // BigConst returns n, cut to the width of t.
@@ -20,6 +21,42 @@ func BigConst(f *ir.Func, t ir.Type, n *big.Int) ir.Value {
 	return f.WideConst(t, words)
 }
 
+// Truncated returns the low bits of n, as a signed or an unsigned number.
+func Truncated(n *big.Int, bits int, signed bool) *big.Int {
+	if n.BitLen() < bits && (signed || n.Sign() >= 0) {
+		return n
+	}
+	modulus := new(big.Int).Lsh(big.NewInt(1), uint(bits))
+	if n = new(big.Int).Mod(n, modulus); signed && n.BitLen() == bits {
+		n.Sub(n, modulus)
+	}
+	return n
+}
+
+// CheckedBytes is [Bytes] for a reader whose input may give the wrong type.
+func CheckedBytes(f *ir.Func, t ir.Type, text string, pos ir.Pos) ir.Value {
+	if array := Composite(f.Module, t, ir.FormArray); array == nil || array.Elem != ir.I8 || array.Len != uint64(len(text)) {
+		panic(ir.Errorf(pos, "a string of %d bytes cannot have the type %s", len(text), printer.BriefType(f.Module, t)))
+	}
+	return Bytes(f, t, text)
+}
+
+// CheckedAggregate is [Aggregate] for a reader whose input may give the wrong members.
+func CheckedAggregate(f *ir.Func, t ir.Type, members []ir.Value, pos ir.Pos) ir.Value {
+	shape := &ir.Composite{Form: ir.FormArray, Len: uint64(t.Lanes()), Elem: t.Elem()}
+	if t.IsComposite() {
+		shape = f.Module.Types.Get(t)
+	}
+	fits := (t.IsComposite() || t.IsVector() && !t.IsScalable()) && shape.Form <= ir.FormArray && !shape.Opaque && shape.Count() == uint64(len(members))
+	for i := 0; fits && i < len(members); i++ {
+		fits = f.Type(members[i]) == shape.Member(uint64(i))
+	}
+	if !fits {
+		panic(ir.Errorf(pos, "the members of a constant do not fit its type, %s", printer.BriefType(f.Module, t)))
+	}
+	return Aggregate(f, t, members)
+}
+
 // Bytes returns an array of i8 of type t.
 func Bytes(f *ir.Func, t ir.Type, text string) ir.Value {
 	if strings.TrimLeft(text, "\x00") == "" {
@@ -29,7 +66,7 @@ func Bytes(f *ir.Func, t ir.Type, text string) ir.Value {
 }
 
 // Aggregate returns a struct, array or vector. As in LLVM, one of all zeros, all undef or all
-// poison is that constant.
+// poison is that constant, and an array of bytes is a string.
 func Aggregate(f *ir.Func, t ir.Type, members []ir.Value) ir.Value {
 	if len(members) == 0 {
 		return f.Zero(t)
@@ -39,6 +76,14 @@ func Aggregate(f *ir.Func, t ir.Type, members []ir.Value) ir.Value {
 		if !slices.ContainsFunc(members, func(v ir.Value) bool { return f.Op(v) != op || f.Node(v).Aux != 0 }) {
 			return f.Leaf(op, t, 0)
 		}
+	}
+	if f.Type(members[0]) == ir.I8 && Composite(f.Module, t, ir.FormArray) != nil &&
+		!slices.ContainsFunc(members, func(v ir.Value) bool { return f.Op(v) != ir.OpConst }) {
+		bytes := make([]byte, len(members))
+		for i, member := range members {
+			bytes[i] = byte(f.Node(member).Aux)
+		}
+		return Bytes(f, t, string(bytes))
 	}
 	return f.Aggregate(t, members)
 }

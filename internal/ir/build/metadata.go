@@ -48,6 +48,11 @@ func UpgradeSubprogram(fields []ir.MDField) []ir.MDField {
 	return append(fields, ir.MDField{Label: di.SPFlags, Kind: ir.MDInt, Int: flags})
 }
 
+// IsNumberType reports whether [NumberField] takes the constants of a type.
+func IsNumberType(t ir.Type) bool {
+	return !t.IsVector() && (t.IsPtr() || t.Bits() > 0 && t.Bits() <= 64)
+}
+
 // NumberField returns a scalar constant of at most 64 bits as metadata.
 func NumberField(t ir.Type, bits uint64) ir.MDField {
 	field := ir.MDField{Kind: ir.MDInt, Type: t, Int: int64(bits & t.Mask())}
@@ -58,8 +63,8 @@ func NumberField(t ir.Type, bits uint64) ir.MDField {
 }
 
 // GlobalField returns the address of g as metadata.
-func GlobalField(g *ir.Global) ir.MDField {
-	return ir.MDField{Kind: ir.MDGlobal, Type: ir.Pointer(g.Space), Global: g}
+func GlobalField(m *ir.Module, g *ir.Global) ir.MDField {
+	return ir.MDField{Kind: ir.MDGlobal, Type: ir.Pointer(g.Space), Global: m.Globals[g.ID]}
 }
 
 // ConstantField returns a constant of f as metadata.
@@ -67,10 +72,10 @@ func ConstantField(f *ir.Func, v ir.Value) ir.MDField {
 	switch op, t := f.Op(v), f.Type(v); {
 	case op == ir.OpGlobal:
 		g, _ := f.GlobalRef(v)
-		return GlobalField(g)
+		return GlobalField(f.Module, g)
 	case op != ir.OpConst && op != ir.OpWideConst || t.IsVector() || t.IsComposite() || t == ir.Token || t == ir.AMX:
 		return ir.MDField{Kind: ir.MDOther, Type: t, Text: string(printer.AppendConstant(nil, f, v))}
-	case t.Bits() <= 64:
+	case IsNumberType(t):
 		return NumberField(t, f.Word(v, 0))
 	default:
 		var bytes []byte

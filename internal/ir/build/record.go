@@ -2,6 +2,7 @@ package build
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/ir/di"
@@ -19,7 +20,7 @@ const (
 	AddressRecord // llvm.dbg.addr, which becomes an unknown value
 )
 
-// RecordNamed returns the form of #dbg_name, or of the intrinsic llvm.dbg.name.
+// RecordNamed returns the form of #dbg_name.
 func RecordNamed(name string) (RecordForm, bool) {
 	switch name {
 	case "value", "declare_value":
@@ -32,6 +33,12 @@ func RecordNamed(name string) (RecordForm, bool) {
 		return AssignRecord, true
 	}
 	return AddressRecord, name == "addr"
+}
+
+// RecordCalled returns the form of record that a call of llvm.dbg.* stands for.
+func RecordCalled(callee string) (RecordForm, bool) {
+	name, _, _ := strings.Cut(strings.TrimPrefix(callee, "llvm.dbg."), ".")
+	return RecordNamed(name)
 }
 
 // Record is a debug record as it was written.

@@ -103,9 +103,25 @@ func (b *Builder) stripCasts(v ir.Value) ir.Value {
 	return v
 }
 
-// IsSuperseded reports whether the declaration of an intrinsic has an old name or type, so that no
+// PrepareForPrinting brings the globals into the form that LLVM 22 reads.
+func PrepareForPrinting(m *ir.Module) {
+	for _, g := range m.Globals {
+		constants := []ir.Value{g.Init}
+		if g.Kind == ir.GlobalFunction {
+			constants = []ir.Value{g.Personality, g.Prefix, g.Prologue}
+			if info := intrinsic.Lookup(g.Name); info != nil {
+				g.Notes.Superseded = isSuperseded(m, g, info)
+			}
+		}
+		if slices.ContainsFunc(constants, func(v ir.Value) bool { return v != ir.NoValue && IsOldExpression(&m.Consts, v) }) {
+			panic(ir.Errorf(g.Pos, "this constant uses an operation that LLVM 22 has no way to write outside a function"))
+		}
+	}
+}
+
+// isSuperseded reports whether the declaration of an intrinsic has an old name or type, so that no
 // call will refer to it.
-func IsSuperseded(m *ir.Module, g *ir.Global, info *intrinsic.Info) bool {
+func isSuperseded(m *ir.Module, g *ir.Global, info *intrinsic.Info) bool {
 	if !info.HasSignature() {
 		return info.IsDebug()
 	}

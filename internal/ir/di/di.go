@@ -3,6 +3,8 @@
 // so a field means the same, and has the same default, wherever it came from.
 package di
 
+import "sync"
+
 // Kind is a kind of metadata node.
 type Kind uint8
 
@@ -49,6 +51,29 @@ func (k Kind) String() string { return schema[k].name }
 
 // Fields describes the fields of a kind, in the order in which LLVM prints them.
 func (k Kind) Fields() []Field { return schema[k].fields }
+
+// LabelIndex finds the fields of one kind by their labels.
+type LabelIndex struct {
+	fields []Field
+	slots  [len(labels)]uint8
+}
+
+var labelIndices = sync.OnceValue(func() *[numKinds]LabelIndex {
+	indices := new([numKinds]LabelIndex)
+	for k := range numKinds {
+		indices[k].fields = k.Fields()
+		for i, field := range k.Fields() {
+			indices[k].slots[field.Label] = uint8(i)
+		}
+	}
+	return indices
+})
+
+// ByLabel returns the index of a kind's fields.
+func (k Kind) ByLabel() *LabelIndex { return &labelIndices()[k] }
+
+// Field describes the field with a label, which the kind must have.
+func (index *LabelIndex) Field(label Label) Field { return index.fields[index.slots[label]] }
 
 // KindNamed returns the kind that the text calls name, such as "DILocation".
 func KindNamed(name string) (Kind, bool) {

@@ -1,9 +1,11 @@
 package printer
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/ir/attr"
 )
 
 // facts lists the metadata of an instruction that a pass has made or changed. It leaves out what
@@ -67,9 +69,20 @@ func (p *Printer) attachments(v ir.Value) {
 		list = append(list, ir.Attachment{Kind: "llvm.loop", Node: p.loop(p.f.Sites[n.Origin])})
 	}
 	p.attachment(", ", ir.Attachment{Kind: "dbg", Node: p.location(n.Origin)})
-	for _, a := range list {
+	if p.f.Facts(v).Instance != 0 && !p.declaresScopes { // they would seem to hold throughout the function
+		list = slices.DeleteFunc(list, func(a ir.Attachment) bool { return a.Kind == "alias.scope" || a.Kind == "noalias" })
+	}
+	for _, a := range sorted(list) {
 		p.attachment(", ", a)
 	}
+}
+
+// sorted puts attachments in an order that does not depend on the input's form.
+func sorted(list []ir.Attachment) []ir.Attachment {
+	slices.SortStableFunc(list, func(a, b ir.Attachment) int {
+		return cmp.Or(cmp.Compare(attr.KindRank(a.Kind), attr.KindRank(b.Kind)), cmp.Compare(a.Kind, b.Kind))
+	})
+	return list
 }
 
 func (p *Printer) attachment(separator string, a ir.Attachment) {

@@ -1,6 +1,10 @@
 package printer
 
-import "github.com/gollc/gollc/internal/ir"
+import (
+	"slices"
+
+	"github.com/gollc/gollc/internal/ir"
+)
 
 // entity prints anything but a function's definition.
 func (p *Printer) entity(m *ir.Module, g *ir.Global) *Body {
@@ -85,7 +89,7 @@ func (p *Printer) placement(g *ir.Global, separator string) {
 }
 
 func (p *Printer) globalAttachments(g *ir.Global, separator string) {
-	for _, a := range g.Attachments {
+	for _, a := range sorted(slices.Clone(g.Attachments())) {
 		p.attachment(separator, a)
 	}
 }

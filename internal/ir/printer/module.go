@@ -81,9 +81,13 @@ func (w *moduleWriter) preamble() {
 			w.braces(c.Packed, len(c.Fields), func(i int) { w.typ(c.Fields[i]) })
 		}
 	})
-	for _, c := range m.Notes.Comdats {
-		w.name("\n$", c.Name)
-		w.put(" = comdat ", c.Selection, "\n")
+	listed := map[*ir.Comdat]bool{nil: true}
+	for _, g := range m.Globals {
+		if !listed[g.Comdat] {
+			listed[g.Comdat] = true
+			w.name("\n$", g.Comdat.Name)
+			w.put(" = comdat ", g.Comdat.Selection, "\n")
+		}
 	}
 }
 

@@ -13,10 +13,11 @@ import (
 // Printer is one worker's workspace. Its zero value is ready.
 type Printer struct {
 	valueWriter
-	localNames localNames
-	inlined    map[inlinedCopy]ir.MD
-	isDump     bool
-	trace      *ir.Trace
+	localNames     localNames
+	inlined        map[inlinedCopy]ir.MD
+	isDump         bool
+	declaresScopes bool // the function calls llvm.experimental.noalias.scope.decl
+	trace          *ir.Trace
 }
 
 // Body is a printed function definition, waiting for [Module] to put it in its place.
@@ -43,6 +44,10 @@ type declaration struct {
 func (p *Printer) Body(f *ir.Func) *Body {
 	p.start(f.Module, f)
 	p.names.assign(f)
+	p.declaresScopes = false
+	for v := range ir.Value(f.NumValues()) {
+		p.declaresScopes = p.declaresScopes || f.IntrinsicOf(v) == ir.ScopeDecl
+	}
 	p.functionHeader(f.Global, f.Params)
 	p.put(" {\n")
 	for i, b := range f.Order {

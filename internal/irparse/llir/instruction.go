@@ -1,198 +1,203 @@
 package llir
 
 import (
-	"fmt"
-	"strings"
-
 	llvm "github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/enum"
-	"github.com/llir/llvm/ir/types"
 	"github.com/llir/llvm/ir/value"
 
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/ir/build"
 )
 
-// instruction converts an instruction or terminator. It declines cmpxchg and atomicrmw, whose
-// alignment llir drops, and what only Windows uses.
-func (c *Converter) instruction(inst value.User) ir.Value {
-	b := c.b
-	if o, ok := c.operationOf(inst); ok {
-		var args []ir.Value
-		for _, operand := range inst.Operands() {
-			args = append(args, c.operand(*operand))
-		}
-		if o.op.IsCast() {
-			return b.Convert(o.op, c.typ(o.to), 0, args[0])
-		}
-		return b.Operation(o.op, o.aux, o.flags, args...)
-	}
+// instruction converts an instruction or terminator. The result is NoValue if it became a debug record.
+func (r *bodyReader) instruction(inst value.User) ir.Value {
+	b := r.b
 	switch x := inst.(type) {
-	case *llvm.InstShuffleVector:
-		return b.Shuffle(c.operand(x.X), c.operand(x.Y), c.operand(x.Mask))
-	case *llvm.InstPhi:
-		return c.phi(x)
-	case *llvm.InstAlloca:
-		return c.alloca(x)
 	case *llvm.InstLoad:
-		return b.Access(ir.OpLoad, c.typ(x.ElemType), c.mem(x.Volatile, x.SyncScope, x.Ordering, x.Align), x.Align != 0, c.operand(x.Src))
+		r.add(x.Src)
+		return b.Access(ir.OpLoad, r.valueType(x.ElemType), r.access(x.Volatile, x.Atomic, x.SyncScope, x.Ordering, x.Align), x.Align != 0, r.args...)
 	case *llvm.InstStore:
-		return b.Access(ir.OpStore, ir.Void, c.mem(x.Volatile, x.SyncScope, x.Ordering, x.Align), x.Align != 0, operands(c, x.Src, x.Dst)...)
-	case *llvm.InstFence:
-		return b.Instr(ir.OpFence, ir.Void, uint64(c.mem(false, x.SyncScope, x.Ordering, 0)), 0)
-	case *llvm.InstVAArg:
-		return b.Instr(ir.OpVAArg, c.typ(x.ArgType), 0, 0, c.operand(x.ArgList))
-	case *llvm.InstLandingPad:
-		return c.landingPad(x)
+		r.add(x.Src, x.Dst)
+		return b.Access(ir.OpStore, ir.Void, r.access(x.Volatile, x.Atomic, x.SyncScope, x.Ordering, x.Align), x.Align != 0, r.args...)
+	case *llvm.InstGetElementPtr:
+		r.add(x.Src)
+		r.add(x.Indices...)
+		return b.Operation(ir.OpGEP, uint64(r.valueType(x.ElemType)), flagIf(x.InBounds, ir.InBounds|ir.NSW), r.args...)
 	case *llvm.InstCall:
-		call := build.Call{Op: ir.OpCall, Flags: fastMathFlags(x.FastMathFlags)}
+		c := build.Call{Op: ir.OpCall, Flags: fastMathFlags(x.FastMathFlags)}
 		if x.Tail != enum.TailNone {
-			call.Tail = named(x.Tail.String(), ir.Tail, ir.NoTail)
+			c.Tail = named(&r.converter, x.Tail, ir.Tail, ir.NoTail)
 		}
-		return c.call(&call, callSite{x.Callee, x.Sig(), x.Args, x.CallingConv, x.ReturnAttrs, x.FuncAttrs, x.OperandBundles})
+		return r.call(&c, &callSite{inst, x.Callee, x.Typ, x.Args, x.CallingConv, x.ReturnAttrs, x.FuncAttrs, x.OperandBundles, nil})
+	case *llvm.InstPhi:
+		return r.phi(x)
+	case *llvm.InstAlloca:
+		return r.alloca(x)
+	case *llvm.InstCmpXchg:
+		r.add(x.Ptr, x.Cmp, x.New)
+		mem := r.access(x.Volatile, true, x.SyncScope, x.SuccessOrdering, 0).WithFailureOrdering(r.ordering(x.FailureOrdering))
+		if x.Weak {
+			mem |= ir.MemWeak
+		}
+		return b.Access(ir.OpCmpXchg, ir.Void, mem, false, r.args...)
+	case *llvm.InstAtomicRMW:
+		r.add(x.Dst, x.X)
+		mem := r.access(x.Volatile, true, x.SyncScope, x.Ordering, 0).WithRMW(named(&r.converter, x.Op, ir.RMWXchg, ir.RMWUSubSat))
+		return b.Access(ir.OpAtomicRMW, ir.Void, mem, false, r.args...)
+	case *llvm.InstFence:
+		return b.Instr(ir.OpFence, ir.Void, uint64(r.access(false, true, x.SyncScope, x.Ordering, 0)), 0)
+	case *llvm.InstVAArg:
+		r.add(x.ArgList)
+		return b.Instr(ir.OpVAArg, r.valueType(x.ArgType), 0, 0, r.args...)
+	case *llvm.InstLandingPad:
+		return r.landingPad(x)
+	case *llvm.InstCatchPad:
+		return r.funcletPad(ir.OpCatchPad, x.CatchSwitch, x.Args)
+	case *llvm.InstCleanupPad:
+		return r.funcletPad(ir.OpCleanupPad, x.ParentPad, x.Args)
 	}
-	return c.terminator(inst)
+	if o := r.instructionOperation(inst); o.op != ir.OpInvalid {
+		return r.operation(&o)
+	}
+	return r.terminator(inst)
 }
 
-func (c *Converter) phi(x *llvm.InstPhi) ir.Value {
-	args, labels := make([]ir.Value, len(x.Incs)), make([]ir.Block, len(x.Incs))
-	for i, incoming := range x.Incs {
-		args[i], labels[i] = c.operand(incoming.X), c.block(incoming.Pred)
+func (r *bodyReader) operation(o *operation) ir.Value {
+	if r.add(o.operands[0]); o.alike {
+		r.args = append(r.args, r.operand(o.operands[1], r.b.Type(r.args[0])))
+	} else {
+		r.add(o.operands[1:o.count]...)
 	}
-	return c.b.Phi(c.typ(x.Type()), fastMathFlags(x.FastMathFlags), args, labels)
+	switch {
+	case o.op == ir.OpShuffle:
+		return r.b.Shuffle(r.args[0], r.args[1], r.args[2])
+	case o.op.IsCast():
+		return r.b.Convert(o.op, r.valueType(o.to), 0, r.args[0])
+	}
+	return r.b.Operation(o.op, o.aux, o.flags, r.args...)
 }
 
-func (c *Converter) alloca(x *llvm.InstAlloca) ir.Value {
-	if x.InAlloca || x.SwiftError {
-		panic(declined{})
+func (r *bodyReader) phi(x *llvm.InstPhi) ir.Value {
+	t := ir.Void
+	if x.Typ != nil {
+		t = r.valueType(x.Typ)
 	}
-	count := ir.NoValue
-	if x.NElems != nil {
-		count = c.operand(x.NElems)
+	r.labels = r.labels[:0]
+	for _, incoming := range x.Incs {
+		v := r.operand(incoming.X, t)
+		t, r.args, r.labels = r.b.Type(v), append(r.args, v), append(r.labels, r.block(incoming.Pred))
 	}
-	return c.b.Alloca(c.typ(x.ElemType), count, ir.AlignOfBytes(uint64(x.Align)), x.Align != 0, ir.AddrSpace(x.AddrSpace))
+	if t == ir.Void {
+		r.fail("a phi has neither a type nor entries")
+	}
+	return r.b.Phi(t, fastMathFlags(x.FastMathFlags), r.args, r.labels)
 }
 
-func (c *Converter) mem(volatile bool, scope string, ordering enum.AtomicOrdering, align llvm.Align) ir.Mem {
-	mem := ir.Mem(0).WithScope(c.b.Scope(scope)).WithAlign(ir.AlignOfBytes(uint64(align)))
+func (r *bodyReader) alloca(x *llvm.InstAlloca) ir.Value {
+	t, count := r.typ(x.ElemType), ir.NoValue
+	if build.CheckMember(r.Module, t, r.pos); x.NElems != nil {
+		count = r.operand(x.NElems, ir.Void)
+	}
+	v := r.b.Alloca(t, count, build.Alignment(max(uint64(x.Align), 1), r.pos), x.Align != 0, r.addrSpace(x.AddrSpace, nil))
+	r.b.MarkAlloca(v, x.InAlloca, x.SwiftError)
+	return v
+}
+
+func (r *bodyReader) access(volatile, atomic bool, scope string, ordering enum.AtomicOrdering, align llvm.Align) ir.Mem {
+	mem := ir.Mem(0).WithAlign(build.Alignment(max(uint64(align), 1), r.pos))
 	if volatile {
 		mem |= ir.MemVolatile
 	}
-	if ordering != enum.AtomicOrderingNone {
-		mem = mem.WithOrdering(named(ordering.String(), ir.Unordered, ir.SeqCst))
+	if atomic || ordering != enum.AtomicOrderingNone {
+		mem = mem.WithOrdering(r.ordering(ordering)).WithScope(r.b.Scope(scope))
 	}
 	return mem
 }
 
-func (c *Converter) landingPad(x *llvm.InstLandingPad) ir.Value {
+func (r *bodyReader) ordering(ordering enum.AtomicOrdering) ir.Ordering {
+	if ordering == enum.AtomicOrderingNone {
+		r.fail("an atomic operation needs an ordering")
+	}
+	return named(&r.converter, ordering, ir.Unordered, ir.SeqCst)
+}
+
+func (r *bodyReader) landingPad(x *llvm.InstLandingPad) ir.Value {
 	var cleanup uint64
 	if x.Cleanup {
 		cleanup = 1
 	}
-	var clauses []ir.Value
-	for _, clause := range x.Clauses {
-		clauses = append(clauses, c.operand(clause.X))
+	for i, clause := range x.Clauses {
+		r.add(clause.X)
+		r.b.CheckClause(r.args[i], clause.Type == enum.ClauseTypeFilter, r.pos)
 	}
-	return c.b.Instr(ir.OpLandingPad, c.typ(x.ResultType), cleanup, 0, clauses...)
+	return r.b.Instr(ir.OpLandingPad, r.valueType(x.ResultType), cleanup, 0, r.args...)
 }
 
-func (c *Converter) terminator(inst value.User) ir.Value {
-	var op ir.Op
-	var args []ir.Value
+func (r *bodyReader) funcletPad(op ir.Op, parent value.Value, args []value.Value) ir.Value {
+	r.args = append(r.args, r.operand(parent, ir.Token))
+	for _, arg := range args {
+		r.args = append(r.args, r.argument(arg))
+	}
+	return r.b.Instr(op, ir.Token, 0, 0, r.args...)
+}
+
+func (r *bodyReader) terminator(inst value.User) ir.Value {
+	op, t, aux := ir.OpUnreachable, ir.Void, uint64(0)
 	switch x := inst.(type) {
 	case *llvm.TermRet:
 		if op = ir.OpRet; x.X != nil {
-			args = operands(c, x.X)
+			r.add(x.X)
 		}
 	case *llvm.TermBr:
 		op = ir.OpBr
-		c.successors(x.Target)
+		r.successors(x.Target)
 	case *llvm.TermCondBr:
-		op, args = ir.OpCondBr, operands(c, x.Cond)
-		c.successors(x.TargetTrue, x.TargetFalse)
+		op = ir.OpCondBr
+		r.add(x.Cond)
+		r.successors(x.TargetTrue, x.TargetFalse)
 	case *llvm.TermSwitch:
-		op, args = ir.OpSwitch, operands(c, x.X)
-		c.successors(x.TargetDefault)
+		op = ir.OpSwitch
+		r.add(x.X)
+		r.successors(x.TargetDefault)
 		for _, entry := range x.Cases {
-			args = append(args, c.operand(entry.X))
-			c.successors(entry.Target)
+			r.add(entry.X)
+			r.successors(entry.Target)
 		}
 	case *llvm.TermIndirectBr:
-		op, args = ir.OpIndirectBr, operands(c, x.Addr)
-		c.successors(x.ValidTargets...)
+		op = ir.OpIndirectBr
+		r.add(x.Addr)
+		r.successors(x.ValidTargets...)
 	case *llvm.TermResume:
-		op, args = ir.OpResume, operands(c, x.X)
+		op = ir.OpResume
+		r.add(x.X)
 	case *llvm.TermUnreachable:
-		op = ir.OpUnreachable
 	case *llvm.TermInvoke:
-		c.successors(x.NormalRetTarget, x.ExceptionRetTarget)
-		return c.call(&build.Call{Op: ir.OpInvoke}, callSite{x.Invokee, x.Sig(), x.Args, x.CallingConv, x.ReturnAttrs, x.FuncAttrs, x.OperandBundles})
+		successors := []value.Value{x.NormalRetTarget, x.ExceptionRetTarget}
+		return r.call(&build.Call{Op: ir.OpInvoke}, &callSite{inst, x.Invokee, x.Typ, x.Args, x.CallingConv, x.ReturnAttrs, x.FuncAttrs, x.OperandBundles, successors})
+	case *llvm.TermCallBr:
+		successors := append([]value.Value{x.NormalRetTarget}, x.OtherRetTargets...)
+		return r.call(&build.Call{Op: ir.OpCallBr}, &callSite{inst, x.Callee, x.Typ, x.Args, x.CallingConv, x.ReturnAttrs, x.FuncAttrs, x.OperandBundles, successors})
+	case *llvm.TermCatchSwitch:
+		op, t, r.args = ir.OpCatchSwitch, ir.Token, append(r.args, r.operand(x.ParentPad, ir.Token))
+		r.successors(x.Handlers...)
+		aux = r.unwindTo(x.DefaultUnwindTarget)
+	case *llvm.TermCatchRet:
+		op, r.args = ir.OpCatchRet, append(r.args, r.operand(x.CatchPad, ir.Token))
+		r.successors(x.Target)
+	case *llvm.TermCleanupRet:
+		op, r.args = ir.OpCleanupRet, append(r.args, r.operand(x.CleanupPad, ir.Token))
+		r.unwindTo(x.UnwindTarget)
 	default:
-		panic(declined{})
+		r.fail("this is a %T, which is not one of llir's instructions", inst)
 	}
-	return c.b.Instr(op, ir.Void, 0, 0, args...)
+	return r.b.Instr(op, t, aux, 0, r.args...)
 }
 
-// callSite holds what llir's call and invoke have in common.
-type callSite struct {
-	callee      value.Value
-	signature   *types.FuncType
-	args        []value.Value
-	conv        enum.CallingConv
-	resultAttrs []llvm.ReturnAttribute
-	attrs       []llvm.FuncAttribute
-	bundles     []*llvm.OperandBundle
-}
-
-func (c *Converter) call(call *build.Call, site callSite) ir.Value {
-	call.Operands = append(call.Operands, c.callee(call, site.callee))
-	if call.Info != nil && call.Info.IsDebug() {
-		panic(declined{})
+// unwindTo adds the edge that a funclet unwinds along, if it has one, and returns how many it added.
+func (r *bodyReader) unwindTo(label value.Value) uint64 {
+	if block, _ := label.(*llvm.Block); block == nil {
+		return 0
 	}
-	if call.Type = c.typ(site.signature); call.Type != c.source.CallType() { // llir assumes the callee's
-		panic(declined{})
-	}
-	if site.conv != enum.CallingConvNone {
-		call.Conv = c.source.Conv(site.conv.String())
-	}
-	call.Result, call.Site = c.source.ParamAttrs(spell(site.resultAttrs)), c.source.FuncAttrs(spell(site.attrs))
-	call.Args = c.b.NewParamAttrs(len(site.args))
-	for i, arg := range site.args {
-		if described, ok := arg.(*llvm.Arg); ok {
-			arg, call.Args[i] = described.Value, c.source.ParamAttrs(spell(described.Attrs))
-		}
-		call.Operands = append(call.Operands, c.argument(arg))
-	}
-	for _, bundle := range site.bundles {
-		call.Operands = append(call.Operands, operands(c, bundle.Inputs...)...)
-		call.Bundles = append(call.Bundles, ir.Bundle{Tag: bundle.Tag, NumArgs: len(bundle.Inputs)})
-	}
-	return c.b.Call(call)
-}
-
-func (c *Converter) callee(call *build.Call, callee value.Value) ir.Value {
-	switch x := callee.(type) {
-	case *llvm.InlineAsm:
-		return c.b.NewAsm(ir.InlineAsm{
-			Template: x.Asm, Constraints: x.Constraint, SideEffect: x.SideEffect, AlignStack: x.AlignStack, IntelDialect: x.IntelDialect,
-		})
-	case *llvm.Func:
-		return c.source.Callee(call, c.typ(x.Type()), x.Ident())
-	}
-	return c.operand(callee)
-}
-
-func (c *Converter) argument(arg value.Value) ir.Value {
-	if _, ok := arg.Type().(*types.MetadataType); ok && !strings.Contains(arg.Ident(), "%") {
-		return c.source.Constant(ir.Metadata, arg.Ident())
-	}
-	return c.operand(arg)
-}
-
-func spell[T fmt.Stringer](attrs []T) string {
-	var text strings.Builder
-	for _, attr := range attrs {
-		text.WriteString(attr.String() + " ")
-	}
-	return text.String()
+	r.successors(label)
+	return 1
 }

@@ -1,152 +1,157 @@
-// Package llir converts function bodies from the data structures of github.com/llir/llvm.
+// Package llir reads a module from the data structures of github.com/llir/llvm.
 //
-// llir keeps no positions, and holds attributes and metadata in forms of its own. Those, and the
-// module's globals, come from the module's text through a [Source]. llir also forgets a few things,
-// such as the payload of a NaN; a function that may depend on one is declined, never guessed at.
+// It calls none of llir's methods that work out a type or print, since those change the module,
+// follow cycles, and write to standard error. So it leaves the module as it is, and a module that
+// is ill-formed in any way gives an error. Where llir's printer leaves out a constant's type, as
+// in an initialiser, the type that is needed there wins here too.
+//
+// Each global has one position, and a function's instructions have those after its own. The metadata
+// nodes have the positions after all those. Faults are reported by panicking with an *ir.Error.
 package llir
 
 import (
 	"fmt"
+	"reflect"
+	"runtime"
+	"sort"
+	"strings"
 
-	"github.com/llir/llvm/asm"
 	llvm "github.com/llir/llvm/ir"
-	"github.com/llir/llvm/ir/types"
 	"github.com/llir/llvm/ir/value"
 
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/ir/build"
 )
 
-// Parse reads a module with llir. The text must not nest deeply.
-func Parse(text string) (m *llvm.Module, err error) {
-	defer recoverInto(&err)
-	return asm.ParseString("", text)
+// Reader reads one module. Once it is loaded, it is safe for concurrent use.
+type Reader struct {
+	*build.Unit
+	module *llvm.Module
+
+	sources []value.Value // parallel to Globals
+	symbols map[value.Value]build.Symbol
+	byName  map[string]build.Symbol // for a global that stands in for the module's own
+	structs map[string]ir.Type
+	groups  map[*llvm.AttrGroupDef]*ir.FuncAttrs
+	taken   map[value.Value]int        // by block: an index into its function's TakenBlocks
+	owners  map[*llvm.Block]*ir.Global // of those blocks
+	nodes   nodeTable
 }
 
-// Text returns the text of a module. llir numbers its unnamed values on the way.
-func Text(m *llvm.Module) (text string, err error) {
-	defer recoverInto(&err)
-	return m.String(), nil
-}
-
-// recoverInto catches the panics with which llir reports some faults.
-func recoverInto(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("%v", cause)
+// NewReader returns a reader of a module.
+func NewReader(module *llvm.Module, u *build.Unit) *Reader {
+	return &Reader{
+		Unit: u, module: module, symbols: map[value.Value]build.Symbol{}, byName: map[string]build.Symbol{},
+		structs: map[string]ir.Type{}, groups: map[*llvm.AttrGroupDef]*ir.FuncAttrs{}, taken: map[value.Value]int{},
+		owners: map[*llvm.Block]*ir.Global{},
 	}
 }
 
-// Source gives meaning to pieces of IR text, in the module and function being converted.
-type Source interface {
-	Type(text string) ir.Type
-	Constant(t ir.Type, text string) ir.Value
-	// Callee returns the address of the named global, or fills in c for an intrinsic.
-	Callee(c *build.Call, t ir.Type, name string) ir.Value
-	// CallType returns the function type that the text gives the current call.
-	CallType() ir.Type
-	Conv(text string) ir.CallConv
-	ParamAttrs(text string) ir.ParamAttrs
-	FuncAttrs(text string) *ir.FuncAttrs
-	// StartInstr begins the next instruction, and EndInstr attaches its metadata to v.
-	StartInstr()
-	EndInstr(v ir.Value)
+// converter holds what converting types, constants, attributes and metadata needs.
+type converter struct {
+	*Reader
+	f       *ir.Func
+	pos     ir.Pos
+	loading bool // this is the module's pass, which may add to the reader's tables
+
+	typeMaker build.TypeMaker
+	types     typeCache
+	attrs     []build.Attribute
+	stack     []ir.Value
+	depth     int
+	parts     int // of the constant in hand
 }
 
-// Converter is one worker's workspace. Its zero value is ready.
-type Converter struct {
-	b      *build.Builder
-	source Source
-	values map[value.Value]ir.Value
-	blocks map[value.Value]ir.Block
-	types  map[types.Type]ir.Type
+func (r *Reader) newConverter(f *ir.Func) converter {
+	return converter{Reader: r, f: f, pos: r.Base, typeMaker: build.TypeMaker{Unit: r.Unit}, types: typeCache{}}
 }
 
-// declined is the panic that gives a function up.
-type declined struct{}
+func (c *converter) fail(format string, args ...any) { panic(ir.Errorf(c.pos, format, args...)) }
 
-// Body adds the blocks of function to the empty function that b is building, and reports whether it
-// could. The labels are those of the blocks whose address is taken.
-func (c *Converter) Body(b *build.Builder, source Source, function *llvm.Func, taken []string) (ok bool) {
-	defer func() { ok = recover() == nil }() // llir's methods panic too, on what they cannot type
-	c.b, c.source = b, source
-	c.values, c.blocks, c.types = map[value.Value]ir.Value{}, map[value.Value]ir.Block{}, map[types.Type]ir.Type{}
-	takenIndex := map[string]int{}
-	for i, label := range taken {
-		takenIndex[label] = i + 1
+// guard turns the panic of a nil pointer or the like into a fault at the current position. Call it with defer.
+func (c *converter) guard() {
+	switch cause := recover().(type) {
+	case nil:
+	case runtime.Error, *reflect.ValueError:
+		c.fail("a part of this is nil, or out of range (%v)", cause)
+	default:
+		panic(cause)
 	}
-	for i, block := range function.Blocks {
-		b.StartBlock(c.block(block))
-		b.Block(b.At).Taken = takenIndex[labelOf(block)]
-		b.Block(b.At).Name = block.LocalName
-		if i == 0 {
-			for _, param := range function.Params {
-				c.define(param, b.NewParam(c.typ(param.Typ)))
+}
+
+// enter counts a level of nesting, which the caller ends by lowering depth.
+func (c *converter) enter(what string) {
+	if c.depth++; c.depth > build.MaxNesting {
+		c.fail("%s holds itself, or is nested more than %d levels deep", what, build.MaxNesting)
+	}
+}
+
+// indexAt returns the index in Globals of the global that a position belongs to, or -1.
+func (r *Reader) indexAt(pos ir.Pos) int {
+	return sort.Search(len(r.Globals), func(i int) bool { return r.Globals[i].Pos > pos }) - 1
+}
+
+// Locate names the global, block and instruction at a position.
+func (r *Reader) Locate(pos ir.Pos) build.Place {
+	i := r.indexAt(pos)
+	if i < 0 || r.nodes.first != 0 && pos >= r.nodes.first.Pos() {
+		return build.Place{}
+	}
+	within, ordinal := "@"+r.Globals[i].Name, int(pos-r.Globals[i].Pos)
+	if function, ok := r.sources[i].(*llvm.Func); ok && ordinal > 0 {
+		for number, block := range function.Blocks {
+			if size := sizeOf(block); ordinal > size {
+				ordinal -= size
+				continue
 			}
+			return build.Place{Within: within + ", " + describe(block, number+1, ordinal)}
 		}
-		for _, inst := range block.Insts {
-			c.statement(inst)
+	}
+	return build.Place{Within: within}
+}
+
+// sizeOf counts the instructions of a block, with its terminator.
+func sizeOf(block *llvm.Block) int {
+	if block == nil {
+		return 1
+	}
+	return len(block.Insts) + 1
+}
+
+// describe names an instruction by its place in its block, both of which count from 1.
+func describe(block *llvm.Block, number, ordinal int) string {
+	if block == nil {
+		return fmt.Sprintf("block %d", number)
+	}
+	text := fmt.Sprintf("block %d, instruction %d", number, ordinal)
+	if block.LocalName != "" {
+		text = fmt.Sprintf("block %%%s, instruction %d", block.LocalName, ordinal)
+	}
+	var inst value.User = block.Term
+	if ordinal <= len(block.Insts) {
+		inst = block.Insts[ordinal-1]
+	}
+	if inst == nil || reflect.ValueOf(inst).Kind() != reflect.Pointer || reflect.ValueOf(inst).IsNil() {
+		return text
+	}
+	kind := strings.ToLower(strings.TrimPrefix(strings.TrimPrefix(reflect.TypeOf(inst).Elem().Name(), "Inst"), "Term"))
+	if result, ok := inst.(local); ok && !result.IsUnnamed() {
+		kind = "%" + result.Name() + " = " + kind
+	}
+	return text + " (" + kind + ")"
+}
+
+// named returns the value from first to last that the IR spells as llir's enumerator does.
+func named[T interface {
+	~uint8
+	String() string
+}](c *converter, enumerator fmt.Stringer, first, last T) T {
+	name := enumerator.String()
+	for candidate := first; candidate <= last; candidate++ {
+		if candidate.String() == name {
+			return candidate
 		}
-		c.statement(block.Term)
 	}
-	b.Finish()
-	return true
-}
-
-func labelOf(block *llvm.Block) string {
-	if block.IsUnnamed() {
-		return block.Name()
-	}
-	return block.LocalName
-}
-
-func (c *Converter) statement(inst value.User) {
-	c.source.StartInstr()
-	v := c.instruction(inst)
-	c.source.EndInstr(v)
-	if result, ok := inst.(local); ok && c.b.Type(v) != ir.Void {
-		c.define(result, v)
-	}
-}
-
-// local is a parameter or an instruction with a result.
-type local interface {
-	value.Named
-	IsUnnamed() bool
-}
-
-func (c *Converter) define(x local, v ir.Value) {
-	if placeholder, ok := c.values[x]; ok {
-		c.b.ReplaceUses(placeholder, v)
-	}
-	if c.values[x] = v; c.b.KeepText && !x.IsUnnamed() {
-		c.b.SetName(v, x.Name())
-	}
-}
-
-func (c *Converter) block(label value.Value) ir.Block {
-	if _, ok := c.blocks[label]; !ok {
-		c.blocks[label] = c.b.NewBlock()
-	}
-	return c.blocks[label]
-}
-
-func (c *Converter) successors(labels ...value.Value) {
-	for _, label := range labels {
-		c.b.AddEdge(c.b.At, c.block(label))
-	}
-}
-
-func (c *Converter) typ(t types.Type) ir.Type {
-	switch t := t.(type) {
-	case *types.IntType:
-		return ir.Int(int(t.BitSize))
-	case *types.PointerType:
-		return ir.Pointer(ir.AddrSpace(t.AddrSpace))
-	case *types.VoidType:
-		return ir.Void
-	}
-	if _, ok := c.types[t]; !ok {
-		c.types[t] = c.source.Type(t.String())
-	}
-	return c.types[t]
+	c.fail("%s is not allowed here", name)
+	return first
 }

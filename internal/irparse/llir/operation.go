@@ -1,7 +1,10 @@
 package llir
 
 import (
+	"math"
+
 	llvm "github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/constant"
 	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/types"
 	"github.com/llir/llvm/ir/value"
@@ -9,124 +12,226 @@ import (
 	"github.com/gollc/gollc/internal/ir"
 )
 
-// operation describes an instruction that only computes, apart from its operands.
+// operation describes an instruction or constant expression that only computes, but for getelementptr.
 type operation struct {
-	op    ir.Op
-	flags ir.Flags
-	aux   uint64
-	to    types.Type // of a cast
+	op       ir.Op // OpInvalid if it is something else
+	flags    ir.Flags
+	aux      uint64
+	to       types.Type // of a cast
+	operands [3]value.Value
+	count    int
+	alike    bool // the second operand has the type of the first
 }
 
-func (c *Converter) operationOf(inst value.User) (operation, bool) {
+func apply(op ir.Op, flags ir.Flags, operands ...value.Value) operation {
+	o := operation{op: op, flags: flags}
+	o.count = copy(o.operands[:], operands)
+	return o
+}
+
+func binary(op ir.Op, flags ir.Flags, x, y value.Value) operation {
+	return operation{op: op, flags: flags, operands: [3]value.Value{x, y}, count: 2, alike: true}
+}
+
+func cast(op ir.Op, x value.Value, to types.Type) operation {
+	return operation{op: op, to: to, operands: [3]value.Value{x}, count: 1}
+}
+
+func (o operation) with(aux uint64) operation {
+	o.aux = aux
+	return o
+}
+
+func (c *converter) instructionOperation(inst value.User) operation {
 	switch x := inst.(type) {
 	case *llvm.InstAdd:
-		return operation{op: ir.OpAdd, flags: overflowFlags(x.OverflowFlags)}, true
-	case *llvm.InstSub:
-		return operation{op: ir.OpSub, flags: overflowFlags(x.OverflowFlags)}, true
-	case *llvm.InstMul:
-		return operation{op: ir.OpMul, flags: overflowFlags(x.OverflowFlags)}, true
-	case *llvm.InstShl:
-		return operation{op: ir.OpShl, flags: overflowFlags(x.OverflowFlags)}, true
-	case *llvm.InstUDiv:
-		return operation{op: ir.OpUDiv, flags: flagIf(x.Exact, ir.Exact)}, true
-	case *llvm.InstSDiv:
-		return operation{op: ir.OpSDiv, flags: flagIf(x.Exact, ir.Exact)}, true
-	case *llvm.InstLShr:
-		return operation{op: ir.OpLShr, flags: flagIf(x.Exact, ir.Exact)}, true
-	case *llvm.InstAShr:
-		return operation{op: ir.OpAShr, flags: flagIf(x.Exact, ir.Exact)}, true
-	case *llvm.InstURem:
-		return operation{op: ir.OpURem}, true
-	case *llvm.InstSRem:
-		return operation{op: ir.OpSRem}, true
-	case *llvm.InstAnd:
-		return operation{op: ir.OpAnd}, true
-	case *llvm.InstOr:
-		return operation{op: ir.OpOr}, true
-	case *llvm.InstXor:
-		return operation{op: ir.OpXor}, true
+		return binary(ir.OpAdd, overflowFlags(x.OverflowFlags), x.X, x.Y)
 	case *llvm.InstFAdd:
-		return operation{op: ir.OpFAdd, flags: fastMathFlags(x.FastMathFlags)}, true
+		return binary(ir.OpFAdd, fastMathFlags(x.FastMathFlags), x.X, x.Y)
+	case *llvm.InstSub:
+		return binary(ir.OpSub, overflowFlags(x.OverflowFlags), x.X, x.Y)
 	case *llvm.InstFSub:
-		return operation{op: ir.OpFSub, flags: fastMathFlags(x.FastMathFlags)}, true
+		return binary(ir.OpFSub, fastMathFlags(x.FastMathFlags), x.X, x.Y)
+	case *llvm.InstMul:
+		return binary(ir.OpMul, overflowFlags(x.OverflowFlags), x.X, x.Y)
 	case *llvm.InstFMul:
-		return operation{op: ir.OpFMul, flags: fastMathFlags(x.FastMathFlags)}, true
+		return binary(ir.OpFMul, fastMathFlags(x.FastMathFlags), x.X, x.Y)
+	case *llvm.InstUDiv:
+		return binary(ir.OpUDiv, flagIf(x.Exact, ir.Exact), x.X, x.Y)
+	case *llvm.InstSDiv:
+		return binary(ir.OpSDiv, flagIf(x.Exact, ir.Exact), x.X, x.Y)
 	case *llvm.InstFDiv:
-		return operation{op: ir.OpFDiv, flags: fastMathFlags(x.FastMathFlags)}, true
+		return binary(ir.OpFDiv, fastMathFlags(x.FastMathFlags), x.X, x.Y)
+	case *llvm.InstURem:
+		return binary(ir.OpURem, 0, x.X, x.Y)
+	case *llvm.InstSRem:
+		return binary(ir.OpSRem, 0, x.X, x.Y)
 	case *llvm.InstFRem:
-		return operation{op: ir.OpFRem, flags: fastMathFlags(x.FastMathFlags)}, true
-	case *llvm.InstFNeg:
-		return operation{op: ir.OpFNeg, flags: fastMathFlags(x.FastMathFlags)}, true
-	case *llvm.InstSelect:
-		return operation{op: ir.OpSelect, flags: fastMathFlags(x.FastMathFlags)}, true
-	case *llvm.InstFreeze:
-		return operation{op: ir.OpFreeze}, true
-	case *llvm.InstExtractElement:
-		return operation{op: ir.OpExtractElement}, true
-	case *llvm.InstInsertElement:
-		return operation{op: ir.OpInsertElement}, true
+		return binary(ir.OpFRem, fastMathFlags(x.FastMathFlags), x.X, x.Y)
+	case *llvm.InstShl:
+		return binary(ir.OpShl, overflowFlags(x.OverflowFlags), x.X, x.Y)
+	case *llvm.InstLShr:
+		return binary(ir.OpLShr, flagIf(x.Exact, ir.Exact), x.X, x.Y)
+	case *llvm.InstAShr:
+		return binary(ir.OpAShr, flagIf(x.Exact, ir.Exact), x.X, x.Y)
+	case *llvm.InstAnd:
+		return binary(ir.OpAnd, 0, x.X, x.Y)
+	case *llvm.InstOr:
+		return binary(ir.OpOr, 0, x.X, x.Y)
+	case *llvm.InstXor:
+		return binary(ir.OpXor, 0, x.X, x.Y)
 	case *llvm.InstTrunc:
-		return operation{op: ir.OpTrunc, to: x.To}, true
+		return cast(ir.OpTrunc, x.From, x.To)
 	case *llvm.InstZExt:
-		return operation{op: ir.OpZExt, to: x.To}, true
+		return cast(ir.OpZExt, x.From, x.To)
 	case *llvm.InstSExt:
-		return operation{op: ir.OpSExt, to: x.To}, true
+		return cast(ir.OpSExt, x.From, x.To)
 	case *llvm.InstFPTrunc:
-		return operation{op: ir.OpFPTrunc, to: x.To}, true
+		return cast(ir.OpFPTrunc, x.From, x.To)
 	case *llvm.InstFPExt:
-		return operation{op: ir.OpFPExt, to: x.To}, true
+		return cast(ir.OpFPExt, x.From, x.To)
 	case *llvm.InstFPToUI:
-		return operation{op: ir.OpFPToUI, to: x.To}, true
+		return cast(ir.OpFPToUI, x.From, x.To)
 	case *llvm.InstFPToSI:
-		return operation{op: ir.OpFPToSI, to: x.To}, true
+		return cast(ir.OpFPToSI, x.From, x.To)
 	case *llvm.InstUIToFP:
-		return operation{op: ir.OpUIToFP, to: x.To}, true
+		return cast(ir.OpUIToFP, x.From, x.To)
 	case *llvm.InstSIToFP:
-		return operation{op: ir.OpSIToFP, to: x.To}, true
+		return cast(ir.OpSIToFP, x.From, x.To)
 	case *llvm.InstPtrToInt:
-		return operation{op: ir.OpPtrToInt, to: x.To}, true
+		return cast(ir.OpPtrToInt, x.From, x.To)
 	case *llvm.InstIntToPtr:
-		return operation{op: ir.OpIntToPtr, to: x.To}, true
-	case *llvm.InstAddrSpaceCast:
-		return operation{op: ir.OpAddrSpaceCast, to: x.To}, true
+		return cast(ir.OpIntToPtr, x.From, x.To)
 	case *llvm.InstBitCast:
-		return operation{op: ir.OpBitcast, to: x.To}, true
+		return cast(ir.OpBitcast, x.From, x.To)
+	case *llvm.InstAddrSpaceCast:
+		return cast(ir.OpAddrSpaceCast, x.From, x.To)
 	case *llvm.InstICmp:
-		return operation{op: ir.OpICmp, aux: predicate(x.Pred.String(), ir.EQ)}, true
+		return binary(ir.OpICmp, 0, x.X, x.Y).with(uint64(intPredicates[x.Pred]))
 	case *llvm.InstFCmp:
-		return operation{op: ir.OpFCmp, flags: fastMathFlags(x.FastMathFlags), aux: predicate(x.Pred.String(), ir.FFalse)}, true
-	case *llvm.InstGetElementPtr:
-		return operation{op: ir.OpGEP, flags: flagIf(x.InBounds, ir.InBounds|ir.NSW), aux: uint64(c.typ(x.ElemType))}, true
+		return binary(ir.OpFCmp, fastMathFlags(x.FastMathFlags), x.X, x.Y).with(uint64(named(c, x.Pred, ir.FFalse, ir.FTrue)))
+	case *llvm.InstFNeg:
+		return apply(ir.OpFNeg, fastMathFlags(x.FastMathFlags), x.X)
+	case *llvm.InstSelect:
+		return apply(ir.OpSelect, fastMathFlags(x.FastMathFlags), x.Cond, x.ValueTrue, x.ValueFalse)
+	case *llvm.InstExtractElement:
+		return apply(ir.OpExtractElement, 0, x.X, x.Index)
+	case *llvm.InstInsertElement:
+		return apply(ir.OpInsertElement, 0, x.X, x.Elem, x.Index)
+	case *llvm.InstShuffleVector:
+		return apply(ir.OpShuffle, 0, x.X, x.Y, x.Mask)
 	case *llvm.InstExtractValue:
-		return operation{op: ir.OpExtractValue, aux: c.path(x.Indices)}, true
+		return apply(ir.OpExtractValue, 0, x.X).with(c.path(x.Indices))
 	case *llvm.InstInsertValue:
-		return operation{op: ir.OpInsertValue, aux: c.path(x.Indices)}, true
+		return apply(ir.OpInsertValue, 0, x.X, x.Elem).with(c.path(x.Indices))
+	case *llvm.InstFreeze:
+		return apply(ir.OpFreeze, 0, x.X)
 	}
-	return operation{}, false
+	return operation{}
 }
 
-func (c *Converter) path(indices []uint64) uint64 {
-	path := make([]int32, len(indices))
-	for i, index := range indices {
-		path[i] = int32(index)
+func (c *converter) constantOperation(expression constant.Constant) operation {
+	switch x := expression.(type) {
+	case *constant.ExprAdd:
+		return binary(ir.OpAdd, overflowFlags(x.OverflowFlags), x.X, x.Y)
+	case *constant.ExprFAdd:
+		return binary(ir.OpFAdd, 0, x.X, x.Y)
+	case *constant.ExprSub:
+		return binary(ir.OpSub, overflowFlags(x.OverflowFlags), x.X, x.Y)
+	case *constant.ExprFSub:
+		return binary(ir.OpFSub, 0, x.X, x.Y)
+	case *constant.ExprMul:
+		return binary(ir.OpMul, overflowFlags(x.OverflowFlags), x.X, x.Y)
+	case *constant.ExprFMul:
+		return binary(ir.OpFMul, 0, x.X, x.Y)
+	case *constant.ExprUDiv:
+		return binary(ir.OpUDiv, flagIf(x.Exact, ir.Exact), x.X, x.Y)
+	case *constant.ExprSDiv:
+		return binary(ir.OpSDiv, flagIf(x.Exact, ir.Exact), x.X, x.Y)
+	case *constant.ExprFDiv:
+		return binary(ir.OpFDiv, 0, x.X, x.Y)
+	case *constant.ExprURem:
+		return binary(ir.OpURem, 0, x.X, x.Y)
+	case *constant.ExprSRem:
+		return binary(ir.OpSRem, 0, x.X, x.Y)
+	case *constant.ExprFRem:
+		return binary(ir.OpFRem, 0, x.X, x.Y)
+	case *constant.ExprShl:
+		return binary(ir.OpShl, overflowFlags(x.OverflowFlags), x.X, x.Y)
+	case *constant.ExprLShr:
+		return binary(ir.OpLShr, flagIf(x.Exact, ir.Exact), x.X, x.Y)
+	case *constant.ExprAShr:
+		return binary(ir.OpAShr, flagIf(x.Exact, ir.Exact), x.X, x.Y)
+	case *constant.ExprAnd:
+		return binary(ir.OpAnd, 0, x.X, x.Y)
+	case *constant.ExprOr:
+		return binary(ir.OpOr, 0, x.X, x.Y)
+	case *constant.ExprXor:
+		return binary(ir.OpXor, 0, x.X, x.Y)
+	case *constant.ExprTrunc:
+		return cast(ir.OpTrunc, x.From, x.To)
+	case *constant.ExprZExt:
+		return cast(ir.OpZExt, x.From, x.To)
+	case *constant.ExprSExt:
+		return cast(ir.OpSExt, x.From, x.To)
+	case *constant.ExprFPTrunc:
+		return cast(ir.OpFPTrunc, x.From, x.To)
+	case *constant.ExprFPExt:
+		return cast(ir.OpFPExt, x.From, x.To)
+	case *constant.ExprFPToUI:
+		return cast(ir.OpFPToUI, x.From, x.To)
+	case *constant.ExprFPToSI:
+		return cast(ir.OpFPToSI, x.From, x.To)
+	case *constant.ExprUIToFP:
+		return cast(ir.OpUIToFP, x.From, x.To)
+	case *constant.ExprSIToFP:
+		return cast(ir.OpSIToFP, x.From, x.To)
+	case *constant.ExprPtrToInt:
+		return cast(ir.OpPtrToInt, x.From, x.To)
+	case *constant.ExprIntToPtr:
+		return cast(ir.OpIntToPtr, x.From, x.To)
+	case *constant.ExprBitCast:
+		return cast(ir.OpBitcast, x.From, x.To)
+	case *constant.ExprAddrSpaceCast:
+		return cast(ir.OpAddrSpaceCast, x.From, x.To)
+	case *constant.ExprICmp:
+		return binary(ir.OpICmp, 0, x.X, x.Y).with(uint64(intPredicates[x.Pred]))
+	case *constant.ExprFCmp:
+		return binary(ir.OpFCmp, 0, x.X, x.Y).with(uint64(named(c, x.Pred, ir.FFalse, ir.FTrue)))
+	case *constant.ExprFNeg:
+		return apply(ir.OpFNeg, 0, x.X)
+	case *constant.ExprSelect:
+		return apply(ir.OpSelect, 0, x.Cond, x.X, x.Y)
+	case *constant.ExprExtractElement:
+		return apply(ir.OpExtractElement, 0, x.X, x.Index)
+	case *constant.ExprInsertElement:
+		return apply(ir.OpInsertElement, 0, x.X, x.Elem, x.Index)
+	case *constant.ExprShuffleVector:
+		return apply(ir.OpShuffle, 0, x.X, x.Y, x.Mask)
+	case *constant.ExprExtractValue:
+		return apply(ir.OpExtractValue, 0, x.X).with(c.path(x.Indices))
+	case *constant.ExprInsertValue:
+		return apply(ir.OpInsertValue, 0, x.X, x.Elem).with(c.path(x.Indices))
+	case *constant.DSOLocalEquivalent:
+		return apply(ir.OpDSOLocalEquivalent, 0, x.Func)
+	case *constant.NoCFI:
+		return apply(ir.OpNoCFI, 0, x.Func)
 	}
-	return c.b.AddIndices(path)
+	return operation{}
 }
 
-// predicate returns the first predicate from the given one that has a name.
-func predicate(name string, first ir.Pred) uint64 { return uint64(named(name, first, ir.SLE)) }
+var intPredicates = [...]ir.Pred{
+	enum.IPredEQ: ir.EQ, enum.IPredNE: ir.NE, enum.IPredSGE: ir.SGE, enum.IPredSGT: ir.SGT, enum.IPredSLE: ir.SLE,
+	enum.IPredSLT: ir.SLT, enum.IPredUGE: ir.UGE, enum.IPredUGT: ir.UGT, enum.IPredULE: ir.ULE, enum.IPredULT: ir.ULT,
+}
 
-// named returns the value from first to last that the IR spells as name.
-func named[T interface {
-	~uint8
-	String() string
-}](name string, first, last T) T {
-	for candidate := first; candidate <= last; candidate++ {
-		if candidate.String() == name {
-			return candidate
-		}
+func (c *converter) path(indices []uint64) uint64 {
+	var room [8]int32
+	path := room[:0]
+	for _, index := range indices {
+		path = append(path, int32(min(index, math.MaxInt32)))
 	}
-	panic(declined{})
+	return c.f.AddIndices(path)
 }
 
 func flagIf(condition bool, flags ir.Flags) ir.Flags {

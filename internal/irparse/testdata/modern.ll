@@ -1,13 +1,13 @@
 source_filename = "dir\\modern \22one\22.c"
-target datalayout = "e-m:e-p3:32:32-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-p3:32:32-i64:64-i128:128-f80:128-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 
 module asm ".globl marker"
 
-%pair = type { i32, ptr }
-%"odd name" = type <{ i8, [2 x %pair] }>
 %0 = type { half, bfloat }
 %hidden = type opaque
+%"odd name" = type <{ i8, [2 x %pair] }>
+%pair = type { i32, ptr }
 
 $group = comdat any
 
@@ -124,26 +124,33 @@ define void @debugged(i32 %x) !dbg !5 {
   ret void, !dbg !10
 }
 
-declare i32 @llvm.ctlz.i32(i32, i1)
+; Function Attrs: nocallback nofree nosync nounwind speculatable willreturn memory(none)
+declare i32 @llvm.ctlz.i32(i32, i1 immarg) #2
 
-declare { i32, i1 } @llvm.sadd.with.overflow.i32(i32, i32)
+; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
+declare { i32, i1 } @llvm.sadd.with.overflow.i32(i32, i32) #3
 
-declare i8 @llvm.scmp.i8.i32(i32, i32)
+; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
+declare range(i8 -1, 2) i8 @llvm.scmp.i8.i32(i32, i32) #3
 
-declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
+; Function Attrs: nocallback nofree nounwind willreturn memory(argmem: readwrite)
+declare void @llvm.memcpy.p0.p0.i64(ptr noalias writeonly captures(none), ptr noalias readonly captures(none), i64, i1 immarg) #4
 
 attributes #0 = { nounwind memory(argmem: read) alignstack=16 "frame-pointer"="all" "key" }
 attributes #1 = { cold }
+attributes #2 = { nocallback nofree nosync nounwind speculatable willreturn memory(none) }
+attributes #3 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+attributes #4 = { nocallback nofree nounwind willreturn memory(argmem: readwrite) }
 
-!llvm.module.flags = !{!0}
-!llvm.dbg.cu = !{!1}
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!2}
 
-!0 = !{i32 2, !"Debug Info Version", i32 3}
-!1 = distinct !DICompileUnit(language: DW_LANG_C11, file: !2, isOptimized: false, runtimeVersion: 0, emissionKind: FullDebug)
-!2 = !DIFile(filename: "a;b}.c", directory: "/")
+!0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, isOptimized: false, runtimeVersion: 0, emissionKind: FullDebug)
+!1 = !DIFile(filename: "a;b}.c", directory: "/")
+!2 = !{i32 2, !"Debug Info Version", i32 3}
 !3 = !{i32 1}
 !4 = !{!"branch_weights", i32 5, i32 0, i32 7}
-!5 = distinct !DISubprogram(name: "debugged", scope: null, file: !2, type: !6, spFlags: DISPFlagDefinition | DISPFlagOptimized, unit: !1)
+!5 = distinct !DISubprogram(name: "debugged", scope: null, file: !1, type: !6, spFlags: DISPFlagDefinition | DISPFlagOptimized, unit: !0)
 !6 = !DISubroutineType(types: !7)
 !7 = !{null}
 !8 = !DILocalVariable(name: "x", scope: !5)

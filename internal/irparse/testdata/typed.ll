@@ -4,8 +4,8 @@
 @format = constant [3 x i8] c"%d\00"
 
 declare i32 @printf(i8*, ...)
-declare void @llvm.lifetime.start.p0i8(i64, i8*)
-declare i32 @llvm.smax.i32(i32, i32)
+declare void @llvm.lifetime.start.p0i8(i64 immarg, i8* nocapture) argmemonly nofree nosync nounwind willreturn
+declare i32 @llvm.smax.i32(i32, i32) nofree nosync nounwind readnone speculatable willreturn
 
 define i32 @sum(%node* %list, <2 x float> %v) personality i32 (i8*, ...)* @printf {
 entry:
@@ -22,7 +22,7 @@ loop:
   %field = getelementptr inbounds %node, %node* %at, i64 0, i32 1
   %next = load atomic %node*, %node** %field acquire, align 8
   %more = call i32 @llvm.smax.i32(i32 %total, i32 -1)
-  store volatile i32 %more, i32* getelementptr (%node, %node* @head, i64 1, i32 0)
+  store volatile i32 %more, i32* getelementptr inbounds (%node, %node* @head, i64 1, i32 0)
   %end = icmp eq %node* %next, null
   br i1 %end, label %out, label %loop, !prof !0
 
@@ -41,17 +41,6 @@ pick:
 pad:
   %e = landingpad { i8*, i32 } cleanup
   resume { i8*, i32 } %e
-}
-
-; llir would lose this payload.
-define double @payload() {
-  ret double 0x7FF8000000000123
-}
-
-; llir would give this call the type of its callee.
-define i8 @mismatch() {
-  %r = call i8 @payload()
-  ret i8 %r
 }
 
 attributes #0 = { cold "key"="value" }
