@@ -96,6 +96,9 @@ func (o *Optimizer) simplify() {
 	if o.run(FlattenCFG) {
 		o.run(InstCombine)
 	}
+	if o.cfg.HasLoops(o.f) && o.run(FinalSROA) {
+		o.run(GVN)
+	}
 	if o.run(Loops); o.loopOutcome == loop.Unrolled {
 		o.run(InstCombine)
 		o.simplifyValues()
@@ -129,7 +132,7 @@ func (o *Optimizer) simplifyValues() {
 
 // finish is the third phase.
 func (o *Optimizer) finish() {
-	if o.run(LowerConstantIntrinsics) || o.run(FinalSROA) {
+	if answered := o.run(LowerConstantIntrinsics); o.run(FinalSROA) || answered {
 		o.run(GVN)
 		o.run(InstCombine)
 		o.run(SimplifyCFG)

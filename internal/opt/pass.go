@@ -61,6 +61,7 @@ func (o *Optimizer) run(pass Pass) (changed bool) {
 		changed = o.sroa.Run(f, o.Control, sroa.Early)
 	case FinalSROA:
 		changed = o.sroa.Run(f, o.Control, sroa.Final)
+		changed = o.memory.LowerSmallCopies(f) || changed
 	case LowerExpect:
 		lowerExpectations(f)
 	case LowerConstantIntrinsics:

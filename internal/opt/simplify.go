@@ -34,7 +34,7 @@ func (o *Optimizer) Simplify(g *ir.Global, f *ir.Func) {
 	}
 
 	o.cfg.Reorder(f)
-	hasLoops := o.cfg.HasLoops()
+	hasLoops := o.cfg.HasLoops(f)
 	if !o.Program.OnlyInlines && summary.IsExact(g) && o.Program.isFinal(g) {
 		fn.summary = o.inferrer.Infer(f, &o.aliases, hasLoops)
 		for i, param := range fn.summary.Params {

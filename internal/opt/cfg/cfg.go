@@ -101,8 +101,12 @@ func (p *Pass) Reorder(f *ir.Func) {
 	f.Order = slices.Insert(unreachable, 0, p.rpo...)
 }
 
-// HasLoops reports whether the function that was last reordered has a cycle.
-func (p *Pass) HasLoops() bool { return slices.ContainsFunc(p.rpo, p.isHeader) }
+// HasLoops reports whether f has a cycle.
+func (p *Pass) HasLoops(f *ir.Func) bool {
+	p.Func = f
+	p.prune()
+	return slices.ContainsFunc(p.rpo, p.isHeader)
+}
 
 // RemoveDead erases the instructions on which no effect depends, cycles of phis included.
 func (p *Pass) RemoveDead(f *ir.Func) {

@@ -17,10 +17,11 @@ const (
 	dropStore    rewrite.Name = "drop-dead-store"
 	forwardCopy  rewrite.Name = "forward-copy"
 	buildInPlace rewrite.Name = "build-in-place"
+	lowerCopy    rewrite.Name = "lower-small-copy"
 )
 
 // Rewrites lists the names of the package's rewrites.
-var Rewrites = []rewrite.Name{dropObject, dropStore, forwardCopy, buildInPlace}
+var Rewrites = []rewrite.Name{dropObject, dropStore, forwardCopy, buildInPlace, lowerCopy}
 
 // Pass is a worker's reusable workspace.
 type Pass struct {

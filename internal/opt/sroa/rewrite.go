@@ -3,6 +3,7 @@ package sroa
 import (
 	"slices"
 
+	"github.com/gollc/gollc/internal/analysis/alias"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/ir/intrinsic"
 	"github.com/gollc/gollc/internal/opt/edit"
@@ -157,11 +158,24 @@ func (p *Pass) loadScalar(t ir.Type, start int64) ir.Value {
 	return edit.FromBits(&p.Builder, x, t)
 }
 
+// partOf returns the bytes of x from an offset on. If x is loaded only to be stored, it loads just those.
+func (p *Pass) partOf(x ir.Value, offset int64, t ir.Type) ir.Value {
+	if p.Type(x) == t || p.Op(x) != ir.OpLoad || !p.IsSimpleAccess(x) || !p.HasOneUse(x) {
+		return edit.Extract(&p.Builder, x, offset, t)
+	}
+	base, _ := alias.Split(p.Func, p.Arg(x, 0))
+	if p.Op(base) == ir.OpAlloca { // whose own accesses may have been listed already
+		return edit.Extract(&p.Builder, x, offset, t)
+	}
+	b := p.BuilderBefore(x)
+	return b.Load(t, b.Offset(p.Arg(x, 0), offset), p.Node(x).Mem().Align().At(uint64(offset)))
+}
+
 func (p *Pass) storeValue(x ir.Value, start int64) {
 	t := p.Type(x)
 	if !t.IsComposite() {
 		for _, piece := range p.overlapping(start, start+int64(p.Module.StoreSize(t))) {
-			p.Store(edit.Extract(&p.Builder, x, piece.start-start, piece.t), piece.slot, 0)
+			p.Store(p.partOf(x, piece.start-start, piece.t), piece.slot, 0)
 		}
 		return
 	}

@@ -14,7 +14,7 @@ const (
 	maxSplitBytes    = 1 << 20
 	maxPieces        = 128
 	maxCopiedPieces  = 8 // for each access: a copy becomes a load and a store for each piece
-	maxEarlyRunBytes = 8 // of bytes that are only copied, and yet leave memory
+	maxEarlyRunBytes = 7 // of bytes that are only copied, and yet leave memory
 	maxFinalRunBytes = 64
 )
 
@@ -193,7 +193,7 @@ func (p *Pass) choosePieces(size int64) bool {
 			}
 		}
 		transfers := open[fills] + open[copiesIn] + open[copiesOut]
-		if cuts || open[stores] == 0 { // a load does not cut what is stored whole
+		if cuts || open[stores] == 0 || open[loads] == 0 { // a load does not cut what is both stored and loaded whole
 			p.addPiece(current, offset)
 			current = run{start: offset, hasMixedTypes: open[loads]+open[stores] > 0}
 			copied += transfers

@@ -75,7 +75,7 @@ func (p *Pass) share(v ir.Value) bool {
 	for i := int(hash) + 1; entry.v != ir.NoValue && (entry.hash != hash || !p.equal(v, entry.v)); i++ {
 		entry = &p.table[i&mask]
 	}
-	if earlier := entry.v; earlier != ir.NoValue && p.dom.Dominates(p.Node(earlier).Block, p.block) && p.allow(shareCommon, v) {
+	if earlier := entry.v; earlier != ir.NoValue && earlier != v && p.dom.Dominates(p.Node(earlier).Block, p.block) && p.allow(shareCommon, v) {
 		p.Merge(earlier, v)
 		edit.Replace(p.Func, v, earlier)
 		return true

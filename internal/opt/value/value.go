@@ -5,6 +5,8 @@
 package value
 
 import (
+	"slices"
+
 	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/analysis/alias"
 	"github.com/gollc/gollc/internal/ir"
@@ -34,6 +36,7 @@ type Pass struct {
 	dom     analysis.Dominators // as the walk began; removing edges only leaves it too modest
 	block   ir.Block            // being visited
 	changed bool
+	headers []ir.Block
 
 	numbers
 	conditions
@@ -56,6 +59,7 @@ func (p *Pass) Run(f *ir.Func, control *rewrite.Control, aliases *alias.Analysis
 			emptied = true
 		}
 	}
+	p.shareLoopPhis()
 	if p.placeEarlyLoads(); emptied {
 		edit.Prune(f, &p.dom)
 	}
@@ -76,6 +80,9 @@ func (p *Pass) enter() bool {
 		if !p.dom.Dominates(p.block, e.Block) {
 			only, ways = e, ways+1
 		}
+	}
+	if ways < len(p.Block(p.block).Preds) {
+		p.headers = append(p.headers, p.block)
 	}
 	if ways == 1 {
 		p.learnFromEdge(only)
@@ -107,9 +114,58 @@ func (p *Pass) visitBlock() {
 func (p *Pass) visitPhi(phi ir.Value) {
 	if edit.RemoveIfTrivial(p.Func, phi) {
 		p.changed = true
+	} else if p.mergesTwins(phi) && p.allow(shareCommon, phi) {
+		first, b := p.Arg(phi, 0), p.BuilderBefore(p.firstPlace())
+		v := b.Emit(p.Op(first), p.Type(first), p.Node(first).Aux, p.Args(first)...)
+		p.Node(v).Flags = p.Node(first).Flags
+		for _, arg := range p.Args(phi) {
+			p.Merge(v, arg)
+		}
+		edit.Replace(p.Func, phi, v)
+		p.visitPure(v)
 	} else {
 		p.share(phi)
 	}
+}
+
+// mergesTwins reports whether every argument of a phi is the same cheap operation on values from above its block.
+func (p *Pass) mergesTwins(phi ir.Value) bool {
+	first := p.Arg(phi, 0)
+	if op := p.Op(first); op != ir.OpGEP && !op.IsCast() && op != ir.OpAdd && op != ir.OpICmp || p.IsConstant(first) {
+		return false
+	}
+	differs := func(arg ir.Value) bool { return !p.CanMerge(arg, first) || !slices.Equal(p.Args(arg), p.Args(first)) }
+	isLater := func(x ir.Value) bool {
+		home := p.Node(x).Block
+		return home != ir.NoBlock && (home == p.block || !p.dom.Dominates(home, p.block))
+	}
+	return !slices.ContainsFunc(p.Args(phi), differs) && !slices.ContainsFunc(p.Args(first), isLater) && !p.isFunclet()
+}
+
+func (p *Pass) isFunclet() bool {
+	op := p.Op(p.FirstNonPhi(p.block))
+	return op == ir.OpCatchPad || op == ir.OpCleanupPad || op == ir.OpCatchSwitch
+}
+
+// firstPlace returns the first instruction of the block that another may stand before.
+func (p *Pass) firstPlace() ir.Value {
+	v := p.FirstNonPhi(p.block)
+	if p.Op(v) == ir.OpLandingPad {
+		return p.Next(v)
+	}
+	return v
+}
+
+// shareLoopPhis looks again at the phis whose arguments were numbered after they were.
+func (p *Pass) shareLoopPhis() {
+	for _, p.block = range p.headers {
+		for phi := range p.Phis(p.block) {
+			if !edit.RemoveIfTrivial(p.Func, phi) {
+				p.share(phi)
+			}
+		}
+	}
+	p.headers = p.headers[:0]
 }
 
 func (p *Pass) visitPure(v ir.Value) {
