@@ -38,6 +38,16 @@ type Call struct {
 	Bundles   []Bundle
 }
 
+// Inherit adds the attributes of a callee that has the call's type.
+func (c *Call) Inherit(g *Global) {
+	c.Attr |= g.Attrs.Attr
+	c.Add(g.Attrs.Behavior)
+	c.Result.Inherit(&g.Result)
+	for i := range g.Params {
+		c.Args[i].Inherit(&g.Params[i])
+	}
+}
+
 // InlineAsm is an inline assembly expression.
 type InlineAsm struct {
 	Template     string // unescaped

@@ -10,11 +10,15 @@ import (
 type constantTable struct {
 	slots []Value
 	count int
+	expressions map[expressionKey]Value // those that were imported, which are rare
 }
 
 const initialConstantSlots = 128
 
-func (t *constantTable) reset() { t.resize(initialConstantSlots) }
+func (t *constantTable) reset() {
+	t.resize(initialConstantSlots)
+	t.expressions = nil
+}
 
 func (t *constantTable) resize(n int) { t.slots, t.count = Cleared(t.slots, n), 0 }
 
@@ -241,7 +245,25 @@ func (f *Func) Import(from *Func, v Value) Value {
 	for i, arg := range args {
 		args[i] = f.Import(from, arg) // the readers limit how deeply constants nest
 	}
-	copied := f.NewNode(n.Op, n.Type, n.Aux, args...)
-	f.nodes[copied].Flags = n.Flags
-	return copied
+	return f.expression(&n, args)
+}
+
+// expressionKey is a hash of a constant expression or aggregate.
+type expressionKey uint64
+
+// expression returns a constant like n with other arguments: the same one, mostly, when it is asked again.
+func (f *Func) expression(n *Node, args []Value) Value {
+	key := expressionKey(n.Aux)<<32 ^ expressionKey(n.Type)<<12 ^ expressionKey(n.Op)
+	for _, arg := range args {
+		key = (key^key>>29)*0x9e3779b97f4a7c15 + expressionKey(arg)
+	}
+	v := f.constants.expressions[key]
+	if m := &f.nodes[v]; m.Op != n.Op || m.Type != n.Type || m.Aux != n.Aux || m.Flags != n.Flags || !slices.Equal(f.Args(v), args) {
+		v = f.NewNode(n.Op, n.Type, n.Aux, args...)
+		if f.nodes[v].Flags = n.Flags; f.constants.expressions == nil {
+			f.constants.expressions = map[expressionKey]Value{}
+		}
+		f.constants.expressions[key] = v
+	}
+	return v
 }

@@ -1,6 +1,9 @@
 package ir
 
-import "slices"
+import (
+"maps"
+"slices"
+)
 
 // ImportAux returns the Aux for a copy in f of an instruction of from, which may be f. If the two
 // together name more than [MaxScopes] synchronisation scopes, it must not be an atomic one.
@@ -35,7 +38,7 @@ func (f *Func) Assign(from *Func) {
 	assign(&f.uses, from.uses)
 	assign(&f.names, from.names)
 	assign(&f.constants.slots, from.constants.slots)
-	f.constants.count = from.constants.count
+	f.constants.count, f.constants.expressions = from.constants.count, maps.Clone(from.constants.expressions)
 	assign(&f.words, from.words)
 	assign(&f.indices, from.indices)
 	assign(&f.texts, from.texts)

@@ -200,7 +200,23 @@ func (p *Program) ToSimplify() []*ir.Global {
 			return batch
 		}
 	}
-	return p.unreached(func(fn *function) ([]mention, bool) { return fn.needs, fn.simplified.Body != nil })
+	batch := p.unreached(func(fn *function) ([]mention, bool) { return fn.needs, fn.simplified.Body != nil })
+	if len(batch) == 0 {
+		p.publish()
+	}
+	return batch
+}
+
+// publish tells the back end which parameters are only read, so that a GPU may load through its constant cache.
+func (p *Program) publish() {
+	for _, g := range p.module.Globals {
+		s := &p.functions[g.ID].summary
+		for i, param := range s.Params {
+			if attrs := &g.Params[i]; i+1 != s.Returned && !attrs.Has(ir.AttrReadNone) && !attrs.Hints.Has(ir.HintWriteOnly|ir.HintWritable) {
+				attrs.Attr |= param.Attr & ir.AttrReadOnly
+			}
+		}
+	}
 }
 
 // IsNeeded reports whether a function may have to be emitted, once there is nothing more to simplify.

@@ -197,7 +197,7 @@ func (o *Optimizer) summaryOf(call ir.Value) *summary.Summary {
 
 func (o *Optimizer) inherit(call ir.Value, g *ir.Global) {
 	if details := o.f.Call(call); g.Kind == ir.GlobalFunction && g.Type == details.Type && len(details.Bundles) == 0 {
-		summary.Inherit(details, g)
+		details.Inherit(g)
 	}
 }
 

@@ -57,16 +57,6 @@ func IsExact(g *ir.Global) bool {
 	return (g.Linkage == ir.External || g.Linkage.IsLocal()) && !g.Attrs.Has(ir.AttrNaked|ir.AttrOptNone|ir.AttrPresplitCoroutine)
 }
 
-// Inherit gives a call the attributes of a callee that has just become known.
-func Inherit(call *ir.Call, g *ir.Global) {
-	call.Attr |= g.Attrs.Attr
-	call.Add(g.Attrs.Behavior)
-	call.Result.Inherit(&g.Result)
-	for i := range g.Params {
-		call.Args[i].Inherit(&g.Params[i])
-	}
-}
-
 // Apply tells a call, which has the function's type, of the summary.
 func (s *Summary) Apply(f *ir.Func, v ir.Value, control *rewrite.Control) {
 	call, args := f.Call(v), f.CallArgs(v)
