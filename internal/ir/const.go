@@ -8,8 +8,8 @@ import (
 
 // constantTable interns leaf constants by open addressing.
 type constantTable struct {
-	slots []Value
-	count int
+	slots       []Value
+	count       int
 	expressions map[expressionKey]Value // those that were imported, which are rare
 }
 

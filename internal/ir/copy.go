@@ -1,8 +1,8 @@
 package ir
 
 import (
-"maps"
-"slices"
+	"maps"
+	"slices"
 )
 
 // ImportAux returns the Aux for a copy in f of an instruction of from, which may be f. If the two
