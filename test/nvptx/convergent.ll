@@ -43,3 +43,96 @@ loop:
 exit:
   ret i32 %sum
 }
+
+; Neither is an intrinsic copied into both sides of a test that is made again, though its declaration says nothing.
+; CHECK-LABEL: not_threaded(
+; CHECK-COUNT-1: mma.sync
+; CHECK-COUNT-1: bar.sync
+; CHECK-NOT: {{mma|bar}}.sync
+; CHECK: End function
+declare { i32, i32 } @llvm.nvvm.mma.m8n8k16.row.col.s8(i32, i32, i32, i32) nounwind willreturn memory(none)
+
+define void @not_threaded(i1 %c, ptr %p, i32 %x) {
+entry:
+  br i1 %c, label %left, label %join
+left:
+  store volatile i32 1, ptr %p
+  br label %join
+join:
+  %again = phi i1 [ true, %left ], [ false, %entry ]
+  %product = call { i32, i32 } @llvm.nvvm.mma.m8n8k16.row.col.s8(i32 %x, i32 %x, i32 0, i32 0)
+  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  br i1 %again, label %use, label %exit
+use:
+  %d = extractvalue { i32, i32 } %product, 0
+  store volatile i32 %d, ptr %p
+  br label %exit
+exit:
+  ret void
+}
+
+; Nor is one sunk to its only use.
+; CHECK-LABEL: not_sunk(
+; CHECK: mma.sync
+; CHECK: bra
+define void @not_sunk(i1 %c, ptr %p, i32 %x) {
+entry:
+  %product = call { i32, i32 } @llvm.nvvm.mma.m8n8k16.row.col.s8(i32 %x, i32 %x, i32 0, i32 0)
+  br i1 %c, label %use, label %exit
+use:
+  %d = extractvalue { i32, i32 } %product, 0
+  store volatile i32 %d, ptr %p
+  br label %exit
+exit:
+  ret void
+}
+
+; Nor are those of two sides made one.
+; CHECK-LABEL: not_merged(
+; CHECK-COUNT-2: vote.sync.ballot
+define i32 @not_merged(i1 %c, i1 %x, i32 %mask) {
+entry:
+  br i1 %c, label %left, label %right
+left:
+  %a = call i32 @llvm.nvvm.vote.ballot.sync(i32 %mask, i1 %x)
+  br label %exit
+right:
+  %b = call i32 @llvm.nvvm.vote.ballot.sync(i32 %mask, i1 %x)
+  br label %exit
+exit:
+  %r = phi i32 [ %a, %left ], [ %b, %right ]
+  ret i32 %r
+}
+
+; A loop with a barrier is not unswitched or peeled, and has no copy for trips that are left over. A callee's counts too.
+; CHECK-LABEL: one_loop(
+; CHECK-COUNT-1: bar.sync
+; CHECK-NOT: bar.sync
+; CHECK: End function
+define void @one_loop(i1 %c, ptr %p, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+  %first = phi i1 [ true, %entry ], [ false, %latch ]
+  %either = or i1 %c, %first
+  br i1 %either, label %write, label %latch
+write:
+  store volatile i32 %i, ptr %p
+  br label %latch
+latch:
+  call void @wait()
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %exit, !llvm.loop !0
+exit:
+  ret void
+}
+
+define internal void @wait() {
+  call void @llvm.nvvm.barrier0()
+  ret void
+}
+
+!0 = distinct !{!0, !1}
+!1 = !{!"llvm.loop.unroll.count", i32 4}

@@ -90,7 +90,7 @@ func (w *kernelWriter) private(depth int) string {
 func (w *kernelWriter) meeting() string {
 	e, lane := w.expression(1), strconv.Itoa(1+w.IntN(9))
 	return w.pick(w.variable()+" += ", w.variable()+" = ") + w.pick(
-		"pass(tile, "+e+", t + "+lane+")", "pass_on(tile, "+e+", "+w.variable()+")", "total("+e+")",
+		"pass(tile, "+e+", t + "+lane+")", "pass_on(tile, "+e+", "+w.variable()+")", "total("+e+")", "pass(out + 1536 + id - t, "+e+", t + "+lane+")",
 		"__nvvm_shfl_sync_up_i32(~0u, "+e+", "+lane+", 0)", "__nvvm_shfl_sync_idx_i32(~0u, "+e+", "+w.variable()+", 31)",
 		"__nvvm_vote_ballot_sync(~0u, "+w.condition()+")", "__nvvm_vote_any_sync(~0u, "+w.condition()+")",
 		"__nvvm_bar0_popc("+w.condition()+")", "__nvvm_redux_sync_umax("+e+", ~0u)", "__nvvm_match_any_sync_i32(~0u, "+e+" % 4)",

@@ -151,7 +151,7 @@ func (c *caller) consume(t, x string) {
 // call adds a function that calls an intrinsic with the given immediate arguments.
 func (c *caller) call(d *declaration, immediates []int64) {
 	c.values++
-	fmt.Fprintf(c, "define void @f%d() {\n", c.values)
+	fmt.Fprintf(c, "define void @f%d() local_unnamed_addr {\n", c.values)
 	var args []string
 	for _, p := range d.params {
 		if p.immediate {

@@ -2,9 +2,19 @@ package nvptx
 
 import (
 	"math"
+	"strings"
 
 	"github.com/gollc/gollc/internal/ir"
 )
+
+// flushes reports whether a function's float arithmetic flushes subnormal numbers to zero.
+func flushes(g *ir.Global) bool {
+	mode, ok := g.Attrs.Strings["denormal-fp-math-f32"]
+	if !ok {
+		mode = g.Attrs.Strings["denormal-fp-math"]
+	}
+	return strings.HasPrefix(mode, "preserve-sign")
+}
 
 // flush returns the modifier that makes an operation on t flush subnormal numbers, if it should.
 func (g *generator) flush(t ir.Type) string {

@@ -1,8 +1,6 @@
 package nvptx
 
 import (
-	"strings"
-
 	"github.com/gollc/gollc/internal/backend"
 	"github.com/gollc/gollc/internal/backend/emit"
 	"github.com/gollc/gollc/internal/backend/inlineasm"
@@ -76,6 +74,7 @@ func (g *generator) Canonicalize(f *ir.Func) {
 				g.callLibdevice(f, v)
 			} else if !g.reflect(f, v) && !g.upgrade(f, v) {
 				g.describe(f.Call(v))
+				g.bound(f, v)
 			}
 		case ir.OpSin, ir.OpCos, ir.OpFRem:
 			g.callLibdevice(f, v)
@@ -90,12 +89,7 @@ func (g *generator) Canonicalize(f *ir.Func) {
 // Begin lowers what needs the types of pointers, or new blocks.
 func (g *generator) Begin(f *ir.Func) {
 	g.self, g.kernel = f.Global, g.symbols[f.Global.ID].kernel
-	attrs := f.Global.Attrs.Strings
-	mode, ok := attrs["denormal-fp-math-f32"]
-	if !ok {
-		mode = attrs["denormal-fp-math"]
-	}
-	g.ftz = strings.HasPrefix(mode, "preserve-sign")
+	g.ftz = flushes(f.Global)
 	if f.Global.Prefix != ir.NoValue || f.Global.Prologue != ir.NoValue || f.Global.GC != "" {
 		panic(f.Errorf(0, "PTX has no prefix data, prologue data or garbage collection"))
 	}

@@ -59,7 +59,7 @@ func (u *unit) launchBounds(w *text.Writer, g *ir.Global) {
 		{".reqnctapercluster", "cluster_dim", "_x _y _z", 90},
 		{".maxclusterrank", "maxclusterrank", "", 90},
 	} {
-		values := u.bound(g, bound.key, strings.Split(bound.axes, " "))
+		values := u.launchBound(g, bound.key, strings.Split(bound.axes, " "))
 		if len(values) == 0 {
 			continue
 		}
@@ -88,8 +88,8 @@ func (u *unit) launchBounds(w *text.Writer, g *ir.Global) {
 	}
 }
 
-// bound returns the numbers of one launch bound, from an attribute or else from annotations.
-func (u *unit) bound(g *ir.Global, key string, axes []string) (values []int64) {
+// launchBound returns the numbers of one launch bound, from an attribute or else from annotations.
+func (u *unit) launchBound(g *ir.Global, key string, axes []string) (values []int64) {
 	if text, ok := g.Attrs.Strings["nvvm."+key]; ok {
 		for field := range strings.SplitSeq(text, ",") {
 			value, err := strconv.ParseUint(strings.TrimSpace(field), 0, 31)
@@ -109,4 +109,56 @@ func (u *unit) bound(g *ir.Global, key string, axes []string) (values []int64) {
 		}
 	}
 	return values
+}
+
+// bound tells the optimiser the range of a special register, from the limits of the machine and of a kernel's launch.
+func (g *generator) bound(f *ir.Func, v ir.Value) {
+	call := f.Call(v)
+	name, ok := strings.CutPrefix(string(call.Intrinsic), "nvvm.read.ptx.sreg.")
+	name, letter, _ := strings.Cut(name, ".")
+	axis := strings.Index("xyz", letter)
+	if !ok || axis < 0 || f.Type(v) != ir.I32 {
+		return
+	}
+	least, most := uint64(1), [...]uint64{1<<31 - 1, 65535, 65535}[axis] // of the extent
+	switch name {
+	case "ctaid", "nctaid":
+	case "laneid":
+		most = 32
+	case "tid", "ntid":
+		least, most = g.blockExtent(f.Global, axis)
+	default:
+		return
+	}
+	bounds := ir.Bounds{Lo: 0, Hi: most}
+	if name[0] == 'n' {
+		bounds = ir.Bounds{Lo: least, Hi: most + 1}
+	}
+	if stated := call.Result.Range; stated.Lo < stated.Hi && stated.Lo < bounds.Hi && bounds.Lo < stated.Hi {
+		bounds = ir.Bounds{Lo: max(bounds.Lo, stated.Lo), Hi: min(bounds.Hi, stated.Hi)}
+	}
+	call.Result.Range = bounds
+	call.Result.Attr |= ir.AttrNoUndef
+}
+
+// blockExtent returns how many threads a block that runs a function may have along an axis.
+func (u *unit) blockExtent(g *ir.Global, axis int) (least, most uint64) {
+	least, most = 1, [...]uint64{1024, 1024, 64}[axis]
+	if !u.symbols[g.ID].kernel {
+		return least, most
+	}
+	axes := []string{"x", "y", "z"}
+	if required := append(u.launchBound(g, "reqntid", axes), 1, 1); len(required) > 2 && required[axis] > 0 {
+		return uint64(required[axis]), uint64(required[axis])
+	}
+	if limits := u.launchBound(g, "maxntid", axes); len(limits) > 0 { // only their product binds
+		product := uint64(1)
+		for _, limit := range limits {
+			product *= min(uint64(limit), most)
+		}
+		if product > 0 {
+			most = min(most, product)
+		}
+	}
+	return least, most
 }

@@ -27,6 +27,11 @@ func (g *generator) lower(f *ir.Func) {
 			if f.Module.Types.Get(f.Call(v).Type).Variadic {
 				packVarargs(f, v)
 			}
+		case ir.OpICmp: // setp takes no predicates
+			if p, args := f.Node(v).Pred(), f.Args(v); p.IsEquality() && f.Type(args[0]) == ir.I1 {
+				b := f.BuilderBefore(v)
+				replace(f, v, b.Apply(ir.OpXor, b.Apply(ir.OpXor, args...), f.Bool(p == ir.EQ)))
+			}
 		case ir.OpVAArg:
 			lowerVAArg(f, v)
 		case ir.OpFRem:

@@ -21,6 +21,8 @@ type unit struct {
 	files   *emit.SourceFiles // nil without debug information
 	// annotations holds what !nvvm.annotations says of each global.
 	annotations map[*ir.Global]annotations
+	// flushesAnywhere says that some function flushes subnormal floats to zero.
+	flushesAnywhere bool
 	// The module flags that __nvvm_reflect reads.
 	ftzFlag, preciseSqrtFlag int64
 
@@ -53,6 +55,7 @@ func (t *target) Open(m *ir.Module) (backend.Unit, error) {
 			s := &u.symbols[g.ID]
 			s.number, s.kernel = defined, g.Conv == ir.ConvPTXKernel || u.annotations[g].first("kernel") == 1
 			if g.Defined {
+				u.flushesAnywhere = u.flushesAnywhere || flushes(g)
 				defined++
 			}
 		}

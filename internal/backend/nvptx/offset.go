@@ -222,10 +222,16 @@ func (p *addresser) belowExtension(ext ir.Value) (x ir.Value, offset int64) {
 	if p.Op(ext) == ir.OpSExt {
 		wrapping = ir.NSW
 	}
-	if flags, adds := p.additionFlags(x); adds && flags.Has(wrapping) && p.Type(x) != ir.I1 {
-		if number, ok := p.ConstInt(p.Arg(x, 1)); ok && (number >= 0 || wrapping == ir.NSW) {
-			return p.Arg(x, 0), number
-		}
+	flags, adds := p.additionFlags(x)
+	if !adds || p.Type(x) == ir.I1 {
+		return x, 0
+	}
+	number, ok := p.ConstInt(p.Arg(x, 1))
+	if ok && flags.Has(ir.NSW) && !flags.Has(wrapping) && analysis.RangeOf(&p.Func, p.Arg(x, 0)).Always(ir.SGE, analysis.Point(p.Type(x).Bits(), 0)) {
+		flags |= ir.NUW
+	}
+	if ok && flags.Has(wrapping) && (number >= 0 || wrapping == ir.NSW) {
+		return p.Arg(x, 0), number
 	}
 	return x, 0
 }

@@ -84,7 +84,7 @@ func (g *generator) Select(v ir.Value) {
 	case ir.OpCondBr:
 		g.branch(g.Arg(v, 0))
 	case ir.OpJumpTable:
-		g.Emit(opTable, 0, g.inClass(word32, g.Use(g.Arg(v, 0)), unsigned), g.Table())
+		g.Emit(opTable, 0, g.tableIndex(g.Arg(v, 0)), g.Table())
 	case ir.OpSelect:
 		g.choose(v)
 	case ir.OpBitcast:
@@ -106,6 +106,14 @@ func (g *generator) Select(v ir.Value) {
 			g.integer(v)
 		}
 	}
+}
+
+// tableIndex returns an index in the register that brx takes.
+func (g *generator) tableIndex(v ir.Value) mir.Operand {
+	if g.Op(v) == ir.OpZExt {
+		v = g.Arg(v, 0)
+	}
+	return g.inClass(word32, g.Use(v), unsigned)
 }
 
 // apply emits one instruction whose operands are v and its arguments.

@@ -18,6 +18,8 @@ type spaceFinder struct {
 	kernel bool
 	facts  []pointerFact // by Value
 	work   []ir.Value
+	// exposed marks, by Value, the pointers through which a kernel might write.
+	exposed []bool
 }
 
 // pointerFact is what is known about where a pointer points.
@@ -30,6 +32,7 @@ type pointerFact struct {
 
 func (s *spaceFinder) run(f *ir.Func, kernel bool) {
 	s.Func, s.kernel = f, kernel
+	s.findExposed()
 	s.castRoots()
 	s.facts, s.work = ir.Cleared(s.facts, f.NumValues()), s.work[:0]
 	for v := range ir.Value(len(s.facts)) {
@@ -72,6 +75,34 @@ func (s *spaceFinder) derives(v ir.Value) bool {
 		return s.Type(s.Arg(v, 0)) == s.Type(v)
 	}
 	return false
+}
+
+// findExposed follows each use other than a load back to where its pointer came from. A front end's own IR
+// does not say which parameters are only read.
+func (s *spaceFinder) findExposed() {
+	isUnsaid := func(a ir.ParamAttrs) bool { return a.Has(ir.AttrNoAlias) && !a.Has(ir.AttrReadOnly) }
+	if !s.kernel || !slices.ContainsFunc(s.Global.Params, isUnsaid) {
+		return
+	}
+	s.exposed, s.work = ir.Cleared(s.exposed, s.NumValues()), s.work[:0]
+	exposeArguments := func(user ir.Value) {
+		for i, arg := range s.Args(user) {
+			copies := s.Op(user) == ir.OpIntrinsic && s.Call(user).Intrinsic == "memcpy" && i == 1
+			if s.isPointer(arg) && !s.exposed[arg] && !copies {
+				s.exposed[arg], s.work = true, append(s.work, arg)
+			}
+		}
+	}
+	for v := range ir.Value(len(s.exposed)) {
+		if op := s.Op(v); !s.IsConstant(v) && op != ir.OpICmp && !s.IsMarker(v) && (op != ir.OpLoad || s.HasEffect(v)) && (!s.isPointer(v) || !s.derives(v)) {
+			exposeArguments(v)
+		}
+	}
+	for i := 0; i < len(s.work); i++ {
+		if s.derives(s.work[i]) {
+			exposeArguments(s.work[i])
+		}
+	}
 }
 
 // castRoots spells out what is known of allocas and of a kernel's parameters, as a cast to the real
@@ -122,7 +153,7 @@ func (s *spaceFinder) ofRoot(v ir.Value) pointerFact {
 	fact := pointerFact{reached: true, writable: true, space: s.Type(v).AddrSpace()}
 	if n := s.Node(v); n.Op == ir.OpParam && s.kernel {
 		attrs := s.Global.Params[n.Aux]
-		fact.writable = !attrs.Has(ir.AttrNoAlias) || !attrs.Has(ir.AttrReadOnly)
+		fact.writable = !attrs.Has(ir.AttrNoAlias) || !attrs.Has(ir.AttrReadOnly) && s.exposed[v]
 	}
 	return fact
 }

@@ -28,7 +28,7 @@ func (g *generator) upgrade(f *ir.Func, v ir.Value) bool {
 	case f.Type(args[0]).IsPtr():
 		return !f.Type(args[0]).IsVector() && f.Module.Sized(t) && upgradeAccess(f, v, name)
 	default:
-		result := upgradeArithmetic(&b, name, t, args)
+		result := g.upgradeArithmetic(&b, name, t, args)
 		if result != ir.NoValue {
 			replace(f, v, result)
 		}
@@ -37,7 +37,8 @@ func (g *generator) upgrade(f *ir.Func, v ir.Value) bool {
 	return true
 }
 
-// plainOperations lists the old names of the IR's own operations.
+// plainOperations lists the old and the other names of the IR's own operations. add.rn and mul.rn are
+// not among them, since they forbid fusion.
 var plainOperations = [...]struct {
 	name         string
 	op           ir.Op
@@ -57,17 +58,32 @@ var plainOperations = [...]struct {
 	{"bitcast.f2i", ir.OpBitcast, ir.Float, ir.I32, 1}, {"bitcast.i2f", ir.OpBitcast, ir.I32, ir.Float, 1},
 	{"bitcast.d2ll", ir.OpBitcast, ir.Double, ir.I64, 1}, {"bitcast.ll2d", ir.OpBitcast, ir.I64, ir.Double, 1},
 	{"h2f", ir.OpFPExt, ir.I16, ir.Float, 1},
+
+	{"fma.rn.f", ir.OpFMA, ir.Float, ir.Float, 3}, {"fma.rn.d", ir.OpFMA, ir.Double, ir.Double, 3},
+	{"div.rn.f", ir.OpFDiv, ir.Float, ir.Float, 2}, {"div.rn.d", ir.OpFDiv, ir.Double, ir.Double, 2},
+	{"sqrt.rn.f", ir.OpSqrt, ir.Float, ir.Float, 1}, {"sqrt.rn.d", ir.OpSqrt, ir.Double, ir.Double, 1},
+	{"fmin.f", ir.OpMinimumNum, ir.Float, ir.Float, 2}, {"fmin.d", ir.OpMinimumNum, ir.Double, ir.Double, 2},
+	{"fmax.f", ir.OpMaximumNum, ir.Float, ir.Float, 2}, {"fmax.d", ir.OpMaximumNum, ir.Double, ir.Double, 2},
+	{"floor.f", ir.OpFloor, ir.Float, ir.Float, 1}, {"floor.d", ir.OpFloor, ir.Double, ir.Double, 1},
+	{"ceil.f", ir.OpCeil, ir.Float, ir.Float, 1}, {"ceil.d", ir.OpCeil, ir.Double, ir.Double, 1},
+	{"trunc.f", ir.OpFTrunc, ir.Float, ir.Float, 1}, {"trunc.d", ir.OpFTrunc, ir.Double, ir.Double, 1},
+	{"round.f", ir.OpRoundEven, ir.Float, ir.Float, 1}, {"round.d", ir.OpRoundEven, ir.Double, ir.Double, 1},
+	{"sqrt.f", ir.OpSqrt, ir.Float, ir.Float, 1},
+	{"i2f.rn", ir.OpSIToFP, ir.I32, ir.Float, 1}, {"i2d.rn", ir.OpSIToFP, ir.I32, ir.Double, 1},
+	{"ui2f.rn", ir.OpUIToFP, ir.I32, ir.Float, 1}, {"ui2d.rn", ir.OpUIToFP, ir.I32, ir.Double, 1},
+	{"ll2f.rn", ir.OpSIToFP, ir.I64, ir.Float, 1}, {"ll2d.rn", ir.OpSIToFP, ir.I64, ir.Double, 1},
+	{"ull2f.rn", ir.OpUIToFP, ir.I64, ir.Float, 1}, {"ull2d.rn", ir.OpUIToFP, ir.I64, ir.Double, 1},
 }
 
 // upgradeArithmetic returns NoValue unless a call has the name and the type of a plain operation.
-func upgradeArithmetic(b *ir.Builder, name string, t ir.Type, args []ir.Value) ir.Value {
+func (g *generator) upgradeArithmetic(b *ir.Builder, name string, t ir.Type, args []ir.Value) ir.Value {
 	x, y := args[0], args[len(args)-1]
 	for _, row := range &plainOperations {
 		if row.name != name || row.t != b.Type(x) || row.result != t || row.numArguments != len(args) {
 			continue
 		}
 		switch isRotation := row.op == ir.OpFShl || row.op == ir.OpFShr; {
-		case row.op == ir.OpBitcast:
+		case row.op == ir.OpBitcast || row.op == ir.OpSIToFP || row.op == ir.OpUIToFP:
 			return b.Cast(row.op, x, t)
 		case row.op == ir.OpFPExt:
 			return b.Cast(row.op, b.Cast(ir.OpBitcast, x, ir.Half), t)
@@ -75,7 +91,8 @@ func upgradeArithmetic(b *ir.Builder, name string, t ir.Type, args []ir.Value) i
 			return b.Apply(row.op, x, x, b.Const(t, 32))
 		case isRotation && b.Type(y) == ir.I32:
 			return b.Apply(row.op, x, x, b.Resize(ir.OpZExt, y, t))
-		case b.Type(y) == row.t:
+		case t == ir.Float && g.flushesAnywhere: // the operation would flush too, wherever it is inlined
+		case !slices.ContainsFunc(args, func(arg ir.Value) bool { return b.Type(arg) != row.t }):
 			return b.Resize(ir.OpZExt, b.Apply(row.op, args...), t)
 		}
 	}
