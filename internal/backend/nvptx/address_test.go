@@ -76,7 +76,7 @@ func TestAddressRewrites(t *testing.T) {
 		if w.IntN(2) == 0 {
 			extension, first = "sext", uint64(int32(first))
 		}
-		source := "define void @f(ptr addrspace(1) %array, i32 %x, i32 %y) {\n" + w.body(extension, shift) + "  ret void\n}\n"
+		source := "define void @f(ptr addrspace(1) %array, i32 %x, i32 %y) local_unnamed_addr {\n" + w.body(extension, shift) + "  ret void\n}\n"
 		var memories [2][]byte
 		for i, level := range []int{0, 2} {
 			config := driver.Config{Triple: "nvptx64", Options: backend.Options{OptLevel: level}, Rewrites: rewrite.Options{Stats: true}}
