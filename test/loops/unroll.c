@@ -55,3 +55,21 @@ void convergent(int n) {
 __attribute__((minsize)) void small(int *a) {
   for (int i = 0; i < 11; i++) a[i] = a[i] * 5 + i;
 }
+
+// CHECK-LABEL: @halved(
+// CHECK: @use(i32 {{.*}}4)
+// CHECK-NEXT: @use(i32 {{.*}}2)
+// CHECK-NEXT: @use(i32 {{.*}}1)
+// CHECK-NEXT: ret void
+void halved(void) {
+  for (int lane = 4; lane; lane /= 2) use(lane);
+}
+
+// CHECK-LABEL: @tripled(
+// CHECK: @use(i32 {{.*}}1)
+// CHECK-NEXT: @use(i32 {{.*}}3)
+// CHECK-NEXT: @use(i32 {{.*}}9)
+// CHECK-NEXT: ret void
+void tripled(void) {
+  for (int step = 1; step < 27; step *= 3) use(step);
+}

@@ -125,8 +125,10 @@ func (a *Analysis) countCondition(l *nest.Loop, exit ir.Edge, condition ir.Value
 		t.pred = t.pred.Inverse()
 	}
 	isAlone := len(l.Exits) == 1 && depth == maxConjuncts && !l.Has(nest.Stops)
-	if !a.countBits(l, &t) && !a.count(l, &t, isAlone) {
-		return false
+	if bare := t; !a.count(l, &t, isAlone) {
+		if t = bare; !a.countByTrial(l, &t) && !a.countBits(l, &t) {
+			return false
+		}
 	}
 	if c, ok := t.Constant(); ok {
 		t.Max = c
@@ -145,7 +147,8 @@ func (a *Analysis) HasFixedGap(l *nest.Loop) bool {
 		}
 		x, ok := a.sideOf(l, a.f.Arg(condition, 0))
 		if !ok {
-			return false
+			_, _, canTry := (&trial{Analysis: a, loop: l}).evaluateBoth(condition, maxTrialDepth)
+			return canTry
 		}
 		y, ok := a.sideOf(l, a.f.Arg(condition, 1))
 		_, isFixed := x.Start.Distance(&y.Start)
