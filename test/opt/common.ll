@@ -57,3 +57,43 @@ loop:
 end:
   ret void
 }
+
+; CHECK-LABEL: @equal_cycles(
+; CHECK: %a.next = add i32 %a, %x
+; CHECK: call void @use(i32 %a, i32 %a)
+; CHECK: call void @use(i32 %later, i32 %other)
+define void @equal_cycles(i1 %c, i32 %x, i32 %y) {
+entry:
+  br label %loop
+loop:
+  %a = phi i32 [ 0, %entry ], [ %a.next, %loop ]
+  %b = phi i32 [ 0, %entry ], [ %b.next, %loop ]
+  %later = phi i32 [ 1, %entry ], [ %later.next, %loop ]
+  %other = phi i32 [ 0, %entry ], [ %other.next, %loop ]
+  %a.next = add nsw i32 %a, %x
+  %b.next = add i32 %b, %x
+  %later.next = add i32 %later, %x
+  %other.next = add i32 %other, %y
+  call void @use(i32 %a, i32 %b)
+  call void @use(i32 %later, i32 %other)
+  br i1 %c, label %loop, label %end
+end:
+  ret void
+}
+
+; CHECK-LABEL: @chosen_on_edge(
+; CHECK: %i = phi i32 [ 0, %entry ], [ %more, %loop ]
+; CHECK: %last = phi i32 [ 7, %entry ], [ %n, %loop ]
+define i32 @chosen_on_edge(i1 %c, i32 %n) {
+entry:
+  br i1 %c, label %loop, label %end
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %goes = icmp slt i32 %i, %n
+  %more = add i32 %i, 1
+  %next = select i1 %goes, i32 %more, i32 %n
+  br i1 %goes, label %loop, label %end
+end:
+  %last = phi i32 [ 7, %entry ], [ %next, %loop ]
+  ret i32 %last
+}

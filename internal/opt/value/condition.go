@@ -150,6 +150,20 @@ func (p *Pass) valueHere(v ir.Value) ir.Value {
 	return v
 }
 
+// chooseOnEdges gives each phi after the block's branch the arm of a select that its edge implies.
+func (p *Pass) chooseOnEdges(condition ir.Value) {
+	if p.HasOneUse(condition) {
+		return
+	}
+	for side, e := range p.Block(p.block).Succs {
+		for phi := range p.Phis(e.Block) {
+			if arg := p.Arg(phi, int(e.Index)); p.Op(arg) == ir.OpSelect && p.Arg(arg, 0) == condition && p.allow(useCondition, phi) {
+				p.SetArg(phi, int(e.Index), p.Arg(arg, 1+side))
+			}
+		}
+	}
+}
+
 // consult returns the comparisons that bear on some values, and reports whether there are any.
 func (p *Pass) consult(values ...ir.Value) (facts analysis.Facts, ok bool) {
 	facts.Func = p.Func

@@ -39,6 +39,7 @@ type Pass struct {
 	headers []ir.Block
 
 	numbers
+	cycles
 	conditions
 	memory
 }
@@ -164,6 +165,7 @@ func (p *Pass) shareLoopPhis() {
 				p.share(phi)
 			}
 		}
+		p.shareCycles()
 	}
 	p.headers = p.headers[:0]
 }
@@ -196,6 +198,8 @@ func (p *Pass) visitTerminator(v ir.Value) {
 	p.decideArg(v)
 	if taken, ok := edit.TakenEdge(p.Func, op, p.Args(v)[1:], p.Arg(v, 0)); ok && p.allow(foldBranch, v) {
 		edit.KeepOnlyEdge(p.Func, p.block, taken)
+	} else if op == ir.OpCondBr {
+		p.chooseOnEdges(p.Arg(v, 0))
 	}
 }
 
