@@ -46,11 +46,15 @@ func (w *indexer) add(a, b number) number {
 func (w *indexer) body(extension string, shift int) string {
 	total, addresses := "7", []string{}
 	for step := range 70 {
-		c := uint32(w.IntN(16))
-		terms := []number{{"%x", w.x}, {"%y", w.y}, {fmt.Sprint(c), c}}
+		c := uint32(w.IntN(20) - 4)
+		terms := []number{{"%x", w.x}, {"%y", w.y}, {fmt.Sprint(int32(c)), c}}
 		w.Shuffle(len(terms), func(i, j int) { terms[i], terms[j] = terms[j], terms[i] })
 		index := w.add(w.add(terms[0], terms[1]), terms[2])
-		address := w.define("getelementptr [%d x i8], ptr addrspace(1) %%array, i64 %s", 1<<shift, w.define("%s i32 %s to i64", extension, index.name))
+		op := extension
+		if int32(index.value) >= 0 && w.IntN(4) == 0 {
+			op = "zext nneg"
+		}
+		address := w.define("getelementptr [%d x i8], ptr addrspace(1) %%array, i64 %s", 1<<shift, w.define("%s i32 %s to i64", op, index.name))
 		element, align := 8<<shift, min(max(uint64(index.value&-index.value), 1), 4)<<shift
 		if addresses = append(addresses, fmt.Sprintf("ptr addrspace(1) %s, align %d", address, align)); w.IntN(3) == 0 {
 			addresses = append(addresses, addresses[w.IntN(len(addresses))])
@@ -89,7 +93,7 @@ func TestAddressRewrites(t *testing.T) {
 			}
 			var ptx strings.Builder
 			_, _ = result.Output.WriteTo(&ptx)
-			m, buffers := link(t, ptx.String()), make([]uint64, 5)
+			m, buffers := link(t, ptx.String()), make([]uint64, 9)
 			for j := range buffers {
 				buffers[j] = m.Allocate(pattern[256*j:][:256])
 			}

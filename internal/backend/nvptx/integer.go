@@ -38,6 +38,7 @@ func (g *generator) plainForm(v ir.Value) form {
 func (g *generator) integer(v ir.Value) {
 	t, x := g.Type(v), g.Arg(v, 0)
 	switch op := g.Op(v); {
+	case op == ir.OpTrunc && g.takeHighWord(v):
 	case op == ir.OpTrunc || op == ir.OpZExt || op == ir.OpSExt:
 		g.convertInto(g.Reg(v), g.Use(x), kindOf(op == ir.OpSExt))
 	case op == ir.OpSExtInReg:
@@ -64,6 +65,20 @@ func (g *generator) integer(v ir.Value) {
 	default:
 		g.apply(g.plainForm(v), v)
 	}
+}
+
+// takeHighWord selects the upper half of a 64-bit register as a move.
+func (g *generator) takeHighWord(v ir.Value) bool {
+	shift := g.Arg(v, 0)
+	if op := g.Op(shift); op != ir.OpLShr && op != ir.OpAShr || g.Type(shift) != ir.I64 || g.Type(v) != ir.I32 {
+		return false
+	}
+	amount, isConstant := g.ConstBits(g.Arg(shift, 1))
+	if isConstant && amount == 32 && g.Local(shift) {
+		g.emit(g.spell("mov.b64 \t{_, #}, #"), g.Def(v), g.Use(g.Arg(shift, 0)))
+		return true
+	}
+	return false
 }
 
 // multiplyAdd selects a*b + c as one mad, unless the product is better as mul.wide.

@@ -17,7 +17,7 @@ type mathFunction struct {
 var mathFunctions = [...]mathFunction{
 	{"sin", "__nv_sin", "nvvm.sin.approx.f"},
 	{"cos", "__nv_cos", "nvvm.cos.approx.f"},
-	{"tanh", "__nv_tanh", "nvvm.tanh.approx.f"},
+	{"tanh", "__nv_tanh", "nvvm.tanh.approx.f32"},
 	{"exp2", "__nv_exp2", "nvvm.ex2.approx.f"},
 	{"log2", "__nv_log2", "nvvm.lg2.approx.f"},
 	{"tan", "__nv_tan", ""}, {"asin", "__nv_asin", ""}, {"acos", "__nv_acos", ""}, {"atan", "__nv_atan", ""},
@@ -166,7 +166,6 @@ func callRoutine(b *ir.Builder, routine *ir.Global, result ir.Type, args []ir.Va
 // refuseMathFunction stops at a function that callLibdevice had to leave.
 func refuseMathFunction(f *ir.Func, v ir.Value) {
 	if row := mathFunctionOf(f, v); row != nil && f.NumUses(v) > 0 {
-		panic(f.Errorf(f.Node(v).Origin, "llvm.%s needs CUDA's maths library; pass -libdevice=libdevice.ll, "+
-			"which `llvm-dis $CUDA_HOME/nvvm/libdevice/libdevice.10.bc -o libdevice.ll` makes", row.id))
+		panic(f.Errorf(f.Node(v).Origin, "llvm.%s needs CUDA's maths library; pass -libdevice=$CUDA_HOME/nvvm/libdevice/libdevice.10.bc", row.id))
 	}
 }

@@ -167,7 +167,7 @@ func (p *addresser) peel(v ir.Value) {
 			exact = 0
 		}
 	default:
-		want.x, offset = p.belowExtension(v)
+		want.op, want.x, offset = p.belowExtension(v)
 		p.block(want.x)
 		if exact = 0; offset == 0 {
 			exact = ir.NSW | ir.NUW
@@ -216,24 +216,27 @@ func (p *addresser) additionFlags(v ir.Value) (ir.Flags, bool) {
 	return 0, false
 }
 
-// belowExtension returns x and c for an extension of x + c, if that sum does not wrap.
-func (p *addresser) belowExtension(ext ir.Value) (x ir.Value, offset int64) {
-	x, wrapping := p.Arg(ext, 0), ir.NUW
-	if p.Op(ext) == ir.OpSExt {
-		wrapping = ir.NSW
+// belowExtension spells an extension of x + c as one of x, plus c, if that sum does not wrap.
+func (p *addresser) belowExtension(ext ir.Value) (op ir.Op, x ir.Value, offset int64) {
+	op, sum := p.Op(ext), p.Arg(ext, 0)
+	flags, adds := p.additionFlags(sum)
+	if !adds || p.Type(sum) == ir.I1 {
+		return op, sum, 0
 	}
-	flags, adds := p.additionFlags(x)
-	if !adds || p.Type(x) == ir.I1 {
-		return x, 0
+	x = p.Arg(sum, 0)
+	switch number, isNumber := p.ConstInt(p.Arg(sum, 1)); {
+	case !isNumber:
+	case op == ir.OpSExt && flags.Has(ir.NSW), op == ir.OpZExt && flags.Has(ir.NUW) && number >= 0:
+		return op, x, number
+	case op == ir.OpZExt && flags.Has(ir.NSW):
+		isNatural := p.Node(ext).Flags.Has(ir.NNeg)
+		if (isNatural || number >= 0) && analysis.RangeOf(&p.Func, x).Always(ir.SGE, analysis.Point(p.Type(x).Bits(), 0)) {
+			return op, x, number
+		} else if isNatural {
+			return ir.OpSExt, x, number
+		}
 	}
-	number, ok := p.ConstInt(p.Arg(x, 1))
-	if ok && flags.Has(ir.NSW) && !flags.Has(wrapping) && analysis.RangeOf(&p.Func, p.Arg(x, 0)).Always(ir.SGE, analysis.Point(p.Type(x).Bits(), 0)) {
-		flags |= ir.NUW
-	}
-	if ok && flags.Has(wrapping) && (number >= 0 || wrapping == ir.NSW) {
-		return p.Arg(x, 0), number
-	}
-	return x, 0
+	return op, sum, 0
 }
 
 // make returns a node for a term that can be used in place of v. If same, v itself has that value.

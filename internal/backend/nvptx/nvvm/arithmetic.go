@@ -30,7 +30,7 @@ var arithmetic = [...]family{
 	{"{rcp.approx.ftz,rsqrt.approx,rsqrt.approx.ftz}.d", "f64 = f64", "$1.f64", "", pure},
 	{"ex2.approx.{f16,f16x2,v2f16=f16x2}", "$1 = $1", "ex2.approx.$1", "75 7.0", pure},
 	{"ex2.approx.ftz.{bf16,v2bf16=bf16x2}", "$1 = $1", "ex2.approx.ftz.$1", "90 7.8", pure},
-	{"tanh.approx.f", "f32 = f32", "tanh.approx.f32", "75 7.0", pure},
+	{"tanh.approx.f32", "f32 = f32", "tanh.approx.f32", "75 7.0", pure},
 
 	{"f{min,max}" + maybeFTZ + ".f", "f32 = f32*2", "$1$2.f32", "", pure},
 	{"f{min,max}.d", "f64 = f64*2", "$1.f64", "", pure},
