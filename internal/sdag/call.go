@@ -136,6 +136,9 @@ func (b *Builder) ret(v ir.Value) {
 	if len(b.src.Args(v)) > 0 {
 		x = b.arg(v, 0)
 	}
+	if b.returnFromLibcall(x) {
+		return
+	}
 	b.operands = b.operands[:0]
 	if b.returnSlot != ir.NoValue {
 		b.store(x, place{address: b.returnSlot})

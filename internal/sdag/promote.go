@@ -32,6 +32,8 @@ func (b *Builder) extendInRegister(ext ir.Op, x ir.Value, bits int) ir.Value {
 	switch {
 	case ext == ir.OpZExt && n.Op == ir.OpLoad && 8*n.Mem().Size() <= bits:
 		return x
+	case n.Op == ir.OpParam && b.arrivesExtended(ext, int(n.Aux), bits):
+		return x
 	case ext == ir.OpZExt:
 		return b.node(ir.OpAnd, t, 0, x, b.Const(t, ir.LowBits(bits)))
 	case bits == 8 || bits == 16 || bits == 32:
@@ -39,6 +41,14 @@ func (b *Builder) extendInRegister(ext ir.Op, x ir.Value, bits int) ir.Value {
 	}
 	unused := b.Const(t, uint64(t.Bits()-bits))
 	return b.node(ir.OpAShr, t, 0, b.node(ir.OpShl, t, 0, x, unused), unused)
+}
+
+// arrivesExtended reports whether callers promise that a part of the parameters is extended from so many bits.
+func (b *Builder) arrivesExtended(ext ir.Op, index, bits int) bool {
+	part := &b.Own.Args[index]
+	param := &b.Own.Params[part.Param]
+	return part.Type == ir.I32 && param.Type.IsInt() && param.Type.TotalBits() == bits && (bits == 8 || bits == 16) && !param.Type.IsVector() &&
+		param.Attrs.Has(either(ext == ir.OpZExt, ir.AttrZeroExt, ir.AttrSignExt))
 }
 
 // castInteger is trunc, zext and sext of scalars.

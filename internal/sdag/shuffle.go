@@ -53,6 +53,8 @@ type laneRef struct {
 // gather returns the vector in registers whose i-th lane is the given lane of the given node.
 func (b *Builder) gather(t ir.Type, source func(i int) (ir.Value, int)) val {
 	register, count := b.shape(t)
+	var previous [maxRegisterLanes]laneRef
+	result := b.Undef(register)
 	return b.build(t, count, func(part int) ir.Value {
 		var refs [maxRegisterLanes]laneRef
 		first := part * register.Lanes()
@@ -62,7 +64,10 @@ func (b *Builder) gather(t ir.Type, source func(i int) (ir.Value, int)) val {
 				lanes[i] = laneRef{from, lane}
 			}
 		}
-		return b.gatherRegister(register, lanes)
+		if refs != previous { // as in a splat, a register may be the one before it again
+			previous, result = refs, b.gatherRegister(register, lanes)
+		}
+		return result
 	})
 }
 

@@ -1,6 +1,10 @@
 package sdag
 
-import "github.com/gollc/gollc/internal/ir"
+import (
+	"slices"
+
+	"github.com/gollc/gollc/internal/ir"
+)
 
 // tailCall ends the block with the call v if that can be a tail call.
 func (b *Builder) tailCall(v ir.Value) bool {
@@ -28,7 +32,11 @@ func (b *Builder) wantsTailCall(v ir.Value) bool {
 	if call.Conv == ir.ConvTail && b.Global.Conv == ir.ConvTail {
 		return true
 	}
-	return b.optimize && !call.Has(ir.AttrReturnsTwice) && b.Global.Attrs.Strings["disable-tail-calls"] != "true"
+	return !call.Has(ir.AttrReturnsTwice) && b.allowsTailCalls()
+}
+
+func (b *Builder) allowsTailCalls() bool {
+	return b.optimize && b.Global.Attrs.Strings["disable-tail-calls"] != "true"
 }
 
 // returnsAtOnce reports whether the function returns right after v, with v's result if with any.
@@ -61,4 +69,26 @@ func (b *Builder) returnsAtOnce(v ir.Value) bool {
 		result = f.Arg(result, int(edge.Index))
 	}
 	return result == v
+}
+
+// returnFromLibcall returns x by a tail call, if the library function that was just called computed it from numbers.
+func (b *Builder) returnFromLibcall(x val) bool {
+	if x.len() != 1 || b.Op(b.only(x)) != ir.OpResult || b.NumUses(b.only(x)) > 0 || !b.allowsTailCalls() || b.returnSlot != ir.NoValue {
+		return false
+	}
+	result := b.only(x)
+	call := b.Arg(result, 0)
+	if b.Op(call) != ir.OpCall || b.Op(b.Arg(call, 0)) != ir.OpSymbol || b.Node(call).Block != b.out.At || b.Next(call) != result || b.Next(result) != ir.NoValue {
+		return false
+	}
+	sig := b.Signature(call)
+	mayPoint := func(p Param) bool { return !p.Type.IsFloat() && p.Type != ir.I32 }
+	if slices.ContainsFunc(sig.Params, mayPoint) || sig.Result.Type != b.Own.Result.Type || x.typ.Bits() < 32 || !b.target.CanTailCall(b.Own, sig) {
+		return false
+	}
+	b.operands = append(b.operands[:0], b.Args(call)...)
+	b.out.Emit(ir.OpTailCall, ir.Void, b.Node(call).Aux, b.operands...)
+	b.Erase(result)
+	b.Erase(call)
+	return true
 }

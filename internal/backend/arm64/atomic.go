@@ -22,10 +22,11 @@ var updates = [...]struct{ lse, prepare, inLoop mc.Opcode }{
 	ir.RMWAnd:  {isa.LDCLR, isa.MVN, isa.AND},
 	ir.RMWOr:   {lse: isa.LDSET, inLoop: isa.ORR},
 	ir.RMWXor:  {lse: isa.LDEOR, inLoop: isa.EOR},
-	ir.RMWMax:  {lse: isa.LDSMAX},
-	ir.RMWMin:  {lse: isa.LDSMIN},
-	ir.RMWUMax: {lse: isa.LDUMAX},
-	ir.RMWUMin: {lse: isa.LDUMIN},
+	ir.RMWNand: {inLoop: isa.AND},
+	ir.RMWMax:  {lse: isa.LDSMAX, inLoop: isa.CSEL},
+	ir.RMWMin:  {lse: isa.LDSMIN, inLoop: isa.CSEL},
+	ir.RMWUMax: {lse: isa.LDUMAX, inLoop: isa.CSEL},
+	ir.RMWUMin: {lse: isa.LDUMIN, inLoop: isa.CSEL},
 }
 
 func acquires(m ir.Mem) bool { return m.Ordering().Acquires() || m.FailureOrdering().Acquires() }
@@ -43,7 +44,11 @@ func (g *generator) NativeRMW(op ir.RMW, t ir.Type, _ bool) bool {
 	if int(op) >= len(updates) || t.IsVector() || t.IsFloat() || t.Bits() > 64 {
 		return false
 	}
-	return updates[op].inLoop != 0 || updates[op].lse != 0 && g.has(isa.LSE)
+	if update := updates[op]; update.inLoop == isa.CSEL || op == ir.RMWNand {
+		// There are no helpers for these, and compare-and-swap is the better loop where it may be one instruction.
+		return either(g.has(isa.LSE), update.lse != 0, !g.has(outlineAtomics) && (t.Bits() >= 32 || op == ir.RMWNand))
+	}
+	return updates[op].inLoop != 0
 }
 
 func (g *generator) selectAcquire(v ir.Value) {
@@ -63,8 +68,19 @@ func (g *generator) selectFence(m ir.Mem) {
 func (g *generator) selectRMW(v ir.Value) {
 	m := g.Node(v).Mem()
 	update, w := updates[m.RMW()], wordShape(m)
-	old, address, value := as(g.Def(v), w), g.pointee(g.Arg(v, 0)), as(g.Use(g.Arg(v, 1)), w)
+	old, address := as(g.Def(v), w), g.pointee(g.Arg(v, 0))
 	lse, outlined := g.uses(isa.LSE), g.has(outlineAtomics)
+	if c, ok := g.ConstBits(g.Arg(v, 1)); ok && !lse && !outlined {
+		switch row := update.inLoop; {
+		case (row == isa.ADD || row == isa.SUB) && isa.IsAddend(int64(c)):
+			g.Emit(opUpdateLoop, uint64(m), old.With(mir.Early), address, addend(int64(c)))
+			return
+		case (row == isa.AND || row == isa.ORR || row == isa.EOR) && isa.IsLogical(c, either(w == isa.RegX, 64, 32)):
+			g.Emit(opUpdateLoop, uint64(m), old.With(mir.Early), address, mask(c))
+			return
+		}
+	}
+	value := as(g.Use(g.Arg(v, 1)), w)
 	if (lse || outlined) && update.prepare != 0 {
 		value = g.compute(update.prepare, as(g.temp(ir.I64), w), value)
 	}
@@ -157,10 +173,21 @@ func (e *expander) exclusiveLoop(op mir.Opcode, m ir.Mem, o []mir.Operand) {
 		mismatch = e.skipIf(isa.NE)
 	case m.RMW() != ir.RMWXchg:
 		value = as(into(scratch), wordShape(m))
-		e.emit(updates[m.RMW()].inLoop, value, old, o[2])
+		e.update(m.RMW(), value, old, o[2])
 	}
 	e.emit(sized(either(m.Ordering().Releases(), isa.STLXR, isa.STXR), m.Size()), failed, value, address)
 	if e.emit(isa.CBNZ, failed, top); op == opCmpXchgLoop {
 		e.AppendLabel(mismatch)
+	}
+}
+
+// update computes the value that an atomicrmw stores.
+func (e *expander) update(op ir.RMW, result, old, operand mir.Operand) {
+	row := updates[op].inLoop
+	if row == isa.CSEL {
+		e.emit(isa.CMP, old, operand)
+		e.emit(row, result, old, operand, when([...]isa.Cond{ir.RMWMax: isa.GT, ir.RMWMin: isa.LT, ir.RMWUMax: isa.HI, ir.RMWUMin: isa.LO}[op]))
+	} else if e.emit(row, result, old, operand); op == ir.RMWNand {
+		e.emit(isa.MVN, result, result)
 	}
 }

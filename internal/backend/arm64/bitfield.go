@@ -143,7 +143,7 @@ func (g *generator) insertField(v, rest, inserted ir.Value) bool {
 	}
 	if x, c, ok := g.withConstant(rest, ir.OpAnd); ok && c == t.Mask()&^place && g.CanFold(rest) {
 		rest = x
-	} else if saved <= 0 || !g.HasOneUse(rest) || !analysis.BitsAreZero(&g.Func, rest, place) {
+	} else if saved <= 0 || saved == 1 && g.Op(rest).IsShift() && g.isModified(rest) || !g.HasOneUse(rest) || !analysis.BitsAreZero(&g.Func, rest, place) {
 		return false
 	}
 	source := as(g.Use(f.source), shapeFor(t))

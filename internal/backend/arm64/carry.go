@@ -3,8 +3,10 @@ package arm64
 import (
 	"slices"
 
+	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc"
 )
 
 // The legaliser spells the carries of a wide integer as comparisons. These patterns find them again.
@@ -24,32 +26,74 @@ func (g *generator) belowOf(v ir.Value) (x, y ir.Value, p ir.Pred, ok bool) {
 	return x, y, p, !p.IsEquality()
 }
 
-// addCarry selects p + q + (a + b < a), the high half of a wide sum, as an adc.
-func (g *generator) addCarry(v, x, carry ir.Value) bool {
-	sum, term, p, ok := g.belowOf(carry)
-	if !ok || p != ir.ULT || g.Op(sum) != ir.OpAdd || !slices.Contains(g.Args(sum), term) || !g.folds(x, ir.OpAdd) {
-		return false
-	}
-	g.subtract(g.Arg(sum, 0), g.Arg(sum, 1), true)
-	g.emitTested(opTested, uint64(isa.ADC), g.def(v), g.useOrZero(g.Arg(x, 0)), g.useOrZero(g.Arg(x, 1)))
-	return true
+// isBit reports whether the integer v is 0 or 1.
+func (g *generator) isBit(v ir.Value) bool {
+	return analysis.BitsAreZero(&g.Func, v, g.Type(v).Mask()&^1)
 }
 
-// subtractBorrow selects p - q - (a < b), the high half of a wide difference, as an sbc.
-func (g *generator) subtractBorrow(v, x, y ir.Value) bool {
-	if !g.folds(y, ir.OpZExt) || !g.isComparison(g.Arg(y, 0)) {
+// carryCondition returns how the carry flag stands for a carry into an addition, or a borrow from a subtraction.
+func carryCondition(op ir.Op) isa.Cond { return either(op == ir.OpAdd, isa.HS, isa.LO) }
+
+// hasCarry reports whether bit extends an i1 that can come straight into the carry flag, as op wants it.
+func (g *generator) hasCarry(bit ir.Value, op ir.Op) bool {
+	if g.Op(bit) != ir.OpZExt || g.Type(g.Arg(bit, 0)) != ir.I1 || !g.isNear(bit) || !g.isNear(g.Arg(bit, 0)) {
 		return false
 	}
-	a, b, p, ok := g.belowOf(g.Arg(y, 0))
-	if !ok || p != ir.ULT {
+	if s, ok := g.flagSourceOf(g.Arg(bit, 0)); ok && s.holds == carryCondition(op) {
+		return true
+	}
+	_, _, ok := g.carryingPair(g.Arg(bit, 0), op)
+	return ok && !g.Needed(bit)
+}
+
+// carryingPair returns x and y if the i1 v is the carry of x + y, or the borrow of x - y.
+func (g *generator) carryingPair(v ir.Value, op ir.Op) (x, y ir.Value, ok bool) {
+	x, y, p, ok := g.belowOf(v)
+	if !ok || p != ir.ULT || op == ir.OpSub {
+		return x, y, ok && p == ir.ULT
+	}
+	if g.Op(x) != ir.OpAdd || !slices.Contains(g.Args(x), y) {
+		return x, y, false
+	}
+	return g.Arg(x, 0), g.Arg(x, 1), true
+}
+
+// emitWithCarry emits an adc or sbc, perhaps one that sets the flags, for v = x ± y ± bit.
+func (g *generator) emitWithCarry(row mc.Opcode, v, x, y, bit ir.Value) {
+	first, second, op := g.useOrZero(x), g.useOrZero(y), g.Op(v)
+	switch {
+	case g.hasCarry(bit, op):
+		g.takeCarry(g.Arg(bit, 0), op)
+	case op == ir.OpAdd:
+		g.startTest(isa.CMP, g.use(bit), number(1))
+	default:
+		g.startTest(isa.CMP, physical(zr, shapeFor(g.Type(bit))), g.use(bit))
+	}
+	g.emitTested(opTested, uint64(row), g.def(v), first, second)
+}
+
+// takeCarry brings an i1 that hasCarry into the carry flag.
+func (g *generator) takeCarry(v ir.Value, op ir.Op) {
+	if s, ok := g.flagSourceOf(v); ok && s.holds == carryCondition(op) {
+		g.awaitFlags(s)
+	} else if x, y, _ := g.carryingPair(v, op); op == ir.OpAdd {
+		g.subtract(x, y, true)
+	} else {
+		g.startTest(isa.CMP, g.useOrZero(x), g.useOrZero(y))
+	}
+}
+
+// selectWithCarry selects (p + q) + carry, the top of a wide sum, as an adc, or likewise an sbc.
+func (g *generator) selectWithCarry(v, x, bit ir.Value) bool {
+	op := g.Op(v)
+	if op == ir.OpAdd && !g.folds(x, op) || !g.hasCarry(bit, op) {
 		return false
 	}
-	minuend, subtrahend := x, g.Zero(g.Type(v))
-	if g.folds(x, ir.OpSub) {
-		minuend, subtrahend = g.Arg(x, 0), g.Arg(x, 1)
+	y := g.Zero(g.Type(v))
+	if g.folds(x, op) {
+		x, y = g.Arg(x, 0), g.Arg(x, 1)
 	}
-	g.startTest(isa.CMP, g.useOrZero(a), g.useOrZero(b))
-	g.emitTested(opTested, uint64(isa.SBC), g.def(v), g.useOrZero(minuend), g.useOrZero(subtrahend))
+	g.emitWithCarry(either(op == ir.OpAdd, isa.ADC, isa.SBC), v, x, y, bit)
 	return true
 }
 

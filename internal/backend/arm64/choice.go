@@ -14,7 +14,18 @@ func (g *generator) selectChoice(v ir.Value) {
 		g.emitConditional(isa.CSET, g.compareWide(v), g.def(v))
 		return
 	}
-	c := g.condition(g.Arg(v, 0))
+	if g.selectExtreme(v) {
+		return
+	}
+	test := g.Arg(v, 0)
+	if n := g.Node(test); n.Op == ir.OpICmp && n.Pred().IsEquality() && g.isComparison(test) {
+		// Where x equals a constant, x will do for it.
+		equal := either(n.Pred() == ir.EQ, &then, &otherwise)
+		if c, ok := g.ConstInt(*equal); ok && *equal == g.Arg(test, 1) && (c < -1 || c > 1) && !g.isModified(g.Arg(test, 0)) {
+			*equal = g.Arg(test, 0)
+		}
+	}
+	c := g.condition(test)
 	switch classOf(t) {
 	case classGeneral:
 		g.choose(v, c, then, otherwise)
@@ -26,6 +37,39 @@ func (g *generator) selectChoice(v ir.Value) {
 		g.emitConditional(isa.CSETM, c, all)
 		lanes := g.compute(isa.DUP, as(g.temp(t), isa.Vec2D), reading(all))
 		g.update(isa.BSL, as(g.Def(v), isa.Vec16B), lanes, g.useBytes(then), g.useBytes(otherwise))
+	}
+}
+
+// selectExtreme selects x < y ? x : y on floats as an fminnm, and so on, where NaNs and the sign of zero do not matter.
+func (g *generator) selectExtreme(v ir.Value) bool {
+	test, then, otherwise := g.Arg(v, 0), g.Arg(v, 1), g.Arg(v, 2)
+	if g.Op(test) != ir.OpFCmp || !g.computes(g.Type(v)) || g.Type(v).IsVector() {
+		return false
+	}
+	p, flags := g.Node(test).Pred(), g.Node(v).Flags
+	if g.Arg(test, 0) == otherwise {
+		p, then, otherwise = p.Inverse(), otherwise, then
+	}
+	c, isConstant := g.ConstBits(otherwise)
+	less, greater := p&ir.PredLess != 0, p&ir.PredGreater != 0
+	if g.Arg(test, 0) != then || g.Arg(test, 1) != otherwise || less == greater || !(flags | g.Node(test).Flags).Has(ir.NNaN) ||
+		!flags.Has(ir.NSZ) && (!isConstant || c&(g.Type(v).Mask()>>1) == 0) {
+		return false
+	}
+	g.emit(either(less, isa.FMINNM, isa.FMAXNM), g.def(v), g.use(then), g.use(otherwise))
+	return true
+}
+
+// applyTruth selects v, a logic operation on x and the sign extension of a comparison, as a choice.
+func (g *generator) applyTruth(v, x, test ir.Value) {
+	c, zero := g.condition(test), physical(zr, shapeFor(g.Type(v)))
+	switch g.Op(v) {
+	case ir.OpAnd:
+		g.emitConditional(isa.CSEL, c, g.def(v), g.use(x), zero)
+	case ir.OpOr:
+		g.emitConditional(isa.CSINV, c.Inverse(), g.def(v), g.use(x), zero)
+	default:
+		g.emitConditional(isa.CINV, c, g.def(v), g.use(x))
 	}
 }
 
@@ -70,7 +114,7 @@ func (g *generator) derivation(known, v ir.Value) (row mc.Opcode, source ir.Valu
 				return isa.CSNEG, source
 			}
 		}
-	} else if g.CanFold(v) {
+	} else if g.CanFold(v) || !g.IsConstant(v) && g.isNear(v) && !g.Needed(v) {
 		if x, c, ok := g.withConstant(v, ir.OpAdd); ok && c == 1 {
 			return isa.CSINC, x
 		} else if x, ok := g.inverted(v); ok {

@@ -41,6 +41,9 @@ func (g *generator) chainTest(row mc.Opcode, x, y mir.Operand, first, next isa.C
 
 // emitTested emits an instruction that begins with the tests made so far.
 func (g *generator) emitTested(op mir.Opcode, aux uint64, operands ...mir.Operand) {
+	if g.flags.node != ir.NoValue && g.flags.reader != g.Current() {
+		panic("a test has come between the flags and their reader")
+	}
 	g.operands = append(append(g.operands[:0], operands...), g.tests...)
 	g.Emit(op, aux, g.operands...)
 }
@@ -94,6 +97,10 @@ func (g *generator) conditionWithin(v ir.Value, room int) isa.Cond {
 }
 
 func (g *generator) evaluate(v ir.Value, room int) isa.Cond {
+	if s, ok := g.flagSourceOf(v); ok && g.allow("reuse-flags", v) {
+		g.awaitFlags(s)
+		return s.holds
+	}
 	n, x := g.Node(v), g.Arg(v, 0)
 	switch n.Op {
 	case ir.OpICmp:
@@ -115,8 +122,7 @@ func (g *generator) evaluate(v ir.Value, room int) isa.Cond {
 	if !g.chains(last) || g.chains(x) && g.chainCost(x) < g.chainCost(last) {
 		x, last = last, x
 	}
-	first, next := g.conditionWithin(x, room-1), condOf[g.Node(last).Pred()]
-	row := isa.CCMP
+	row, compared, next := isa.CCMP, g.use(g.Arg(last, 0)), condOf[g.Node(last).Pred()]
 	var second mir.Operand
 	switch c, isConstant := g.ConstInt(g.Arg(last, 1)); {
 	case g.Op(last) == ir.OpFCmp:
@@ -126,7 +132,7 @@ func (g *generator) evaluate(v ir.Value, room int) isa.Cond {
 	default:
 		second = g.use(g.Arg(last, 1))
 	}
-	g.chainTest(row, g.use(g.Arg(last, 0)), second, first, next, n.Op == ir.OpAnd)
+	g.chainTest(row, compared, second, g.conditionWithin(x, room-1), next, n.Op == ir.OpAnd)
 	return next
 }
 
@@ -171,11 +177,12 @@ func (g *generator) compare(p ir.Pred, x, y ir.Value) isa.Cond {
 		switch {
 		case c == 0 && (p.IsEquality() || p.IsSigned()) && g.testBits(x), c == 0 && p.IsEquality() && g.compareDifferences(x, maxTests):
 			return condOf[p]
-		case c == 0 && p == ir.SLT, c == -1 && p == ir.SGT: // a subs can stand in for this test
-			g.startTest(isa.CMP, g.use(x), number(0))
-			return either(c == 0, isa.MI, isa.PL)
+		case c == 0 && p == ir.SLT, c == -1 && p == ir.SGT: // one test then serves both
+			return g.testSign(x, c == 0)
 		}
-		p, y = g.encodableBound(p, y, c)
+		if p, y = g.encodableBound(p, y, c); !g.isAddend(y) && g.isModified(x) {
+			p, x, y = p.Swapped(), y, x
+		}
 	} else if negated, ok := g.negated(y); ok && p.IsEquality() {
 		g.subtract(x, negated, true)
 		return condOf[p]
@@ -184,6 +191,20 @@ func (g *generator) compare(p ir.Pred, x, y ir.Value) isa.Cond {
 	}
 	g.subtract(x, y, false)
 	return condOf[p]
+}
+
+func (g *generator) testSign(v ir.Value, negative bool) isa.Cond {
+	if op := g.Op(v); (op == ir.OpAdd || op == ir.OpSub) && g.keepsFlags(v, ir.NoValue) && g.allow("reuse-flags", v) {
+		g.awaitFlags(flagSource{node: v})
+	} else {
+		g.startTest(isa.CMP, g.use(v), number(0))
+	}
+	return either(negative, isa.MI, isa.PL)
+}
+
+func (g *generator) isAddend(v ir.Value) bool {
+	c, ok := g.ConstInt(v)
+	return ok && (isa.IsAddend(c) || isa.IsAddend(-c))
 }
 
 // isModified guesses whether v would be a shifted or extended operand.
@@ -198,18 +219,25 @@ func (g *generator) encodableBound(p ir.Pred, y ir.Value, c int64) (ir.Pred, ir.
 		return p, y
 	}
 	// Both bounds are then small and of one sign, so neither wraps.
-	if moved := c + either[int64](p.Unsigned() == ir.ULT || p.Unsigned() == ir.UGE, -1, 1); isa.IsAddend(moved) || isa.IsAddend(-moved) {
-		return p ^ ir.PredEqual, g.SignedConst(g.Type(y), moved)
+	if q, moved := neighbouringBound(p, c); isa.IsAddend(moved) || isa.IsAddend(-moved) {
+		return q, g.SignedConst(g.Type(y), moved)
 	}
 	return p, y
+}
+
+// neighbouringBound returns the other way to say that an order holds against c, if that does not wrap.
+func neighbouringBound(p ir.Pred, c int64) (ir.Pred, int64) {
+	return p ^ ir.PredEqual, c + either[int64](p.Unsigned() == ir.ULT || p.Unsigned() == ir.UGE, -1, 1)
 }
 
 // subtract makes the test that sets the flags as x - y does, or x + y.
 func (g *generator) subtract(x, y ir.Value, add bool) {
 	var second mir.Operand
-	if c, ok := g.ConstInt(y); ok && (isa.IsAddend(c) || isa.IsAddend(-c)) {
+	if c, _ := g.ConstInt(y); g.isAddend(y) {
 		second, add = addend(max(c, -c)), add != (c < 0)
-	} else if second, ok = g.arithmeticOperand(y); !ok {
+	} else if modified, ok := g.arithmeticOperand(y); ok {
+		second = modified
+	} else {
 		second = g.use(y)
 	}
 	g.startTest(either(add, isa.CMN, isa.CMP), g.use(x), second)
@@ -220,19 +248,28 @@ func (g *generator) testBits(v ir.Value) bool {
 	if g.Op(v) != ir.OpAnd || g.Needed(v) || !g.isNear(v) {
 		return false
 	}
+	if c, ok := g.ConstBits(g.Arg(v, 1)); !g.HasOneUse(v) && (!ok || !isa.IsLogical(c, g.Type(v).Bits())) {
+		return false
+	}
+	g.startBitTest(v)
+	return true
+}
+
+// startBitTest makes the test that sets the flags as the `and` v would.
+func (g *generator) startBitTest(v ir.Value) {
 	x, y := g.Arg(v, 0), g.Arg(v, 1)
 	if c, ok := g.ConstBits(y); ok && isa.IsLogical(c, g.Type(v).Bits()) {
 		g.startTest(isa.TST, g.use(x), mask(c))
-		return true
+		return
 	}
-	if _, ok := g.inverted(y); ok || !g.HasOneUse(v) {
-		return false
-	}
-	if g.Op(x).IsShift() && !g.Op(y).IsShift() {
+	if _, inverts := g.inverted(x); inverts || g.Op(x).IsShift() && !g.Op(y).IsShift() {
 		x, y = y, x
 	}
-	g.startTest(isa.TST, g.use(x), g.logicalOperandOrUse(y, true))
-	return true
+	if source, ok := g.inverted(y); ok && g.isNear(y) {
+		g.tests = append(g.tests[:0], testMarker(isa.BICS), physical(zr, shapeFor(g.Type(v))), g.use(x), g.logicalOperandOrUse(source, true))
+	} else {
+		g.startTest(isa.TST, g.use(x), g.logicalOperandOrUse(y, true))
+	}
 }
 
 // selectBoolean puts an i1 in a register, as 0 or 1 in all 64 bits.
@@ -243,11 +280,30 @@ func (g *generator) selectBoolean(v ir.Value) {
 		g.emit(isa.AND, g.def(v), as(g.Use(x), isa.RegW), mask(1))
 	case op == ir.OpICmp && g.Node(v).Pred() == ir.SLT && g.IsZero(g.Arg(v, 1)):
 		g.emit(isa.LSR, as(g.Def(v), shapeFor(g.Type(x))), g.use(x), number(g.Type(x).Bits()-1))
+	case op == ir.OpICmp && g.extractBit(v, v, isa.UBFX):
 	case op == ir.OpXor && !g.isComparison(v), (op == ir.OpAnd || op == ir.OpOr) && !g.chains(x) && !g.chains(g.Arg(v, 1)):
 		g.selectLogic(v)
 	default:
 		g.emitConditional(isa.CSET, g.evaluate(v, maxTests), g.def(v))
 	}
+}
+
+// extractBit selects v with a ubfx or sbfx, if the i1 that it is or extends is one bit of a register.
+func (g *generator) extractBit(v, test ir.Value, row mc.Opcode) bool {
+	var source ir.Value
+	var bit uint64
+	switch n := g.Node(test); {
+	case n.Op == ir.OpTrunc:
+		source, bit = g.Arg(test, 0), 1
+	case n.Op == ir.OpICmp && n.Pred() == ir.NE && g.IsZero(g.Arg(test, 1)):
+		source, bit, _ = g.withConstant(g.Arg(test, 0), ir.OpAnd)
+	}
+	if !isPowerOfTwo(bit) || bit>>32 != 0 && row == isa.SBFX && g.Type(v) != ir.I64 {
+		return false
+	}
+	shape := either(bit>>32 != 0, isa.RegX, shapeFor(g.Type(v)))
+	g.emit(row, as(g.Def(v), shape), as(g.Use(source), shape), number(bits.TrailingZeros64(bit)), number(1))
+	return true
 }
 
 func (g *generator) selectBranch(v ir.Value) {
@@ -260,7 +316,7 @@ func (g *generator) selectBranch(v ir.Value) {
 		g.branchOnBit(v, 0, holds)
 	case g.Op(v) == ir.OpTrunc:
 		g.branchOnBit(g.Arg(v, 0), 0, holds)
-	case g.Op(v) == ir.OpICmp && g.branchOnRegister(v, holds == isa.EQ):
+	case g.Op(v) == ir.OpICmp && !g.links[v].early && g.branchOnRegister(v, holds == isa.EQ):
 	default:
 		c := g.condition(v)
 		g.emitTested(opBranch, 0, when(either(holds == isa.NE, c, c.Inverse())))

@@ -25,8 +25,7 @@ func (g *generator) neededBytes(v ir.Value) byteSet {
 	if !g.Optimize || g.IsConstant(v) {
 		return allBytes
 	}
-	// Users come first in the walk, so each has its answer, unless it was folded or is a phi.
-	return g.neededWithin(v, 3)
+	return g.neededWithin(v, 6)
 }
 
 func (g *generator) neededWithin(v ir.Value, depth int) byteSet {
@@ -106,6 +105,10 @@ func (g *generator) neededBitsWithin(v ir.Value, depth int) (needed uint64) {
 		n, further := g.Node(user), ^uint64(0)
 		if n.Flags&ir.PoisonFlags != 0 || n.Type.IsVector() {
 			return all
+		}
+		if n.Op == ir.OpRet && !g.Own.Result.Attrs.Has(ir.AttrZeroExt|ir.AttrSignExt) && (g.Own.Result.Type == ir.I8 || g.Own.Result.Type == ir.I16) {
+			needed |= g.Own.Result.Type.Mask()
+			continue
 		}
 		if n.Op.IsPure() && n.Op != ir.OpPhi && n.Type.IsInt() {
 			further = g.neededBitsWithin(user, depth-1)

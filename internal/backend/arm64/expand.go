@@ -158,6 +158,9 @@ func (e *expander) blend(result, mask, then, otherwise mir.Operand) {
 // test counts them, for the peephole pass.
 func (e *expander) test(operands []mir.Operand) []mir.Operand {
 	start, first := slices.IndexFunc(operands, isTestMarker), len(e.Instrs)
+	if start < 0 {
+		return operands
+	}
 	for tests := operands[start:]; len(tests) > 0; {
 		end := 1
 		for end < len(tests) && !isTestMarker(tests[end]) {

@@ -28,6 +28,9 @@ var floatRows = [...]mc.Opcode{
 func (g *generator) selectFloat(v ir.Value) {
 	op, x := g.Op(v), g.Arg(v, 0)
 	switch {
+	case op == ir.OpFAdd && g.Type(v).IsVector() && g.neededBytes(v)&^bytesOfLane(g.Type(v).Bits(), 0) == 0:
+		first := shapeFor(g.Type(v).Elem()) // which lets the fuser find a faddp
+		g.emit(isa.FADD, as(g.Def(v), first), as(g.Use(x), first), as(g.Use(g.Arg(v, 1)), first))
 	case op == ir.OpFMA && g.Type(v).IsVector():
 		g.selectVectorFMA(v)
 	case op == ir.OpFMA:

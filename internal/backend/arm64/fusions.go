@@ -213,8 +213,9 @@ func (f *fuser) addPairs(in *mir.Instr, s step) bool {
 		odd, even := f.maker(s.in[1]), f.maker(s.in[0])
 		first, _ := f.source(s.in[0])
 		vector, _ := f.source(odd.in[0])
-		switch {
-		case !shape.IsVector() && odd.isLaneCopy() && detailOf(odd.in[0]) == isa.Detailed(isa.Lane(shape.LaneBits()), 0, 1) && first.ID == vector.ID:
+		_, isUpper, _ := f.upperHalfOf(s.in[1])
+		switch isSecond := odd.isLaneCopy() && detailOf(odd.in[0]) == isa.Detailed(isa.Lane(shape.LaneBits()), 0, 1) || isUpper && shape == isa.RegD; {
+		case !shape.IsVector() && isSecond && first.ID == vector.ID:
 			two := [...]isa.Shape{isa.Vec2H, isa.Vec2S, isa.Vec2D}[log2Bytes(shape.LaneBits())-1]
 			return f.replace(in, "add-pairs", newStep(row, s.result, as(vector, two)))
 		case isUnzip(even.row, odd.row, shapeOf(odd.result)) && even.in == odd.in && shape.IsVector() && shapeOf(odd.result).LaneBits() == shape.LaneBits():

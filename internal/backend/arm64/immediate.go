@@ -2,6 +2,7 @@ package arm64
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/ir"
@@ -78,4 +79,28 @@ func smallFloat(x uint64, width int) (float64, bool) {
 	}
 	value := math.Ldexp(float64(16+x>>(fractionBits-4)&15), exponent-4)
 	return either(x>>(width-1) != 0, -value, value), true
+}
+
+// encodableMask changes the free bits of c so that a logical instruction can encode it, if it can.
+func encodableMask(c, free uint64, width int) uint64 {
+	ones, known := c&^free, ir.LowBits(width)&^free
+	for period := width; period > 1 && known != 0; period /= 2 {
+		// Each free bit copies the one below it, round the period, which leaves the fewest edges.
+		pattern, last := ones, ones>>(bits.Len64(known)-1)&1
+		for i := range period {
+			if known>>i&1 != 0 {
+				last = ones >> i & 1
+			}
+			pattern |= last << i
+		}
+		if pattern = repeated(pattern, period) & ir.LowBits(width); isa.IsLogical(pattern, width) {
+			return pattern
+		}
+		half := period / 2
+		if (ones^ones>>half)&known&(known>>half)&ir.LowBits(half) != 0 {
+			break
+		}
+		ones, known = (ones|ones>>half)&ir.LowBits(half), (known|known>>half)&ir.LowBits(half)
+	}
+	return c
 }

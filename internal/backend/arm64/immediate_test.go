@@ -1,9 +1,11 @@
 package arm64
 
 import (
+	"maps"
 	"math"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/gollc/gollc/internal/backend/arm64/isa"
@@ -74,6 +76,19 @@ func TestSmallFloats(t *testing.T) {
 		single, isSingle := smallFloat(uint64(math.Float32bits(float32(x))), 32)
 		if isDouble != want || isSingle != want || want && (double != x || single != x) {
 			t.Errorf("%v: got %v, %v and %v, %v", x, double, isDouble, single, isSingle)
+		}
+	}
+}
+
+// Any mask that can be encoded is found again, or one as good, whatever has become of its free bits.
+func TestEncodableMask(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for _, want := range slices.Sorted(maps.Keys(logicalImmediates())) {
+		free := random.Uint64() & random.Uint64()
+		c := want ^ random.Uint64()&free
+		got := encodableMask(c, free, 64)
+		if trivial := c&^free == 0 || c|free == math.MaxUint64; (got^c)&^free != 0 || !isa.IsLogical(got, 64) && !trivial {
+			t.Errorf("%#x with the bits %#x free became %#x, though %#x would do", c, free, got, want)
 		}
 	}
 }

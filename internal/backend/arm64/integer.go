@@ -25,7 +25,7 @@ func (g *generator) selectInteger(v ir.Value) {
 	case ir.OpAnd, ir.OpOr, ir.OpXor:
 		g.selectLogic(v)
 	case ir.OpShl, ir.OpLShr, ir.OpAShr:
-		if !g.selectField(v, 1) {
+		if !g.selectShortSwap(v) && !g.selectField(v, 1) {
 			g.emit([...]mc.Opcode{isa.LSL, isa.LSR, isa.ASR}[op-ir.OpShl], g.def(v), g.use(x), g.shiftAmount(g.Arg(v, 1), t))
 		}
 	case ir.OpZExt, ir.OpSExt:
@@ -52,6 +52,20 @@ func (g *generator) selectInteger(v ir.Value) {
 	default:
 		g.selectDirect(v, integerRow(op))
 	}
+}
+
+// selectShortSwap selects the swap of the two low bytes, where nothing reads the bytes above.
+func (g *generator) selectShortSwap(v ir.Value) bool {
+	x, amount, ok := g.shiftOf(v, ir.OpLShr)
+	if !ok || amount != g.Type(v).Bits()-16 || !g.folds(x, ir.OpBSwap) {
+		return false
+	}
+	source := g.Arg(x, 0)
+	if g.neededBits(v)>>16 != 0 && !analysis.BitsAreZero(&g.Func, source, 0xffff0000) {
+		return false
+	}
+	g.emit(isa.REV16, as(g.Def(v), isa.RegW), as(g.Use(source), isa.RegW))
+	return true
 }
 
 func integerRow(op ir.Op) mc.Opcode {
@@ -94,7 +108,7 @@ func (g *generator) selectAdd(v, x, y ir.Value) {
 	if c, ok := g.ConstInt(y); ok && g.addConstant(v, x, c) {
 		return
 	}
-	if g.accumulateProduct(v, isa.MADD, y, x) || g.accumulateProduct(v, isa.MADD, x, y) ||
+	if g.selectWithCarry(v, x, y) || g.selectWithCarry(v, y, x) || g.accumulateProduct(v, isa.MADD, y, x) || g.accumulateProduct(v, isa.MADD, x, y) ||
 		g.addBoolean(v, ir.OpZExt, x, y) || g.addBoolean(v, ir.OpZExt, y, x) {
 		return
 	}
@@ -113,7 +127,7 @@ func (g *generator) selectSub(v, x, y ir.Value) {
 	if c, ok := g.ConstInt(y); ok && g.addConstant(v, x, -c) {
 		return
 	}
-	if g.accumulateProduct(v, isa.MSUB, y, x) || g.addBoolean(v, ir.OpSExt, x, y) || g.subtractBorrow(v, x, y) {
+	if g.accumulateProduct(v, isa.MSUB, y, x) || g.addBoolean(v, ir.OpSExt, x, y) || g.selectWithCarry(v, x, y) {
 		return
 	}
 	if g.IsZero(x) {
@@ -149,9 +163,7 @@ func (g *generator) addBoolean(v ir.Value, extension ir.Op, x, y ir.Value) bool 
 	if !g.folds(y, extension) || g.Type(g.Arg(y, 0)) != ir.I1 || !g.isComparison(g.Arg(y, 0)) {
 		return false
 	}
-	if !g.addCarry(v, x, g.Arg(y, 0)) {
-		g.emitConditional(isa.CINC, g.condition(g.Arg(y, 0)), g.def(v), g.use(x))
-	}
+	g.emitConditional(isa.CINC, g.condition(g.Arg(y, 0)), g.def(v), g.use(x))
 	return true
 }
 
@@ -231,8 +243,15 @@ func (g *generator) selectLogic(v ir.Value) {
 		return
 	}
 	for range 2 {
+		if g.folds(y, ir.OpSExt) && g.Type(g.Arg(y, 0)) == ir.I1 && g.isComparison(g.Arg(y, 0)) {
+			g.applyTruth(v, x, g.Arg(y, 0))
+			return
+		}
 		// On i1, only bic keeps the other bits zero.
 		if source, ok := g.inverted(y); ok && g.isNear(y) && (t != ir.I1 || op == ir.OpAnd) {
+			if op == ir.OpXor && g.Op(x).IsShift() {
+				x, source = source, x
+			}
 			g.emit(inverting, g.def(v), g.use(x), g.logicalOperandOrUse(source, true))
 			return
 		}
@@ -253,22 +272,22 @@ func (g *generator) logicWithConstant(v ir.Value, row mc.Opcode, x ir.Value, c u
 	case op == ir.OpXor && c == t.Mask() && t != ir.I1:
 		g.emit(isa.MVN, g.def(v), g.logicalOperandOrUse(x, true))
 		return true
-	case op == ir.OpAnd && !isa.IsLogical(c, t.Bits()):
-		// Bits that are zero already may as well be kept, if that makes a mask that can be encoded.
-		run := ir.LowBits(bits.Len64(c)) &^ ir.LowBits(bits.TrailingZeros64(c))
-		zero := analysis.KnownBits(&g.Func, x).Zero
-		for _, wider := range [...]uint64{run, c | zero, c | t.Mask()&^ir.LowBits(bits.Len64(c))} {
-			if wider&^c&^zero == 0 && isa.IsLogical(wider, t.Bits()) {
-				c = wider
-				break
-			}
+	case !isa.IsLogical(c, t.Bits()) && t != ir.I1:
+		// Bits that nothing reads, or that an `and` finds clear already, may be whatever can be encoded.
+		free := t.Mask() &^ g.neededBits(v)
+		if op == ir.OpAnd {
+			free |= analysis.KnownBits(&g.Func, x).Zero
 		}
+		c = encodableMask(c, free, t.Bits())
 	}
-	switch {
+	run := ir.LowBits(bits.Len64(c)) &^ ir.LowBits(bits.TrailingZeros64(c))
+	switch rest := c | t.Mask()&^run; {
 	case isa.IsLogical(c, t.Bits()):
 		g.emit(row, g.def(v), g.use(x), mask(c))
 	case op == ir.OpAnd && c>>32 == 0 && isa.IsLogical(c, 32):
 		g.emit(row, as(g.Def(v), isa.RegW), as(g.Use(x), isa.RegW), mask(c))
+	case op == ir.OpAnd && !g.inLoop() && planConstant(c).length() > 1 && isa.IsLogical(run, t.Bits()) && isa.IsLogical(rest, t.Bits()):
+		g.emit(row, g.def(v), g.compute(row, g.temp(t), g.use(x), mask(run)), mask(rest))
 	default:
 		return false
 	}
@@ -300,12 +319,12 @@ func (g *generator) selectFunnelShift(v ir.Value) {
 	high, low, t, left := g.Arg(v, 0), g.Arg(v, 1), g.Type(v), g.Op(v) == ir.OpFShl
 	if c, ok := g.constantArg(v, 2); ok {
 		amount := int(either(left, -c, c)) & (t.Bits() - 1)
-		if amount == 0 && left {
-			low = high
-		}
-		if high == low {
+		switch {
+		case amount == 0:
+			g.emit(isa.MOV, g.def(v).HintedBy(1), g.use(either(left, high, low)))
+		case high == low:
 			g.emit(isa.ROR, g.def(v), g.use(low), number(amount))
-		} else {
+		default:
 			g.emit(isa.EXTR, g.def(v), g.useOrZero(high), g.useOrZero(low), number(amount))
 		}
 		return
@@ -328,6 +347,7 @@ func (g *generator) selectFunnelShift(v ir.Value) {
 func (g *generator) selectExtension(v, x ir.Value) {
 	signed := g.Op(v) == ir.OpSExt
 	switch {
+	case g.Type(x) == ir.I1 && signed && g.isComparison(x) && g.extractBit(v, x, isa.SBFX):
 	case g.Type(x) == ir.I1 && signed && g.isComparison(x):
 		g.emitConditional(isa.CSETM, g.condition(x), g.def(v))
 	case g.Type(x) == ir.I1 && signed:

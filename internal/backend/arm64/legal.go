@@ -4,7 +4,6 @@ import (
 	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/sdag"
-	"github.com/gollc/gollc/internal/sdag/combine"
 )
 
 // Traits describes the function's machine to the DAG builder.
@@ -115,26 +114,3 @@ func (g *generator) LegalCast(op ir.Op, from, to ir.Type) bool {
 	}
 	return false
 }
-
-// ScalesIndex says that an index can be scaled by the size of the access.
-func (g *generator) ScalesIndex(access ir.Mem, shift int) bool { return access.Size() == 1<<shift }
-
-// NarrowsShift always objects, since `add x8, x1, w8, uxtw #1` absorbs an extension and then a
-// shift, but not the reverse.
-func (g *generator) NarrowsShift(*combine.Combiner, ir.Value) bool { return false }
-
-// CommutesWithShift keeps a mask of a right shift together, since that is one ubfx.
-func (g *generator) CommutesWithShift(dag *ir.Func, shl ir.Value) bool {
-	x := dag.Arg(shl, 0)
-	if op := dag.Op(x); op == ir.OpZExt || op == ir.OpSExt {
-		x = dag.Arg(x, 0)
-	}
-	if dag.Op(x) != ir.OpAnd || dag.Op(dag.Arg(x, 0)) != ir.OpLShr {
-		return true
-	}
-	bits, ok := dag.ConstBits(dag.Arg(x, 1))
-	return !ok || bits&(bits+1) != 0
-}
-
-// AllowsMisaligned says yes, except under strict-align.
-func (g *generator) AllowsMisaligned() bool { return !g.has(strictAlign) }

@@ -1,6 +1,8 @@
 package arm64
 
 import (
+	"slices"
+
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/rewrite"
@@ -18,6 +20,7 @@ type link struct {
 	needed  byteSet  // see neededBytes; 0 until it is known
 	paired  bool
 	crowded bool // an access near it has the same base
+	early   bool // it is a comparison that sets the flags where it stands
 	done    bool // a later node's instruction has computed it
 }
 
@@ -39,7 +42,7 @@ type reference struct {
 const lookBack = 12
 
 func (g *generator) linkAccesses(b ir.Block) {
-	recent, rank := g.recent[:0], uint32(0)
+	recent, rank, previous := g.recent[:0], uint32(0), reference{}
 	for v := range g.Instrs(b) {
 		rank++
 		g.links[v].rank = rank
@@ -50,19 +53,82 @@ func (g *generator) linkAccesses(b ir.Block) {
 			}
 			continue
 		}
-		if n.Op != ir.OpLoad && n.Op != ir.OpStore || !n.Mem().IsSimple() {
+		if n.Op != ir.OpLoad && n.Op != ir.OpStore {
 			recent = recent[:0]
 			continue
 		}
 		base, offset := g.split(g.addressOf(v))
+		if base == previous.base {
+			g.links[previous.v].crowded, g.links[v].crowded = true, true
+		}
+		if previous = (reference{v: v, base: base}); !n.Mem().IsSimple() {
+			recent = recent[:0]
+			continue
+		}
 		current := reference{v, base, offset, int64(n.Mem().Size()), n.Op == ir.OpStore}
 		recent = append(recent, current)
 		g.findPartner(recent[max(0, len(recent)-1-lookBack):])
 	}
 	g.recent = recent
 	for v := g.Terminator(b); v != ir.NoValue; v = g.Prev(v) {
-		if op := g.Op(v); (op == ir.OpLoad || op == ir.OpStore) && !g.links[v].paired {
+		if op := g.Op(v); (op == ir.OpLoad || op == ir.OpStore) && (!g.links[v].paired || g.links[v].partner != ir.NoValue) {
 			g.findAdvance(v)
+		}
+	}
+	if last := g.Terminator(b); g.Op(last) == ir.OpCondBr {
+		g.testBeforeStep(last)
+	} else if g.Op(last) == ir.OpRet && len(g.Args(last)) == 1 {
+		g.finishLast(last)
+	}
+}
+
+// finishLast puts off the last steps towards a result, so that the first parameter can stay in its register until then.
+func (g *generator) finishLast(user ir.Value) {
+	const maxSteps = 4
+	for range maxSteps {
+		v := g.Arg(user, 0)
+		if op := g.Op(v); !op.IsCast() && (!op.IsBinary() || !g.IsConstant(g.Arg(v, 1))) || !g.HasOneUse(v) ||
+			g.Node(v).Block != g.Node(user).Block || g.links[v].paired || g.Op(g.Arg(v, 0)) == ir.OpLoad {
+			return
+		}
+		g.moveBefore(v, user)
+		user = v
+	}
+}
+
+// shareFarBases has the offsets from one pointer that no access reaches start from one nearer pointer.
+func (g *generator) shareFarBases() {
+	const maxUsers = 64
+	// pageOf returns the part of an offset that an add can encode, if the rest needs a second instruction.
+	pageOf := func(v ir.Value) int64 {
+		c, ok := g.constantArg(v, 1)
+		return either(ok && g.Type(v) == ir.I64 && c >= 4*pageSize && c < 1<<24, int64(c)&^(pageSize-1), 0)
+	}
+	for v := range ir.Value(g.NumValues()) {
+		if g.Op(v) != ir.OpAdd || g.NumUses(v) == 0 || pageOf(v) == 0 {
+			continue
+		}
+		base, page := g.Arg(v, 0), pageOf(v)
+		if op := g.Op(base); g.NumUses(base) > maxUsers || op != ir.OpParam && op != ir.OpLoad {
+			continue
+		}
+		g.sharers = g.sharers[:0]
+		for user := range g.Uses(base) {
+			if g.Op(user) == ir.OpAdd && pageOf(user) == page {
+				g.sharers = append(g.sharers, user)
+			}
+		}
+		if len(g.sharers) < 2 || !g.allow("share-far-base", v) {
+			continue
+		}
+		b := g.BuilderBefore(either(g.Op(base) == ir.OpParam, g.Block(g.Entry()).First, g.Next(base)))
+		near := b.Apply(ir.OpAdd, base, g.SignedConst(ir.I64, page))
+		for _, user := range g.sharers {
+			offset, _ := g.ConstInt(g.Arg(user, 1))
+			if g.SetArgs(user, near, g.SignedConst(ir.I64, offset-page)); offset == page {
+				g.ReplaceUses(user, near)
+				g.Erase(user)
+			}
 		}
 	}
 }
@@ -149,29 +215,75 @@ func (g *generator) passes(moved reference, others []reference) bool {
 
 // areDistinctObjects reports whether two different bases cannot reach the same memory.
 func (g *generator) areDistinctObjects(x, y ir.Value) bool {
-	if g.Op(x) != ir.OpSlot {
-		x, y = y, x
+	x, y = g.objectOf(x), g.objectOf(y)
+	isAlone := func(v ir.Value) bool {
+		n := g.Node(v)
+		return n.Op == ir.OpSlot || n.Op == ir.OpParam && g.Own.Params[g.Own.Args[n.Aux].Param].Attrs.Has(ir.AttrNoAlias)
 	}
-	return g.Op(x) == ir.OpSlot && (g.Op(y) == ir.OpSlot || g.Op(y) == ir.OpGlobal || g.Op(y) == ir.OpParam)
+	return x != y && x != ir.NoValue && y != ir.NoValue && (isAlone(x) || isAlone(y) || g.Op(x) == ir.OpGlobal && g.Op(y) == ir.OpGlobal)
+}
+
+// objectOf returns the slot, variable or pointer parameter that an address has come from by constant steps, or NoValue.
+func (g *generator) objectOf(v ir.Value) ir.Value {
+	const maxSteps = 4
+	for range maxSteps {
+		switch v, _ = g.split(v); g.Op(v) {
+		case ir.OpSlot:
+			return v
+		case ir.OpParam:
+			return either(g.Own.Params[g.Own.Args[g.Node(v).Aux].Param].Type.IsPtr(), v, ir.NoValue)
+		case ir.OpGlobal:
+			global, _ := g.GlobalRef(v)
+			return either(global.Kind == ir.GlobalVariable, v, ir.NoValue)
+		case ir.OpPhi:
+			args := g.Args(v)
+			step := slices.IndexFunc(args, func(arg ir.Value) bool {
+				base, _ := g.split(arg)
+				return base == v
+			})
+			if len(args) != 2 || step < 0 {
+				return ir.NoValue
+			}
+			v = args[1-step]
+		}
+	}
+	return ir.NoValue
+}
+
+// lowerAddress returns the address of an access, or of the pair that it ends.
+func (g *generator) lowerAddress(v ir.Value) ir.Value {
+	own := g.addressOf(v)
+	if partner := g.links[v].partner; partner != ir.NoValue {
+		_, offset := g.split(own)
+		if _, other := g.split(g.addressOf(partner)); other < offset {
+			return g.addressOf(partner)
+		}
+	}
+	return own
 }
 
 func (g *generator) selectPair(op mir.Opcode, v, partner ir.Value, own, other mir.Operand) {
-	base, offset := g.split(g.addressOf(v))
-	if _, partnerOffset := g.split(g.addressOf(partner)); partnerOffset < offset {
-		offset, own, other = partnerOffset, other, own
+	address := g.lowerAddress(v)
+	if address != g.addressOf(v) {
+		own, other = other, own
 	}
-	from, at := g.baseAndOffset(base, offset)
-	g.Emit(op, uint64(accessOf(g.Node(v).Mem())), own, other, from, at)
-	g.links[partner].done = true
+	if g.links[partner].done = true; !g.writeBack(op, v, own, other) {
+		from, at := g.baseAndOffset(g.split(address))
+		g.Emit(op, uint64(accessOf(g.Node(v).Mem())), own, other, from, at)
+	}
 }
 
 // findAdvance looks for an addition that the access v can write back: its own address, or its
 // address plus a step.
 func (g *generator) findAdvance(v ir.Value) {
 	const maxUses = 8
-	address := g.addressOf(v)
+	address := g.lowerAddress(v)
 	if g.Node(v).Mem().Ordering() != ir.NotAtomic || g.IsConstant(address) || g.NumUses(address) > maxUses {
 		return
+	}
+	if user := g.FirstUser(v); g.Op(v) == ir.OpLoad && g.HasOneUse(v) && !g.links[v].paired && g.Op(address) != ir.OpAdd &&
+		(g.Op(user) == ir.OpSplat || g.Op(user) == ir.OpInsertElement && !g.IsConstant(g.Arg(user, 0))) {
+		return // it will be an ld1 or ld1r, for which the fuser does this
 	}
 	advance := address
 	if !g.canAdvance(v, advance) {
@@ -194,14 +306,18 @@ func (g *generator) canAdvance(v, advance ir.Value) bool {
 	const maxUses = 8
 	block, rank := g.Node(v).Block, g.links[v].rank
 	base, step, ok := g.withConstant(advance, ir.OpAdd)
-	if !ok || !isUnscaled(int64(step)) || g.IsConstant(base) || g.Node(advance).Block != block || g.links[advance].paired ||
+	partner, fits := g.links[v].partner, isUnscaled(int64(step))
+	if partner != ir.NoValue {
+		fits = accessOf(g.Node(v).Mem()).pairReaches(int64(step))
+	}
+	if !ok || !fits || g.IsConstant(base) || g.Node(advance).Block != block || g.links[advance].paired ||
 		g.NumUses(advance) > maxUses || g.NumUses(base) > maxUses {
 		return false
 	}
 	wanted := false
 	for user, i := range g.Uses(advance) {
 		n := g.Node(user)
-		if n.Op != ir.OpPhi && n.Block == block && g.links[user].rank <= rank && (user != v || n.Op == ir.OpStore && i == 0) {
+		if n.Op != ir.OpPhi && n.Block == block && g.links[user].rank <= rank && (user != v && user != partner || n.Op == ir.OpStore && i == 0) {
 			return false
 		}
 		wanted = wanted || n.Op != ir.OpLoad && (n.Op != ir.OpStore || i == 0)
@@ -209,7 +325,7 @@ func (g *generator) canAdvance(v, advance ir.Value) bool {
 	for user := range g.Uses(base) {
 		n := g.Node(user)
 		later := n.Block == block && g.links[user].rank > rank || n.Block != block && g.Node(base).Block == block
-		if user != advance && later {
+		if user != advance && later && (user != g.addressOf(v) || !g.HasOneUse(user)) {
 			return false
 		}
 	}
@@ -217,18 +333,19 @@ func (g *generator) canAdvance(v, advance ir.Value) bool {
 }
 
 // writeBack selects an access that also advances its base.
-func (g *generator) writeBack(op mir.Opcode, v ir.Value, data mir.Operand) bool {
+func (g *generator) writeBack(op mir.Opcode, v ir.Value, data ...mir.Operand) bool {
 	advance := g.links[v].advance
 	if advance == ir.NoValue || !g.Needed(advance) {
 		return false
 	}
-	a := accessOf(g.Node(v).Mem()) | either(g.addressOf(v) == advance, preIndexed, postIndexed)
+	a := accessOf(g.Node(v).Mem()) | either(g.lowerAddress(v) == advance, preIndexed, postIndexed)
 	step, _ := g.ConstInt(g.Arg(advance, 1))
-	written := g.Def(advance).TiedTo(1)
-	if op == opStore {
+	written := g.Def(advance).TiedTo(len(data))
+	if op == opStore || op == opStorePair {
 		written = written.With(mir.Early) // the base may not also be the value
 	}
-	g.Emit(op, uint64(a), data, g.use(g.Arg(advance, 0)), mir.Imm(step), written)
+	g.operands = append(append(g.operands[:0], data...), g.use(g.Arg(advance, 0)), mir.Imm(step), written)
+	g.Emit(op, uint64(a), g.operands...)
 	g.links[advance].done = true
 	return true
 }

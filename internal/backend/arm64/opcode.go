@@ -24,8 +24,8 @@ const (
 	opAddress   // (result, base, offset)
 	opLoad      // (result, base, offset, new base if it is written back); Aux: an access
 	opStore     // (value, base, offset, new base likewise); Aux: an access
-	opLoadPair  // (result, result, base, offset); Aux: an access
-	opStorePair // (value, value, base, offset); Aux: an access
+	opLoadPair  // (result, result, base, offset, new base likewise); Aux: an access
+	opStorePair // (value, value, base, offset, new base likewise); Aux: an access
 
 	opBranch     // (condition, tests)
 	opBranchZero // (register, eq or ne)

@@ -45,9 +45,7 @@ func (p *peephole) improve(code []mir.Instr) (kept int) {
 		default:
 			tests := code[i : i+int(in.Aux)]
 			i += len(tests) - 1
-			if len(tests) == 1 && kept > 0 && p.shareFlags(&code[kept-1], in, &code[i+1]) {
-				p.tests = p.tests[:0]
-			} else if !slices.EqualFunc(tests, p.tests, p.sameInstr) {
+			if !slices.EqualFunc(tests, p.tests, p.sameInstr) {
 				p.remember(tests)
 				kept += copy(code[kept:], tests)
 			}
@@ -113,42 +111,6 @@ func (p *peephole) pair(first, second *mir.Instr) bool {
 	}
 	*first = p.NewInstr(opcodeOf(a.pairRow(!loads, shapeOf(x[0]))), 0, x[0], y[0], x[1], x[2])
 	first.Origin = second.Origin
-	return true
-}
-
-// shareFlags has an add, sub or and set the flags in place of the test after it, if that would repeat
-// the operation, compare its result with zero, or compare a sum with an addend to find its carry.
-func (p *peephole) shareFlags(first, test, reader *mir.Instr) bool {
-	var repeated mir.Opcode // the test that is the same operation
-	switch rowOf(first) {
-	case isa.SUB:
-		repeated = opcodeOf(isa.CMP)
-	case isa.ADD:
-		repeated = opcodeOf(isa.CMN)
-	case isa.AND:
-		repeated = opcodeOf(isa.TST)
-	default:
-		return false
-	}
-	x, y, own := p.Operands(first), p.Operands(test), p.Operands(reader)
-	if x[0].Kind != mir.KindReg || x[2].Kind > mir.KindImm || shapeOf(x[0]) > isa.RegX {
-		return false
-	}
-	isInput := func(o mir.Operand, i int) bool {
-		return sameOperand(x[i], o) && (o.Kind != mir.KindReg || o.Phys != x[0].Phys)
-	}
-	condition := &own[either(rowOf(reader) == isa.BCOND, 0, len(own)-1)]
-	switch c := isa.Cond(condition.Imm); {
-	case test.Op == repeated && isInput(y[0], 1) && isInput(y[1], 2):
-	case rowOf(test) != isa.CMP || shapeOf(*condition) != isa.Condition || !sameOperand(x[0], y[0]):
-		return false
-	case sameOperand(y[1], number(0)) && (c <= isa.NE || c == isa.MI || c == isa.PL):
-	case rowOf(first) == isa.ADD && (c == isa.LO || c == isa.HS) && y[1].Kind == mir.KindReg && (isInput(y[1], 1) || isInput(y[1], 2)):
-		*condition = when(c.Inverse())
-	default:
-		return false
-	}
-	first.Op = opcodeOf(isa.Suffixed(rowOf(first), "s"))
 	return true
 }
 

@@ -14,9 +14,13 @@ func (g *generator) BeginSelection(s *backend.Selector) {
 	g.assembly.Statements = g.assembly.Statements[:0]
 	g.varargs = varargs{received: g.varargs.received[:0]}
 	g.needsRecord, g.tailRoom, g.lists, g.vectors = false, 0, 0, g.vectors[:0]
+	g.flags = flagSource{}
 	g.assignOrRefuse(&g.own, s.Own)
 	g.reserveRegisters()
 	s.Sink()
+	if s.Optimize {
+		g.shareFarBases()
+	}
 	g.links = ir.Cleared(g.links, s.NumValues())
 	if s.Optimize {
 		for _, b := range s.Order {
@@ -29,6 +33,10 @@ func (g *generator) BeginSelection(s *backend.Selector) {
 // Select emits the instructions for v.
 func (g *generator) Select(v ir.Value) {
 	if g.links[v].done {
+		return
+	}
+	if v == g.flags.node {
+		g.selectFlagSource(v)
 		return
 	}
 	switch n := g.Node(v); n.Op {
@@ -97,6 +105,8 @@ func (g *generator) selectBitcast(v ir.Value) {
 	from, to := g.Type(x), g.Type(v)
 	if (classOf(from) == classGeneral) == (classOf(to) == classGeneral) {
 		g.Alias(v, g.Reg(x))
+	} else if m := g.Node(x).Mem(); g.CanFoldLoad(x) && g.links[x].isFree() && !m.Has(ir.MemSigned) && 8*m.Size() == min(from.TotalBits(), to.TotalBits()) {
+		g.load(as(g.Def(v), accessOf(m).shape(to)), g.Arg(x, 0), m)
 	} else {
 		g.MoveAcross(g.Reg(v), g.Reg(x), either(classOf(to) == classGeneral, to, from))
 	}

@@ -7,6 +7,7 @@
 //   - Every integer is in a general register. An i1 is 0 or 1 in all 64 bits. The top half of an i32
 //     is garbage unless an instruction that wrote the W register made it.
 //   - Every vector is in a 128-bit register. A shorter one has garbage in its upper lanes.
+//   - The flags may be live between the instructions that one block was selected to. Copies, spills and constants keep them.
 //   - x16 and x17 are never allocated, and hold nothing from one machine instruction to the next.
 //   - sp is a multiple of 16, and nothing is kept below it.
 package arm64
@@ -121,6 +122,7 @@ type generator struct {
 	tailRoom    int64 // by how much a tail call's stack arguments outgrow the function's own
 	lists       int   // counts the lists of vector registers
 	links       []link
+	flags       flagSource // that a reader waits for
 	vectors     []ir.Value // the constants that it has made
 
 	// Memory that one step uses and the next reuses.
@@ -128,6 +130,7 @@ type generator struct {
 	operands, tests []mir.Operand
 	recent          []reference
 	places          []place
+	sharers         []ir.Value
 	lowered         mc.Inst
 }
 
