@@ -34,7 +34,7 @@ define i32 @big_endian_half(ptr %p) {
 ; X86: shrl $16, {{[^,]+}}
 ; A64-LABEL: big_endian_half:
 ; A64: ldrh {{[^,]+}}, [{{[^,]+}}]
-; A64: lsr {{[^,]+}}, {{[^,]+}}, #16
+; A64: rev16
   %q = getelementptr i8, ptr %p, i64 1
   %a = load i8, ptr %p
   %b = load i8, ptr %q
