@@ -139,9 +139,10 @@ func (b *Builder) promote(o *operation) val {
 // checkedInContainer tests for overflow, or saturates, by way of the exact result, if that fits one register.
 func (b *Builder) checkedInContainer(o *operation) val {
 	x, y, op, ext := o.args[0], o.args[1], ir.OpAdd, either(o.op == ir.OpUMulO, ir.OpZExt, ir.OpSExt)
-	if o.op == ir.OpSSubO || o.op == ir.OpSSubSat {
+	switch o.op {
+	case ir.OpSSubO, ir.OpSSubSat:
 		op = ir.OpSub
-	} else if o.op == ir.OpSMulO || o.op == ir.OpUMulO {
+	case ir.OpSMulO, ir.OpUMulO:
 		op = ir.OpMul
 	}
 	if t := b.container(x.typ); t.Bits() > limbBits || op == ir.OpMul && 2*x.typ.Bits() > t.Bits() {
