@@ -113,7 +113,7 @@ func (e *emitter) global(g *ir.Global) {
 	case g.Kind != ir.GlobalFunction:
 		e.alias(g)
 	}
-	if e.machO && e.globals[g.ID].retained {
+	if e.machO && e.globals[g.ID].retained && !e.table.IsPrivate(e.nameOf(g)) {
 		e.Out.Declare(e.globals[g.ID].symbol, mc.NoDeadStrip)
 	}
 	if e.stubbed[g.ID].Load() {

@@ -261,7 +261,6 @@ func (p *Printer) placeTaken(index int) {
 }
 
 func (p *Printer) endFunction(g *ir.Global) {
-	p.inOrder((*emitter).endAssembly)
 	for index, placed := range p.placed {
 		if !placed {
 			p.placeTaken(index) // the block is gone, but its address may still be held
@@ -273,6 +272,7 @@ func (p *Printer) endFunction(g *ir.Global) {
 		p.Out.Size(symbol, mc.Distance(symbol, end))
 	}
 	p.endFrame()
+	p.inOrder((*emitter).endAssembly)
 	p.jumpTables(g)
 	if p.lsda.wanted {
 		p.exceptionTable(g)

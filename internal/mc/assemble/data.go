@@ -170,6 +170,10 @@ func (p *Parser) Literal(value mc.Expr, size int) mc.Symbol {
 
 // FlushLiterals writes the constants that wait for a place, as .ltorg asks.
 func (p *Parser) FlushLiterals() {
+	if len(p.literals) > 0 && p.Scope.Format == mc.MachO {
+		p.Out.Note(mc.Note{Kind: mc.BeginData})
+		defer p.Out.Note(mc.Note{Kind: mc.EndData})
+	}
 	for _, l := range p.literals {
 		p.Out.Align(mc.Alignment{To: ir.AlignOfBytes(uint64(l.size)), Filled: true})
 		p.Out.Define(l.label)

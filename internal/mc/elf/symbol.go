@@ -52,8 +52,8 @@ func (w *writer) beginSymbols() {
 	w.needed, w.numbers, w.got = make([]bool, count), make([]uint32, count), w.Lookup("_GLOBAL_OFFSET_TABLE_")
 	for i := range w.Symbols {
 		// An alias is the same kind of thing as its base, unless it says otherwise.
-		if s := &w.Symbols[i]; s.Base != mc.NoSymbol {
-			base := &w.Symbols[s.Base]
+		for s, next := &w.Symbols[i], w.Symbols[i].Base; next != mc.NoSymbol; next = w.Symbols[next].Base {
+			base := &w.Symbols[next]
 			if s.Attributes |= base.Attributes & (mc.FunctionType | mc.ObjectType | mc.IFuncType | mc.TLSType); s.Size == 0 {
 				s.Size = base.Size
 			}

@@ -87,7 +87,7 @@ func compactEncoding(table *mc.Table, f *Frame, steps []Step) uint32 {
 	switch {
 	case len(steps) == 0 && !arm:
 		return 0
-	case !simple && (len(steps) > 0 || f.Personality != mc.NoSymbol):
+	case !simple && len(steps) > 0:
 	case arm:
 		encoding = state.arm()
 	default:
