@@ -2,6 +2,7 @@ package object
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/mc"
@@ -33,6 +34,14 @@ type part struct {
 	trial  uint64   // its start in one of those rounds
 	chunks []Chunk
 	lines  *dwarf.Span
+}
+
+// sizeIn returns the size that a part has in a round.
+func (p *part) sizeIn(round uint8) uint64 {
+	if int(round) < len(p.sizes) {
+		return p.sizes[round]
+	}
+	return p.size
 }
 
 // spot is a place in a piece that is laid out.
@@ -69,11 +78,11 @@ type slab[T any] struct{ free []T }
 
 func (s *slab[T]) take(n int) []T {
 	if n > cap(s.free)-len(s.free) {
-		const largest = 1 << 10
-		if n > largest {
+		largest := int(32 << 10 / unsafe.Sizeof(s.free[0]))
+		if n > largest/8 {
 			return make([]T, n)
 		}
-		s.free = make([]T, 0, max(n, min(4*cap(s.free), 8*largest), 16))
+		s.free = make([]T, 0, min(max(n, 4*cap(s.free), 16), largest))
 	}
 	start := len(s.free)
 	s.free = s.free[:start+n]

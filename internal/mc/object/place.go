@@ -70,12 +70,9 @@ func (j *joiner) placeOnTrial(round uint8) (more bool) {
 	ends := make([]uint64, len(j.Sections))
 	for _, piece := range j.pieces {
 		for i := range piece.parts {
-			part, size := &piece.parts[i], piece.parts[i].size
-			if int(round) < len(part.sizes) {
-				size, more = part.sizes[round], true
-			}
-			part.trial = part.lead.Up(ends[part.in.Index])
-			ends[part.in.Index] = part.trial + size
+			part := &piece.parts[i]
+			part.trial, more = part.lead.Up(ends[part.in.Index]), more || int(round) < len(part.sizes)
+			ends[part.in.Index] = part.trial + part.sizeIn(round)
 		}
 	}
 	return more

@@ -45,10 +45,19 @@ func (s *Stream) End() *Piece {
 	if slices.ContainsFunc(s.runs, func(r run) bool { return r.needs > r.lead }) {
 		piece.draft = s.clone()
 		s.outline(piece)
-	} else if s.finish(piece); len(piece.jumps) > 0 {
+	} else if s.finish(piece); slices.ContainsFunc(piece.jumps, func(j jump) bool { return s.mayBeNear(piece, j) }) {
 		piece.draft = s.clone()
+	} else {
+		piece.jumps = nil
 	}
 	return piece
+}
+
+// mayBeNear reports whether an onward jump has its target in its own run, or an end of that run within reach.
+func (s *Stream) mayBeNear(piece *Piece, j jump) bool {
+	const reach = 128
+	g, part := &s.runs[j.part].gaps[j.gap], &piece.parts[j.part]
+	return j.ends[0] <= reach || part.sizeIn(0)-j.ends[0] < reach || g.value.Offset != 0 || s.find(g.value.Symbol) != nil
 }
 
 func (s *Stream) here() place {
