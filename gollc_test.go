@@ -1,7 +1,9 @@
 package gollc_test
 
 import (
+	"bytes"
 	"context"
+	"debug/elf"
 	"errors"
 	"fmt"
 	"io"
@@ -108,5 +110,29 @@ func TestLink(t *testing.T) {
 	options.Link = append(options.Link, gollc.Source{Filename: "again.ll", IR: twice})
 	if err := gollc.Compile(t.Context(), io.Discard, twice, options); err == nil || !strings.HasPrefix(err.Error(), "again.ll:1:12: error: @twice is defined in an earlier") {
 		t.Errorf("two definitions gave %v", err)
+	}
+}
+
+func TestObject(t *testing.T) {
+	var out bytes.Buffer
+	if err := gollc.Compile(t.Context(), &out, twice, gollc.Options{Triple: "aarch64-linux-gnu", Object: true}); err != nil {
+		t.Fatal(err)
+	}
+	file, err := elf.NewFile(bytes.NewReader(out.Bytes()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	symbols, _ := file.Symbols()
+	if last := symbols[len(symbols)-1]; file.Machine != elf.EM_AARCH64 || last.Name != "twice" || last.Size != 8 {
+		t.Errorf("the object is for %v, and has the symbols %v", file.Machine, symbols)
+	}
+
+	out.Reset()
+	err = gollc.Compile(t.Context(), &out, twice+`module asm ".incbin"`, gollc.Options{Triple: "x86_64", Object: true})
+	if fault, ok := errors.AsType[*gollc.Error](err); !ok || fault.Line != 5 {
+		t.Errorf("assembly that needs another assembler gave %v", err)
+	}
+	if err := gollc.Compile(t.Context(), &out, twice, gollc.Options{Triple: "nvptx64", Object: true}); err == nil || out.Len() > 0 {
+		t.Errorf("PTX gave the error %v, and %d bytes", err, out.Len())
 	}
 }

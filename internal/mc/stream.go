@@ -130,10 +130,10 @@ const (
 
 // Note is a remark to the linker, or to people, about a file or a place in it.
 type Note struct {
-	Kind    NoteKind
-	Text    string
-	Symbol  Symbol
-	Version triple.Version
+	Kind         NoteKind
+	Text         string
+	Symbol       Symbol
+	Version, SDK triple.Version
 }
 
 // NoteKind says what a [Note] is about.
@@ -145,7 +145,7 @@ const (
 	Ident                                     // Text names the compiler
 	Versioned                                 // Text, as in "name@@VERSION", is another name for Symbol
 	ListsSignificant                          // every symbol that is not declared Significant may be folded
-	BuildVersion                              // Text is the platform, and Version its oldest release
+	BuildVersion                              // Text is the platform, Version its oldest release, and SDK, if not 0, the one built with
 	SubsectionsViaSymbols                     // the linker may split sections at their symbols
 	LinkerOption                              // Text holds arguments for Mach-O's linker, with a NUL after each
 	BeginData                                 // data within code starts; Text is "", "jt8", "jt16" or "jt32"

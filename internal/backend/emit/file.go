@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gollc/gollc/internal/ir"
@@ -56,7 +57,14 @@ func (e *emitter) buildVersion() {
 	if e.Triple.Simulator {
 		platform += "simulator"
 	}
-	e.Out.Note(mc.Note{Kind: mc.BuildVersion, Text: platform, Version: version})
+	note := mc.Note{Kind: mc.BuildVersion, Text: platform, Version: version}
+	// The flag is an array, spelt like "[2 x i32] [i32 14, i32 2]".
+	for i, number := range strings.Split(e.IR.Flag("SDK Version").Text, "i32 ")[1:] {
+		if i < len(note.SDK) {
+			note.SDK[i], _ = strconv.Atoi(strings.TrimRight(number, ",] "))
+		}
+	}
+	e.Out.Note(note)
 }
 
 // Footer appends the assembly for the variables and all else that comes after the functions. live,
@@ -70,6 +78,7 @@ func (m *Module) Footer(out []byte, live []bool) []byte {
 }
 
 func (e *emitter) footer(live []bool) {
+	e.live = live
 	for _, g := range e.IR.Globals {
 		if live[g.ID] {
 			e.global(g)

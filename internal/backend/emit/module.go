@@ -71,6 +71,7 @@ type Module struct {
 	runtimeGOT        bool         // the runtime library is called without a PLT
 	largeData         uint64       // the size of the largest variable that the medium model keeps near
 	sources           *SourceFiles // nil without debug information
+	live              []bool       // by GlobalID, once the functions are done
 	globals           []globalInfo
 	functions         uint32        // how many are defined; the header and footer take the next numbers
 	stubbed           []atomic.Bool // by GlobalID: exception tables need a word that holds its address

@@ -118,10 +118,29 @@ func (m *Module) sectionOf(g *ir.Global, kind sectionKind) mc.Section {
 	if name == "" && m.standsAlone(g) {
 		s.Name += "." + m.nameOf(g)
 	}
-	if join(&s, g.Comdat); m.globals[g.ID].retained {
-		s.Flags, s.Unique = s.Flags|mc.Retain, uint32(g.ID)+2
+	join(&s, g.Comdat)
+	retained, associated := m.globals[g.ID].retained, g.Attached("associated")
+	if retained || associated != 0 {
+		s.Unique = uint32(g.ID) + 2
+	}
+	if retained {
+		s.Flags |= mc.Retain
+	}
+	if associated != 0 {
+		s.Flags, s.Linked = s.Flags|mc.LinkOrder, m.associate(associated)
 	}
 	return s
+}
+
+// associate returns the symbol with which the linker is to keep and drop a section, or NoSymbol if the
+// output lacks it.
+func (m *Module) associate(node ir.MD) mc.Symbol {
+	for _, field := range m.IR.Meta.Node(node, nil).Fields {
+		if g := field.Global; g != nil && isEmitted(g) && m.isKept(g) {
+			return m.globals[g.ID].symbol
+		}
+	}
+	return mc.NoSymbol
 }
 
 // join puts an ELF section in a group, if there is one.
@@ -133,7 +152,7 @@ func join(s *mc.Section, group *ir.Comdat) {
 
 // standsAlone reports whether the linker must be able to keep or drop g by itself.
 func (m *Module) standsAlone(g *ir.Global) bool {
-	if g.Comdat != nil || m.globals[g.ID].retained {
+	if g.Comdat != nil || m.globals[g.ID].retained || g.Attached("associated") != 0 {
 		return true
 	}
 	if g.Kind == ir.GlobalFunction {
@@ -208,4 +227,12 @@ func (m *Module) neededFlags(g *ir.Global) mc.SectionFlags {
 		flags |= mc.Large
 	}
 	return flags
+}
+
+// isKept reports whether a definition is sure to be in the output. Before the footer, only its linkage can tell.
+func (m *Module) isKept(g *ir.Global) bool {
+	if m.live != nil {
+		return m.live[g.ID]
+	}
+	return g.Linkage == ir.External
 }

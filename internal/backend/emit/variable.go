@@ -33,7 +33,7 @@ func (m *Module) classify(g *ir.Global) sectionKind {
 		return kindData
 	case m.needsRelocation(g.Init):
 		return kindRelRO
-	case g.UnnamedAddr != ir.GlobalUnnamedAddr || !g.Linkage.IsLocal() || g.Comdat != nil || m.globals[g.ID].retained:
+	case g.UnnamedAddr != ir.GlobalUnnamedAddr || !g.Linkage.IsLocal() || g.Comdat != nil || m.globals[g.ID].retained || g.Attached("associated") != 0:
 		return kindReadOnly
 	case consts.Op(g.Init) == ir.OpBytes && m.Alignment(g) == 0 && size > 0 &&
 		strings.IndexByte(consts.Text(g.Init), 0) == int(size)-1:

@@ -5,8 +5,8 @@
 // and from physical registers. Allocation removes the phis, sets Phys in every register operand
 // and adds Copy instructions. Layout then orders the blocks.
 //
-// Condition flags are never live between instructions: a comparison and the branch, select or
-// set that reads it are one instruction, which the target prints as several lines. So anything
-// may be inserted anywhere. For the same reason a terminator names no labels: its targets are its
-// block's Succs, and the printer decides which jumps the final order needs.
+// Until the late passes (see late.go), condition flags are never live between instructions: a
+// comparison and the branch, select or set that reads it are one instruction. So anything may be
+// inserted anywhere. For the same reason a terminator names no labels: its targets are its block's
+// Succs, and expansion adds the jumps that the final order needs.
 package mir

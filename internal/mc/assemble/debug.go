@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gollc/gollc/internal/mc"
+	"github.com/gollc/gollc/internal/triple"
 )
 
 // frameDirective reads call-frame information.
@@ -152,9 +153,16 @@ func (p *Parser) row() {
 
 func (p *Parser) buildVersion() {
 	note := mc.Note{Kind: mc.BuildVersion, Text: p.Word()}
-	for i := 0; i < len(note.Version) && p.Accept(","); i++ {
-		note.Version[i] = int(p.Known(p.Term()))
+	p.Expect(",")
+	if note.Version = p.version(); p.Accept("sdk_version") {
+		note.SDK = p.version()
 	}
-	p.Rest() // the version of the SDK
 	p.Out.Note(note)
+}
+
+func (p *Parser) version() (v triple.Version) {
+	for i := 0; i == 0 || i < len(v) && p.Accept(","); i++ {
+		v[i] = int(p.Known(p.Term()))
+	}
+	return v
 }

@@ -191,11 +191,13 @@ func (w *writer) appendSection(out []byte, s *object.Section, start uint64, relo
 
 var platforms = []string{1: "macos", "ios", "tvos", "watchos", "bridgeos", "maccatalyst", "iossimulator"}
 
+func packed(v triple.Version) uint32 { return uint32(v[0]<<16 | v[1]&0xff<<8 | v[2]&0xff) }
+
 func (w *writer) noteCommands() {
 	var version []byte
 	for _, n := range w.Notes {
 		if platform := slices.Index(platforms, n.Text); n.Kind == mc.BuildVersion && platform > 0 {
-			version = appendWords(nil, uint32(platform), uint32(n.Version[0]<<16|n.Version[1]&0xff<<8|n.Version[2]&0xff), 0, 0)
+			version = appendWords(nil, uint32(platform), packed(n.Version), packed(n.SDK), 0)
 		}
 	}
 	if version != nil {

@@ -246,9 +246,8 @@ func (s *Stream) Note(n mc.Note) {
 		s.Op(".symver")
 		s.symbol(n.Symbol).Comma().Str(n.Text).End()
 	case mc.BuildVersion:
-		s.Str("\t.build_version ").Str(n.Text).Comma().Int(int64(n.Version[0])).Comma().Int(int64(n.Version[1]))
-		if n.Version[2] != 0 {
-			s.Comma().Int(int64(n.Version[2]))
+		if s.Str("\t.build_version ").Str(n.Text).Comma().version(n.Version); n.SDK[0] != 0 {
+			s.Str(" sdk_version ").version(n.SDK)
 		}
 		s.End()
 	case mc.SubsectionsViaSymbols:
@@ -264,5 +263,11 @@ func (s *Stream) Note(n mc.Note) {
 		s.Line(strings.TrimSpace(".data_region " + n.Text))
 	case mc.EndData:
 		s.Line(".end_data_region")
+	}
+}
+
+func (w *Writer) version(v triple.Version) {
+	if w.Int(int64(v[0])).Comma().Int(int64(v[1])); v[2] != 0 {
+		w.Comma().Int(int64(v[2]))
 	}
 }

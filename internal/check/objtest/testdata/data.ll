@@ -24,6 +24,8 @@ $unnamed = comdat nodeduplicate
 @outside = external global i8
 @alias = alias i8, getelementptr (i8, ptr @aligned, i64 1)
 @same = alias i8, ptr @byte
+@companion = internal global i32 9, comdat($pair), !associated !{ptr @first}
+@orphan = global i32 9, !associated !{ptr @outside}
 @kept = internal global i32 8
 @llvm.used = appending global [1 x ptr] [ptr @kept], section "llvm.metadata"
 @llvm.global_ctors = appending global [2 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 200, ptr @start, ptr null }, { i32, ptr, ptr } { i32 65535, ptr @start, ptr @first }]
@@ -36,6 +38,8 @@ define internal void @start() nounwind {
 
 !llvm.linker.options = !{!0}
 !llvm.dependent-libraries = !{!1}
+!llvm.module.flags = !{!2}
+!2 = !{i32 2, !"SDK Version", [2 x i32] [i32 14, i32 2]}
 !llvm.commandline = !{!1}
 !0 = !{!"-framework", !"Cocoa"}
 !1 = !{!"m"}
