@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"os/exec"
 	"regexp"
@@ -17,6 +16,20 @@ func (j job) command(ctx context.Context) *exec.Cmd {
 	command := exec.CommandContext(ctx, j[0], j[1:]...)
 	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
 	return command
+}
+
+// capture runs the job with more of an environment, and returns its output.
+func (j job) capture(ctx context.Context, environment ...string) ([]byte, error) {
+	command := j.command(ctx)
+	command.Env, command.Stdout = append(os.Environ(), environment...), nil
+	return command.Output()
+}
+
+// hasAny reports whether some word starts in one of the given ways.
+func (j job) hasAny(starts ...string) bool {
+	return slices.ContainsFunc(j, func(word string) bool {
+		return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(word, start) })
+	})
 }
 
 const quoted = ` "((?:[^"\\]|\\.)*)"`
@@ -43,35 +56,31 @@ func (j job) needsBackEnd() bool {
 	})
 }
 
-// split returns a job that prints IR, and the flags with which gollc finishes the work of j.
-// Most options reach gollc within the IR; those named here do not.
-func (j job) split() (frontEnd job, flags []string, err error) {
-	frontEnd, flags = slices.Clone(j), []string{"-O0"}
-	for i, word := range j[:len(j)-1] { // the last word is the source file
-		switch name, value, _ := strings.Cut(word, "="); name {
-		case "-emit-obj":
-			frontEnd[i], flags = "-emit-llvm", append(flags, "-filetype=obj", "-fallback-assembler="+j[0])
-		case "-faddrsig":
-			flags = append(flags, "-addrsig")
-		case "-S":
-			frontEnd[i] = "-emit-llvm"
+// source returns the file that a cc1 job compiles.
+func (j job) source() string { return j[len(j)-1] }
+
+// frontEnd returns a job like j that prints bitcode instead. With isRaw, LLVM's passes do not run on it.
+func (j job) frontEnd(isRaw bool) job {
+	changed := slices.Clone(j)
+	for i, word := range j[:len(j)-1] {
+		switch word {
+		case "-emit-obj", "-S":
+			changed[i] = "-emit-llvm-bc"
 		case "-o":
-			frontEnd[i+1], flags = "-", append(flags, "-o", j[i+1])
-		case "-O", "-O1", "-O2", "-O3", "-Os", "-Oz", "-Og", "-Ofast":
-			flags[0] = "-O2"
-		case "-mrelocation-model":
-			flags = append(flags, "-relocation-model="+j[i+1])
-		case "-mcmodel":
-			flags = append(flags, "-code-model="+value)
-		case "-ffunction-sections", "-fdata-sections":
-			flags = append(flags, "-"+strings.TrimPrefix(word, "-f"))
-		case "-x86-asm-syntax":
-			flags = append(flags, word)
-		case "-flto", "-femulated-tls", "-exception-model", "-fno-use-init-array", "-fno-zero-initialized-in-bss",
-			"-fbasic-block-sections", "-fbasic-block-address-map", "-fsplit-machine-functions", "-fstack-size-section",
-			"-stack-usage-file", "-split-dwarf-output":
-			return nil, nil, fmt.Errorf("%s needs LLVM's back end; build without it", word)
+			changed[i+1] = "-"
 		}
 	}
-	return frontEnd, flags, nil
+	if isRaw {
+		return slices.Insert(changed, 2, "-disable-llvm-passes")
+	}
+	return changed
+}
+
+// output returns the flags with which gollc writes what j would have.
+func (j job) output() []string {
+	flags := []string{"-o", j[slices.Index(j, "-o")+1]}
+	if slices.Contains(j, "-emit-obj") {
+		return append(flags, "-filetype=obj", "-fallback-assembler="+j[0])
+	}
+	return flags
 }

@@ -1,7 +1,7 @@
-// Gollcc is clang with gollc as its back end, for use as CC or, under a name that ends in ++, as CXX.
+// Gollcc is clang's front end with gollc behind it, for use as CC or, under a name that ends in ++, as CXX.
 //
-// It asks clang which jobs a command line stands for. A job that would generate code hands its IR
-// to gollc instead, and the others run unchanged, so gollcc need not know the driver's flags.
+// It asks clang which jobs a command line stands for. A job that would generate code hands its IR,
+// unoptimised, to gollc instead, and the others run unchanged, so gollcc need know few of the driver's flags.
 //
 // The environment may name the programs, in GOLLCC_CLANG and GOLLCC_GOLLC, and give gollc more
 // flags, in GOLLCC_FLAGS.
@@ -16,6 +16,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -23,7 +24,7 @@ import (
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	clang := job{cmp.Or(os.Getenv("GOLLCC_CLANG"), "clang")}
+	clang := job{findClang()}
 	if strings.HasSuffix(os.Args[0], "++") {
 		clang = append(clang, "--driver-mode=g++")
 	}
@@ -37,6 +38,20 @@ func main() {
 	}
 }
 
+// findClang returns the user's choice, or else clang, or else the newest clang-NN whose IR gollc reads.
+func findClang() string {
+	const newest, oldest = 22, 14
+	if name := os.Getenv("GOLLCC_CLANG"); name != "" {
+		return name
+	}
+	for version, name := newest, "clang"; version >= oldest-1; version, name = version-1, fmt.Sprint("clang-", version) {
+		if _, err := exec.LookPath(name); err == nil {
+			return name
+		}
+	}
+	return "clang"
+}
+
 func build(ctx context.Context, clang job) error {
 	if slices.Contains(clang, "-###") {
 		return clang.command(ctx).Run()
@@ -46,6 +61,10 @@ func build(ctx context.Context, clang job) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
+
+	if object, ok := objectOf(clang); ok {
+		return compileDirectly(ctx, clang, object, scratch)
+	}
 
 	var plan bytes.Buffer
 	ask := slices.Insert(slices.Clone(clang), 1, "-###").command(ctx)
@@ -71,22 +90,36 @@ func build(ctx context.Context, clang job) error {
 
 // compile holds the IR until the front end has succeeded, since gollc would take the empty output of a
 // failure for an empty module.
-func compile(ctx context.Context, j job) error {
-	frontEnd, flags, err := j.split()
+func compile(ctx context.Context, cc1 job) error {
+	if _, err := cc1.backEndFlags(); err != nil {
+		return err
+	}
+	isRaw := !cc1.wantsPasses()
+	module, err := cc1.frontEnd(isRaw).capture(ctx)
 	if err != nil {
 		return err
 	}
-	var module bytes.Buffer
-	clang := frontEnd.command(ctx)
-	clang.Stdout = &module
-	if err := clang.Run(); err != nil {
+	return finish(ctx, cc1, module, isRaw, cc1.output())
+}
+
+// finish has gollc compile what a cc1 job made.
+func finish(ctx context.Context, cc1 job, module []byte, isRaw bool, output []string) error {
+	flags, err := cc1.backEndFlags()
+	if err == nil && isRaw && bytes.Contains(module, []byte("llvm.coro.")) { // only LLVM's passes split coroutines
+		module, err = slices.Insert(cc1.frontEnd(false), 2, "-w").capture(ctx)
+	}
+	if err != nil {
 		return err
 	}
-	backEnd := slices.Concat(job{cmp.Or(os.Getenv("GOLLCC_GOLLC"), "gollc")}, flags, strings.Fields(os.Getenv("GOLLCC_FLAGS")))
-	gollc := backEnd.command(ctx)
-	gollc.Stdin = &module
-	if err := gollc.Run(); err != nil {
-		return fmt.Errorf("gollc, on the IR of %s: %v", j[len(j)-1], err)
+	var messages bytes.Buffer
+	gollc := slices.Concat(job{cmp.Or(os.Getenv("GOLLCC_GOLLC"), "gollc")}, flags, output, strings.Fields(os.Getenv("GOLLCC_FLAGS"))).command(ctx)
+	gollc.Stdin, gollc.Stderr = bytes.NewReader(module), &messages
+	err = gollc.Run()
+	if messages.Len() > 0 { // a place in IR that the user never sees would say nothing
+		os.Stderr.Write(regexp.MustCompile(`(?m)^<stdin>[:0-9]*:`).ReplaceAllLiteral(messages.Bytes(), []byte(cc1.source()+":")))
+	}
+	if err != nil {
+		return fmt.Errorf("gollc, on the IR of %s: %v", cc1.source(), err)
 	}
 	return nil
 }
