@@ -20,7 +20,7 @@ var renamed = map[string]string{
 
 // refused are the options that would change the output, and that only LLVM's back end or assembler acts on.
 var refused = []string{
-	"-flto", "-ffat-lto-objects", "-fembed-bitcode", "-femulated-tls", "-enable-tlsdesc", "-mtls-size", "-exception-model", "-fno-use-init-array",
+	"-flto", "-ffat-lto-objects", "-fembed-bitcode", "-femulated-tls", "-mtls-size", "-exception-model", "-fno-use-init-array",
 	"-fno-zero-initialized-in-bss", "-fbasic-block-sections", "-fbasic-block-address-map", "-fsplit-machine-functions",
 	"-fpartition-static-data-sections", "-fstack-size-section", "-stack-usage-file", "-fcall-graph-section", "-fexperimental-call-graph-section",
 	"-split-dwarf-output", "--compress-debug-sections", "-fforce-dwarf-frame", "-femit-dwarf-unwind", "-fno-unique-section-names",
@@ -69,7 +69,8 @@ func (j job) backEndFlags() (flags []string, err error) {
 			flags = append(flags, next)
 		case name == "-mllvm" && !(job{next}).hasAny(harmlessToLLVM...):
 			return nil, fmt.Errorf("-mllvm %s needs LLVM's back end; build without the option that asks for it", next)
-		case slices.Contains(refused, name) && word != "-fembed-bitcode=off" && word != "-fveclib=none" && word != "-mrelax-relocations=yes":
+		case name == "-enable-tlsdesc" && strings.HasPrefix(j[slices.Index(j, "-triple")+1], "x86"), // AArch64 has no other way
+			slices.Contains(refused, name) && word != "-fembed-bitcode=off" && word != "-fveclib=none" && word != "-mrelax-relocations=yes":
 			return nil, fmt.Errorf("%s needs LLVM's back end; build without it", word)
 		}
 	}
