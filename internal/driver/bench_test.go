@@ -48,7 +48,7 @@ func BenchmarkStages(b *testing.B) {
 // Workspaces are reused, so a further function costs only its header and its text, and the bodies that the optimiser keeps.
 func TestAllocationsPerFunction(t *testing.T) {
 	checkAllocations(t, "double %x) local_unnamed_addr {", 12)
-	checkAllocations(t, "double %x) {", 36)
+	checkAllocations(t, "double %x) {", 24)
 }
 
 func checkAllocations(t *testing.T, header string, limit float64) {

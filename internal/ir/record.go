@@ -1,6 +1,9 @@
 package ir
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // Debug records say what the source's variables hold. A record is not an instruction and its values
 // are not uses, so no pass sees one unless it asks, and -g cannot change the code. (Records do add
@@ -151,11 +154,10 @@ func (f *Func) MoveRecords(v Value, b Block, at Value) {
 // ImportRecord returns a record of from, which may be f, with f's values. valueOf gives the one that stands
 // for a node that is not erased, or NoValue. The result is good until the next call.
 func (f *Func) ImportRecord(from *Func, r Record, valueOf func(Value) Value) Record {
-	const maxDepth = 4
 	t := &f.records
 	t.imported = t.imported[:0]
 	for _, v := range r.Values {
-		if v = f.importRecorded(from, v, valueOf, maxDepth); v == NoValue {
+		if v = f.importRecorded(from, v, valueOf, maxFormerDepth); v == NoValue {
 			t.imported = t.imported[:0]
 			break
 		}
@@ -173,20 +175,29 @@ func (f *Func) importRecorded(from *Func, v Value, valueOf func(Value) Value, de
 		return valueOf(v)
 	}
 	op, former := from.Former(v)
-	if op == OpInvalid || op == OpAlloca || op.HasIndices() || depth == 0 {
+	if !canOutlive(op) || depth == 0 {
 		return NoValue
 	}
 	var args [maxFormerArgs]Value
 	for i, arg := range former {
-		if args[i] = f.importRecorded(from, arg, valueOf, depth-1); args[i] == NoValue {
-			return NoValue
-		}
+		args[i] = f.importRecorded(from, arg, valueOf, depth-1)
 	}
-	ghost := f.Reserve(from.Type(v))
-	f.nodes[ghost].Aux, f.nodes[ghost].args = from.nodes[v].Aux, uint32(len(f.args))
-	f.args, f.uses = append(f.args, args[:len(former)]...), append(f.uses, make([]use, len(former))...)
-	*entryOf(&f.records.fates, ghost) = fate{op: op, numArgs: uint8(len(former))}
-	return ghost
+	return f.newErased(&Node{Op: op, Type: from.Type(v), Aux: from.nodes[v].Aux}, args[:len(former)])
+}
+
+// canOutlive reports whether a record may still be computed from an erased node with this opcode, in another function.
+func canOutlive(op Op) bool { return op != OpInvalid && op != OpAlloca && !op.HasIndices() }
+
+// newErased returns a node that only [Func.Former] knows, or NoValue if an argument is that.
+func (f *Func) newErased(n *Node, args []Value) Value {
+	if slices.Contains(args, NoValue) {
+		return NoValue
+	}
+	v := f.Reserve(n.Type)
+	f.nodes[v].Aux, f.nodes[v].args = n.Aux, uint32(len(f.args))
+	f.args, f.uses = append(f.args, args...), append(f.uses, make([]use, len(args))...)
+	*entryOf(&f.records.fates, v) = fate{op: n.Op, numArgs: uint8(len(args))}
+	return v
 }
 
 // BlurRecords moves the records of from to the start of to, where their variables become unknown:
@@ -243,7 +254,11 @@ func (f *Func) Former(v Value) (Op, []Value) {
 	return fate.op, f.args[start : start+uint32(fate.numArgs)]
 }
 
-const maxFormerArgs = 4
+// Limits on the erased nodes that records may still refer to.
+const (
+	maxFormerArgs  = 4
+	maxFormerDepth = 4
+)
 
 // remember keeps what Former needs of a node that is about to be erased.
 func (f *Func) remember(v Value) {

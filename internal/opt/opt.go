@@ -63,7 +63,8 @@ type Optimizer struct {
 	vectorizer vectorize.Vectorizer
 	inliner    inline.Inliner
 	inferrer   summary.Inferrer
-	compactor  ir.Compactor
+	packer     ir.Packer
+	unpacker   ir.Unpacker
 	surveyor
 }
 

@@ -90,7 +90,7 @@ func check(c *irgen.Case, level Level, control *rewrite.Control, eachPass bool) 
 	}
 	for batch := p.ToSurvey(); len(batch) > 0; batch = p.ToSurvey() {
 		for _, g := range batch {
-			f.Assign(t.bodies[g])
+			copyBody(f, t.bodies[g])
 			o.Survey(f)
 		}
 	}
@@ -109,13 +109,15 @@ func check(c *irgen.Case, level Level, control *rewrite.Control, eachPass bool) 
 	return t.err
 }
 
+func copyBody(to, from *ir.Func) { new(ir.Unpacker).Unpack(new(ir.Packer).Pack(from), to) }
+
 // accept takes the new form of a function.
 func (t *trial) accept(f *ir.Func, pass string, interpret bool) {
 	if t.err != nil {
 		return
 	}
 	before, after := t.bodies[f.Global], &ir.Func{}
-	after.Assign(f)
+	copyBody(after, f)
 	t.bodies[f.Global] = after
 	err := new(verify.Verifier).Func(f)
 	if err == nil && interpret {

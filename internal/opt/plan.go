@@ -158,44 +158,36 @@ func (p *Program) deferLargeCallees(order []ir.GlobalID, callees callgraph.Edges
 
 // findArguments finds the constants that every call of a private function passes, callers first.
 func (p *Program) findArguments(order []ir.GlobalID) {
-	varies := summary.Leaf{Op: ir.OpParam}
+	unseen := make([]int32, len(p.functions)) // callers: what a function is passed can be passed on only once there are none
 	for _, id := range order {
 		if g := p.module.Globals[id]; p.isPrivate(g) && !g.Attrs.Has(ir.AttrOptNone|ir.AttrNaked) {
 			p.functions[id].arguments = make([]summary.Leaf, len(g.Params))
 		}
+		for _, use := range p.functions[id].mentions {
+			unseen[use.id]++
+		}
 	}
-	// What a function is passed can be passed on only once all its callers have been seen.
-	callers := make([]int32, len(p.functions))
-	p.eachPrivateCallee(order, func(callee ir.GlobalID) { callers[callee]++ })
-	for i, id := range slices.Backward(order) {
-		fn := &p.functions[id]
-		f := fn.written.Body
-		for call := range fn.written.Calls() {
-			g := f.Callee(call)
-			for k := range p.functions[g.ID].arguments {
-				arg, known := f.Arg(call, 1+k), &p.functions[g.ID].arguments[k]
-				leaf := summary.LeafOf(f, arg)
-				if n := f.Node(arg); n.Op == ir.OpParam && g == f.Global && int(n.Aux) == k {
+	for _, id := range slices.Backward(order) {
+		caller, isSettled := &p.functions[id], unseen[id] == 0
+		for _, use := range caller.mentions {
+			arguments := p.functions[use.id].arguments
+			for i := range arguments {
+				leaf := caller.passed[int(use.passed)+i]
+				switch {
+				case p.module.Globals[use.id].Params[i].Has(ir.AttrByVal | ir.AttrInAlloca | ir.AttrPreallocated | ir.AttrSwiftError):
+					leaf = varies
+				case leaf.Op != ir.OpParam:
+				case use.id == id && int(leaf.Aux) == i:
 					continue
-				} else if n.Op == ir.OpParam && fn.arguments != nil && callers[id] == 0 {
-					leaf = fn.arguments[n.Aux]
-				}
-				if leaf.Op == ir.OpInvalid || known.Op != ir.OpInvalid && *known != leaf || g.Params[k].Has(ir.AttrByVal|ir.AttrInAlloca|ir.AttrPreallocated|ir.AttrSwiftError) {
+				case isSettled && caller.arguments != nil:
+					leaf = caller.arguments[leaf.Aux]
+				default:
 					leaf = varies
 				}
-				*known = leaf
+				arguments[i] = meet(arguments[i], leaf)
 			}
+			unseen[use.id]--
 		}
-		p.eachPrivateCallee(order[i:i+1], func(callee ir.GlobalID) { callers[callee]-- })
-	}
-}
-
-func (p *Program) eachPrivateCallee(callers []ir.GlobalID, visit func(ir.GlobalID)) {
-	for _, id := range callers {
-		for _, use := range p.functions[id].mentions {
-			if p.functions[use.id].arguments != nil {
-				visit(use.id)
-			}
-		}
+		caller.passed = nil
 	}
 }

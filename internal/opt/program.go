@@ -63,7 +63,8 @@ type function struct {
 	// What the survey finds.
 	isSurveyed, wasInMemory, looksOptimised, hasForcedCall bool
 	mentions                                               []mention
-	written                                                inline.Callee // as the survey left it
+	passed                                                 []summary.Leaf // see mention
+	written                                                inline.Callee  // as the survey left it
 
 	// What the plan decides.
 	height              int32 // it sees the outcome of those that are lower; 0 if it is not needed

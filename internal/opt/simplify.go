@@ -24,7 +24,7 @@ func (o *Optimizer) Simplify(g *ir.Global, f *ir.Func) {
 		fn.simplified, fn.needs = fn.written, fn.mentions
 		return
 	}
-	f.Assign(fn.written.Body)
+	o.unpacker.Unpack(fn.written.Body, f)
 	o.start(f)
 	if o.Program.OnlyInlines {
 		o.run(Inline)
@@ -46,8 +46,8 @@ func (o *Optimizer) Simplify(g *ir.Global, f *ir.Func) {
 	if hasLoops && !o.Program.OnlyInlines && o.Program.canInline(g) {
 		inline.KeepNoAlias(f, &o.aliases)
 	}
-	fn.simplified = o.keep()
-	if fn.needs = o.mentionsIn(fn.simplified.Body); !fn.isDeferred {
+	fn.simplified = inline.Measure(f, &o.packer)
+	if fn.needs = o.mentionsIn(f); !fn.isDeferred {
 		fn.written.Body = nil
 	}
 }
@@ -59,9 +59,9 @@ func (o *Optimizer) Finish(g *ir.Global, f *ir.Func) {
 	if p.HasRead(g) {
 		fn := &p.functions[g.ID]
 		if isSimplified = fn.simplified.Body != nil; isSimplified {
-			f.Assign(fn.simplified.Body)
+			o.unpacker.Unpack(fn.simplified.Body, f)
 		} else {
-			f.Assign(fn.written.Body)
+			o.unpacker.Unpack(fn.written.Body, f)
 		}
 		fn.written.Body, fn.simplified.Body = nil, nil
 	}

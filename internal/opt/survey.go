@@ -6,6 +6,7 @@ import (
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/opt/edit"
 	"github.com/gollc/gollc/internal/opt/inline"
+	"github.com/gollc/gollc/internal/opt/summary"
 )
 
 // useKind is a set of ways of using a global.
@@ -25,6 +26,8 @@ func (k useKind) with(more useKind) useKind { return k | more | k&more&called*ca
 type mention struct {
 	id   ir.GlobalID
 	kind useKind
+	// passed is where the arguments start in function.passed, if it is a local function that is called.
+	passed int32
 }
 
 // surveyor lists the globals that a function uses.
@@ -32,6 +35,7 @@ type surveyor struct {
 	mentions []mention
 	position []int32 // by GlobalID: 1 + an index into mentions
 	work     []ir.Value
+	passed   []summary.Leaf
 }
 
 // maxAddressUses bounds the uses of an address in a variable that are followed.
@@ -45,8 +49,8 @@ func (o *Optimizer) Survey(f *ir.Func) {
 		o.prepare(fn)
 		fn.wasInMemory = !o.Program.OnlyInlines && o.clean()
 	}
-	fn.written = o.keep()
-	fn.isSurveyed, fn.mentions = true, o.mentionsIn(fn.written.Body)
+	fn.written, fn.mentions, fn.isSurveyed = inline.Measure(f, &o.packer), o.mentionsIn(f), true
+	fn.passed = append([]summary.Leaf(nil), o.passed...)
 }
 
 // prepare makes calls of aliases direct, and looks for signs of what the function needs.
@@ -83,16 +87,9 @@ func (p *Program) isFinal(g *ir.Global) bool {
 	return !g.Linkage.IsInterposable() && (g.DSOLocal || !p.isInterposed)
 }
 
-// keep returns a lasting copy of the function in hand.
-func (o *Optimizer) keep() inline.Callee {
-	body := new(ir.Func)
-	body.Assign(o.compactor.Compact(o.f))
-	return inline.Measure(body)
-}
-
 // mentionsIn lists the globals that f uses, each once.
 func (s *surveyor) mentionsIn(f *ir.Func) []mention {
-	s.mentions, s.position = s.mentions[:0], ir.Extended(s.position, len(f.Module.Globals))
+	s.passed, s.mentions, s.position = s.passed[:0], s.mentions[:0], ir.Extended(s.position, len(f.Module.Globals))
 	for _, b := range f.Order {
 		for v := range f.Instrs(b) {
 			for i, arg := range f.Args(v) {
@@ -131,8 +128,37 @@ func (s *surveyor) noteConstant(f *ir.Func, user ir.Value, i int) {
 		s.note(g.ID, s.useOfVariable(f, user, i))
 	case i == 0 && (f.Op(user) == ir.OpCall || f.Op(user) == ir.OpInvoke) && f.Callee(user) == g && f.Call(user).Type == g.Type:
 		s.note(g.ID, called)
+		if g.Linkage.IsLocal() && hasBody(g) {
+			s.noteArguments(f, user, g)
+		}
 	default:
 		s.note(g.ID, escapes)
+	}
+}
+
+// varies is the [summary.Leaf] of an argument that is not always the same. One with OpParam is the caller's parameter.
+var varies = summary.Leaf{Op: ir.OpPhi}
+
+// meet returns what is known of an argument after one more call.
+func meet(known, leaf summary.Leaf) summary.Leaf {
+	if leaf.Op == ir.OpInvalid || known.Op != ir.OpInvalid && known != leaf {
+		return varies
+	}
+	return leaf
+}
+
+func (s *surveyor) noteArguments(f *ir.Func, call ir.Value, g *ir.Global) {
+	m := &s.mentions[s.position[g.ID]-1]
+	if m.kind&calledAgain == 0 {
+		m.passed, s.passed = int32(len(s.passed)), append(s.passed, make([]summary.Leaf, len(g.Params))...)
+	}
+	for i := range g.Params {
+		arg, known := f.Arg(call, 1+i), &s.passed[int(m.passed)+i]
+		if n := f.Node(arg); n.Op == ir.OpParam {
+			*known = meet(*known, summary.Leaf{Op: n.Op, Aux: n.Aux})
+		} else {
+			*known = meet(*known, summary.LeafOf(f, arg))
+		}
 	}
 }
 

@@ -2,7 +2,6 @@ package inline
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 
 	"github.com/gollc/gollc/internal/analysis/alias"
@@ -14,13 +13,14 @@ import (
 // Callee is a body as the inliner sees it. Workers share it, so it never changes.
 type Callee struct {
 	// Body has its blocks in reverse postorder.
-	Body *ir.Func
+	Body *ir.Packed
 	// Size counts the instructions that cost something, and a call as several.
 	Size int
 	// Obstacle says why it can never be inlined, or is "".
 	Obstacle string
 
 	personality   ir.Value
+	numScopes     int
 	frameBytes    int64
 	isStraight    bool // it has no conditional branch
 	hasPads       bool
@@ -35,13 +35,13 @@ type param struct {
 	accesses int  // that would go if it pointed to a local
 }
 
-// Measure describes a body, which is kept for the purpose.
-func Measure(f *ir.Func) Callee {
-	c := Callee{Body: f, personality: f.Global.Personality, isStraight: true}
+// Measure describes a function, and keeps its body.
+func Measure(f *ir.Func, packer *ir.Packer) Callee {
+	c := Callee{Body: packer.Pack(f), numScopes: len(f.Scopes), personality: f.Global.Personality, isStraight: true}
 	for _, b := range f.Order {
 		for v := range f.Instrs(b) {
 			if c.Size += sizeOf(f, v); !f.Op(v).IsPure() || f.Op(v) == ir.OpAlloca {
-				c.Obstacle = cmp.Or(c.Obstacle, c.note(v))
+				c.Obstacle = cmp.Or(c.Obstacle, c.note(f, v))
 			}
 		}
 	}
@@ -54,23 +54,8 @@ func Measure(f *ir.Func) Callee {
 	return c
 }
 
-// Calls yields the body's direct calls and invokes that have their callee's type.
-func (c *Callee) Calls() iter.Seq[ir.Value] {
-	return func(yield func(ir.Value) bool) {
-		for v := range ir.Value(c.Body.NumValues()) {
-			if op := c.Body.Op(v); op != ir.OpCall && op != ir.OpInvoke {
-				continue
-			}
-			if g := c.Body.Callee(v); g != nil && g.Type == c.Body.Call(v).Type && !yield(v) {
-				return
-			}
-		}
-	}
-}
-
 // note accounts for one instruction, and returns why it cannot move to another function, or "".
-func (c *Callee) note(v ir.Value) string {
-	f := c.Body
+func (c *Callee) note(f *ir.Func, v ir.Value) string {
 	switch op := f.Op(v); op {
 	case ir.OpAlloca:
 		size, ok := alias.ObjectSize(f, v)

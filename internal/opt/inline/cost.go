@@ -72,7 +72,7 @@ func (in *Inliner) isWorthIt(at *site, c *Callee) bool {
 		return false
 	}
 	limit := in.thresholdFor(at, c) + saved
-	return c.Size <= limit || hasConstants && in.sizeWithConstants(at.call, c.Body, limit) <= limit
+	return c.Size <= limit || hasConstants && in.sizeWithConstants(at.call, in.bodyOf(c), limit) <= limit
 }
 
 // estimator follows a call's constant arguments through a body.
@@ -176,7 +176,7 @@ func (in *Inliner) foldsFor(body *ir.Func, v ir.Value) bool {
 func (in *Inliner) constantOfPhi(body *ir.Func, phi ir.Value) (only ir.Value) {
 	b := body.Node(phi).Block
 	for i, e := range body.Block(b).Preds {
-		if e.Block >= b { // a back edge, since compact blocks are numbered in order
+		if e.Block >= b { // a back edge, since unpacked blocks are numbered in order
 			return ir.NoValue
 		}
 		if in.isOpen(e) {

@@ -64,9 +64,30 @@ type Inliner struct {
 	flow       analysis.Flow
 	agreements map[[2]*ir.FuncAttrs]agreement
 
-	copier edit.Copier
-	calls  []ir.Value // that came with the last callee
+	unpacker ir.Unpacker
+	bodies   [16]unpacked // the first is for large ones
+	copier   edit.Copier
+	calls    []ir.Value // that came with the last callee
 	estimator
+}
+
+type unpacked struct {
+	from *ir.Packed
+	ir.Func
+}
+
+// bodyOf returns a callee's body, which is good until the next call. Most callees are small, and come again.
+func (in *Inliner) bodyOf(c *Callee) *ir.Func {
+	const maxRemembered = 60
+	body := &in.bodies[0]
+	if c.Size <= maxRemembered {
+		body = &in.bodies[1+int(c.Body.Global.ID)%(len(in.bodies)-1)]
+	}
+	if body.from != c.Body {
+		body.from = c.Body
+		in.unpacker.Unpack(c.Body, &body.Func)
+	}
+	return &body.Func
 }
 
 type site struct {
@@ -195,18 +216,19 @@ func (in *Inliner) choose(at *site) (*Callee, string) {
 func (in *Inliner) inline(at site, c *Callee) {
 	g, outer := c.Body.Global, in.history[at.from]
 	in.history = append(in.history, inlined{g, at.from + 1, outer.depth + 1, outer.isOnlyCopy && in.program.IsCalledOnce(g) && in.program.IsAsWritten(g)})
-	in.splice(at.call, c)
+	body := in.bodyOf(c)
+	in.splice(at.call, c, body)
 
 	// A call that the callee chose to keep is worth another look only if this caller knows more about it.
 	in.calls = slices.DeleteFunc(in.calls, func(v ir.Value) bool {
 		copied := in.copier.Value(v)
-		isNew := in.program.IsAsWritten(g) || c.Body.Callee(v) == nil && in.Callee(copied) != nil
+		isNew := in.program.IsAsWritten(g) || body.Callee(v) == nil && in.Callee(copied) != nil
 		if isNew {
 			in.program.Bind(copied)
 		}
-		return !isNew && !at.inLoop && !in.hasNewConstants(c.Body, v, copied)
+		return !isNew && !at.inLoop && !in.hasNewConstants(body, v, copied)
 	})
-	in.addSites(in.calls, c.Body, at.heat, in.copier.Value)
+	in.addSites(in.calls, body, at.heat, in.copier.Value)
 }
 
 func (in *Inliner) hasNewConstants(body *ir.Func, original, copied ir.Value) bool {

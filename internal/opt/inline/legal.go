@@ -61,7 +61,7 @@ func (in *Inliner) misfit(v ir.Value, c *Callee) string {
 		return "the call unwinds to a funclet"
 	case c.frameBytes > 0 && theirs.Attr&protectors > ours.Attr&protectors:
 		return "the callee's locals would lose their stack protector"
-	case len(c.Body.Scopes)+len(f.Scopes) > ir.MaxScopes:
+	case c.numScopes+len(f.Scopes) > ir.MaxScopes:
 		return "there are too many synchronisation scopes"
 	}
 	return ""

@@ -10,8 +10,8 @@ import (
 )
 
 // splice puts a copy of a callee in place of a call, and lists the originals of the calls that came with it.
-func (in *Inliner) splice(call ir.Value, c *Callee) {
-	body, isTail := c.Body, in.Call(call).Tail == ir.Tail
+func (in *Inliner) splice(call ir.Value, c *Callee, body *ir.Func) {
+	isTail := in.Call(call).Tail == ir.Tail
 	if c.hasPads {
 		in.Global.Personality = c.personality
 	}
