@@ -26,9 +26,29 @@ func (s *session) optimizeModule(ctx context.Context, survey task) error {
 		}
 	}
 	for batch := s.program.ToSimplify(); len(batch) > 0; batch = s.program.ToSimplify() {
+		if err := s.admitNewGlobals(); err != nil {
+			return err
+		}
 		s.runInOrder(ctx, batch, (*worker).simplify)
 		if err := s.firstError(ctx, batch); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// admitNewGlobals shows the module to its target again if the optimiser has added to it. Nothing has been compiled yet.
+func (s *session) admitNewGlobals() (err error) {
+	m := s.file.Module
+	if len(s.functions) == len(m.Globals) {
+		return nil
+	}
+	if s.functions = ir.Extended(s.functions, len(m.Globals)); s.unit != nil {
+		if s.unit, err = s.target.Open(m); err != nil {
+			return err
+		}
+		for _, w := range s.workers {
+			w.backEnd.Generator = s.unit.NewGenerator()
 		}
 	}
 	return nil

@@ -112,7 +112,7 @@ func (o *Optimizer) observe(pass Pass) {
 // start makes f the function in hand.
 func (o *Optimizer) start(f *ir.Func) {
 	o.f, o.settled = f, 0
-	if o.loops.Tidy == nil {
+	if o.cfg.Tables = o.Program.tables; o.loops.Tidy == nil {
 		o.cfg.Control, o.memory.Control, o.memory.Aliases = o.Control, o.Control, &o.aliases
 		o.loops.Control, o.loops.Costs, o.loops.Tidy, o.loops.Sweep = o.Control, o.Costs, o.cfg.Clean, o.cfg.RemoveDead
 	}

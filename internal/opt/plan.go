@@ -3,9 +3,12 @@ package opt
 import (
 	"cmp"
 	"slices"
+	"strconv"
+	"sync"
 
 	"github.com/gollc/gollc/internal/analysis/callgraph"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/opt/cfg"
 	"github.com/gollc/gollc/internal/opt/inline"
 	"github.com/gollc/gollc/internal/opt/summary"
 )
@@ -22,11 +25,12 @@ const (
 
 // plan draws conclusions from the survey, and returns the functions to simplify, from the bottom up.
 func (p *Program) plan() (batch []*ir.Global) {
+	p.makeTables()
 	p.sumUses()
 	var ids []ir.GlobalID
 	for _, g := range p.module.Globals {
 		switch fn := &p.functions[g.ID]; {
-		case !p.reach.Live[g.ID]:
+		case !p.isReached(g):
 		case fn.isSurveyed:
 			ids, fn.isOnce = append(ids, g.ID), p.isPrivate(g) && p.uses[g.ID] == called
 		case g.Kind == ir.GlobalVariable:
@@ -37,6 +41,7 @@ func (p *Program) plan() (batch []*ir.Global) {
 	p.findArguments(order)
 	for _, id := range order {
 		if fn := &p.functions[id]; !fn.isDeferred {
+			fn.done = new(sync.WaitGroup)
 			fn.done.Add(1)
 			batch = append(batch, p.module.Globals[id])
 		}
@@ -48,12 +53,40 @@ func (p *Program) plan() (batch []*ir.Global) {
 	return batch
 }
 
+func (p *Program) isReached(g *ir.Global) bool {
+	return int(g.ID) >= p.numWritten || p.reach.Live[g.ID]
+}
+
+// makeTables adds the constant arrays that switches may turn into.
+func (p *Program) makeTables() {
+	m := p.module
+	p.tables = map[cfg.Table]*ir.Global{}
+	for _, owner := range m.Globals {
+		for _, table := range p.functions[owner.ID].tables {
+			if p.tables[table] != nil || !p.isReached(owner) {
+				continue
+			}
+			name := "switch.table." + strconv.Itoa(len(p.tables))
+			for m.ByName[name] != nil {
+				name += "_"
+			}
+			init := table.Init(&m.Consts)
+			g := &ir.Global{
+				ID: ir.GlobalID(len(m.Globals)), Name: name, Pos: owner.Pos, Defined: true, Linkage: ir.Private, DSOLocal: true,
+				UnnamedAddr: ir.GlobalUnnamedAddr, HasAlign: true, Align: m.AlignOf(table.Elem), Type: m.Consts.Type(init), Init: init, Constant: true,
+			}
+			m.Globals, m.ByName[name], p.tables[table] = append(m.Globals, g), g, g
+		}
+	}
+	p.functions = ir.Extended(p.functions, len(m.Globals))
+}
+
 func (p *Program) sumUses() {
 	m := p.module
 	p.uses = make([]useKind, len(m.Globals))
 	escape := func(id ir.GlobalID) { p.uses[id] |= escapes }
 	for _, g := range m.Globals {
-		if !p.reach.Live[g.ID] {
+		if !p.isReached(g) {
 			continue
 		}
 		callgraph.InConstant(&m.Consts, g.Init, escape)

@@ -7,6 +7,7 @@ import (
 	"github.com/gollc/gollc/internal/analysis/callgraph"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/libcall"
+	"github.com/gollc/gollc/internal/opt/cfg"
 	"github.com/gollc/gollc/internal/opt/inline"
 	"github.com/gollc/gollc/internal/opt/summary"
 )
@@ -41,11 +42,13 @@ type Program struct {
 	functions []function // by GlobalID
 	uses      []useKind  // by GlobalID: all that is done with it
 
+	numWritten   int // globals; those after them are tables
 	stage        stage
 	isWhole      bool // the module is optimised as a whole
 	isFromSource bool // some function kept its variables in memory
 	isInterposed bool // by the module's flag, any symbol that is not dso_local may be replaced
 	reach        *callgraph.Reach
+	tables       map[cfg.Table]*ir.Global
 	waiting      []*ir.Global // the last batch that the search asked for
 }
 
@@ -64,14 +67,15 @@ type function struct {
 	isSurveyed, wasInMemory, looksOptimised, hasForcedCall bool
 	mentions                                               []mention
 	passed                                                 []summary.Leaf // see mention
-	written                                                inline.Callee  // as the survey left it
+	tables                                                 []cfg.Table
+	written                                                inline.Callee // as the survey left it
 
 	// What the plan decides.
 	height              int32 // it sees the outcome of those that are lower; 0 if it is not needed
 	isRecursive, isOnce bool
 	isDeferred          bool           // it is inlined as written, and simplified only if that leaves a call
 	arguments           []summary.Leaf // that every call passes
-	done                sync.WaitGroup
+	done                *sync.WaitGroup
 
 	// What simplifying leaves.
 	simplified inline.Callee
@@ -81,7 +85,7 @@ type function struct {
 
 // NewProgram prepares a module, before any of its bodies is read.
 func NewProgram(m *ir.Module, options Options) *Program {
-	p := &Program{Options: options, module: m}
+	p := &Program{Options: options, module: m, numWritten: len(m.Globals)}
 	if options.Level == O0 {
 		return p
 	}
@@ -189,7 +193,7 @@ func (p *Program) unreached(namedBy func(*function) ([]mention, bool)) (batch []
 }
 
 // ToSimplify returns the next functions for [Optimizer.Simplify], and in the end none. Workers must start
-// them in order, since each may wait for earlier ones.
+// them in order, since each may wait for earlier ones. The first call may add variables to the module.
 func (p *Program) ToSimplify() []*ir.Global {
 	if !p.isWhole {
 		return nil
@@ -249,9 +253,15 @@ func (p *Program) Roots() *callgraph.Reach {
 }
 
 func (p *Program) isDispensable(g *ir.Global) bool {
-	return p.isWhole && !p.OnlyInlines && (!p.PrintsIR || g.Kind == ir.GlobalFunction) &&
-		(g.Linkage.IsLocal() || g.Linkage == ir.LinkOnceODR || g.Linkage == ir.LinkOnce) && !isPinned(g) &&
-		(p.isFromSource || p.stage == simplifying && g.Kind == ir.GlobalFunction && p.uses[g.ID]&called != 0)
+	switch {
+	case !p.isWhole || p.OnlyInlines || p.PrintsIR && g.Kind != ir.GlobalFunction:
+		return false
+	case int(g.ID) >= p.numWritten:
+		return true
+	case !g.Linkage.IsLocal() && g.Linkage != ir.LinkOnceODR && g.Linkage != ir.LinkOnce, isPinned(g):
+		return false
+	}
+	return p.isFromSource || p.stage == simplifying && g.Kind == ir.GlobalFunction && p.uses[g.ID]&called != 0
 }
 
 // isPinned reports whether a global may be used in ways that the IR does not show.

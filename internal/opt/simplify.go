@@ -133,7 +133,7 @@ func (o *Optimizer) thresholds() inline.Thresholds {
 		return inline.ForLeast
 	case attrs.Has(ir.AttrOptSize):
 		return inline.ForSize
-	case o.Costs != nil && o.Costs(attrs).Divergent:
+	case o.isDivergent():
 		return inline.ForLockstep
 	case o.Program.Level == O1:
 		return inline.ForQuick
@@ -142,6 +142,8 @@ func (o *Optimizer) thresholds() inline.Thresholds {
 	}
 	return inline.ForSpeed
 }
+
+func (o *Optimizer) isDivergent() bool { return o.Costs != nil && o.Costs(o.f.Global.Attrs).Divergent }
 
 // useFindings drops what follows calls that never return, and the stores to variables that nothing reads.
 func (o *Optimizer) useFindings() {

@@ -48,6 +48,9 @@ func (o *Optimizer) Survey(f *ir.Func) {
 	if !f.Global.Attrs.Has(ir.AttrOptNone) {
 		o.prepare(fn)
 		fn.wasInMemory = !o.Program.OnlyInlines && o.clean()
+		if !o.Program.OnlyInlines && !o.isDivergent() {
+			fn.tables = o.cfg.WantedTables(f)
+		}
 	}
 	fn.written, fn.mentions, fn.isSurveyed = inline.Measure(f, &o.packer), o.mentionsIn(f), true
 	fn.passed = append([]summary.Leaf(nil), o.passed...)

@@ -36,6 +36,8 @@ type Pass struct {
 	*ir.Func
 	// Control counts, explains and disables rewrites. It may be nil.
 	Control *rewrite.Control
+	// Tables are the constant arrays that switches may turn into.
+	Tables map[Table]*ir.Global
 
 	rpo     []ir.Block
 	visits  []visit // by Block, as of the last prune
