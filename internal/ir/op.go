@@ -169,7 +169,7 @@ const (
 	OpSplat        // (scalar) in every lane
 	OpMaskCmp      // (a, b): lanes of all ones where the Pred in Aux holds, else zero
 	OpBlend        // (mask, then, else), where each lane of mask is all ones or zero
-	OpMoveMask     // (mask): an i32 with a bit for each lane
+	OpMoveMask     // (mask): an i32, or for 64 lanes an i64, with a bit for each lane
 	OpResize       // (vector): its low lanes, or all of them followed by undefined ones
 	OpNarrow       // (low, high): the lanes of both, truncated to half their width
 	OpNarrowSatS   // like Narrow, but signed lanes saturate to the narrow signed range

@@ -39,7 +39,10 @@ func (b *Builder) toBits(x val) val {
 		return b.throughMemory(x, t)
 	case part.IsVector() && x.typ.Bits() == 1 && b.target.Legal(ir.OpMoveMask, part):
 		return b.join(t, x.len(), part.Lanes(), func(i int) val {
-			return b.single(ir.Int(part.Lanes()), b.node(ir.OpMoveMask, ir.I32, 0, b.part(x, i)))
+			if b.IsZero(b.part(x, i)) {
+				return b.integer(ir.Int(part.Lanes()), 0)
+			}
+			return b.single(ir.Int(part.Lanes()), b.node(ir.OpMoveMask, b.container(ir.Int(part.Lanes())), 0, b.part(x, i)))
 		})
 	case part.IsVector() && x.typ.Bits() > 1:
 		word := wordOf(part, t)
@@ -65,6 +68,9 @@ func wordOf(register, t ir.Type) ir.Type {
 // fromBits is the inverse of toBits.
 func (b *Builder) fromBits(x val, t ir.Type) val {
 	part, count := b.shape(t)
+	if mask, ok := b.spreadBits(x, t); ok {
+		return mask
+	}
 	switch {
 	case x.typ == t:
 		return x
@@ -96,6 +102,19 @@ func (b *Builder) fromBits(x val, t ir.Type) val {
 		})
 	}
 	return b.fromLanes(t, func(i int) val { return b.fromBits(b.field(x, i*t.Bits(), ir.Int(t.Bits())), t.Elem()) })
+}
+
+// spreadBits lets a target with mask registers make a mask from an integer.
+func (b *Builder) spreadBits(x val, t ir.Type) (val, bool) {
+	part, count := b.shape(t)
+	if !b.traits.MaskRegisters || !part.IsVector() || t.Bits() != 1 || b.isConstant(x) {
+		return val{}, false
+	}
+	mask := b.build(t, count, func(i int) ir.Value {
+		bits := b.field(x, i*part.Lanes(), b.container(ir.Int(part.Lanes())))
+		return b.target.Expand(b, Operation{Op: ir.OpBitcast, Type: part, Args: [3]ir.Value{b.only(bits)}})
+	})
+	return mask, b.only(mask) != ir.NoValue
 }
 
 // field returns the bits of x from offset on, as an integer of type t; past the end of x they are

@@ -31,6 +31,9 @@ type Traits struct {
 	// SaturatingPacks says that vectors are narrowed by instructions that saturate, so lanes that are known
 	// to fit are cheaper to truncate than others.
 	SaturatingPacks bool
+	// MaskRegisters says that [Target.Expand] may make a register of a mask from an i32 or i64 with a bit for
+	// each lane, when it is offered that as an OpBitcast.
+	MaskRegisters bool
 	// CheapBranches says that a branch on `a && b` is better as two branches.
 	CheapBranches bool
 }

@@ -83,8 +83,8 @@ func (f *form) render(signature int) string {
 }
 
 // renderSelection returns the back end's table.
-func renderSelection(rows []*row) string {
-	var opcodes, table, intrinsics strings.Builder
+func renderSelection(rows []*row, intrinsics []intrinsic) string {
+	var opcodes, table, named strings.Builder
 	for _, r := range rows {
 		var places []string
 		for _, o := range r.operands {
@@ -94,11 +94,12 @@ func renderSelection(rows []*row) string {
 			places = append(places, fmt.Sprintf("{%s, %s}", cmp.Or(registerKinds[o.register].size, "0"), cmp.Or(o.memory, "0")))
 		}
 		fmt.Fprintln(&opcodes, r.opcode)
-		fmt.Fprintf(&table, "%s: {%s, %s, %s, %s, %d, [4]place{%s}},\n", r.opcode, union(slices.Compact(r.features)), cmp.Or(r.evexFeature, "0"),
-			union(r.effects()), r.latency, len(places), strings.Join(places, ", "))
-		if len(r.intrinsics) > 0 {
-			fmt.Fprintf(&intrinsics, "case \"%s\":\nreturn %s\n", strings.Join(slices.Compact(r.intrinsics), `", "`), r.opcode)
-		}
+		fmt.Fprintf(&table, "%s: {%s, %s, %s, %s, %d, %d, [4]place{%s}},\n", r.opcode, union(slices.Compact(r.features)), cmp.Or(r.evexFeature, "0"),
+			union(r.effects()), r.latency, r.lane(), len(places), strings.Join(places, ", "))
+	}
+	slices.SortFunc(intrinsics, func(a, b intrinsic) int { return strings.Compare(a.name, b.name) })
+	for _, in := range intrinsics {
+		fmt.Fprintf(&named, "{%q, %s, %q},\n", in.name, in.opcode, in.arguments)
 	}
 	return fmt.Sprintf(`package x86
 
@@ -112,13 +113,9 @@ _ mir.Opcode = %d + iota
 var instructions = [...]instruction{
 %s}
 
-// instructionFor returns the instruction that selects llvm.x86.<name>, or mir.Nop.
-func instructionFor(name string) mir.Opcode {
-switch name {
+var intrinsics = [...]intrinsic{
 %s}
-return mir.Nop
-}
-`, firstRow-1, &opcodes, &table, &intrinsics)
+`, firstRow-1, &opcodes, &table, &named)
 }
 
 // effects returns the traits that selection sees: those written, and those that follow from the forms.
@@ -129,6 +126,9 @@ func (r *row) effects() []string {
 	}
 	inRegisters := slices.ContainsFunc(r.operands, func(o operand) bool { return o.isVector() || o.register == "k" || o.register == "mm" })
 	hasScheme := func(s scheme) bool { return r.hasForm(func(f form) bool { return f.scheme == s }) }
+	evexHas := func(test func(f form) bool) bool {
+		return r.hasForm(func(f form) bool { return f.scheme == evex && test(f) })
+	}
 	return append(r.traitsAmong(effectTraits), where(map[string]bool{
 		"defines":    first.access != "" && first.register != "",
 		"overwrites": first.access == "+" && first.register != "",
@@ -137,7 +137,27 @@ func (r *row) effects() []string {
 		"hidden":     len(r.operands) == 0 && !r.has("hidden") && !r.has("keeps"),
 		"sse":        r.hasForm(func(f form) bool { return f.twin }),
 		"legacy":     inRegisters && !hasScheme(vex) && !hasScheme(evex),
+		"onlyEVEX":   !hasScheme(legacy) && !hasScheme(vex),
+		"lanewise":   r.hasForm(func(f form) bool { return strings.ContainsAny(f.widths, "xyz") }),
+		"maskable":   evexHas(func(f form) bool { return !f.has("unmasked") }),
+		"rounds":     evexHas(func(f form) bool { return f.has("er") }),
+		"quiets":     evexHas(func(f form) bool { return f.has("sae") }),
+		"yieldsMask": first.register == "k" && first.access != "",
+		"halfIndex":  slices.ContainsFunc(r.forms[0].operands, func(o operand) bool { return o.index == "half" }),
 		"branches":   strings.HasPrefix(first.number, "rel"),
 		"masks":      slices.ContainsFunc(r.operands, func(o operand) bool { return o.register == "xmm0" }),
 	})...)
+}
+
+// lane returns the bytes that a row can broadcast, or 0.
+func (r *row) lane() int {
+	for _, f := range r.forms {
+		if f.scheme == evex && slices.ContainsFunc(f.operands, func(o operand) bool { return o.spreads }) {
+			if f.encoding.has("W1") || f.encoding.has("E1") {
+				return 8
+			}
+			return 4
+		}
+	}
+	return 0
 }

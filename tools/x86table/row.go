@@ -10,7 +10,7 @@ import (
 // row is an instruction: the forms that have one name.
 type row struct {
 	opcode, name, intel string
-	aliases, intrinsics []string
+	aliases             []string
 	traits, features    []string
 	evexFeature         string
 	latency             string
@@ -43,12 +43,17 @@ var (
 	latencyPattern = regexp.MustCompile(`^\d+c$`)
 	lineTraits     = strings.Fields("legacy vex mmx evex only unmasked er sae unfolded")
 	spellingTraits = strings.Fields("sized xy asbyte string indirect latecomer commutes")
-	effectTraits   = strings.Fields("commutes keeps compares signs tests reads hidden merges unaligned")
+	effectTraits   = strings.Fields("commutes keeps compares signs tests reads hidden merges reshapes unaligned latecomer")
 )
 
-func newRow(name string) *row {
-	name, variant, _ := strings.Cut(name, ".")
-	return &row{opcode: "op" + capitalized(name) + capitalized(variant), name: name, intel: name, latency: "1"}
+func newRow(fullName string) *row {
+	name, _, _ := strings.Cut(fullName, ".")
+	return &row{opcode: opcodeNamed(fullName), name: name, intel: name, latency: "1"}
+}
+
+func opcodeNamed(fullName string) string {
+	name, variant, _ := strings.Cut(fullName, ".")
+	return "op" + capitalized(name) + capitalized(variant)
 }
 
 func capitalized(word string) string {
@@ -102,8 +107,6 @@ func (r *row) addWord(f *form, word string) bool {
 		r.intel = value
 	case key == "also":
 		r.aliases = append(r.aliases, strings.Split(value, ",")...)
-	case key == "llvm":
-		r.intrinsics = append(r.intrinsics, strings.Split(value, ",")...)
 	case key == "by":
 		f.step = value
 	case key == "evex":

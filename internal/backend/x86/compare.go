@@ -185,6 +185,11 @@ func towardZero(pred ir.Pred, c int64) (ir.Pred, int64) {
 }
 
 func (g *generator) compareWithConstant(pred ir.Pred, x ir.Value, c int64, w width, mayRead bool) test {
+	if g.Op(x) == opMaskToBits && pred.IsEquality() {
+		if t, ok := g.testMaskRegister(x, c, integerConds[pred]); ok {
+			return t
+		}
+	}
 	if g.Op(x) == ir.OpAnd && g.HasOneUse(x) && pred.IsEquality() {
 		mask, isConstant := g.ConstBits(g.Arg(x, 1))
 		switch {

@@ -14,6 +14,9 @@ func (t *target) Costs() cost.Reader {
 		set := features.Of(attrs)
 		switch m.LacksPopCount = !set.Has(featurePOPCNT); {
 		case attrs.Has(ir.AttrNoImplicitFloat):
+		case set.Has(featureAVX512VL | featureAVX512BW | featureAVX512DQ):
+			m.VectorBits, m.Vectors, m.Interleave = either(prefersZMM(attrs, set, t.options.CPU), 512, 256), pricesAVX512, 4
+			m.VectorRegisters = len(anyVectorOrder)
 		case set.Has(featureAVX2):
 			m.VectorBits, m.Vectors, m.Interleave = 256, pricesAVX2, 4
 		case set.Has(featureAVX):
@@ -38,6 +41,7 @@ const (
 	pricesSSE4
 	pricesAVX
 	pricesAVX2
+	pricesAVX512 // as AVX2, but see evexPrices
 )
 
 // priceRow gives prices under SSE2, SSE4.2 and AVX2.
@@ -50,18 +54,38 @@ func (p vectorPrices) of(row priceRow, t ir.Type) cost.Cost {
 	case p == pricesAVX && t.IsInt() && t.TotalBits() > 128: // by halves
 		return 2*row[1].Of(t) + min(3*row[1].Of(t), 3)
 	case p >= pricesAVX:
-		return row[p-1].Of(t)
+		return row[min(p, pricesAVX2)-1].Of(t)
 	}
 	return row[p].Of(t)
 }
 
 // Operation prices an operation on one register.
 func (p vectorPrices) Operation(op ir.Op, t ir.Type, last cost.Operands) cost.Cost {
+	if prices := evexPrices(op, last); p == pricesAVX512 && prices.Of(t) != 0 {
+		return prices.Of(t)
+	}
 	row := priceRowOf(op, last)
 	if t.IsFloat() && op == ir.OpShuffle {
 		row = everywhere(cost.ByLane{2: 1, 3: 1})
 	}
 	return p.of(row, t)
+}
+
+// evexPrices returns the prices that AVX-512 changes, and 0 for the others.
+func evexPrices(op ir.Op, last cost.Operands) cost.ByLane {
+	switch op {
+	case ir.OpICmp, ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax, ir.OpAbs, ir.OpLoad, ir.OpStore:
+		return cost.ByLane{1, 1, 1, 1}
+	case ir.OpShl, ir.OpLShr, ir.OpAShr, ir.OpShuffle:
+		return cost.ByLane{0, 1, 1, 1}
+	case ir.OpSIToFP, ir.OpUIToFP, ir.OpFPToSI, ir.OpFPToUI:
+		return cost.ByLane{2: 1, 3: 1}
+	case ir.OpFShl, ir.OpFShr:
+		return either(last == cost.Varied, cost.ByLane{}, cost.ByLane{2: 2, 3: 2})
+	case ir.OpMul:
+		return cost.ByLane{3: 3}
+	}
+	return cost.ByLane{}
 }
 
 func priceRowOf(op ir.Op, last cost.Operands) priceRow {

@@ -39,7 +39,10 @@ func formatInstr(in *mir.Instr, operands []mir.Operand, texts []string) string {
 		if base := operands[at]; base.Imm != 0 && base.Kind <= mir.KindPhys {
 			texts[at] += fmt.Sprintf("%+d", base.Imm)
 		}
-		texts[at] = [...]string{"", "gs:", "fs:", "ss:"}[s.segment()] + "[" + texts[at] + index + "]"
+		texts[at] = [...]string{"", "gs:", "fs:", "ss:"}[s.segment()] + "[" + texts[at] + index + either(s&broadcast != 0, "] everywhere", "]")
+	}
+	if s&masked != 0 {
+		texts[len(texts)-1] = "{" + texts[len(texts)-1] + either(s&zeroing != 0, ", zero}", "}")
 	}
 	part := func(op mir.Opcode, w width, texts []string) string {
 		name := opcodeName(op)

@@ -11,6 +11,7 @@ type input struct {
 	index       mir.VReg
 	scale       uint8
 	isAddress   bool
+	spread      bool // the address is of one lane, to be broadcast
 	segment     segment
 	reloc       reloc
 }
@@ -53,6 +54,9 @@ func (d *draft) add(in *input) {
 		return
 	}
 	d.shape |= withAddress(len(d.operands)-1) | in.segment.shape()
+	if in.spread {
+		d.shape |= broadcast
+	}
 	if in.index != mir.NoVReg {
 		d.shape, d.index = d.shape|indexed, mir.Use(in.index)
 		d.index.Imm = int64(in.scale)
@@ -111,12 +115,18 @@ func (g *generator) finish(op mir.Opcode) *mir.Instr {
 			d.operands = append(d.operands, d.index)
 		}
 	}
+	if g.evex {
+		g.confineOperands(op)
+	}
 	return g.Emit(op, uint64(d.shape), d.operands...)
 }
 
 // emit adds one instruction, in the two-address or the VEX form as the features decide. Without a
 // result, the first input stands in its place, as for a store. Inputs beyond the row's are implicit.
 func (g *generator) emit(op mir.Opcode, w width, result mir.VReg, inputs ...input) *mir.Instr {
+	if g.evex {
+		op = g.evexTwin(op, w)
+	}
 	d := g.start(w)
 	g.addPart(op, w, result, inputs)
 	in := g.finish(op)
@@ -169,6 +179,9 @@ func (g *generator) consume(v ir.Value) input { return raw(g.Consume(v)) }
 // apply emits op on values of the DAG followed by further inputs, such as an immediate. It reads
 // one value straight from memory where the row allows, exchanging the first two if that helps.
 func (g *generator) apply(op mir.Opcode, w width, result mir.VReg, values []ir.Value, more ...input) *mir.Instr {
+	if g.evex {
+		op = g.evexTwin(op, w)
+	}
 	row := &instructions[op]
 	first := 0
 	if result != mir.NoVReg {
@@ -186,7 +199,7 @@ func (g *generator) apply(op mir.Opcode, w width, result mir.VReg, values []ir.V
 		case overwritten && g.ties(row):
 			inputs = append(inputs, g.consume(v))
 		case !overwritten && !folded && g.readsAs(row, first+i, w, v):
-			inputs, folded = append(inputs, g.inMemory(v)), true
+			inputs, folded = append(inputs, g.readAs(row, w, v)), true
 		default:
 			inputs = append(inputs, g.use(v))
 		}
@@ -206,13 +219,23 @@ func (g *generator) readsAs(row *instruction, place int, w width, v ir.Value) bo
 		return false
 	}
 	if g.IsConstant(v) {
-		return g.isPooled(v) && int(size) <= g.Type(v).TotalBits()/8
+		// A vector loop is soon bound by its loads. The allocator keeps the constant in a register if it can.
+		hoisted := g.Type(v).IsVector() && g.LoopDepth(g.Node(g.Current()).Block) > 0
+		return !hoisted && g.isPooled(v) && int(size) <= g.Type(v).TotalBits()/8
 	}
 	if !g.canRead(v, size) {
-		return false
+		return g.evex && g.canSpread(row, w, v)
 	}
 	vex := g.has(featureAVX) && !row.has(legacy)
 	return size != w128 || vex || row.has(unaligned) || g.Node(v).Mem().Align() >= align16
+}
+
+// readAs returns the memory from which a row reads v, if readsAs says that it can.
+func (g *generator) readAs(row *instruction, w width, v ir.Value) input {
+	if g.evex && g.canSpread(row, w, v) {
+		return g.spread(row.lane, v)
+	}
+	return g.inMemory(v)
 }
 
 // canRead reports whether the low bytes of v can come straight from the memory that it loads.

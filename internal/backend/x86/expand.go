@@ -1,6 +1,8 @@
 package x86
 
 import (
+	"slices"
+
 	"github.com/gollc/gollc/internal/backend/mir"
 )
 
@@ -40,7 +42,9 @@ func (r *rewriter) expandOne(in *mir.Instr) {
 		case in.Op >= firstPseudo:
 			r.pseudo(in)
 		default:
-			r.ordinary(in.Op)
+			if r.ordinary(in.Op); r.shape&evexParts != 0 {
+				r.addEVEXParts()
+			}
 		}
 	}
 }
@@ -51,6 +55,8 @@ func (r *rewriter) copy(class *mir.ClassInfo) {
 	case inRegisters && to.Phys == from.Phys:
 	case class.Bank == generalBank:
 		r.reuse(opMov, w64, 0, 2)
+	case class.Bank == maskBank:
+		r.reuse(r.gen.maskMove(), 0, 0, 2)
 	case inRegisters:
 		r.reuse(opMovaps, max(size, w128), 0, 2)
 	default:
@@ -72,7 +78,7 @@ func (r *rewriter) ordinary(op mir.Opcode) {
 	case op == opIdiv:
 		r.put(either(w == w64, opCqto, opCltd), 0)
 		r.plain(op, w, 0)
-	case opVfmadd132ss <= op && op <= opVfmsubadd231pd:
+	case isFMA(op):
 		r.fusedMultiplyAdd(op, w)
 	default:
 		r.plain(op, w, 0)
@@ -128,7 +134,7 @@ func (r *rewriter) merging(op mir.Opcode, w width) *mir.Instr {
 	if inVector := input.isRegister() && input.Phys >= xmm0; inVector && (r.vex || input == result) {
 		source = input
 	} else if r.gen.Optimize {
-		r.update(opXorps, w128, result, result)
+		r.fill(result, w128, false)
 	}
 	buffer := [4]operand{result, source}
 	operands := append(buffer[:1+bit(r.vex)], input)
@@ -136,6 +142,33 @@ func (r *rewriter) merging(op mir.Opcode, w width) *mir.Instr {
 		operands = append(operands, r.operand(2))
 	}
 	return r.put(op, w, operands...)
+}
+
+// addEVEXParts gives the last instruction the mask, broadcast and rounding of the one that it came from.
+func (r *rewriter) addEVEXParts() {
+	last := &r.f.Instrs[len(r.f.Instrs)-1]
+	if last.Aux |= uint64(r.shape & evexParts); r.shape&masked == 0 {
+		return
+	}
+	var buffer [6]mir.Operand
+	operands, indices := append(buffer[:0], r.f.Operands(last)...), int(bit(r.shape&indexed != 0))
+	*last = r.f.NewInstr(last.Op, last.Aux, slices.Insert(operands, len(operands)-indices, r.operands[len(r.operands)-1-indices])...)
+	last.Origin = r.origin
+}
+
+// fill clears or sets every bit of a vector or mask register.
+func (r *rewriter) fill(result operand, w width, ones bool) {
+	switch {
+	case result.Phys >= k0:
+		wide := r.gen.has(featureAVX512BW)
+		r.put(either(ones, either(wide, opKxnorq, opKxnorw), opKxorw), 0, result, register(k0), register(k0))
+	case result.Phys < xmm16 && w < w512:
+		r.update(either(ones, opPcmpeqd, opXorps), w, result, result)
+	case ones:
+		r.put(opVpternlogd, w, result, result, result, immediate(0xff))
+	default:
+		r.put(opVpxord, either(r.gen.has(featureAVX512VL), w128, w512), result, result, result)
+	}
 }
 
 // update adds an SSE instruction whose result replaces its first input, in either form.

@@ -6,7 +6,7 @@ import (
 	"github.com/gollc/gollc/internal/backend"
 )
 
-// The features that change code. Their names follow instructions.txt: sse4.1 is featureSSE41.
+// The features that change code. Their names follow isa/instructions.txt: sse4.1 is featureSSE41.
 const (
 	featureSSE backend.Features = 1 << iota
 	featureSSE2

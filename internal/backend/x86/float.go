@@ -100,6 +100,8 @@ func (g *generator) selectSign(v ir.Value) {
 	}
 }
 
+func isFMA(op mir.Opcode) bool { return opVfmadd132ss <= op && op <= opVfmsubadd231pd }
+
 // selectFMA selects OpFMA and OpFMAddSub, of scalars or vectors. Which input is overwritten is left
 // to allocation; expansion then picks the order of operands.
 func (g *generator) selectFMA(v ir.Value) {
@@ -116,9 +118,9 @@ func (g *generator) selectFMA(v ir.Value) {
 	inputs, overwritten := [...]input{g.use(x), {}, {}}, 3
 	switch {
 	case reads(y):
-		inputs[1], inputs[2] = g.inMemory(y), g.use(addend)
+		inputs[1], inputs[2] = g.readAs(&instructions[op], w, y), g.use(addend)
 	case reads(addend):
-		inputs[1], inputs[2], overwritten = g.use(y), g.inMemory(addend), 1
+		inputs[1], inputs[2], overwritten = g.use(y), g.readAs(&instructions[op], w, addend), 1
 	default:
 		inputs[1], inputs[2] = g.use(y), g.use(addend)
 	}
@@ -214,10 +216,21 @@ func (g *generator) selectFloatByMask(v ir.Value) bool {
 	return true
 }
 
-// selectFloatMinMax selects a select or blend on a comparison as minsd, which is exactly
-// x < y ? x : y, or as one of its kin.
 func (g *generator) selectFloatMinMax(v ir.Value) bool {
+	op, x, y, ok := g.floatMinMax(v)
+	if ok {
+		g.apply(op, widthOf(g.Type(v)), g.Reg(v), []ir.Value{x, y})
+	}
+	return ok
+}
+
+// floatMinMax matches a select or blend on a comparison with minsd, which is exactly x < y ? x : y,
+// or with one of its kin.
+func (g *generator) floatMinMax(v ir.Value) (op mir.Opcode, x, y ir.Value, ok bool) {
 	decision, then, otherwise := g.Arg(v, 0), g.Arg(v, 1), g.Arg(v, 2)
+	if kind := g.Op(decision); !g.Type(v).IsFloat() || kind != ir.OpFCmp && kind != ir.OpMaskCmp {
+		return mir.Nop, x, y, false
+	}
 	pred, x, y := g.Node(decision).Pred(), g.Arg(decision, 0), g.Arg(decision, 1)
 	if pred&ir.PredUnordered != 0 {
 		pred, then, otherwise = pred.Inverse(), otherwise, then
@@ -229,18 +242,14 @@ func (g *generator) selectFloatMinMax(v ir.Value) bool {
 		pred &^= ir.PredEqual
 	}
 	if then != x || otherwise != y || pred != ir.FOLT && pred != ir.FOGT {
-		return false
+		return mir.Nop, x, y, false
 	}
 	t := g.Type(v)
 	op, maximum := byType(t, opMinss, opMinsd), byType(t, opMaxss, opMaxsd)
 	if t.IsVector() {
 		op, maximum = byType(t, opMinps, opMinpd), byType(t, opMaxps, opMaxpd)
 	}
-	if pred == ir.FOGT {
-		op = maximum
-	}
-	g.apply(op, widthOf(t), g.Reg(v), []ir.Value{x, y})
-	return true
+	return either(pred == ir.FOGT, maximum, op), x, y, true
 }
 
 // selectConversion selects the casts between scalars of which at least one is a float.
@@ -252,6 +261,10 @@ func (g *generator) selectConversion(v ir.Value) {
 		g.selectFromX87(v)
 	case op == ir.OpSIToFP:
 		g.apply(byType(to, opCvtsi2ss, opCvtsi2sd), widthOf(from), g.Reg(v), args)
+	case op == ir.OpUIToFP:
+		g.emit(byType(to, opVcvtusi2ss, opVcvtusi2sd), widthOf(from), g.Reg(v), g.zeroVector(to), g.regOrMem(x, widthOf(from)))
+	case op == ir.OpFPToUI:
+		g.apply(byType(from, opVcvttss2usi, opVcvttsd2usi), widthOf(to), g.Reg(v), args)
 	case op == ir.OpFPToSI:
 		g.apply(byType(from, opCvttss2si, opCvttsd2si), widthOf(to), g.Reg(v), args)
 	case from == ir.Half:
@@ -301,6 +314,9 @@ func (g *generator) materializeFloat(v ir.Value, r mir.VReg) {
 		g.pseudo(opFill, w128, 0, raw(mir.Def(r)), imm(0))
 	case g.isAllOnesVector(v):
 		g.pseudo(opFill, widthOf(g.Type(v)), 0, raw(mir.Def(r)), imm(-1))
+	case g.evex && widthOf(g.Type(v)) >= w256 && g.Op(v) == ir.OpConst:
+		lane := max(width(g.Type(v).Bits()/8), w32)
+		g.emit(either(lane == w32, opVpbroadcastd, opVpbroadcastq), widthOf(g.Type(v)), r, g.pooledLane(lane, v))
 	default:
 		entry := g.Image(v)
 		entry.Size = max(entry.Size, int(w32))

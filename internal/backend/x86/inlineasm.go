@@ -11,14 +11,16 @@ import (
 )
 
 // registerNamed returns the register that has a view of this name, if it is one that is allocated.
-func registerNamed(name string) (mir.PReg, bool) {
+func (g *generator) registerNamed(name string) (mir.PReg, bool) {
 	switch view := isa.RegisterNamed(name); {
 	case view >= isa.AH && view < isa.ES:
 		return mir.PReg(view - isa.AH), true
 	case view >= isa.AL && view < isa.RAX+16:
 		return mir.PReg(view % 16), true
+	case view > isa.K0 && view < isa.K0+8:
+		return k0 + mir.PReg(view-isa.K0), g.evex
 	default:
-		return xmm0 + mir.PReg(view%32), view >= isa.XMM0 && view%32 < 16
+		return xmm0 + mir.PReg(view%32), view >= isa.XMM0 && (view%32 < 16 || g.evex)
 	}
 }
 
@@ -30,19 +32,25 @@ func (g *generator) AsmRegister(code string, t ir.Type) (backend.AsmRegister, bo
 	case "r", "q", "l", "p":
 	case "x", "v", "Yi", "Yt", "Y2":
 		vector = true
+	case "k", "Yk":
+		return backend.AsmRegister{Class: classMask}, g.evex && isGeneral(t) && t.Bits() <= 64
 	case "Yz":
 		r.Fixed, r.Phys, vector = true, xmm0, true
 	case "Q", "R":
 		r.Class = classABCD
 	case "f", "t", "u", "{st}", "{st(0)}", "{st(1)}":
 		g.scratchSlot()
-		return backend.AsmRegister{Class: g.Class(t)}, t == ir.Float || t == ir.Double || t == ir.FP80
+		return backend.AsmRegister{Class: vectorClass(t.TotalBits())}, t == ir.Float || t == ir.Double || t == ir.FP80
 	case "a", "c", "d", "b", "S", "D", "A":
 		r.Fixed, r.Phys = true, mir.PReg(strings.Index("acdb..SDA", code)%8)
 		r.Pair, r.Second = code == "A", rdx
 	default:
-		if r.Phys, r.Fixed = registerNamed(strings.Trim(code, "{}")); !r.Fixed || code[0] != '{' {
+		if r.Phys, r.Fixed = g.registerNamed(strings.Trim(code, "{}")); !r.Fixed || code[0] != '{' {
 			return r, false
+		}
+		if r.Phys >= k0 {
+			r.Class = classMask
+			return r, isGeneral(t) && t.Bits() <= 64
 		}
 		r.Stack, vector = r.Phys == rsp, r.Phys >= xmm0
 		r.Offset = int(bit(len(code) == len("{ah}") && code[2] == 'h'))
@@ -52,7 +60,13 @@ func (g *generator) AsmRegister(code string, t ir.Type) (backend.AsmRegister, bo
 		return r, t.TotalBits() <= 64 || t == ir.I128
 	}
 	r.Class = vectorClass(t.TotalBits())
-	return r, g.has(featureSSE) && t != ir.FP80 && (r.Class != classYMM || g.has(featureAVX))
+	if r.Class == classYMM && !g.has(featureAVX) || r.Class == classZMM && !g.evex {
+		return r, false
+	}
+	if g.evex && (code == "v" || r.Phys >= xmm16) && (r.Class == classZMM || g.has(featureAVX512VL)) {
+		r.Class = either(r.Class == classZMM, classAnyZMM, r.Class+classAnyScalar-classScalar)
+	}
+	return r, g.has(featureSSE) && t != ir.FP80 && (r.Phys < xmm16 || r.Class >= classAnyScalar)
 }
 
 // AsmImmediate reports whether one of x86's letters for constants accepts v.
@@ -96,7 +110,7 @@ func (g *generator) AsmCondition(name string) bool {
 
 // AsmClobber returns the registers that a clobber names. Those that hold nothing of ours are free to clobber.
 func (g *generator) AsmClobber(name string) (mir.RegSet, bool) {
-	if r, ok := registerNamed(name); ok {
+	if r, ok := g.registerNamed(name); ok {
 		g.asmClobbers |= mir.SetOf(r)
 		return mir.SetOf(r) &^ mir.SetOf(rsp), true
 	}
@@ -105,10 +119,15 @@ func (g *generator) AsmClobber(name string) (mir.RegSet, bool) {
 	return 0, slices.Contains(families, strings.TrimRight(name, "0123456789()"))
 }
 
-// MoveAcross moves a value between a general and a vector register.
+// MoveAcross moves a value between a general register and one of another kind.
 func (g *generator) MoveAcross(to, from mir.VReg, _ ir.Type) {
-	op := opMovq
-	if class := g.Code.VRegs[to].Class; class == classGeneral || class == classABCD {
+	op, wide := opMovq, g.has(featureAVX512BW)
+	switch class := g.Code.VRegs[to].Class; {
+	case class == classMask:
+		op = either(wide, opKmovqIn, opKmovwIn)
+	case g.Code.VRegs[from].Class == classMask:
+		op = either(wide, opKmovqOut, opKmovwOut)
+	case classes[class].Bank == generalBank:
 		op = opMovqOut
 	}
 	g.emit(op, w64, to, reg(from))
@@ -160,4 +179,43 @@ func (r *rewriter) inlineAsm(in *mir.Instr) {
 		}
 	}
 	r.popAsmOutputs(statement, &stack)
+}
+
+// passMasksAsIntegers restates, in the source function, the vectors of i1 that clang gives inline assembly
+// for the constraint k. Selection would see them as vectors of wider lanes.
+func passMasksAsIntegers(f *ir.Func, call ir.Value) {
+	asInteger := func(t ir.Type) ir.Type { return either(t.IsVector() && t.Elem() == ir.I1, ir.Int(t.Lanes()), t) }
+	b, t, args := f.BuilderBefore(call), f.Type(call), slices.Clone(f.Args(call))
+	result, params := asInteger(t), make([]ir.Type, len(args)-1)
+	var fields []ir.Type
+	if t.IsComposite() {
+		fields = f.Module.Types.Get(t).Fields
+		integers := slices.Clone(fields)
+		for i, field := range fields {
+			integers[i] = asInteger(field)
+		}
+		result = either(slices.Equal(fields, integers), t, f.Module.Types.Struct(integers...))
+	}
+	for i, arg := range args[1:] {
+		params[i] = asInteger(f.Type(arg))
+		args[1+i] = b.Cast(ir.OpBitcast, arg, params[i])
+	}
+	if result == t && slices.Equal(args, f.Args(call)) {
+		return
+	}
+	described := *f.Call(call)
+	described.Type = f.Module.Types.Func(result, params, false)
+	value := b.Emit(ir.OpCall, result, f.AddCall(described), args...)
+	if result != t && fields == nil {
+		value = b.Cast(ir.OpBitcast, value, t)
+	} else if result != t {
+		integers := value
+		value = f.Undef(t)
+		for i, field := range fields {
+			path := f.AddIndices([]int32{int32(i)})
+			value = b.Emit(ir.OpInsertValue, t, path, value, b.Cast(ir.OpBitcast, b.Emit(ir.OpExtractValue, asInteger(field), path, integers), field))
+		}
+	}
+	f.ReplaceUses(call, value)
+	f.Erase(call)
 }

@@ -53,6 +53,7 @@ type instruction struct {
 	evexNeeds backend.Features // for its EVEX form; 0 if it has none
 	traits    trait
 	latency   uint8
+	lane      width // that its EVEX form can broadcast, or 0
 	numPlaces uint8
 	places    [4]place // as the two-address form has them
 }
@@ -79,6 +80,15 @@ const (
 	hidden
 	merges
 	unaligned
+	latecomer
+	onlyEVEX
+	lanewise // its width is that of a vector
+	maskable
+	rounds
+	quiets // it can suppress exceptions, but does not round
+	yieldsMask
+	reshapes  // the lanes that it masks are not of the size that it broadcasts
+	halfIndex // the indices of its gather or scatter fill half of its width
 )
 
 // rowOf returns the row for an opcode, or an empty one for a pseudo-instruction.

@@ -277,7 +277,7 @@ const (
 // instruction. It lists the nodes that selection never turns into a mere alias.
 func (g *generator) zeroesHighHalf(v ir.Value, depth int) bool {
 	switch op := g.Op(v); op {
-	case ir.OpConst, ir.OpLoad, ir.OpZExt, ir.OpSExt, ir.OpSExtInReg, ir.OpFShl, ir.OpFShr, ir.OpMulHiU, ir.OpMulHiS, ir.OpMoveMask,
+	case ir.OpConst, ir.OpLoad, ir.OpZExt, ir.OpSExt, ir.OpSExtInReg, ir.OpFShl, ir.OpFShr, ir.OpMulHiU, ir.OpMulHiS, ir.OpMoveMask, opMaskToBits,
 		ir.OpCtpop, ir.OpBSwap, ir.OpFPToSI, ir.OpSelect, ir.OpAbs, ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax, ir.OpCtlz, ir.OpCttz:
 		return true
 	case ir.OpPhi:

@@ -24,7 +24,9 @@ func (g *generator) constantArg(v ir.Value, i int) int64 {
 
 // require refuses the intrinsic v if the function lacks any of the features.
 func (g *generator) require(v ir.Value, needed backend.Features) {
-	if missing := needed &^ g.features; missing != 0 {
+	if missing := needed &^ g.features; missing&featureUnsupported != 0 {
+		g.Refuse("llvm.%s has another type than this", g.Call(v).Intrinsic)
+	} else if missing != 0 {
 		name := FeatureTable.Name(missing)
 		g.Refuse("llvm.%s needs the %s feature; add -mattr=+%s", g.Call(v).Intrinsic, name, name)
 	}
@@ -80,7 +82,7 @@ func (g *generator) selectIntrinsic(v ir.Value) {
 		g.selectSetRounding(v)
 	default:
 		name, ours := strings.CutPrefix(string(id), "x86.")
-		if !ours || !g.selectScalarIntrinsic(v, name) && !g.selectVectorIntrinsic(v, name) && !g.selectFromTable(v, name) {
+		if !ours || !g.selectScalarIntrinsic(v, name) && !g.selectVectorIntrinsic(v, name) && !g.selectFromTable(v) {
 			g.Refuse("the intrinsic llvm.%s is not supported on x86-64", id)
 		}
 	}
@@ -233,33 +235,4 @@ func (g *generator) selectCarryChain(v ir.Value, op mir.Opcode) {
 	// Negating a register sets the carry flag unless it is zero.
 	g.pseudo(opCarryChain, widthOf(t), int32(op), raw(mir.Def(results[1]).TiedTo(1)), g.consume(g.Arg(v, 1)), g.use(g.Arg(v, 2)),
 		raw(mir.Def(results[0]).TiedTo(4)), carryIn)
-}
-
-// selectFromTable selects an intrinsic that a row of instructions.txt names.
-func (g *generator) selectFromTable(v ir.Value, name string) bool {
-	op := instructionFor(name)
-	if op == mir.Nop {
-		return false
-	}
-	row, args := &instructions[op], g.Args(v)
-	g.require(v, row.needs)
-	result, w, first := mir.NoVReg, w32, row.firstInput()
-	g.requireShape(v, int(row.numPlaces)-first, int(bit(row.has(defines))))
-	if row.has(defines) {
-		result, w = g.resultOf(v), widthOf(g.Signature(v).Results[0].Type)
-	}
-	for _, arg := range args {
-		w = max(w, widthOf(g.Type(arg)))
-	}
-	switch last := len(args) - 1; {
-	case op == opVzeroupper || op == opVzeroall:
-		g.emit(op, w, result).Clobbers = vectorRegs
-	case last >= 0 && row.places[first+last] == place{}:
-		g.apply(op, w, result, args[:last], imm(int64(uint8(g.constantArg(v, last)))))
-	case last >= 0 && row.places[first].register == 0:
-		g.apply(op, w, result, nil, g.address(args[0]))
-	default:
-		g.apply(op, w, result, args)
-	}
-	return true
 }

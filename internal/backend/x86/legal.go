@@ -15,7 +15,8 @@ func (g *generator) Traits() sdag.Traits {
 	}
 	return sdag.Traits{
 		MinIntBits: 32, Runtime: true, Misaligned: true, LongDouble: ir.FP80,
-		CopyUnit: g.copyUnit(), MaxCopyUnits: units, MinCmpXchgBits: 8, SaturatingPacks: true, CheapBranches: true,
+		CopyUnit: g.copyUnit(), MaxCopyUnits: units, MinCmpXchgBits: 8, SaturatingPacks: !g.has(featureAVX512VL | featureAVX512BW),
+		MaskRegisters: g.evex, CheapBranches: true,
 		EmulatedTLS: g.unit.Triple.EmulatedTLS,
 	}
 }
@@ -75,6 +76,10 @@ func (g *generator) LegalCast(op ir.Op, from, to ir.Type) bool {
 		return word(from) && native(to)
 	case ir.OpFPToSI:
 		return native(from) && word(to)
+	case ir.OpUIToFP:
+		return g.evex && word(from) && native(to) && to != ir.FP80
+	case ir.OpFPToUI:
+		return g.evex && native(from) && from != ir.FP80 && word(to)
 	case ir.OpFPExt, ir.OpFPTrunc:
 		halves := from == ir.Half && to == ir.Float || from == ir.Float && to == ir.Half
 		return native(from) && native(to) || halves && g.has(featureF16C)

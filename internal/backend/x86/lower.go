@@ -41,12 +41,22 @@ func (l *lowerer) Instr(in *mir.Instr) {
 		mode |= isa.Twin
 		extra = int(bit(row.has(overwrites | merges))) // its first input is an operand of its own
 	}
+	if s&evexParts != 0 || row.has(latecomer) {
+		mode, count = mode|l.evexMode(row, count-1), count-int(bit(s&masked != 0))
+	}
 	inst.Op, inst.Count, inst.Mode = mc.Opcode(in.Op), uint8(count), uint32(mode)
 	for i := range count {
 		switch o, place := &l.operands[i], &row.places[max(i-extra, 0)]; {
 		case i == s.address():
 			address := l.address(l.placed(i), either(s.prefix() == prefixAddress32, w32, w64))
-			inst.Operands[i] = isa.Memory(&address, isa.Size(place.memory.within(s.width())))
+			if address.Index >= isa.XMM0 && row.has(halfIndex) {
+				address.Index = machineRegister(l.placed(i).index, s.width()/2)
+			}
+			if size := isa.Size(place.memory.within(s.width())); s&broadcast != 0 {
+				inst.Operands[i] = isa.Broadcast(&address, isa.Size(row.lane), size)
+			} else {
+				inst.Operands[i] = isa.Memory(&address, size)
+			}
 		case o.Kind == mir.KindReg || o.Kind == mir.KindPhys:
 			inst.Operands[i] = isa.Register(machineRegister(o.Phys, place.register.within(s.width())))
 		case o.Kind == mir.KindImm:
@@ -58,6 +68,20 @@ func (l *lowerer) Instr(in *mir.Instr) {
 		}
 	}
 	l.Out.Inst(inst)
+}
+
+func (l *lowerer) evexMode(row *instruction, last int) isa.Mode {
+	mode := l.shape.rounding().Mode()
+	if l.shape&masked != 0 {
+		mode |= isa.MaskMode(machineRegister(l.operands[last].Phys, 0))
+	}
+	if l.shape&zeroing != 0 {
+		mode |= isa.Zeroing
+	}
+	if row.has(latecomer) && !l.gen.hasEVEX(row, l.shape.width()) {
+		mode |= isa.WantVEX
+	}
+	return mode
 }
 
 // address returns an address whose registers have the width w.
@@ -72,9 +96,13 @@ func (l *lowerer) address(o operand, w width) isa.Address {
 			a.Base = isa.RIP
 		}
 	}
-	if o.scale == 1 && a.Base == isa.NoReg {
+	switch {
+	case o.scale == 0:
+	case o.index >= xmm0:
+		a.Index, a.Scale = machineRegister(o.index, l.shape.width()), o.scale
+	case o.scale == 1 && a.Base == isa.NoReg:
 		a.Base = machineRegister(o.index, w)
-	} else if o.scale != 0 {
+	default:
 		a.Index, a.Scale = machineRegister(o.index, w), o.scale
 	}
 	return a

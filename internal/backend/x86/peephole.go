@@ -1,6 +1,8 @@
 package x86
 
 import (
+	"slices"
+
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 )
@@ -79,6 +81,10 @@ func (p *improver) visit(code []mir.Instr, i int) {
 		}
 	case opAdd, opSub, opXor, opShl, opCmp, opMovsl:
 		p.shorten(in)
+	default:
+		if instructions[in.Op].has(onlyEVEX) {
+			p.preferVEX(in)
+		}
 	}
 	if instructions[in.Op].has(compares) && p.flags.setter != nil && p.answers(in) {
 		in.Op = mir.Nop
@@ -113,6 +119,23 @@ func (p *improver) shorten(in *mir.Instr) {
 		p.replace(in, opNot, x)
 	case op == opShl && y.Imm == 1 && x.isRegister():
 		p.replace(in, opAdd, x, x)
+	}
+}
+
+// preferVEX goes back to the shorter twin of an instruction that uses nothing of EVEX.
+func (p *improver) preferVEX(in *mir.Instr) {
+	s, operands := shape(in.Aux), p.f.Operands(in)
+	// Rounding's immediate has more to it from 16 on.
+	needsEVEX := func(o mir.Operand) bool {
+		return o.Kind == mir.KindImm && o.Imm >= 16 || (o.Kind == mir.KindReg || o.Kind == mir.KindPhys) && o.Phys >= xmm16
+	}
+	if s&evexParts != 0 || s.width() == w512 || slices.ContainsFunc(operands, needsEVEX) {
+		return
+	}
+	for _, twin := range &evexTwins {
+		if in.Op == twin.dwords || in.Op == twin.qwords {
+			in.Op = twin.vex
+		}
 	}
 }
 

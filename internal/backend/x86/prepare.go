@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/rewrite"
 )
 
 // prepare gives the DAG the shapes that x86's instructions cover best. The combiner would undo
@@ -29,12 +30,16 @@ func (g *generator) prepare() {
 	}
 }
 
+func (g *generator) allows(name rewrite.Name, v ir.Value) bool {
+	return g.control.Allow(name, &g.Func, v)
+}
+
 // x * 24  =>  (x * 3) << 3, whose shift an address absorbs.
 func (g *generator) exposeScale(v ir.Value) {
 	t := g.Type(v)
 	factor, ok := g.ConstBits(g.Arg(v, 1))
 	shift := bits.TrailingZeros64(factor)
-	if ok && isGeneral(t) && shift >= 1 && shift <= 3 && isLeaFactor(factor>>shift) && g.Op(g.FirstUser(v)) == ir.OpAdd {
+	if ok && isGeneral(t) && shift >= 1 && shift <= 3 && isLeaFactor(factor>>shift) && g.Op(g.FirstUser(v)) == ir.OpAdd && g.allows("expose-scale", v) {
 		b := g.BuilderBefore(v)
 		g.Define(v, ir.OpShl, 0, b.Apply(ir.OpMul, g.Arg(v, 0), g.Const(t, factor>>shift)), g.Const(t, uint64(shift)))
 	}
@@ -45,7 +50,7 @@ func (g *generator) extendSharedLoad(v ir.Value) {
 	load := g.Arg(v, 0)
 	n := *g.Node(load)
 	if n.Op != ir.OpLoad || n.Type != ir.I32 || g.NumUses(load) > maxUsersExamined || n.Block != g.Node(v).Block ||
-		n.Mem().Size() < 4 && !n.Mem().Has(ir.MemSigned) {
+		n.Mem().Size() < 4 && !n.Mem().Has(ir.MemSigned) || !g.allows("extend-shared-load", v) {
 		return
 	}
 	b := g.BuilderBefore(load)
@@ -95,7 +100,7 @@ func (g *generator) narrow(v ir.Value) {
 
 // trunc(x + y)  =>  trunc x + trunc y, which needs no REX prefix and clears the high half.
 func (g *generator) narrowArithmetic(v ir.Value) {
-	if x := g.Arg(v, 0); g.Type(v) == ir.I32 && g.isNarrowable(x) {
+	if x := g.Arg(v, 0); g.Type(v) == ir.I32 && g.isNarrowable(x) && g.allows("narrow-arithmetic", v) {
 		g.narrow(x)
 		g.SetArg(v, 0, g.Zero(ir.I64))
 		g.ReplaceUses(v, x)
@@ -108,12 +113,14 @@ func (g *generator) narrowMasked(v ir.Value) {
 	x := g.Arg(v, 0)
 	switch mask, ok := g.ConstInt(g.Arg(v, 1)); {
 	case !ok || !g.HasOneUse(x) || !isGeneral(g.Type(v)):
-	case mask == 0xffffffff && g.isNarrowable(x):
+	case mask == 0xffffffff && g.isNarrowable(x) && g.allows("narrow-arithmetic", v):
 		g.narrow(x)
 		g.Define(v, ir.OpZExt, 0, x)
 	case (mask == 0xff || mask == 0xffff) && g.Op(x) == ir.OpAdd && g.Op(g.Arg(x, 1)) == ir.OpConst:
 		c := ir.SignExtend(g.Node(g.Arg(x, 1)).Aux, bits.Len64(uint64(mask)))
-		g.SetArg(x, 1, g.SignedConst(g.Type(x), c))
+		if short := g.SignedConst(g.Type(x), c); short != g.Arg(x, 1) && g.allows("shorten-addend", v) {
+			g.SetArg(x, 1, short)
+		}
 	}
 }
 
@@ -125,7 +132,7 @@ func (g *generator) splitSelect(v ir.Value) {
 		return
 	}
 	c, d := g.Arg(both, 0), g.Arg(both, 1)
-	if g.Op(c) != ir.OpICmp || g.Op(d) != ir.OpICmp {
+	if g.Op(c) != ir.OpICmp || g.Op(d) != ir.OpICmp || !g.allows("split-select", v) {
 		return
 	}
 	b := g.BuilderBefore(v)
@@ -165,7 +172,8 @@ func (g *generator) retestInMemory(branch ir.Value) {
 		return
 	}
 	step, isConstant := g.ConstBits(g.Arg(x, 1))
-	if masked && (tested == x && against == 0 || tested == old && g.Op(x) == ir.OpAdd && isConstant && against == -step&stored) {
+	if masked && (tested == x && against == 0 || tested == old && g.Op(x) == ir.OpAdd && isConstant && against == -step&stored) &&
+		g.allows("retest-in-memory", branch) {
 		b := g.BuilderBefore(branch)
 		g.SetArgs(test, b.Emit(ir.OpLoad, t, uint64(mem), g.Arg(store, 1)), g.Zero(t))
 		if mask != ir.NoValue {
@@ -178,14 +186,14 @@ func (g *generator) retestInMemory(branch ir.Value) {
 
 // testPowersOfTwo rewrites, in the source function, the questions about a count of bits that need
 // no count: whether it is at most one, or exactly one.
-func testPowersOfTwo(f *ir.Func) {
+func (g *generator) testPowersOfTwo(f *ir.Func) {
 	for v := range ir.Value(f.NumValues()) {
 		if f.Op(v) != ir.OpICmp || f.IsConstant(v) || f.Op(f.Arg(v, 0)) != ir.OpCtpop || !f.HasOneUse(f.Arg(v, 0)) {
 			continue
 		}
 		pred, count := f.Node(v).Pred(), f.Arg(v, 0)
 		c, ok := f.ConstBits(f.Arg(v, 1))
-		if !ok || (pred != ir.ULT || c != 2) && (pred != ir.UGT && !pred.IsEquality() || c != 1) {
+		if !ok || (pred != ir.ULT || c != 2) && (pred != ir.UGT && !pred.IsEquality() || c != 1) || !g.control.Allow("power-of-two-test", f, v) {
 			continue
 		}
 		b, t := f.BuilderBefore(v), f.Type(count)

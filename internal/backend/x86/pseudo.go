@@ -13,7 +13,7 @@ const (
 	opJumpIndirect                       // (address); detail: 1 if no landing instruction awaits it
 	opAddress                            // (result, symbol): an address that one lea may not reach
 	opFarSlot                            // (result, slot): likewise
-	opFill                               // (result, 0 or -1) in every bit of a vector register
+	opFill                               // (result, 0 or -1) in every bit of a vector or mask register
 	opBranch                             // goes to the first successor if its test holds
 	opMoveIf                             // (result, otherwise, then) of vector registers, by a branch
 	opCarryMask                          // (result): all ones if the carry flag is set
@@ -52,7 +52,7 @@ func (r *rewriter) pseudo(in *mir.Instr) {
 		place := r.operand(1)
 		r.reach(r.operands[0].Phys, place.Phys, place.Imm)
 	case opFill:
-		r.update([...]mir.Opcode{opXorps, opPcmpeqd}[-r.operands[1].Imm], w, r.operand(0), r.operand(0))
+		r.fill(r.operand(0), w, r.operands[1].Imm != 0)
 	case opTLSCall:
 		r.tlsCall()
 	case opAlloca:

@@ -132,12 +132,12 @@ func dwarfNumber(r mir.PReg) mc.DwarfReg {
 
 // Machine describes the registers to allocate.
 func (g *generator) Machine() *mir.Machine {
-	return either(g.has(featureAVX512), &evexMachine, &machine)
+	return either(g.evex, &evexMachine, &machine)
 }
 
 // everyRegister returns the registers that the function has, which are all that a call can clobber.
 func (g *generator) everyRegister() mir.RegSet {
-	return either(g.has(featureAVX512), allRegs, allRegs&^evexRegs)
+	return either(g.evex, allRegs, allRegs&^evexRegs)
 }
 
 // Class returns the registers that hold a legal type.
@@ -145,7 +145,18 @@ func (g *generator) Class(t ir.Type) mir.Class {
 	if isGeneral(t) {
 		return classGeneral
 	}
-	return vectorClass(t.TotalBits())
+	class := vectorClass(t.TotalBits())
+	switch {
+	case t == maskType:
+		return classMask
+	case !g.evex || !g.Optimize:
+		return class
+	case class == classZMM:
+		return classAnyZMM
+	case g.has(featureAVX512VL):
+		return class + classAnyScalar - classScalar
+	}
+	return class
 }
 
 func vectorClass(bits int) mir.Class {
@@ -154,8 +165,10 @@ func vectorClass(bits int) mir.Class {
 		return classScalar
 	case bits <= 128:
 		return classXMM
+	case bits <= 256:
+		return classYMM
 	}
-	return classYMM
+	return classZMM
 }
 
 func isGeneral(t ir.Type) bool { return t.IsInt() && !t.IsVector() }

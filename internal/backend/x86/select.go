@@ -9,7 +9,11 @@ import (
 // BeginSelection prepares for a function.
 func (g *generator) BeginSelection(s *backend.Selector) {
 	g.Selector, g.partners, g.assembly.Statements = s, g.partners[:0], g.assembly.Statements[:0]
-	if s.Sink(); s.Optimize {
+	if s.Sink(); g.evex {
+		g.absorbed = g.absorbed[:0]
+		g.lifter.run(g)
+	}
+	if s.Optimize {
 		g.prepare()
 	}
 	g.hugeFrame = slotBytes(s.Code) >= maxNearFrame
@@ -21,6 +25,9 @@ func (g *generator) BeginSelection(s *backend.Selector) {
 
 // Select emits the instructions for one node.
 func (g *generator) Select(v ir.Value) {
+	if len(g.absorbed) > 0 && g.wasAbsorbed(v) {
+		return
+	}
 	n := g.Node(v)
 	switch n.Op {
 	case ir.OpLoad:

@@ -1,6 +1,9 @@
 package x86
 
-import "github.com/gollc/gollc/internal/backend/mir"
+import (
+	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/backend/x86/isa"
+)
 
 // shape is the Aux of an instruction: what its operands alone do not tell. It is the union of its parts.
 //
@@ -19,12 +22,19 @@ const (
 	prefixAt    = 14
 	relocAt     = 17
 	condAt      = 21
+	maskedAt    = 26
+	roundingAt  = 29
 	testAt      = 32
 	testWidthAt = 43
 	testStartAt = 51
 	detailAt    = 43
 
 	indexed shape = 1 << indexedAt
+	// masked says that the last operand, before any index, is a mask register.
+	masked    shape = 1 << maskedAt
+	zeroing   shape = 2 << maskedAt // the other lanes are cleared
+	broadcast shape = 4 << maskedAt // the address is of one lane
+	evexParts shape = 1<<testAt - 1<<maskedAt
 	// placement holds all that is said of the address and the symbol.
 	placement shape = 1<<prefixAt - 1<<addressAt | 15<<relocAt
 
@@ -38,8 +48,9 @@ func (p prefix) shape() shape  { return shape(p) << prefixAt }
 func (s segment) shape() shape { return shape(s) << segmentAt }
 func (r reloc) shape() shape   { return shape(r) << relocAt }
 
-func withAddress(operand int) shape { return shape(operand+1) << addressAt }
-func withDetail(x int32) shape      { return shape(x) << detailAt }
+func withRounding(r isa.Rounding) shape { return shape(r) << roundingAt }
+func withAddress(operand int) shape     { return shape(operand+1) << addressAt }
+func withDetail(x int32) shape          { return shape(x) << detailAt }
 
 func withTest(op mir.Opcode, w width, firstOperand int) shape {
 	return shape(op)<<testAt | shape(w)<<testWidthAt | shape(firstOperand)<<testStartAt
@@ -51,6 +62,8 @@ func (s shape) prefix() prefix   { return prefix(s >> prefixAt & 7) }
 func (s shape) reloc() reloc     { return reloc(s >> relocAt & 15) }
 func (s shape) cond() cond       { return cond(s >> condAt & 31) }
 func (s shape) detail() int64    { return int64(s) >> detailAt }
+
+func (s shape) rounding() isa.Rounding { return isa.Rounding(s >> roundingAt & 7) }
 
 // address returns which operand is the address, or -1.
 func (s shape) address() int { return int(s>>addressAt&7) - 1 }

@@ -15,7 +15,7 @@ var (
 // unused stands for a register none of whose lanes matter.
 var unused input
 
-// shuffler moves bytes within 128 bits. In a ymm register it does the same to both halves. Each
+// shuffler moves bytes within 128 bits. In a longer register it does the same to each 128 bits. Each
 // method tries single instructions first, and ends with a way that always works.
 type shuffler struct {
 	g *generator
@@ -217,15 +217,15 @@ func (s shuffler) mergeAtOnce(x, y input, p pattern) (input, bool) {
 	}
 	stays := p == p.inPlace()
 	switch offset := p.offset(); {
-	case stays && wholeDwords && g.has(featureSSE41):
+	case stays && wholeDwords && g.offers(opBlendps, widthOf(s.t)):
 		return s.do(opBlendps, x, y, fromSecond(lanes32)), true
-	case stays && wholeWords && g.has(featureSSE41):
+	case stays && wholeWords && g.offers(opPblendw, widthOf(s.t)):
 		return s.do(opPblendw, x, y, fromSecond(lanes16)), true
 	case wholeDwords && max(dwords[0], dwords[1]) < 4 && dwords[2]/4+dwords[3]/4 == int8(bit(dwords[2] >= 0)+bit(dwords[3] >= 0)):
 		return s.do(opShufps, x, y, selector(dwords[:])), true
 	case widthOf(s.t) == w128 && p.allows(patternOf(lanes32, func(i int) int { return [...]int{4, 1, 2, 3}[i] })):
 		return s.do(opMovssLow, x, y), true
-	case offset > 0 && offset < secondInput && g.has(featureSSSE3) && p.allows(patternOf(lanes8, func(i int) int { return i + offset })):
+	case offset > 0 && offset < secondInput && g.offers(opPalignr, widthOf(s.t)) && p.allows(patternOf(lanes8, func(i int) int { return i + offset })):
 		return s.do(opPalignr, y, x, imm(int64(offset))), true
 	}
 	return unused, false

@@ -14,7 +14,7 @@ const quarterBytes = 16
 func (g *generator) selectShuffle(v ir.Value) {
 	t, mask := g.Type(v), g.Indices(v)
 	size, perHalf := laneSizeOf(t), filling(w128, t).Lanes()
-	if widthOf(t) == w256 && size <= lanes16 && g.has(featureAVX2) && g.isInnerShuffle(g.Arg(v, 0)) {
+	if widthOf(t) == w256 && size <= lanes16 && g.has(featureAVX2) && !g.offers(pairPermutations[size], w256) && g.isInnerShuffle(g.Arg(v, 0)) {
 		g.selectByteShuffle(v)
 		return
 	}
@@ -42,8 +42,15 @@ func (g *generator) selectShuffle(v ir.Value) {
 		g.finishAs(v, shuffler{g, t}.merge(inputs[0], inputs[1], low))
 		return
 	}
-	high := patternOf(size, func(i int) int { return lane(perHalf + i) })
-	g.finishAs(v, g.shuffleWide(t, inputs, widePattern{low, high}))
+	p := append(make(longPattern, 0, 4), low)
+	for first := perHalf; first < len(mask); first += perHalf {
+		p = append(p, patternOf(size, func(i int) int { return lane(first + i) }))
+	}
+	if widthOf(t) == w512 {
+		g.finishAs(v, g.shuffleZMM(t, inputs, p))
+	} else {
+		g.finishAs(v, g.shuffleWide(t, inputs, widePattern(p)))
+	}
 }
 
 func (g *generator) shuffleWide(t ir.Type, inputs [2]input, p widePattern) input {
@@ -56,7 +63,7 @@ func (g *generator) shuffleWide(t ir.Type, inputs [2]input, p widePattern) input
 		g.emit(opMovaps, w128, result, g.gatherQuarters(t, inputs, p[0]))
 		return reg(result)
 	}
-	if both, repeats := p.repeated(); repeats && g.has(featureAVX2) {
+	if both, repeats := longPattern(p[:]).repeated(); repeats && g.has(featureAVX2) {
 		return shuffler{g, t}.merge(inputs[0], inputs[1], both)
 	}
 	if low, high := p.wholeQuarter(0), p.wholeQuarter(1); low >= 0 && high >= 0 {
@@ -67,7 +74,11 @@ func (g *generator) shuffleWide(t ir.Type, inputs [2]input, p widePattern) input
 		if whole && slices.Contains(inputs[:], unused) {
 			return g.permuteDwords(t, inputs, dwords)
 		}
-		if both, repeats := p.withMiddleSwapped().repeated(); repeats {
+		if result, ok := g.permuteAnyhow(t, inputs, p[:]); ok {
+			return result
+		}
+		swapped := p.withMiddleSwapped()
+		if both, repeats := longPattern(swapped[:]).repeated(); repeats {
 			return g.compute(opVpermq, t, shuffler{g, t}.merge(inputs[0], inputs[1], both), imm(swapMiddle))
 		}
 		if result, ok := g.alignQuarters(t, inputs, p); ok {
@@ -102,7 +113,7 @@ func (g *generator) alignQuarters(t ir.Type, inputs [2]input, p widePattern) (in
 			return (2*slices.Index(sources[half], from/quarterBytes)+half)*quarterBytes + from%quarterBytes
 		})
 	}
-	both, repeats := p.repeated()
+	both, repeats := longPattern(p[:]).repeated()
 	if !repeats {
 		return unused, false
 	}
@@ -129,25 +140,6 @@ func (p pattern) quarters() (quarters []int) {
 		}
 	}
 	return quarters
-}
-
-// repeated returns the one pattern that both halves follow, each within its own half of the inputs.
-func (p widePattern) repeated() (pattern, bool) {
-	both := patternOf(lanes8, func(int) int { return anyByte })
-	for half, own := range p {
-		if own.has(func(from int8) bool { return from >= 0 && int(from)/quarterBytes%2 != half }) {
-			return both, false
-		}
-		for i, from := range own.mapped(func(_, from int) int { return from/(2*quarterBytes)*secondInput + from%quarterBytes }) {
-			if from != anyByte && both[i] != anyByte && both[i] != from {
-				return both, false
-			}
-			if from != anyByte {
-				both[i] = from
-			}
-		}
-	}
-	return both, true
 }
 
 // wholeQuarter returns the quarter that a half of the result copies, or -1.
@@ -212,7 +204,7 @@ func (g *generator) gatherQuarters(t ir.Type, inputs [2]input, p pattern) input 
 	pair := func(first int) input {
 		registers := [...]input{unused, unused}
 		for i := first; i < min(first+2, len(quarters)); i++ {
-			registers[i-first] = g.halfOf(inputs[quarters[i]/2], quarters[i]%2)
+			registers[i-first] = g.partOf(inputs[quarters[i]/2], quarters[i]%2)
 		}
 		return s.merge(registers[0], registers[1], p.mapped(func(_, from int) int {
 			if i := slices.Index(quarters, from/quarterBytes) - first; i == 0 || i == 1 {

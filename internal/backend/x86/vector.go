@@ -11,15 +11,24 @@ import (
 // arguments are the inputs, of any type that fits, and its Aux is 0 or else 1 + an immediate.
 const firstInstructionOp = ir.FirstTargetOp + 1<<10
 
-// VectorRegister holds a vector in xmm registers, or in ymm ones if it is longer and AVX is on.
+// VectorRegister holds a vector in the shortest register that has room, or else in several of the longest.
 func (g *generator) VectorRegister(t ir.Type) ir.Type {
 	switch {
 	case !g.has(featureSSE2) || t.Lanes() == 1:
 		return ir.Void
-	case t.TotalBits() > 128 && g.has(featureAVX):
-		return filling(w256, t)
+	case t.TotalBits() > 256:
+		return filling(g.widestVector(), t)
+	case t.TotalBits() > 128:
+		return filling(min(g.widestVector(), w256), t)
 	}
 	return filling(w128, t)
+}
+
+func (g *generator) widestVector() width {
+	if g.usesZMM {
+		return w512
+	}
+	return either(g.has(featureAVX), w256, w128)
 }
 
 // filling returns the vector of t's lanes that fills a register.
@@ -49,14 +58,16 @@ var packed = [ir.FirstTargetOp]byLane{
 	ir.OpMul:        {lanes16: opPmullw, lanes32: opPmulld},
 	ir.OpMulHiU:     {lanes16: opPmulhuw},
 	ir.OpMulHiS:     {lanes16: opPmulhw},
-	ir.OpShl:        {lanes32: opVpsllvd, lanes64: opVpsllvq},
-	ir.OpLShr:       {lanes32: opVpsrlvd, lanes64: opVpsrlvq},
-	ir.OpAShr:       {lanes32: opVpsravd},
-	ir.OpAbs:        {opPabsb, opPabsw, opPabsd},
-	ir.OpSMin:       {opPminsb, opPminsw, opPminsd},
-	ir.OpSMax:       {opPmaxsb, opPmaxsw, opPmaxsd},
-	ir.OpUMin:       {opPminub, opPminuw, opPminud},
-	ir.OpUMax:       {opPmaxub, opPmaxuw, opPmaxud},
+	ir.OpShl:        {lanes16: opVpsllvw, opVpsllvd, opVpsllvq},
+	ir.OpLShr:       {lanes16: opVpsrlvw, opVpsrlvd, opVpsrlvq},
+	ir.OpAShr:       {lanes16: opVpsravw, opVpsravd, opVpsravq},
+	ir.OpAbs:        {opPabsb, opPabsw, opPabsd, opVpabsq},
+	ir.OpCtpop:      {opVpopcntb, opVpopcntw, opVpopcntd, opVpopcntq},
+	ir.OpCtlz:       {lanes32: opVplzcntd, opVplzcntq},
+	ir.OpSMin:       {opPminsb, opPminsw, opPminsd, opVpminsq},
+	ir.OpSMax:       {opPmaxsb, opPmaxsw, opPmaxsd, opVpmaxsq},
+	ir.OpUMin:       {opPminub, opPminuw, opPminud, opVpminuq},
+	ir.OpUMax:       {opPmaxub, opPmaxuw, opPmaxud, opVpmaxuq},
 	ir.OpAvgU:       {opPavgb, opPavgw},
 	ir.OpSAddSat:    {opPaddsb, opPaddsw},
 	ir.OpUAddSat:    {opPaddusb, opPaddusw},
@@ -74,38 +85,49 @@ var packed = [ir.FirstTargetOp]byLane{
 // The shifts of all lanes by one amount, indexed by the operation counted from OpShl.
 var (
 	shiftsByImmediate = [...]byLane{
-		{lanes16: opPsllwBy, opPslldBy, opPsllqBy}, {lanes16: opPsrlwBy, opPsrldBy, opPsrlqBy}, {lanes16: opPsrawBy, opPsradBy},
+		{lanes16: opPsllwBy, opPslldBy, opPsllqBy}, {lanes16: opPsrlwBy, opPsrldBy, opPsrlqBy}, {lanes16: opPsrawBy, opPsradBy, opVpsraqBy},
 	}
 	shiftsByRegister = [...]byLane{
-		{lanes16: opPsllw, opPslld, opPsllq}, {lanes16: opPsrlw, opPsrld, opPsrlq}, {lanes16: opPsraw, opPsrad},
+		{lanes16: opPsllw, opPslld, opPsllq}, {lanes16: opPsrlw, opPsrld, opPsrlq}, {lanes16: opPsraw, opPsrad, opVpsraq},
 	}
 )
 
-// offers reports whether op exists and the function's features allow it.
-func (g *generator) offers(op mir.Opcode) bool { return op != mir.Nop && g.has(instructions[op].needs) }
-
-// hasIntegers reports whether integer instructions work on the whole of a register of width w.
-func (g *generator) hasIntegers(w width) bool { return w != w256 || g.has(featureAVX2) }
+// hasIntegers reports whether there are integer instructions for the lanes of a whole register.
+func (g *generator) hasIntegers(t ir.Type) bool {
+	switch widthOf(t) {
+	case w256:
+		return g.has(featureAVX2)
+	case w512:
+		return t.Bits() >= 32 || g.has(featureAVX512BW)
+	}
+	return true
+}
 
 func (g *generator) legalVector(op ir.Op, t ir.Type) bool {
 	if _, rounds := roundingMode(op); rounds {
 		return t.Bits() >= 32 && g.has(featureSSE41)
 	}
 	switch op {
-	case ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpFNeg, ir.OpFAbs, ir.OpCopySign, ir.OpNarrow:
+	case ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpFNeg, ir.OpFAbs, ir.OpCopySign:
 		return true
+	case ir.OpNarrow:
+		return widthOf(t) != w512 || g.hasIntegers(t)
 	case ir.OpFMA, ir.OpFMAddSub:
 		return t.Bits() >= 32 && g.has(featureFMA)
 	case ir.OpMoveMask:
-		return t.Bits() > 8 || g.hasIntegers(widthOf(t))
+		return t.Bits() > 8 && widthOf(t) != w512 || g.hasIntegers(t)
 	case ir.OpMaskCmp:
-		return t.IsFloat() && t.Bits() >= 32 || t.IsInt() && g.hasIntegers(widthOf(t))
+		return t.IsFloat() && t.Bits() >= 32 || t.IsInt() && g.hasIntegers(t)
 	}
-	return op < ir.FirstTargetOp && g.offers(packed[op][laneSizeOf(t)]) && (t.IsFloat() || g.hasIntegers(widthOf(t)))
+	return op < ir.FirstTargetOp && g.offers(packed[op][laneSizeOf(t)], widthOf(t)) && (t.IsFloat() || g.hasIntegers(t))
 }
 
 func (g *generator) selectVector(v ir.Value) {
 	n := g.Node(v)
+	if n.Type == maskType {
+		g.selectMask(v)
+		return
+	}
 	if mode, rounds := roundingMode(n.Op); rounds {
 		g.applyToArgs(byType(n.Type, opRoundps, opRoundpd), v, imm(mode))
 		return
@@ -131,6 +153,12 @@ func (g *generator) selectVector(v ir.Value) {
 		g.selectBlend(v)
 	case ir.OpMoveMask:
 		g.selectMoveMask(v)
+	case opMaskToBits:
+		g.selectMaskToBits(v)
+	case opMaskToVector:
+		g.selectMaskToVector(v)
+	case opSelectLanes:
+		g.selectLanes(v, g.Arg(v, 0), g.Arg(v, 1), g.Arg(v, 2))
 	case ir.OpShuffle:
 		g.selectShuffle(v)
 	case ir.OpSplat:
@@ -147,7 +175,7 @@ func (g *generator) selectVector(v ir.Value) {
 		g.applyToArgs(opPmaddwd, v)
 	case ir.OpZExt, ir.OpSExt:
 		g.selectVectorExtension(v)
-	case ir.OpSIToFP, ir.OpFPToSI, ir.OpFPExt, ir.OpFPTrunc:
+	case ir.OpSIToFP, ir.OpUIToFP, ir.OpFPToSI, ir.OpFPToUI, ir.OpFPExt, ir.OpFPTrunc:
 		g.selectVectorConversion(v)
 	default:
 		g.selectPacked(v)
@@ -174,7 +202,10 @@ func (g *generator) selectPacked(v ir.Value) {
 
 // logic returns the bitwise instructions for a type, keeping to the domain of its arithmetic.
 func (g *generator) logic(t ir.Type) (and, andNot, or, xor mir.Opcode) {
-	if t.IsInt() && g.hasIntegers(widthOf(t)) {
+	if t.Bits() == 64 && g.offers(opVpandq, widthOf(t)) && t.IsInt() {
+		return opVpandq, opVpandnq, opVporq, opVpxorq
+	}
+	if t.IsInt() && g.hasIntegers(t) {
 		return opPand, opPandn, opPor, opPxor
 	}
 	return opAndps, opAndnps, opOrps, opXorps
@@ -182,6 +213,15 @@ func (g *generator) logic(t ir.Type) (and, andNot, or, xor mir.Opcode) {
 
 func (g *generator) selectVectorLogic(v ir.Value) {
 	t, op := g.Type(v), g.Op(v)
+	for i, arg := range g.Args(v) {
+		if op == ir.OpAnd && g.Op(arg) == opMaskToVector && g.masksLanes(t) {
+			g.selectLanes(v, g.Arg(arg, 0), g.Arg(v, 1-i), g.Zero(t))
+			return
+		}
+	}
+	if g.evex && g.selectTernary(v) {
+		return
+	}
 	and, andNot, or, xor := g.logic(t)
 	for i, arg := range g.Args(v) {
 		if op == ir.OpAnd && g.Op(arg) == ir.OpXor && g.Arg(arg, 1) == g.SignedConst(t, -1) && g.CanFold(arg) {
@@ -200,13 +240,13 @@ func (g *generator) everyLane(t ir.Type, lane uint64) input {
 	return g.pooled(g.Image(g.Const(t.AsInt(), lane)))
 }
 
-// halfOf returns a register whose low 128 bits are the given half of the ymm register x.
-func (g *generator) halfOf(x input, which int) input {
+// partOf returns a register whose low 128 bits are the given ones of x.
+func (g *generator) partOf(x input, which int) input {
 	if which == 0 {
 		return x
 	}
 	result := g.Temp(ir.Vector(2, ir.I64))
-	g.emit(opVextractf128, w256, result, x, imm(1))
+	g.emit(opVextractf128, either(which == 1, w256, w512), result, x, imm(int64(which)))
 	return reg(result)
 }
 
@@ -220,6 +260,8 @@ func (g *generator) copyUnit() ir.Type {
 	switch {
 	case !g.usesVectors:
 		return ir.I64
+	case g.usesZMM && prefersZMM(g.body.Global.Attrs, g.features, g.unit.options.CPU):
+		return filling(w512, ir.I8)
 	case g.has(featureAVX):
 		return filling(w256, ir.I8)
 	}

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sys/cpu"
 
-	"github.com/gollc/gollc"
+	"github.com/gollc/gollc/internal/backend"
 	"github.com/gollc/gollc/internal/check/testenv"
 )
 
@@ -221,13 +221,15 @@ func output(t *testing.T, input []byte, command string, args ...string) []byte {
 	return text
 }
 
-func hashesOf(t *testing.T, assembly []byte, count int) []string {
+// hashesOf runs the cases in an object, or in assembly.
+func hashesOf(t *testing.T, code []byte, count int) []string {
 	t.Helper()
-	driver, program := filepath.Join(t.TempDir(), "driver.c"), filepath.Join(t.TempDir(), "program")
-	if err := os.WriteFile(driver, []byte(vectorDriver), 0o666); err != nil {
+	folder := t.TempDir()
+	path, program := filepath.Join(folder, either(bytes.HasPrefix(code, []byte("\x7fELF")), "cases.o", "cases.s")), filepath.Join(folder, "program")
+	if err := os.WriteFile(path, code, 0o666); err != nil {
 		t.Fatal(err)
 	}
-	output(t, assembly, testenv.Tool(t, "gcc"), "-O1", driver, "-xassembler", "-", "-lm", "-o", program)
+	output(t, []byte(vectorDriver), testenv.Tool(t, "gcc"), "-O1", path, "-xc", "-", "-lm", "-o", program)
 	hashes := strings.Fields(string(output(t, nil, program)))
 	if len(hashes) != count {
 		t.Fatalf("%d of %d cases ran", len(hashes), count)
@@ -241,16 +243,18 @@ func TestVectorsAgainstLLC(t *testing.T) {
 		t.Skip("this processor lacks AVX2")
 	}
 	source, cases := vectorProgram()
-	want := hashesOf(t, output(t, []byte(source), testenv.Tool(t, "llc"), "-O0", "-relocation-model=pic"), len(cases))
-	for _, features := range []string{"+sse2", "+ssse3", "+sse4.2", "+avx", "+avx2"} {
-		for _, unoptimized := range []bool{true, false} {
-			var assembly bytes.Buffer
-			if err := gollc.Compile(t.Context(), &assembly, source, gollc.Options{Features: features, Unoptimized: unoptimized}); err != nil {
-				t.Fatal(features, err)
-			}
-			for i, got := range hashesOf(t, assembly.Bytes(), len(cases)) {
+	want := hashesOf(t, output(t, []byte(source), testenv.Tool(t, "llc"), "-O0", "-filetype=obj", "-relocation-model=pic"), len(cases))
+	levels := []string{"+sse2", "+ssse3", "+sse4.2", "+avx", "+avx2"}
+	if hasAVX512 && *everyLevel {
+		levels = append(levels, evexLevels...)
+	} else if hasAVX512 {
+		levels = append(levels, evexLevels[0])
+	}
+	for _, features := range levels {
+		for _, level := range []int{0, 2} {
+			for i, got := range hashesOf(t, objectOf(t, source, backend.Options{OptLevel: level, Features: features}), len(cases)) {
 				if got != want[i] {
-					t.Errorf("with %s, unoptimized %v, f%d differs from llc's:\n%s", features, unoptimized, i, cases[i].body)
+					t.Errorf("with %s at -O%d, f%d of %v differs from llc's:\n%s", features, level, i, cases[i].input, cases[i].body)
 				}
 			}
 		}

@@ -19,6 +19,18 @@ func packedConversion(op ir.Op, from, to ir.Type) mir.Opcode {
 		return byType(to, opCvtdq2ps, opCvtdq2pd)
 	case op == ir.OpFPToSI && to == ir.I32 && from.Bits() >= 32:
 		return byType(from, opCvttps2dq, opCvttpd2dq)
+	case op == ir.OpUIToFP && from == ir.I32 && to.Bits() >= 32:
+		return byType(to, opVcvtudq2ps, opVcvtudq2pd)
+	case op == ir.OpFPToUI && to == ir.I32 && from.Bits() >= 32:
+		return byType(from, opVcvttps2udq, opVcvttpd2udq)
+	case op == ir.OpSIToFP && from == ir.I64 && to.Bits() >= 32:
+		return byType(to, opVcvtqq2ps, opVcvtqq2pd)
+	case op == ir.OpUIToFP && from == ir.I64 && to.Bits() >= 32:
+		return byType(to, opVcvtuqq2ps, opVcvtuqq2pd)
+	case op == ir.OpFPToSI && to == ir.I64 && from.Bits() >= 32:
+		return byType(from, opVcvttps2qq, opVcvttpd2qq)
+	case op == ir.OpFPToUI && to == ir.I64 && from.Bits() >= 32:
+		return byType(from, opVcvttps2uqq, opVcvttpd2uqq)
 	case from == ir.Float && to == ir.Double:
 		return opCvtps2pd
 	case from == ir.Double && to == ir.Float:
@@ -36,19 +48,21 @@ func (g *generator) legalVectorCast(op ir.Op, from, to ir.Type) bool {
 	case ir.OpZExt, ir.OpSExt:
 		return to.Bits() == 2*from.Bits() || g.has(featureSSE41)
 	case ir.OpSumDistances:
-		return from.Bits() == 8 && to.Bits() == 64 && g.hasIntegers(widthOf(to))
+		return from.Bits() == 8 && to.Bits() == 64 && g.hasIntegers(filling(widthOf(to), from))
 	case ir.OpSumProducts:
-		return from.Bits() == 16 && to.Bits() == 32 && g.hasIntegers(widthOf(to))
+		return from.Bits() == 16 && to.Bits() == 32 && g.hasIntegers(filling(widthOf(to), from))
 	}
-	return g.offers(packedConversion(op, from, to))
+	return g.offers(packedConversion(op, from, to), conversionWidth(from, to))
+}
+
+// conversionWidth is that of the register with the wider lanes.
+func conversionWidth(from, to ir.Type) width {
+	return widthOf(either(from.Bits() > to.Bits(), from, to))
 }
 
 func (g *generator) selectVectorConversion(v ir.Value) {
 	from, to := g.Type(g.Arg(v, 0)), g.Type(v)
-	op, w := packedConversion(g.Op(v), from, to), widthOf(to)
-	if from.Bits() > to.Bits() {
-		w = widthOf(from)
-	}
+	op, w := packedConversion(g.Op(v), from, to), conversionWidth(from, to)
 	if op == opVcvtps2ph {
 		mode, _ := roundingMode(ir.OpRint)
 		g.apply(op, w, g.Reg(v), g.Args(v), imm(mode))
@@ -66,10 +80,14 @@ func (g *generator) selectVectorExtension(v ir.Value) {
 		op = signExtensions[size][laneSizeOf(t)]
 	}
 	switch {
-	case g.offers(op) && g.hasIntegers(widthOf(t)):
+	case g.offers(op, widthOf(t)) && g.hasIntegers(t):
 		g.applyToArgs(op, v)
 		return
-	case g.offers(op):
+	case widthOf(t) == w512:
+		half := filling(w256, t)
+		g.emit(opVinserti64x4, w512, g.Reg(v), g.compute(op, half, g.use(x)), g.compute(op, half, g.partOf(g.use(x), 1)), imm(1))
+		return
+	case g.offers(op, w128):
 		part := filling(w128, t)
 		next := g.compute(opPsrldq, part, g.use(x), imm(int64(part.Lanes()*size.bytes())))
 		g.finishAs(v, g.concat(g.compute(op, part, g.use(x)), g.compute(op, part, next)))
@@ -104,8 +122,11 @@ func (g *generator) takesHighHalf(shuffle ir.Value) bool {
 const swapMiddle = 0b11_01_10_00
 
 func (g *generator) selectNarrow(v ir.Value) {
+	if g.evex && g.selectNarrowEVEX(v) {
+		return
+	}
 	op, x, y, t := g.Op(v), g.Arg(v, 0), g.Arg(v, 1), g.Type(g.Arg(v, 0))
-	halves := func(v ir.Value) input { return g.pack(op, filling(w128, t), v, v, g.use(v), g.halfOf(g.use(v), 1)) }
+	halves := func(v ir.Value) input { return g.pack(op, filling(w128, t), v, v, g.use(v), g.partOf(g.use(v), 1)) }
 	switch wide := widthOf(t) == w256; {
 	case !wide && g.IsUndefined(y):
 		g.finishAs(v, g.pack(op, t, x, x, g.use(x), g.use(x)))
@@ -137,7 +158,7 @@ func (g *generator) pack(narrowing ir.Op, t ir.Type, x, y ir.Value, low, high in
 		}
 		return g.compute(opPand, t, r, g.everyLane(t, ir.LowBits(narrow)))
 	}
-	if !g.offers(unsigned) || fitsSigned(x) && fitsSigned(y) {
+	if !g.offers(unsigned, widthOf(t)) || fitsSigned(x) && fitsSigned(y) {
 		op, inRange = signed, func(v ir.Value, r input) input {
 			if fitsSigned(v) {
 				return r

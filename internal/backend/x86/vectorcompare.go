@@ -22,7 +22,9 @@ const (
 func (g *generator) selectMaskCompare(v ir.Value) {
 	t := g.Type(v)
 	mask, inverted := g.compareLanes(v)
-	if inverted {
+	if inverted && g.offers(opVpternlogd, widthOf(t)) {
+		mask = g.compute(opVpternlogd, t, mask, mask, mask, imm(0xff&^firstBits))
+	} else if inverted {
 		mask = g.compute(opPxor, t, mask, g.use(g.SignedConst(t, -1)))
 	}
 	g.finishAs(v, mask)
@@ -43,7 +45,7 @@ func (g *generator) compareLanes(v ir.Value) (mask input, inverted bool) {
 	}
 	size := laneSizeOf(t)
 	if pred.IsEquality() {
-		if g.offers(compareEqual[size]) {
+		if g.offers(compareEqual[size], widthOf(t)) {
 			return g.applied(compareEqual[size], t, x, y), pred == ir.NE
 		}
 		halves := g.applied(opPcmpeqd, t, x, y)
@@ -59,7 +61,7 @@ func (g *generator) compareLanes(v ir.Value) (mask input, inverted bool) {
 	signed := pred.IsSigned() || analysis.IsNonNegative(&g.Func, x) && analysis.IsNonNegative(&g.Func, y)
 	minimum, signBit := packed[ir.OpUMin][size], uint64(1)<<(t.Bits()-1)
 	switch {
-	case !g.offers(compareGreater[size]):
+	case !g.offers(compareGreater[size], widthOf(t)):
 		bias := uint64(1) << 31 // the low halves compare as unsigned
 		if !signed {
 			bias |= signBit
@@ -67,7 +69,7 @@ func (g *generator) compareLanes(v ir.Value) (mask input, inverted bool) {
 		return g.greaterInHalves(t, g.biased(x, bias), g.biased(y, bias)), inverted
 	case signed:
 		return g.applied(compareGreater[size], t, x, y), inverted
-	case g.offers(minimum):
+	case g.offers(minimum, widthOf(t)):
 		return g.compute(compareEqual[size], t, g.compute(minimum, t, g.consume(y), g.use(x)), g.use(x)), !inverted
 	}
 	return g.compute(compareGreater[size], t, g.biased(x, signBit), g.biased(y, signBit)), inverted
@@ -110,7 +112,7 @@ func (g *generator) compareFloatLanes(pred ir.Pred, x, y ir.Value) input {
 func (g *generator) selectBlend(v ir.Value) {
 	t, decision, then, otherwise := g.Type(v), g.Arg(v, 0), g.Arg(v, 1), g.Arg(v, 2)
 	compares := g.Op(decision) == ir.OpMaskCmp
-	if compares && t.IsFloat() && g.selectFloatMinMax(v) {
+	if g.selectFloatMinMax(v) {
 		return
 	}
 	var mask input
@@ -129,11 +131,15 @@ func (g *generator) selectBlend(v ir.Value) {
 		g.emit(and, w, g.Reg(v), mask, g.use(then))
 	case g.IsZero(then):
 		g.emit(andNot, w, g.Reg(v), mask, g.use(otherwise))
+	case t.IsInt() && then == g.SignedConst(t, -1):
+		g.emit(or, w, g.Reg(v), mask, g.use(otherwise))
 	case g.adjusts(then, otherwise): // m ? x + y : x  =>  x + (m & y)
 		g.emit(packed[g.Op(then)][laneSizeOf(t)], w, g.Reg(v), g.consume(otherwise), g.compute(and, t, mask, g.use(g.Arg(then, 1))))
 	case g.adjusts(otherwise, then):
 		g.emit(packed[g.Op(otherwise)][laneSizeOf(t)], w, g.Reg(v), g.consume(then), g.compute(andNot, t, mask, g.use(g.Arg(otherwise, 1))))
-	case g.offers(blend) && (blend != opPblendvb || g.hasIntegers(w)):
+	case g.offers(opVpternlogd, w):
+		g.emit(opVpternlogd, w, g.Reg(v), mask, g.use(then), g.use(otherwise), imm(chosenByFirst))
+	case g.offers(blend, w) && (blend != opPblendvb || g.hasIntegers(t)):
 		g.emit(blend, w, g.Reg(v), g.consume(otherwise), g.use(then), mask)
 	default:
 		kept := g.compute(and, t, g.consume(then), mask)
@@ -153,7 +159,7 @@ func (g *generator) selectMoveMask(v ir.Value) {
 		bytes := filling(w128, ir.I8)
 		high := g.use(g.Zero(bytes))
 		if w == w256 {
-			high = g.halfOf(mask, 1)
+			high = g.partOf(mask, 1)
 		}
 		mask, w = g.compute(opPacksswb, bytes, mask, high), w128
 	}

@@ -40,13 +40,18 @@ func (e expander) immediate(op mir.Opcode, c uint64, args ...ir.Value) ir.Value 
 func (g *generator) expandVector(b *sdag.Builder, o sdag.Operation) ir.Value {
 	e, x, y := expander{b, g, o.Type}, o.Args[0], o.Args[1]
 	switch from := b.Type(x); {
+	case o.Op == ir.OpBitcast && e.t.Lanes() <= g.maxMaskLanes():
+		g.spreadsBits = true
+		return e.Apply(opSpreadBits, e.t, 0, x)
 	case from != o.Type:
 		return e.convert(o.Op, x)
 	case !from.IsInt():
-	case !g.hasIntegers(widthOf(e.t)):
+	case !g.hasIntegers(e.t):
 		return e.byHalves(o)
 	case o.Op.IsShift():
 		return e.shift(o.Op, x, y)
+	case o.Op == ir.OpFShl || o.Op == ir.OpFShr:
+		return e.funnelShift(o.Op == ir.OpFShl, x, y, o.Args[2])
 	case o.Op == ir.OpMul:
 		return e.multiply(x, y)
 	case o.Op == ir.OpCtpop:
@@ -61,10 +66,12 @@ func (g *generator) expandVector(b *sdag.Builder, o sdag.Operation) ir.Value {
 	return ir.NoValue
 }
 
-// byHalves computes an integer operation on ymm registers for a processor with only AVX.
+// byHalves computes an integer operation on a register that is too long for it, as ymm is with only AVX.
 func (e expander) byHalves(o sdag.Operation) ir.Value {
-	half := e
-	half.t = filling(w128, e.t)
+	half, extract, insert := e, opVextractf128, opVinsertf128
+	if half.t = filling(widthOf(e.t)/2, e.t); widthOf(e.t) == w512 {
+		extract, insert = opVextracti64x4, opVinserti64x4
+	}
 	low, high := o, o
 	low.Type, high.Type = half.t, half.t
 	for i, arg := range o.Args {
@@ -73,10 +80,10 @@ func (e expander) byHalves(o sdag.Operation) ir.Value {
 		}
 		low.Args[i] = half.Apply(ir.OpResize, half.t, 0, arg)
 		if high.Args[i] = low.Args[i]; e.Op(arg) != ir.OpConst {
-			high.Args[i] = half.immediate(opVextractf128, 1, arg)
+			high.Args[i] = half.immediate(extract, 1, arg)
 		}
 	}
-	return e.immediate(opVinsertf128, 1, e.Legalize(low), e.Legalize(high))
+	return e.immediate(insert, 1, e.Legalize(low), e.Legalize(high))
 }
 
 func (e expander) shift(op ir.Op, x, amount ir.Value) ir.Value {
@@ -102,6 +109,28 @@ func (e expander) shift(op ir.Op, x, amount ir.Value) ir.Value {
 		count = e.Apply(ir.OpAnd, ir.I32, 0, count, e.Const(ir.I32, e.t.Mask()))
 	}
 	return e.instruction(shiftsByRegister[op-ir.OpShl][size], x, e.Apply(firstInstructionOp+ir.Op(opMovd), ir.Vector(4, ir.I32), 0, count))
+}
+
+// funnelShift returns NoValue unless AVX-512 has an instruction for it.
+func (e expander) funnelShift(left bool, high, low, amount ir.Value) ir.Value {
+	size, w := mir.Opcode(laneSizeOf(e.t)), widthOf(e.t)
+	count, constant := e.ConstBits(amount)
+	if count %= uint64(e.t.Bits()); high == low && size >= 2 && e.g.offers(opVprold, w) {
+		if constant {
+			return e.immediate(either(left, opVprold, opVprord)+size-2, count, high)
+		}
+		return e.instruction(either(left, opVprolvd, opVprorvd)+size-2, high, amount)
+	}
+	if !left {
+		high, low = low, high
+	}
+	switch {
+	case size == 0 || !e.g.offers(opVpshldw, w):
+		return ir.NoValue
+	case constant:
+		return e.immediate(either(left, opVpshldw, opVpshrdw)+size-1, count, high, low)
+	}
+	return e.instruction(either(left, opVpshldvw, opVpshrdvw)+size-1, high, low, amount)
 }
 
 // shiftBytes shifts words, and clears the bits that crossed from one byte into the next.
@@ -155,7 +184,7 @@ func (e expander) countBits(x ir.Value) ir.Value {
 	case 16:
 		return e.with(ir.OpLShr, e.with(ir.OpMul, e.view(count(ir.I8)), 0x0101), 8)
 	}
-	if !e.g.offers(opPshufb) {
+	if !e.g.offers(opPshufb, widthOf(e.t)) {
 		return ir.NoValue
 	}
 	counts := make([]ir.Value, e.t.Lanes())
@@ -196,12 +225,16 @@ func (e expander) multiply(x, y ir.Value) ir.Value {
 		product := func(x, y ir.Value) ir.Value { return e.immediate(opPshufd, evenLanes, e.instruction(opPmuludq, x, y)) }
 		return e.instruction(opPunpckldq, product(x, y), product(e.oddLanes(x), e.oddLanes(y)))
 	}
-	if e.g.offers(opPmuldq) && analysis.SignBits(&e.Func, x) > 32 && analysis.SignBits(&e.Func, y) > 32 {
-		return e.instruction(opPmuldq, x, y)
+	if e.g.offers(opPmuldq, widthOf(e.t)) && analysis.SignBits(&e.Func, x) > 32 && analysis.SignBits(&e.Func, y) > 32 {
+		return e.instruction(opPmuldq, e.unextended(x), e.unextended(y))
+	}
+	isWide := func(v ir.Value) bool { return !clearAbove(v, 32) && !e.oddLanesAreZero(v) }
+	if e.g.offers(opVpmullq, widthOf(e.t)) && (isWide(x) || isWide(y)) {
+		return e.instruction(opVpmullq, x, y)
 	}
 	cross := e.Zero(e.t)
 	for _, pair := range [...][2]ir.Value{{x, y}, {y, x}} {
-		if !clearAbove(pair[0], 32) && !e.oddLanesAreZero(pair[0]) {
+		if isWide(pair[0]) {
 			cross = e.op(ir.OpAdd, e.instruction(opPmuludq, e.with(ir.OpLShr, pair[0], 32), pair[1]), cross)
 		}
 	}
@@ -212,6 +245,14 @@ func (e expander) multiply(x, y ir.Value) ir.Value {
 func (e expander) unmasked(v ir.Value) ir.Value {
 	if e.Op(v) == ir.OpAnd && e.Arg(v, 1) == e.Const(e.t, ir.I32.Mask()) {
 		return e.Arg(v, 0)
+	}
+	return v
+}
+
+// unextended is unmasked for pmuldq, and drops the shifts that extend the sign of each low half.
+func (e expander) unextended(v ir.Value) ir.Value {
+	if half := e.Const(e.t, 32); e.Op(v) == ir.OpAShr && e.Arg(v, 1) == half && e.Op(e.Arg(v, 0)) == ir.OpShl && e.Arg(e.Arg(v, 0), 1) == half {
+		return e.Arg(e.Arg(v, 0), 0)
 	}
 	return v
 }
@@ -255,7 +296,7 @@ func (e expander) oddLanes(v ir.Value) ir.Value {
 func (e expander) multiplyHigh(signed bool, x, y ir.Value) ir.Value {
 	const oddLanesFirst = 0b11_10_11_01
 	op := opPmuludq
-	if signed && e.g.offers(opPmuldq) {
+	if signed && e.g.offers(opPmuldq, widthOf(e.t)) {
 		op, signed = opPmuldq, false
 	}
 	high := func(x, y ir.Value) ir.Value { return e.immediate(opPshufd, oddLanesFirst, e.instruction(op, x, y)) }

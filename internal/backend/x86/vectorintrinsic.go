@@ -8,7 +8,7 @@ import (
 	"github.com/gollc/gollc/internal/ir"
 )
 
-// selectVectorIntrinsic selects llvm.x86.<name> if it needs more than a row of instructions.txt.
+// selectVectorIntrinsic selects llvm.x86.<name> if it needs more than a line of intrinsics.txt.
 func (g *generator) selectVectorIntrinsic(v ir.Value, name string) bool {
 	family, operation, _ := strings.Cut(name, ".")
 	switch family {
@@ -16,11 +16,13 @@ func (g *generator) selectVectorIntrinsic(v ir.Value, name string) bool {
 		g.require(v, featureAVX)
 	case "avx2":
 		g.require(v, featureAVX2)
-	case "sse", "sse2", "sse3", "sse41", "sse42", "vcvtps2ph":
+	case "avx512":
+		g.require(v, featureAVX512)
+	case "sse", "sse2", "sse41", "sse42":
 	default:
 		return false
 	}
-	stem, variant, _ := strings.Cut(strings.TrimSuffix(operation, ".256"), ".")
+	stem, variant, _ := strings.Cut(operation, ".")
 	args := g.Args(v)
 	// run checks an intrinsic against its instruction, and returns their width.
 	run := func(op mir.Opcode, numArgs, numResults int) (w width) {
@@ -31,33 +33,22 @@ func (g *generator) selectVectorIntrinsic(v ir.Value, name string) bool {
 		}
 		return w
 	}
-	double := variant == "pd" || variant == "sd"
+	double := strings.HasPrefix(variant, "pd") || variant == "sd"
 
 	switch {
-	case family == "vcvtps2ph":
-		g.apply(opVcvtps2ph, run(opVcvtps2ph, 2, 1), g.resultOf(v), args[:1], imm(int64(uint8(g.constantArg(v, 1)))))
 	case stem == "pslli" || stem == "psrli" || stem == "psrai":
 		g.selectShiftIntrinsic(v, strings.Index("ll rl ra", stem[2:4])/3, run(opPsllw, 2, 1))
-	case stem == "blendvps" || stem == "blendvpd" || stem == "blendv":
-		double = double || stem == "blendvpd"
-		g.apply(either(double, opBlendvpd, opBlendvps), run(opBlendvps, 3, 1), g.resultOf(v), args)
-	case stem == "permd" || stem == "permps":
-		w := run(opVpermd, 2, 1)
-		g.apply(opVpermd, w, g.resultOf(v), []ir.Value{args[1], args[0]})
 	case (stem == "rcp" || stem == "rsqrt") && variant == "ss":
 		op := either(stem == "rcp", opRcpss, opRsqrtss)
 		g.emit(op, run(op, 1, 1), g.resultOf(v), g.use(args[0]), g.use(args[0]))
-	case stem == "ldu":
-		g.emit(opLddqu, run(opLddqu, 1, 1), g.resultOf(v), g.address(args[0]))
+	case stem == "ktestz" || stem == "ktestc":
+		g.selectMaskTestIntrinsic(v, stem[len("ktest"):], variant)
+	case stem == "vcomi":
+		g.requireShape(v, 4, 1)
+		g.selectOrderIntrinsic(v, either(double, opVcmpsdMask, opVcmpssMask))
 	case stem == "maskmov":
 		w := run(opMaskmovdqu, 3, 0)
 		g.emit(opMaskmovdqu, w, mir.NoVReg, g.use(args[0]), g.use(args[1]), g.consume(args[2]).fixed(rdi))
-	case stem == "maskload":
-		op := maskedMove(variant)
-		g.emit(op, run(op, 2, 1), g.resultOf(v), g.use(args[1]), g.address(args[0]))
-	case stem == "maskstore":
-		op := maskedMove(variant) + opVmaskmovpsOut - opVmaskmovps
-		g.emit(op, run(op, 3, 0), mir.NoVReg, g.address(args[0]), g.use(args[1]), g.use(args[2]))
 	case strings.HasPrefix(stem, "ptest"):
 		g.selectTestIntrinsic(v, opPtest, stem[len("ptest"):], run(opPtest, 2, 1))
 	case strings.HasPrefix(stem, "vtest"):
@@ -76,41 +67,9 @@ func (g *generator) selectVectorIntrinsic(v ir.Value, name string) bool {
 		g.selectStringIntrinsic(v, opPcmpestri, strings.TrimSuffix(stem[len("pcmpestr"):], "128"), g.use(args[0]), g.use(args[2]),
 			g.consume(args[1]).fixed(rax), g.consume(args[3]).fixed(rdx))
 	default:
-		op := lowLaneToInteger(strings.TrimSuffix(stem, "64"))
-		if op == mir.Nop {
-			return false
-		}
-		run(op, 1, 1)
-		g.apply(op, widthOf(g.Signature(v).Results[0].Type), g.resultOf(v), args)
+		return false
 	}
 	return true
-}
-
-func lowLaneToInteger(name string) mir.Opcode {
-	switch name {
-	case "cvtss2si":
-		return opCvtss2si
-	case "cvtsd2si":
-		return opCvtsd2si
-	case "cvttss2si":
-		return opCvttss2si
-	case "cvttsd2si":
-		return opCvttsd2si
-	}
-	return mir.Nop
-}
-
-// maskedMove returns the load for a variant of maskload; the stores follow in the same order.
-func maskedMove(variant string) mir.Opcode {
-	switch variant {
-	case "ps":
-		return opVmaskmovps
-	case "pd":
-		return opVmaskmovpd
-	case "d":
-		return opVpmaskmovd
-	}
-	return opVpmaskmovq
 }
 
 // selectShiftIntrinsic selects a shift whose count is an i32; kind counts from OpShl.
@@ -120,6 +79,7 @@ func (g *generator) selectShiftIntrinsic(v ir.Value, kind int, w width) {
 	if size > lanes64 || shiftsByRegister[kind][size] == mir.Nop {
 		g.requireShape(v, 0, 0)
 	}
+	g.require(v, g.needs(shiftsByRegister[kind][size], w))
 	if c, constant := g.ConstBits(count); constant {
 		g.emit(shiftsByImmediate[kind][size], w, g.resultOf(v), g.consume(x), imm(int64(min(c, 255))))
 	} else {
@@ -139,6 +99,22 @@ func (g *generator) flagNamed(v ir.Value, name string) cond {
 func (g *generator) selectTestIntrinsic(v ir.Value, op mir.Opcode, flag string, w width) {
 	test := comparison(op, w, g.flagNamed(v, flag), g.use(g.Arg(v, 0)), g.use(g.Arg(v, 1)))
 	g.emitTested(opSet, w8, g.resultOf(v), &test)
+}
+
+func (g *generator) selectMaskTestIntrinsic(v ir.Value, flag, size string) {
+	g.requireShape(v, 2, 1)
+	op := opKtestb + mir.Opcode(max(strings.Index("bwdq", size), 0))
+	g.require(v, instructions[op].needs)
+	g.selectTestIntrinsic(v, op, flag, w64)
+}
+
+// selectOrderIntrinsic selects a comparison of low lanes by any predicate, whose result is 0 or 1.
+func (g *generator) selectOrderIntrinsic(v ir.Value, op mir.Opcode) {
+	k := g.Temp(maskType)
+	c := rowCall{inputs: [4]ir.Value{g.Arg(v, 0), g.Arg(v, 1)}, count: 2, address: -1, rounding: g.constantArg(v, 3)}
+	c.immediates = []input{imm(int64(uint8(g.constantArg(v, 2))))}
+	g.selectRowCall(v, op, w128, k, &c)
+	g.emit(opKmovwOut, 0, g.resultOf(v), reg(k))
 }
 
 func (g *generator) selectScalarCompareIntrinsic(v ir.Value, op mir.Opcode, relation string) {

@@ -1,6 +1,9 @@
 package x86
 
 import (
+	"slices"
+
+	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 )
 
@@ -25,14 +28,24 @@ func (g *generator) lowLane(x ir.Value, size laneSize) input {
 func (g *generator) selectSplat(v ir.Value) {
 	t, x := g.Type(v), g.Arg(v, 0)
 	size := laneSizeOf(t)
-	if op := broadcasts[size]; g.offers(op) {
-		if g.canRead(x, width(size.bytes())) {
-			g.emit(op, widthOf(t), g.Reg(v), g.accessed(x))
-		} else {
-			g.emit(op, widthOf(t), g.Reg(v), g.lowLane(x, size))
-		}
-		return
+	switch op, fromGeneral, w := broadcasts[size], opVpbroadcastbGeneral+mir.Opcode(size), widthOf(t); {
+	case g.offers(op, w) && g.canRead(x, width(size.bytes())):
+		g.emit(op, w, g.Reg(v), g.accessed(x))
+	case g.offers(fromGeneral, w) && isGeneral(g.Type(x)):
+		g.emit(fromGeneral, w, g.Reg(v), g.use(x))
+	case g.offers(op, w):
+		g.emit(op, w, g.Reg(v), g.lowLane(x, size))
+	case w == w512:
+		half := g.compute(op, filling(w256, t), g.lowLane(x, size))
+		g.emit(opVinserti64x4, w, g.Reg(v), half, half, imm(1))
+	default:
+		g.splatByShuffle(v)
 	}
+}
+
+func (g *generator) splatByShuffle(v ir.Value) {
+	t, x := g.Type(v), g.Arg(v, 0)
+	size := laneSizeOf(t)
 	s := shuffler{g, filling(w128, t)}
 	result := s.permute(g.lowLane(x, size), patternOf(size, func(int) int { return 0 }))
 	if widthOf(t) == w256 {
@@ -44,7 +57,7 @@ func (g *generator) selectSplat(v ir.Value) {
 func (g *generator) selectExtract(v ir.Value) {
 	t, from := g.Type(v), g.Type(g.Arg(v, 0))
 	part, size, index := filling(w128, from), laneSizeOf(from), int(g.Node(g.Arg(v, 1)).Aux)
-	x := g.halfOf(g.use(g.Arg(v, 0)), index/part.Lanes())
+	x := g.partOf(g.use(g.Arg(v, 0)), index/part.Lanes())
 	index %= part.Lanes()
 	lowered := func() input {
 		return shuffler{g, part}.permute(x, patternOf(size, func(i int) int {
@@ -57,7 +70,7 @@ func (g *generator) selectExtract(v ir.Value) {
 	switch op := extractions[size]; {
 	case !isGeneral(t):
 		g.finishAs(v, lowered())
-	case g.offers(op) && (index > 0 || size < lanes32):
+	case g.offers(op, w128) && (index > 0 || size < lanes32):
 		g.emit(op, w128, g.Reg(v), x, imm(int64(index)))
 	case size == lanes64:
 		g.emit(opMovqOut, w64, g.Reg(v), lowered())
@@ -74,8 +87,8 @@ func (g *generator) selectExtract(v ir.Value) {
 func (g *generator) selectInsert(v ir.Value) {
 	t := g.Type(v)
 	part, size := filling(w128, t), laneSizeOf(t)
-	chains := t != part || t.IsFloat() || !g.offers(insertions[size])
-	var lanes [32]ir.Value
+	chains := t != part || t.IsFloat() || !g.offers(insertions[size], w128)
+	var lanes [64]ir.Value
 	base := v
 	for base == v || chains && g.Op(base) == ir.OpInsertElement && g.Local(base) {
 		if lane := &lanes[g.Node(g.Arg(base, 2)).Aux]; *lane == ir.NoValue {
@@ -83,11 +96,15 @@ func (g *generator) selectInsert(v ir.Value) {
 		}
 		base = g.Arg(base, 0)
 	}
+	if widthOf(t) == w512 {
+		g.finishAs(v, g.insertInZMM(t, base, lanes[:t.Lanes()]))
+		return
+	}
 	var halves [2]input
 	for i := range t.Lanes() / part.Lanes() {
 		inserted := lanes[i*part.Lanes():][:part.Lanes()]
 		if !g.IsUndefined(base) && countScalars(inserted) < len(inserted) {
-			halves[i] = g.halfOf(g.consume(base), i)
+			halves[i] = g.partOf(g.consume(base), i)
 		}
 		halves[i] = g.insertLanes(part, halves[i], inserted)
 	}
@@ -99,6 +116,25 @@ func (g *generator) selectInsert(v ir.Value) {
 	default:
 		g.finishAs(v, g.concat(halves[0], halves[1]))
 	}
+}
+
+func (g *generator) insertInZMM(t ir.Type, base ir.Value, lanes []ir.Value) input {
+	part, whole := filling(w128, t), unused
+	if !g.IsUndefined(base) && countScalars(lanes) < len(lanes) {
+		whole = g.use(base)
+	}
+	var last input
+	return g.joinParts(t, whole, func(i int) input {
+		inserted, into := lanes[i*part.Lanes():][:part.Lanes()], unused
+		switch count := countScalars(inserted); {
+		case count > 0 && count < len(inserted) && whole != unused:
+			into = g.partOf(whole, i)
+		case i > 0 && slices.Equal(inserted, lanes[(i-1)*len(inserted):][:len(inserted)]):
+			return last
+		}
+		last = g.insertLanes(part, into, inserted)
+		return last
+	})
 }
 
 func countScalars(lanes []ir.Value) (count int) {
@@ -113,7 +149,7 @@ func countScalars(lanes []ir.Value) (count int) {
 // insertLanes puts scalars into an xmm register, which is unused if none of its lanes matter.
 func (g *generator) insertLanes(t ir.Type, into input, lanes []ir.Value) input {
 	size := laneSizeOf(t)
-	direct := t.IsInt() && g.offers(insertions[size])
+	direct := t.IsInt() && g.offers(insertions[size], w128)
 	if into == unused && !direct {
 		return g.interleave(t, size, lanes)
 	}

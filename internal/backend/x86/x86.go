@@ -3,11 +3,13 @@
 // isa/instructions.txt describes the instructions. Selection covers the DAG with its rows and a few
 // pseudo-instructions. After allocation and layout, the passes in late.go add the frame, expand
 // those and drop comparisons whose flags are already set; package isa prints or encodes what is left.
+// intrinsics.txt gives the row for each intrinsic that is one instruction.
 //
 // Invariants:
 //   - All integers share one class of registers, so a truncation is free. An i1 fills its register
 //     with 0 or 1.
 //   - Until it is expanded, an instruction that reads the flags carries the comparison that sets them; see [shape].
+//   - A comparison of vectors is a vector of integers in the DAG, until masklift.go moves it to a mask register.
 //   - The x87 stack is empty between the nodes of the DAG; see x87.go.
 //   - The stack pointer moves only in the prologue and epilogues, for a dynamic alloca, and around a
 //     call whose callee pops its arguments.
@@ -20,6 +22,7 @@ import (
 	"github.com/gollc/gollc/internal/backend/x86/isa"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/mc/assemble"
+	"github.com/gollc/gollc/internal/rewrite"
 	"github.com/gollc/gollc/internal/sdag/combine"
 	"github.com/gollc/gollc/internal/triple"
 )
@@ -95,8 +98,11 @@ type generator struct {
 	assembly      backend.AsmSelector
 
 	// The current function.
+	control     *rewrite.Control // nil unless it is being optimised
 	body        *ir.Func
 	features    backend.Features
+	evex        bool // it has AVX-512
+	usesZMM     bool // and keeps long vectors in 512 bits; see needsZMM
 	usesVectors bool // vector registers may be used where the source does not ask for them
 	functionState
 
@@ -104,6 +110,10 @@ type generator struct {
 	draft    draft
 	inputs   []input
 	partners []partners
+	webs     []mir.VReg // by VReg; see ImproveSelection
+	lifter   lifter
+	aliased  mir.VReg   // the register that the last Alias gave to a node
+	absorbed []ir.Value // nodes that a later one has selected in its own place
 	own      assignment // of the function's parameters
 	passed   assignment // of a call's arguments
 }
@@ -118,6 +128,7 @@ type functionState struct {
 	tailRoom      int64      // how far below the return address a tail call puts its arguments
 	asmClobbers   mir.RegSet // the registers that inline assembly names
 	avoidsRedZone bool
+	spreadsBits   bool // the DAG has an opSpreadBits
 	hugeFrame     bool // some slots may be beyond the reach of a displacement; see isFar
 
 	takenOver           ir.Value // a node that a later one has computed
@@ -137,6 +148,8 @@ func (g *generator) Begin(f *ir.Func) {
 	attrs := f.Global.Attrs
 	g.body, g.features = f, g.featureReader.Of(attrs)
 	g.rewriter.vex, g.lowerer.vex = g.has(featureAVX), g.has(featureAVX)
+	g.evex = g.has(featureAVX512)
+	g.usesZMM = g.evex && (prefersZMM(attrs, g.features, g.unit.options.CPU) || needsZMM(f))
 	g.usesVectors = g.has(featureSSE2) && !attrs.Has(ir.AttrNoImplicitFloat)
 	if g.has(featureUnsupported) {
 		panic(f.Errorf(0, "soft-float, tagged-globals and the features that harden against speculation, such as retpoline, are not supported"))
@@ -152,16 +165,17 @@ func (g *generator) Begin(f *ir.Func) {
 	if f.MayContain(ir.OpVAArg) {
 		expandVAArgs(f)
 	}
-	if f.MayContain(ir.OpCtpop) && !g.has(featurePOPCNT) {
-		testPowersOfTwo(f)
+	if g.control = nil; g.unit.options.OptLevel == 0 || attrs.Has(ir.AttrOptNone) {
+		g.rewriteIntrinsics(f)
 	}
-	if f.MayContain(ir.OpIntrinsic) {
-		for v := range ir.Value(f.NumValues()) {
-			if f.Op(v) == ir.OpIntrinsic {
-				g.rewriteIntrinsic(f, v)
-			}
-		}
+}
+
+// ImproveSource rewrites what is best seen before vectors and integers are split.
+func (g *generator) ImproveSource(f *ir.Func, control *rewrite.Control) {
+	if g.control = control; f.MayContain(ir.OpCtpop) && !g.has(featurePOPCNT) {
+		g.testPowersOfTwo(f)
 	}
+	g.rewriteIntrinsics(f)
 }
 
 func (g *generator) isLocal(global *ir.Global) bool { return g.unit.IsLocal(global) }

@@ -8,8 +8,8 @@ var stringAttrs = [...]Row{
 	{"target-cpu", Honoured, ""},
 	{"target-features", Honoured, ""},
 	{"tune-cpu", Harmless, advice},
-	{"prefer-vector-width", Harmless, advice},
-	{"min-legal-vector-width", Harmless, "tells LLVM that it may split wider vectors, which are split anyway"},
+	{"prefer-vector-width", Honoured & X86, elsewhere},
+	{"min-legal-vector-width", Honoured & X86, elsewhere},
 	{"fmv-features", Harmless, earlier},
 	{"use-soft-float", Refused & CPUs, elsewhere},
 

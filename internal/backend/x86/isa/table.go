@@ -7,7 +7,7 @@
 // encoder takes the first of the row's forms that fits, and the table lists shorter forms first.
 package isa
 
-//go:generate go run ../../../../tools/x86table instructions.txt table.gen.go ../instructions.gen.go
+//go:generate go run ../../../../tools/x86table instructions.txt ../intrinsics.txt table.gen.go ../instructions.gen.go
 
 import "github.com/gollc/gollc/internal/mc"
 

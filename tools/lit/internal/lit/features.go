@@ -27,6 +27,9 @@ func platformFeatures() []string {
 	if cpu.X86.HasAVX2 {
 		features = append(features, "host-avx2")
 	}
+	if cpu.X86.HasAVX512VBMI2 && cpu.X86.HasAVX512VAES && cpu.X86.HasAVX512GFNI { // Ice Lake, Zen 4 and later
+		features = append(features, "host-avx512")
+	}
 	return features
 }
 
