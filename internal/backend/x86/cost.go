@@ -10,7 +10,7 @@ import (
 func (t *target) Costs() cost.Reader {
 	features := backend.FeatureReader{Table: &FeatureTable, Options: &t.options, DefaultCPU: "x86-64"}
 	return func(attrs *ir.FuncAttrs) cost.Model {
-		m := cost.Model{Registers: 14, VectorRegisters: 16, Interleave: 2, Unroll: 150, PartialUnroll: 28}
+		m := cost.Model{Registers: 14, VectorRegisters: 16, Interleave: 2, Unroll: 150, PartialUnroll: 18}
 		set := features.Of(attrs)
 		switch m.LacksPopCount = !set.Has(featurePOPCNT); {
 		case attrs.Has(ir.AttrNoImplicitFloat):

@@ -268,10 +268,25 @@ func (o *Optimizer) factorFor(l *nest.Loop) int {
 		room = max(room, o.Model.Unroll)
 	case l.Height > 0 || len(l.Exits) > 1 || l.Has(nest.Calls|nest.Observed) || o.WeighsSize() || o.isMarked(l.Header, finished) || hints.Vectorize == nest.Forbidden:
 		return 0
-	case !o.Model.Divergent && o.carriesFloats(l): // its latency sets the pace
+	case !o.Model.Divergent && o.carriesFloats(l), o.isTail(l): // latency sets its pace, or it is short
 		return 0
 	}
 	return 1 << bits.Len(uint(min(max(room-overhead, 0)/max(l.Size-overhead, 1), maxFactor))) / 2
+}
+
+// isTail reports whether l goes on from where an earlier loop stopped, as when a programmer has unrolled that.
+func (o *Optimizer) isTail(l *nest.Loop) bool {
+	f := o.F
+	isLeftOver := func(v ir.Value) bool {
+		earlier := o.Of(f.Node(v).Block)
+		return earlier != nil && !o.Contains(earlier, l.Header)
+	}
+	for phi := range f.Phis(l.Header) {
+		if start := f.Arg(phi, l.Entry); isLeftOver(start) || f.Op(start) == ir.OpPhi && slices.ContainsFunc(f.Args(start), isLeftOver) {
+			return true
+		}
+	}
+	return false
 }
 
 // runLeftOver puts a copy of the loop before it, which leaves it a multiple of factor trips.

@@ -35,7 +35,7 @@ func (z *Vectorizer) chooseLanes() obstacle {
 	scalar, best := z.scalarCost(), cost.Prohibitive
 	z.lanes, z.tailLanes = 1, 0
 	for lanes := 2; lanes <= min(limit, z.Model.VectorBits/z.narrowest()); lanes *= 2 {
-		if total := z.vectorCost(lanes); total < cost.Prohibitive && total*cost.Cost(z.lanes) < best*cost.Cost(lanes) {
+		if total := z.vectorCost(lanes); total < cost.Prohibitive && isClearlyLess(total, lanes, best, z.lanes) {
 			z.lanes, best = lanes, total
 		}
 	}
@@ -50,8 +50,10 @@ func (z *Vectorizer) chooseLanes() obstacle {
 	case z.lanes == 1:
 		return "the target has no masked accesses of that type"
 	case isWanted:
-	case 10*best >= 9*scalar*cost.Cost(z.lanes):
+	case !isClearlyLess(best, z.lanes, scalar, 1):
 		return "vectors would be no faster"
+	case z.fillsRegisters():
+		return "each trip fills whole registers as it is"
 	case setUp+rounds*best+left*scalar >= cost.Cost(trips)*scalar || !isConstant && trips < 16:
 		return "it makes too few trips"
 	case z.WeighsSize() && (!isConstant || z.needsTail || (z.trips.Max+1)%uint64(z.lanes) != 0 || z.conditions() > 0):
@@ -67,6 +69,18 @@ func (z *Vectorizer) chooseLanes() obstacle {
 		}
 	}
 	return ""
+}
+
+// isClearlyLess compares the costs of a trip in two loops. Longer code must gain a little to be worth its size.
+func isClearlyLess(ours cost.Cost, ourLanes int, theirs cost.Cost, theirLanes int) bool {
+	return 8*ours*cost.Cost(theirLanes) < 7*theirs*cost.Cost(ourLanes)
+}
+
+// fillsRegisters reports whether each trip stores a record of whole registers, which SLP needs no shuffles for.
+func (z *Vectorizer) fillsRegisters() bool {
+	return slices.ContainsFunc(z.accesses, func(a access) bool {
+		return a.isStore && a.pattern == woven && 8*z.streams[a.stream].Step.Constant%int64(z.Model.VectorBits) == 0
+	})
 }
 
 // interleave doubles the lanes while the body is short, or a reduction's latency holds it up, and registers last.
