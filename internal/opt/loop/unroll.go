@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/gollc/gollc/internal/analysis/alias"
 	"github.com/gollc/gollc/internal/analysis/nest"
 	"github.com/gollc/gollc/internal/analysis/recurrence"
 	"github.com/gollc/gollc/internal/ir"
@@ -179,7 +180,7 @@ func (o *Optimizer) sizeOfCopy(l *nest.Loop, trips *recurrence.Trips) (size int,
 			isFixed := o.Defines(l, at.Pointer) && folds(at.Pointer)
 			o.folds[v] = isFixed && op == ir.OpLoad && f.Op(at.Object()) == ir.OpGlobal && o.Aliases.IsConstant(&at)
 			looksUp = looksUp || o.folds[v]
-			if o.Defines(l, at.Pointer) && f.Op(at.Object()) == ir.OpAlloca && (isFixed || o.Model.Divergent) && !o.Aliases.Escapes(at.Object()) {
+			if o.Defines(l, at.Pointer) && f.Op(at.Object()) == ir.OpAlloca && (isFixed || o.Model.Divergent) && o.fitsRegisters(at.Object()) {
 				frees = true
 				continue
 			}
@@ -192,6 +193,13 @@ func (o *Optimizer) sizeOfCopy(l *nest.Loop, trips *recurrence.Trips) (size int,
 		}
 	}
 	return max(size, 1), frees, looksUp
+}
+
+// fitsRegisters reports whether a local array could leave memory, and is about small enough to gain by that.
+func (o *Optimizer) fitsRegisters(alloca ir.Value) bool {
+	const bytesPerRegister = 16
+	size, ok := alias.ObjectSize(o.F, alloca)
+	return ok && size <= int64(bytesPerRegister*o.Model.Registers) && !o.Aliases.Escapes(alloca)
 }
 
 // peel copies the first trip of a loop, if the others then have less to decide.

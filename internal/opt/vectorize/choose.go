@@ -94,7 +94,11 @@ func (z *Vectorizer) interleave(body cost.Cost, limit int, isConstant bool) {
 	if len(z.reductions) > 0 {
 		body /= 2
 	}
-	for factor := 2; factor <= z.Model.Interleave && !z.WeighsSize() && z.hints.Unroll != nest.Forbidden; factor *= 2 {
+	most := z.Model.Interleave
+	if isConstant && !z.needsTail && (z.trips.Max+1)%uint64(2*most*z.lanes) == 0 && 2*body <= shortBody { // nothing will be left over
+		most *= 2
+	}
+	for factor := 2; factor <= most && !z.WeighsSize() && z.hints.Unroll != nest.Forbidden; factor *= 2 {
 		lanes := 2 * z.lanes
 		leavesMore := isConstant && z.trips.Max < uint64(16*lanes) && (z.trips.Max+1)%uint64(lanes) >= uint64(z.lanes) && lanes < minTailGain
 		if body*cost.Cost(factor/2) > shortBody || lanes > limit || leavesMore || z.stalls(lanes) || z.pressure(lanes) > z.Model.VectorRegisters {
