@@ -204,7 +204,9 @@ func (g *generator) accumulate(v variable, op string) {
 		if g.oneIn(5) {
 			next = g.define(v.t, "select %s, %s, %s", g.condition(0), next, g.load(v))
 		}
-		g.store(v, next)
+		if g.store(v, next); g.oneIn(6) {
+			g.store(g.elementAt(g.pick(arrays...), v.t, constant("i64", g.IntN(4))), next)
+		}
 	}
 }
 

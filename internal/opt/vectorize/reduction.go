@@ -15,6 +15,7 @@ type reduction struct {
 	op        ir.Op    // OpSelect if the phi only notes that some trip has chosen another value; its lanes are then masks
 	flags     ir.Flags // that all its steps have
 	chosen    ir.Value // that value
+	store ir.Value // that keeps a variable in memory up to date with it, or NoValue
 }
 
 // findReduction follows the users of a phi, and marks it if they form a reduction.
@@ -26,6 +27,8 @@ func (z *Vectorizer) findReduction(phi ir.Value) obstacle {
 		for user := range f.Uses(z.chain[i]) {
 			switch in := z.at(user); {
 			case !z.Defines(z.l, user) || slices.Contains(z.chain, user):
+			case f.Op(user) == ir.OpStore && z.chain[i] == r.next && r.store == ir.NoValue && z.IsInvariant(z.l, f.Arg(user, 1)) && !z.isConditional(user):
+				r.store = user
 			case in == nil || in.inReduction || f.Node(user).Block == z.l.Header && f.Op(user) == ir.OpPhi || len(z.chain) == maxChain:
 				return ""
 			default:

@@ -188,7 +188,11 @@ func (z *Vectorizer) finalValue(out *builder, h *handover) ir.Value {
 		return out.extract(z.whole(v), z.lastLane())
 	}
 	r := &z.reductions[in.index]
-	return r.collect(out, z.whole(v), h.value, z.setUp.Invariant(r.chosen))
+	result := r.collect(out, z.whole(v), h.value, z.setUp.Invariant(r.chosen))
+	if r.store != ir.NoValue {
+		out.Store(result, z.setUp.Invariant(z.F.Arg(r.store, 1)), z.F.Node(r.store).Mem().Align())
+	}
+	return result
 }
 
 // resumeScalarLoop lists the values that start the scalar loop from where the vector loops have stopped, if they have run.

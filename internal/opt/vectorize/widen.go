@@ -304,7 +304,9 @@ func (z *Vectorizer) widenAccess(in *instr) {
 		z.accessRecords(a)
 		return
 	case uniform:
-		if a.isStore {
+		if slices.ContainsFunc(z.reductions, func(r reduction) bool { return r.store == a.v }) {
+			return // it waits for the result
+		} else if a.isStore {
 			b.Store(b.extract(x, z.lastLane()), z.addressOf(a, 0), align)
 		} else { // nothing in the loop writes it
 			before := z.before()
