@@ -179,7 +179,7 @@ func (o *Optimizer) proveNoWrap(l *nest.Loop, v ir.Value) {
 		if fits && o.fire(proveNoWrap, v) {
 			if op != n.Op {
 				f.Define(v, op, 0, args[:]...)
-				if c, _ := f.ConstInt(args[1]); c < 0 {
+				if c, _ := f.ConstInt(args[1]); c < 0 { // the least number is its own negation
 					f.Node(v).Flags = 0
 				}
 			}

@@ -56,14 +56,17 @@ func (c *Context) TestForEquality(l *nest.Loop) bool {
 	} else if f.Node(compare).Pred().IsEquality() {
 		return false
 	}
-	tests := c.Recurrences.Trips(l).Tests
 	form, ok := c.Recurrences.Affine(l, counter, recurrence.Modular)
-	if !ok || len(tests) == 0 || !form.Step.Is(1) && !form.Step.Is(-1) && tests[len(tests)-1].Max > 1<<24 || !form.Step.IsConstant() {
+	t, step := f.Type(counter), uint64(max(form.Step.Constant, -form.Step.Constant))
+	if !ok || !form.Step.IsConstant() || t != ir.I64 && t != ir.I32 {
 		return false
 	}
-	test, t := &tests[len(tests)-1], f.Type(counter)
-	step := uint64(max(form.Step.Constant, -form.Step.Constant))
-	if test.Compare != compare || test.IsClamped || t != ir.I64 && t != ir.I32 || step > 1<<7 || step != test.Divisor || !c.Control.Allow(testForEquality, f, compare) {
+	test := c.latchTest(l)
+	if test == nil || test.IsClamped || step != test.Divisor {
+		return false
+	}
+	mayComeRound := step > 1 && (step > 1<<7 || test.Max > 1<<24) // and meet its last value early
+	if mayComeRound || !c.Control.Allow(testForEquality, f, compare) {
 		return false
 	}
 	before := c.Recurrences.Before(l)

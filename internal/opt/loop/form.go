@@ -45,13 +45,17 @@ func (c *Context) RunsAlways(l *nest.Loop, b ir.Block) bool {
 	return c.Dominators.Dominates(b, l.Latch)
 }
 
-// TestsAtLatch reports whether the only way out of l is a counted test at its end, and returns that.
-func (c *Context) TestsAtLatch(l *nest.Loop) (*recurrence.Trips, bool) {
-	if len(l.Exits) != 1 || l.Exits[0].Block != l.Latch {
-		return nil, false
+// latchTest returns the comparison that l's latch branches on, if arithmetic counts it; or nil.
+func (c *Context) latchTest(l *nest.Loop) *recurrence.Test {
+	branch := c.F.Terminator(l.Latch)
+	if c.F.Op(branch) != ir.OpCondBr {
+		return nil
 	}
-	trips := c.Recurrences.Trips(l)
-	return trips, trips.IsComplete
+	tests := c.Recurrences.Trips(l).Tests
+	if last := len(tests) - 1; last >= 0 && tests[last].Exit.Block == l.Latch && tests[last].Compare == c.F.Arg(branch, 0) && tests[last].BitCount == ir.OpInvalid {
+		return &tests[last]
+	}
+	return nil
 }
 
 // isDeadEnd reports whether a block ends the program or throws, as a failed check does.

@@ -15,7 +15,7 @@ const (
 	maxWriters      = 48 // that a load is compared with
 	maxHoistedDepth = 4  // of the operands that move with an instruction
 	minHoistedShare = 0.2
-	maxRoomySize = 200 // of a loop that is likely to have registers to spare
+	maxRoomySize    = 200 // of a loop that is likely to have registers to spare
 )
 
 // mover is the part of an [Optimizer] that moves code out of loops.
@@ -103,7 +103,9 @@ func (o *Optimizer) isWorthHoisting(l *nest.Loop, v ir.Value) bool {
 }
 
 // isCrowded reports whether what is hoisted from l is likely to be kept on the stack, and so cost a load.
-func isCrowded(l *nest.Loop) bool { return l.Size > maxRoomySize && l.Height == 0 || l.Has(nest.Calls) && l.Size > maxRoomySize/8 }
+func isCrowded(l *nest.Loop) bool {
+	return l.Size > maxRoomySize && l.Height == 0 || l.Has(nest.Calls) && l.Size > maxRoomySize/8
+}
 
 func (o *Optimizer) canHoist(l *nest.Loop, v ir.Value, isCertain bool) bool {
 	f := o.F

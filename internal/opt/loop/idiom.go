@@ -41,11 +41,11 @@ func (o *Optimizer) recognizeIdioms(l *nest.Loop) {
 			}
 		}
 	}
-	if len(o.fills) == 0 {
+	if len(o.fills) == 0 || len(l.Exits) != 1 || l.Exits[0].Block != l.Latch {
 		return
 	}
-	trips, ok := o.TestsAtLatch(l)
-	if !ok || trips.Max == 0 {
+	trips := o.Recurrences.Trips(l)
+	if !trips.IsComplete || trips.Max == 0 {
 		return
 	}
 	slices.SortStableFunc(o.fills, func(a, b fill) int {

@@ -120,7 +120,10 @@ func (o *Optimizer) canSinkStores(l *nest.Loop, v *variable) bool {
 	}
 	// No other thread can race with an added store to a private object, and nothing reads one after unwinding.
 	isPrivate := f.Op(v.Object()) == ir.OpAlloca && !o.Aliases.Escapes(v.Object())
-	return isPrivate || v.isStored && !l.Has(nest.Stops)
+	if l.Has(nest.Stops) {
+		return isPrivate && !f.HasCallWith(ir.AttrReturnsTwice)
+	}
+	return isPrivate || v.isStored
 }
 
 func (o *Optimizer) keepInRegister(l *nest.Loop, v *variable, sinks bool) {

@@ -237,12 +237,13 @@ func (p *packer) packSum(root ir.Value) {
 	if vector == ir.NoValue {
 		return
 	}
-	b := p.builderBefore(root)
+	b, first := p.builderBefore(root), ir.Value(f.NumValues())
 	total := b.reduce(n.Op, n.Flags, vector)
 	for _, term := range p.seeds[lanes:] {
 		total = b.Apply(n.Op, total, p.survivor(term))
 		f.Node(total).Flags = n.Flags &^ ir.PoisonFlags
 	}
+	p.rankFrom(first)
 	if p.replaceSteps(total); len(p.seeds)-lanes >= minTerms {
 		p.packSum(total)
 	}
