@@ -21,6 +21,8 @@ type Site struct {
 	InlinedAt Origin
 	// NoLine says that the instruction was merged or moved: it is in Loc's scope, but on line 0.
 	NoLine bool
+	// StaysRolled says that the loop which this branch closes is left over from unrolling, and is not to be unrolled again.
+	StaysRolled bool
 }
 
 // Node is an instruction, a parameter or a constant. Op, Flags, Type and Aux of an instruction

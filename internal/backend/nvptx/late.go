@@ -55,7 +55,7 @@ func (g *generator) expandBranches(f *mir.Func) {
 	for i, b := range f.Order {
 		g.positions[b] = uint32(i)
 		for _, e := range f.Blocks[b].Succs { // blocks are in reverse postorder, so this finds back edges
-			if e.Block <= b && g.forbidsUnrolling(f.DAG.Sites[f.Terminator(b).Origin].Loop) {
+			if site := &f.DAG.Sites[f.Terminator(b).Origin]; e.Block <= b && (site.StaysRolled || g.forbidsUnrolling(site.Loop)) {
 				g.rolled[e.Block] = true
 			}
 		}

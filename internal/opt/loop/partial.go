@@ -13,7 +13,7 @@ import (
 // maxFactor bounds the trips that are put together unless a hint asks for more.
 const maxFactor = 4
 
-// unrollPartly makes a loop do several trips between one test and the next. A copy of the loop runs first,
+// unrollPartly makes a loop do several trips between one test and the next. A copy of the loop follows,
 // for the trips that are left over.
 func (o *Optimizer) unrollPartly(l *nest.Loop) {
 	hints := o.Hints(l)
@@ -25,7 +25,8 @@ func (o *Optimizer) unrollPartly(l *nest.Loop) {
 		return
 	}
 	test := o.latchTest(l)
-	if test == nil {
+	// A GPU's loop that strides over a grid makes a trip or two.
+	if test == nil || uint64(factor) > test.Type.Mask() || o.Model.Divergent && test.Divisor > 1 && hints.Unroll != nest.Wanted {
 		return
 	}
 	count, isConstant := test.Constant()
@@ -36,10 +37,14 @@ func (o *Optimizer) unrollPartly(l *nest.Loop) {
 	if !isEven && (l.Has(nest.Convergent) || hints.NoRuntimeUnroll) || test.Max < uint64(factor) || !o.spend(factor*l.Size) || !o.fireOn(unrollPartly, l) {
 		return
 	}
-	if !isEven {
-		o.runLeftOver(l, test, factor)
+	if isEven {
+		o.repeatBody(l, test, factor)
+	} else {
+		whole, rest := o.addLeftOver(l, test, factor)
+		if o.repeatBody(l, test, factor); len(o.F.Block(l.Header).Preds) == 2 {
+			o.countRounds(l, whole, factor, rest)
+		}
 	}
-	o.repeatBody(l, test, factor)
 	o.Changed(l)
 }
 
@@ -75,47 +80,63 @@ func (o *Optimizer) isTail(l *nest.Loop) bool {
 	return false
 }
 
-// runLeftOver puts a copy of the loop before it, which leaves it a multiple of factor trips.
-func (o *Optimizer) runLeftOver(l *nest.Loop, test *recurrence.Test, factor int) {
+// addLeftOver puts a copy of the loop beside it, which is entered if there are fewer trips than factor. It returns
+// the trips that whole rounds make, and the copy's preheader.
+func (o *Optimizer) addLeftOver(l *nest.Loop, test *recurrence.Test, factor int) (whole ir.Value, rest ir.Block) {
 	f, before := o.F, o.Recurrences.Before(l)
-	n, one, zero := f.Const(ir.I32, uint64(factor)), f.Const(ir.I32, 1), f.Zero(ir.I32)
 	count := before.Count(test)
 	if len(l.Exits) > 1 || l.Has(nest.Stops) { // the loop may end before it tests
 		count = before.Apply(ir.OpFreeze, count)
 	}
-	if factor&(factor-1) != 0 {
-		count = before.Apply(ir.OpURem, before.Convert(count, recurrence.Unsigned, ir.I64), f.Const(ir.I64, uint64(factor)))
+	n, most := f.Const(test.Type, uint64(factor)), f.Const(test.Type, uint64(factor-1))
+	isShort := before.Compare(ir.ULT, count, most)
+	if factor&(factor-1) == 0 {
+		whole = before.Apply(ir.OpAnd, before.Add(count, f.Const(test.Type, 1)), f.SignedConst(test.Type, -int64(factor)))
+	} else { // count + 1 may wrap
+		whole = before.Add(before.Scale(before.Apply(ir.OpUDiv, before.AddScaled(count, -1, most), n), int64(factor)), n)
 	}
-	extra := before.Apply(ir.OpURem, before.Add(before.Convert(count, recurrence.Unsigned, ir.I32), one), n)
-	isNone := before.Compare(ir.EQ, extra, zero)
 
-	entry := f.SplitEdge(l.Preheader, 0)
 	o.copier.Start(f)
 	header := o.copier.Region(l.Blocks, edit.ToCopy)
-	f.Define(f.Terminator(l.Preheader), ir.OpCondBr, 0, isNone)
-	f.AddEdge(l.Preheader, header)
-	o.copier.Enter(l.Header, l.Entry)
-	back := f.Block(header).Preds[0]
-	if back.Block == l.Preheader { // constants have shown that the loop never goes round
-		return
+	if latch := o.copier.Block(l.Latch); latch != ir.NoBlock {
+		branch := f.Node(f.Terminator(latch))
+		site := f.Sites[branch.Origin]
+		site.StaysRolled = true
+		branch.Origin = f.NewSite(site)
 	}
-	latch := f.SplitEdge(back.Block, int(back.Index))
-
-	b := f.BuilderBefore(f.Block(header).First)
-	left := b.Emit(ir.OpPhi, ir.I32, 0, extra, extra)
-	b = f.BuilderBefore(f.Terminator(latch))
-	f.SetArg(left, 0, b.Apply(ir.OpSub, left, one))
-	goesOn := f.Bool(false)
-	if factor > 2 {
-		goesOn = b.Compare(ir.NE, f.Arg(left, 0), zero)
-	}
-	f.Define(f.Terminator(latch), ir.OpCondBr, 0, goesOn)
-	f.AddEdge(latch, entry)
-	b = f.BuilderBefore(f.Terminator(entry))
+	b := ir.Builder{Func: f, At: f.AppendBlock(), Origin: before.Origin}
 	for phi := range f.Phis(l.Header) {
-		f.SetArg(phi, l.Entry, b.Emit(ir.OpPhi, f.Type(phi), 0, f.Arg(phi, l.Entry), f.Arg(o.copier.Value(phi), 0)))
+		f.AppendArg(o.copier.Value(phi), b.Emit(ir.OpPhi, f.Type(phi), 0, f.Arg(phi, l.Entry)))
 	}
+	b.Jump(header)
+	f.SplitEdge(l.Preheader, 0)
+	f.Define(f.Terminator(l.Preheader), ir.OpCondBr, 0, isShort)
+	f.AddEdge(l.Preheader, b.At)
+	f.SwapSuccs(l.Preheader, 0, 1)
 	o.MarkFinished(header)
+	return whole, b.At
+}
+
+// countRounds makes an unrolled loop go round until it has made its whole rounds. Only then does it make its own
+// test, which leads on to the trips that are left over.
+func (o *Optimizer) countRounds(l *nest.Loop, whole ir.Value, factor int, rest ir.Block) {
+	f := o.F
+	back := f.Block(l.Header).Preds[l.Back]
+	b := f.BuilderBefore(f.Terminator(back.Block))
+	after := f.SplitBlock(b.Before)
+	restPhi := f.Block(rest).First
+	for phi := range f.Phis(l.Header) {
+		f.AppendArg(restPhi, f.Arg(phi, l.Back))
+		f.AppendArg(phi, f.Arg(phi, l.Back))
+		restPhi = f.Next(restPhi)
+	}
+	top := f.BuilderBefore(f.Block(l.Header).First)
+	left := top.Emit(ir.OpPhi, f.Type(whole), 0, whole, whole, whole)
+	b.MoveToEnd(back.Block)
+	next := b.Apply(ir.OpAdd, left, f.SignedConst(f.Type(whole), -int64(factor)))
+	f.SetArg(left, 2, next)
+	b.Branch(b.Compare(ir.NE, next, f.Zero(f.Type(whole))), l.Header, after)
+	f.RedirectEdge(after, int(back.Index), rest)
 }
 
 // repeatBody puts copies of the body on the back edge. Only the last one tests.

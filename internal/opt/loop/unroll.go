@@ -108,7 +108,7 @@ func (o *Optimizer) isWorthUnrolling(l *nest.Loop, trips *recurrence.Trips, when
 		return true
 	case isWanted:
 		return copies*l.Size <= maxWantedSize && (isCertain || copies <= 2*maxUncertain) && o.spend(copies*l.Size/8)
-	case hints.Unroll != nest.Unstated, hints.Vectorize == nest.Wanted && when == early, l.Height > 0 && when == late:
+	case hints.Unroll != nest.Unstated, hints.Vectorize == nest.Wanted && when == early, l.Height > 0 && when == late && !o.Model.Divergent:
 		return false
 	case !isCertain && (copies > maxUncertain || l.Has(nest.Calls) || when == early || o.isMarked(l.Header, finished)):
 		return false
@@ -123,7 +123,7 @@ func (o *Optimizer) isWorthUnrolling(l *nest.Loop, trips *recurrence.Trips, when
 		limit = l.Size + 2
 	case frees && isCertain:
 		limit *= maxFreeingGain
-	case l.Has(nest.Calls) || l.Height > 0 || !isCertain || o.isMarked(l.Header, finished): // the branches cost little beside the rest
+	case l.Has(nest.Calls) || l.Height > 0 && !o.Model.Divergent || !isCertain || o.isMarked(l.Header, finished): // the branches cost little beside the rest
 		limit /= 4
 	case when == early && !looksUp && copies > maxEarlyTrips && o.Model.VectorBits > 0 && !o.carriesFloats(l):
 		return false

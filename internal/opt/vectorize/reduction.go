@@ -15,7 +15,7 @@ type reduction struct {
 	op        ir.Op    // OpSelect if the phi only notes that some trip has chosen another value; its lanes are then masks
 	flags     ir.Flags // that all its steps have
 	chosen    ir.Value // that value
-	store ir.Value // that keeps a variable in memory up to date with it, or NoValue
+	store     ir.Value // that keeps a variable in memory up to date with it, or NoValue
 }
 
 // findReduction follows the users of a phi, and marks it if they form a reduction.
