@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gollc/gollc/internal/analysis/alias"
 	"github.com/gollc/gollc/internal/ir"
 )
 
@@ -55,7 +56,7 @@ func (in *Inliner) misfit(v ir.Value, c *Callee) string {
 	case g.GC != f.Global.GC || theirs.Attr&^ours.Attr&modes != 0 || ours.Has(ir.AttrStrictFP) != theirs.Has(ir.AttrStrictFP) ||
 		!in.agree(ours, theirs).allows(forced, c.passesVectors):
 		return "the callee is compiled with other settings"
-	case c.hasPads && f.Global.Personality != ir.NoValue && c.personality != f.Global.Personality:
+	case c.hasPads && f.Global.Personality != ir.NoValue && routineOf(f.Module, c.personality) != routineOf(f.Module, f.Global.Personality):
 		return "the callee handles exceptions in another way"
 	case f.Op(v) == ir.OpInvoke && f.Op(f.FirstNonPhi(f.Succ(f.Node(v).Block, 1))) != ir.OpLandingPad:
 		return "the call unwinds to a funclet"
@@ -65,6 +66,15 @@ func (in *Inliner) misfit(v ir.Value, c *Callee) string {
 		return "there are too many synchronisation scopes"
 	}
 	return ""
+}
+
+// routineOf returns what a personality stands for. One routine may have several constants.
+func routineOf(m *ir.Module, personality ir.Value) ir.Node {
+	v, _ := alias.Split(&m.Consts, personality)
+	if n := m.Consts.Node(v); n.Op.IsLeafConstant() {
+		return ir.Node{Op: n.Op, Aux: n.Aux}
+	}
+	return ir.Node{Aux: uint64(v)}
 }
 
 // agreement says how far code that was written for a callee's settings works under a caller's.
