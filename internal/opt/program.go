@@ -45,7 +45,7 @@ type Program struct {
 	numWritten   int // globals; those after them are tables
 	stage        stage
 	isWhole      bool // the module is optimised as a whole
-	isFromSource bool // some function kept its variables in memory
+	isFromSource bool // its functions kept their variables in memory
 	isInterposed bool // by the module's flag, any symbol that is not dso_local may be replaced
 	reach        *callgraph.Reach
 	tables       map[cfg.Table]*ir.Global
@@ -155,16 +155,18 @@ func bearsMarks(g *ir.Global) bool {
 
 // judge decides, from the functions that bear no marks, whether the module needs optimising.
 func (p *Program) judge() bool {
-	defined, optimised := 0, 0
+	defined, optimised, inMemory := 0, 0, 0
 	for _, g := range p.module.Globals {
 		if fn := &p.functions[g.ID]; hasBody(g) && !g.Attrs.Has(ir.AttrOptNone) {
 			if defined++; bearsMarks(g) || fn.looksOptimised {
 				optimised++
+			} else if fn.wasInMemory {
+				inMemory++
 			}
-			p.isFromSource = p.isFromSource || fn.wasInMemory
 			p.isWhole = p.isWhole || fn.hasForcedCall || g.Library
 		}
 	}
+	p.isFromSource = inMemory > optimised/16 // LLVM too leaves a variable in memory now and then
 	p.isWhole = p.isWhole || p.isFromSource || p.Level == O3 || p.PrintsIR || 2*optimised < defined
 	return p.isWhole
 }

@@ -55,7 +55,7 @@ func (o *Optimizer) Simplify(g *ir.Global, f *ir.Func) {
 // Finish is the third phase for g, and leaves it in f. If the program has not [Program.HasRead] g, f holds it as read.
 func (o *Optimizer) Finish(g *ir.Global, f *ir.Func) {
 	p := o.Program
-	isSimplified := false
+	isSimplified, wasInMemory := false, false
 	if p.HasRead(g) {
 		fn := &p.functions[g.ID]
 		if isSimplified = fn.simplified.Body != nil; isSimplified {
@@ -63,7 +63,7 @@ func (o *Optimizer) Finish(g *ir.Global, f *ir.Func) {
 		} else {
 			o.unpacker.Unpack(fn.written.Body, f)
 		}
-		fn.written.Body, fn.simplified.Body = nil, nil
+		fn.written.Body, fn.simplified.Body, wasInMemory = nil, nil, fn.wasInMemory
 	}
 	o.start(f)
 	switch {
@@ -72,7 +72,7 @@ func (o *Optimizer) Finish(g *ir.Global, f *ir.Func) {
 		o.lowerHints()
 	case isSimplified:
 		o.finish()
-	case !p.HasRead(g) && o.clean() || p.isWhole: // the plan has passed it over, but it needs optimising all the same
+	case wasInMemory || !p.HasRead(g) && o.clean() || p.isWhole: // the plan has passed it over, but it needs optimising all the same
 		o.settled = neverInline
 		o.simplify()
 		o.finish()
