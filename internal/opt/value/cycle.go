@@ -15,26 +15,26 @@ const (
 
 // cycles is the workspace of shareCycles.
 type cycles struct {
-	phis  []ir.Value
-	pairs [][2]ir.Value // that are taken to be equal
+	distinct []ir.Value    // the phis that are left
+	pairs    [][2]ir.Value // that are taken to be equal
 }
 
 // shareCycles joins the phis of the block that start alike and change alike, which numbering cannot see:
 //
 //	a = phi(0, max(a, x)); b = phi(0, max(b, x))  =>  b is a
 func (p *Pass) shareCycles() {
-	p.phis = p.phis[:0]
+	p.distinct = p.distinct[:0]
 	for phi := range p.Phis(p.block) {
 		isTwin := func(earlier ir.Value) bool {
 			p.pairs = p.pairs[:0]
 			return p.staysEqual(earlier, phi)
 		}
-		if i := slices.IndexFunc(p.phis, isTwin); i >= 0 && p.allow(shareCommon, phi) {
+		if i := slices.IndexFunc(p.distinct, isTwin); i >= 0 && p.allow(shareCommon, phi) {
 			for _, pair := range p.pairs {
 				p.Merge(pair[0], pair[1])
 			}
-			edit.Replace(p.Func, phi, p.phis[i])
-		} else if p.phis = append(p.phis, phi); len(p.phis) == maxCyclePhis {
+			edit.Replace(p.Func, phi, p.distinct[i])
+		} else if p.distinct = append(p.distinct, phi); len(p.distinct) == maxCyclePhis {
 			return
 		}
 	}
