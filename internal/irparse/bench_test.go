@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/llir/llvm/asm"
+
 	"github.com/gollc/gollc/internal/ir"
 )
 
@@ -64,11 +66,19 @@ func BenchmarkReadAndVerify(b *testing.B) {
 	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(instructions), "ns/instruction")
 }
 
-func TestLocationsAreReadWithoutAllocating(t *testing.T) {
-	f := mustRead(t, sample(t, "modern.ll"), "debugged")
-	fields := make([]ir.MDField, 0, 8)
-	if count := testing.AllocsPerRun(3, func() { f.Module.Meta.Node(f.Sites[1].Loc, fields) }); count > 0 {
-		t.Errorf("%v allocations", count)
+func TestMetadataIsReadWithoutAllocating(t *testing.T) {
+	for _, name := range []string{"modern.ll", "modern.bc"} {
+		f := mustRead(t, sample(t, name), "debugged")
+		meta, fields := f.Module.Meta, make([]ir.MDField, 0, 32)
+		count := testing.AllocsPerRun(3, func() {
+			meta.Node(f.Sites[1].Loc, fields)
+			if scope := meta.Node(meta.Location(f.Sites[1].Loc).Scope, fields); len(scope.Fields) == 0 {
+				t.Errorf("%s: the scope is %+v", name, scope)
+			}
+		})
+		if count > 0 {
+			t.Errorf("%s: %v allocations", name, count)
+		}
 	}
 }
 
@@ -86,14 +96,28 @@ func TestReadingDoesNotAllocate(t *testing.T) {
 var readFile = flag.String("file", "", "a file of text or bitcode for BenchmarkFile")
 
 // BenchmarkFile reads a whole file without verifying it. To compare the readers, give it both forms of a module.
-func BenchmarkFile(b *testing.B) {
+func BenchmarkFile(b *testing.B) { benchmarkInput(b, Input{Text: givenFile(b)}) }
+
+// BenchmarkInMemory is BenchmarkFile for the module that llir makes of the file.
+func BenchmarkInMemory(b *testing.B) {
+	m, err := asm.ParseString("", givenFile(b))
+	if err != nil {
+		b.Skip(err)
+	}
+	benchmarkInput(b, Input{Module: m})
+}
+
+func givenFile(b *testing.B) string {
 	data, err := os.ReadFile(*readFile)
 	if err != nil {
 		b.Skip("give a file with -file")
 	}
-	src := string(data)
+	return string(data)
+}
+
+func benchmarkInput(b *testing.B, in Input) {
 	for b.Loop() {
-		file, err := Parse(src, Options{Parser: Native})
+		file, err := Open([]Input{in}, Options{Parser: Native})
 		if err != nil {
 			b.Fatal(err)
 		}

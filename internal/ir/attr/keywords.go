@@ -61,7 +61,7 @@ var attributes = [...]Attribute{
 	{"nosync", 63, OnFunction, Bare, 0, ir.HintNoSync, Harmless, promise},
 	{"noundef", 68, onValue, Bare, ir.AttrNoUndef, 0, Harmless, promise},
 	{"nounwind", 18, OnFunction, Bare, ir.AttrNoUnwind, 0, Harmless, promise},
-	{"nonlazybind", 15, OnFunction, Bare, ir.AttrNonLazyBind, 0, Honoured & CPUs, elsewhere},
+	{"nonlazybind", 15, OnFunction, Bare, ir.AttrNonLazyBind, 0, Honoured&X86 | Unmet&Arm, elsewhere},
 	{"nonnull", 39, onValue, Bare, ir.AttrNonNull, 0, Harmless, promise},
 	{"null_pointer_is_valid", 67, OnFunction, Bare, ir.AttrNullPointerIsValid, 0, Honoured, ""},
 	{"optforfuzzing", 57, OnFunction, Bare, 0, 0, Harmless, advice},

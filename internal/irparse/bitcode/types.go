@@ -1,7 +1,9 @@
 package bitcode
 
 import (
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/ir/build"
@@ -50,66 +52,136 @@ func (r *Reader) functionType(c *cursor, t ir.Type) *ir.Composite {
 	return function
 }
 
-// readTypes reads the table of types. Only a typed pointer refers to a later entry, and what it points
-// to does not matter.
+// typeReader reads the table of types. What a typed pointer points to does not matter, so there is no
+// cycle; but where there was one, a struct may come after a type that contains it.
+type typeReader struct {
+	*moduleReader
+	c       *cursor
+	maker   build.TypeMaker
+	waiting map[uint64]*outline // by number
+}
+
+// outline is a composite type that is being made.
+type outline struct {
+	ir.Composite
+	number  uint64
+	parts   []uint64 // those not yet in Fields, with the element or the result first
+	started bool
+}
+
 func (m *moduleReader) readTypes(c *cursor) {
-	maker, name := build.TypeMaker{Unit: m.Unit}, ""
+	r, name := typeReader{m, c, build.TypeMaker{Unit: m.Unit}, map[uint64]*outline{}}, ""
 	for c.nextRecord() {
-		var t ir.Type
 		switch c.code {
 		case typeCountRecord:
-			continue
 		case typeNameRecord:
 			name = c.text()
-			continue
-		case voidType:
-		case integerType:
-			t = build.IntType(c.next(), c.pos)
-		case typedPointer, opaquePointer:
-			if c.code == typedPointer {
-				c.next()
-			}
-			t = ir.Pointer(build.AddrSpace(c.optional(), c.pos))
-		case vectorType:
-			t = build.VectorType(m.Module, c.next(), m.typ(c), c.optional() != 0, c.pos)
-		case mmxType:
-			t = ir.Vector(1, ir.I64)
 		case arrayType, literalStruct, functionType:
-			t = maker.Make(m.composite(c, ""), false, c.pos)
+			r.addComposite("")
 		case namedStruct, opaqueType, targetType:
-			t, name = maker.Make(m.composite(c, name), name == "", c.pos), ""
+			r.addComposite(name)
+			name = ""
 		default:
-			if c.code >= uint64(len(plainTypes)) || plainTypes[c.code] == ir.Void {
-				m.unknown(c, "the kind of type", c.code)
-			}
-			t = plainTypes[c.code]
+			r.set(r.add(), r.simpleType())
 		}
-		if m.types = append(m.types, t); !build.HasValues(m.Module, t) {
-			t = ir.Void
+	}
+	for _, number := range slices.Sorted(maps.Keys(r.waiting)) {
+		if o := r.waiting[number]; o != nil {
+			r.makeWithParts(o)
 		}
-		m.valueTypes = append(m.valueTypes, t)
 	}
 }
 
-func (m *moduleReader) composite(c *cursor, name string) ir.Composite {
-	t, fields := ir.Composite{Name: name}, uint64(max(c.left(), 1)-1)
+func (r *typeReader) add() (number uint64) {
+	r.types, r.valueTypes = append(r.types, ir.Void), append(r.valueTypes, ir.Void)
+	return uint64(len(r.types) - 1)
+}
+
+func (r *typeReader) set(number uint64, t ir.Type) {
+	if r.types[number] = t; build.HasValues(r.Module, t) {
+		r.valueTypes[number] = t
+	}
+}
+
+func (r *typeReader) simpleType() ir.Type {
+	c := r.c
+	switch c.code {
+	case voidType:
+		return ir.Void
+	case integerType:
+		return build.IntType(c.next(), c.pos)
+	case typedPointer, opaquePointer:
+		if c.code == typedPointer {
+			c.next()
+		}
+		return ir.Pointer(build.AddrSpace(c.optional(), c.pos))
+	case vectorType:
+		return build.VectorType(r.Module, c.next(), r.typ(c), c.optional() != 0, c.pos)
+	case mmxType:
+		return ir.Vector(1, ir.I64)
+	}
+	if c.code >= uint64(len(plainTypes)) || plainTypes[c.code] == ir.Void {
+		r.unknown(c, "the kind of type", c.code)
+	}
+	return plainTypes[c.code]
+}
+
+func (r *typeReader) addComposite(name string) {
+	c, o := r.c, outline{Composite: ir.Composite{Name: name}}
 	switch c.code {
 	case arrayType:
-		return ir.Composite{Form: ir.FormArray, Len: c.next(), Elem: m.typ(c)}
+		o.Form, o.Len, o.parts = ir.FormArray, c.next(), c.take(1)
 	case opaqueType:
-		return ir.Composite{Form: ir.FormStruct, Name: name, Named: true, Opaque: true}
+		o.Form, o.Named, o.Opaque = ir.FormStruct, true, true
 	case functionType:
-		t.Form, t.Variadic, t.Elem, fields = ir.FormFunc, c.next() != 0, m.typ(c), fields-1
+		o.Form, o.Variadic, o.parts = ir.FormFunc, c.next() != 0, c.take(uint64(max(c.left(), 1)))
 	case targetType:
-		t.Form, fields = ir.FormTarget, c.next()
+		for o.Form, o.parts = ir.FormTarget, c.take(c.next()); c.left() > 0; {
+			o.Ints = append(o.Ints, uint32(min(c.next(), math.MaxUint32)))
+		}
 	default:
-		t.Form, t.Named, t.Packed = ir.FormStruct, c.code == namedStruct, c.next() != 0
+		o.Form, o.Named, o.Packed, o.parts = ir.FormStruct, c.code == namedStruct, c.next() != 0, c.take(uint64(c.left()))
 	}
-	for range fields {
-		t.Fields = append(t.Fields, m.typ(c))
+	o.number, o.Fields = uint64(len(r.types)), make([]ir.Type, 0, len(o.parts))
+	isComplete := r.gather(&o)
+	if r.add(); isComplete {
+		r.finish(&o)
+		return
 	}
-	for c.left() > 0 {
-		t.Ints = append(t.Ints, uint32(min(c.next(), math.MaxUint32)))
+	kept := o
+	kept.parts, r.waiting[o.number] = slices.Clone(o.parts), &kept
+}
+
+// gather moves the parts that have been made into Fields, and reports whether that was all of them.
+func (r *typeReader) gather(o *outline) bool {
+	for ; len(o.parts) > 0 && o.parts[0] < uint64(len(r.types)) && r.waiting[o.parts[0]] == nil; o.parts = o.parts[1:] {
+		o.Fields = append(o.Fields, r.types[o.parts[0]])
 	}
-	return t
+	return len(o.parts) == 0
+}
+
+func (r *typeReader) finish(o *outline) {
+	if o.Form == ir.FormArray || o.Form == ir.FormFunc {
+		o.Elem, o.Fields = o.Fields[0], o.Fields[1:]
+	}
+	r.set(o.number, r.maker.Make(o.Composite, o.Name == "", r.c.pos))
+	delete(r.waiting, o.number)
+}
+
+func (r *typeReader) makeWithParts(root *outline) {
+	for stack := []*outline{root}; len(stack) > 0; {
+		o := stack[len(stack)-1]
+		if o.started = true; r.gather(o) {
+			r.finish(o)
+			stack = stack[:len(stack)-1]
+			continue
+		}
+		part := r.waiting[o.parts[0]]
+		if part == nil {
+			r.c.lacks("type", o.parts[0])
+		} else if part.started {
+			r.c.fail("type %d contains itself", part.number)
+		}
+		stack = append(stack, part)
+	}
 }

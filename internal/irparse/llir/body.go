@@ -1,6 +1,8 @@
 package llir
 
 import (
+	"reflect"
+
 	llvm "github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/constant"
 	"github.com/llir/llvm/ir/value"
@@ -13,7 +15,7 @@ import (
 type bodyReader struct {
 	converter
 	b       *build.Builder
-	values  map[value.Value]ir.Value
+	values  map[identity]ir.Value
 	blocks  map[*llvm.Block]ir.Block
 	forward []forwardUse
 	args    []ir.Value
@@ -26,6 +28,11 @@ type local interface {
 	value.Named
 	IsUnnamed() bool
 }
+
+// identity is the address of one of llir's values, which is a quicker key for a map than the interface.
+type identity uintptr
+
+func identityOf(x value.Value) identity { return identity(reflect.ValueOf(x).Pointer()) }
 
 // forwardUse is the first use of a value or block that was not yet defined.
 type forwardUse struct {
@@ -43,7 +50,7 @@ func (r *bodyReader) read(g *ir.Global) {
 	defer r.guard()
 	b, function := r.b, r.sources[r.indexAt(g.Pos)].(*llvm.Func)
 	r.f, r.pos, r.depth, r.stack, r.forward = b.Func, g.Pos, 0, r.stack[:0], r.forward[:0]
-	r.values, r.blocks = make(map[value.Value]ir.Value, g.BodySize/bytesPerInstruction), make(map[*llvm.Block]ir.Block, len(function.Blocks))
+	r.values, r.blocks = make(map[identity]ir.Value, g.BodySize/bytesPerInstruction), make(map[*llvm.Block]ir.Block, len(function.Blocks))
 	taken := 0
 	for i, block := range function.Blocks {
 		if r.blocks[block] == ir.NoBlock {
@@ -94,7 +101,7 @@ func (r *bodyReader) statement(inst value.User) {
 	}
 	r.attach(v, inst)
 	if r.b.Type(v) != ir.Void {
-		r.define(inst.(local), v)
+		r.define(inst.(value.Value), v)
 	}
 }
 
@@ -106,28 +113,29 @@ func (r *bodyReader) attach(v ir.Value, inst value.User) {
 	}
 }
 
-func (r *bodyReader) define(x local, v ir.Value) {
-	if placeholder, used := r.values[x]; used {
+func (r *bodyReader) define(x value.Value, v ir.Value) {
+	id := identityOf(x)
+	if placeholder, used := r.values[id]; used {
 		if r.b.Op(placeholder) != ir.OpInvalid {
 			r.fail("this value is in its function twice")
 		}
 		r.checkType(v, r.b.Type(placeholder))
 		r.b.Resolve(placeholder, v)
 	}
-	if r.values[x] = v; r.KeepText && !x.IsUnnamed() {
-		r.b.SetName(v, x.Name())
+	if r.values[id] = v; r.KeepText && !x.(local).IsUnnamed() {
+		r.b.SetName(v, x.(local).Name())
 	}
 }
 
 // operand converts a value, whose type must be want unless that is Void.
 func (r *bodyReader) operand(x value.Value, want ir.Type) (v ir.Value) {
-	switch x := x.(type) {
+	switch kind := x.(type) {
 	case *llvm.Func:
 		v = r.b.Address(r.global(x), r.pos)
 	case constant.Constant:
-		return r.constant(x, want)
+		return r.constant(kind, want)
 	case local:
-		if v = r.values[x]; v == ir.NoValue {
+		if v = r.values[identityOf(x)]; v == ir.NoValue {
 			v = r.reserve(x, want)
 		}
 	default:
@@ -138,7 +146,7 @@ func (r *bodyReader) operand(x value.Value, want ir.Type) (v ir.Value) {
 }
 
 // reserve makes the placeholder of a value that is used before its definition.
-func (r *bodyReader) reserve(x local, t ir.Type) ir.Value {
+func (r *bodyReader) reserve(x value.Value, t ir.Type) ir.Value {
 	if t == ir.Void {
 		stated := statedType(x)
 		if stated == nil {
@@ -146,9 +154,9 @@ func (r *bodyReader) reserve(x local, t ir.Type) ir.Value {
 		}
 		t = r.valueType(stated)
 	}
-	r.values[x] = r.b.Reserve(t)
-	r.forward = append(r.forward, forwardUse{value: r.values[x], pos: r.pos})
-	return r.values[x]
+	v := r.b.Reserve(t)
+	r.values[identityOf(x)], r.forward = v, append(r.forward, forwardUse{value: v, pos: r.pos})
+	return v
 }
 
 // add appends operands to those of the instruction.

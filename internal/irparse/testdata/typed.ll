@@ -1,6 +1,12 @@
 %node = type { i32, %node*, [2 x double] }
 
+; Bitcode lists %outer and the array before the %inner that they contain.
+%inner = type { %outer*, i8 }
+%outer = type { [2 x %inner], i16 }
+
 @head = global %node zeroinitializer
+@part = global %inner zeroinitializer
+@whole = global %outer zeroinitializer
 @format = constant [3 x i8] c"%d\00"
 
 declare i32 @printf(i8*, ...)
