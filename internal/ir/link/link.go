@@ -62,7 +62,21 @@ func Units(units []*build.Unit, warn func(message string)) {
 	}
 	l.resolveNames()
 	l.renumber()
+	l.sharePersonalities()
 	l.joinMetadata()
+}
+
+// sharePersonalities gives the functions with one personality routine one value for it, which the inliner
+// compares. Each input has a constant of its own, and text has one for each use ahead of the declaration.
+func (l *linker) sharePersonalities() {
+	shared := map[*ir.Global]ir.Value{}
+	for _, g := range l.Globals {
+		if g.Function != nil && g.Personality != ir.NoValue && l.Consts.Op(g.Personality) == ir.OpGlobal {
+			routine, _ := l.Consts.GlobalRef(g.Personality)
+			g.Personality = cmp.Or(shared[routine], g.Personality)
+			shared[routine] = g.Personality
+		}
+	}
 }
 
 // listStructs lists the named structs for the printer.
