@@ -82,7 +82,8 @@ func (u *Unit) Share(t ir.Type) ir.Type {
 	if shared, ok := u.shared[t]; ok {
 		return shared
 	}
-	c, shared := *u.Module.Types.Get(t), t
+	var shared ir.Type
+	c := *u.Module.Types.Get(t)
 	fields := make([]ir.Type, len(c.Fields))
 	for i, field := range c.Fields {
 		fields[i] = u.Share(field)
