@@ -111,7 +111,11 @@ func (s *Stream) Align(a mc.Alignment) {
 	default:
 		const x86Nop = 0x90
 		nops := s.table.Format.HoldsCode(&r.section) && (!a.Filled || a.Fill == x86Nop && s.table.Arch == triple.X86_64)
+		before := s.here()
 		s.addGap(gap{kind: gapPadding, value: mc.Number(int64(a.MaxSkip)), align: a.To, byte: a.Fill, nops: nops})
+		if last := len(r.rows) - 1; last >= 0 && r.rows[last].place == before {
+			r.rows[last].place = s.here() // it belongs to the next instruction
+		}
 	}
 }
 

@@ -26,6 +26,7 @@ first:	.cfi_startproc
 	.cfi_restore 70
 	.cfi_escape 0x2e, 0x10
 	.loc 1 499
+	.p2align 5
 	nop
 	.cfi_endproc
 second:	.cfi_startproc simple
