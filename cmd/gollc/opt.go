@@ -16,6 +16,7 @@ type optJob struct {
 	passes   []string
 	layout   string
 	noOutput bool
+	prove    bool
 }
 
 func newOptCommand(log *reporter) *cobra.Command {
@@ -39,6 +40,7 @@ func newOptCommand(log *reporter) *cobra.Command {
 	flags.StringVar(&j.layout, "data-layout", "", "a data layout in place of the module's")
 	flags.BoolVar(&j.noOutput, "disable-output", false, "write nothing")
 	flags.BoolVar(&j.Verify, "verify-each", false, "check the result of the passes")
+	flags.BoolVar(&j.prove, "verify-rewrites", false, "have z3 prove what the passes did")
 	s.ignore("S", "f")
 	return s.Command
 }
@@ -53,6 +55,9 @@ func (j *optJob) run(command *cobra.Command) error {
 		return driver.Optimize(command.Context(), in, j.Config, pipeline, j.layout)
 	})
 	j.log.report(result, j.stats)
+	if err == nil && j.prove {
+		err = j.verifyRewrites(command.Context(), pipeline)
+	}
 	if err != nil || j.noOutput {
 		return err
 	}

@@ -245,6 +245,9 @@ func ofPhi(f *ir.Func, phi ir.Value, width, depth int) Fact {
 			steps := recurrence(f.Node(arg), plain.of(args[1-i], 1), plain.of(f.Arg(arg, 1), 1))
 			x = Fact{x.Known.And(steps.Known), x.Range.Intersect(steps.Range)}
 		}
+		if n := f.Node(arg); len(args) == 2 && n.Op == ir.OpGEP && f.Arg(arg, 0) == phi && keepsNonNull(f, n) && depth > 0 {
+			x.Range = Region(ir.NE, width, 0) // if the other edge agrees
+		}
 		if all = all.either(x); all.Range.IsFull() && all.Known.Bits() == 0 {
 			break
 		}
@@ -354,7 +357,7 @@ func (q *Facts) ofPointer(v ir.Value, width, depth int) Fact {
 		promise := f.Promise(v)
 		nonNull, align = promise.NonNull || isObject && promise.Dereferenceable > 0 && !promise.OrNull, promise.Align
 	case ir.OpGEP:
-		if base := f.Arg(v, 0); depth > 0 && (n.Flags.Has(ir.NUW) || isObject && n.Flags.Has(ir.InBounds)) && f.Type(base) == n.Type {
+		if base := f.Arg(v, 0); depth > 0 && keepsNonNull(f, n) && f.Type(base) == n.Type {
 			nonNull = !q.of(base, depth-1).Range.Contains(0)
 		}
 	case ir.OpSelect, ir.OpPhi:
@@ -367,6 +370,11 @@ func (q *Facts) ofPointer(v ir.Value, width, depth int) Fact {
 		x.Range = Region(ir.NE, width, 0)
 	}
 	return x
+}
+
+// keepsNonNull reports whether a getelementptr gives null only for null.
+func keepsNonNull(f *ir.Func, gep *ir.Node) bool {
+	return gep.Flags.Has(ir.NUW) || gep.Flags.Has(ir.InBounds) && gep.Type.AddrSpace() == 0 && !NullIsValid(f)
 }
 
 // NullIsValid reports whether f may find an object at address 0 of the default address space.

@@ -60,12 +60,13 @@ func (q *Facts) Order(x, y ir.Value) Outcomes {
 			possible &^= Equal
 		}
 	case !f.IsConstant(y):
-		possible &= q.orderByMaking(x, y, 2) & q.orderByMaking(y, x, 2).swapped()
+		possible &= q.orderByMaking(x, y, 2) & q.orderByMaking(y, x, 2).Swapped()
 	}
 	return possible
 }
 
-func (s Outcomes) swapped() Outcomes {
+// Swapped returns the outcomes with the two integers exchanged.
+func (s Outcomes) Swapped() Outcomes {
 	return s&Equal | Outcomes(bits.Reverse8(uint8(s))>>2)&^Equal&AnyOutcome
 }
 
@@ -107,11 +108,11 @@ func (q *Facts) orderGiven(c condition, x, y ir.Value) Outcomes {
 		given &= SameSigns
 	}
 	if left == y || right == x {
-		left, right, given = right, left, given.swapped()
+		left, right, given = right, left, given.Swapped()
 	}
 	plain := Facts{Func: q.Func}
 	between := func(a, b ir.Value) Outcomes {
-		return plain.orderByMaking(a, b, 1) & plain.orderByMaking(b, a, 1).swapped()
+		return plain.orderByMaking(a, b, 1) & plain.orderByMaking(b, a, 1).Swapped()
 	}
 	switch {
 	case left == x && right == y:
@@ -147,7 +148,7 @@ func (q *Facts) orderByMaking(x, y ir.Value, depth int) Outcomes {
 	}
 	possible := AnyOutcome
 	for i, arg := range args {
-		rest := q.orderByMaking(arg, y, depth-1) & q.orderByMaking(y, arg, min(depth-1, 1)).swapped()
+		rest := q.orderByMaking(arg, y, depth-1) & q.orderByMaking(y, arg, min(depth-1, 1)).Swapped()
 		if rest == AnyOutcome {
 			continue
 		}
@@ -196,7 +197,7 @@ func (q *Facts) orderToOperand(n *ir.Node, i int, other ir.Value) Outcomes {
 			}
 		}
 		if n.Op == ir.OpSub {
-			return possible.swapped()
+			return possible.Swapped()
 		}
 		return possible
 	}

@@ -186,3 +186,31 @@ func (f Format) MaxExponent() int { return f.bias() }
 
 // Precision returns the number of significant bits of a normal number.
 func (f Format) Precision() int { return f.fractionBits + 1 }
+
+// Saturated rounds x towards zero, to the nearest integer of a width. A NaN gives 0.
+func (f Format) Saturated(x apint.Int, width int, signed bool) (result apint.Int, fits bool) {
+	class := f.Classify(x)
+	if class < Infinite {
+		exact := f.Integer(x)
+		result = apint.FromBig(width, exact)
+		if signed && result.SignedBig().Cmp(exact) == 0 || !signed && result.Big().Cmp(exact) == 0 {
+			return result, true
+		}
+	}
+	switch {
+	case class > Infinite, !signed && x.IsNegative():
+		return apint.New(width, 0), false
+	case !signed:
+		return apint.AllOnes(width), false
+	case x.IsNegative():
+		return apint.MinSigned(width), false
+	}
+	return apint.MaxSigned(width), false
+}
+
+// Propagated returns the quiet NaN with the sign and the leading payload of x, a NaN of another format or this.
+func (f Format) Propagated(x apint.Int, from Format) apint.Int {
+	const room = 128
+	payload := x.ZExt(from.fractionBits).ZExt(room).Shl(room - from.fractionBits).LShr(room - f.fractionBits)
+	return WithSign(f.NaN().Or(payload.ZExt(f.Width())), x.IsNegative())
+}

@@ -1,6 +1,7 @@
 package instcombine
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gollc/gollc/internal/ir"
@@ -40,12 +41,81 @@ func (c *Combiner) simplifyExtractValue(extract ir.Value) ir.Value {
 	return c.Emit(ir.OpExtractValue, c.Type(extract), c.AddIndices(path), aggregate)
 }
 
-// dropOverflowBit turns checked arithmetic whose check is unused into plain arithmetic.
-func (c *Combiner) dropOverflowBit(extract ir.Value) ir.Value {
-	checked := c.Arg(extract, 0)
-	if c.Indices(extract)[0] != 0 || !c.HasOneUse(checked) || !c.Fire("overflow-unused") {
+// maxMembers bounds the aggregates that are recognised when they are put together again.
+const maxMembers = 8
+
+func (c *Combiner) simplifyInsertValue(insert ir.Value) ir.Value {
+	t, base, member, path := c.Type(insert), c.Arg(insert, 0), c.Arg(insert, 1), c.Indices(insert)
+	if (c.Op(member) == ir.OpPoison || c.isMemberOf(member, base, path)) && c.Fire("insert-unchanged") {
+		return base
+	}
+	for v, steps := base, 0; c.Op(v) == ir.OpInsertValue && c.HasOneUse(v) && steps < maxChain; v, steps = c.Arg(v, 0), steps+1 {
+		if slices.Equal(c.Indices(v), path) && c.Fire("insert-overwritten") {
+			c.Disown(v)
+			c.Replace(v, c.Arg(v, 0))
+			return insert
+		}
+	}
+	count := int(c.Module.Types.Get(t).Count())
+	if count > maxMembers {
 		return ir.NoValue
 	}
-	b := c.BuilderBefore(checked)
-	return b.Apply(ir.OpAdd+(c.Op(checked)-ir.OpSAddWithOverflow)/2, c.Args(checked)...)
+	var buffer [maxMembers]ir.Value
+	members := buffer[:count]
+	for base = insert; c.Op(base) == ir.OpInsertValue && len(c.Indices(base)) == 1 && members[c.Indices(base)[0]] == ir.NoValue; base = c.Arg(base, 0) {
+		members[c.Indices(base)[0]] = c.Arg(base, 1)
+	}
+	for i := range members {
+		members[i] = cmp.Or(members[i], c.Member(base, i))
+	}
+	switch {
+	case slices.Contains(members, ir.NoValue):
+	case !slices.ContainsFunc(members, func(v ir.Value) bool { return !c.IsConstant(v) }) && c.Fire("fold-aggregate"):
+		return c.Aggregate(t, members)
+	case c.Op(members[0]) == ir.OpPhi:
+		return c.rebuiltOnEdges(t, members)
+	default:
+		if whole := c.wholeOf(t, members); whole != ir.NoValue && c.Fire("rebuilt-aggregate") {
+			return whole
+		}
+	}
+	return ir.NoValue
+}
+
+func (c *Combiner) isMemberOf(v, aggregate ir.Value, path []int32) bool {
+	return c.Op(v) == ir.OpExtractValue && c.Arg(v, 0) == aggregate && slices.Equal(c.Indices(v), path)
+}
+
+// wholeOf returns the aggregate of type t from which each member that is not poison was extracted, or NoValue.
+func (c *Combiner) wholeOf(t ir.Type, members []ir.Value) (whole ir.Value) {
+	for i, v := range members {
+		if c.Op(v) == ir.OpPoison {
+			continue
+		}
+		if whole = cmp.Or(whole, c.firstArg(v)); !c.isMemberOf(v, whole, []int32{int32(i)}) || c.Type(whole) != t {
+			return ir.NoValue
+		}
+	}
+	return whole
+}
+
+// rebuiltOnEdges makes one phi of the aggregates whose members came through several, as exceptions do.
+func (c *Combiner) rebuiltOnEdges(t ir.Type, phis []ir.Value) ir.Value {
+	block := c.Node(phis[0]).Block
+	if len(c.Args(phis[0])) > maxEdges || slices.ContainsFunc(phis, func(v ir.Value) bool { return c.Op(v) != ir.OpPhi || c.Node(v).Block != block }) {
+		return ir.NoValue
+	}
+	c.values = c.values[:0]
+	for edge := range c.Args(phis[0]) {
+		var members [maxMembers]ir.Value
+		for i, phi := range phis {
+			members[i] = c.Arg(phi, edge)
+		}
+		c.values = append(c.values, c.wholeOf(t, members[:len(phis)]))
+	}
+	if slices.Contains(c.values, ir.NoValue) || !c.Fire("rebuilt-aggregate") {
+		return ir.NoValue
+	}
+	b := c.BuilderBefore(phis[0])
+	return b.Emit(ir.OpPhi, t, 0, c.values...)
 }

@@ -1,9 +1,19 @@
-// Package instcombine simplifies the instructions of a function without changing its control
-// flow. Most folds are package algebra's, which the DAG shares; those here concern what only the IR
-// has (pointers, aggregates, any integer width) or must happen before legalisation.
+// Package instcombine simplifies the instructions of a function without changing its control flow.
 //
-// Optimised input is close to a fixed point, so it pays for one look at each instruction. Nothing
-// here moves an instruction into a loop, or reshapes shl (ext? (op x, C)), S, which the DAG shares.
+// Package algebra's folds, which the DAG shares, come first, and then the rules in *.rules. What
+// is left goes to a few mechanisms, each of which takes one kind of expression apart into a normal form
+// and drafts the shortest way to write that (plan.go):
+//
+//	one variable, compared and selected   pieces.go, shape.go, monotone.go
+//	two variables, by how they compare    order.go
+//	conditions joined by and and or       connective.go, mask.go
+//	and, or, xor and not                  truthtable.go, invert.go
+//	sums and multiples                    sum.go, pointer.go
+//	bits moved about                      permute.go, resize.go
+//	lanes moved about                     lanes.go, vector.go
+//
+// No fold adds instructions, except to get rid of a division. Nothing here moves an instruction into a
+// loop, or reshapes shl (ext? (op x, C)), S, which the DAG shares.
 package instcombine
 
 import (
@@ -19,45 +29,97 @@ import (
 type Combiner struct {
 	rewrite.Engine
 
-	values     []ir.Value // scratch: the arguments of a new phi, or lanes
-	lastPhi    ir.Value   // of the block that afterPhis searched last
+	root       ir.Value // the node being visited
+	lastPhi    ir.Value // of the block that afterPhis searched last
 	dominators analysis.Dominators
 	dominated  bool // dominators describes this function
+	reach      reach
+	memory
+
+	// Scratch, for one visit.
+	values     []ir.Value // the arguments of a new instruction, or lanes
+	drafts     []step
+	kept, dead []ir.Value
+	releases   []release
+	pieces     []piece
+	wirings    []wiring
 }
 
-// Run simplifies f.
-func (c *Combiner) Run(f *ir.Func, control *rewrite.Control) {
-	c.dominated, c.lastPhi = false, ir.NoValue
-	c.Start(f, control, nil)
+// Run simplifies f, and reports whether it changed anything but dead code.
+func (c *Combiner) Run(f *ir.Func, control *rewrite.Control) (changed bool) {
+	c.Forget()
+	return c.Rerun(f, control)
+}
+
+// Rerun is Run for the function of the last run, if there was one since [Combiner.Forget]. It looks
+// only at what has changed.
+func (c *Combiner) Rerun(f *ir.Func, control *rewrite.Control) (changed bool) {
+	c.start(f, control, true)
+	c.skipSettled()
+	for c.Drain(c.visit); c.emptyDeadBlocks(); {
+		c.Drain(c.visit)
+	}
+	if c.HasFired() {
+		c.sign()
+	}
+	c.settled, c.signatures = c.signatures, c.settled
+	return c.HasFired()
+}
+
+// RunLight is Run for a function that has been optimised already. It takes one quick look at each instruction.
+func (c *Combiner) RunLight(f *ir.Func, control *rewrite.Control) {
+	c.start(f, control, false)
 	c.Drain(c.visit)
 }
 
-func (c *Combiner) visit(v ir.Value) ir.Value {
-	switch c.Op(v) {
-	case ir.OpGEP:
-		return c.simplifyGEP(v)
-	case ir.OpLoad:
-		return c.loadConstant(v)
-	case ir.OpStore, ir.OpCall, ir.OpBr:
-		return ir.NoValue
-	}
-	result := algebra.Simplify(&c.Engine, v)
-	if result == ir.NoValue {
-		result = applyRules(&c.Engine, v)
-	}
-	if result == ir.NoValue {
-		result = c.combine(v)
-	}
-	return result
+func (c *Combiner) start(f *ir.Func, control *rewrite.Control, thorough bool) {
+	c.dominated, c.lastPhi, c.Thorough = false, ir.NoValue, thorough
+	c.Start(f, control, nil)
+	c.reach.start(c)
 }
 
-// combine runs the rewrites that are written in Go.
+// fold answers like a [rewrite.Visitor].
+type fold func(*Combiner, ir.Value) ir.Value
+
+// first applies the first fold that does something.
+func (c *Combiner) first(v ir.Value, folds ...fold) ir.Value {
+	for _, try := range folds {
+		if result := try(c, v); result != ir.NoValue {
+			return result
+		}
+	}
+	return ir.NoValue
+}
+
+func (c *Combiner) visit(v ir.Value) ir.Value {
+	c.root, c.drafts = v, c.drafts[:0]
+	switch op := c.Op(v); {
+	case op == ir.OpLoad:
+		return c.loadConstant(v)
+	case op == ir.OpGEP:
+		return c.simplifyGEP(v)
+	case !op.IsPure() && c.Thorough:
+		return c.visitEffect(v)
+	case !op.IsPure() && op != ir.OpCondBr:
+		return ir.NoValue
+	case c.Thorough:
+		return c.first(v, (*Combiner).settleUndefined, (*Combiner).simplify, (*Combiner).mergeTwin, (*Combiner).combine, (*Combiner).combineThoroughly)
+	}
+	return c.first(v, (*Combiner).simplify, (*Combiner).combine)
+}
+
+func (c *Combiner) simplify(v ir.Value) ir.Value {
+	if result := algebra.Simplify(&c.Engine, v); result != ir.NoValue || !c.Thorough && !c.Touched(v) {
+		return result
+	}
+	return applyRules(&c.Engine, v)
+}
+
+// combine runs the folds in Go that are quick to rule out.
 func (c *Combiner) combine(v ir.Value) ir.Value {
 	switch op := c.Op(v); op {
 	case ir.OpPhi:
 		return c.shrinkPhi(v)
-	case ir.OpICmp:
-		return c.compareWithNull(v)
 	case ir.OpFDiv:
 		return c.divideByPowerOfTwo(v)
 	case ir.OpFreeze:
@@ -76,4 +138,69 @@ func (c *Combiner) combine(v ir.Value) ir.Value {
 		}
 	}
 	return ir.NoValue
+}
+
+// combineThoroughly runs the mechanisms that suit v's opcode.
+func (c *Combiner) combineThoroughly(v ir.Value) ir.Value {
+	type C = *Combiner
+	var result ir.Value
+	switch op := c.Op(v); op {
+	case ir.OpAdd:
+		result = c.first(v, C.combineSum, C.reshape, C.absorbNegations, C.combinePermutation)
+	case ir.OpSub:
+		result = c.first(v, C.subtractPointers, C.combineSum, C.reshape, C.absorbNegations, C.absorbComplements)
+	case ir.OpMul:
+		result = c.first(v, C.combineSum, C.reassociate, C.reshape, C.absorbNegations)
+	case ir.OpShl:
+		result = c.first(v, C.knownConstant, C.combinePermutation, C.combineSum)
+	case ir.OpLShr, ir.OpAShr:
+		result = c.first(v, C.knownConstant, C.combinePermutation, C.reshape)
+	case ir.OpAnd, ir.OpOr, ir.OpXor:
+		result = c.first(v, C.combineConnective, C.combineLogic, C.reassociate, C.reshape, C.combinePermutation, C.absorbComplements,
+			C.combineNot, C.throughBitcasts)
+	case ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem, ir.OpCtpop, ir.OpCtlz, ir.OpCttz:
+		result = c.knownConstant(v)
+	case ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax:
+		result = c.first(v, C.chooseByOrder, C.reassociate, C.reshape, C.absorbComplements)
+	case ir.OpAbs:
+		result = c.first(v, C.reshape, C.absorbNegations)
+	case ir.OpSAddSat, ir.OpUAddSat, ir.OpSSubSat, ir.OpUSubSat, ir.OpSCmp, ir.OpUCmp:
+		result = c.first(v, C.knownConstant, C.reshape)
+	case ir.OpBSwap, ir.OpBitReverse, ir.OpFShl, ir.OpFShr:
+		result = c.combinePermutation(v)
+	case ir.OpTrunc:
+		result = c.first(v, C.knownConstant, C.changeWidth, C.reshape, C.combinePermutation)
+	case ir.OpZExt, ir.OpSExt:
+		result = c.first(v, C.changeWidth, C.reshape, C.combinePermutation)
+	case ir.OpFPTrunc:
+		result = c.narrowFloats(v)
+	case ir.OpFPExt, ir.OpFPToSI, ir.OpFPToUI, ir.OpFloor, ir.OpCeil, ir.OpFTrunc, ir.OpRint, ir.OpNearbyInt, ir.OpRound, ir.OpRoundEven:
+		result = c.throughIntegers(v)
+	case ir.OpPtrToInt:
+		result = c.pointerToInteger(v)
+	case ir.OpBitcast:
+		result = c.throughBitcasts(v)
+	case ir.OpICmp, ir.OpFCmp:
+		result = c.combineCompare(v)
+	case ir.OpSelect:
+		return c.combineSelect(v)
+	case ir.OpPhi:
+		return c.combinePhi(v)
+	case ir.OpExtractElement:
+		return c.first(v, C.scalarize, C.demandLanes)
+	case ir.OpInsertElement:
+		return c.first(v, C.gatherLanes, C.demandLanes, C.insertBeforeCast)
+	case ir.OpShuffle:
+		return c.first(v, C.gatherLanes, C.demandLanes, C.shuffleFirst)
+	case ir.OpInsertValue:
+		return c.simplifyInsertValue(v)
+	default:
+		if _, isChecked := analysis.CheckedOp(op); isChecked {
+			return c.combineChecked(v)
+		}
+	}
+	if result != ir.NoValue || !algebra.WorksByLane(c.Op(v)) {
+		return result
+	}
+	return c.first(v, C.intoSelect, C.intoPhi, C.shuffleLast)
 }

@@ -181,7 +181,7 @@ func TestCastsAndFreezes(t *testing.T) {
 }
 
 func TestExpressions(t *testing.T) {
-	pass("n8:32:64").Sample(t, 20000, func(d *draft) {
+	pass("n8:32:64").Sample(t, 3000, func(d *draft) {
 		x := rewritetest.Expressions{Draft: d, Widths: []ir.Type{ir.I8, ir.I32, ir.I64}}
 		d.Return(x.Value(oneOf(d, ir.I1, ir.I8, ir.I32, ir.I64), 5))
 	}, "zext-of-trunc", "sext-to-zext")

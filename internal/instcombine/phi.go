@@ -1,6 +1,9 @@
 package instcombine
 
-import "github.com/gollc/gollc/internal/ir"
+import (
+	"github.com/gollc/gollc/internal/analysis"
+	"github.com/gollc/gollc/internal/ir"
+)
 
 // Two rewrites move casts across phis in opposite directions. They never undo each other, because
 // castIntoPhi allows at most one edge with a real cast and shrinkPhi wants at least two.
@@ -68,14 +71,22 @@ func (c *Combiner) whyNoCastOnEdge(from, to ir.Block) string {
 	if !c.Reachable(from) {
 		return "the edge is unreachable"
 	}
+	if !c.isForward(from, to) {
+		return "the cast would go round a loop"
+	}
+	return ""
+}
+
+func (c *Combiner) isForward(from, to ir.Block) bool {
+	return c.Reachable(from) && c.dominance().RPOIndex(from) < c.dominators.RPOIndex(to)
+}
+
+func (c *Combiner) dominance() *analysis.Dominators {
 	if !c.dominated {
 		c.dominators.Compute(c.Func)
 		c.dominated = true
 	}
-	if c.dominators.RPOIndex(from) >= c.dominators.RPOIndex(to) {
-		return "the cast would go round a loop"
-	}
-	return ""
+	return &c.dominators
 }
 
 // isBetterWidth reports whether a value should change from one integer width to another.

@@ -3,127 +3,261 @@ package instcombine
 import (
 	"slices"
 
+	"github.com/gollc/gollc/internal/analysis"
+	"github.com/gollc/gollc/internal/analysis/alias"
 	"github.com/gollc/gollc/internal/ir"
 )
 
-// constantOffset returns how many bytes a scalar getelementptr with constant indices adds.
-func (c *Combiner) constantOffset(gep ir.Value) (offset int64, ok bool) {
-	n := c.Node(gep)
-	if n.Op != ir.OpGEP || n.Type.IsVector() {
-		return 0, false
-	}
-	t := n.SourceType()
-	for i, arg := range c.Args(gep)[1:] {
-		index, ok := c.ConstInt(arg)
-		if !ok || t.IsScalable() || i > 0 && !t.IsComposite() {
-			return 0, false
-		}
-		if i == 0 {
-			offset = index * int64(c.Module.SizeOf(t))
-			continue
-		}
-		composite := c.Module.Types.Get(t)
-		offset += int64(c.Module.OffsetOf(composite, uint64(index)))
-		t = composite.Member(uint64(index))
-	}
-	return offset, !t.IsScalable()
+func (c *Combiner) indexType(pointer ir.Type) ir.Type {
+	return ir.Int(c.Module.Layout.Pointer(pointer.AddrSpace()).IndexBits)
 }
 
 func (c *Combiner) simplifyGEP(gep ir.Value) ir.Value {
-	args := c.Args(gep)
+	n, args := *c.Node(gep), c.Args(gep)
 	base := args[0]
-	if !slices.ContainsFunc(args[1:], func(index ir.Value) bool { return !c.IsZero(index) }) {
-		if c.Type(base) == c.Type(gep) && c.Fire("gep-of-zero") {
-			return base
-		}
+	if c.Type(base) == n.Type && !slices.ContainsFunc(args[1:], func(index ir.Value) bool { return !c.IsZero(index) }) && c.Fire("gep-of-zero") {
+		return base
+	}
+	if !c.Thorough && (c.Op(base) != ir.OpGEP || !c.HasOneUse(base)) {
 		return ir.NoValue
 	}
-	if c.Op(base) != ir.OpGEP || !c.HasOneUse(base) {
-		return ir.NoValue
+	if slices.ContainsFunc(args, func(v ir.Value) bool { return c.Op(v) == ir.OpPoison }) && c.Fire("spread-poison") {
+		return c.Poison(n.Type)
 	}
+	outer, isStep := alias.Step(c.Func, gep)
+	if !isStep {
+		return c.first(gep, (*Combiner).mergeTwin, (*Combiner).joinIndices)
+	}
+	flags := n.Flags
 	// gep (gep p, C), D  =>  gep i8 p, C + D
-	outer, okOuter := c.constantOffset(gep)
-	inner, okInner := c.constantOffset(base)
-	n := *c.Node(gep)
-	if !okOuter || !okInner || !c.Fire("gep-constants") {
-		return ir.NoValue
+	if inner, ok := alias.Step(c.Func, base); ok && (c.HasOneUse(base) || c.IsConstant(base) || inner+outer == 0) {
+		if flags &= c.Node(base).Flags; !flags.Has(ir.InBounds) {
+			flags = 0 // only the bounds of an object keep the sum from overflowing
+		}
+		base, outer = c.Arg(base, 0), outer+inner
 	}
-	flags := n.Flags & c.Node(base).Flags
-	if !flags.Has(ir.InBounds) {
-		flags = 0 // only the bounds of an object keep the sum from overflowing
+	switch offset := c.SignedConst(c.indexType(n.Type), outer); {
+	case outer == 0 && c.Fire("gep-of-zero"):
+		return base
+	case (c.Op(base) == ir.OpGlobal && !c.isPerThread(base) || c.IsZero(base)) && c.Fire("gep-constants"):
+		constant := c.NewNode(ir.OpGEP, n.Type, uint64(ir.I8), base, offset)
+		c.Node(constant).Flags = flags
+		return constant
+	case base != args[0] && c.Fire("gep-constants"):
+		return c.Make(ir.OpGEP, flags, n.Type, uint64(ir.I8), base, offset)
 	}
-	index := ir.Int(c.Module.Layout.Pointer(n.Type.AddrSpace()).IndexBits)
-	return c.Make(ir.OpGEP, flags, n.Type, uint64(ir.I8), c.Arg(base, 0), c.SignedConst(index, inner+outer))
+	return c.mergeTwin(gep)
 }
 
-// compareWithNull knows that locals and defined globals have addresses.
-func (c *Combiner) compareWithNull(compare ir.Value) ir.Value {
-	x, p := c.Arg(compare, 0), c.Node(compare).Pred()
-	if op := c.Op(x); op != ir.OpAlloca && op != ir.OpGlobal || c.Type(x) != ir.Ptr || !p.IsEquality() || !c.IsZero(c.Arg(compare, 1)) {
-		return ir.NoValue
-	}
-	if c.Op(x) == ir.OpGlobal {
-		if g, _ := c.GlobalRef(x); g.Linkage == ir.ExternWeak || g.Kind == ir.GlobalAlias || !g.Defined {
-			return ir.NoValue
-		}
-	}
-	if c.Global.Attrs.Has(ir.AttrNullPointerIsValid) || !c.Fire("never-null") {
-		return ir.NoValue
-	}
-	return c.Bool(p == ir.NE)
+func (c *Combiner) isPerThread(global ir.Value) bool {
+	g, _ := c.GlobalRef(global)
+	return g.TLS != 0
 }
 
-// loadConstant reads a scalar from the initialiser of a constant global.
-func (c *Combiner) loadConstant(load ir.Value) ir.Value {
-	address, offset := c.Arg(load, 0), int64(0)
-	if c.Op(address) == ir.OpGEP && c.Op(c.Arg(address, 0)) == ir.OpGlobal {
-		var ok bool
-		if offset, ok = c.constantOffset(address); ok {
-			address = c.Arg(address, 0)
+// joinIndices is gep (gep p, i), j  =>  gep p, i + j, where the sum simplifies. It also drops an index of elements without size.
+func (c *Combiner) joinIndices(gep ir.Value) ir.Value {
+	n, base := *c.Node(gep), c.Arg(gep, 0)
+	if !alias.IsLinear(c.Func, gep) || len(c.Args(gep)) != 2 {
+		return ir.NoValue
+	}
+	if c.Module.SizeOf(n.SourceType()) == 0 && c.Fire("gep-of-zero") {
+		return base
+	}
+	inner, j := *c.Node(base), c.Arg(gep, 1)
+	if inner.Op != ir.OpGEP || inner.Aux != n.Aux || len(c.Args(base)) != 2 || c.Type(j) != c.indexType(n.Type) || c.Type(c.Arg(base, 1)) != c.Type(j) {
+		return ir.NoValue
+	}
+	if both := c.simplified(ir.Node{Op: ir.OpAdd, Type: c.Type(j)}, c.Arg(base, 1), j); both != ir.NoValue && c.Fire("gep-indices") {
+		flags := n.Flags & inner.Flags
+		if !flags.Has(ir.InBounds) {
+			flags = 0
 		}
-	}
-	if c.Op(address) != ir.OpGlobal {
-		return ir.NoValue
-	}
-	g, _ := c.GlobalRef(address)
-	t := c.Type(load)
-	if g.Kind != ir.GlobalVariable || !g.Constant || !g.Defined || g.ExternallyInitialized || g.Linkage.IsInterposable() ||
-		!c.Node(load).Mem().IsSimple() || t.IsComposite() || t.IsVector() || offset < 0 {
-		return ir.NoValue
-	}
-	if value := c.constantAt(g.Init, uint64(offset), t); value != ir.NoValue && c.Fire("load-constant") {
-		return value
+		return c.Make(ir.OpGEP, flags, n.Type, n.Aux, c.Arg(base, 0), both)
 	}
 	return ir.NoValue
 }
 
-// constantAt returns the value of type t at an offset within one of the module's constants, or
-// NoValue. Workers share those, so it only reads them.
-func (c *Combiner) constantAt(v ir.Value, offset uint64, t ir.Type) ir.Value {
-	m, consts := c.Module, &c.Module.Consts
-	for consts.Op(v) == ir.OpAggregate && consts.Type(v).IsComposite() {
-		composite := m.Types.Get(consts.Type(v))
-		if offset >= composite.Size {
+// distance is one address minus another: the difference of two bases, plus a sum.
+type distance struct {
+	sum
+	bases [2]ir.Value
+	flags ir.Flags // that all the steps have
+}
+
+const maxAddressSteps = 3
+
+// distanceOf takes as many steps from each address as lead to a common base, or else one.
+func (c *Combiner) distanceOf(a, b ir.Value) (d distance, ok bool) {
+	var buffer [2][maxAddressSteps + 1]ir.Value
+	var chains [2][]ir.Value
+	for i, v := range [...]ir.Value{a, b} {
+		for chains[i] = append(buffer[i][:0], v); len(chains[i]) <= maxAddressSteps && alias.IsLinear(c.Func, v); chains[i] = append(chains[i], v) {
+			v = c.Arg(v, 0)
+		}
+	}
+	steps := [...]int{min(len(chains[0])-1, 1), min(len(chains[1])-1, 1)}
+	if i := slices.IndexFunc(chains[0], func(v ir.Value) bool { return slices.Contains(chains[1], v) }); i >= 0 {
+		steps = [...]int{i, slices.Index(chains[1], chains[0][i])}
+	}
+	t := c.indexType(c.Type(a))
+	d = distance{sum{Combiner: c, t: t}, [...]ir.Value{chains[0][steps[0]], chains[1][steps[1]]}, ^ir.Flags(0)}
+	if steps == [2]int{} || !isNarrow(t) || t.Bits() != c.Module.BitsOf(c.Type(a)) {
+		return d, false
+	}
+	for side, sign := range [...]int64{1, -1} {
+		for _, gep := range chains[side][:steps[side]] {
+			d.flags &= c.Node(gep).Flags
+			for index, bytes := range alias.Terms(c.Func, gep) {
+				if index == ir.NoValue {
+					d.constant += uint64(sign * bytes)
+				} else {
+					d.addTerm(index, uint64(sign*bytes))
+				}
+			}
+		}
+	}
+	d.count = len(d.live())
+	for i, term := range d.terms[:d.count] {
+		d.terms[i].v = c.planResize(ir.OpSExt, term.v, t)
+	}
+	return d, !d.failed
+}
+
+// unscale divides the sum by the size of its elements, if it has one such size and cannot wrap.
+func (d *distance) unscale() {
+	if d.count == 0 || !d.flags.Has(ir.InBounds) {
+		return
+	}
+	size := int64(d.terms[0].coefficient)
+	if size = max(size, -size); int64(d.constant)%size != 0 || slices.ContainsFunc(d.terms[:d.count], func(t term) bool { return int64(t.coefficient)%size != 0 }) {
+		return
+	}
+	for i := range d.terms[:d.count] {
+		d.terms[i].coefficient = uint64(int64(d.terms[i].coefficient) / size)
+	}
+	d.constant = uint64(int64(d.constant) / size)
+}
+
+func (c *Combiner) comparePointers(compare ir.Value) ir.Value {
+	p, x, y := c.Node(compare).Pred(), c.Arg(compare, 0), c.Arg(compare, 1)
+	t := c.Type(x)
+	if integer := c.firstArg(x); c.Op(x) == ir.OpIntToPtr && c.Type(integer).Bits() == c.Module.BitsOf(t) {
+		if c.IsZero(y) {
+			return c.fireIfGains("compare-addresses", c.planCompare(p, integer, c.Zero(c.Type(integer))), 0)
+		} else if c.Op(y) == ir.OpIntToPtr && c.Type(c.Arg(y, 0)) == c.Type(integer) {
+			return c.fireIfGains("compare-addresses", c.planCompare(p, integer, c.Arg(y, 0)), 0)
+		}
+	}
+	if c.IsZero(y) && p.IsEquality() && c.Op(x) == ir.OpGEP && c.Node(x).Flags.Has(ir.InBounds) && t.AddrSpace() == 0 && !analysis.NullIsValid(c.Func) &&
+		c.Type(c.Arg(x, 0)) == t {
+		if offset, ok := alias.Step(c.Func, x); ok && offset != 0 {
+			return c.fireIfShorter("compare-decided", c.Bool(p == ir.NE))
+		}
+		return c.fireIfGains("compare-addresses", c.planCompare(p, c.Arg(x, 0), y), 0)
+	}
+	if t.IsVector() || p.IsSigned() {
+		return ir.NoValue
+	}
+	if p.IsEquality() && c.areOtherObjects(x, y) {
+		return c.fireIfShorter("compare-decided", c.Bool(p == ir.NE))
+	}
+	d, ok := c.distanceOf(x, y)
+	if !ok || !p.IsEquality() && !d.flags.Has(ir.InBounds) {
+		return ir.NoValue
+	}
+	if d.bases[0] != d.bases[1] {
+		if d.count > 0 || d.constant != 0 || !p.IsEquality() {
 			return ir.NoValue
 		}
-		var member uint64
-		if composite.Form == ir.FormArray {
-			member = offset / m.SizeOf(composite.Elem)
-		} else {
-			after, _ := slices.BinarySearch(composite.Offsets, offset+1)
-			member = uint64(after - 1)
-		}
-		v, offset = consts.Arg(v, int(member)), offset-m.OffsetOf(composite, member)
+		return c.fireIfShorter("compare-addresses", c.planCompare(p, d.bases[0], d.bases[1]))
 	}
-	n := consts.Node(v)
-	switch {
-	case offset+m.StoreSize(t) > m.StoreSize(n.Type):
-	case consts.IsZero(v):
-		return c.Zero(t)
-	case n.Op == ir.OpBytes && t == ir.I8:
-		return c.Const(t, uint64(consts.Text(v)[offset]))
-	case n.Type == t && (n.Op == ir.OpConst || n.Op == ir.OpGlobal):
-		return c.Leaf(n.Op, t, n.Aux)
+	if d.unscale(); p.IsEquality() {
+		return c.fireIfShorter("compare-addresses", d.planEquation(p))
+	}
+	// Offsets within one object do not wrap, so they are in the order of the addresses.
+	p |= ir.PredSigned
+	switch first, second := d.terms[0], d.terms[1]; {
+	case d.count == 0:
+		return c.fireIfShorter("compare-decided", c.planCompare(p, c.Const(d.t, d.constant), c.Zero(d.t)))
+	case d.count == 1 && first.coefficient == 1:
+		return c.fireIfShorter("compare-addresses", c.planCompare(p, first.v, c.Const(d.t, -d.constant)))
+	case d.count == 1 && -first.coefficient == 1:
+		return c.fireIfShorter("compare-addresses", c.planCompare(p, c.Const(d.t, d.constant), first.v))
+	case d.count == 2 && first.coefficient == 1 && -second.coefficient == 1 && d.constant == 0:
+		return c.fireIfShorter("compare-addresses", c.planCompare(p, first.v, second.v))
+	}
+	return ir.NoValue
+}
+
+// areOtherObjects reports whether two addresses are inside different variables.
+func (c *Combiner) areOtherObjects(x, y ir.Value) bool {
+	a, inA := c.variableAt(x)
+	b, inB := c.variableAt(y)
+	return inA && inB && a != b
+}
+
+func (c *Combiner) variableAt(address ir.Value) (base ir.Value, isInside bool) {
+	base, offset := alias.Split(c.Func, address)
+	var t ir.Type
+	switch n := c.Node(base); {
+	case n.Op == ir.OpAlloca && n.Block == c.Entry() && c.is(c.Arg(base, 0), 1):
+		t, _ = n.Allocated()
+	case n.Op == ir.OpGlobal:
+		if g, _ := c.GlobalRef(base); g.Kind == ir.GlobalVariable && g.Defined && !g.Linkage.IsInterposable() && g.UnnamedAddr == 0 {
+			t = g.Type
+		}
+	}
+	return base, t != ir.Void && !t.IsScalable() && c.Module.Sized(t) && uint64(offset) < c.Module.SizeOf(t)
+}
+
+// addressIn returns the pointer of which v is the whole address, or NoValue.
+func (c *Combiner) addressIn(v ir.Value) ir.Value {
+	if c.Op(v) == ir.OpPtrToInt && c.Module.BitsOf(c.Type(c.Arg(v, 0))) == c.Type(v).Bits() {
+		return c.Arg(v, 0)
+	}
+	return ir.NoValue
+}
+
+// compareAddresses compares pointers in place of their integers.
+func (c *Combiner) compareAddresses(compare ir.Value) ir.Value {
+	x, y := c.addressIn(c.Arg(compare, 0)), c.addressIn(c.Arg(compare, 1))
+	if x != ir.NoValue && c.IsZero(c.Arg(compare, 1)) {
+		y = c.Zero(c.Type(x))
+	}
+	if x == ir.NoValue || c.Type(x) != c.Type(y) {
+		return ir.NoValue
+	}
+	return c.fireIfGains("compare-addresses", c.planCompare(c.Node(compare).Pred(), x, y), 0)
+}
+
+// subtractPointers is ptrtoint (gep p, i) - ptrtoint (gep p, j)  =>  (i - j) * size.
+func (c *Combiner) subtractPointers(sub ir.Value) ir.Value {
+	x, y := c.Arg(sub, 0), c.Arg(sub, 1)
+	if c.Op(x) != ir.OpPtrToInt || c.Op(y) != ir.OpPtrToInt || c.Type(c.Arg(x, 0)) != c.Type(c.Arg(y, 0)) {
+		return ir.NoValue
+	}
+	return c.measure(c.Arg(x, 0), c.Arg(y, 0))
+}
+
+// pointerToInteger folds the address of an offset from null, or of an integer.
+func (c *Combiner) pointerToInteger(cast ir.Value) ir.Value {
+	x := c.Arg(cast, 0)
+	if c.Op(x) == ir.OpIntToPtr {
+		address := c.planResize(ir.OpZExt, c.Arg(x, 0), c.Type(x).WithElem(ir.Int(c.Module.BitsOf(c.Type(x)))))
+		return c.fireIfGains("cast-undone", c.planResize(ir.OpZExt, address, c.Type(cast)), 0)
+	}
+	return c.measure(x, c.Zero(c.Type(x)))
+}
+
+// measure puts the distance between two pointers in place of the node being visited.
+func (c *Combiner) measure(x, y ir.Value) ir.Value {
+	d, ok := c.distanceOf(x, y)
+	if t := c.Type(c.root); ok && d.bases[0] == d.bases[1] && t.Bits() <= d.t.Bits() {
+		result := d.planSum(d.terms[:d.count], d.constant)
+		if n := c.node(result); result&drafted != 0 && n.Op == ir.OpMul && d.count == 1 && d.flags.Has(ir.InBounds) && int64(d.terms[0].coefficient) > 0 {
+			n.Flags = ir.NSW
+		}
+		return c.fireIfGains("subtract-pointers", c.planResize(ir.OpZExt, result, t), 0)
 	}
 	return ir.NoValue
 }

@@ -47,7 +47,7 @@ func (c *Combiner) laneIndex(vector ir.Type, index ir.Value) (int, bool) {
 	return int(i), ok && !vector.IsScalable() && i < uint64(vector.Lanes())
 }
 
-// maxChain bounds how many inserts and shuffles an extract looks through in one step.
+// maxChain bounds how many inserts are looked through in one step.
 const maxChain = 16
 
 func (c *Combiner) simplifyExtractElement(extract ir.Value) ir.Value {
@@ -59,34 +59,8 @@ func (c *Combiner) simplifyExtractElement(extract ir.Value) ir.Value {
 	if !ok {
 		return ir.NoValue
 	}
-	if found := c.findLane(vector, lane); found != ir.NoValue && c.Fire("extract-known-lane") {
-		return found
-	}
-	return ir.NoValue
-}
-
-// findLane returns the scalar that was put in a lane, or NoValue.
-func (c *Combiner) findLane(vector ir.Value, lane int) ir.Value {
-	for range maxChain {
-		switch c.Op(vector) {
-		case ir.OpInsertElement:
-			inserted, ok := c.laneIndex(c.Type(vector), c.Arg(vector, 2))
-			if !ok {
-				return ir.NoValue
-			}
-			if inserted == lane {
-				return c.Arg(vector, 1)
-			}
-			vector = c.Arg(vector, 0)
-		case ir.OpShuffle:
-			source, lanes := int(c.Indices(vector)[lane]), c.Type(c.Arg(vector, 0)).Lanes()
-			if source < 0 {
-				return c.Poison(c.Type(vector).Elem())
-			}
-			vector, lane = c.Arg(vector, source/lanes), source%lanes
-		default:
-			return c.Member(vector, lane)
-		}
+	if found := c.sourceOf(vector, lane, true); found.lane < 0 && c.Fire("extract-known-lane") {
+		return found.v
 	}
 	return ir.NoValue
 }
@@ -137,14 +111,10 @@ func (c *Combiner) simplifyShuffle(shuffle ir.Value) ir.Value {
 		return ir.NoValue
 	}
 	if c.IsConstant(x) && c.IsConstant(y) {
-		return c.foldLanes(t, func(i int) ir.Value { return c.findLane(shuffle, i) })
+		return c.foldLanes(t, func(i int) ir.Value { return c.sourceOf(shuffle, i, true).v })
 	}
 	for side, input := range [...]ir.Value{x, y} {
-		identity := c.Type(input) == t
-		for i, source := range c.Indices(shuffle) {
-			identity = identity && (source < 0 || int(source) == side*t.Lanes()+i)
-		}
-		if identity && c.Fire("shuffle-identity") {
+		if isIdentity(c.Indices(shuffle), side*t.Lanes(), c.Type(input).Lanes()) && c.Fire("shuffle-identity") {
 			return input
 		}
 	}

@@ -75,7 +75,7 @@ func (o *Optimizer) run(pass Pass) (changed bool) {
 	case GVN:
 		changed = o.values.Run(f, o.Control, &o.aliases)
 	case InstCombine:
-		o.combiner.Run(f, o.Control)
+		changed = o.combiner.Rerun(f, o.Control)
 	case JumpThreading:
 		changed = o.cfg.Thread(f)
 	case TailCallElim:
@@ -112,6 +112,7 @@ func (o *Optimizer) observe(pass Pass) {
 // start makes f the function in hand.
 func (o *Optimizer) start(f *ir.Func) {
 	o.f, o.settled = f, 0
+	o.combiner.Forget()
 	if o.cfg.Tables = o.Program.tables; o.loops.Tidy == nil {
 		o.cfg.Control, o.memory.Control, o.memory.Aliases = o.Control, o.Control, &o.aliases
 		o.loops.Control, o.loops.Costs, o.loops.Tidy, o.loops.Sweep = o.Control, o.Costs, o.cfg.Clean, o.cfg.RemoveDead

@@ -78,7 +78,8 @@ func (o *Optimizer) Finish(g *ir.Global, f *ir.Func) {
 		o.finish()
 	default:
 		o.lowerHints()
-		o.run(InstCombine)
+		o.combiner.RunLight(f, o.Control)
+		o.observe(InstCombine)
 	}
 }
 

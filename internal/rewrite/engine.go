@@ -36,6 +36,7 @@ type Engine struct {
 	legality Legality // nil in the middle end, where everything is legal
 	root     ir.Value // the node being visited
 	fuel     int      // how many more rewrites may fire
+	hasFired bool
 
 	stack    []ir.Value
 	wide     []ir.Value  // to visit once the stack is empty
@@ -63,7 +64,7 @@ const (
 // Start puts every reachable instruction of f on the worklist, definitions before their uses.
 func (e *Engine) Start(f *ir.Func, control *Control, legality Legality) {
 	e.Builder = ir.Builder{Func: f}
-	e.control, e.legality = control, legality
+	e.control, e.legality, e.hasFired = control, legality, false
 	e.fuel = fuelPerNode*f.NumValues() + spareFuel
 	e.nodes = ir.Cleared(e.nodes, f.NumValues())
 	e.reached = ir.Cleared(e.reached, f.NumBlocks())
@@ -86,6 +87,17 @@ func (e *Engine) Start(f *ir.Func, control *Control, legality Legality) {
 	slices.Reverse(e.stack)
 	e.findAssumptions()
 }
+
+// Skip takes the instructions for which isSettled holds off the worklist, before any visit.
+func (e *Engine) Skip(isSettled func(ir.Value) bool) {
+	e.stack = slices.DeleteFunc(e.stack, func(v ir.Value) bool {
+		e.nodes[v].idle = isSettled(v)
+		return e.nodes[v].idle
+	})
+}
+
+// Blocks returns the blocks that were reachable when the run started, each after its dominators.
+func (e *Engine) Blocks() []ir.Block { return e.blocks }
 
 // Drain visits nodes until the worklist is empty, erasing those that nothing needs.
 func (e *Engine) Drain(visit Visitor) {
@@ -173,11 +185,14 @@ func (e *Engine) Reachable(b ir.Block) bool { return e.reached[b] }
 
 // Fire reports whether the named rewrite may change the node being visited, and counts it. Call
 // it after the last test and before the first change. rulegen finds the names in these calls.
-func (e *Engine) Fire(name Name) bool {
-	if e.fuel == 0 || !e.control.Allow(name, e.Func, e.root) {
+func (e *Engine) Fire(name Name) bool { return e.FireOn(name, e.root) }
+
+// FireOn is like Fire for a change to another node, outside any visit.
+func (e *Engine) FireOn(name Name, v ir.Value) bool {
+	if e.fuel == 0 || !e.control.Allow(name, e.Func, v) {
 		return false
 	}
-	e.fuel--
+	e.fuel, e.hasFired = e.fuel-1, true
 	return true
 }
 
@@ -186,6 +201,9 @@ func (e *Engine) Keep(name Name, why string) ir.Value {
 	e.control.Explain(name, e.Func, e.root, why)
 	return ir.NoValue
 }
+
+// HasFired reports whether any rewrite has fired in this run.
+func (e *Engine) HasFired() bool { return e.hasFired }
 
 // Exhausted reports whether the run was cut short, which means that rewrites undo each other.
 func (e *Engine) Exhausted() bool { return e.fuel == 0 }

@@ -44,8 +44,8 @@ func FractionBits(t ir.Type) int {
 	return 52
 }
 
-// FloatBits converts the bits of a double to a lane of t, which must hold it exactly as zero, infinity
-// or a normal number.
+// FloatBits converts the bits of a double to a lane of t, which must hold it exactly as zero, infinity,
+// a quiet NaN or a normal number.
 func FloatBits(t ir.Type, double uint64) uint64 {
 	sign := double >> 63 * SignBit(t)
 	if double<<1 == 0 {
@@ -53,7 +53,7 @@ func FloatBits(t ir.Type, double uint64) uint64 {
 	}
 	fraction := FractionBits(t)
 	if double<<1>>53 == 0x7ff {
-		return sign | (SignBit(t) - 1<<fraction)
+		return sign | (SignBit(t) - 1<<fraction) | double>>51&1<<(fraction-1)
 	}
 	bias := ir.LowBits(t.Bits() - fraction - 2)
 	return sign | (double<<1>>53-1023+bias)<<fraction | double&ir.LowBits(52)>>(52-fraction)

@@ -2,7 +2,7 @@
 ; RUN: llc < %s -mtriple=aarch64-linux-gnu | FileCheck %s --check-prefix=A64 --implicit-check-not='{{^ *(vxorp|fneg|fnmul)}}'
 
 ; -(a - b) is b - a if signed zeros may be ignored.
-define float @sub(float %a, float %b, float %c) {
+define float @sub(float %a, float %b, float %c) local_unnamed_addr {
 ; X86-LABEL: sub:
 ; X86: vsubss
 ; A64-LABEL: sub:
@@ -13,7 +13,7 @@ define float @sub(float %a, float %b, float %c) {
 }
 
 ; The negation's own nsz is enough.
-define float @sub_by_user(float %a, float %b, float %c) {
+define float @sub_by_user(float %a, float %b, float %c) local_unnamed_addr {
 ; X86-LABEL: sub_by_user:
 ; X86: vsubss
 ; A64-LABEL: sub_by_user:
@@ -24,7 +24,7 @@ define float @sub_by_user(float %a, float %b, float %c) {
 }
 
 ; Kept: a == b would give the other zero.
-define float @sub_strict(float %a, float %b, float %c) {
+define float @sub_strict(float %a, float %b, float %c) local_unnamed_addr {
 ; X86-LABEL: sub_strict:
 ; X86: vsubss
 ; X86: vxorps
@@ -37,7 +37,7 @@ define float @sub_strict(float %a, float %b, float %c) {
 }
 
 ; Kept: the difference is needed as well.
-define float @sub_shared(float %a, float %b, float %c, ptr %out) {
+define float @sub_shared(float %a, float %b, float %c, ptr %out) local_unnamed_addr {
 ; X86-LABEL: sub_shared:
 ; X86: vsubss
 ; X86: vxorps
@@ -51,7 +51,7 @@ define float @sub_shared(float %a, float %b, float %c, ptr %out) {
 }
 
 ; -(a + 3) is -3 - a.
-define float @add(float %a, float %b, float %c) {
+define float @add(float %a, float %b, float %c) local_unnamed_addr {
 ; X86-LABEL: add:
 ; X86: vsubss
 ; A64-LABEL: add:
@@ -62,7 +62,7 @@ define float @add(float %a, float %b, float %c) {
 }
 
 ; Kept without nsz.
-define float @add_strict(float %a, float %b, float %c) {
+define float @add_strict(float %a, float %b, float %c) local_unnamed_addr {
 ; X86-LABEL: add_strict:
 ; X86: vaddss
 ; X86: vxorps
@@ -75,7 +75,7 @@ define float @add_strict(float %a, float %b, float %c) {
 }
 
 ; Kept: neither operand is free to negate.
-define float @add_of_variables(float %a, float %b, float %c) {
+define float @add_of_variables(float %a, float %b, float %c) local_unnamed_addr {
 ; X86-LABEL: add_of_variables:
 ; X86: vaddss
 ; X86: vxorps
@@ -88,7 +88,7 @@ define float @add_of_variables(float %a, float %b, float %c) {
 }
 
 ; A product needs no flag.
-define float @mul(float %a, float %b, float %c) {
+define float @mul(float %a, float %b, float %c) local_unnamed_addr {
 ; X86-LABEL: mul:
 ; X86: vmulss
 ; A64-LABEL: mul:
@@ -99,7 +99,7 @@ define float @mul(float %a, float %b, float %c) {
 }
 
 ; Kept: a + a needs no constant.
-define float @mul_by_two(float %a, float %b, float %c) {
+define float @mul_by_two(float %a, float %b, float %c) local_unnamed_addr {
 ; X86-LABEL: mul_by_two:
 ; X86: vaddss
 ; X86: vxorps
@@ -112,7 +112,7 @@ define float @mul_by_two(float %a, float %b, float %c) {
 }
 
 ; Nor does a quotient, on either side.
-define float @div(float %a, float %b, float %c) {
+define float @div(float %a, float %b, float %c) local_unnamed_addr {
 ; X86-LABEL: div:
 ; X86: vdivss
 ; A64-LABEL: div:
@@ -123,7 +123,7 @@ define float @div(float %a, float %b, float %c) {
 }
 
 ; The negations meet through fpext and fptrunc.
-define float @casts(float %a, float %b, float %c) {
+define float @casts(float %a, float %b, float %c) local_unnamed_addr {
 ; X86-LABEL: casts:
 ; X86: vcvtss2sd
 ; X86: vdivsd
@@ -141,7 +141,7 @@ define float @casts(float %a, float %b, float %c) {
 }
 
 ; Each lane of a constant is negated.
-define <2 x double> @vector(<2 x double> %a, <2 x double> %b, <2 x double> %c) {
+define <2 x double> @vector(<2 x double> %a, <2 x double> %b, <2 x double> %c) local_unnamed_addr {
 ; X86-LABEL: vector:
 ; X86: vmulpd
 ; A64-LABEL: vector:
@@ -152,7 +152,7 @@ define <2 x double> @vector(<2 x double> %a, <2 x double> %b, <2 x double> %c) {
 }
 
 ; a + -(b * c) is a subtraction.
-define float @add_negation(float %a, float %b, float %c) {
+define float @add_negation(float %a, float %b, float %c) local_unnamed_addr {
 ; X86-LABEL: add_negation:
 ; X86: vmulss
 ; X86: vsubss
@@ -166,7 +166,7 @@ define float @add_negation(float %a, float %b, float %c) {
 }
 
 ; a - -b is a sum, even if -b is needed.
-define float @sub_negation(float %a, float %b, float %c, ptr %out) {
+define float @sub_negation(float %a, float %b, float %c, ptr %out) local_unnamed_addr {
 ; X86-LABEL: sub_negation:
 ; X86: vxorps
 ; X86: vaddss
@@ -180,7 +180,7 @@ define float @sub_negation(float %a, float %b, float %c, ptr %out) {
 }
 
 ; Two negations cancel.
-define float @mul_negations(float %a, float %b, float %c) {
+define float @mul_negations(float %a, float %b, float %c) local_unnamed_addr {
 ; X86-LABEL: mul_negations:
 ; X86: vmulss
 ; A64-LABEL: mul_negations:
@@ -192,7 +192,7 @@ define float @mul_negations(float %a, float %b, float %c) {
 }
 
 ; One moves into a constant.
-define float @div_negation(float %a, float %b, float %c) {
+define float @div_negation(float %a, float %b, float %c) local_unnamed_addr {
 ; X86-LABEL: div_negation:
 ; X86: vdivss
 ; A64-LABEL: div_negation:
@@ -203,7 +203,7 @@ define float @div_negation(float %a, float %b, float %c) {
 }
 
 ; Six operations deep is within reach.
-define float @deep(float %a, float %b, float %c) {
+define float @deep(float %a, float %b, float %c) local_unnamed_addr {
 ; X86-LABEL: deep:
 ; X86: vmulss
 ; X86: vmulss
@@ -230,7 +230,7 @@ define float @deep(float %a, float %b, float %c) {
 }
 
 ; Kept: eight is not.
-define float @too_deep(float %a, float %b, float %c) {
+define float @too_deep(float %a, float %b, float %c) local_unnamed_addr {
 ; X86-LABEL: too_deep:
 ; X86: vxorps
 ; X86: vmulss
@@ -266,7 +266,7 @@ define float @too_deep(float %a, float %b, float %c) {
 }
 
 ; The four forms: a*b - c.
-define float @fma_addend(float %a, float %b, float %c) {
+define float @fma_addend(float %a, float %b, float %c) local_unnamed_addr {
 ; X86-LABEL: fma_addend:
 ; X86: vfmsub{{[0-9]+}}ss
 ; A64-LABEL: fma_addend:
@@ -277,7 +277,7 @@ define float @fma_addend(float %a, float %b, float %c) {
 }
 
 ; -(a*b) + c.
-define float @fma_product(float %a, float %b, float %c) {
+define float @fma_product(float %a, float %b, float %c) local_unnamed_addr {
 ; X86-LABEL: fma_product:
 ; X86: vfnmadd{{[0-9]+}}ss
 ; A64-LABEL: fma_product:
@@ -288,7 +288,7 @@ define float @fma_product(float %a, float %b, float %c) {
 }
 
 ; -(a*b) - c.
-define float @fma_both(float %a, float %b, float %c) {
+define float @fma_both(float %a, float %b, float %c) local_unnamed_addr {
 ; X86-LABEL: fma_both:
 ; X86: vfnmsub{{[0-9]+}}ss
 ; A64-LABEL: fma_both:
@@ -300,7 +300,7 @@ define float @fma_both(float %a, float %b, float %c) {
 }
 
 ; Two negated factors leave the form alone.
-define float @fma_factors(float %a, float %b, float %c) {
+define float @fma_factors(float %a, float %b, float %c) local_unnamed_addr {
 ; X86-LABEL: fma_factors:
 ; X86: vfmadd{{[0-9]+}}ss
 ; A64-LABEL: fma_factors:
@@ -312,7 +312,7 @@ define float @fma_factors(float %a, float %b, float %c) {
 }
 
 ; A negated result is the opposite form, given nsz.
-define float @fma_result(float %a, float %b, float %c) {
+define float @fma_result(float %a, float %b, float %c) local_unnamed_addr {
 ; X86-LABEL: fma_result:
 ; X86: vfnmadd{{[0-9]+}}ss
 ; A64-LABEL: fma_result:
@@ -324,7 +324,7 @@ define float @fma_result(float %a, float %b, float %c) {
 }
 
 ; Kept: the forms negate inputs, so a zero would change its sign.
-define float @fma_result_strict(float %a, float %b, float %c) {
+define float @fma_result_strict(float %a, float %b, float %c) local_unnamed_addr {
 ; X86-LABEL: fma_result_strict:
 ; X86: vfmadd{{[0-9]+}}ss
 ; X86: vxorps
@@ -337,7 +337,7 @@ define float @fma_result_strict(float %a, float %b, float %c) {
 }
 
 ; Kept: the result is needed as well.
-define float @fma_result_shared(float %a, float %b, float %c, ptr %out) {
+define float @fma_result_shared(float %a, float %b, float %c, ptr %out) local_unnamed_addr {
 ; X86-LABEL: fma_result_shared:
 ; X86: vfmadd{{[0-9]+}}ss
 ; X86: vxorps
@@ -351,7 +351,7 @@ define float @fma_result_shared(float %a, float %b, float %c, ptr %out) {
 }
 
 ; With contract on both, c - a*b is one instruction.
-define float @contracted(float %a, float %b, float %c) {
+define float @contracted(float %a, float %b, float %c) local_unnamed_addr {
 ; X86-LABEL: contracted:
 ; X86: vfnmadd{{[0-9]+}}ss
 ; A64-LABEL: contracted:
@@ -362,7 +362,7 @@ define float @contracted(float %a, float %b, float %c) {
 }
 
 ; Kept: the product must be rounded.
-define float @not_contracted(float %a, float %b, float %c) {
+define float @not_contracted(float %a, float %b, float %c) local_unnamed_addr {
 ; X86-LABEL: not_contracted:
 ; X86: vmulss
 ; X86: vsubss
@@ -375,7 +375,7 @@ define float @not_contracted(float %a, float %b, float %c) {
 }
 
 ; Sine is odd, even once it has become a call.
-define float @odd_function(float %a) {
+define float @odd_function(float %a) local_unnamed_addr {
 ; X86-LABEL: odd_function:
 ; X86: sinf
 ; A64-LABEL: odd_function:
@@ -387,7 +387,7 @@ define float @odd_function(float %a) {
 }
 
 ; Kept: cosine is not.
-define float @even_function(float %a) {
+define float @even_function(float %a) local_unnamed_addr {
 ; X86-LABEL: even_function:
 ; X86: vxorps
 ; X86: cosf

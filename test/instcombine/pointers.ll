@@ -38,8 +38,7 @@ define void @loads_that_stay(ptr %out) {
 ; CHECK-NEXT:    store volatile i32 [[B]], ptr [[OUT]], align 4
 ; CHECK-NEXT:    [[VOLATILE:%.*]] = load volatile i8, ptr @text, align 1
 ; CHECK-NEXT:    store volatile i8 [[VOLATILE]], ptr [[OUT]], align 1
-; CHECK-NEXT:    [[STRADDLING:%.*]] = load i32, ptr getelementptr (i8, ptr @table, i64 6), align 4
-; CHECK-NEXT:    store volatile i32 [[STRADDLING]], ptr [[OUT]], align 4
+; CHECK-NEXT:    store volatile i32 1310720, ptr [[OUT]], align 4
 ; CHECK-NEXT:    ret void
 ;
   %a = load i32, ptr @variable
@@ -104,8 +103,6 @@ define i32 @unreachable_cycle(i32 %x) {
 ; CHECK-NEXT:  [[ENTRY:.*]]:
 ; CHECK-NEXT:    ret i32 [[X]]
 ; CHECK:       [[DEAD:.*]]:
-; CHECK-NEXT:    [[A:%.*]] = add i32 [[B:%.*]], 1
-; CHECK-NEXT:    [[B]] = add i32 [[A]], 1
 ; CHECK-NEXT:    br label %[[DEAD]]
 ;
 entry:

@@ -27,7 +27,7 @@ func (m *Machine) applyFloat(o operation, in []apint.Int) Value {
 		}
 		return Scalar(boolean(ir.Pred(o.aux)&outcome != 0).Bits.SExt(o.to.Bits()))
 	case ir.OpFPToSI, ir.OpFPToUI, ir.OpFPToSISat, ir.OpFPToUISat:
-		result, fits := toInteger(FormatOf(o.from), x, o.to.Bits(), o.op == ir.OpFPToSI || o.op == ir.OpFPToSISat)
+		result, fits := FormatOf(o.from).Saturated(x, o.to.Bits(), o.op == ir.OpFPToSI || o.op == ir.OpFPToSISat)
 		return poisonIf(!fits && o.op.IsCast(), result)
 	case ir.OpSIToFP:
 		return Scalar(FormatOf(o.to).FromInteger(x.SignedBig()))
@@ -107,25 +107,6 @@ func (m *Machine) extremum(op ir.Op, format apfloat.Format, x, y apint.Int) apin
 	}
 	isLess := order < 0 || order == 0 && x.IsNegative()
 	return pick(isLess == (op == ir.OpMinNum || op == ir.OpMinimum || op == ir.OpMinimumNum), x, y)
-}
-
-// toInteger rounds x towards zero and saturates it.
-func toInteger(format apfloat.Format, x apint.Int, width int, signed bool) (result apint.Int, fits bool) {
-	class := format.Classify(x)
-	if class < apfloat.Infinite {
-		exact := format.Integer(x)
-		result = apint.FromBig(width, exact)
-		if signed && result.SignedBig().Cmp(exact) == 0 || !signed && result.Big().Cmp(exact) == 0 {
-			return result, true
-		}
-	}
-	switch {
-	case class > apfloat.Infinite, !signed && x.IsNegative():
-		return apint.New(width, 0), false
-	case signed:
-		return pick(x.IsNegative(), apint.MinSigned(width), apint.MaxSigned(width)), false
-	}
-	return apint.AllOnes(width), false
 }
 
 // loosen applies nnan, ninf and nsz to one lane of an operand or result.

@@ -129,6 +129,7 @@ func (s *Side) arithmetic(o Operation, x, y, z float) float {
 	case ir.OpFDiv:
 		return s.quotient(x, y)
 	case ir.OpFRem: // SMT-LIB's remainder is another operation
+		s.doubt = "frem"
 		rest := s.unknown("frem", x, x.magnitude, y.magnitude)
 		return choose(x.magnitude.Less(y.magnitude, false), x, rest).orNaN(x.isNaN().Or(y.isNaN(), x.isInf(), y.isZero()))
 	case ir.OpSqrt:
@@ -159,6 +160,7 @@ func (s *Side) arithmetic(o Operation, x, y, z float) float {
 		like := floatOf(o.To, s.Number(o.To.Bits(), 0))
 		return s.fromTheory(like, s.Apply(like.sort(), like.converter("to_fp"), s.toTheory(x))).withSign(x.sign).orNaN(x.isNaN())
 	case ir.OpSin, ir.OpCos:
+		s.doubt = "sin and cos"
 		sign := s.Unknown(smt.Bool, "sign of "+o.Op.String(), x.magnitude)
 		if o.Op == ir.OpSin {
 			sign = sign.Equals(x.sign)

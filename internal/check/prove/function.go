@@ -33,10 +33,6 @@ func Functions(solver *smt.Solver, effort int, before, after *ir.Func) (Verdict,
 	if err != nil || verdict.Status != Refuted {
 		return verdict, err
 	}
-	// Where the model is rough, an example may be one that cannot happen.
-	if doubt := first.doubt + second.doubt; doubt != "" {
-		return Verdict{Unproved, "the prover does not model " + slices.Max([]string{first.doubt, second.doubt})}, nil
-	}
 	if first.accesses != second.accesses {
 		return Verdict{Unproved, "the prover does not know which accesses of memory are apart"}, nil
 	}
@@ -82,7 +78,6 @@ type run struct {
 	f      *ir.Func
 	values [][]Lane // by Value: the latest that the path has computed
 	given  *smt.Term
-	doubt  string // something that is modelled only roughly
 
 	returns  *smt.Term
 	result   []Lane

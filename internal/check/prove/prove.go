@@ -9,6 +9,7 @@
 package prove
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -50,7 +51,8 @@ type Side struct {
 	prefix     string // of the names of its choices
 	choices    []*smt.Term
 	taken      map[string]int
-	abstracted bool // some operation stands for an unknown function
+	doubt      string // something that is modelled only roughly, so that an example may be one that cannot happen
+	abstracted bool   // some operation stands for an unknown function
 }
 
 // NewSide returns a side at which nothing has run yet.
@@ -146,6 +148,8 @@ func Decide(solver *smt.Solver, effort int, encode func(before, after *Side) Cla
 			if example, err = inputsOf(solver, claim.Given.And(claim.Holds)); err != nil {
 				return Verdict{}, err
 			}
+		case before.doubt+after.doubt != "":
+			panic(unsupported(cmp.Or(before.doubt, after.doubt)))
 		default:
 			return Verdict{Status: Refuted}, nil
 		}

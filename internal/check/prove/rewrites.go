@@ -10,6 +10,7 @@ import (
 
 	"github.com/gollc/gollc/internal/check/smt"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/ir/printer"
 	"github.com/gollc/gollc/internal/irparse"
 	"github.com/gollc/gollc/internal/rewrite"
 )
@@ -53,6 +54,9 @@ func Rewrites(effort int, before, after Stage, upTo func(limit int) (Stage, erro
 	judge := func(name string, bodies map[string]*ir.Func) Verdict {
 		if err != nil || bodies[name] == nil || len(bodies[name].Params) != len(originals[name].Params) {
 			return Verdict{Unproved, "its type has changed"}
+		}
+		if printer.Dump(originals[name]) == printer.Dump(bodies[name]) {
+			return Verdict{Status: Proved}
 		}
 		verdict, errProof := Functions(solver, effort, originals[name], bodies[name])
 		err = errProof

@@ -23,23 +23,24 @@ func search(solver *smt.Solver, effort int, formula *smt.Term, cases []Cases) (s
 		return answer == smt.Impossible
 	}
 	small := effort / 20
-	switch {
-	case !has(formula, isProduct):
-		if has(formula, isWideSum) && isImpossible(formula.OverIntegers(), small) {
-			return smt.Impossible, nil
-		}
-	case isImpossible(formula.OverIntegers(), small), isImpossible(formula.Rewritten(shiftToProduct), small/50):
+	hasProduct := has(formula, isProduct)
+	if (hasProduct || has(formula, isWideSum)) && isImpossible(formula.OverIntegers(), small) ||
+		hasProduct && isImpossible(formula.Rewritten(shiftToProduct), small/50) {
 		return smt.Impossible, nil
-	case len(cases) > 0:
-		rest := formula
-		for _, value := range cases[0].Values {
-			if one := formula.Substitute(cases[0].Variable, value); !isImpossible(one.OverIntegers(), small) && !isImpossible(one, small) {
-				break
+	}
+	if len(cases) > 0 {
+		// Taking cases pays if that leaves nothing hard, which the last of them shows.
+		c, rest := cases[0], formula
+		if hasProduct || len(c.Values) > 16 && formula.Substitute(c.Variable, c.Values[len(c.Values)-1]).OverIntegers() != nil && has(formula, isWideSum) {
+			for _, value := range c.Values {
+				if one := formula.Substitute(c.Variable, value); !isImpossible(one.OverIntegers(), small) && !isImpossible(one, small) {
+					break
+				}
+				rest = c.Variable.Equals(value).Not().And(rest)
 			}
-			rest = cases[0].Variable.Equals(value).Not().And(rest)
-		}
-		if formula = rest; isImpossible(formula.Rewritten(productToUnknown), small) {
-			return smt.Impossible, nil
+			if formula = rest; isImpossible(formula.Rewritten(productToUnknown), small) {
+				return smt.Impossible, nil
+			}
 		}
 	}
 	return solver.Check(formula, effort)

@@ -4,6 +4,7 @@ package rewritetest
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -11,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/gollc/gollc/internal/check/interp"
+	"github.com/gollc/gollc/internal/check/prove"
+	"github.com/gollc/gollc/internal/check/smt"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/ir/printer"
 	"github.com/gollc/gollc/internal/ir/verify"
@@ -20,9 +23,18 @@ import (
 // BufferSize is the size of the memory behind a [Draft.Buffer].
 const BufferSize = 64
 
-// A function's inputs are enumerated if it has no more than maxInputs, and otherwise sampled.
+// The flags of a longer run.
+var (
+	scale  = flag.Int("scale", 1, "sample so many times as many functions")
+	seed   = flag.Uint64("seed", 1, "the seed of the samples")
+	proves = flag.Bool("prove", false, "have z3 compare each pair of functions too")
+)
+
+// A function's inputs are enumerated if there are few, and otherwise sampled. Few means less for a
+// function that is itself a sample.
 const (
 	maxInputs     = 20000
+	fewInputs     = 300
 	sampledInputs = 24
 )
 
@@ -47,12 +59,19 @@ func (p Pass) Enumerate(t *testing.T, build func(*Draft), mustFire ...rewrite.Na
 // Sample is like Enumerate for count functions, chosen at random from a fixed seed.
 func (p Pass) Sample(t *testing.T, count int, build func(*Draft), mustFire ...rewrite.Name) {
 	t.Helper()
-	p.test(t, build, count, mustFire)
+	p.test(t, build, count**scale, mustFire)
 }
 
 func (p Pass) test(t *testing.T, build func(*Draft), samples int, mustFire []rewrite.Name) {
 	t.Helper()
 	c := newChecker(p)
+	if *proves && !p.DAG {
+		var err error
+		if c.solver, err = smt.Start(); err != nil {
+			t.Fatal(err)
+		}
+		defer c.solver.Close()
+	}
 	if err := c.checkAll(build, samples); err != nil {
 		t.Fatal(err)
 	}
@@ -61,7 +80,7 @@ func (p Pass) test(t *testing.T, build func(*Draft), samples int, mustFire []rew
 			t.Errorf("%s never fired; these did: %v", name, c.control.Counts)
 		}
 	}
-	t.Logf("%d functions changed, %d runs compared: %v", c.changed, c.runs, c.control.Counts)
+	t.Logf("%d functions changed, %d proved, %d runs compared: %v", c.changed, c.proved, c.runs, c.control.Counts)
 }
 
 type checker struct {
@@ -72,12 +91,14 @@ type checker struct {
 	verifier      verify.Verifier
 	interpreter   interp.Checker
 	random        *rand.Rand
+	solver        *smt.Solver // nil unless proofs are asked for
 	changed, runs int
+	proved        int
 	roundsFreely  bool // the change may round differently, which the interpreter cannot judge
 }
 
 func newChecker(p Pass) *checker {
-	c := &checker{Pass: p, random: rand.New(rand.NewPCG(1, 2))}
+	c := &checker{Pass: p, random: rand.New(rand.NewPCG(*seed, 2))}
 	layout, err := ir.ParseLayout(p.Layout)
 	if err != nil {
 		panic(err)
@@ -147,7 +168,7 @@ func (c *checker) check(build func(*Draft), choices *chooser) error {
 	var err error
 	switch {
 	case engine.Exhausted():
-		err = fmt.Errorf("the rewrites never settle: %v", slices.Sorted(maps.Keys(c.control.Counts)))
+		err = fmt.Errorf("the rewrites never settle: %v", c.repeated(build, choices))
 	case c.DAG:
 		err = c.verifier.DAG(&c.after)
 	default:
@@ -156,15 +177,37 @@ func (c *checker) check(build func(*Draft), choices *chooser) error {
 	if err == nil && !c.roundsFreely {
 		err = c.compare(d, choices.random != nil)
 	}
+	if err == nil && c.solver != nil {
+		err = c.prove()
+	}
 	if err != nil {
 		return fmt.Errorf("%w\nbefore:\n%s\nafter:\n%s", err, printer.Dump(&c.before), printer.Dump(&c.after))
 	}
 	return nil
 }
 
+// repeated rewrites a function again, and returns the rewrites that fire most.
+func (c *checker) repeated(build func(*Draft), choices *chooser) []rewrite.Name {
+	control := rewrite.Control{Options: rewrite.Options{Stats: true}}
+	c.draft(&c.after, build, choices)
+	c.Run(&c.after, &control)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(control.Counts)), func(name rewrite.Name) bool { return control.Counts[name] < 20 })
+}
+
+func (c *checker) prove() error {
+	verdict, err := prove.Functions(c.solver, prove.Effort/100, &c.before, &c.after)
+	switch verdict.Status {
+	case prove.Proved:
+		c.proved++
+	case prove.Refuted:
+		return errors.New("wrong " + verdict.Reason)
+	}
+	return err
+}
+
 func (c *checker) compare(d *Draft, sample bool) error {
 	inputs := &chooser{}
-	if sample || countInputs(d) > maxInputs {
+	if count := countInputs(d); count > maxInputs || sample && count > fewInputs {
 		inputs.random = c.random
 	}
 	for i := 1; ; i++ {

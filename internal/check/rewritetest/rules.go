@@ -101,7 +101,10 @@ type instance struct {
 func instances(rule *rules.Rule, p palette) func(*Draft) {
 	return func(d *Draft) {
 		in := instance{d, map[*rules.Type]ir.Type{}, map[string]ir.Value{}}
-		lanes := OneOf(d, p.lanes...)
+		lanes, p := OneOf(d, p.lanes...), p
+		if slices.ContainsFunc(rule.Terms, func(t *rules.Term) bool { return t.Op == ir.OpBitcast }) && d.Maybe() {
+			p.ints, p.floats = []ir.Type{ir.I16}, []ir.Type{ir.Half}
+		}
 		for _, t := range rule.Types {
 			lane := ir.I1
 			if t.Kind == rules.Float || t.Kind == rules.Any && d.Pick(4) == 0 {

@@ -98,10 +98,13 @@ func (z *integers) times(x, y *Term) *Term {
 	if slices.Contains(z.products, both[0]) {
 		return value
 	}
+	opposite := func(a, b *Term) *Term { return a.With("+", b).Equals(zero) }
 	for _, p := range both {
 		plain := []product{{zero, zero, p.y}, {p.y, z.small(1), p.y}, {zero.With("-", p.y), z.small(-1), p.y}}
 		for _, q := range slices.Concat(plain, z.products) {
-			z.know(p.y.Equals(q.y).Implies(p.x.Equals(q.x).Choose(p.value.Equals(q.value), z.less(p.x, q.x).Choose(z.precedes(p, q), z.precedes(q, p)))))
+			z.know(p.y.Equals(q.y).Implies(p.x.Equals(q.x).Choose(p.value.Equals(q.value), z.less(p.x, q.x).Choose(z.precedes(p, q), z.precedes(q, p)))),
+				p.y.Equals(q.y).And(opposite(p.x, q.x)).Implies(opposite(p.value, q.value)),
+				opposite(p.y, q.y).And(opposite(p.x, q.x)).Implies(p.value.Equals(q.value)))
 		}
 	}
 	z.products = append(z.products, both...)

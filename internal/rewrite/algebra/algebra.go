@@ -26,7 +26,7 @@ func Simplify(e *rewrite.Engine, v ir.Value) ir.Value {
 		if result := simplifySelect(e, v); result != ir.NoValue {
 			return result
 		}
-	case worksByLane(op):
+	case WorksByLane(op):
 		if result := simplifyConstants(e, v); result != ir.NoValue {
 			return result
 		}
@@ -39,16 +39,44 @@ func Simplify(e *rewrite.Engine, v ir.Value) ir.Value {
 	if result := simplifyByBits(e, v); result != ir.NoValue {
 		return result
 	}
-	if e.Touched(v) {
+	if e.Touched(v) && !e.Thorough {
 		return mergeDuplicate(e, v)
 	}
 	return ir.NoValue
 }
 
-// worksByLane reports whether op is arithmetic, a comparison or a cast. Any of these is poison if
+// WorksByLane reports whether op is arithmetic, a comparison or a cast. Any of these is poison if
 // an operand is.
-func worksByLane(op ir.Op) bool {
+func WorksByLane(op ir.Op) bool {
 	return op >= ir.OpAdd && op <= ir.OpAddrSpaceCast || op.IsIntrinsic() || op >= ir.OpSExtInReg && op <= ir.OpUMulO
+}
+
+// Simplified returns an existing value or a constant that may stand for an operation like n on args,
+// or NoValue. It moves a constant to the right, in both n and args.
+func Simplified(e *rewrite.Engine, n *ir.Node, args []ir.Value) ir.Value {
+	if n.Op != ir.OpSelect {
+		if slices.ContainsFunc(args, func(v ir.Value) bool { return e.Op(v) == ir.OpPoison }) {
+			return e.Poison(n.Type)
+		}
+		if !slices.ContainsFunc(args, func(v ir.Value) bool { return !e.IsConstant(v) }) {
+			return Fold(e, *n, args...)
+		}
+		if isBackwards(e, n, args) {
+			args[0], args[1] = args[1], args[0]
+			swapPredicate(n)
+		}
+	}
+	return ruleTable.Simplify(e, n, args)
+}
+
+func isBackwards(e *rewrite.Engine, n *ir.Node, args []ir.Value) bool {
+	return (n.Op == ir.OpICmp || n.Op == ir.OpFCmp || n.Op.IsCommutative()) && constness(e, args[0]) > constness(e, args[1])
+}
+
+func swapPredicate(n *ir.Node) {
+	if n.Op == ir.OpICmp || n.Op == ir.OpFCmp {
+		n.Aux = uint64(n.Pred().Swapped())
+	}
 }
 
 // simplifyConstants folds v if its operands are constants, and else moves a constant to the right.
@@ -68,18 +96,11 @@ func simplifyConstants(e *rewrite.Engine, v ir.Value) ir.Value {
 			return result
 		}
 	}
-	n := e.Node(v)
-	compares := n.Op == ir.OpICmp || n.Op == ir.OpFCmp
-	if constants == 0 || !compares && !n.Op.IsCommutative() {
+	if !e.IsConstant(args[0]) || !isBackwards(e, e.Node(v), args) || !e.Fire("constant-to-right") {
 		return ir.NoValue
 	}
 	x, y := args[0], args[1]
-	if constness(e, x) <= constness(e, y) || !e.Fire("constant-to-right") {
-		return ir.NoValue
-	}
-	if compares {
-		n.Aux = uint64(n.Pred().Swapped())
-	}
+	swapPredicate(e.Node(v))
 	e.SetArg(v, 0, y)
 	e.SetArg(v, 1, x)
 	return v
@@ -157,6 +178,7 @@ func simplifyPhi(e *rewrite.Engine, phi ir.Value) ir.Value {
 			break
 		}
 		if v == phi && e.Fire("dead-phi-cycle") {
+			e.Disown(phi)
 			return e.Undef(e.Type(phi))
 		}
 	}

@@ -16,39 +16,44 @@ func simplifyByBits(e *rewrite.Engine, v ir.Value) ir.Value {
 	}
 	switch n.Op {
 	case ir.OpICmp:
-		return decideCompare(e, v)
+		if !e.Thorough { // or else the middle end knows better
+			return decideCompare(e, v)
+		}
 	case ir.OpAnd, ir.OpOr:
-		if e.Op(args[1]) != ir.OpConst {
+		if e.Op(args[1]) != ir.OpConst && (!e.Thorough || n.Type.Bits() == 1) {
 			return ir.NoValue
 		}
 		if result := dropMask(e, v); result != ir.NoValue {
 			return result
 		}
 	case ir.OpShl, ir.OpLShr, ir.OpAShr, ir.OpTrunc, ir.OpSExtInReg:
+	case ir.OpFShl, ir.OpFShr, ir.OpMul:
+		if !e.Thorough {
+			return ir.NoValue
+		}
 	default:
 		return ir.NoValue
 	}
-	all := n.Type.Mask()
-	if Demand(e, v, 0, DemandedOf(e.Func, v, 0, all)) {
+	if demandOperands(e, v, n.Type.Mask(), maxDemandDepth+1) {
 		return v
 	}
 	return ir.NoValue
 }
 
-// dropMask removes an and or an or with a constant that changes no bit, or fixes every bit.
+// dropMask removes an and or an or that changes no bit, or fixes every bit.
 func dropMask(e *rewrite.Engine, v ir.Value) ir.Value {
-	n, x := e.Node(v), e.Arg(v, 0)
-	k, all := analysis.KnownBits(e.Func, x), n.Type.Mask()
-	constant := e.Node(e.Arg(v, 1)).Aux
-	passed, already, value := constant, k.Zero, k.One&constant
+	n, args := e.Node(v), e.Args(v)
+	x, y, all := e.Known(args[0]), e.Known(args[1]), n.Type.Mask()
 	if n.Op == ir.OpOr {
-		passed, already, value = all&^constant, k.One, k.One|constant
+		x, y = analysis.Known{Zero: x.One, One: x.Zero}, analysis.Known{Zero: y.One, One: y.Zero}
 	}
-	switch {
-	case passed&^(k.Zero|k.One) == 0 && e.Fire("all-bits-known"):
-		return e.Const(n.Type, value)
-	case passed|already == all && e.Fire("redundant-mask"):
-		return x
+	switch value := x.One & y.One; {
+	case x.Zero|y.Zero|value == all && e.Fire("all-bits-known"):
+		return e.Const(n.Type, value^all*uint64(n.Op-ir.OpAnd))
+	case x.Zero|y.One == all && e.Fire("redundant-mask"):
+		return args[0]
+	case y.Zero|x.One == all && e.Fire("redundant-mask"):
+		return args[1]
 	}
 	return ir.NoValue
 }
@@ -107,8 +112,28 @@ func DemandedOf(f *ir.Func, user ir.Value, i int, demanded uint64) uint64 {
 		return withSign(demanded, t.Bits())
 	case ir.OpSExtInReg:
 		return withSign(demanded, int(n.Aux))
-	case ir.OpAdd, ir.OpSub, ir.OpMul:
+	case ir.OpAdd, ir.OpSub:
 		return upToHighest(demanded)
+	case ir.OpMul:
+		if byConstant {
+			demanded >>= bits.TrailingZeros64(constant)
+		}
+		return upToHighest(demanded)
+	case ir.OpBSwap:
+		return bits.ReverseBytes64(demanded) >> (64 - t.Bits())
+	case ir.OpBitReverse:
+		return bits.Reverse64(demanded) >> (64 - t.Bits())
+	case ir.OpFShl, ir.OpFShr:
+		if left, ok := analysis.FunnelAmount(f, user); ok && i < 2 && args[0] != args[1] {
+			return [...]uint64{demanded >> left, demanded << (t.Bits() - left) & all}[i]
+		} else if i == 2 && bits.OnesCount(uint(t.Bits())) == 1 {
+			return uint64(t.Bits() - 1)
+		}
+	case ir.OpICmp:
+		if byConstant && !n.Pred().IsEquality() { // the low bits that do not take x across the bound
+			first, last := analysis.Region(n.Pred(), t.Bits(), constant).Ends()
+			return all &^ ir.LowBits(min(bits.TrailingZeros64(first|(last+1)), t.Bits()-1))
+		}
 	case ir.OpSelect:
 		if i > 0 {
 			return demanded
@@ -163,12 +188,14 @@ func demand(e *rewrite.Engine, user ir.Value, i int, demanded uint64, depth int)
 	}
 	// Going round a shared node from another block would keep its operand alive as well.
 	once := e.HasOneUse(v)
-	if !once && n.Block != e.Node(user).Block {
+	if !once && n.Block != e.Node(user).Block || n.Op == ir.OpParam || !n.Op.IsPure() {
 		return false
 	}
 	if simpler := bypass(e, v, demanded); simpler != ir.NoValue && e.Fire("undemanded-operation") {
 		e.SetOperand(user, i, simpler)
-	} else if !once || !weaken(e, v, demanded) && !demandOperands(e, v, demanded, depth) {
+	} else if once && (weaken(e, v, demanded) || demandOperands(e, v, demanded, depth)) {
+		e.Disown(v)
+	} else {
 		return false
 	}
 	// The flags made promises about the bits that have changed.
@@ -178,11 +205,11 @@ func demand(e *rewrite.Engine, user ir.Value, i int, demanded uint64, depth int)
 }
 
 func demandOperands(e *rewrite.Engine, v ir.Value, demanded uint64, depth int) bool {
-	if op := e.Op(v); depth == 0 || !worksByLane(op) && op != ir.OpSelect {
+	if op := e.Op(v); depth == 0 || !WorksByLane(op) && op != ir.OpSelect {
 		return false
 	}
 	for i, arg := range e.Args(v) {
-		if demand(e, v, i, DemandedOf(e.Func, v, i, demanded)&e.Type(arg).Mask(), depth-1) {
+		if !e.IsConstant(arg) && demand(e, v, i, DemandedOf(e.Func, v, i, demanded)&e.Type(arg).Mask(), depth-1) {
 			return true
 		}
 	}
@@ -192,6 +219,11 @@ func demandOperands(e *rewrite.Engine, v ir.Value, demanded uint64, depth int) b
 // bypass returns an existing value that equals v in the demanded bits, or NoValue.
 func bypass(e *rewrite.Engine, v ir.Value, demanded uint64) ir.Value {
 	n, args := e.Node(v), e.Args(v)
+	if e.Thorough {
+		if simpler := bypassByFacts(e, v, demanded); simpler != ir.NoValue {
+			return simpler
+		}
+	}
 	switch n.Op {
 	case ir.OpAnd:
 		if mask, ok := e.ConstBits(args[1]); ok && demanded&^mask == 0 {
@@ -218,6 +250,65 @@ func bypass(e *rewrite.Engine, v ir.Value, demanded uint64) ir.Value {
 	case ir.OpLShr, ir.OpAShr:
 		amount, ok := e.ConstBits(args[1])
 		if ok && e.Op(args[0]) == ir.OpShl && e.Arg(args[0], 1) == args[1] && demanded&^(n.Type.Mask()>>amount) == 0 {
+			return e.Arg(args[0], 0)
+		}
+	}
+	return ir.NoValue
+}
+
+// bypassByFacts is the part of bypass that asks what is known of each operand.
+func bypassByFacts(e *rewrite.Engine, v ir.Value, demanded uint64) ir.Value {
+	n, args := e.Node(v), e.Args(v)
+	if len(args) == 0 || n.Op == ir.OpPhi {
+		return ir.NoValue
+	}
+	if k := analysis.KnownBits(e.Func, v); demanded&^k.Bits() == 0 {
+		return e.Const(n.Type, k.One)
+	}
+	known := func(i int) analysis.Known { return analysis.KnownBits(e.Func, args[i]) }
+	k, byConstant := e.ConstBits(args[len(args)-1])
+	switch n.Op {
+	case ir.OpAnd, ir.OpOr:
+		x, y := known(0), known(1)
+		if n.Op == ir.OpOr {
+			x, y = analysis.Known{Zero: x.One, One: x.Zero}, analysis.Known{Zero: y.One, One: y.Zero}
+		}
+		if demanded&^(x.Zero|y.One) == 0 {
+			return args[0]
+		} else if demanded&^(y.Zero|x.One) == 0 {
+			return args[1]
+		}
+	case ir.OpAdd, ir.OpSub, ir.OpXor:
+		if n.Op != ir.OpXor {
+			demanded = upToHighest(demanded)
+		}
+		if demanded&^known(1).Zero == 0 {
+			return args[0]
+		} else if (n.Op != ir.OpSub || demanded == 1) && demanded&^known(0).Zero == 0 {
+			return args[1]
+		}
+	case ir.OpMul:
+		if byConstant && (k-1)&upToHighest(demanded) == 0 || args[0] == args[1] && demanded == 1 {
+			return args[0]
+		}
+	case ir.OpSRem:
+		if byConstant && k != 0 && demanded>>bits.TrailingZeros64(k) == 0 {
+			return args[0]
+		}
+	case ir.OpAbs:
+		if demanded == 1 {
+			return args[0]
+		}
+	case ir.OpUMax, ir.OpUMin:
+		if byConstant && (k^n.Type.Mask()*uint64(ir.OpUMax-n.Op))>>bits.TrailingZeros64(demanded) == 0 {
+			return args[0]
+		}
+	case ir.OpAShr:
+		if demanded&(n.Type.Mask()>>analysis.SignBits(e.Func, args[0])) == 0 {
+			return args[0]
+		}
+	case ir.OpShl:
+		if inner := e.Op(args[0]); byConstant && (inner == ir.OpLShr || inner == ir.OpAShr) && e.Arg(args[0], 1) == args[1] && demanded&ir.LowBits(int(min(k, 64))) == 0 {
 			return e.Arg(args[0], 0)
 		}
 	}

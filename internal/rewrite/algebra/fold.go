@@ -1,6 +1,7 @@
 package algebra
 
 import (
+	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/apint"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/rewrite"
@@ -15,6 +16,7 @@ const (
 // lane is an operation on one lane of constants. The flags are ignored: where they would make
 // the result poison, the plain result will do.
 type lane struct {
+	f        *ir.Func
 	op       ir.Op
 	aux      uint64
 	from, to ir.Type // of the first operand and the result
@@ -24,10 +26,16 @@ type lane struct {
 // Fold returns the constant that a node like n computes from args, or NoValue.
 func Fold(e *rewrite.Engine, n ir.Node, args ...ir.Value) ir.Value {
 	from := e.Type(args[0])
+	if plain, ok := analysis.CheckedOp(n.Op); ok && n.Type.IsComposite() {
+		return foldChecked(e, n, plain, args)
+	}
 	if from.Lanes() != n.Type.Lanes() || from.IsVector() != n.Type.IsVector() {
+		if n.Op == ir.OpBitcast {
+			return foldRegrouping(e, args[0], n.Type)
+		}
 		return ir.NoValue
 	}
-	l := lane{op: n.Op, aux: n.Aux, from: from.Elem(), to: n.Type.Elem()}
+	l := lane{f: e.Func, op: n.Op, aux: n.Aux, from: from.Elem(), to: n.Type.Elem()}
 	lanes := 1 // enough for splats
 	for _, arg := range args {
 		if e.Op(arg) == ir.OpAggregate {
@@ -52,7 +60,7 @@ func Fold(e *rewrite.Engine, n ir.Node, args ...ir.Value) ir.Value {
 // FoldBits is like [Fold] for one lane of integers of at most 64 bits, which are given as bits. Both
 // operands have the type from; an operation that takes one ignores y.
 func FoldBits(op ir.Op, aux uint64, from, to ir.Type, x, y uint64) (uint64, bool) {
-	l := lane{op, aux, from, to, [3]apint.Int{apint.New(from.Bits(), x), apint.New(from.Bits(), y)}}
+	l := lane{op: op, aux: aux, from: from, to: to, args: [3]apint.Int{apint.New(from.Bits(), x), apint.New(from.Bits(), y)}}
 	result, ok := l.evaluate()
 	return result.Uint64(), ok
 }
@@ -70,14 +78,14 @@ func (l *lane) fold(e *rewrite.Engine, args []ir.Value, index int) ir.Value {
 			l.args[i] = apint.New(width, e.Node(arg).Aux)
 		case op == ir.OpWideConst:
 			l.args[i] = apint.FromWords(width, e.Words(arg))
-		case op == ir.OpPoison && !l.to.IsComposite():
+		case op == ir.OpPoison:
 			return e.Poison(l.to)
 		default:
 			return ir.NoValue
 		}
 	}
-	if l.op >= ir.OpSAddWithOverflow && l.op <= ir.OpUMulWithOverflow {
-		return l.foldWithOverflow(e)
+	if l.op == ir.OpIntToPtr && l.args[0].IsZero() {
+		return e.Zero(l.to)
 	}
 	if l.to.Bits() == 0 || l.to.Bits() > maxFoldedBits {
 		return ir.NoValue
@@ -86,20 +94,54 @@ func (l *lane) fold(e *rewrite.Engine, args []ir.Value, index int) ir.Value {
 	if !ok {
 		return ir.NoValue
 	}
-	return constant(e, l.to, result)
+	return rewrite.Constant(e.Func, l.to, result)
 }
 
-func constant(e *rewrite.Engine, t ir.Type, x apint.Int) ir.Value {
-	if x.Width() <= 64 {
-		return e.Const(t, x.Uint64())
+// foldChecked folds an operation that yields a result and whether it overflowed.
+func foldChecked(e *rewrite.Engine, n ir.Node, plain ir.Op, args []ir.Value) ir.Value {
+	parts := e.Module.Types.Get(n.Type).Fields
+	result := Fold(e, ir.Node{Op: plain, Type: parts[0]}, args...)
+	overflows := Fold(e, ir.Node{Op: n.Op, Type: parts[1]}, args...)
+	if result == ir.NoValue || overflows == ir.NoValue {
+		return ir.NoValue
 	}
-	return e.WideConst(t, x.Words())
+	return e.Aggregate(n.Type, []ir.Value{result, overflows})
 }
 
-func (l *lane) foldWithOverflow(e *rewrite.Engine) ir.Value {
-	x, y := l.args[0], l.args[1]
-	result := [...]func(apint.Int, apint.Int) apint.Int{apint.Int.Add, apint.Int.Sub, apint.Int.Mul}[(l.op-ir.OpSAddWithOverflow)/2](x, y)
-	return e.Aggregate(l.to, []ir.Value{constant(e, l.from, result), e.Bool(l.overflows())})
+// foldRegrouping folds a bitcast that changes the number of lanes.
+func foldRegrouping(e *rewrite.Engine, x ir.Value, to ir.Type) ir.Value {
+	from := e.Type(x)
+	size := from.TotalBits()
+	if size == 0 || size > maxFoldedBits || to.Bits() == 0 || to.Lanes() > maxFoldedLanes || from.IsScalable() || e.InDAG() ||
+		from.Elem() == ir.PPCFP128 || to.Elem() == ir.PPCFP128 {
+		return ir.NoValue
+	}
+	place := func(t ir.Type, i int) int {
+		if e.Module.Layout.BigEndian {
+			i = t.Lanes() - 1 - i
+		}
+		return i * t.Bits()
+	}
+	all := apint.New(size, 0)
+	for i := range from.Lanes() {
+		lane := x
+		if from.IsVector() {
+			lane = e.Member(x, i)
+		}
+		if bits, ok := analysis.ConstantBits(e.Func, lane); ok {
+			all = all.Or(bits.ZExt(size).Shl(place(from, i)))
+		} else if !e.IsUndefined(lane) {
+			return ir.NoValue
+		}
+	}
+	var lanes [maxFoldedLanes]ir.Value
+	for i := range to.Lanes() {
+		lanes[i] = rewrite.Constant(e.Func, to.Elem(), all.LShr(place(to, i)).ZExt(to.Bits()))
+	}
+	if !to.IsVector() {
+		return lanes[0]
+	}
+	return e.Aggregate(to, lanes[:to.Lanes()])
 }
 
 func (l *lane) overflows() bool {
@@ -231,7 +273,15 @@ func (l *lane) evaluateIntrinsic() (apint.Int, bool) {
 	case ir.OpSAddSat, ir.OpSSubSat:
 		limit := choose(x.IsNegative(), apint.MinSigned(width), apint.MaxSigned(width))
 		x = choose(l.overflows(), limit, choose(l.op == ir.OpSAddSat, x.Add(y), x.Sub(y)))
-	case ir.OpSAddO, ir.OpSSubO, ir.OpSMulO, ir.OpUMulO:
+	case ir.OpUShlSat, ir.OpSShlSat:
+		shifted, n := x.Shl(y.Clamp(width)), y.Clamp(width)
+		if l.op == ir.OpUShlSat {
+			x = choose(shifted.LShr(n).Equal(x), shifted, apint.AllOnes(width))
+		} else {
+			x = choose(shifted.AShr(n).Equal(x), shifted, choose(x.IsNegative(), apint.MinSigned(width), apint.MaxSigned(width)))
+		}
+	case ir.OpSAddO, ir.OpSSubO, ir.OpSMulO, ir.OpUMulO, ir.OpSAddWithOverflow, ir.OpUAddWithOverflow, ir.OpSSubWithOverflow,
+		ir.OpUSubWithOverflow, ir.OpSMulWithOverflow, ir.OpUMulWithOverflow:
 		x = truth(l.overflows())
 	default:
 		return x, false

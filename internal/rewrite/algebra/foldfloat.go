@@ -2,99 +2,99 @@ package algebra
 
 import (
 	"cmp"
-	"math"
+	"strings"
 
+	"github.com/gollc/gollc/internal/analysis"
+	"github.com/gollc/gollc/internal/apfloat"
 	"github.com/gollc/gollc/internal/apint"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/rewrite"
 )
 
-// evaluateFloat folds float and double. NaNs and subnormal numbers are left to the target, which
-// may flush the one and choose the payload of the other.
+// evaluateFloat leaves subnormal numbers to the target if the function may have them flushed.
 func (l *lane) evaluateFloat() (apint.Int, bool) {
-	bits := l.args[0]
-	if l.from != ir.PPCFP128 {
-		switch l.op {
-		case ir.OpFNeg:
-			return bits.Xor(apint.MinSigned(bits.Width())), true
-		case ir.OpFAbs:
-			return bits.And(apint.MaxSigned(bits.Width())), true
+	x, y := l.args[0], l.args[1]
+	from, knowsFrom := analysis.FloatFormat(l.from)
+	to, knowsTo := analysis.FloatFormat(l.to)
+	switch {
+	case l.from.IsFloat() && !knowsFrom || l.to.IsFloat() && !knowsTo:
+		return x, false
+	case l.op == ir.OpFNeg:
+		return apfloat.Neg(x), true
+	case l.op == ir.OpFAbs || l.op == ir.OpCopySign:
+		return apfloat.WithSign(x, l.op == ir.OpCopySign && y.IsNegative()), true
+	case l.op == ir.OpSIToFP:
+		return to.FromInteger(x.SignedBig()), true
+	case l.op == ir.OpUIToFP:
+		return to.FromInteger(x.Big()), true
+	}
+	var result, firstNaN apint.Int
+	hasNaN, hasSubnormal := false, false
+	for _, arg := range l.args {
+		if arg.Width() > 0 && !hasNaN && from.IsNaN(arg) {
+			hasNaN, firstNaN = true, arg
 		}
+		hasSubnormal = hasSubnormal || arg.Width() > 0 && from.Classify(arg) == apfloat.Subnormal
 	}
-	if l.from.IsInt() {
-		return l.intToFloat()
+	switch l.op {
+	case ir.OpFCmp:
+		result = truth(hasNaN && ir.Pred(l.aux)&ir.PredUnordered != 0 || !hasNaN && rewrite.Accepts(ir.Pred(l.aux), from.Compare(x, y)))
+	case ir.OpFPToSI, ir.OpFPToUI, ir.OpFPToSISat, ir.OpFPToUISat:
+		result, _ = from.Saturated(x, l.to.Bits(), l.op == ir.OpFPToSI || l.op == ir.OpFPToSISat)
+	case ir.OpFPExt, ir.OpFPTrunc:
+		result = to.Convert(x, from)
+	default:
+		result = l.arithmetic(to, hasNaN)
 	}
-	x, ok := decodeFloat(l.from, bits.Uint64())
-	y, okY := decodeFloat(l.from, l.args[1].Uint64())
-	if !ok || !okY {
-		return bits, false
+	if hasNaN && result.Width() > 0 && l.to.IsFloat() && to.IsNaN(result) {
+		result = to.Propagated(firstNaN, from)
 	}
-	// A double has enough digits that rounding twice gives the right float for these operations.
+	hasSubnormal = hasSubnormal || result.Width() > 0 && l.to.IsFloat() && to.Classify(result) == apfloat.Subnormal
+	return result, result.Width() > 0 && (!hasSubnormal || !mayFlush(l.f))
+}
+
+func mayFlush(f *ir.Func) bool {
+	modes := f.Global.Attrs.Strings
+	mode := cmp.Or(modes["denormal-fp-math"], "ieee") + "," + cmp.Or(modes["denormal-fp-math-f32"], "ieee")
+	return strings.Trim(mode, "ie,") != "" || modes["nvptx-f32ftz"] == "true"
+}
+
+// arithmetic returns an integer without bits for an operation that it does not know.
+func (l *lane) arithmetic(format apfloat.Format, hasNaN bool) apint.Int {
+	x, y := l.args[0], l.args[1]
 	switch l.op {
 	case ir.OpFAdd:
-		x += y
+		return format.Add(x, y)
 	case ir.OpFSub:
-		x -= y
+		return format.Sub(x, y)
 	case ir.OpFMul:
-		x *= y
+		return format.Mul(x, y)
 	case ir.OpFDiv:
-		x /= y
+		return format.Div(x, y)
+	case ir.OpFRem:
+		return format.Rem(x, y)
 	case ir.OpSqrt:
-		x = math.Sqrt(x)
-	case ir.OpCopySign:
-		x = math.Copysign(x, y)
-	case ir.OpFloor:
-		x = math.Floor(x)
-	case ir.OpCeil:
-		x = math.Ceil(x)
-	case ir.OpFTrunc:
-		x = math.Trunc(x)
-	case ir.OpRound:
-		x = math.Round(x)
-	case ir.OpFPExt, ir.OpFPTrunc:
-	case ir.OpFCmp:
-		return truth(rewrite.Accepts(ir.Pred(l.aux), cmp.Compare(x, y))), true
-	case ir.OpFPToSI, ir.OpFPToUI:
-		if math.Abs(x) < 1<<63 {
-			return apint.NewSigned(l.to.Bits(), int64(x)), true
+		return format.Sqrt(x)
+	case ir.OpFMA, ir.OpFMulAdd:
+		if l.aux == 0 {
+			return format.FMA(x, y, l.args[2])
 		}
-		return bits, false
-	default:
-		return bits, false
+	case ir.OpFloor, ir.OpCeil, ir.OpFTrunc, ir.OpRint, ir.OpNearbyInt, ir.OpRound, ir.OpRoundEven:
+		const even = apfloat.NearestEven
+		return format.Round(x, [...]apfloat.Rounding{apfloat.Down, apfloat.Up, apfloat.TowardZero, even, even, apfloat.NearestAway, even}[l.op-ir.OpFloor])
+	case ir.OpSin, ir.OpCos: // only what every library agrees on
+		if format.Classify(x) == apfloat.Zero {
+			return choose(l.op == ir.OpSin, x, format.FromFloat64(1))
+		}
+	case ir.OpMinNum, ir.OpMaxNum, ir.OpMinimum, ir.OpMaximum, ir.OpMinimumNum, ir.OpMaximumNum:
+		switch {
+		case hasNaN && (l.op == ir.OpMinimum || l.op == ir.OpMaximum || format.IsNaN(x) && format.IsNaN(y)):
+			return format.NaN()
+		case hasNaN:
+			return choose(format.IsNaN(x), y, x)
+		}
+		order := format.Compare(x, y)
+		return choose((order < 0 || order == 0 && x.IsNegative()) == ((l.op-ir.OpMinNum)%2 == 0), x, y)
 	}
-	return encodeFloat(l.to, x)
-}
-
-func (l *lane) intToFloat() (apint.Int, bool) {
-	n := l.args[0]
-	negative := l.op == ir.OpSIToFP && n.IsNegative()
-	if negative {
-		n = n.Neg()
-	}
-	// Up to 53 bits convert exactly, so that only one rounding follows.
-	if n.Width()-n.LeadingZeros() > 53 {
-		return n, false
-	}
-	if negative {
-		return encodeFloat(l.to, -float64(n.Uint64()))
-	}
-	return encodeFloat(l.to, float64(n.Uint64()))
-}
-
-// decodeFloat reads a float or double that is neither NaN nor subnormal.
-func decodeFloat(t ir.Type, bits uint64) (float64, bool) {
-	x, leastNormal := math.Float64frombits(bits), 0x1p-1022
-	if t == ir.Float {
-		x, leastNormal = float64(math.Float32frombits(uint32(bits))), 0x1p-126
-	}
-	return x, (t == ir.Float || t == ir.Double) && (x == 0 || math.Abs(x) >= leastNormal)
-}
-
-func encodeFloat(t ir.Type, x float64) (apint.Int, bool) {
-	bits := math.Float64bits(x)
-	if t == ir.Float {
-		bits = uint64(math.Float32bits(float32(x)))
-	}
-	_, ok := decodeFloat(t, bits)
-	return apint.New(min(t.Bits(), 64), bits), ok
+	return apint.Int{}
 }

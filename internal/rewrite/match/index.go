@@ -94,6 +94,9 @@ func featuresOf(e *rewrite.Engine, n *ir.Node, args []ir.Value, v ir.Value) feat
 	}
 	for i, arg := range args {
 		op := e.Op(arg)
+		if op == ir.OpICmp { // its constant may be matched as the next one
+			has |= repeats
+		}
 		if see(arg, op); e.HasOneUse(arg) || e.IgnoreProfit {
 			has |= usedOnce << i
 		}

@@ -130,11 +130,20 @@ func (m *matcher) build() ir.Value {
 		if Mode(code[2])&Inherits != 0 {
 			flags |= m.root.Flags
 		}
-		v = m.Make(op, flags&rewrite.FlagsOf(op, t), t, aux, args...)
+		v = m.make(op, flags&rewrite.FlagsOf(op, t), t, aux, args)
 	}
 	m.made[m.numMade%len(m.made)] = v
 	m.numMade++
 	return v
+}
+
+// make writes a test for overflow in the IR as a part of a checked operation.
+func (m *matcher) make(op ir.Op, flags ir.Flags, t ir.Type, aux uint64, args []ir.Value) ir.Value {
+	if op < ir.OpSAddO || op > ir.OpUMulO || m.InDAG() {
+		return m.Make(op, flags, t, aux, args...)
+	}
+	op = [...]ir.Op{ir.OpSAddWithOverflow, ir.OpSSubWithOverflow, ir.OpSMulWithOverflow, ir.OpUMulWithOverflow}[op-ir.OpSAddO]
+	return m.Emit(ir.OpExtractValue, t, m.AddIndices([]int32{1}), m.Emit(op, m.Module.Types.Struct(m.Type(args[0]), t), 0, args...))
 }
 
 func (m *matcher) buildConstant(t ir.Type, expression string) ir.Value {

@@ -70,15 +70,15 @@ func scanPackage(dir string) (pkg string, names []string, err error) {
 	return pkg, names, nil
 }
 
-// firedName recognises x.Fire("name").
+// firedName recognises x.Fire("name"), and the likes of x.fireIfShorter("name", y).
 func firedName(n ast.Node) (string, bool) {
 	call, ok := n.(*ast.CallExpr)
-	if !ok || len(call.Args) != 1 {
+	if !ok || len(call.Args) == 0 {
 		return "", false
 	}
 	method, isMethod := call.Fun.(*ast.SelectorExpr)
 	literal, isLiteral := call.Args[0].(*ast.BasicLit)
-	if !isMethod || !isLiteral || method.Sel.Name != "Fire" {
+	if !isMethod || !isLiteral || !strings.HasPrefix(strings.ToLower(method.Sel.Name), "fire") {
 		return "", false
 	}
 	name, err := strconv.Unquote(literal.Value)

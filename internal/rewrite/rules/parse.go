@@ -135,13 +135,13 @@ func (s *scope) parseRule(place, line string) *Rule {
 		failf("a pattern must be an operation")
 	}
 	r.typePattern()
+	r.typeResult(r.Result, r.Pattern.Type)
 	if parts[5] != "" {
 		r.Conditions = appendConjuncts(r.Conditions, r.compileGuard(parseExpr(parts[5]), false))
 	}
 	if parts[6] != "" {
 		r.profits = appendConjuncts(nil, r.compileGuard(parseExpr(parts[6]), true))
 	}
-	r.typeResult(r.Result, r.Pattern.Type)
 	r.Conditions = slices.Concat(r.typeTests, r.Conditions)
 	return r
 }

@@ -135,7 +135,7 @@ func (r *Rule) requireKind(t *Type, kind Kind) {
 
 // requireWord demands that the lanes of t fit the 64 bits in which rules compute.
 func (r *Rule) requireWord(t *Type) {
-	if t.Kind != Float {
+	if t.Kind != Float && !slices.ContainsFunc(r.typeTests, func(x *Expr) bool { return x.Word == match.IsFloat && x.Type == t }) {
 		r.requireKind(t, Int)
 	}
 	if t.Kind != Bool {

@@ -69,6 +69,11 @@ func (e *encoder) cases() (all []prove.Cases) {
 			}
 		}
 	}
+	for _, x := range e.rule.Conditions {
+		if x.Word == match.OneBitAtMost {
+			add(x.Args[0].Term, func(i int) uint64 { return 1 << i })
+		}
+	}
 	for _, t := range e.rule.Terms {
 		if t.Op.IsShift() {
 			add(t.Args[1], func(i int) uint64 { return uint64(i) })

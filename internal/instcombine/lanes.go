@@ -1,0 +1,431 @@
+package instcombine
+
+import (
+	"slices"
+
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/rewrite/algebra"
+)
+
+// Inserts, extracts and shuffles only move lanes about. Following each lane to where it was computed
+// shows when one shuffle would do, which lanes nothing needs, and when an operation is better done
+// before the move than after it.
+
+const (
+	maxLanes     = 64
+	maxLaneDepth = 4
+)
+
+// laneSource is a lane of a vector or, if lane is -1, a scalar.
+type laneSource struct {
+	v    ir.Value
+	lane int
+}
+
+// sourceOf follows a lane back. It goes through a vector with other users only if sharedToo.
+func (c *Combiner) sourceOf(vector ir.Value, lane int, sharedToo bool) laneSource {
+	for range 2 * maxLanes {
+		switch op := c.Op(vector); {
+		case c.isNumbers(vector):
+			return laneSource{c.Member(vector, lane), -1}
+		case !sharedToo && vector != c.root && !c.HasOneUse(vector) || c.Type(vector).IsScalable():
+		case op == ir.OpShuffle:
+			source, lanes := int(c.Indices(vector)[lane]), c.Type(c.Arg(vector, 0)).Lanes()
+			if source < 0 {
+				return laneSource{c.Poison(c.Type(vector).Elem()), -1}
+			}
+			vector, lane = c.Arg(vector, source/lanes), source%lanes
+			continue
+		case op == ir.OpInsertElement:
+			inserted, ok := c.laneIndex(c.Type(vector), c.Arg(vector, 2))
+			element := c.Arg(vector, 1)
+			if !ok {
+				break
+			} else if inserted != lane {
+				vector = c.Arg(vector, 0)
+				continue
+			} else if c.Op(element) == ir.OpExtractElement {
+				if extracted, ok := c.laneIndex(c.Type(c.Arg(element, 0)), c.Arg(element, 1)); ok {
+					vector, lane = c.Arg(element, 0), extracted
+					continue
+				}
+			}
+			return laneSource{element, -1}
+		}
+		break
+	}
+	return laneSource{vector, lane}
+}
+
+func isIdentity(mask []int32, first, lanes int) bool {
+	for i, source := range mask {
+		if source >= 0 && int(source) != first+i {
+			return false
+		}
+	}
+	return len(mask) == lanes
+}
+
+// planShuffle drafts a shuffle, unless it would change nothing or is of constants.
+func (c *Combiner) planShuffle(a, b ir.Value, mask []int32) ir.Value {
+	from := c.typeOf(a)
+	t, lanes := ir.Vector(len(mask), from.Elem()), from.Lanes()
+	var buffer [maxLanes]int32
+	if a == b {
+		for i, source := range mask {
+			buffer[i] = source % int32(lanes)
+		}
+		mask, b = buffer[:len(mask)], c.Poison(from)
+	}
+	switch {
+	case isIdentity(mask, 0, lanes):
+		return a
+	case isIdentity(mask, lanes, lanes):
+		return b
+	case c.isNumbers(a) && c.isNumbers(b):
+		var members [maxLanes]ir.Value
+		for i, source := range mask {
+			if members[i] = c.Poison(from.Elem()); source >= 0 {
+				members[i] = c.Member([...]ir.Value{a, b}[int(source)/lanes], int(source)%lanes)
+			}
+		}
+		return c.Aggregate(t, members[:len(mask)])
+	}
+	return c.plan(ir.OpShuffle, 0, t, c.AddIndices(mask), a, b)
+}
+
+// gatherLanes rebuilds a vector as one shuffle and some inserts.
+func (c *Combiner) gatherLanes(v ir.Value) ir.Value {
+	t, user := c.Type(v), c.FirstUser(v)
+	if t.IsScalable() || t.Lanes() > maxLanes || c.HasOneUse(v) && c.Op(user) == ir.OpInsertElement && c.IsConstant(c.Arg(user, 2)) {
+		return ir.NoValue // a chain is taken from its end
+	}
+	for _, sharedToo := range [...]bool{true, false} {
+		var sources [maxLanes]laneSource
+		for i := range t.Lanes() {
+			sources[i] = c.sourceOf(v, i, sharedToo)
+		}
+		if result := c.fireIfShorter("gather-lanes", c.planGather(t, sources[:t.Lanes()])); result != ir.NoValue {
+			return result
+		}
+	}
+	return ir.NoValue
+}
+
+func (c *Combiner) planGather(t ir.Type, sources []laneSource) ir.Value {
+	var buffer [3]ir.Value
+	var constants [maxLanes]ir.Value
+	vectors, poison := buffer[:0], c.Poison(t.Elem())
+	add := func(v ir.Value) {
+		if !slices.Contains(vectors, v) && len(vectors) < cap(vectors) {
+			vectors = append(vectors, v)
+		}
+	}
+	insert := func(vector, element ir.Value, lane int) ir.Value {
+		return c.plan(ir.OpInsertElement, 0, t, 0, vector, element, c.Const(ir.I64, uint64(lane)))
+	}
+	var splat laneSource
+	for i, s := range sources {
+		if constants[i] = poison; s.lane < 0 && c.isNumbers(s.v) {
+			constants[i] = s.v
+		} else if s.lane < 0 && splat.v == ir.NoValue && slices.Index(sources, s) < i {
+			splat = s
+		}
+	}
+	constant := c.Aggregate(t, constants[:len(sources)])
+	var splatVector ir.Value
+	if splat.v != ir.NoValue {
+		splatVector = insert(c.Poison(t), splat.v, 0)
+	}
+	for i, s := range sources {
+		if s == splat {
+			sources[i] = laneSource{splatVector, 0}
+		} else if s.lane < 0 && constants[i] != poison {
+			sources[i] = laneSource{constant, i}
+		}
+		if sources[i].lane >= 0 {
+			add(sources[i].v)
+		}
+	}
+	result := c.planTwoSources(t, vectors, sources)
+	for i, s := range sources {
+		if result != ir.NoValue && s.lane < 0 && s.v != poison {
+			result = insert(result, s.v, i)
+		}
+	}
+	return result
+}
+
+// planTwoSources drafts the shuffle that puts the lanes of up to two vectors in place, or returns NoValue.
+func (c *Combiner) planTwoSources(t ir.Type, vectors []ir.Value, sources []laneSource) ir.Value {
+	if len(vectors) == 0 {
+		return c.Poison(t)
+	}
+	a, b := vectors[0], vectors[len(vectors)-1]
+	lanes := max(c.typeOf(a).Lanes(), c.typeOf(b).Lanes())
+	if len(vectors) > 2 || lanes > maxLanes {
+		return ir.NoValue
+	}
+	var buffer [2][maxLanes]int32
+	mask, isPlain := buffer[0][:len(sources)], true
+	for i, s := range sources {
+		if mask[i] = int32(s.lane); s.lane >= 0 && s.v != a {
+			mask[i] += int32(lanes)
+		}
+		first := slices.IndexFunc(sources, func(s laneSource) bool { return s.lane >= 0 })
+		isPlain = isPlain && (s.lane < 0 || s == sources[first] || s.lane-i == sources[first].lane-first)
+	}
+	// Two shuffles that targets have may add up to one that they lack.
+	if c.Op(c.root) == ir.OpShuffle && !isPlain && len(sources) > 4 && lanes <= len(sources) && c.Op(c.Arg(c.root, 0)) == ir.OpShuffle {
+		return ir.NoValue
+	}
+	padded := func(v ir.Value) ir.Value {
+		for i := range lanes {
+			if buffer[1][i] = int32(i); i >= c.typeOf(v).Lanes() {
+				buffer[1][i] = -1
+			}
+		}
+		return c.planShuffle(v, v, buffer[1][:lanes])
+	}
+	if a == b {
+		return c.planShuffle(a, a, mask)
+	}
+	return c.planShuffle(padded(a), padded(b), mask)
+}
+
+// worksOnLanes reports whether each lane of v depends only on that lane of its operands, which are all vectors.
+func (c *Combiner) worksOnLanes(v ir.Value) bool {
+	n := c.Node(v)
+	return (algebra.WorksByLane(n.Op) || n.Op == ir.OpSelect) && n.Block != ir.NoBlock && n.Type.IsVector() && !n.Type.IsScalable() &&
+		!slices.ContainsFunc(c.Args(v), func(arg ir.Value) bool { return !c.Type(arg).IsVector() || c.Type(arg).Lanes() != n.Type.Lanes() })
+}
+
+// demandLanes takes away what only computes lanes that v does not use.
+func (c *Combiner) demandLanes(v ir.Value) ir.Value {
+	if t := c.Type(c.Arg(v, 0)); !t.IsScalable() && t.Lanes() <= maxLanes && c.demandOperandLanes(v, ^uint64(0), 2*maxLaneDepth) {
+		return v
+	}
+	return ir.NoValue
+}
+
+func (c *Combiner) demandOperandLanes(v ir.Value, demanded uint64, depth int) bool {
+	args := c.Args(v)
+	lanes := c.Type(args[0]).Lanes()
+	var wanted [3]uint64
+	switch op := c.Op(v); {
+	case lanes > maxLanes || c.Type(v).Lanes() > maxLanes:
+		return false
+	case op == ir.OpShuffle:
+		for i, source := range c.Indices(v) {
+			if source >= 0 && demanded>>i&1 != 0 {
+				wanted[int(source)/lanes] |= 1 << (int(source) % lanes)
+			}
+		}
+	case op == ir.OpExtractElement || op == ir.OpInsertElement:
+		lane, ok := c.laneIndex(c.Type(args[0]), args[len(args)-1])
+		if args, wanted[0] = args[:1], demanded&^(1<<lane); !ok {
+			return false
+		} else if op == ir.OpExtractElement {
+			wanted[0] = 1 << lane
+		}
+	case c.worksOnLanes(v) && !op.IsDivision():
+		wanted = [...]uint64{demanded, demanded, demanded}
+	default:
+		return false
+	}
+	for i, arg := range args {
+		if simpler := c.withLanes(arg, wanted[i]&ir.LowBits(lanes)); simpler != ir.NoValue && c.Fire("undemanded-lanes") {
+			c.SetOperand(v, i, simpler)
+		} else if depth > 0 && c.HasOneUse(arg) && !c.IsConstant(arg) && c.Op(arg).IsPure() && len(c.Args(arg)) > 0 && c.demandOperandLanes(arg, wanted[i], depth-1) {
+			c.Disown(arg)
+		} else {
+			continue
+		}
+		c.Push(v)
+		return true
+	}
+	return false
+}
+
+// withLanes returns a simpler vector that has the demanded lanes of v, or NoValue.
+func (c *Combiner) withLanes(v ir.Value, demanded uint64) ir.Value {
+	t := c.Type(v)
+	switch op := c.Op(v); {
+	case demanded == 0 && !c.IsUndefined(v):
+		return c.Poison(t)
+	case op == ir.OpInsertElement:
+		if lane, ok := c.laneIndex(t, c.Arg(v, 2)); ok && demanded>>lane&1 == 0 {
+			return c.Arg(v, 0)
+		}
+	case op == ir.OpShuffle && c.Type(c.Arg(v, 0)) == t:
+		var mask [maxLanes]int32
+		for i, source := range c.Indices(v) {
+			mask[i] = source | (int32(demanded>>i&1) - 1)
+		}
+		for side, input := range c.Args(v) {
+			if isIdentity(mask[:t.Lanes()], side*t.Lanes(), t.Lanes()) {
+				return input
+			}
+		}
+	}
+	return ir.NoValue
+}
+
+// planLane drafts one lane of a vector, given as an index and, if that is a constant, as a number.
+func (c *Combiner) planLane(vector, index ir.Value, depth int) ir.Value {
+	n, args := *c.Node(vector), c.Args(vector)
+	if lane, ok := c.laneIndex(n.Type, index); ok {
+		s := c.sourceOf(vector, lane, true)
+		if s.lane < 0 {
+			return s.v
+		}
+		n, args, vector, index = *c.Node(s.v), c.Args(s.v), s.v, c.Const(ir.I64, uint64(s.lane))
+	}
+	switch {
+	case n.Op == ir.OpInsertElement && args[2] == index:
+		return args[1]
+	case n.Op == ir.OpConst || n.Op == ir.OpWideConst:
+		return c.Member(vector, 0)
+	case n.Op == ir.OpShuffle && !c.IsConstant(index) && !slices.ContainsFunc(c.Indices(vector), func(source int32) bool { return source > 0 }):
+		return c.planLane(args[0], c.Zero(ir.I64), 0)
+	case depth == 0 || !c.HasOneUse(vector):
+	case c.worksOnLanes(vector) && (!n.Op.IsDivision() || c.IsConstant(index)):
+		var lanes [3]ir.Value
+		for i, arg := range args {
+			lanes[i] = c.planLane(arg, index, depth-1)
+		}
+		return c.plan(n.Op, n.Flags, n.Type.Elem(), n.Aux, lanes[:len(args)]...)
+	case n.Op == ir.OpBitcast && c.Type(args[0]).IsInt() && !c.Type(args[0]).IsVector() && n.Type.IsInt() && c.Op(index) == ir.OpConst && !c.Module.Layout.BigEndian:
+		return c.planResize(ir.OpZExt, c.planWith(ir.OpLShr, args[0], c.Node(index).Aux*uint64(n.Type.Bits())), n.Type.Elem())
+	}
+	return c.plan(ir.OpExtractElement, 0, n.Type.Elem(), 0, vector, index)
+}
+
+// scalarize computes only the lane that is extracted.
+func (c *Combiner) scalarize(extract ir.Value) ir.Value {
+	vector, index := c.Arg(extract, 0), c.Arg(extract, 1)
+	if _, ok := c.laneIndex(c.Type(vector), index); !ok && c.isNumbers(index) && !c.Type(vector).IsScalable() || c.Op(vector) == ir.OpPoison {
+		return c.fireIfShorter("spread-poison", c.Poison(c.Type(extract)))
+	}
+	if op := c.Op(vector); op.IsCast() && op != ir.OpBitcast { // extract-of-cast decides
+		return ir.NoValue
+	}
+	return c.fireIfShorter("scalarize", c.planLane(vector, index, maxLaneDepth))
+}
+
+// identityOf returns the right operand with which an operation changes nothing, or NoValue.
+func (c *Combiner) identityOf(op ir.Op, t ir.Type) ir.Value {
+	switch op {
+	case ir.OpAdd, ir.OpOr, ir.OpXor, ir.OpShl, ir.OpLShr, ir.OpAShr:
+		return c.Zero(t)
+	case ir.OpMul, ir.OpUDiv, ir.OpSDiv:
+		return c.Const(t, 1)
+	case ir.OpAnd:
+		return c.SignedConst(t, -1)
+	}
+	return ir.NoValue
+}
+
+// planShuffled drafts a shuffle of two vectors, before the operations that made them if they are alike.
+func (c *Combiner) planShuffled(a, b ir.Value, mask []int32, depth int) ir.Value {
+	n, x, y := *c.Node(a), c.Args(a), c.Args(b)
+	lanes := n.Type.Lanes()
+	if n.Op == ir.OpShuffle && a == b && c.Type(x[0]).Lanes() <= maxLanes {
+		var both [maxLanes]int32
+		for i, source := range mask {
+			both[i] = c.Indices(a)[int(source)%lanes]
+		}
+		if inner := c.Type(x[0]).Lanes(); isIdentity(both[:len(mask)], 0, inner) || isIdentity(both[:len(mask)], inner, inner) {
+			return c.planShuffle(x[0], x[1], both[:len(mask)])
+		}
+	}
+	switch isAlike := c.worksOnLanes(a) && c.worksOnLanes(b) && c.CanMerge(a, b); {
+	case depth == 0:
+		return c.planShuffle(a, b, mask)
+	case isAlike:
+		n.Flags &= c.Node(b).Flags
+	case c.worksOnLanes(a) && x[0] == b && c.identityOf(n.Op, n.Type) != ir.NoValue:
+		y = []ir.Value{b, c.identityOf(n.Op, n.Type)}
+	case c.worksOnLanes(b) && y[0] == a && c.identityOf(c.Op(b), n.Type) != ir.NoValue:
+		n, x = *c.Node(b), []ir.Value{a, c.identityOf(c.Op(b), n.Type)}
+	default:
+		return c.planShuffle(a, b, mask)
+	}
+	var operands [3]ir.Value
+	for i := range x {
+		if c.Type(x[i]) != c.Type(y[i]) {
+			return c.planShuffle(a, b, mask)
+		}
+		operands[i] = c.planShuffled(x[i], y[i], mask, depth-1)
+	}
+	return c.plan(n.Op, n.Flags, ir.Vector(len(mask), n.Type.Elem()), n.Aux, operands[:len(x)]...)
+}
+
+// shuffleFirst is shuffle (op a, b), (op c, d)  =>  op (shuffle a, c), (shuffle b, d).
+func (c *Combiner) shuffleFirst(shuffle ir.Value) ir.Value {
+	t, a, b := c.Type(shuffle), c.Arg(shuffle, 0), c.Arg(shuffle, 1)
+	lanes := c.Type(a).Lanes()
+	if t.IsScalable() || t.Lanes() > lanes || lanes > maxLanes || !c.worksOnLanes(a) && !c.worksOnLanes(b) {
+		return ir.NoValue
+	}
+	var mask [maxLanes]int32
+	for i, source := range c.Indices(shuffle) {
+		// A lane that may be anything takes a real one, which is safe to divide by.
+		if mask[i] = source; source < 0 || int(source) >= lanes && c.Op(b) == ir.OpPoison {
+			mask[i] = int32(i)
+		}
+	}
+	if slices.Max(mask[:]) < int32(lanes) {
+		b = a
+	}
+	return c.fireIfShorter("shuffle-first", c.planShuffled(a, b, mask[:t.Lanes()], 2))
+}
+
+// shuffleLast is op (shuffle a, m), (shuffle b, m)  =>  shuffle (op a, b), m.
+func (c *Combiner) shuffleLast(v ir.Value) ir.Value {
+	n, args := *c.Node(v), c.Args(v)
+	model := args[0]
+	if c.Op(model) != ir.OpShuffle || len(args) < 2 || !c.worksOnLanes(v) || n.Op.IsDivision() || c.Type(c.Arg(model, 0)).Lanes() > 2*n.Type.Lanes() {
+		return ir.NoValue
+	}
+	var operands [3]ir.Value
+	lanes := c.Type(c.Arg(model, 0)).Lanes()
+	for i, arg := range args {
+		if c.Op(arg) != ir.OpShuffle || !slices.Equal(c.Indices(arg), c.Indices(model)) || c.Type(c.Arg(arg, 0)).Lanes() != lanes || int(slices.Max(c.Indices(arg))) >= lanes {
+			return ir.NoValue
+		}
+		operands[i] = c.Arg(arg, 0)
+	}
+	t := ir.Vector(lanes, n.Type.Elem())
+	return c.fireIfShorter("shuffle-last", c.plan(ir.OpShuffle, 0, n.Type, c.Node(model).Aux, c.plan(n.Op, n.Flags, t, n.Aux, operands[:len(args)]...), c.Poison(t)))
+}
+
+// selectToShuffle turns a choice by constant lanes into a shuffle.
+func (c *Combiner) selectToShuffle(v ir.Value) ir.Value {
+	condition, lanes := c.Arg(v, 0), c.Type(v).Lanes()
+	if c.Op(condition) != ir.OpAggregate || lanes > maxLanes {
+		return ir.NoValue
+	}
+	var mask [maxLanes]int32
+	for i, lane := range c.Args(condition) {
+		if c.Op(lane) != ir.OpConst {
+			return ir.NoValue
+		}
+		mask[i] = int32(i + lanes*int(1-c.Node(lane).Aux))
+	}
+	return c.fireIfGains("select-to-shuffle", c.planShuffle(c.Arg(v, 1), c.Arg(v, 2), mask[:lanes]), 0)
+}
+
+// insertBeforeCast is insert (cast v), (cast x), i  =>  cast (insert v, x, i).
+func (c *Combiner) insertBeforeCast(insert ir.Value) ir.Value {
+	vector, element, index := c.Arg(insert, 0), c.Arg(insert, 1), c.Arg(insert, 2)
+	if _, ok := c.laneIndex(c.Type(insert), index); !ok && c.isNumbers(index) && !c.Type(insert).IsScalable() {
+		return c.fireIfShorter("spread-poison", c.Poison(c.Type(insert)))
+	}
+	op := c.Op(vector)
+	if !op.IsCast() && op != ir.OpFNeg || op != c.Op(element) || !c.worksOnLanes(vector) || c.Type(c.Arg(vector, 0)).Elem() != c.Type(c.Arg(element, 0)) {
+		return ir.NoValue
+	}
+	inner := c.plan(ir.OpInsertElement, 0, c.Type(c.Arg(vector, 0)), 0, c.Arg(vector, 0), c.Arg(element, 0), index)
+	return c.fireIfShorter("insert-before-cast", c.plan(op, 0, c.Type(insert), 0, inner))
+}
