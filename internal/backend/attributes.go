@@ -54,7 +54,7 @@ func ProbeInterval(f *ir.Func) uint64 {
 	switch method := attrs["probe-stack"]; method {
 	case "":
 		return 0
-	case "inline-asm", "__rust_probestack", "__chkstk_darwin": // inline probes do the work of these routines
+	case "inline-asm", "__rust_probestack", "__zig_probe_stack", "__chkstk_darwin": // inline probes do their work
 		if size, err := strconv.ParseUint(attrs["stack-probe-size"], 0, 31); err == nil {
 			return max(size&^(stackAlign-1), stackAlign)
 		}
