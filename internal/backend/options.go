@@ -28,6 +28,7 @@ type Options struct {
 
 	// Object asks for an object file, from a target whose unit is an [ObjectUnit].
 	Object              bool
+	InProcess           bool // the object is to be loaded by package jit, and no file is made
 	Listing             bool // with an object, each function's assembly is wanted too
 	AddressSignificance bool // -addrsig
 
@@ -44,6 +45,7 @@ func (o *Options) Emit() emit.Options {
 	return emit.Options{
 		Static: o.Static, Shared: o.Shared, CodeModel: o.CodeModel, FunctionSections: o.FunctionSections, DataSections: o.DataSections,
 		IntelSyntax: o.IntelSyntax, Terse: o.Terse, Object: o.Object, Listing: o.Listing, AddressSignificance: o.AddressSignificance,
+		InProcess: o.InProcess,
 	}
 }
 

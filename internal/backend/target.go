@@ -8,6 +8,7 @@ package backend
 import (
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc/object"
 	"github.com/gollc/gollc/internal/opt/cost"
 	"github.com/gollc/gollc/internal/rewrite"
 	"github.com/gollc/gollc/internal/sdag"
@@ -38,6 +39,8 @@ type Unit interface {
 type ObjectUnit interface {
 	// Object returns the file in pieces, in place of Header, Footer and the functions' text.
 	Object(live []bool) ([][]byte, error)
+	// Loadable returns what Object would write.
+	Loadable(live []bool) (*object.Object, error)
 }
 
 // Generator is one worker's share of a target. Like all deep code, it reports unsupported input

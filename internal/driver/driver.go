@@ -37,6 +37,8 @@ type Config struct {
 type Result struct {
 	Triple triple.Triple
 	Output Text
+	// Loadable stands in for Output if the code is to run in this process.
+	Loadable Loadable
 	// NeedsAssembler says that an object was asked for, and only an outside assembler can make it. Either
 	// Output is the assembly, or an error says what our own assembler cannot take.
 	NeedsAssembler bool
@@ -127,6 +129,9 @@ func (s *session) open() (err error) {
 	err = s.read(irparse.Options{SkipFacts: s.config.OptLevel == 0, Layout: func(moduleTriple, layout string) (_ string, err error) {
 		if s.result.Triple, err = s.config.ChooseTriple(moduleTriple); err != nil {
 			return "", err
+		}
+		if s.config.InProcess {
+			s.result.Triple.EmulatedTLS = true // only the system's loader can add to a thread's storage
 		}
 		if s.target, badOption = newTarget(s.result.Triple, &s.config.Options); badOption != nil {
 			return "", badOption

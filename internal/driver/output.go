@@ -8,6 +8,8 @@ import (
 
 	"github.com/gollc/gollc/internal/backend"
 	"github.com/gollc/gollc/internal/backend/emit"
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/mc/object"
 )
 
 // Text is a file in pieces, which spares joining them in memory.
@@ -28,9 +30,20 @@ func (t Text) WriteTo(w io.Writer) (n int64, err error) {
 	return n - int64(buffered.Buffered()), err
 }
 
+// Loadable is a compiled module, for a loader in this process.
+type Loadable struct {
+	Object *object.Object
+	IR     *ir.Module
+	Locate func(error) error // makes a [*Diagnostic] of an *ir.Error
+}
+
 // output makes the file of the globals that are live.
 func (s *session) output(live []bool) (err error) {
-	if unit, ok := s.unit.(backend.ObjectUnit); ok && s.config.Object {
+	if unit, ok := s.unit.(backend.ObjectUnit); ok && s.config.InProcess {
+		s.result.Loadable = Loadable{IR: s.file.Module, Locate: s.locate}
+		s.result.Loadable.Object, err = unit.Loadable(live)
+		return err
+	} else if ok && s.config.Object {
 		s.result.Output, err = unit.Object(live)
 		_, s.result.NeedsAssembler = errors.AsType[emit.AssemblyError](err)
 		return err

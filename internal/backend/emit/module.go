@@ -46,6 +46,7 @@ type Options struct {
 	Terse            bool // no comments
 
 	Object              bool // the output is [Module.Object], and not text
+	InProcess           bool // it is [Module.Loadable], which may lie far from every other module
 	Listing             bool // text is wanted too, for people to read
 	AddressSignificance bool // an ELF object says which addresses the program may compare
 }
@@ -130,6 +131,9 @@ func (m *Module) readFlags() error {
 	model, align := m.IR.Flag("Code Model").Int, m.IR.Flag("override-stack-alignment").Int
 	if m.CodeModel == SmallModel && (model == medium || model == large) {
 		m.CodeModel = MediumModel + CodeModel(model-medium)
+	}
+	if m.InProcess {
+		m.CodeModel = min(m.CodeModel, MediumModel) // the loader keeps code and the GOT together
 	}
 	if threshold := m.IR.Flag("Large Data Threshold"); threshold.Kind == ir.MDInt {
 		m.largeData = uint64(threshold.Int)

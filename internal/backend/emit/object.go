@@ -60,6 +60,17 @@ func (e *emitter) objectPiece(write func()) *object.Piece {
 // Object returns the object file, once the functions have been printed with Options.Object. live is as
 // for [Module.Footer]. The error is an *ir.Error, which an [AssemblyError] may hold.
 func (m *Module) Object(live []bool) (file [][]byte, err error) {
+	err = m.join(live, func(e *emitter, o *object.Object) { file = e.file(o).Pieces })
+	return file, err
+}
+
+// Loadable is like [Module.Object], but leaves the object in memory, with all its fixups open.
+func (m *Module) Loadable(live []bool) (result *object.Object, err error) {
+	err = m.join(live, func(_ *emitter, o *object.Object) { result = o })
+	return result, err
+}
+
+func (m *Module) join(live []bool, use func(*emitter, *object.Object)) (err error) {
 	e := m.headerEmitter()
 	e.inTurn = true
 	defer func() {
@@ -68,7 +79,7 @@ func (m *Module) Object(live []bool) (file [][]byte, err error) {
 		}
 	}()
 	defer ir.Catch(&err)
-	if fault := attempt(func() { file = e.file(live).Pieces }); fault != nil {
+	if fault := attempt(func() { use(e, e.joinPieces(live)) }); fault != nil {
 		for _, g := range m.IR.Globals {
 			if m.globals[g.ID].symbol == fault.Within {
 				e.at = g.Pos
@@ -76,7 +87,7 @@ func (m *Module) Object(live []bool) (file [][]byte, err error) {
 		}
 		e.refuse("%s", fault.Message)
 	}
-	return file, nil
+	return nil
 }
 
 // AssemblyError is a failure to make an object of a module that has inline or module assembly.
@@ -88,7 +99,7 @@ func (e AssemblyError) Error() string { return e.Cause.Message }
 // Unwrap returns the cause.
 func (e AssemblyError) Unwrap() error { return e.Cause }
 
-func (e *emitter) file(live []bool) object.File {
+func (e *emitter) joinPieces(live []bool) *object.Object {
 	pieces := append(make([]*object.Piece, 0, e.functions+2), e.objectPiece(func() {
 		// An assembler starts in this section, which is therefore the first.
 		if e.Out.Enter(e.plainSection(kindText)); !e.machO {
@@ -109,7 +120,10 @@ func (e *emitter) file(live []bool) object.File {
 	e.Scope.Piece = e.functions + 1
 	pieces = append(pieces, e.objectPiece(func() { e.footer(live) }))
 	e.at = e.moduleAssemblyPos(1)
-	o := object.Join(e.table, e.cpu.Set, pieces)
+	return object.Join(e.table, e.cpu.Set, pieces)
+}
+
+func (e *emitter) file(o *object.Object) object.File {
 	if e.machO {
 		return macho.Write(o)
 	}

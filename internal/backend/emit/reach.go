@@ -19,6 +19,8 @@ func (m *Module) bindsLocally(g *ir.Global) bool {
 		return false // it does not move with the program
 	case m.CodeModel != LargeModel && m.IsFar(g):
 		return false
+	case m.InProcess:
+		return isEmitted(g) && (g.Linkage == ir.External || g.Linkage.IsLocal())
 	case g.DSOLocal:
 		return true
 	case m.machO:
