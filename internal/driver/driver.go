@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/gollc/gollc/internal/backend"
+	"github.com/gollc/gollc/internal/backend/shadowstack"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/ir/verify"
 	"github.com/gollc/gollc/internal/irparse"
@@ -62,6 +63,8 @@ type session struct {
 	program   *opt.Program
 	workers   []*worker
 	clock     stopwatch // for the serial stages
+
+	shadowStack *shadowstack.Stack // nil in `gollc opt`
 
 	warnings sync.Mutex
 }
@@ -150,6 +153,18 @@ func (s *session) open() (err error) {
 	return err
 }
 
+// prepareShadowStack adds the globals that roots for a garbage collector need.
+func (s *session) prepareShadowStack() {
+	var verifier verify.Verifier
+	reader := s.file.NewBodyReader()
+	s.shadowStack = shadowstack.Prepare(s.file.Module, "__gcc_personality_v0", func(g *ir.Global, f *ir.Func) error {
+		if err := reader.Read(g, f); err != nil {
+			return err
+		}
+		return verifier.Func(f)
+	})
+}
+
 // chooseLayout returns the target's data layout, with a warning if the module expects other code.
 func (s *session) chooseLayout(stated string) string {
 	chosen := s.target.DataLayout(stated)
@@ -167,7 +182,6 @@ func (s *session) read(options irparse.Options) (err error) {
 		return err
 	}
 	m := s.file.Module
-	s.functions = make([]function, len(m.Globals))
 	if s.config.IgnoreOptNone {
 		dropOptNone(m)
 	}
@@ -177,6 +191,10 @@ func (s *session) read(options irparse.Options) (err error) {
 	if err := verify.Module(m); err != nil {
 		return err
 	}
+	if !s.pipeline.PrintsIR {
+		s.prepareShadowStack()
+	}
+	s.functions = make([]function, len(m.Globals))
 	s.program = opt.NewProgram(m, s.pipeline.Options)
 	return nil
 }

@@ -109,6 +109,7 @@ func (w *worker) read(g *ir.Global, f *ir.Func) error {
 		return err
 	}
 	if generator := w.backEnd.Generator; generator != nil {
+		w.shadowStack.Lower(f)
 		generator.Canonicalize(f)
 	}
 	return nil

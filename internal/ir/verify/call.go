@@ -42,6 +42,8 @@ func (c *checker) intrinsic(id ir.IntrinsicID, t ir.Type, args []ir.Value) {
 	switch {
 	case id == "va_start":
 		c.require(c.module.Types.Get(f.Global.Type).Variadic, "llvm.va_start can be used only in a variadic function")
+	case id == "gcroot", id == "gcread", id == "gcwrite":
+		c.require(f.Global.GC != "", `this intrinsic can be used only in a function that names its collector, as in gc "shadow-stack"`)
 	case id == "masked.gather":
 		c.require(pointers(f.Type(args[0]), t), "llvm.masked.gather needs a pointer for each lane")
 	case id == "masked.scatter":
