@@ -118,7 +118,7 @@ func (r *FeatureReader) Of(attrs *ir.FuncAttrs) Features {
 	}
 	set, ok := r.known[key]
 	if !ok {
-		set = r.apply(r.apply(r.ofCPU(cmp.Or(key[0], r.Options.CPU, r.DefaultCPU)), key[1]), r.Options.Features)
+		set = r.apply(r.ofCPU(cmp.Or(key[0], r.Options.CPU, r.DefaultCPU)), key[1]+","+r.Options.Features)
 		if r.known == nil {
 			r.known = map[[2]string]Features{}
 		}
@@ -139,13 +139,18 @@ func (r *FeatureReader) ofCPU(name string) Features {
 
 // apply changes set by a list such as "+avx2,-fma", from left to right.
 func (r *FeatureReader) apply(set Features, list string) Features {
+	var on []Feature // several may share a bit, which stays until the last is turned off
 	for item := range strings.SplitSeq(list, ",") {
 		item = strings.TrimSpace(item)
 		name, off := strings.CutPrefix(strings.TrimPrefix(strings.ToLower(item), "+"), "-")
 		switch i := slices.IndexFunc(r.Table.Features, func(f Feature) bool { return f.Name == name }); {
 		case i >= 0 && off:
-			set = r.Table.without(set, r.Table.Features[i].Bit)
+			on = slices.DeleteFunc(on, func(f Feature) bool { return f.Name == name })
+			if bit := r.Table.Features[i].Bit; !slices.ContainsFunc(on, func(f Feature) bool { return f.Bit == bit }) {
+				set = r.Table.without(set, bit)
+			}
 		case i >= 0:
+			on = append(on, r.Table.Features[i])
 			set = r.Table.withImplied(set | r.Table.Features[i].Bit | r.Table.Features[i].Implies)
 		case item != "" && !hasWord(r.Table.Ignored, name):
 			r.warn("'%s' is not a recognized feature for this target (ignoring feature)%s", item, suggest.Hint(name, r.Table.featureNames()))

@@ -10,7 +10,7 @@ import (
 func TestFeatureReader(t *testing.T) {
 	const base, wide, fused, count Features = 1, 2, 4, 8
 	table := &FeatureTable{
-		Features: []Feature{{"fused", fused, wide}, {"wide", wide, base}, {"base", base, 0}, {"count", count, 0}},
+		Features: []Feature{{"fused", fused, wide}, {"wide", wide, base}, {"base", base, 0}, {"count", count, 0}, {"tally", count, 0}},
 		Ignored:  "quiet",
 		CPUs:     []CPU{{"generic old", base}, {"new", fused | count}},
 	}
@@ -25,6 +25,8 @@ func TestFeatureReader(t *testing.T) {
 		{name: "dependents go too", mcpu: "new", mattr: "-wide", want: base | count},
 		{name: "the function's processor wins", mcpu: "new", cpu: "old", want: base},
 		{name: "mattr wins", mattr: "-count", attrs: "+count,+quiet,+wide", want: base | wide},
+		{name: "a shared bit stays", attrs: "+count,-tally", want: base | count},
+		{name: "until both are off", attrs: "+count,+tally,-count", mattr: "-tally", want: base},
 		{name: "unknown names", mcpu: "z80", attrs: "+warp", want: base, warnings: 2},
 	} {
 		var warnings []string

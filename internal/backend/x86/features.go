@@ -156,6 +156,9 @@ var FeatureTable = backend.FeatureTable{
 		{Name: "retpoline-external-thunk", Bit: featureUnsupported},
 		{Name: "retpoline-indirect-branches", Bit: featureUnsupported},
 		{Name: "retpoline-indirect-calls", Bit: featureUnsupported},
+		{Name: "16bit-mode", Bit: featureUnsupported},
+		{Name: "32bit-mode", Bit: featureUnsupported},
+		{Name: "x32", Bit: featureUnsupported},
 		{Name: "harden-sls-ijmp", Bit: featureUnsupported},
 		{Name: "harden-sls-ret", Bit: featureUnsupported},
 		{Name: "lvi-cfi", Bit: featureUnsupported},
@@ -178,7 +181,7 @@ var FeatureTable = backend.FeatureTable{
 		prefetchwt1 ptwrite push2pop2 raoint rdpid rdpru rtm sahf sbb-dep-breaking serialize sgx shstk slow-3ops-lea
 		slow-incdec slow-lea slow-pmaddwd slow-pmulld slow-pmullq slow-shld slow-two-mem-ops slow-unaligned-mem-16
 		slow-unaligned-mem-32 sse-unaligned-mem sse4a tbm tsxldtrk tuning-fast-imm-vector-shift uintr
-		use-glm-div-sqrt-costs use-slm-arith-costs usermsr vzeroupper waitpkg wbnoinvd widekl x87 zu`,
+		use-aa use-glm-div-sqrt-costs use-slm-arith-costs usermsr vzeroupper waitpkg wbnoinvd widekl x87 zu`,
 	CPUs: []backend.CPU{
 		{Names: "generic x86-64 k8 opteron athlon64 athlon-fx", Features: levelV1},
 		{Names: "x86-64-v2 nehalem corei7", Features: levelV2},

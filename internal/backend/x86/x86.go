@@ -152,7 +152,7 @@ func (g *generator) Begin(f *ir.Func) {
 	g.usesZMM = g.evex && (prefersZMM(attrs, g.features, g.unit.options.CPU) || needsZMM(f))
 	g.usesVectors = g.has(featureSSE2) && !attrs.Has(ir.AttrNoImplicitFloat)
 	if g.has(featureUnsupported) {
-		panic(f.Errorf(0, "soft-float, tagged-globals and the features that harden against speculation, such as retpoline, are not supported"))
+		panic(f.Errorf(0, "soft-float, tagged-globals, the 16- and 32-bit modes and the features that harden against speculation, such as retpoline, are not supported"))
 	}
 	g.functionState = functionState{
 		convention: conventionOf(f.Global.Conv), framePointer: backend.FramePointerOf(f, g.unit.options),
