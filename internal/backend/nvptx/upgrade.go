@@ -25,8 +25,6 @@ func (g *generator) upgrade(f *ir.Func, v ir.Value) bool {
 	case strings.HasPrefix(name, "cp.async.bulk.tensor.g2s.") && !strings.Contains(name, ".cta.") && f.Type(last) == ir.I1:
 		g.callNVVM(&b, f.Call(v).Intrinsic, t, append(slices.Clone(args), f.Zero(ir.I32))...) // it had no choice of group yet
 		f.Erase(v)
-	case name == "tanh.approx.f32": // libdevice's spelling
-		replace(f, v, g.callNVVM(&b, "nvvm.tanh.approx.f", t, args...))
 	case f.Type(args[0]).IsPtr():
 		return !f.Type(args[0]).IsVector() && f.Module.Sized(t) && upgradeAccess(f, v, name)
 	default:
