@@ -8,13 +8,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/spf13/cobra"
 
-	"github.com/gollc/gollc/internal/backend/emit"
 	"github.com/gollc/gollc/internal/driver"
 	"github.com/gollc/gollc/internal/opt"
 	"github.com/gollc/gollc/internal/view"
@@ -64,39 +62,11 @@ func newCompileCommand(log *reporter) *cobra.Command {
 	s.choice("stop-after", stageNames(), "write the functions as a stage leaves them", func(name string) { j.StopAfter = driver.Stage(name) })
 	flags.StringVar(&j.dumpHTML, "dump-html", "", "write FUNC.html, with every stage of a function")
 	flags.StringVar(&j.viewDAG, "view-dag", "", "write FUNC.dot, a function's DAG for Graphviz")
-	j.addTargetFlags(s)
 	s.ignore("global-isel", "fast-isel", "dwarf-directory", "asm-show-inst", "relax-elf-relocations", "x86-relax-relocations",
 		"enable-unsafe-fp-math", "enable-no-nans-fp-math", "enable-no-infs-fp-math", "enable-no-trapping-fp-math", "enable-misched", "disable-post-ra")
 	s.count("global-isel-abort", "accepted for LLVM's sake; changes nothing", func(int) {})
 	flags.Lookup("global-isel-abort").Hidden = true
 	return s.Command
-}
-
-func (j *compileJob) addTargetFlags(s flagSet) {
-	flags := s.Flags()
-	flags.StringVar(&j.Arch, "march", "", "the architecture, in place of the triple's")
-	s.complete("march", []string{"x86-64", "aarch64", "nvptx64"})
-	flags.StringVar(&j.CPU, "mcpu", "", "the processor")
-	s.list("mattr", "features to turn on or off", func(feature string) error {
-		j.Features = strings.TrimPrefix(j.Features+","+feature, ",")
-		return nil
-	})
-	s.choice("relocation-model", []string{"pic", "static", "dynamic-no-pic"}, "whether code is position-independent", func(model string) {
-		j.Shared, j.Static = model == "pic", model != "pic"
-	})
-	models := []string{emit.SmallModel: "small", emit.MediumModel: "medium", emit.LargeModel: "large"}
-	s.choice("code-model", models, "how far code and data may spread", func(model string) {
-		j.CodeModel = emit.CodeModel(slices.Index(models, model))
-	})
-	s.choice("frame-pointer", []string{"all", "non-leaf", "non-leaf-no-reserve", "reserved", "none"}, "which functions keep a frame pointer",
-		func(policy string) { j.FramePointer = policy })
-	s.choice("fp-contract", []string{"fast", "on", "off"}, "when to fuse a multiplication and an addition", func(mode string) { j.FPContract = mode })
-	s.choice("x86-asm-syntax", []string{"att", "intel"}, "the dialect of x86 assembly", func(syntax string) { j.IntelSyntax = syntax == "intel" })
-	flags.BoolVar(&j.NoSignedZeros, "enable-no-signed-zeros-fp-math", false, "ignore the sign of zero")
-	flags.BoolVar(&j.FunctionSections, "function-sections", false, "give each function its own section")
-	flags.BoolVar(&j.DataSections, "data-sections", false, "give each variable its own section")
-	flags.BoolVar(&j.ShortPointers, "nvptx-short-ptr", false, "use 32-bit shared, constant and local pointers")
-	flags.BoolVar(&j.RelaxedAtomics, "nvptx-relaxed-atomics", false, "make every atomicrmw relaxed, as CUDA's atomicAdd is")
 }
 
 func (j *compileJob) run(command *cobra.Command) error {

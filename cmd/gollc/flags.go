@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gollc/gollc/internal/backend/emit"
 	"github.com/gollc/gollc/internal/driver"
 	"github.com/gollc/gollc/internal/irparse"
 	"github.com/gollc/gollc/internal/rewrite"
@@ -119,10 +120,39 @@ func (j *job) newCommand(use, short, help string, run func(*cobra.Command) error
 	flags.BoolVar(&j.IgnoreOptNone, "ignore-optnone", false, "optimise functions that are marked optnone")
 	flags.BoolVar(&j.TimePasses, "time-passes", false, "report the time spent in each stage")
 	flags.StringVar(&j.cpuProfile, "cpuprofile", "", "write a profile for go tool pprof")
+	j.addTargetFlags(s)
 	j.addRewriteFlags(s)
 	j.addPrintFlags(s)
 	s.ignore("opaque-pointers", "enable-tbaa", "disable-verify")
 	return s
+}
+
+// addTargetFlags adds llc's flags for the target. Tools pass them to opt too, whose costs depend on the processor.
+func (j *job) addTargetFlags(s flagSet) {
+	flags := s.Flags()
+	flags.StringVar(&j.Arch, "march", "", "the architecture, in place of the triple's")
+	s.complete("march", []string{"x86-64", "aarch64", "nvptx64"})
+	flags.StringVar(&j.CPU, "mcpu", "", "the processor")
+	s.list("mattr", "features to turn on or off", func(feature string) error {
+		j.Features = strings.TrimPrefix(j.Features+","+feature, ",")
+		return nil
+	})
+	s.choice("relocation-model", []string{"pic", "static", "dynamic-no-pic"}, "whether code is position-independent", func(model string) {
+		j.Shared, j.Static = model == "pic", model != "pic"
+	})
+	models := []string{emit.SmallModel: "small", emit.MediumModel: "medium", emit.LargeModel: "large"}
+	s.choice("code-model", models, "how far code and data may spread", func(model string) {
+		j.CodeModel = emit.CodeModel(slices.Index(models, model))
+	})
+	s.choice("frame-pointer", []string{"all", "non-leaf", "non-leaf-no-reserve", "reserved", "none"}, "which functions keep a frame pointer",
+		func(policy string) { j.FramePointer = policy })
+	s.choice("fp-contract", []string{"fast", "on", "off"}, "when to fuse a multiplication and an addition", func(mode string) { j.FPContract = mode })
+	s.choice("x86-asm-syntax", []string{"att", "intel"}, "the dialect of x86 assembly", func(syntax string) { j.IntelSyntax = syntax == "intel" })
+	flags.BoolVar(&j.NoSignedZeros, "enable-no-signed-zeros-fp-math", false, "ignore the sign of zero")
+	flags.BoolVar(&j.FunctionSections, "function-sections", false, "give each function its own section")
+	flags.BoolVar(&j.DataSections, "data-sections", false, "give each variable its own section")
+	flags.BoolVar(&j.ShortPointers, "nvptx-short-ptr", false, "use 32-bit shared, constant and local pointers")
+	flags.BoolVar(&j.RelaxedAtomics, "nvptx-relaxed-atomics", false, "make every atomicrmw relaxed, as CUDA's atomicAdd is")
 }
 
 func (j *job) addRewriteFlags(s flagSet) {

@@ -78,7 +78,9 @@ func printVersion(w io.Writer) error {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		version = info.Main.Version
 	}
-	text := fmt.Sprintf("gollc %s\n  Reads the IR of LLVM 14 to 22.\n  Default target: %s\n\n  Registered Targets:\n",
+	// GHC takes the first number of the second line for the release, and most of its own know 13.
+	// Other tools look for "LLVM version".
+	text := fmt.Sprintf("gollc %s\n  Reads the IR of LLVM after 13, up to 22.\n  Stands in for LLVM version 22.1.0\n  Default target: %s\n\n  Registered Targets:\n",
 		cmp.Or(version, "(devel)"), triple.Host())
 	for _, target := range driver.Targets {
 		text += fmt.Sprintf("    %-8s - %s\n", target.Arch, target.Description)

@@ -41,7 +41,7 @@ func newOptCommand(log *reporter) *cobra.Command {
 	flags.BoolVar(&j.noOutput, "disable-output", false, "write nothing")
 	flags.BoolVar(&j.Verify, "verify-each", false, "check the result of the passes")
 	flags.BoolVar(&j.prove, "verify-rewrites", false, "have z3 prove what the passes did")
-	s.ignore("S", "f")
+	s.ignore("S", "f", "tbaa", "basic-aa", "scoped-noalias-aa", "enable-new-pm")
 	return s.Command
 }
 

@@ -32,7 +32,7 @@ var otherNames = []struct {
 	{"always-inline", Step{Inline}},
 	{"lower-expect lower-constant-intrinsics", Step{LowerExpect, LowerConstantIntrinsics}},
 	{"tailcallelim", Step{TailCallElim, MarkTailCalls}},
-	{"verify", Step{}},
+	{"verify globalopt", Step{}}, // only the whole pipeline looks at globals
 }
 
 // PassNames lists the names that [ParsePipeline] takes.
