@@ -82,6 +82,8 @@ func findAssembler(t triple.Triple) (string, error) {
 		candidates = []string{"ptxas"}
 	case t.IsDarwin() && host.IsDarwin(), t.Arch == host.Arch && t.OS == host.OS:
 		candidates = append(candidates, "as")
+	case t.IsWindows():
+		candidates = append(candidates, "x86_64-w64-mingw32-as")
 	case !t.IsDarwin():
 		candidates = append(candidates, string(t.Arch)+"-linux-gnu-as", string(t.Arch)+"-elf-as")
 	}

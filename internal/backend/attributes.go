@@ -3,8 +3,11 @@ package backend
 import (
 	"cmp"
 	"strconv"
+	"strings"
+	"unicode"
 
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/triple"
 )
 
 // FramePointer says when a function keeps a frame pointer that its frame does not call for.
@@ -47,19 +50,32 @@ func (p FramePointer) Reserves(hasCalls bool) bool {
 	return p != FramePointerNone && (hasCalls || p != FramePointerNonLeafNoReserve)
 }
 
-// ProbeInterval returns how far the stack may grow without being touched, or 0 if f asks for no probes.
-func ProbeInterval(f *ir.Func) uint64 {
+// StackProbes returns how far the stack may grow without being touched, or 0 if f needs no probes. If
+// there is a routine, the prologue is to call it; only x86-64 has a convention for that.
+func StackProbes(f *ir.Func, t triple.Triple) (interval uint64, routine string) {
 	const page, stackAlign = 4096, 16
 	attrs := f.Global.Attrs.Strings
-	switch method := attrs["probe-stack"]; method {
+	_, declined := attrs["no-stack-arg-probe"]
+	switch routine = attrs["probe-stack"]; routine {
 	case "":
-		return 0
-	case "inline-asm", "__rust_probestack", "__zig_probe_stack", "__chkstk_darwin": // inline probes do their work
-		if size, err := strconv.ParseUint(attrs["stack-probe-size"], 0, 31); err == nil {
-			return max(size&^(stackAlign-1), stackAlign)
+		if !t.IsWindows() || declined {
+			return 0, ""
 		}
-		return page
+	case "inline-asm", "__rust_probestack", "__zig_probe_stack", "__chkstk_darwin": // inline probes do their work
+		routine = ""
 	default:
-		panic(f.Errorf(0, `"probe-stack"=%q is not supported; use "inline-asm"`, method))
+		if t.Arch != triple.X86_64 || strings.ContainsFunc(routine, unicode.IsControl) {
+			panic(f.Errorf(0, `"probe-stack"=%q is not supported; use "inline-asm"`, routine))
+		}
 	}
+	// Windows' unwinder could not follow a loop of probes in a prologue.
+	if routine == "" && t.OS == triple.MinGW {
+		routine = "___chkstk_ms"
+	} else if routine == "" && t.OS == triple.MSVC {
+		routine = "__chkstk"
+	}
+	if size, err := strconv.ParseUint(attrs["stack-probe-size"], 0, 31); err == nil {
+		return max(size&^(stackAlign-1), stackAlign), routine
+	}
+	return page, routine
 }

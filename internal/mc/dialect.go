@@ -14,7 +14,10 @@ type Format uint8
 const (
 	ELF Format = iota
 	MachO
+	COFF
 )
+
+func (f Format) String() string { return [...]string{ELF: "ELF", MachO: "Mach-O", COFF: "COFF"}[f] }
 
 // Dialect is how a target's assembly spells comments and symbols.
 type Dialect struct {
@@ -23,6 +26,7 @@ type Dialect struct {
 	Comment       string // starts a comment
 	PrivatePrefix string // starts a name that stays out of the object's symbol table
 	GlobalPrefix  string // starts the symbol for a name in C
+	MSVC          bool   // COFF is for Microsoft's linker, and not for MinGW's
 
 	variants *[numVariants]string
 }
@@ -34,6 +38,8 @@ func DialectOf(t triple.Triple) Dialect {
 		d = Dialect{Arch: t.Arch, Format: MachO, Comment: "##", PrivatePrefix: "L", GlobalPrefix: "_", variants: &machOVariants}
 	}
 	switch {
+	case t.IsWindows():
+		d.Format, d.MSVC, d.variants = COFF, t.OS == triple.MSVC, &coffVariants
 	case t.Arch == triple.AArch64 && t.IsDarwin():
 		d.Comment = ";"
 	case t.Arch == triple.AArch64:

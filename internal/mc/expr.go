@@ -23,6 +23,8 @@ const (
 	TLSDesc
 	TLSCall
 	SymbolSize
+	SectionOffset // COFF's: its distance from the start of its section in the image
+	ImageOffset   // and from the start of the image
 )
 
 // The variants of AArch64. Each page is the target of an adrp, and each offset lies within that page.
@@ -75,6 +77,7 @@ var (
 		TopBits0: ":abs_g0:", TopBits16: ":abs_g1:", TopBits32: ":abs_g2:", TopBits48: ":abs_g3:",
 		TPRelBits0: ":tprel_g0_nc:", TPRelBits16: ":tprel_g1_nc:", TPRelTopBits16: ":tprel_g1:", TPRelTopBits32: ":tprel_g2:",
 	}
+	coffVariants  = [numVariants]string{SectionOffset: "@SECREL32", ImageOffset: "@IMGREL"}
 	machOVariants = [numVariants]string{
 		GOTPCRel: "@GOTPCREL", TLVP: "@TLVP", GOT: "@GOT", Page: "@PAGE", PageOffset: "@PAGEOFF",
 		GOTPage: "@GOTPAGE", GOTPageOffset: "@GOTPAGEOFF", TLVPPage: "@TLVPPAGE", TLVPPageOffset: "@TLVPPAGEOFF",

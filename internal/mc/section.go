@@ -13,13 +13,13 @@ type Section struct {
 	Type      SectionType
 	Flags     SectionFlags
 	EntrySize uint32 // of what the linker may merge; on Mach-O, of a stub
-	Comdat    bool   // the linker keeps one group of this name, where otherwise it keeps all
+	Comdat    Selection
 }
 
 // SectionID is what tells one section from another. The first mention of a section settles the rest.
 type SectionID struct {
 	Name   string // on Mach-O with its segment, as in "__TEXT,__text"
-	Group  string
+	Group  string // on COFF, the symbol of its comdat; without one, the first symbol in it serves
 	Unique uint32 // if not 0, 1 + the number that sets it apart from others of its name
 	Linked Symbol // it is kept and ordered with the section of this symbol
 }

@@ -40,14 +40,16 @@ type Stream interface {
 	// bytes as DWARF's encoding needs.
 	LEB(value Expr, signed bool)
 
-	// BeginFrame and EndFrame enclose code that the unwinder is told about.
-	BeginFrame()
+	// BeginFrame and EndFrame enclose code that the unwinder is told about. Only COFF needs its name.
+	BeginFrame(function Symbol)
 	EndFrame()
 	// Unwind adds a step to the current frame.
 	Unwind(step UnwindStep)
 	// Personality names the routine that the unwinder calls for the current frame, and LSDA its table.
 	Personality(routine Symbol, encoding Encoding)
 	LSDA(table Symbol, encoding Encoding)
+	// HandlerData stands for LSDA on COFF. It enters the place where the routine looks for its table.
+	HandlerData()
 
 	// SourceFile numbers a file for the line table, from 1.
 	SourceFile(number uint32, path string)
@@ -76,7 +78,7 @@ const (
 	// fold what it names with an equal. Only an object records it, since GNU as has no such directive.
 	Significant
 
-	// ELF's.
+	// ELF's. COFF has Weak and FunctionType, with which Local may come in one call.
 	Weak
 	Local
 	Hidden

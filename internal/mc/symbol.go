@@ -26,6 +26,7 @@ const (
 	TableLabel
 	AssemblyLabel // for inline assembly's numbered labels
 	DebugLabel
+	FrameLabel // for Windows' unwind tables
 	// A piece has one label of each of the rest, whose index is its own number. Other pieces may
 	// refer to the first two.
 	BeginLabel
@@ -38,7 +39,7 @@ const (
 )
 
 var stemNames = [NumStems]string{
-	"", "BB", "tmp", "CPI", "JTI", "asm", "debug", "func_begin", "func_end", "exception", "GCC_except_table", "prefix",
+	"", "BB", "tmp", "CPI", "JTI", "asm", "debug", "frame", "func_begin", "func_end", "exception", "GCC_except_table", "prefix",
 }
 
 const indexBits = 28

@@ -30,8 +30,30 @@ const (
 	ReturnColumn    // Reg holds the return address
 	NoInitialRules  // the frame does not start as a call leaves it
 
+	// Windows is told instead what each instruction of the prologue does. Offsets count from the stack
+	// pointer as the prologue leaves it.
+	Pushed             // Reg
+	Allocated          // Offset bytes
+	SetFrameBase       // Reg is now the stack pointer + Offset
+	SavedInFrame       // Reg, at Offset
+	SavedVectorInFrame // likewise
+	PushedMachineFrame // by an interrupt; Offset is 1 if it has an error code
+
 	NumStepKinds
 )
+
+// Takes reports whether a format's unwind tables are made from a kind of step.
+func (f Format) Takes(kind StepKind) bool {
+	return kind == EndPrologue || (kind >= Pushed) == (f == COFF)
+}
+
+// FramePrefix returns what the directives that describe frames start with.
+func (f Format) FramePrefix() string {
+	if f == COFF {
+		return ".seh_"
+	}
+	return ".cfi_"
+}
 
 // StepOperands says which fields of a step its kind uses.
 type StepOperands uint8
@@ -43,7 +65,7 @@ const (
 	TakesSecondReg // in Offset
 )
 
-// StepForms gives the directive for each kind of step, after ".cfi_", or "" if there is none.
+// StepForms gives the directive for each kind of step, after [Format.FramePrefix], or "" if there is none.
 var StepForms = [NumStepKinds]struct {
 	Name     string
 	Operands StepOperands
@@ -55,6 +77,10 @@ var StepForms = [NumStepKinds]struct {
 	SavedInRegister: {"register", TakesReg | TakesSecondReg}, Undefined: {"undefined", TakesReg}, SameValue: {"same_value", TakesReg},
 	RememberState: {"remember_state", 0}, RestoreState: {"restore_state", 0}, Escape: {"escape", TakesOffset},
 	SignalFrame: {"signal_frame", 0}, ReturnColumn: {"return_column", TakesReg},
+
+	Pushed: {"pushreg", TakesReg}, Allocated: {"stackalloc", TakesOffset}, SetFrameBase: {"setframe", TakesReg | TakesOffset},
+	SavedInFrame: {"savereg", TakesReg | TakesOffset}, SavedVectorInFrame: {"savexmm", TakesReg | TakesOffset},
+	PushedMachineFrame: {"pushframe", 0}, EndPrologue: {"endprologue", 0},
 }
 
 // UnwindStep says how the instruction before it changed the way to the caller's frame. Each format
@@ -79,4 +105,10 @@ const (
 	FromHere Encoding = 0x10
 	Indirect Encoding = 0x80 // it leads to a word that holds the pointer
 	Omitted  Encoding = 0xff
+)
+
+// On COFF a routine is always at an offset from the image, and its encoding says when it is called.
+const (
+	OnException Encoding = 1 << iota // in the search for a handler
+	OnUnwind
 )

@@ -8,7 +8,7 @@ import (
 )
 
 func (b *Builder) refuseFunclets() {
-	b.refuse("funclet exception handling (catchswitch, catchpad, cleanuppad) is not supported")
+	b.refuse("funclet exception handling (catchswitch, catchpad, cleanuppad) is not supported; on Windows, use the triple x86_64-pc-windows-gnu")
 }
 
 func (b *Builder) invoke(v ir.Value) {

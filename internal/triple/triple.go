@@ -2,6 +2,7 @@
 package triple
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"runtime"
@@ -31,6 +32,8 @@ const (
 	MacOS OS = "macos"
 	IOS   OS = "ios"
 	CUDA  OS = "cuda"
+	MinGW OS = "mingw" // Windows, with GNU's linker and runtime or others like them
+	MSVC  OS = "msvc"  // Windows, with Microsoft's
 )
 
 // Version is the oldest release of the system that the code must run on: major, minor and patch.
@@ -49,6 +52,9 @@ type Triple struct {
 
 // IsDarwin reports whether the target is one of Apple's, whose objects are Mach-O.
 func (t Triple) IsDarwin() bool { return t.OS == MacOS || t.OS == IOS }
+
+// IsWindows reports whether the target is Windows, whose objects are COFF.
+func (t Triple) IsWindows() bool { return t.OS == MinGW || t.OS == MSVC }
 
 // IsLinux reports whether the triple names Linux.
 func (t Triple) IsLinux() bool { return strings.Contains(t.Text, "linux") }
@@ -71,6 +77,8 @@ func Host() string {
 		return arch + "-unknown-linux-gnu"
 	case "darwin":
 		return arch + "-apple-macosx"
+	case "windows":
+		return arch + "-w64-windows-gnu" // the toolchain that cgo uses, and the one with exceptions and debug information
 	}
 	return arch + "-unknown-" + runtime.GOOS
 }
@@ -110,6 +118,9 @@ func Parse(text string) (Triple, error) {
 			return Triple{}, fmt.Errorf("unsupported target %q: %w", text, err)
 		}
 	}
+	if t.IsWindows() && arch != X86_64 {
+		return Triple{}, fmt.Errorf("unsupported target %q: Windows is supported only on x86_64", text)
+	}
 	return t, nil
 }
 
@@ -126,6 +137,8 @@ func parseArch(name string) (Arch, error) {
 	return "", fmt.Errorf("unsupported target %q: %s%s", name, supported, hint)
 }
 
+var errOtherWindows = errors.New("of Windows and its kin, only x86_64-pc-windows-gnu and x86_64-pc-windows-msvc are supported, with COFF objects")
+
 // apply takes in a vendor, system or environment. Those that change nothing are passed over.
 func (t *Triple) apply(part string) error {
 	name := strings.TrimRight(part, "0123456789.")
@@ -136,7 +149,9 @@ func (t *Triple) apply(part string) error {
 	case "macos", "macosx":
 		t.OS, t.Version = MacOS, version
 	case "macho":
-		if t.OS == ELF {
+		if t.IsWindows() {
+			return errOtherWindows
+		} else if t.OS == ELF {
 			t.OS = MacOS
 		}
 	case "ios":
@@ -147,8 +162,20 @@ func (t *Triple) apply(part string) error {
 		t.EmulatedTLS = true
 	case "simulator":
 		t.Simulator = true
-	case "windows", "win", "mingw", "cygwin", "msvc", "uefi", "coff":
-		return fmt.Errorf("gollc has no Windows targets; name another, as in -mtriple=%s-linux-gnu", t.Arch)
+	case "windows", "win", "msvc":
+		t.OS = MSVC
+	case "mingw":
+		t.OS = MinGW
+	case "gnu", "gnullvm":
+		if t.OS == MSVC {
+			t.OS = MinGW
+		}
+	case "cygwin", "cygnus", "msys", "uefi", "itanium":
+		return errOtherWindows
+	case "coff", "elf":
+		if t.IsWindows() != (name == "coff") {
+			return errOtherWindows
+		}
 	case "gnux", "muslx", "gnu_ilp":
 		return fmt.Errorf("%s has 32-bit pointers, which are not supported", part)
 	case "tvos", "watchos", "xros", "driverkit", "macabi":

@@ -14,6 +14,11 @@ func TestParse(t *testing.T) {
 		{Text: "arm64-apple-macosx14.2.0", Arch: AArch64, OS: MacOS, Version: Version{14, 2}},
 		{Text: "x86_64-apple-darwin19.6", Arch: X86_64, OS: MacOS, Version: Version{10, 15}},
 		{Text: "arm64-apple-ios17-simulator", Arch: AArch64, OS: IOS, Version: Version{17}, Simulator: true},
+		{Text: "x86_64-w64-mingw32", Arch: X86_64, OS: MinGW},
+		{Text: "x86_64-pc-windows-gnu", Arch: X86_64, OS: MinGW},
+		{Text: "x86_64-pc-windows-gnullvm", Arch: X86_64, OS: MinGW},
+		{Text: "x86_64-pc-windows-msvc19.33.0", Arch: X86_64, OS: MSVC},
+		{Text: "x86_64-windows", Arch: X86_64, OS: MSVC},
 		{Text: "nvptx64-nvidia-gpulibs", Arch: NVPTX64, OS: CUDA},
 	} {
 		if got, err := Parse(want.Text); got != want || err != nil {
@@ -24,7 +29,7 @@ func TestParse(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for text, want := range map[string]string{
-		"x86_64-pc-windows-msvc": "Windows", "x86_64-w64-mingw32": "Windows", "i686-linux": "32-bit",
+		"aarch64-pc-windows-msvc": "only on x86_64", "x86_64-pc-cygwin": "Windows", "x86_64-pc-windows-elf": "COFF", "i686-linux": "32-bit",
 		"x86_64-linux-gnux32": "32-bit", "armv7-none-eabi": "32-bit", "arch64-linux": "did you mean aarch64?",
 		"riscv64": "the targets are",
 	} {

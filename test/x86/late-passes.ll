@@ -31,7 +31,7 @@ done:
 
 ; VECTORS-LABEL: microsoft:
 ; VECTORS: movups %xmm6, [[#%d,AT:]](%rsp)
-; VECTORS-NEXT: .cfi_offset %xmm6, -40
+; VECTORS-NEXT: .cfi_offset %xmm6, -48
 define win64cc void @microsoft() uwtable {
   call void @release(ptr null)
   ret void

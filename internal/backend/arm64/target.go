@@ -149,7 +149,8 @@ func (g *generator) Begin(f *ir.Func) {
 	if g.darwin {
 		g.framePointer = max(g.framePointer, backend.FramePointerNonLeaf)
 	}
-	g.probeInterval = int64(backend.ProbeInterval(f))
+	interval, _ := backend.StackProbes(f, g.triple)
+	g.probeInterval = int64(interval)
 	g.protection = g.usualProtection.with(g.attrs)
 	if f.MayContain(ir.OpVAArg) {
 		g.expandVAArgs(f)

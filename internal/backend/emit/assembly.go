@@ -161,7 +161,7 @@ func (p *Printer) AssemblySize(f *mir.Func, s *Statement) (int64, bool) {
 	}
 	p.beginObject()
 	p.Out.Enter(section)
-	p.Out.BeginFrame()
+	p.Out.BeginFrame(mc.NoSymbol)
 	if p.assemble(text, s.CPU, section) == nil {
 		return p.object.Bound(), true
 	}

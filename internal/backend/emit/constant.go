@@ -28,8 +28,9 @@ func (m *Module) mentionsSymbol(v ir.Value) bool {
 	return consts.Op(v) == ir.OpGlobal || consts.Op(v) == ir.OpBlockAddress || slices.ContainsFunc(consts.Args(v), m.mentionsSymbol)
 }
 
-// needsRelocation reports whether the dynamic linker may have to write into a constant.
-func (m *Module) needsRelocation(v ir.Value) bool { return !m.Static && m.holdsAddress(v) }
+// needsRelocation reports whether the dynamic linker may have to write into a constant. Windows'
+// loader can do so in any section.
+func (m *Module) needsRelocation(v ir.Value) bool { return !m.Static && !m.coff && m.holdsAddress(v) }
 
 func (m *Module) holdsAddress(v ir.Value) bool {
 	switch consts := &m.IR.Consts; consts.Op(v) {
@@ -121,6 +122,9 @@ func (e *emitter) scalar(v ir.Value, t ir.Type) uint64 {
 		e.word(uint64(value.offset), min(size, 8), false)
 	case size < 8 && size&(size-1) != 0 || size > 8 && value.minus != ir.NoValue:
 		e.refuse("an address in an initialiser must fill 1, 2, 4 or 8 bytes")
+	case e.coff && size == 4 && value.plus != ir.NoValue && e.isImageBase(value.minus):
+		value.minus = ir.NoValue
+		e.Out.Data(e.expression(value).As(mc.ImageOffset), mc.Data32)
 	default:
 		e.Out.Data(e.expression(value), mc.DataOfSize(int(min(size, 8))))
 	}

@@ -46,9 +46,12 @@ func (e *emitter) enterDebug(s debugSection) {
 
 // debugOffset refers to the start of this module's part of a section. Mach-O's linker does not join them.
 func (e *emitter) debugOffset(s debugSection) {
-	if e.machO {
+	switch e.Scope.Format {
+	case mc.MachO:
 		e.integer(0, 4)
-	} else {
+	case mc.COFF:
+		e.Out.Data(mc.At(s.label()).As(mc.SectionOffset), mc.Data32)
+	default:
 		e.Out.Data(mc.At(s.label()), mc.Data32)
 	}
 }

@@ -38,6 +38,7 @@ type callSite struct {
 // idlePersonalities are the routines that are known to do nothing in a frame without a table.
 var idlePersonalities = []string{
 	"__gxx_personality_v0", "__gcc_personality_v0", "__objc_personality_v0", "__gnat_eh_personality", "rust_eh_personality",
+	"__gxx_personality_seh0", "__gcc_personality_seh0", "__CxxFrameHandler3", "__C_specific_handler",
 }
 
 // beginExceptions reports whether the function needs a table.
@@ -65,6 +66,10 @@ func (p *Printer) personality(g *ir.Global) {
 	switch {
 	case routine == nil:
 		p.refuse("the personality of a function that has landing pads must be a function")
+	case p.coff && (routine.Name == "__CxxFrameHandler3" || routine.Name == "__C_specific_handler"):
+		p.refuse("%s takes funclets, which are not supported; for landing pads, use the triple x86_64-pc-windows-gnu", routine.Name)
+	case p.coff:
+		p.Out.Personality(p.globals[routine.ID].symbol, mc.OnException|mc.OnUnwind)
 	case p.machO:
 		p.Out.Personality(p.globals[routine.ID].symbol, indirectPointer)
 		p.Out.LSDA(table, mc.FromHere)
@@ -141,9 +146,12 @@ func (t *exceptionTable) selector(clause ir.Clause) int {
 
 func (p *Printer) exceptionTable(g *ir.Global) {
 	t := &p.lsda
-	if p.machO {
+	switch p.Scope.Format {
+	case mc.MachO:
 		p.Out.Enter(mc.MachOSection("__TEXT,__gcc_except_tab", mc.Regular, 0))
-	} else {
+	case mc.COFF:
+		p.Out.HandlerData()
+	default:
 		p.Out.Enter(p.beside(g, ".gcc_except_table"))
 	}
 	p.align(2)
@@ -155,7 +163,11 @@ func (p *Printer) exceptionTable(g *ir.Global) {
 		p.callSiteTable()
 		return
 	}
-	p.integer(uint64(indirectPointer), 1)
+	if p.coff {
+		p.integer(uint64(mc.Pointer), 1)
+	} else {
+		p.integer(uint64(indirectPointer), 1)
+	}
 	typesEnd := p.lengthUntil()
 	p.callSiteTable()
 	p.byteList(t.actions)
@@ -210,9 +222,13 @@ func (p *Printer) byteList(bytes []byte) {
 
 func (p *Printer) typeInfo(g *ir.Global) {
 	switch {
+	case p.coff && g == nil:
+		p.integer(0, 8)
+	case p.coff:
+		p.Out.Data(mc.At(p.globals[g.ID].symbol), mc.Data64)
 	case g == nil:
 		p.integer(0, 4)
-	case !p.machO:
+	case p.elf:
 		p.Out.Data(mc.At(p.stub(g)), mc.Relative32)
 	case p.Triple.Arch == triple.X86_64:
 		p.Out.Data(mc.At(p.globals[g.ID].symbol).As(mc.GOTPCRel).Plus(4), mc.Data32)

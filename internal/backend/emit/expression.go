@@ -129,7 +129,7 @@ func (e *emitter) expression(value relocatable) mc.Expr {
 		return mc.At(e.term(value.plus, false)).Plus(value.offset)
 	}
 	distance := mc.Distance(e.term(value.minus, true), e.term(value.plus, true)).Plus(value.offset)
-	if g := e.globalOf(value.plus); e.IR.Consts.Op(value.plus) == ir.OpDSOLocalEquivalent && !e.IsLocal(g) {
+	if g := e.globalOf(value.plus); e.IR.Consts.Op(value.plus) == ir.OpDSOLocalEquivalent && !e.IsLocal(g) && !e.coff {
 		if e.Triple.Arch == triple.X86_64 && !e.machO {
 			return distance.As(mc.PLT)
 		}

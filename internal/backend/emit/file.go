@@ -84,14 +84,18 @@ func (e *emitter) footer(live []bool) {
 			e.global(g)
 		}
 	}
-	e.structors("llvm.global_ctors", ".init_array", mc.MachOSection("__DATA,__mod_init_func", mc.InitFunctions, 0))
-	e.structors("llvm.global_dtors", ".fini_array", mc.MachOSection("__DATA,__mod_term_func", mc.TermFunctions, 0))
+	for i := range structorLists {
+		e.structors(&structorLists[i])
+	}
+	if e.coff {
+		e.defineReferences()
+	}
 	for _, g := range e.IR.Globals {
 		if e.veneered[g.ID].Load() {
 			e.defineVeneer(g)
 		}
 	}
-	if e.AddressSignificance && !e.machO {
+	if e.AddressSignificance && e.elf {
 		e.listSignificant(live)
 	}
 	e.linkerNotes()
@@ -100,7 +104,7 @@ func (e *emitter) footer(live []bool) {
 	}
 	if e.machO {
 		e.Out.Note(mc.Note{Kind: mc.SubsectionsViaSymbols})
-	} else {
+	} else if e.elf {
 		e.Out.Enter(elfSection(".note.GNU-stack", mc.ProgBits, 0))
 	}
 }
@@ -125,7 +129,7 @@ func (e *emitter) global(g *ir.Global) {
 	if e.machO && e.globals[g.ID].retained && !e.table.IsPrivate(e.nameOf(g)) {
 		e.Out.Declare(e.globals[g.ID].symbol, mc.NoDeadStrip)
 	}
-	if e.stubbed[g.ID].Load() {
+	if e.elf && e.stubbed[g.ID].Load() {
 		e.defineStub(g)
 	}
 }
@@ -140,45 +144,69 @@ func (e *emitter) alias(g *ir.Global) {
 	switch {
 	case g.Kind == ir.GlobalIFunc:
 		e.symbolType(g, mc.IFuncType)
+	case e.coff && e.isCode(g):
+		e.symbolType(g, mc.FunctionType)
 	case e.machO && value.offset != 0:
 		e.Out.Declare(info.symbol, mc.AltEntry)
 	}
 	for _, symbol := range slices.Compact([]mc.Symbol{info.symbol, info.direct}) {
 		e.Out.Assign(symbol, e.expression(value))
 	}
-	if !e.machO && !e.isEmulated(g) && e.IR.Sized(g.Type) && (base == nil || base.Kind != ir.GlobalFunction) {
+	if e.elf && !e.isEmulated(g) && e.IR.Sized(g.Type) && (base == nil || base.Kind != ir.GlobalFunction) {
 		e.Out.Size(info.symbol, mc.Number(int64(e.IR.SizeOf(g.Type))))
 	}
 }
 
-// structors writes the list of constructors or of destructors.
-func (e *emitter) structors(list, onELF string, onMachO mc.Section) {
-	const defaultPriority = 65535
+// structorList is the constructors or the destructors, and their section for each linker.
+type structorList struct {
+	name, elf, minGW, msvc string
+	machO                  mc.Section
+}
+
+var structorLists = [...]structorList{
+	{"llvm.global_ctors", ".init_array", ".ctors", ".CRT$XCU", mc.MachOSection("__DATA,__mod_init_func", mc.InitFunctions, 0)},
+	{"llvm.global_dtors", ".fini_array", ".dtors", ".CRT$XTX", mc.MachOSection("__DATA,__mod_term_func", mc.TermFunctions, 0)},
+}
+
+const defaultPriority = 65535
+
+func (e *emitter) structors(list *structorList) {
 	consts := &e.IR.Consts
-	entries := slices.DeleteFunc(slices.Clone(e.listed(list)), func(v ir.Value) bool {
+	entries := slices.DeleteFunc(slices.Clone(e.listed(list.name)), func(v ir.Value) bool {
 		return consts.Op(v) != ir.OpAggregate || len(consts.Args(v)) < 2 || consts.IsZero(consts.Arg(v, 1))
 	})
 	priority := func(entry ir.Value) uint64 { return min(consts.Word(consts.Arg(entry, 0), 0), defaultPriority) }
 	slices.SortStableFunc(entries, func(a, b ir.Value) int { return cmp.Compare(priority(a), priority(b)) })
-	for _, entry := range entries {
-		e.at = e.IR.ByName[list].Pos
-		s := mc.ELFSection(onELF)
-		if priority(entry) != defaultPriority {
-			s.Name = fmt.Sprintf("%s.%d", onELF, priority(entry))
-		}
-		if fields := consts.Args(entry); len(fields) > 2 {
-			// The entry belongs with the object that it sets up, and goes if that does.
-			if key := e.globalOf(fields[2]); key != nil && !isEmitted(key) {
-				continue
-			} else if key != nil {
-				join(&s, key.Comdat)
-			}
-		}
-		if e.machO {
-			s = onMachO
-		}
-		e.Out.Enter(s)
-		e.align(3)
-		e.constant(consts.Arg(entry, 1))
+	if e.Triple.OS == triple.MinGW {
+		slices.Reverse(entries) // its runtime goes through both lists the other way
 	}
+	for _, entry := range entries {
+		var key *ir.Global // the entry belongs with the object that it sets up, and goes if that does
+		if fields := consts.Args(entry); len(fields) > 2 {
+			key = e.globalOf(fields[2])
+		}
+		if key == nil || isEmitted(key) {
+			e.at = e.IR.ByName[list.name].Pos
+			e.Out.Enter(e.structorSection(list, priority(entry), key))
+			e.align(3)
+			e.constant(consts.Arg(entry, 1))
+		}
+	}
+}
+
+func (m *Module) structorSection(list *structorList, priority uint64, key *ir.Global) mc.Section {
+	switch {
+	case m.machO:
+		return list.machO
+	case m.coff:
+		return m.coffStructorSection(list, priority, key)
+	}
+	s := mc.ELFSection(list.elf)
+	if priority != defaultPriority {
+		s.Name = fmt.Sprintf("%s.%d", list.elf, priority)
+	}
+	if key != nil {
+		join(&s, key.Comdat)
+	}
+	return s
 }

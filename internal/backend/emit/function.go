@@ -268,13 +268,17 @@ func (p *Printer) endFunction(g *ir.Global) {
 	}
 	end := mc.EndLabel.Label(p.Scope.Piece)
 	p.Out.Define(end)
-	if symbol := p.globals[g.ID].symbol; !p.machO {
+	if symbol := p.globals[g.ID].symbol; p.elf {
 		p.Out.Size(symbol, mc.Distance(symbol, end))
+	}
+	if p.lsda.wanted && p.coff {
+		p.exceptionTable(g) // it is a part of the frame's description
+		p.Out.Enter(p.section)
 	}
 	p.endFrame()
 	p.inOrder((*emitter).endAssembly)
 	p.jumpTables(g)
-	if p.lsda.wanted {
+	if p.lsda.wanted && !p.coff {
 		p.exceptionTable(g)
 	}
 	if r := p.remarks; r != nil {
@@ -312,14 +316,17 @@ func (p *Printer) farAddress(label mc.Symbol, leaf ir.Value) {
 }
 
 // jumpTables writes each entry as the signed 32-bit distance from its table to its block. On Mach-O
-// and in the large model the tables follow the code, where the distances need no relocations.
+// and in the large model the tables follow the code, where the distances need no relocations. So they do
+// on COFF if the linker may drop the function.
 func (p *Printer) jumpTables(g *ir.Global) {
 	for i, table := range p.Func.Tables {
 		if p.Func.Order[p.position[table.Block]] != table.Block {
 			continue // layout dropped the jump
 		}
-		if !p.machO && p.CodeModel != LargeModel {
+		if p.elf && p.CodeModel != LargeModel {
 			p.Out.Enter(p.beside(g, ".rodata"))
+		} else if p.coff && !p.standsAlone(g) {
+			p.Out.Enter(p.plainSection(kindReadOnly))
 		}
 		if p.align(2); p.machO {
 			p.Out.Note(mc.Note{Kind: mc.BeginData, Text: "jt32"})

@@ -1,6 +1,6 @@
 // Package emit describes a CPU target's module to an [mc.Stream]: sections, symbols, data, the
 // skeleton of each function, and unwind, exception and line tables. It does so once, for text and
-// objects, ELF and Mach-O.
+// objects, in each format.
 //
 // A [Module] is shared by the workers and writes what comes before and after the functions. Each
 // worker has a [Printer], which walks a function and calls a [Target] for its instructions.
@@ -49,6 +49,8 @@ type Options struct {
 	InProcess           bool // it is [Module.Loadable], which may lie far from every other module
 	Listing             bool // text is wanted too, for people to read
 	AddressSignificance bool // an ELF object says which addresses the program may compare
+
+	Warn func(message string) // may be nil
 }
 
 // CPU is what a module needs of its target.
@@ -67,7 +69,7 @@ type Module struct {
 
 	cpu               CPU
 	table             *mc.Table
-	machO             bool
+	elf, machO, coff  bool
 	executable        bool         // the code will not be part of a shared library
 	runtimeGOT        bool         // the runtime library is called without a PLT
 	largeData         uint64       // the size of the largest variable that the medium model keeps near
@@ -75,7 +77,8 @@ type Module struct {
 	live              []bool       // by GlobalID, once the functions are done
 	globals           []globalInfo
 	functions         uint32        // how many are defined; the header and footer take the next numbers
-	stubbed           []atomic.Bool // by GlobalID: exception tables need a word that holds its address
+	stubbed           []atomic.Bool // by GlobalID: exception tables, or code on COFF, need a word that holds its address
+	guardStubbed      atomic.Bool   // likewise for MinGWGuard
 	veneered          []atomic.Bool // likewise: data needs a local function that jumps to it
 	encoded           []encoded     // by GlobalID
 	hasAssembly       atomic.Bool
@@ -87,13 +90,15 @@ type Module struct {
 // A target's Unit can embed the result, which has its Header and Footer.
 func NewModule(module *ir.Module, t triple.Triple, options Options, cpu CPU) (*Module, error) {
 	options.IntelSyntax = options.IntelSyntax && t.Arch == triple.X86_64
-	options.Static = options.Static && !t.IsDarwin()
+	options.Static = options.Static && t.OS == triple.ELF
 	options.Shared = options.Shared || module.Flag("PIC Level").Int != 0
 	m := &Module{
 		IR: module, Triple: t, Options: options,
 		cpu:        cpu,
 		table:      mc.NewTable(mc.DialectOf(t), len(module.Globals)),
+		elf:        t.OS == triple.ELF,
 		machO:      t.IsDarwin(),
+		coff:       t.IsWindows(),
 		executable: options.Static || module.Flag("PIE Level").Int != 0,
 		runtimeGOT: module.Flag("RtLibUseGOT").Int != 0,
 		sources:    NewSourceFiles(module),
@@ -146,6 +151,10 @@ func (m *Module) readFlags() error {
 		return ir.Errorf(m.IR.Globals[0].Pos, `the module flag "Code Model" asks for the kernel model; use small, medium or large`)
 	case align != 0 && align != stackAlign:
 		return ir.Errorf(m.IR.Globals[0].Pos, `the module flag "override-stack-alignment" is not supported; the stack is aligned to 16 bytes`)
+	}
+	if m.coff {
+		m.CodeModel = SmallModel // an image is smaller than 2 GiB
+		return m.readWindowsFlags()
 	}
 	return nil
 }

@@ -11,6 +11,10 @@ import (
 
 // linkerNotes writes what the module's flags and named metadata have to tell the linker and the runtime.
 func (e *emitter) linkerNotes() {
+	if e.coff {
+		e.linkerDirectives()
+		return
+	}
 	options := e.stringLists("llvm.linker.options")
 	if e.machO {
 		for _, arguments := range options {

@@ -6,6 +6,7 @@ import (
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/mc"
 	"github.com/gollc/gollc/internal/mc/assemble"
+	"github.com/gollc/gollc/internal/mc/coff"
 	"github.com/gollc/gollc/internal/mc/elf"
 	"github.com/gollc/gollc/internal/mc/macho"
 	"github.com/gollc/gollc/internal/mc/object"
@@ -124,10 +125,9 @@ func (e *emitter) joinPieces(live []bool) *object.Object {
 }
 
 func (e *emitter) file(o *object.Object) object.File {
-	if e.machO {
-		return macho.Write(o)
-	}
-	return elf.Write(o)
+	return writers[o.Format](o)
 }
+
+var writers = [...]func(*object.Object) object.File{mc.ELF: elf.Write, mc.MachO: macho.Write, mc.COFF: coff.Write}
 
 var _ assemble.Ruler = (*object.Stream)(nil)

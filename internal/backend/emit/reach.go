@@ -11,6 +11,8 @@ import (
 
 func (m *Module) bindsLocally(g *ir.Global) bool {
 	switch {
+	case m.coff:
+		return !m.isImported(g)
 	case g.Linkage == ir.ExternWeak:
 		return false // its address may be null, which is out of reach of the program counter
 	case g.Kind == ir.GlobalIFunc:
@@ -31,12 +33,12 @@ func (m *Module) bindsLocally(g *ir.Global) bool {
 
 // needsAlias reports whether the linker would think g preemptible though the module says it is not.
 func (m *Module) needsAlias(g *ir.Global) bool {
-	return m.Shared && !m.executable && !m.machO && g.DSOLocal && g.Defined && g.Linkage == ir.External &&
+	return m.Shared && !m.executable && m.elf && g.DSOLocal && g.Defined && g.Linkage == ir.External &&
 		g.Visibility == ir.DefaultVisibility && g.Kind != ir.GlobalIFunc && g.Comdat == nil && g.TLS == ir.NotThreadLocal
 }
 
 // IsLocal reports whether g lies at a distance from the code that the linker knows. Otherwise its
-// address comes from the GOT.
+// address comes from the GOT, or from [Module.ImportPointer].
 func (m *Module) IsLocal(g *ir.Global) bool { return m.globals[g.ID].local }
 
 // Route says how a call reaches a symbol.
@@ -52,7 +54,7 @@ const (
 // IsLocalLeaf is [Module.IsLocal] for an OpGlobal, OpSymbol or OpBlockAddress of f.
 func (m *Module) IsLocalLeaf(f *ir.Func, v ir.Value) bool {
 	if f.Op(v) != ir.OpGlobal {
-		return f.Op(v) == ir.OpBlockAddress
+		return f.Op(v) == ir.OpBlockAddress || m.coff && f.Text(v) != MinGWGuard
 	}
 	g, _ := f.GlobalRef(v)
 	return m.IsLocal(g)
@@ -68,7 +70,7 @@ func (m *Module) CallRoute(f *ir.Func, callee ir.Value) Route {
 	switch {
 	case m.IsLocalLeaf(f, callee):
 		return Direct
-	case eager && m.Triple.Arch == triple.X86_64:
+	case eager && m.Triple.Arch == triple.X86_64, m.coff:
 		return ViaGOT
 	case m.machO:
 		return Direct
@@ -99,7 +101,7 @@ func (m *Module) IsFar(g *ir.Global) bool {
 		return false
 	case g.Kind == ir.GlobalAlias && m.globalOf(g.Init) != nil && m.globalOf(g.Init).Kind != ir.GlobalAlias:
 		return m.IsFar(m.globalOf(g.Init))
-	case g.Kind != ir.GlobalVariable || m.machO || m.Triple.Arch != triple.X86_64:
+	case g.Kind != ir.GlobalVariable || !m.elf || m.Triple.Arch != triple.X86_64:
 		return m.CodeModel == LargeModel
 	case g.CodeModel != "":
 		return g.CodeModel == "large"

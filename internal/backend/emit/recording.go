@@ -16,13 +16,14 @@ func (r recording) replay(e *emitter) {
 
 func (r *recording) add(call func(mc.Stream)) { *r = append(*r, func(e *emitter) { call(e.Out) }) }
 
-func (r *recording) Enter(s mc.Section)   { r.add(func(out mc.Stream) { out.Enter(s) }) }
-func (r *recording) Align(a mc.Alignment) { r.add(func(out mc.Stream) { out.Align(a) }) }
-func (r *recording) Define(s mc.Symbol)   { r.add(func(out mc.Stream) { out.Define(s) }) }
-func (r *recording) BeginFrame()          { r.add(mc.Stream.BeginFrame) }
-func (r *recording) EndFrame()            { r.add(mc.Stream.EndFrame) }
-func (r *recording) Row(row mc.Row)       { r.add(func(out mc.Stream) { out.Row(row) }) }
-func (r *recording) Note(n mc.Note)       { r.add(func(out mc.Stream) { out.Note(n) }) }
+func (r *recording) Enter(s mc.Section)     { r.add(func(out mc.Stream) { out.Enter(s) }) }
+func (r *recording) Align(a mc.Alignment)   { r.add(func(out mc.Stream) { out.Align(a) }) }
+func (r *recording) Define(s mc.Symbol)     { r.add(func(out mc.Stream) { out.Define(s) }) }
+func (r *recording) BeginFrame(s mc.Symbol) { r.add(func(out mc.Stream) { out.BeginFrame(s) }) }
+func (r *recording) HandlerData()           { r.add(mc.Stream.HandlerData) }
+func (r *recording) EndFrame()              { r.add(mc.Stream.EndFrame) }
+func (r *recording) Row(row mc.Row)         { r.add(func(out mc.Stream) { out.Row(row) }) }
+func (r *recording) Note(n mc.Note)         { r.add(func(out mc.Stream) { out.Note(n) }) }
 
 func (r *recording) Inst(in *mc.Inst) {
 	kept := *in

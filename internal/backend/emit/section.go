@@ -30,17 +30,18 @@ var kindSections = [...]struct {
 	elfFlags   mc.SectionFlags
 	machO      string
 	machOType  mc.SectionType
+	coff       string
 	attribute  string // that #pragma clang section gives
 }{
-	kindText:       {".text", "", mc.ProgBits, mc.Exec, "__TEXT,__text", mc.Regular, "implicit-section-name"},
-	kindReadOnly:   {".rodata", ".lrodata", mc.ProgBits, 0, "__TEXT,__const", mc.Regular, "rodata-section"},
-	kindString:     {".rodata.str1.1", ".lrodata", mc.ProgBits, mc.Merge | mc.Strings, "__TEXT,__cstring", mc.CStrings, "rodata-section"},
-	kindLiteral:    {".rodata", ".lrodata", mc.ProgBits, 0, "__TEXT,__const", mc.Regular, "rodata-section"},
-	kindRelRO:      {".data.rel.ro", ".ldata.rel.ro", mc.ProgBits, mc.Write, "__DATA,__const", mc.Regular, "relro-section"},
-	kindData:       {".data", ".ldata", mc.ProgBits, mc.Write, "__DATA,__data", mc.Regular, "data-section"},
-	kindZero:       {".bss", ".lbss", mc.NoBits, mc.Write, "__DATA,__data", mc.Regular, "bss-section"},
-	kindThreadData: {".tdata", "", mc.ProgBits, mc.Write | mc.TLS, "__DATA,__thread_data", mc.ThreadRegular, ""},
-	kindThreadZero: {".tbss", "", mc.NoBits, mc.Write | mc.TLS, "__DATA,__thread_data", mc.ThreadRegular, ""},
+	kindText:       {".text", "", mc.ProgBits, mc.Exec, "__TEXT,__text", mc.Regular, ".text", "implicit-section-name"},
+	kindReadOnly:   {".rodata", ".lrodata", mc.ProgBits, 0, "__TEXT,__const", mc.Regular, ".rdata", "rodata-section"},
+	kindString:     {".rodata.str1.1", ".lrodata", mc.ProgBits, mc.Merge | mc.Strings, "__TEXT,__cstring", mc.CStrings, ".rdata", "rodata-section"},
+	kindLiteral:    {".rodata", ".lrodata", mc.ProgBits, 0, "__TEXT,__const", mc.Regular, ".rdata", "rodata-section"},
+	kindRelRO:      {".data.rel.ro", ".ldata.rel.ro", mc.ProgBits, mc.Write, "__DATA,__const", mc.Regular, ".rdata", "relro-section"},
+	kindData:       {".data", ".ldata", mc.ProgBits, mc.Write, "__DATA,__data", mc.Regular, ".data", "data-section"},
+	kindZero:       {".bss", ".lbss", mc.NoBits, mc.Write, "__DATA,__data", mc.Regular, ".bss", "bss-section"},
+	kindThreadData: {".tdata", "", mc.ProgBits, mc.Write | mc.TLS, "__DATA,__thread_data", mc.ThreadRegular, ".tls$", ""},
+	kindThreadZero: {".tbss", "", mc.NoBits, mc.Write | mc.TLS, "__DATA,__thread_data", mc.ThreadRegular, ".tls$", ""},
 }
 
 func elfSection(name string, kind mc.SectionType, flags mc.SectionFlags) mc.Section {
@@ -54,6 +55,8 @@ func (m *Module) plainSection(kind sectionKind) mc.Section {
 		return mc.MachO.Text()
 	case m.machO:
 		return mc.MachOSection(row.machO, row.machOType, 0)
+	case m.coff:
+		return mc.COFFSection(row.coff)
 	default:
 		s := elfSection(row.elf, row.elfType, mc.Alloc|row.elfFlags)
 		if kind == kindString {
@@ -66,7 +69,8 @@ func (m *Module) plainSection(kind sectionKind) mc.Section {
 // literalSection returns the section for constants of a size from 2 to 32 that is a power of two.
 func (m *Module) literalSection(size uint64) mc.Section {
 	switch {
-	case !m.machO:
+	case m.coff:
+	case m.elf:
 		names := [...]string{1: ".rodata.cst2", ".rodata.cst4", ".rodata.cst8", ".rodata.cst16", ".rodata.cst32", ".rodata.cst64"}
 		s := elfSection(names[bits.TrailingZeros64(size)], mc.ProgBits, mc.Alloc|mc.Merge)
 		s.EntrySize = uint32(size)
@@ -95,7 +99,7 @@ func (m *Module) sectionNamedBy(g *ir.Global) string {
 }
 
 func (m *Module) inLargeSection(g *ir.Global) bool {
-	return !m.machO && m.Triple.Arch == triple.X86_64 && g.Kind == ir.GlobalVariable && m.IsFar(g)
+	return m.elf && m.Triple.Arch == triple.X86_64 && g.Kind == ir.GlobalVariable && m.IsFar(g)
 }
 
 // sectionOf returns the section for the definition of g.
@@ -106,6 +110,10 @@ func (m *Module) sectionOf(g *ir.Global, kind sectionKind) mc.Section {
 	case name != "" && m.machO:
 		s, _ = mc.ParseMachOSection(name) // checkSection has tried it
 		return s
+	case name != "" && m.coff:
+		return m.coffSection(m.named[name], g)
+	case m.coff:
+		return m.coffSection(s, g)
 	case name != "":
 		s = m.named[name]
 	case m.inLargeSection(g):
@@ -146,7 +154,9 @@ func (m *Module) associate(node ir.MD) mc.Symbol {
 // join puts an ELF section in a group, if there is one.
 func join(s *mc.Section, group *ir.Comdat) {
 	if group != nil {
-		s.Group, s.Comdat, s.Flags = group.Name, group.Selection == "any", s.Flags|mc.InGroup
+		if s.Group, s.Flags = group.Name, s.Flags|mc.InGroup; group.Selection == "any" {
+			s.Comdat = mc.KeepAny
+		}
 	}
 }
 
@@ -177,7 +187,11 @@ func (m *Module) checkSection(g *ir.Global) error {
 	if !isEmitted(g) || isSpecial(g) {
 		return nil
 	}
-	if c := g.Comdat; c != nil && !m.machO {
+	if m.coff {
+		if err := m.checkCOFF(g); err != nil {
+			return err
+		}
+	} else if c := g.Comdat; c != nil && m.elf {
 		if c.Selection != "any" && c.Selection != "nodeduplicate" {
 			return ir.Errorf(g.Pos, "ELF has no comdats of kind %s; use any or nodeduplicate", c.Selection)
 		}
@@ -202,11 +216,15 @@ func (m *Module) checkSection(g *ir.Global) error {
 
 func (m *Module) nameSection(name string, g *ir.Global) {
 	s := mc.ELFSection(name)
+	if m.coff {
+		s = mc.COFFSection(name)
+		s.Flags &^= mc.Write
+	}
 	old, known := m.named[name]
 	if byPragma := g.Section == ""; byPragma && g.Kind == ir.GlobalVariable && m.classify(g) == kindZero && (!known || old.Type == mc.NoBits) {
 		s.Type = mc.NoBits
 	}
-	if strings.HasPrefix(name, ".rodata.cst") || strings.HasPrefix(name, ".rodata.str") {
+	if m.elf && (strings.HasPrefix(name, ".rodata.cst") || strings.HasPrefix(name, ".rodata.str")) {
 		s.Unique = 1 // apart from the constants that the linker may merge
 	}
 	s.Flags |= old.Flags | m.neededFlags(g)

@@ -77,6 +77,11 @@ func forComment(name string) string {
 // isEmitted reports whether the module supplies the global's definition to the linker.
 func isEmitted(g *ir.Global) bool { return g.Defined && g.Linkage != ir.AvailableExternally }
 
+// isWeak reports whether another file's definition of g may take its place.
+func isWeak(g *ir.Global) bool {
+	return g.Linkage != ir.Common && g.Linkage.IsInterposable() || g.Linkage == ir.LinkOnceODR || g.Linkage == ir.WeakODR
+}
+
 // Symbol returns the symbol by which code refers to g.
 func (m *Module) Symbol(g *ir.Global) mc.Symbol { return m.globals[g.ID].direct }
 
@@ -94,16 +99,16 @@ func (e *emitter) declare(g *ir.Global) {
 	if g.Linkage.IsLocal() {
 		return
 	}
-	symbol := e.globals[g.ID].symbol
-	weak := g.Linkage != ir.Common && g.Linkage.IsInterposable() || g.Linkage == ir.LinkOnceODR || g.Linkage == ir.WeakODR
-	if e.machO {
+	symbol, weak := e.globals[g.ID].symbol, isWeak(g)
+	switch {
+	case e.machO:
 		e.declareMachO(g, symbol, weak)
 		return
-	}
-	switch g.Visibility {
-	case ir.Hidden:
+	case e.coff:
+		weak = weak && (g.Comdat == nil || g.Kind == ir.GlobalAlias) // the comdat does the same
+	case g.Visibility == ir.Hidden:
 		e.Out.Declare(symbol, mc.Hidden)
-	case ir.Protected:
+	case g.Visibility == ir.Protected:
 		e.Out.Declare(symbol, mc.Protected)
 	}
 	if weak {
@@ -131,10 +136,14 @@ func (e *emitter) declareMachO(g *ir.Global, symbol mc.Symbol, weak bool) {
 	}
 }
 
-// symbolType writes the type of an ELF symbol.
+// symbolType writes the type of a symbol, if the format has one.
 func (e *emitter) symbolType(g *ir.Global, kind mc.Attribute) {
-	if !e.machO {
-		e.Out.Declare(e.globals[g.ID].symbol, kind)
+	switch symbol := e.globals[g.ID].symbol; {
+	case e.machO, e.coff && (kind != mc.FunctionType || g.Linkage == ir.Private):
+	case e.coff && g.Linkage.IsLocal():
+		e.Out.Declare(symbol, kind|mc.Local)
+	default:
+		e.Out.Declare(symbol, kind)
 	}
 }
 

@@ -11,7 +11,8 @@ import (
 
 // Unwind tables follow the order of the code, not the control flow. A target's passes record each step
 // of the prologue and the epilogues; the printer follows along, and at the start of each block writes
-// whatever gets back to the state that the block runs in.
+// whatever gets back to the state that the block runs in. Windows is told only of
+// the prologue, in steps of its own.
 
 type frameState struct {
 	cfa    mc.UnwindStep   // a SetCFA
@@ -49,10 +50,14 @@ func isUnwound(g *ir.Global) bool {
 func (p *Printer) beginFrame(g *ir.Global) {
 	t := &p.frame
 	t.wanted = isUnwound(g) || p.lsda.wanted || p.lines.active
-	t.active, t.known = t.wanted, false
+	if p.coff {
+		// Windows takes a function that has no entry for one that has no frame, and longjmp unwinds too.
+		t.wanted = p.lsda.wanted || slices.ContainsFunc(p.Func.Steps, func(step mc.UnwindStep) bool { return step.Kind >= mc.Pushed })
+	}
+	t.active, t.known = t.wanted && !p.coff, false
 	t.now.reset(p.Scope.EntryCFA())
 	if t.wanted {
-		p.Out.BeginFrame()
+		p.Out.BeginFrame(p.globals[g.ID].symbol)
 	}
 	if p.lsda.wanted {
 		p.personality(g)
@@ -70,6 +75,9 @@ func (p *Printer) step(step mc.UnwindStep) {
 	now := &p.frame.now
 	written := step
 	switch {
+	case p.coff && p.frame.wanted && mc.COFF.Takes(step.Kind):
+		p.Out.Unwind(step)
+		return
 	case !p.frame.active || step == now.cfa:
 		return
 	case step.Kind == mc.EndPrologue:

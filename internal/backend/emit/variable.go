@@ -78,7 +78,7 @@ func (e *emitter) variable(g *ir.Global) {
 		e.align(align)
 		e.defineGlobal(g)
 		e.padded(g.Init, size)
-		if !e.machO {
+		if e.elf {
 			e.Out.Size(symbol, mc.Number(int64(size)))
 		}
 	}
@@ -130,5 +130,7 @@ func (e *emitter) emulatedThreadLocal(g *ir.Global, size uint64, align ir.Align)
 	for _, word := range [words]mc.Expr{mc.Number(int64(size)), mc.Number(int64(align.Bytes())), {}, mc.At(initial)} {
 		e.Out.Data(word, mc.Data64)
 	}
-	e.Out.Size(symbol, mc.Number(8*words))
+	if e.elf {
+		e.Out.Size(symbol, mc.Number(8*words))
+	}
 }

@@ -20,6 +20,8 @@ import (
 //	padding, if the frame is realigned
 //	the locals
 //	the arguments of calls        <- rsp, except that a leaf may keep 128 bytes below it
+//
+// Windows has no such red zone, and puts rbp elsewhere; see windows.go.
 type frame struct {
 	usesRBP  bool
 	realign  ir.Align   // or 0
@@ -27,14 +29,14 @@ type frame struct {
 	vectors  mir.RegSet // those that are saved
 	outgoing int64      // bytes, rounded up to the frame's alignment
 
-	pushDepth int64 // from the CFA down to the last push
-	size      int64 // how far the prologue then lowers rsp
-	redZone   int64 // how far below rsp the frame goes
+	pushDepth   int64 // from the CFA down to the last push
+	vectorDepth int64 // and to the top of the saved vector registers
+	size        int64 // how far the prologue then lowers rsp
+	redZone     int64 // how far below rsp the frame goes
 }
 
 const (
-	redZoneSize       = 128
-	maxUnrolledProbes = 8
+	redZoneSize = 128
 	// maxNearFrame leaves room in a displacement for an offset into a slot, and for the arguments of calls.
 	maxNearFrame = 1 << 29
 	maxNearSlot  = 1 << 12
@@ -86,7 +88,7 @@ func (g *generator) reserveRegisters() (flags mir.Flags) {
 		g.Refuse("this function's frame needs %s, which its inline assembly or calling convention uses too", registerNames[r])
 	}
 	// A loop of probes needs a free register, which only the entry is sure to have.
-	if g.tailRoom > 0 || g.probeEvery != 0 && slotBytes(code) > g.probeEvery {
+	if g.tailRoom > 0 || g.unit.windows || g.probeRoutine != "" || g.probeEvery != 0 && slotBytes(code) > g.probeEvery {
 		flags = mir.UsesFrame
 	}
 	return flags
@@ -124,16 +126,19 @@ func (r *rewriter) layOutFrame() {
 	if end >= math.MaxInt32-maxOffset {
 		r.checkHugeFrame(end)
 	}
-	vectorBytes := int64(f.vectors.Len()) * int64(r.vectorSaveSize())
-	if end += uint64(vectorBytes); g.guardSlot != noSlot {
-		code.Slots[g.guardSlot].Offset = -f.pushDepth - vectorBytes - 8
+	if f.vectorDepth = f.pushDepth; f.vectors != 0 {
+		f.vectorDepth = int64(align16.Up(uint64(f.pushDepth)))
+	}
+	saveDepth := f.vectorDepth + int64(f.vectors.Len())*int64(r.vectorSaveSize())
+	if end += uint64(saveDepth - f.pushDepth); g.guardSlot != noSlot {
+		code.Slots[g.guardSlot].Offset = -saveDepth - 8
 		end += 8
 	}
 	f.size = int64(end)
-	if code.HasCalls || code.DynamicStack || code.MaxAlign() >= align16 {
+	if code.HasCalls || code.DynamicStack || code.MaxAlign() >= align16 || f.vectors != 0 {
 		f.size = int64(align16.Up(end+uint64(f.pushDepth))) - f.pushDepth
 	}
-	if !code.HasCalls && !code.DynamicStack && f.realign == 0 && !g.avoidsRedZone && !g.Global.Attrs.Has(ir.AttrNoRedZone) {
+	if !code.HasCalls && !code.DynamicStack && f.realign == 0 && !g.avoidsRedZone && !g.unit.windows && !g.Global.Attrs.Has(ir.AttrNoRedZone) {
 		f.redZone = min(f.size, redZoneSize)
 		f.size -= f.redZone
 	}
@@ -187,7 +192,12 @@ func (r *rewriter) fromCFA(offset int64) operand {
 }
 
 // rbpDepth returns the distance from the frame pointer up to the CFA.
-func (r *rewriter) rbpDepth() int64 { return 16 + r.gen.tailRoom }
+func (r *rewriter) rbpDepth() int64 {
+	if r.gen.unit.windows {
+		return r.frame.pushDepth + r.frame.size
+	}
+	return 16 + r.gen.tailRoom
+}
 
 // local returns the address at an offset from the bottom of the frame.
 func (r *rewriter) local(offset int64) operand {
@@ -233,22 +243,26 @@ func (r *rewriter) prologue() {
 	f, depth := &r.frame, 8+r.gen.tailRoom
 	r.moveStack(-r.gen.tailRoom)
 	r.step(mc.SetCFA, rsp, depth)
+	r.describe(mc.Allocated, 0, r.gen.tailRoom)
 	if f.usesRBP {
 		depth += 8
-		r.put(opPush, w64, register(rbp))
+		r.push(rbp)
 		r.step(mc.SetCFA, rsp, depth)
 		r.step(mc.SavedAt, rbp, -depth)
-		r.put(opMov, w64, register(rbp), register(rsp))
-		r.step(mc.SetCFA, rbp, depth)
+		if !r.gen.unit.windows {
+			r.setFramePointer()
+		}
 	}
 	for _, reg := range pushOrder {
 		if f.pushed.Has(reg) {
 			depth += 8
-			r.put(opPush, w64, register(reg))
+			r.push(reg)
 			r.atDepth(depth)
 		}
 	}
-	r.allocate()
+	if r.allocate(); f.usesRBP && r.gen.unit.windows {
+		r.setFramePointer()
+	}
 	for i := len(pushOrder) - 1; i >= 0; i-- {
 		if f.pushed.Has(pushOrder[i]) {
 			r.step(mc.SavedAt, pushOrder[i], -depth)
@@ -257,7 +271,7 @@ func (r *rewriter) prologue() {
 	}
 	if f.realign != 0 {
 		r.alignDown(rsp, f.realign)
-		if r.gen.probeEvery != 0 {
+		if r.gen.probeEvery != 0 && r.gen.probeRoutine == "" {
 			r.probe()
 		}
 		if r.f.DynamicStack {
@@ -268,49 +282,22 @@ func (r *rewriter) prologue() {
 	r.f.AppendStep(mc.UnwindStep{Kind: mc.EndPrologue})
 }
 
+func (r *rewriter) push(reg mir.PReg) {
+	r.put(opPush, w64, register(reg))
+	r.describe(mc.Pushed, reg, 0)
+}
+
+func (r *rewriter) setFramePointer() {
+	r.put(opMov, w64, register(rbp), register(rsp))
+	r.step(mc.SetCFA, rbp, r.rbpDepth())
+	r.describe(mc.SetFrameBase, rbp, 0)
+}
+
 func (r *rewriter) alignDown(reg mir.PReg, align ir.Align) {
-	if every := r.gen.probeEvery; align >= 31 || every != 0 && align.Bytes() > every {
+	if every := r.gen.probeEvery; align >= 31 || every != 0 && align.Bytes() > every && r.gen.probeRoutine == "" {
 		panic(r.gen.Errorf(0, "an alignment of %d bytes is too large for this function's stack", align.Bytes()))
 	}
 	r.put(opAnd, w64, register(reg), immediate(-int64(align.Bytes())))
-}
-
-func (r *rewriter) probe() { r.put(opOr, w64, memory(rsp, 0), immediate(0)) }
-
-// allocate lowers rsp past the frame, touching each page on the way if the function asks for that.
-func (r *rewriter) allocate() {
-	f, step := &r.frame, int64(r.gen.probeEvery)
-	depth, left := f.pushDepth, f.size
-	if step != 0 && left > maxUnrolledProbes*step && r.hasScratch() {
-		whole, again := left/step*step, r.f.NewTemp()
-		depth, left = depth+whole, left-whole
-		r.reach(r11, rsp, -whole)
-		if !f.usesRBP {
-			r.step(mc.SetCFA, r11, depth)
-		}
-		r.f.AppendLabel(again)
-		r.moveStack(-step)
-		r.probe()
-		r.put(opCmp, w64, register(rsp), register(r11))
-		r.jumpIf(condNE, mir.ToTemp(again))
-		r.atDepth(depth)
-	}
-	for ; step != 0 && left >= step; left -= step {
-		depth += step
-		r.moveStack(-step)
-		r.atDepth(depth)
-		r.probe()
-	}
-	switch {
-	case left == 8:
-		r.put(opPush, w64, register(rax))
-	case !fits32(left):
-		r.reach(r11, rsp, -left)
-		r.put(opMov, w64, register(rsp), register(r11))
-	default:
-		r.moveStack(-left)
-	}
-	r.atDepth(depth + left)
 }
 
 func (r *rewriter) moveStack(by int64) {
@@ -323,12 +310,13 @@ func (r *rewriter) moveStack(by int64) {
 
 // moveVectors saves or restores the vector registers that the convention preserves.
 func (r *rewriter) moveVectors(save bool) {
-	size, offset := r.vectorSaveSize(), -r.frame.pushDepth
+	size, offset := r.vectorSaveSize(), -r.frame.vectorDepth
 	for reg := range r.frame.vectors.All() {
 		move := either(reg >= k0, r.gen.maskMove(), opMovups)
 		if offset -= int64(size); save {
 			r.put(move, size, r.fromCFA(offset), register(reg))
 			r.step(mc.SavedAt, reg, offset)
+			r.describe(mc.SavedVectorInFrame, reg, r.frame.pushDepth+r.frame.size+offset)
 		} else {
 			r.put(move, size, register(reg), r.fromCFA(offset))
 			r.step(mc.Restored, reg, 0)
@@ -348,7 +336,7 @@ func (r *rewriter) epilogue(shift int64) {
 		} else {
 			r.moveStack(f.size)
 		}
-	case f.pushed == 0:
+	case f.pushed == 0 && !r.gen.unit.windows:
 		r.put(opMov, w64, register(rsp), register(rbp))
 	default:
 		r.put(opLea, w64, register(rsp), memory(rbp, r.rbpDepth()-depth))
@@ -367,26 +355,4 @@ func (r *rewriter) epilogue(shift int64) {
 	}
 	r.moveStack(r.gen.tailRoom + shift)
 	r.step(mc.SetCFA, rsp, 8)
-}
-
-// alloca carves an object out of the stack, above the area for the arguments of calls.
-func (r *rewriter) alloca() {
-	result, outgoing := r.operands[0].Phys, r.frame.outgoing
-	r.put(opLea, w64, register(result), memory(rsp, outgoing))
-	r.put(opSub, w64, register(result), r.operand(1))
-	r.alignDown(result, max(ir.Align(r.shape.detail()), r.gen.align))
-	if step := int64(r.gen.probeEvery); step != 0 {
-		again := r.f.NewTemp()
-		r.put(opSub, w64, register(result), immediate(outgoing))
-		r.f.AppendLabel(again)
-		r.probe()
-		r.moveStack(-step)
-		r.put(opCmp, w64, register(rsp), register(result))
-		r.jumpIf(condA, mir.ToTemp(again))
-		r.put(opAdd, w64, register(result), immediate(outgoing))
-	}
-	r.put(opLea, w64, register(rsp), memory(result, -outgoing))
-	if r.gen.probeEvery != 0 {
-		r.probe()
-	}
 }

@@ -153,6 +153,7 @@ const (
 	relocTLSGD
 	relocTLSLD
 	relocTLVP
+	relocSection // the offset within its section, on Windows
 )
 
 // prefix changes what an instruction does.

@@ -60,7 +60,7 @@ func (g *generator) selectIntrinsic(v ir.Value) {
 		g.emit(opLea, w64, g.resultOf(v), g.besideArguments(g.constantArg(v, 0)))
 	case "eh.unwind.init":
 		in := g.emit(opNop, w64, mir.NoVReg)
-		in.Clobbers, in.Flags = systemVSaved, mir.UsesFrame
+		in.Clobbers, in.Flags = g.convention.saved, mir.UsesFrame
 	case "eh.sjlj.setjmp":
 		g.selectSetJump(v)
 	case "eh.sjlj.longjmp":
@@ -70,6 +70,9 @@ func (g *generator) selectIntrinsic(v ir.Value) {
 	case "readcyclecounter":
 		g.selectCounter(v, opRdtsc)
 	case "thread.pointer":
+		if g.unit.windows {
+			g.Refuse("Windows has no thread pointer; read the thread's environment block from gs:0x30")
+		}
 		g.emit(opMov, w64, g.resultOf(v), threadPointer())
 	case "read_register", "read_volatile_register":
 		g.emit(opMov, w64, g.resultOf(v), g.namedRegister(v)).Flags |= mir.UsesFrame
@@ -97,6 +100,9 @@ func (g *generator) frameAt(depth int64) input {
 	const maxDepth = 1 << 16
 	if depth < 0 || depth > maxDepth {
 		g.Refuse("the depth of a frame must be from 0 to %d", maxDepth)
+	}
+	if depth > 0 && g.unit.windows {
+		g.Refuse("frames on Windows do not form a chain, so the depth must be 0; use RtlCaptureStackBackTrace")
 	}
 	g.needsRBP = true
 	frame := raw(mir.Phys(rbp))

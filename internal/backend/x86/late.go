@@ -17,6 +17,7 @@ func (g *generator) latePasses() []backend.LatePass {
 		{Stage: backend.StageFrame, Run: r.markLandings},
 		{Stage: backend.StageExpand, Run: r.expand},
 		{Stage: backend.StagePeephole, Run: g.improver.run},
+		{Stage: backend.StagePeephole, Run: r.padCalls},
 	}
 }
 

@@ -21,7 +21,7 @@ var (
 	segmentRegisters = [...]mc.Reg{segmentGS: isa.GS, segmentFS: isa.FS, segmentSS: isa.SS}
 	relocVariants    = [...]mc.Variant{
 		relocGOT: mc.GOTPCRel, relocPLT: mc.PLT, relocTPOff: mc.TPOff, relocGOTTPOff: mc.GOTTPOff, relocDTPOff: mc.DTPOff,
-		relocTLSGD: mc.TLSGD, relocTLSLD: mc.TLSLD, relocTLVP: mc.TLVP,
+		relocTLSGD: mc.TLSGD, relocTLSLD: mc.TLSLD, relocTLVP: mc.TLVP, relocSection: mc.SectionOffset,
 	}
 )
 
@@ -92,6 +92,10 @@ func (l *lowerer) address(o operand, w width) isa.Address {
 		a.Base = machineRegister(o.Phys, w)
 	case mir.KindNone:
 	default:
+		if o.reloc == relocGOT && l.gen.unit.windows {
+			a.Displacement, a.Base = mc.At(l.ImportPointer(l.Func.DAG, o.Value())), isa.RIP
+			break
+		}
 		if a.Displacement = l.Expr(o.Operand).As(relocVariants[o.reloc]); o.scale == 0 && o.reloc != relocTPOff {
 			a.Base = isa.RIP
 		}

@@ -17,6 +17,9 @@ type stackGuard struct {
 
 func stackGuardOf(m *ir.Module, t triple.Triple) stackGuard {
 	guard := stackGuard{symbol: m.Flag("stack-protector-guard-symbol").Text}
+	if t.OS == triple.MSVC {
+		return stackGuard{symbol: "__security_cookie"}
+	}
 	if place := m.Flag("stack-protector-guard").Text; place == "global" || place == "" && !t.IsLinux() {
 		return stackGuard{symbol: cmp.Or(guard.symbol, "__stack_chk_guard")}
 	}
@@ -57,10 +60,14 @@ func (r *rewriter) checkGuard() {
 	intact := r.f.NewTemp()
 	r.put(opCmp, w64, r.operand(0), r.operand(1))
 	r.jumpIf(condE, mir.ToTemp(intact))
-	if r.gen.unit.SpreadsCode() {
+	switch {
+	case r.gen.unit.Triple.OS == triple.MSVC:
+		r.put(opMov, w64, register(rcx), r.operand(1))
+		r.callRuntime("__security_check_cookie") // it finds the same, and stops the program
+	case r.gen.unit.SpreadsCode():
 		r.symbolAddress(register(rax), r.runtimeSymbol("__stack_chk_fail"))
 		r.put(opCallq, 0, register(rax))
-	} else {
+	default:
 		r.callRuntime("__stack_chk_fail")
 	}
 	r.f.AppendLabel(intact)

@@ -3,6 +3,7 @@ package x86
 import (
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/triple"
 )
 
 // The pseudo-instructions, which follow the rows of the table.
@@ -41,6 +42,9 @@ func (r *rewriter) pseudo(in *mir.Instr) {
 	case opCall:
 		r.call(detail)
 	case opTailCall:
+		if target := &r.operands[0]; r.gen.unit.windows && target.Kind == mir.KindReg && target.Phys < r8 {
+			r.put(opRex64, 0) // by this the unwinder tells a jump that leaves the function
+		}
 		r.transfer(opJmp, opJmpq, false).Flags = in.Flags
 	case opReturn:
 		r.leave().Flags = in.Flags
@@ -93,7 +97,7 @@ func (r *rewriter) runtimeSymbol(name string) mir.Operand {
 // callRuntime calls a function of the runtime library.
 func (r *rewriter) callRuntime(name string) *mir.Instr {
 	callee := operand{Operand: r.runtimeSymbol(name)}
-	if !r.gen.unit.Triple.IsDarwin() {
+	if r.gen.unit.Triple.OS == triple.ELF {
 		callee.reloc = relocPLT
 	}
 	return r.put(opCallqDirect, 0, callee)

@@ -21,6 +21,8 @@ func (g *generator) selectThreadLocal(v ir.Value) {
 		result = g.Temp(ir.I64)
 	}
 	switch model := g.unit.TLSModel(global); {
+	case g.unit.windows:
+		g.emit(opLea, w64, result, relocated(symbol, relocSection, g.threadBlock()))
 	case g.unit.Triple.IsDarwin():
 		g.callForTLS(result, symbol, relocTLVP)
 	case model == ir.GeneralDynamic:

@@ -1,4 +1,4 @@
-// Package x86 is the x86-64 target: the System V ABI, on ELF and Mach-O.
+// Package x86 is the x86-64 target: the System V ABI on ELF and Mach-O, and Microsoft's on Windows.
 //
 // isa/instructions.txt describes the instructions. Selection covers the DAG with its rows and a few
 // pseudo-instructions. After allocation and layout, the passes in late.go add the frame, expand
@@ -47,6 +47,8 @@ func (t *target) DataLayout(string) string {
 	const rest = "-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
 	if t.triple.IsDarwin() {
 		return "e-m:o" + rest
+	} else if t.triple.IsWindows() {
+		return "e-m:w" + rest
 	}
 	return "e-m:e" + rest
 }
@@ -55,6 +57,7 @@ func (t *target) DataLayout(string) string {
 type unit struct {
 	*emit.Module
 	options        *backend.Options
+	windows        bool
 	tracksBranches bool // indirect branches must land on endbr64
 	guard          stackGuard
 }
@@ -68,7 +71,7 @@ func (t *target) Open(m *ir.Module) (backend.Unit, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &unit{module, &t.options, m.Flag("cf-protection-branch").Int != 0, stackGuardOf(m, t.triple)}, nil
+	return &unit{module, &t.options, t.triple.IsWindows(), m.Flag("cf-protection-branch").Int != 0, stackGuardOf(m, t.triple)}, nil
 }
 
 // NewGenerator returns a worker's workspace.
@@ -123,6 +126,7 @@ type functionState struct {
 	convention    *convention
 	framePointer  backend.FramePointer
 	probeEvery    uint64
+	probeRoutine  string     // if not "", the prologue calls it in place of probes of its own
 	needsRBP      bool       // whatever the policy on frame pointers
 	align         ir.Align   // of the stack pointer, for the sake of arguments and attributes
 	tailRoom      int64      // how far below the return address a tail call puts its arguments
@@ -156,9 +160,10 @@ func (g *generator) Begin(f *ir.Func) {
 	}
 	g.functionState = functionState{
 		convention: conventionOf(f.Global.Conv), framePointer: backend.FramePointerOf(f, g.unit.options),
-		probeEvery: backend.ProbeInterval(f), align: max(align16, attrs.StackAlign),
+		align:   max(align16, attrs.StackAlign),
 		scratch: noSlot, guardSlot: noSlot, saveArea: noSlot,
 	}
+	g.probeEvery, g.probeRoutine = backend.StackProbes(f, g.unit.Triple)
 	if _, ok := attrs.Strings["no_caller_saved_registers"]; ok {
 		g.convention = &savesEverything
 	}

@@ -68,6 +68,7 @@ type piece struct {
 	labels       uint32                    // how many have been made
 	locals       map[uint32]*numberedLabel // as in 1:
 	literals     []literal
+	described    mc.Symbol     // by the .def that is open
 	notStatement bool          // as the last .loc to say left it
 	sections     []sectionPair // a stack, with the current section on top
 }

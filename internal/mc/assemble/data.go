@@ -82,7 +82,7 @@ func (p *Parser) paddingDirective(name string) bool {
 	case ".balign":
 		p.align(true)
 	case ".align":
-		p.align(p.Scope.Arch == triple.X86_64 && p.Scope.Format == mc.ELF)
+		p.align(p.Scope.Arch == triple.X86_64 && p.Scope.Format != mc.MachO)
 	default:
 		return false
 	}

@@ -11,16 +11,18 @@ import (
 
 // frameDirective reads call-frame information.
 func (p *Parser) frameDirective(name string) bool {
-	name, ok := strings.CutPrefix(name, ".cfi_")
+	name, ok := strings.CutPrefix(name, p.Scope.Format.FramePrefix())
 	switch {
 	case !ok || name == "":
 		return false
-	case name == "startproc":
-		if p.Out.BeginFrame(); p.Accept("simple") {
-			p.Out.Unwind(mc.UnwindStep{Kind: mc.NoInitialRules})
-		}
 	case name == "endproc":
 		p.Out.EndFrame()
+	case p.Scope.Format == mc.COFF:
+		return p.sehDirective(name)
+	case name == "startproc":
+		if p.Out.BeginFrame(mc.NoSymbol); p.Accept("simple") {
+			p.Out.Unwind(mc.UnwindStep{Kind: mc.NoInitialRules})
+		}
 	case name == "sections" && strings.Contains(p.Rest(), ".eh_frame"):
 	case name == "personality":
 		p.framePointer(p.Out.Personality)
@@ -43,7 +45,7 @@ func (p *Parser) framePointer(set func(mc.Symbol, mc.Encoding)) {
 
 func (p *Parser) step(name string) bool {
 	for kind, form := range mc.StepForms {
-		if form.Name != name {
+		if form.Name != name || !p.Scope.Format.Takes(mc.StepKind(kind)) {
 			continue
 		}
 		step := mc.UnwindStep{Kind: mc.StepKind(kind)}

@@ -12,7 +12,7 @@ import (
 // Portable returns assembly that was written for LLVM's assembler, in a form that means the same to GNU as.
 // Most needs no change, and keeps its spacing. cpu and set respell the instructions that do.
 func Portable(scope *mc.Scope, source string, cpu CPU, set mc.InstructionSet) string {
-	if scope.Format != mc.ELF {
+	if scope.Format == mc.MachO {
 		return source
 	}
 	x86 := scope.Arch == triple.X86_64
@@ -26,7 +26,7 @@ func Portable(scope *mc.Scope, source string, cpu CPU, set mc.InstructionSet) st
 		case len(words) == 0:
 		case len(words) == 1 && words[0] == ".intel_syntax":
 			statement = ".intel_syntax noprefix" // GNU as would want a % before each register
-		case words[0] == ".addrsig" || words[0] == ".addrsig_sym":
+		case words[0] == ".addrsig" || words[0] == ".addrsig_sym" || words[0] == ".seh_startepilogue" || words[0] == ".seh_endepilogue":
 			statement = ""
 		case !x86 && mayBeLLVMsOwn(words):
 			out := text.NewStream(scope, set, nil)

@@ -40,6 +40,9 @@ func (p *Parser) sectionDirective(name string) bool {
 		if p.Scope.Format == mc.MachO {
 			return p.machODirective(name)
 		}
+		if p.Scope.Format == mc.COFF {
+			return p.coffDirective(name)
+		}
 		if !strings.Contains(" .text .data .bss .rodata .tdata .tbss ", " "+name+" ") {
 			return false
 		}
@@ -56,9 +59,12 @@ func (p *Parser) enter(s mc.Section) {
 
 // section reads the operands of .section. A section that has been described need only be named.
 func (p *Parser) section() (s mc.Section) {
-	if p.Scope.Format == mc.MachO {
+	switch p.Scope.Format {
+	case mc.MachO:
 		s = p.machOSection(p.Rest())
-	} else {
+	case mc.COFF:
+		s = p.coffSection()
+	default:
 		s = p.elfSection()
 	}
 	for q := p; q != nil; q = q.Outer {
@@ -111,7 +117,9 @@ func (p *Parser) elfSection() mc.Section {
 	if s.Flags&mc.InGroup != 0 {
 		p.Expect(",")
 		s.Group = p.looseName()
-		s.Comdat = p.Peek().Text == "comdat" && p.Accept(",") && p.Accept("comdat")
+		if p.Peek().Text == "comdat" && p.Accept(",") && p.Accept("comdat") {
+			s.Comdat = mc.KeepAny
+		}
 	} else if current := &p.sections[len(p.sections)-1].current; strings.Contains(letters, "?") {
 		s.Group, s.Comdat, s.Flags = current.Group, current.Comdat, s.Flags|current.Flags&mc.InGroup
 	}
@@ -177,7 +185,7 @@ func (p *Parser) machODirective(name string) bool {
 		return false
 	}
 	s := p.claim(p.name(), symbolState{})
-	size, align := p.sizeAndAlignment()
+	size, align := p.sizeAndAlignment(false)
 	p.Out.Reserve(in, s, size, align)
 	return true
 }

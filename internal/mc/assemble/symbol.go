@@ -171,6 +171,9 @@ func (p *Parser) symbolDirective(name string) bool {
 	case ".extern", ".reference", ".lazy_reference":
 		p.each(func() { p.name() })
 	case ".type":
+		if p.Scope.Format == mc.COFF {
+			return false // it belongs to a .def
+		}
 		p.symbolType()
 	case ".size":
 		s := p.Symbol()
@@ -193,7 +196,7 @@ func (p *Parser) symbolDirective(name string) bool {
 }
 
 func (p *Parser) declare(a mc.Attribute) {
-	if a > mc.Significant && (a >= mc.PrivateExtern) != (p.Scope.Format == mc.MachO) {
+	if format := p.Scope.Format; a > mc.Significant && (a >= mc.PrivateExtern) != (format == mc.MachO) || format == mc.COFF && a > mc.Weak {
 		p.Errorf("this directive is for another format of object file")
 	}
 	p.each(func() {
@@ -221,7 +224,7 @@ func (p *Parser) symbolType() {
 func (p *Parser) common(local bool) {
 	name := p.name()
 	local = local || p.state(name).local
-	size, align := p.sizeAndAlignment()
+	size, align := p.sizeAndAlignment(p.Scope.Format == mc.ELF || local && p.Scope.Format == mc.COFF)
 	switch s := p.claim(name, symbolState{}); {
 	case !local:
 		p.Out.Common(s, size, align)
@@ -235,10 +238,10 @@ func (p *Parser) common(local bool) {
 }
 
 // sizeAndAlignment reads what follows the name of a symbol for which zeros are reserved.
-func (p *Parser) sizeAndAlignment() (size uint64, align ir.Align) {
+func (p *Parser) sizeAndAlignment(inBytes bool) (size uint64, align ir.Align) {
 	p.Expect(",")
 	if size = uint64(p.within(0, ir.MaxObjectSize)); p.Accept(",") {
-		align = p.alignment(p.Scope.Format == mc.ELF)
+		align = p.alignment(inBytes)
 	}
 	return size, align
 }

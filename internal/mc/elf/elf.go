@@ -143,7 +143,7 @@ func (w *writer) numberSections() {
 
 func (w *writer) addGroup(first *object.Section, name uint32) uint32 {
 	flags := make([]byte, 4, 32)
-	if first.Comdat {
+	if first.Comdat != mc.KeepAll {
 		flags[0] = 1
 	}
 	number := w.add(header{name: name, kind: shtGroup, link: symbolTable, align: 2, entrySize: 4, bytes: flags})

@@ -152,7 +152,7 @@ func (w *writer) relocate(in *object.Section) (entries []byte) {
 	for i := range in.Chunks {
 		chunk := &in.Chunks[i]
 		for _, f := range chunk.Fixups {
-			if w.resolve(in, chunk, &f) {
+			if w.Resolve(in, chunk, &f) {
 				continue
 			}
 			if entries == nil {
@@ -162,31 +162,6 @@ func (w *writer) relocate(in *object.Section) (entries []byte) {
 		}
 	}
 	return entries
-}
-
-// resolve fills a fixup in if it can, and otherwise leaves it with no symbol to subtract.
-func (w *writer) resolve(in *object.Section, chunk *object.Chunk, f *mc.Fixup) bool {
-	at, symbol := chunk.Offset+uint64(f.At), &w.Symbols[f.Symbol]
-	if f.Minus != mc.NoSymbol {
-		switch minus := &w.Symbols[f.Minus]; {
-		case minus.Section != nil && minus.Section == symbol.Section && f.Variant == mc.Direct:
-			f.Expr = mc.Number(f.Offset + int64(symbol.Value-minus.Value))
-		case minus.Section == in && f.Kind <= mc.Data64:
-			f.Kind += mc.Relative8 - mc.Data8
-			f.Minus, f.Offset = mc.NoSymbol, f.Offset+int64(at-minus.Value)
-		default:
-			w.Fault(in, at, "ELF can subtract '%s' only in its own section, or from another symbol there", w.Name(f.Minus))
-		}
-	}
-	switch relative := f.Kind.IsRelative(); {
-	case f.IsNumber() && !relative:
-		w.Fill(in, chunk, f, f.Offset)
-	case relative && f.Symbol != mc.NoSymbol && symbol.Section == in && symbol.IsBound() && f.Variant == mc.Direct && f.Kind != mc.Page21:
-		w.Fill(in, chunk, f, f.Offset+int64(symbol.Value-at))
-	default:
-		return false
-	}
-	return true
 }
 
 func (w *writer) appendRelocation(out []byte, in *object.Section, at uint64, f *mc.Fixup) []byte {
@@ -205,7 +180,7 @@ func (w *writer) appendRelocation(out []byte, in *object.Section, at uint64, f *
 		}
 	case row.target == threadLocal:
 		symbol.Attributes |= mc.TLSType
-	case row.target == anyPlace && symbol.IsBound() && !isThreadLocal(symbol) && (symbol.Section.Flags&mc.Merge == 0 || f.Offset == 0):
+	case row.target == anyPlace && w.IsBound(symbol) && !isThreadLocal(symbol) && (symbol.Section.Flags&mc.Merge == 0 || f.Offset == 0):
 		// In a section that is merged, an offset that leaves its constant would lead to another.
 		to, f.Offset = w.startOf(symbol.Section), f.Offset+int64(symbol.Value)
 	}

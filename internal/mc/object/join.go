@@ -74,7 +74,7 @@ func (j *joiner) section(s *mc.Section) *Section {
 	case in.EntrySize != s.EntrySize && j.Format == mc.ELF:
 		in.Flags, in.EntrySize = (in.Flags|s.Flags)&^(mc.Merge|mc.Strings), 0
 	default:
-		in.Flags |= s.Flags
+		in.Flags, in.Comdat = in.Flags|s.Flags, max(in.Comdat, s.Comdat)
 	}
 	return in
 }

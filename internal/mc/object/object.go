@@ -72,9 +72,14 @@ type Symbol struct {
 	piece uint32    // of a label
 }
 
-// IsBound reports whether an ELF symbol's place is known to be the one that the program will use.
-func (s *Symbol) IsBound() bool {
-	return s.Section != nil && s.Attributes&(mc.Global|mc.Weak|mc.UniqueType|mc.IFuncType) == 0
+// IsBound reports whether a symbol's place is known to be the one that the program will use. Microsoft's
+// linker may put a thunk in place of any function.
+func (o *Object) IsBound(s *Symbol) bool {
+	loose := mc.Global | mc.Weak | mc.UniqueType | mc.IFuncType
+	if o.Format == mc.COFF {
+		loose = mc.Weak | mc.FunctionType
+	}
+	return s.Section != nil && s.Attributes&loose == 0
 }
 
 // Note is a note, and the place where it was given.
@@ -114,6 +119,32 @@ func (o *Object) Fill(in *Section, chunk *Chunk, f *mc.Fixup, value int64) {
 	if !f.Fill(chunk.Bytes, value) {
 		o.Fault(in, chunk.Offset+uint64(f.At), doesNotFit, value)
 	}
+}
+
+// Resolve fills a fixup in if it can, and otherwise leaves it with no symbol to subtract, as ELF and
+// COFF need.
+func (o *Object) Resolve(in *Section, chunk *Chunk, f *mc.Fixup) bool {
+	at, symbol := chunk.Offset+uint64(f.At), &o.Symbols[f.Symbol]
+	if f.Minus != mc.NoSymbol {
+		switch minus := &o.Symbols[f.Minus]; {
+		case minus.Section != nil && minus.Section == symbol.Section && f.Variant == mc.Direct:
+			f.Expr = mc.Number(f.Offset + int64(symbol.Value-minus.Value))
+		case minus.Section == in && f.Kind <= mc.Data64:
+			f.Kind += mc.Relative8 - mc.Data8
+			f.Minus, f.Offset = mc.NoSymbol, f.Offset+int64(at-minus.Value)
+		default:
+			o.Fault(in, at, "%v can subtract '%s' only in its own section, or from another symbol there", o.Format, o.Name(f.Minus))
+		}
+	}
+	switch relative := f.Kind.IsRelative(); {
+	case f.IsNumber() && !relative:
+		o.Fill(in, chunk, f, f.Offset)
+	case relative && f.Symbol != mc.NoSymbol && symbol.Section == in && o.IsBound(symbol) && f.Variant == mc.Direct && f.Kind != mc.Page21:
+		o.Fill(in, chunk, f, f.Offset+int64(symbol.Value-at))
+	default:
+		return false
+	}
+	return true
 }
 
 const doesNotFit = "a distance or value of %d does not suit the instruction or datum that needs it"

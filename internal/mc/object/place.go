@@ -84,7 +84,7 @@ func (j *joiner) reconsider(piece *Piece, round uint8) (anyShort bool) {
 		g, from := &piece.draft.runs[jump.part].gaps[jump.gap], &piece.parts[jump.part]
 		symbol := j.number(g.value.Symbol)
 		target := &j.Symbols[symbol]
-		if round > 0 && g.grows != never || target.Section != from.in || !target.IsBound() {
+		if round > 0 && g.grows != never || target.Section != from.in || !j.IsBound(target) {
 			continue
 		}
 		to, end := j.homes[symbol], from.trial+jump.ends[min(int(round), len(jump.ends)-1)]

@@ -2,23 +2,27 @@ package object
 
 import (
 	"encoding/binary"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/mc"
+	"github.com/gollc/gollc/internal/mc/unwind"
 	"github.com/gollc/gollc/internal/triple"
 )
 
 // Stream encodes one piece after another. Its methods panic with an *mc.Error at what no object can hold.
 type Stream struct {
 	finisher
-	own     draft
-	current *run
-	runID   uint32
-	runIDs  map[mc.SectionID]uint32 // once there are many
-	inFrame bool
-	inData  bool // the last bytes of the current run are data within AArch64's code
+	own      draft
+	current  *run
+	runID    uint32
+	runIDs   map[mc.SectionID]uint32 // once there are many
+	seh      *unwind.SEH             // on COFF
+	inFrame  bool
+	frameRun uint32
+	inData   bool // the last bytes of the current run are data within AArch64's code
 }
 
 var _ mc.Stream = (*Stream)(nil)
@@ -26,20 +30,24 @@ var _ mc.Stream = (*Stream)(nil)
 // NewStream returns a stream that encodes instructions with set.
 func NewStream(table *mc.Table, set mc.InstructionSet) *Stream {
 	s := &Stream{finisher: finisher{table: table, set: set}}
-	s.draft = &s.own
+	if s.draft = &s.own; table.Format == mc.COFF {
+		s.seh = &unwind.SEH{Out: s, Dialect: &table.Dialect}
+	}
 	return s
 }
 
 // Begin starts the piece that has a number, and drops any that was not ended.
 func (s *Stream) Begin(number uint32) {
-	s.own.reset(number)
+	if s.own.reset(number); s.seh != nil {
+		s.seh.Reset()
+	}
 	s.current, s.runID, s.runIDs, s.inFrame, s.inData = nil, 0, nil, false, false
 }
 
 // End returns the piece.
 func (s *Stream) End() *Piece {
 	if s.endData(); s.inFrame {
-		panic(mc.Errorf("a .cfi_startproc has no .cfi_endproc"))
+		panic(mc.Errorf("a %s has no %sendproc", s.frameStart(), s.table.Format.FramePrefix()))
 	}
 	piece := &Piece{}
 	if slices.ContainsFunc(s.runs, func(r run) bool { return r.needs > r.lead }) {
@@ -77,6 +85,7 @@ func (s *Stream) Enter(section mc.Section) {
 	s.endData()
 	s.runID = s.runFor(&section)
 	s.current = &s.runs[s.runID]
+	s.current.section.Comdat = max(s.current.section.Comdat, section.Comdat) // .linkonce comes after the first mention
 }
 
 func (s *Stream) runFor(section *mc.Section) uint32 {
@@ -173,15 +182,28 @@ func (s *Stream) Size(symbol mc.Symbol, size mc.Expr) {
 }
 
 func (s *Stream) Common(symbol mc.Symbol, size uint64, align ir.Align) {
+	// COFF has no field for the alignment. Microsoft's linker goes by the size, and MinGW's take an option.
+	if s.table.MSVC {
+		size = max(size, align.Bytes())
+	} else if s.table.Format == mc.COFF && align > 0 {
+		s.aside(mc.COFFSection(".drectve"), func() { s.Bytes(fmt.Sprintf(` -aligncomm:"%s",%d`, s.table.Name(symbol), align), false) })
+	}
 	s.facts = append(s.facts, fact{mc.Number(int64(size)), symbol, factCommon, align})
 }
 
 func (s *Stream) Reserve(in mc.Section, symbol mc.Symbol, size uint64, align ir.Align) {
+	s.aside(in, func() {
+		s.Align(mc.Alignment{To: align})
+		s.Define(symbol)
+		s.Fill(size, 0)
+	})
+}
+
+// aside writes in another section, and comes back.
+func (s *Stream) aside(in mc.Section, write func()) {
 	back, entered := s.runID, s.current != nil
 	s.Enter(in)
-	s.Align(mc.Alignment{To: align})
-	s.Define(symbol)
-	if s.Fill(size, 0); entered {
+	if write(); entered {
 		s.Enter(s.runs[back].section)
 	}
 }
@@ -280,38 +302,6 @@ func (s *Stream) LEB(value mc.Expr, signed bool) {
 	} else {
 		s.addGap(g)
 	}
-}
-
-func (s *Stream) BeginFrame() {
-	if s.inFrame {
-		panic(mc.Errorf("a .cfi_startproc lies within another"))
-	}
-	s.frames, s.inFrame = append(s.frames, draftFrame{begin: s.here(), firstStep: len(s.steps)}), true
-}
-
-// frame returns the frame that is open.
-func (s *Stream) frame() *draftFrame {
-	if !s.inFrame || s.frames[len(s.frames)-1].begin.run != s.runID {
-		panic(mc.Errorf("call-frame information must follow a .cfi_startproc in its section; a function has one if it has uwtable"))
-	}
-	return &s.frames[len(s.frames)-1]
-}
-
-func (s *Stream) EndFrame() { s.frame().end, s.inFrame = s.here(), false }
-
-func (s *Stream) Unwind(step mc.UnwindStep) {
-	s.frame()
-	s.steps = append(s.steps, draftStep{step, s.here()})
-}
-
-func (s *Stream) Personality(routine mc.Symbol, encoding mc.Encoding) {
-	f := s.frame()
-	f.Personality, f.PersonalityEncoding = routine, encoding
-}
-
-func (s *Stream) LSDA(table mc.Symbol, encoding mc.Encoding) {
-	f := s.frame()
-	f.LSDA, f.LSDAEncoding, f.HasLSDA = table, encoding, true
 }
 
 func (s *Stream) SourceFile(number uint32, path string) {

@@ -2,15 +2,23 @@ package text
 
 import "github.com/gollc/gollc/internal/mc"
 
-func (s *Stream) BeginFrame() { s.Line(".cfi_startproc") }
-func (s *Stream) EndFrame()   { s.Line(".cfi_endproc") }
+func (s *Stream) BeginFrame(function mc.Symbol) {
+	if s.coff() {
+		s.Str("\t.seh_proc ")
+		s.symbol(function).End()
+	} else {
+		s.Line(".cfi_startproc")
+	}
+}
+
+func (s *Stream) EndFrame() { s.Byte('\t').Str(s.scope.Format.FramePrefix()).Str("endproc").End() }
 
 func (s *Stream) Unwind(step mc.UnwindStep) {
 	form := &mc.StepForms[step.Kind]
-	if form.Name == "" {
+	if form.Name == "" || step.Kind == mc.EndPrologue && !s.coff() {
 		return
 	}
-	s.Str("\t.cfi_").Str(form.Name)
+	s.Byte('\t').Str(s.scope.Format.FramePrefix()).Str(form.Name)
 	if form.Operands&mc.TakesReg != 0 {
 		if s.dwarfReg(step.Reg); form.Operands != mc.TakesReg {
 			s.Byte(',')
@@ -33,6 +41,10 @@ func (s *Stream) dwarfReg(r mc.DwarfReg) {
 }
 
 func (s *Stream) Personality(routine mc.Symbol, encoding mc.Encoding) {
+	if s.coff() {
+		s.handler(routine, encoding)
+		return
+	}
 	s.Str("\t.cfi_personality ").Uint(uint64(encoding)).Comma()
 	s.symbol(routine).End()
 }

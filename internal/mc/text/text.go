@@ -21,6 +21,7 @@ type Stream struct {
 	sized      *[4]string // the directives for 1, 2, 4 and 8 bytes
 
 	section      mc.Section
+	linkedOnce   string // the last section to have a .linkonce, which must not be said twice
 	inIntel      bool
 	notStatement bool
 }
@@ -38,7 +39,7 @@ func NewStream(scope *mc.Scope, set, intel mc.InstructionSet) *Stream {
 
 // Begin starts a piece after out, which leaves the assembler in Intel's syntax or not.
 func (s *Stream) Begin(out []byte, inIntel bool) {
-	s.Buf, s.section, s.inIntel, s.notStatement = out, mc.Section{}, inIntel, false
+	s.Buf, s.section, s.linkedOnce, s.inIntel, s.notStatement = out, mc.Section{}, "", inIntel, false
 }
 
 func (s *Stream) symbol(symbol mc.Symbol) *Writer {
@@ -77,6 +78,8 @@ func (s *Stream) Enter(section mc.Section) {
 		s.Buf = append(section.AppendMachO(s.Op(".section").Buf), '\n')
 	case (name == ".text" || name == ".data" || name == ".bss") && section == mc.ELFSection(name):
 		s.Line(name)
+	case s.coff():
+		s.enterCOFF(&section)
 	default:
 		s.enterELF(&section)
 	}
@@ -98,7 +101,7 @@ func (s *Stream) enterELF(section *mc.Section) {
 		s.expr(mc.At(section.Linked))
 	}
 	if section.Flags&mc.InGroup != 0 {
-		if s.Byte(',').Str(mc.Quote(section.Group)); section.Comdat {
+		if s.Byte(',').Str(mc.Quote(section.Group)); section.Comdat != mc.KeepAll {
 			s.Str(",comdat")
 		}
 	}
@@ -144,6 +147,8 @@ func (s *Stream) Assign(symbol mc.Symbol, value mc.Expr) {
 func (s *Stream) Declare(symbol mc.Symbol, a mc.Attribute) {
 	switch name := mc.AttributeNames[bits.TrailingZeros32(uint32(a))]; {
 	case a == mc.Significant:
+	case s.coff() && a&mc.FunctionType != 0:
+		s.declareCOFFFunction(symbol, a&mc.Local != 0)
 	case name[0] == '.':
 		s.Op(name)
 		s.symbol(symbol).End()
@@ -165,7 +170,7 @@ func (s *Stream) Size(symbol mc.Symbol, size mc.Expr) {
 
 func (s *Stream) Common(symbol mc.Symbol, size uint64, align ir.Align) {
 	boundary := align.Bytes()
-	if s.machO() {
+	if s.scope.Format != mc.ELF {
 		boundary = uint64(align)
 	}
 	s.Op(".comm")
@@ -196,7 +201,16 @@ func (s *Stream) Inst(in *mc.Inst) {
 }
 
 func (s *Stream) Data(value mc.Expr, kind mc.FixupKind) {
-	s.Op(s.sized[bits.TrailingZeros(uint(kind.Size()))])
+	switch value.Variant {
+	case mc.SectionOffset:
+		s.Op(".secrel32")
+		value.Variant = mc.Direct
+	case mc.ImageOffset:
+		s.Op(".rva")
+		value.Variant = mc.Direct
+	default:
+		s.Op(s.sized[bits.TrailingZeros(uint(kind.Size()))])
+	}
 	if s.expr(value); kind.IsRelative() {
 		s.Str("-.")
 	}

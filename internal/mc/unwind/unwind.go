@@ -1,5 +1,5 @@
 // Package unwind turns the steps of frames into the tables that unwinders read: DWARF's .eh_frame,
-// and Mach-O's compact entries.
+// Mach-O's compact entries, and Windows' .pdata and .xdata, for which see [SEH].
 //
 // [Encode] does all that concerns one frame, so that a worker can. [EHFrame] and [Compact] only join
 // the results. The bytes are those that LLVM's assembler makes of the same directives.
