@@ -3,6 +3,7 @@ module github.com/gollc/gollc
 go 1.26.8
 
 require (
+	github.com/ebitengine/purego v0.11.3
 	github.com/llir/llvm v0.3.6
 	github.com/sergi/go-diff v1.4.0
 	github.com/spf13/cobra v1.10.2

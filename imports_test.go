@@ -11,6 +11,7 @@ import (
 // lines. A folder that is not listed belongs with the nearest one above it that is.
 var layers = [][]string{
 	{"cmd", "tools", "examples"},
+	{"jit"},
 	{"."},
 	{"internal/check"},
 	{"internal/driver"},
@@ -66,6 +67,21 @@ func TestImportsPointDown(t *testing.T) {
 			if other, otherEntry := layerOf(t, imported); other <= layer && otherEntry != entry {
 				t.Errorf("%s imports %s, which is not below it", paths[0], imported)
 			}
+		}
+	}
+}
+
+// purego ties a program to the system's C library, so gollc and the tools must do without it.
+func TestOnlyTheJITNeedsPurego(t *testing.T) {
+	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	allowed := []string{"/jit", "/cmd/golli", "/examples/tiny"}
+	for line := range strings.Lines(string(out)) {
+		paths := strings.Fields(line)
+		if slices.Contains(paths, "github.com/ebitengine/purego") && !slices.Contains(allowed, strings.TrimPrefix(paths[0], modulePath)) {
+			t.Errorf("%s depends on purego", paths[0])
 		}
 	}
 }

@@ -1,15 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"io"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gollc/gollc/internal/driver"
-	"github.com/gollc/gollc/internal/triple"
 )
 
 const compileHelp = `gollc compiles LLVM IR to assembly for x86-64, ARM64 or PTX. It takes llc's flags.
@@ -74,14 +71,7 @@ func setHelp(command *cobra.Command, text string) {
 }
 
 func printVersion(w io.Writer) error {
-	var version string
-	if info, ok := debug.ReadBuildInfo(); ok {
-		version = info.Main.Version
-	}
-	// GHC takes the first number of the second line for the release, and most of its own know 13.
-	// Other tools look for "LLVM version".
-	text := fmt.Sprintf("gollc %s\n  Reads the IR of LLVM after 13, up to 22.\n  Stands in for LLVM version 22.1.0\n  Default target: %s\n\n  Registered Targets:\n",
-		cmp.Or(version, "(devel)"), triple.Host())
+	text := driver.Version("gollc") + "\n  Registered Targets:\n"
 	for _, target := range driver.Targets {
 		text += fmt.Sprintf("    %-8s - %s\n", target.Arch, target.Description)
 	}
