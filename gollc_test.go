@@ -5,11 +5,8 @@ import (
 	"context"
 	"debug/elf"
 	"errors"
-	"fmt"
 	"io"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -68,32 +65,6 @@ func TestWarnings(t *testing.T) {
 	err := gollc.Compile(t.Context(), io.Discard, twice+strings.Replace(twice, "twice", "again", 1), options)
 	if err != nil || len(warnings) != 1 || !strings.Contains(warnings[0], "+warp") {
 		t.Errorf("got %q, %v", warnings, err)
-	}
-}
-
-func TestAnotherModuleCanImportIt(t *testing.T) {
-	root, err := os.Getwd()
-	if err != nil {
-		t.Fatal(err)
-	}
-	program, err := os.ReadFile("examples/calc/main.go")
-	if err != nil {
-		t.Fatal(err)
-	}
-	folder := t.TempDir()
-	for name, text := range map[string]string{
-		"main.go": string(program),
-		"go.mod":  "module example.com/user\n\ngo 1.26.8\n",
-		"go.work": fmt.Sprintf("go 1.26.8\n\nuse .\nuse %q\n", root),
-	} {
-		if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o666); err != nil {
-			t.Fatal(err)
-		}
-	}
-	command := exec.Command("go", "run", ".", "x * 3")
-	command.Dir, command.Env = folder, append(os.Environ(), "GOFLAGS=")
-	if out, err := command.CombinedOutput(); err != nil || !strings.Contains(string(out), "formula:") {
-		t.Errorf("%v\n%s", err, out)
 	}
 }
 

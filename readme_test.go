@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -14,10 +15,10 @@ import (
 	"github.com/gollc/gollc/internal/check/testenv"
 )
 
-// readmeBlocks returns the README's code blocks in a language.
-func readmeBlocks(t *testing.T, language string) (blocks []string) {
+// codeBlocks returns a page's code blocks in a language.
+func codeBlocks(t *testing.T, page, language string) (blocks []string) {
 	t.Helper()
-	text, err := os.ReadFile("README.md")
+	text, err := os.ReadFile(page)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -56,33 +57,41 @@ func sharedLibraries(t *testing.T, executable string) []string {
 }
 
 func TestReadmeCommands(t *testing.T) {
-	testenv.Need(t, "bash")
-	blocks, bin, work := readmeBlocks(t, "sh"), t.TempDir(), t.TempDir()
-	compile, _, _ := strings.Cut(blocks[0], "\n") // the other line runs this test
-	if assembly := shell(t, ".", bin, compile); !strings.Contains(assembly, "main:") {
-		t.Errorf("%s printed:\n%s", compile, assembly)
-	}
-
-	testenv.Need(t, "gcc", "ptxas")
-	clang := filepath.Dir(testenv.Tool(t, "clang"))
-	shell(t, ".", bin, blocks[1]+"cp examples/hello.ll "+work+"/file.ll")
-	for _, name := range []string{"gollc", "filecheck", "lit"} {
+	testenv.Need(t, "bash", "cc", "ptxas")
+	blocks, bin, work := codeBlocks(t, "README.md", "sh"), t.TempDir(), t.TempDir()
+	shell(t, ".", bin, blocks[0]+"cp -r examples "+work)
+	for _, name := range []string{"gollc", "gollcc", "filecheck", "lit"} {
 		if libraries := sharedLibraries(t, filepath.Join(bin, name)); len(libraries) > 0 {
 			t.Errorf("%s needs %v", name, libraries)
 		}
 	}
-	shell(t, work, bin, "echo 'define ptx_kernel void @kernel() { ret void }' > kernel.ll; PATH=$PATH:"+clang+"\n"+blocks[2])
-	if out := shell(t, work, bin, "test -s file.o; test -s elf.o; ./a.out"); !strings.Contains(out, "5050") {
-		t.Errorf("the example printed %q", out)
+	if out := shell(t, work, bin, blocks[1]+"./hello"); strings.Count(out, "is 5050.") != 2 || !strings.Contains(out, "_main:") {
+		t.Errorf("the commands printed:\n%s", out)
+	}
+}
+
+func TestLibrarySetUpNeedsNoNetwork(t *testing.T) {
+	testenv.Need(t, "bash")
+	root, err := os.Getwd()
+	if err != nil {
+		t.Fatal(err)
+	}
+	folder := t.TempDir()
+	if err := os.CopyFS(folder, os.DirFS("examples/tiny")); err != nil {
+		t.Fatal(err)
+	}
+	setUp := strings.ReplaceAll(codeBlocks(t, "docs/library.md", "sh")[0], "../gollc", strconv.Quote(root))
+	if out := shell(t, folder, folder, "export GOPROXY=off; go mod init example.com/user\n"+setUp+"echo '6 * 7' | go run ."); !strings.HasSuffix(out, "\n42\n") {
+		t.Errorf("the example printed:\n%s", out)
 	}
 }
 
 func TestReadmeExample(t *testing.T) {
 	var out bytes.Buffer
-	if err := gollc.Compile(t.Context(), &out, readmeBlocks(t, "llvm")[0], gollc.Options{Triple: "x86_64-linux-gnu"}); err != nil {
+	if err := gollc.Compile(t.Context(), &out, codeBlocks(t, "README.md", "llvm")[0], gollc.Options{Triple: "x86_64-linux-gnu"}); err != nil {
 		t.Fatal(err)
 	}
-	if _, code, _ := strings.Cut(readmeBlocks(t, "asm")[0], "\n"); !strings.Contains(out.String(), code) {
+	if _, code, _ := strings.Cut(codeBlocks(t, "README.md", "asm")[0], "\n"); !strings.Contains(out.String(), code) {
 		t.Errorf("the README shows other code than this:\n%s", &out)
 	}
 }

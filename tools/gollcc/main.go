@@ -32,6 +32,9 @@ func main() {
 	stop()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
 		os.Exit(exit.ExitCode()) // the program has said why
+	} else if missing, ok := errors.AsType[*exec.Error](err); ok && (missing.Name == "clang" || missing.Name == "gollc") {
+		fmt.Fprintf(os.Stderr, "gollcc: error: %s is not on the PATH; install it, or name it in GOLLCC_%s\n", missing.Name, strings.ToUpper(missing.Name))
+		os.Exit(1)
 	} else if err != nil {
 		fmt.Fprintln(os.Stderr, "gollcc: error:", err)
 		os.Exit(1)
