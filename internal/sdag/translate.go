@@ -92,7 +92,11 @@ func (b *Builder) translate(v ir.Value) val {
 		part, _ := b.shape(t)
 		return b.single(t, b.Emit(b.atPart(&o, part, 0)))
 	}
-	return b.legalize(&o)
+	result := b.legalize(&o)
+	if o.op == ir.OpSelect && b.src.Facts(v).Unpredictable && b.Op(b.only(result)) == ir.OpSelect {
+		b.SetFacts(b.only(result), ir.Facts{Unpredictable: true})
+	}
+	return result
 }
 
 func (b *Builder) freeze(x val) val {

@@ -33,9 +33,9 @@ define void @across_blocks(ptr %p, i64 %i, i1 zeroext %c) {
 ; CHECK:       # %bb.0:
 ; CHECK-NEXT:    testb $1, %dl
 ; CHECK-NEXT:    je .LBB2_2
-; CHECK-NEXT:  # %bb.1:
+; CHECK-NEXT:  # %bb.1: # %write
 ; CHECK-NEXT:    movl $7, (%rdi,%rsi,4)
-; CHECK-NEXT:  .LBB2_2:
+; CHECK-NEXT:  .LBB2_2: # %done
 ; CHECK-NEXT:    retq
 ;
   %at = getelementptr i32, ptr %p, i64 %i
@@ -116,9 +116,9 @@ define void @count_down_in_memory(ptr %p) {
 ; CHECK:       # %bb.0:
 ; CHECK-NEXT:    decw (%rdi)
 ; CHECK-NEXT:    jne .LBB8_2
-; CHECK-NEXT:  # %bb.1:
+; CHECK-NEXT:  # %bb.1: # %destroy
 ; CHECK-NEXT:    movq $0, (%rdi)
-; CHECK-NEXT:  .LBB8_2:
+; CHECK-NEXT:  .LBB8_2: # %done
 ; CHECK-NEXT:    retq
 ;
   %x = load i16, ptr %p
@@ -148,8 +148,7 @@ define <4 x float> @not_misaligned(ptr %p, <4 x float> %x) {
 ; CHECK-LABEL: not_misaligned:
 ; CHECK:       # %bb.0:
 ; CHECK-NEXT:    movups (%rdi), %xmm1
-; CHECK-NEXT:    addps %xmm0, %xmm1
-; CHECK-NEXT:    movaps %xmm1, %xmm0
+; CHECK-NEXT:    addps %xmm1, %xmm0
 ; CHECK-NEXT:    retq
 ;
   %y = load <4 x float>, ptr %p, align 4

@@ -5,8 +5,7 @@
 define i32 @three_address(i32 %x, i32 %y) {
 ; CHECK-LABEL: three_address:
 ; CHECK:       # %bb.0:
-; CHECK-NEXT:    addl %esi, %edi
-; CHECK-NEXT:    movq %rdi, %rax
+; CHECK-NEXT:    leal (%rdi,%rsi), %eax
 ; CHECK-NEXT:    retq
 ;
   %r = add i32 %x, %y
@@ -104,8 +103,8 @@ define i128 @wide_shift(i128 %x, i128 %n) {
 ; V1-NEXT:    xorl %eax, %eax
 ; V1-NEXT:    testb $64, %dl
 ; V1-NEXT:    cmoveq %r8, %rax
-; V1-NEXT:    cmovneq %r8, %rsi
 ; V1-NEXT:    movq %rsi, %rdx
+; V1-NEXT:    cmovneq %r8, %rdx
 ; V1-NEXT:    retq
 ;
 ; V3-LABEL: wide_shift:
@@ -116,8 +115,8 @@ define i128 @wide_shift(i128 %x, i128 %n) {
 ; V3-NEXT:    xorl %eax, %eax
 ; V3-NEXT:    testb $64, %dl
 ; V3-NEXT:    cmoveq %r8, %rax
-; V3-NEXT:    cmovneq %r8, %rsi
 ; V3-NEXT:    movq %rsi, %rdx
+; V3-NEXT:    cmovneq %r8, %rdx
 ; V3-NEXT:    retq
 ;
   %r = shl i128 %x, %n
@@ -141,33 +140,12 @@ define i32 @rotate(i32 %x) {
 }
 
 define i16 @rotate_short(i16 %x, i16 %n) {
-; V1-LABEL: rotate_short:
-; V1:       # %bb.0:
-; V1-NEXT:    movq %rsi, %rcx
-; V1-NEXT:    andl $15, %ecx
-; V1-NEXT:    movl $15, %eax
-; V1-NEXT:    subl %ecx, %eax
-; V1-NEXT:    movq %rdi, %rsi
-; V1-NEXT:    shll %cl, %esi
-; V1-NEXT:    movzwl %di, %edx
-; V1-NEXT:    shrl $1, %edx
-; V1-NEXT:    movq %rax, %rcx
-; V1-NEXT:    shrl %cl, %edx
-; V1-NEXT:    orl %esi, %edx
-; V1-NEXT:    movq %rdx, %rax
-; V1-NEXT:    retq
-;
-; V3-LABEL: rotate_short:
-; V3:       # %bb.0:
-; V3-NEXT:    andl $15, %esi
-; V3-NEXT:    movl $15, %eax
-; V3-NEXT:    subl %esi, %eax
-; V3-NEXT:    shlxl %esi, %edi, %ecx
-; V3-NEXT:    movzwl %di, %edx
-; V3-NEXT:    shrl $1, %edx
-; V3-NEXT:    shrxl %eax, %edx, %eax
-; V3-NEXT:    orl %ecx, %eax
-; V3-NEXT:    retq
+; CHECK-LABEL: rotate_short:
+; CHECK:       # %bb.0:
+; CHECK-NEXT:    movq %rdi, %rax
+; CHECK-NEXT:    movq %rsi, %rcx
+; CHECK-NEXT:    rolw %cl, %ax
+; CHECK-NEXT:    retq
 ;
   %r = call i16 @llvm.fshl(i16 %x, i16 %x, i16 %n)
   ret i16 %r
@@ -177,8 +155,7 @@ define i16 @swap_short(ptr %p) {
 ; CHECK-LABEL: swap_short:
 ; CHECK:       # %bb.0:
 ; CHECK-NEXT:    movzwl (%rdi), %eax
-; CHECK-NEXT:    bswapl %eax
-; CHECK-NEXT:    shrl $16, %eax
+; CHECK-NEXT:    rolw $8, %ax
 ; CHECK-NEXT:    retq
 ;
   %x = load i16, ptr %p
@@ -292,31 +269,24 @@ define double @from_unsigned(i64 %x) {
 define i64 @to_unsigned(double %x) {
 ; V1-LABEL: to_unsigned:
 ; V1:       # %bb.0:
-; V1-NEXT:    xorl %eax, %eax
-; V1-NEXT:    ucomisd {{\.?LCPI[0-9]+_[0-9]+}}(%rip), %xmm0
-; V1-NEXT:    setae %al
-; V1-NEXT:    movsd {{\.?LCPI[0-9]+_[0-9]+}}(%rip), %xmm1
-; V1-NEXT:    movsd {{\.?LCPI[0-9]+_[0-9]+}}(%rip), %xmm2
-; V1-NEXT:    cmpsd $2, %xmm0, %xmm2
-; V1-NEXT:    andps %xmm1, %xmm2
-; V1-NEXT:    subsd %xmm2, %xmm0
 ; V1-NEXT:    cvttsd2si %xmm0, %rcx
-; V1-NEXT:    shlq $63, %rax
-; V1-NEXT:    xorq %rcx, %rax
+; V1-NEXT:    addsd {{\.?LCPI[0-9]+_[0-9]+}}(%rip), %xmm0
+; V1-NEXT:    cvttsd2si %xmm0, %rdx
+; V1-NEXT:    movq %rcx, %rax
+; V1-NEXT:    sarq $63, %rax
+; V1-NEXT:    andq %rdx, %rax
+; V1-NEXT:    orq %rcx, %rax
 ; V1-NEXT:    retq
 ;
 ; V3-LABEL: to_unsigned:
 ; V3:       # %bb.0:
-; V3-NEXT:    xorl %eax, %eax
-; V3-NEXT:    vucomisd {{\.?LCPI[0-9]+_[0-9]+}}(%rip), %xmm0
-; V3-NEXT:    setae %al
-; V3-NEXT:    vmovsd {{\.?LCPI[0-9]+_[0-9]+}}(%rip), %xmm1
-; V3-NEXT:    vcmpsd $13, %xmm1, %xmm0, %xmm2
-; V3-NEXT:    vandps %xmm1, %xmm2, %xmm1
-; V3-NEXT:    vsubsd %xmm1, %xmm0, %xmm0
 ; V3-NEXT:    vcvttsd2si %xmm0, %rcx
-; V3-NEXT:    shlq $63, %rax
-; V3-NEXT:    xorq %rcx, %rax
+; V3-NEXT:    vaddsd {{\.?LCPI[0-9]+_[0-9]+}}(%rip), %xmm0, %xmm0
+; V3-NEXT:    vcvttsd2si %xmm0, %rdx
+; V3-NEXT:    movq %rcx, %rax
+; V3-NEXT:    sarq $63, %rax
+; V3-NEXT:    andq %rdx, %rax
+; V3-NEXT:    orq %rcx, %rax
 ; V3-NEXT:    retq
 ;
   %r = fptoui double %x to i64

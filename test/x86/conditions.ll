@@ -43,8 +43,8 @@ define i64 @variable_bit(i64 %x, i64 %n, i64 %y) {
 ; CHECK-LABEL: variable_bit:
 ; CHECK:       # %bb.0:
 ; CHECK-NEXT:    btq %rsi, %rdi
-; CHECK-NEXT:    cmovaeq %rdi, %rdx
 ; CHECK-NEXT:    movq %rdx, %rax
+; CHECK-NEXT:    cmovaeq %rdi, %rax
 ; CHECK-NEXT:    retq
 ;
   %mask = shl i64 1, %n
@@ -58,8 +58,8 @@ define i32 @flags_of_and(i32 %x, i32 %y, i32 %z) {
 ; CHECK-LABEL: flags_of_and:
 ; CHECK:       # %bb.0:
 ; CHECK-NEXT:    andl %esi, %edi
-; CHECK-NEXT:    cmovgl %edi, %edx
-; CHECK-NEXT:    movq %rdx, %rax
+; CHECK-NEXT:    movl %edx, %eax
+; CHECK-NEXT:    cmovgl %edi, %eax
 ; CHECK-NEXT:    retq
 ;
   %both = and i32 %x, %y
@@ -74,8 +74,8 @@ define i32 @not_flags_of_add(i32 %x, ptr %p, i32 %z) {
 ; CHECK:       # %bb.0:
 ; CHECK-NEXT:    addl (%rsi), %edi
 ; CHECK-NEXT:    testl %edi, %edi
-; CHECK-NEXT:    cmovgl %edi, %edx
-; CHECK-NEXT:    movq %rdx, %rax
+; CHECK-NEXT:    movl %edx, %eax
+; CHECK-NEXT:    cmovgl %edi, %eax
 ; CHECK-NEXT:    retq
 ;
   %y = load i32, ptr %p
@@ -89,10 +89,10 @@ define i128 @one_comparison_for_two(i64 %a, i64 %b, i128 %x, i128 %y) {
 ; CHECK-LABEL: one_comparison_for_two:
 ; CHECK:       # %bb.0:
 ; CHECK-NEXT:    cmpq %rsi, %rdi
-; CHECK-NEXT:    cmovlq %rdx, %r8
-; CHECK-NEXT:    cmovlq %rcx, %r9
 ; CHECK-NEXT:    movq %r8, %rax
+; CHECK-NEXT:    cmovlq %rdx, %rax
 ; CHECK-NEXT:    movq %r9, %rdx
+; CHECK-NEXT:    cmovlq %rcx, %rdx
 ; CHECK-NEXT:    retq
 ;
   %c = icmp slt i64 %a, %b
@@ -121,12 +121,10 @@ define void @carry_in_memory(ptr %p, ptr %q) {
 ; CHECK-LABEL: carry_in_memory:
 ; CHECK:       # %bb.0:
 ; CHECK-NEXT:    movq (%rdi), %rax
-; CHECK-NEXT:    movq 8(%rdi), %rcx
-; CHECK-NEXT:    movq (%rsi), %rdx
-; CHECK-NEXT:    movq 8(%rsi), %rsi
-; CHECK-NEXT:    addq %rax, %rdx
-; CHECK-NEXT:    adcq %rsi, %rcx
-; CHECK-NEXT:    movq %rdx, (%rdi)
+; CHECK-NEXT:    movq 8(%rsi), %rcx
+; CHECK-NEXT:    addq (%rsi), %rax
+; CHECK-NEXT:    adcq 8(%rdi), %rcx
+; CHECK-NEXT:    movq %rax, (%rdi)
 ; CHECK-NEXT:    movq %rcx, 8(%rdi)
 ; CHECK-NEXT:    retq
 ;
@@ -156,13 +154,9 @@ define i128 @borrow(i128 %x, i128 %y) {
 define i1 @wide_less(i128 %x, i128 %y) {
 ; CHECK-LABEL: wide_less:
 ; CHECK:       # %bb.0:
-; CHECK-NEXT:    xorl %eax, %eax
 ; CHECK-NEXT:    cmpq %rdx, %rdi
-; CHECK-NEXT:    setb %al
-; CHECK-NEXT:    xorl %edx, %edx
-; CHECK-NEXT:    cmpq %rcx, %rsi
-; CHECK-NEXT:    setl %dl
-; CHECK-NEXT:    cmovnel %edx, %eax
+; CHECK-NEXT:    sbbq %rcx, %rsi
+; CHECK-NEXT:    setl %al
 ; CHECK-NEXT:    retq
 ;
   %r = icmp slt i128 %x, %y
@@ -172,10 +166,10 @@ define i1 @wide_less(i128 %x, i128 %y) {
 define i32 @overflow(i32 %x, i32 %y) {
 ; CHECK-LABEL: overflow:
 ; CHECK:       # %bb.0:
-; CHECK-NEXT:    movq %rdi, %rax
-; CHECK-NEXT:    addl %esi, %eax
+; CHECK-NEXT:    addl %esi, %edi
 ; CHECK-NEXT:    jo .LBB10_2
-; CHECK-NEXT:  # %bb.1: # %done
+; CHECK-NEXT:  .LBB10_1: # %done
+; CHECK-NEXT:    movq %rdi, %rax
 ; CHECK-NEXT:    retq
 ; CHECK-NEXT:  .LBB10_2: # %trap
 ; CHECK-NEXT:    ud2
@@ -194,12 +188,9 @@ done:
 define i64 @product_overflow(i64 %x, i64 %y) {
 ; CHECK-LABEL: product_overflow:
 ; CHECK:       # %bb.0:
-; CHECK-NEXT:    xorl %eax, %eax
 ; CHECK-NEXT:    imulq %rsi, %rdi
-; CHECK-NEXT:    seto %al
-; CHECK-NEXT:    testl %eax, %eax
-; CHECK-NEXT:    jne .LBB11_2
-; CHECK-NEXT:  # %bb.1: # %done
+; CHECK-NEXT:    jo .LBB11_2
+; CHECK-NEXT:  .LBB11_1: # %done
 ; CHECK-NEXT:    movq %rdi, %rax
 ; CHECK-NEXT:    retq
 ; CHECK-NEXT:  .LBB11_2: # %trap
@@ -232,7 +223,6 @@ define i32 @set(i32 %x, i32 %y) {
 define i1 @equal_floats(double %x, double %y) {
 ; CHECK-LABEL: equal_floats:
 ; CHECK:       # %bb.0:
-; CHECK-NEXT:    xorl %eax, %eax
 ; CHECK-NEXT:    ucomisd %xmm1, %xmm0
 ; CHECK-NEXT:    sete %al
 ; CHECK-NEXT:    setnp %cl
@@ -260,7 +250,6 @@ define i1 @power_of_two(i64 %x) {
 ; CHECK-NEXT:    leaq -1(%rdi), %rax
 ; CHECK-NEXT:    testq %rax, %rdi
 ; CHECK-NEXT:    sete %al
-; CHECK-NEXT:    movzbl %al, %eax
 ; CHECK-NEXT:    retq
 ;
   %n = call i64 @llvm.ctpop(i64 %x)

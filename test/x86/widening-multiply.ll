@@ -8,8 +8,7 @@ define <2 x i64> @mask_before_shuffle(<2 x i64> %x) {
 ; CHECK-NEXT:    movaps %xmm0, %xmm1
 ; CHECK-NEXT:    pand {{\.?LCPI[0-9]+_[0-9]+}}(%rip), %xmm1
 ; CHECK-NEXT:    pshufd $49, %xmm1, %xmm1
-; CHECK-NEXT:    pmuludq %xmm0, %xmm1
-; CHECK-NEXT:    movaps %xmm1, %xmm0
+; CHECK-NEXT:    pmuludq %xmm1, %xmm0
 ; CHECK-NEXT:    retq
 ;
   %words = bitcast <2 x i64> %x to <4 x i32>
@@ -25,18 +24,17 @@ define <2 x i64> @mask_before_shuffle(<2 x i64> %x) {
 define <2 x i64> @mask_too_wide(<2 x i64> %x) {
 ; CHECK-LABEL: mask_too_wide:
 ; CHECK:       # %bb.0:
-; CHECK-NEXT:    movaps %xmm0, %xmm2
-; CHECK-NEXT:    pand {{\.?LCPI[0-9]+_[0-9]+}}(%rip), %xmm2
 ; CHECK-NEXT:    movaps %xmm0, %xmm1
 ; CHECK-NEXT:    pand {{\.?LCPI[0-9]+_[0-9]+}}(%rip), %xmm1
-; CHECK-NEXT:    pshufd $177, %xmm1, %xmm3
-; CHECK-NEXT:    movaps %xmm3, %xmm1
-; CHECK-NEXT:    psrlq $32, %xmm1
-; CHECK-NEXT:    pmuludq %xmm2, %xmm1
-; CHECK-NEXT:    pmuludq %xmm0, %xmm3
-; CHECK-NEXT:    psllq $32, %xmm1
-; CHECK-NEXT:    paddq %xmm3, %xmm1
-; CHECK-NEXT:    movaps %xmm1, %xmm0
+; CHECK-NEXT:    movaps %xmm0, %xmm2
+; CHECK-NEXT:    pand {{\.?LCPI[0-9]+_[0-9]+}}(%rip), %xmm2
+; CHECK-NEXT:    pshufd $177, %xmm2, %xmm2
+; CHECK-NEXT:    movaps %xmm2, %xmm3
+; CHECK-NEXT:    psrlq $32, %xmm3
+; CHECK-NEXT:    pmuludq %xmm1, %xmm3
+; CHECK-NEXT:    pmuludq %xmm2, %xmm0
+; CHECK-NEXT:    psllq $32, %xmm3
+; CHECK-NEXT:    paddq %xmm3, %xmm0
 ; CHECK-NEXT:    retq
 ;
   %words = bitcast <2 x i64> %x to <4 x i32>

@@ -34,7 +34,8 @@ const (
 	Fixed
 	// Tied marks a definition that must have the register of the use at index Tie.
 	Tied
-	// Hinted marks a definition that is cheaper in the register of the use at index Tie.
+	// Hinted marks a definition that is cheaper in the register of the use at index Tie, or a use
+	// that would serve it as well.
 	Hinted
 	// MayBeSlot marks a use that allocation may turn into a KindSlot instead of reloading it. It does
 	// so for at most one operand of an instruction, and never for a tied one.

@@ -35,8 +35,11 @@ type web struct {
 	segments window // if split: where it is in registers
 	slot     location
 	recent   mir.PReg // given to the latest of its bundles
-	hasPhi   bool
-	split    bool
+	// While coalescing: a fixed register that it may inherit without a move, and one that it must end up in.
+	comesIn, leavesIn mir.PReg
+	choice            mentionID // the sources of the commutative instruction that it starts with, if any
+	hasPhi            bool
+	split             bool
 }
 
 type assignment struct {
@@ -62,6 +65,8 @@ const (
 	// maxCrowd is how many long bundles, on average over the function, are worth trying at one point.
 	// A block with more spills nearly all of them, whichever are tried.
 	maxCrowd = 256
+	// hintWeight puts a mere hint below a fixed operand, whose move is certain.
+	hintWeight = 0.4
 	// saveCost is that of saving and restoring a callee-saved register.
 	saveCost = 0.7
 )
@@ -216,7 +221,11 @@ func (a *Allocator) freeHint(b *bundle, among mir.RegSet) (best mir.PReg, hinted
 			}
 		}
 		hinted |= 1 << r
-		a.scores[r] += m.weight
+		if m.hinted && m.kind != fixedUse && m.kind != fixedDef {
+			a.scores[r] += m.weight * hintWeight
+		} else {
+			a.scores[r] += m.weight
+		}
 	}
 	best = noReg
 	var bestScore float32

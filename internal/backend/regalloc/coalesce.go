@@ -11,11 +11,11 @@ import (
 // coalesce makes a bundle of each web, with the number of the value that leads it.
 func (a *Allocator) coalesce() {
 	a.bundles = ir.Cleared(a.bundles, len(a.values))
-	a.webs = ir.Cleared(a.webs, len(a.values))
+	a.webs = slices.Grow(a.webs[:0], len(a.values))[:len(a.values)]
 	for v := range a.values {
 		value, b := &a.values[v], &a.bundles[v]
 		b.web, b.spans, b.class, b.reg = mir.VReg(v), value.spans, value.class, noReg
-		a.webs[v].hasPhi, a.webs[v].recent = value.isPhi, noReg
+		a.webs[v] = web{hasPhi: value.isPhi, recent: noReg, comesIn: noReg, leavesIn: noReg}
 	}
 	// After a second return, a value must be in its slot even if it had seemed dead.
 	if !a.f.ReturnsTwice {
@@ -41,6 +41,10 @@ func (a *Allocator) joinAffinities() {
 	a.affinities, a.choices = a.affinities[:0], a.choices[:0]
 	for id := range a.mentions {
 		switch m := &a.mentions[id]; {
+		case m.kind == fixedDef:
+			a.webs[a.leader(m.value)].comesIn = m.reg
+		case m.kind == fixedUse:
+			a.webs[a.leader(m.value)].leavesIn = m.reg
 		case m.kind == tiedUse:
 			a.join(m.partner, m.value)
 		case m.kind == phiArg:
@@ -50,7 +54,7 @@ func (a *Allocator) joinAffinities() {
 			}
 			a.affinities = append(a.affinities, heaviestFirst(weight, uint32(id)))
 		case m.commutes && m.operand == 1:
-			a.choices = append(a.choices, mentionID(id))
+			a.choices, a.webs[m.partner].choice = append(a.choices, mentionID(id)), mentionID(id)
 		}
 	}
 	if a.optimize {
@@ -72,18 +76,45 @@ func heaviestFirst(weight float32, index uint32) uint64 {
 
 func weightOf(key uint64) float32 { return math.Float32frombits(^uint32(key >> 32)) }
 
-// joinEither joins the result of a commutative instruction to one source. The older is the likelier
-// to carry a loop's recurrence; otherwise it is the likelier to be spilled, and better left to fold.
+// joinEither joins the result of a commutative instruction to one source: first, one that may already be in the
+// register that the result must end up in, and never one that is in another. Otherwise, the older is the likelier
+// to carry a loop's recurrence, or else to be spilled, and better left to fold.
 func (a *Allocator) joinEither(result, x, y mir.VReg) {
 	if a.leader(result) == a.leader(y) {
 		return
 	}
-	if xOlder := a.values[x].def < a.values[y].def; xOlder != a.webs[a.leader(result)].hasPhi {
+	w := &a.webs[a.leader(result)]
+	if xOlder := a.values[x].def < a.values[y].def; xOlder != w.hasPhi {
 		x, y = y, x
+	}
+	if w.leavesIn != noReg && !w.hasPhi {
+		fitX, fitY := a.fit(x, w.leavesIn, maxFitDepth), a.fit(y, w.leavesIn, maxFitDepth)
+		if fitY > fitX {
+			x, y, fitX, fitY = y, x, fitY, fitX
+		}
+		if fitY < 0 && fitX >= 0 && a.values[x].constant {
+			return // the hints make the constant in the result's register
+		}
 	}
 	if !a.join(result, x) {
 		a.join(result, y)
 	}
+}
+
+const maxFitDepth = 4
+
+// fit returns 1 if v can arrive in r without a move, -1 if it arrives in another register, and 0 if any will do.
+func (a *Allocator) fit(v mir.VReg, r mir.PReg, depth int) int {
+	w := &a.webs[a.leader(v)]
+	switch {
+	case w.comesIn == r:
+		return 1
+	case w.comesIn != noReg:
+		return -1
+	case w.choice == 0 || depth == 0:
+		return 0
+	}
+	return max(a.fit(a.mentions[w.choice].value, r, depth-1), a.fit(a.mentions[w.choice+1].value, r, depth-1))
 }
 
 func (a *Allocator) leader(v mir.VReg) mir.VReg {
@@ -112,7 +143,9 @@ func (a *Allocator) join(x, y mir.VReg) bool {
 	}
 	a.absorb(&a.webs[x], large, small.spans)
 	large.class, small.spans = a.wider(large.class, small.class), window{}
-	a.webs[x].hasPhi = a.webs[x].hasPhi || a.webs[y].hasPhi
+	w, other := &a.webs[x], &a.webs[y]
+	w.hasPhi, w.choice = w.hasPhi || other.hasPhi, max(w.choice, other.choice)
+	w.comesIn, w.leavesIn = min(w.comesIn, other.comesIn), min(w.leavesIn, other.leavesIn)
 	a.values[y].web = x
 	return true
 }

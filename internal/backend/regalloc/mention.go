@@ -45,6 +45,8 @@ type mention struct {
 	reg     mir.PReg // if fixed
 	// commutes marks the two sources of a tied instruction, of which either may take the tie.
 	commutes bool
+	// hinted marks a partner that is not the only way to spare a move.
+	hinted bool
 	// shares marks a fixed use whose register may go on holding the value.
 	shares bool
 }
@@ -223,7 +225,7 @@ func findTies(in *mir.Instr, ops []mir.Operand) (t ties) {
 		}
 		t.early = t.early || o.Role&(mir.Tied|mir.Early) != 0
 		if o.Role&mir.Tied == 0 {
-			if o.Role&mir.Hinted != 0 && ops[o.Tie].Kind == mir.KindReg {
+			if o.Role&mir.Hinted != 0 && o.IsDef() && ops[o.Tie].Kind == mir.KindReg {
 				t.hinted = i + 1
 			}
 			continue
@@ -271,8 +273,8 @@ func (a *Allocator) mentionUse(b mir.BlockID, in *mir.Instr, at point, i int, t 
 			m.kind = foldableUse
 		}
 	default:
-		if t.hinted != 0 && (int(ops[t.hinted-1].Tie) == i || in.Flags&mir.Commutes != 0 && i <= 2) {
-			m.partner = ops[t.hinted-1].VReg()
+		if t.hinted != 0 && (int(ops[t.hinted-1].Tie) == i || o.Role&mir.Hinted != 0 || in.Flags&mir.Commutes != 0 && i <= 2) {
+			m.partner, m.hinted = ops[t.hinted-1].VReg(), true
 		} else if in.Op == mir.Copy && ops[0].Kind == mir.KindReg {
 			m.partner = ops[0].VReg()
 		}
@@ -315,7 +317,7 @@ func (a *Allocator) mentionDef(b mir.BlockID, in *mir.Instr, at point, i int, t 
 	a.mentions = append(a.mentions, mention{value: v, at: at + defPoint, weight: a.blocks[b].weight, operand: uint16(i), kind: regDef, length: 1})
 	m := &a.mentions[len(a.mentions)-1]
 	if o.Role&(mir.Tied|mir.Hinted) != 0 && ops[o.Tie].Kind == mir.KindReg {
-		m.partner = ops[o.Tie].VReg()
+		m.partner, m.hinted = ops[o.Tie].VReg(), o.Role&mir.Tied == 0 || t.commutes
 	} else if in.Op == mir.Copy && ops[1].Kind == mir.KindReg {
 		m.partner = ops[1].VReg()
 	}

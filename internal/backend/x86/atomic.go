@@ -27,7 +27,9 @@ func (g *generator) selectAtomicRMW(v ir.Value) {
 		g.emit(opXchg, size, g.Reg(v), g.consume(x), place)
 	case !g.Needed(v):
 		op := [...]mir.Opcode{ir.RMWAdd: opAdd, ir.RMWSub: opSub, ir.RMWAnd: opAnd, ir.RMWOr: opOr, ir.RMWXor: opXor}[rmw]
-		g.emitPrefixed(prefixLock, op, size, place, g.regOrImm(x, size))
+		if in := g.emitPrefixed(prefixLock, op, size, place, g.regOrImm(x, size)); g.NumUses(v) > 0 {
+			in.Aux |= uint64(flagsWanted)
+		}
 	default:
 		var addend input
 		if c, ok := g.ConstBits(x); ok && rmw == ir.RMWSub {

@@ -40,7 +40,9 @@ func (g *generator) emitTested(op mir.Opcode, w width, result mir.VReg, t *test,
 		d.operands[d.shape.testStart()].Role |= mir.Early // it is written before the instruction's own inputs are read
 	}
 	in := g.finish(op)
-	in.Clobbers = t.clobbers
+	if in.Clobbers = t.clobbers; t.op == opKeptFlags {
+		in.Flags |= mir.NoDuplicate // or else a shared tail might start between it and what sets them
+	}
 	return in
 }
 
@@ -72,7 +74,7 @@ func (g *generator) condition(v ir.Value) test {
 	case ir.OpTrunc:
 		t = g.testMask(g.Arg(v, 0), 1, condNE, mayRead)
 	default:
-		t = comparison(opCmp, w32, condNE, g.use(v), imm(0))
+		t = comparison(opCmp, w8, condNE, g.use(v), imm(0))
 	}
 	if invert {
 		t.inverted()
@@ -107,9 +109,6 @@ func (g *generator) compare(pred ir.Pred, x, y ir.Value, w width, mayRead bool) 
 			pred = pred.Unsigned()
 		}
 	}
-	if addend := g.otherAddend(x, y); addend != ir.NoValue && (pred == ir.ULT || pred == ir.UGE) && w == widthOf(g.Type(x)) {
-		y = addend // x + y <u x is x + y <u y, which the addition's own carry tells
-	}
 	switch {
 	case mayRead && g.canRead(y, w):
 		return comparison(opCmp, w, integerConds[pred], g.use(x), g.accessed(y))
@@ -117,14 +116,6 @@ func (g *generator) compare(pred ir.Pred, x, y ir.Value, w width, mayRead bool) 
 		return comparison(opCmp, w, integerConds[pred], g.accessed(x), g.regOrImm(y, w))
 	}
 	return comparison(opCmp, w, integerConds[pred], g.use(x), g.regOrImm(y, w))
-}
-
-// otherAddend returns b if sum is a + b, and b is as cheap to compare with as a.
-func (g *generator) otherAddend(sum, a ir.Value) ir.Value {
-	if g.Op(sum) == ir.OpAdd && g.Arg(sum, 0) == a && !g.IsConstant(g.Arg(sum, 1)) && g.Op(g.Arg(sum, 1)) != ir.OpLoad {
-		return g.Arg(sum, 1)
-	}
-	return ir.NoValue
 }
 
 // narrow says that a value is the extension of the low bytes of another, or of its own.
@@ -295,32 +286,6 @@ func (g *generator) testUnshiftedMask(x ir.Value, mask uint64, c cond, mayRead b
 	return comparison(opTest, w64, c, g.tested(x, w64, mayRead), g.regOrImm(g.Const(ir.I64, mask), w64))
 }
 
-// isCarry reports whether one comparison can leave the i1 v in the carry flag.
-func (g *generator) isCarry(v ir.Value) bool {
-	n := g.Node(v)
-	if n.Op != ir.OpICmp || g.Type(g.Arg(v, 0)) == ir.I1 {
-		return false
-	}
-	y := g.Arg(v, 1)
-	return n.Pred() == ir.ULT || n.Pred() == ir.UGT && !g.IsConstant(y) || n.Pred() == ir.EQ && g.IsZero(y) && g.Op(g.Arg(v, 0)) != ir.OpAnd
-}
-
-// carryTest returns that comparison.
-func (g *generator) carryTest(v ir.Value) test {
-	x, y := g.Arg(v, 0), g.Arg(v, 1)
-	w := widthOf(g.Type(x))
-	switch g.Node(v).Pred() {
-	case ir.EQ:
-		return comparison(opCmp, w, condB, g.use(x), imm(1))
-	case ir.UGT:
-		x, y = y, x
-	}
-	if g.IsConstant(x) || g.IsConstant(y) {
-		return comparison(opCmp, w, condB, g.use(x), g.regOrImm(y, w))
-	}
-	return g.compare(ir.ULT, x, y, w, false)
-}
-
 // additionOverflow tests x + y for signed overflow. (x + y) - y overflows just when the sum did,
 // so a comparison will do, which the peephole pass drops if it follows the addition.
 func (g *generator) additionOverflow(v ir.Value) test {
@@ -345,11 +310,16 @@ func (g *generator) selectSet(v ir.Value, result mir.VReg) {
 	}
 	t := g.condition(v)
 	if t.cond < condOrderedE {
-		g.emitTested(opSet, w8, result, &t)
+		g.emitTested(g.setFor(v), w8, result, &t)
 		return
 	}
 	// Both flags are read by one instruction, since a comparison on the x87 stack cannot be repeated.
-	g.emitTested(opSet, w8, result, &t, raw(mir.Def(g.Temp(ir.I1)).With(mir.Early)))
+	g.emitTested(g.setFor(v), w8, result, &t, raw(mir.Def(g.Temp(ir.I1)).With(mir.Early)))
+}
+
+// setFor returns the cheapest set that will do for the users of the i1 v.
+func (g *generator) setFor(v ir.Value) mir.Opcode {
+	return either(g.onlyLow(v, w8, maxSumDepth), opSetByte, opSet)
 }
 
 func (g *generator) selectBranch(v ir.Value) {
@@ -369,18 +339,28 @@ func (g *generator) selectSelect(v ir.Value) {
 	if readsOne := isGeneral(t) && !test.readsMemory(); readsOne && g.canRead(then, w) != g.canRead(otherwise, w) {
 		swap = g.canRead(otherwise, w)
 	}
+	if g.Op(v) == opSelectByBranch {
+		swap = g.Node(v).Aux == 1
+	}
 	if test.cond == condOrderedE || swap && test.cond != condUnorderedNE {
 		then, otherwise = otherwise, then
 		test.inverted()
 	}
 	switch {
-	case !isGeneral(t):
-		g.emitTested(opMoveIf, max(w, w128), mir.NoVReg, &test, raw(g.Def(v).TiedTo(1)), g.consume(otherwise), g.use(then))
+	case !isGeneral(t) || g.Op(v) == opSelectByBranch:
+		g.emitTested(opMoveIf, either(isGeneral(t), w, max(w, w128)), mir.NoVReg, &test, raw(g.Def(v).TiedTo(1)), g.consume(otherwise), g.use(then))
 	case !test.readsMemory() && g.canRead(then, w):
 		g.emitTested(opCmov, w, g.Reg(v), &test, g.consume(otherwise), g.accessed(then))
-	case test.cond == condUnorderedNE || g.IsConstant(otherwise):
+	case test.cond == condUnorderedNE || g.IsConstant(otherwise) && !g.HasOneUse(then):
 		g.emitTested(opCmov, w, g.Reg(v), &test, g.consume(otherwise), g.use(then))
 	default:
-		g.untie(g.emitTested(opCmov, w, g.Reg(v), &test, g.use(otherwise), g.use(then)))
+		g.chooseInAny(v, &test, g.use(otherwise), g.use(then))
 	}
+}
+
+// chooseInAny emits a cmov whose result is best in the register of either input, but may be in any.
+func (g *generator) chooseInAny(v ir.Value, t *test, otherwise, then input) {
+	in := g.emitTested(opCmov, widthOf(g.Type(v)), g.Reg(v), t, otherwise, then)
+	g.untie(in)
+	g.Code.Operands(in)[2].Role |= mir.Hinted
 }

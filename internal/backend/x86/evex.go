@@ -126,11 +126,8 @@ func (g *generator) confineOperands(op mir.Opcode) {
 	}
 }
 
-// ImproveSelection confines the registers that are copied or tied to confined ones, so that they can be merged.
-func (g *generator) ImproveSelection(code *mir.Func) {
-	if !g.evex {
-		return
-	}
+// confineWebs confines the registers that are copied or tied to confined ones, so that they can be merged.
+func (g *generator) confineWebs(code *mir.Func) {
 	g.webs = ir.Cleared(g.webs, len(code.VRegs))
 	leader := func(r mir.VReg) mir.VReg {
 		for g.webs[r] != mir.NoVReg {

@@ -228,13 +228,14 @@ func (r *rewriter) fusedMultiplyAdd(op mir.Opcode, w width) {
 
 // tested expands an instruction that reads the flags, and its test.
 func (r *rewriter) tested(op mir.Opcode) {
-	if op == opSet {
-		r.set()
+	if op == opSet || op == opSetByte {
+		r.set(op == opSet)
 		return
 	}
 	r.setFlags()
 	c, w := r.shape.cond(), r.shape.width()
 	switch op {
+	case opOnlyTest:
 	case opBranch:
 		r.branch(c)
 	case opCmov:
@@ -250,13 +251,14 @@ func (r *rewriter) tested(op mir.Opcode) {
 
 // setFlags adds the test of the current instruction, and marks it with the condition that is asked of it.
 func (r *rewriter) setFlags() {
-	s := r.shape
-	if s.test() == opCompareX87 {
+	switch s := r.shape; s.test() {
+	case opKeptFlags:
+	case opCompareX87:
 		r.put(opFucomip, 0, register(st0), register(st0+1))
 		r.discardTop()
-		return
+	default:
+		r.plain(s.test(), s.testWidth(), s.testStart()).Aux |= uint64(withTest(s.test(), 0, 0))
 	}
-	r.plain(s.test(), s.testWidth(), s.testStart()).Aux |= uint64(withTest(s.test(), 0, 0))
 }
 
 func (r *rewriter) branch(c cond) {
@@ -281,11 +283,11 @@ func (r *rewriter) branch(c cond) {
 	r.jump(no)
 }
 
-// set fills a register with 0 or 1. Clearing it beforehand is faster than extending it afterwards.
-func (r *rewriter) set() {
+// set fills a byte or a whole register with 0 or 1. Clearing it beforehand is faster than extending it afterwards.
+func (r *rewriter) set(whole bool) {
 	result, c := r.operand(0), r.shape.cond()
-	cleared := result.isAddress
-	if !cleared && !mentions(r.operands[1:], result.Phys) && r.shape.test() != opMul {
+	cleared := result.isAddress || !whole
+	if test := r.shape.test(); !cleared && !mentions(r.operands[1:], result.Phys) && test != opMul && test != opKeptFlags {
 		cleared = true
 		r.put(opMov, w32, result, immediate(0))
 	}
@@ -328,6 +330,6 @@ func (r *rewriter) moveByBranch(c cond, w width) {
 	} else {
 		r.jumpIf(c.inverse(), mir.ToTemp(done))
 	}
-	r.put(opMovaps, w, r.operand(0), r.operand(2))
+	r.put(either(w < w128, opMov, opMovaps), w, r.operand(0), r.operand(2))
 	r.f.AppendLabel(done)
 }

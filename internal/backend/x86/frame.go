@@ -167,7 +167,7 @@ func (r *rewriter) reach(result, base mir.PReg, offset int64) {
 		return
 	}
 	r.put(opMovabs, w64, register(result), immediate(offset))
-	r.put(opAdd, w64, register(result), register(base))
+	r.put(opLea, w64, register(result), memory(base, 0).indexed(result, 1)) // the flags may be alive
 }
 
 // slot returns the address of a place in a slot.

@@ -130,6 +130,17 @@ const (
 
 func (c cond) inverse() cond { return c ^ 1 }
 
+// swapped returns the condition for a comparison whose operands are exchanged, if there is one.
+func (c cond) swapped() (cond, bool) {
+	switch c &^ 1 {
+	case condB, condBE:
+		return c ^ condB ^ condA, true
+	case condL, condLE:
+		return c ^ condL ^ condG, true
+	}
+	return c, c&^1 == condE
+}
+
 // segment is a segment override.
 type segment uint8
 

@@ -2,7 +2,6 @@ package x86
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
@@ -18,6 +17,10 @@ var integerOps = [ir.OpFAdd + 1]mir.Opcode{
 func (g *generator) selectBinary(v ir.Value) {
 	n := g.Node(v)
 	op, w := integerOps[n.Op], widthOf(n.Type)
+	if n.Type == ir.I1 && g.onlyLow(v, w8, maxSumDepth) {
+		g.emit(op, w8, g.Reg(v), g.consume(g.Arg(v, 0)), g.regOrImm(g.Arg(v, 1), w8))
+		return
+	}
 	if c, ok := g.immediate(g.Arg(v, 1), w); ok {
 		g.emit(op, w, g.Reg(v), g.consume(g.Arg(v, 0)), imm(c))
 		return
@@ -55,9 +58,7 @@ func (g *generator) selectAdd(v ir.Value) {
 	x, y := g.Arg(v, 0), g.Arg(v, 1)
 	c, isImmediate := g.immediate(y, w)
 	switch {
-	case !isImmediate && g.carryIsTested(v): // with both terms in registers, that test can be dropped
-		g.emit(opAdd, w, g.Reg(v), g.use(x), g.use(y))
-	case g.Optimize && g.selectLea(v):
+	case g.Optimize && !g.isCarryOf(g.Next(v), v) && g.selectLea(v):
 	case isImmediate:
 		g.emitUntied(opAdd, w, g.Reg(v), g.use(x), imm(c))
 	case g.canRead(x, w) || g.canRead(y, w):
@@ -67,59 +68,20 @@ func (g *generator) selectAdd(v ir.Value) {
 	}
 }
 
-// carryIsTested reports whether the next node asks if the sum v is below one of its terms.
-func (g *generator) carryIsTested(v ir.Value) bool {
-	test := g.Next(v)
-	return g.Op(test) == ir.OpICmp && g.Node(test).Pred() == ir.ULT && g.Arg(test, 0) == v && slices.Contains(g.Args(v), g.Arg(test, 1))
-}
-
 func (g *generator) selectSub(v ir.Value) {
 	x, y := g.Arg(v, 0), g.Arg(v, 1)
 	switch {
+	case g.Op(y) == ir.OpAbs && g.Local(y) && g.IsZero(x):
+		g.emitAbs(g.Reg(v), y, condNS)
+	case g.Op(y) == ir.OpAbs && g.Local(y):
+		negated := g.Temp(g.Type(v))
+		g.emitAbs(negated, y, condNS)
+		g.emitUntied(opAdd, widthOf(g.Type(v)), g.Reg(v), reg(negated), g.regOrImm(x, widthOf(g.Type(v))))
 	case g.IsZero(x):
 		g.emit(opNeg, widthOf(g.Type(v)), g.Reg(v), g.consume(y))
 	case !g.selectWithCarry(v, opSbb, x, y):
 		g.selectBinary(v)
 	}
-}
-
-// selectWithCarry selects x ± zext(a <u b) as an adc or sbb, which also does x's own addition or
-// subtraction if there is one.
-func (g *generator) selectWithCarry(v ir.Value, op mir.Opcode, x, carry ir.Value) bool {
-	if g.Op(carry) != ir.OpZExt || !g.Local(carry) || !g.isCarry(g.Arg(carry, 0)) {
-		return false
-	}
-	w, y := widthOf(g.Type(v)), imm(0)
-	if g.Op(x) == g.Op(v) && g.Local(x) && !g.isExtendedCarry(g.Arg(x, 0)) && !g.isExtendedCarry(g.Arg(x, 1)) {
-		x, y = g.Arg(x, 0), g.regOrImm(g.Arg(x, 1), w)
-	}
-	first := g.consume(x)
-	test, ok := g.borrowOfSubtraction(g.Arg(carry, 0))
-	if !ok {
-		test = g.carryTest(g.Arg(carry, 0))
-	}
-	g.emitTested(op, w, g.Reg(v), &test, first, y)
-	return true
-}
-
-// borrowOfSubtraction tests a <u b by computing a - b, if that is needed at about the same place.
-func (g *generator) borrowOfSubtraction(less ir.Value) (test, bool) {
-	a, b := g.Arg(less, 0), g.Arg(less, 1)
-	if g.Node(less).Pred() != ir.ULT || !g.HasOneUse(less) {
-		return test{}, false
-	}
-	difference := g.takeOver(ir.OpSub, a, b)
-	if difference == mir.NoVReg {
-		return test{}, false
-	}
-	w := widthOf(g.Type(a))
-	t := comparison(opSub, w, condB, g.consume(a), g.regOrImm(b, w))
-	t.result = difference
-	return t, true
-}
-
-func (g *generator) isExtendedCarry(v ir.Value) bool {
-	return g.Op(v) == ir.OpZExt && g.isCarry(g.Arg(v, 0))
 }
 
 func (g *generator) selectAnd(v ir.Value) {
@@ -209,6 +171,10 @@ func (g *generator) selectOrXor(v ir.Value) {
 		}
 		return
 	}
+	if c, ok := g.ConstBits(g.Arg(v, 1)); ok && bits.OnesCount64(c) == 1 && w == w64 && !fits32(int64(c)) {
+		g.emit(single, w, g.Reg(v), g.consume(g.Arg(v, 0)), imm(int64(bits.TrailingZeros64(c))))
+		return
+	}
 	if isSum(n) && (g.Op(g.Arg(v, 1)) == ir.OpConst || g.isScaledIndex(g.Arg(v, 0)) || g.isScaledIndex(g.Arg(v, 1))) {
 		g.selectAdd(v)
 		return
@@ -234,19 +200,22 @@ func (g *generator) isScaledIndex(v ir.Value) bool {
 	return ok && amount <= 3
 }
 
-// selectAbs selects -x, or x where that is negative.
-func (g *generator) selectAbs(v ir.Value) {
+// emitAbs computes the OpAbs v, or with condNS its negation: -x, or x where the sign of -x says so.
+func (g *generator) emitAbs(result mir.VReg, v ir.Value, keepsX cond) {
 	t, x := g.Type(v), g.use(g.Arg(v, 0))
 	negated := g.compute(opNeg, t, x)
-	test := comparison(opCmp, widthOf(t), condS, negated, imm(0))
-	g.emitTested(opCmov, widthOf(t), g.Reg(v), &test, negated, x)
+	test := comparison(opCmp, widthOf(t), keepsX, negated, imm(0))
+	g.emitTested(opCmov, widthOf(t), result, &test, negated, x)
 }
 
 // selectMinMax selects the minimum or maximum, of which cond says when the first argument wins.
 func (g *generator) selectMinMax(v ir.Value, firstWins ir.Pred) {
 	w, x, y := widthOf(g.Type(v)), g.Arg(v, 0), g.Arg(v, 1)
 	test := g.compare(firstWins, x, y, w, false)
-	g.untie(g.emitTested(opCmov, w, g.Reg(v), test.inverted(), g.use(x), g.use(y)))
+	if test.width < w && g.onlyLow(v, test.width, 1) { // neither need be extended
+		x, y = g.lowBytes(x, test.width), g.lowBytes(y, test.width)
+	}
+	g.chooseInAny(v, test.inverted(), g.use(x), g.use(y))
 }
 
 func (g *generator) selectTrunc(v ir.Value) {
@@ -278,7 +247,7 @@ const (
 func (g *generator) zeroesHighHalf(v ir.Value, depth int) bool {
 	switch op := g.Op(v); op {
 	case ir.OpConst, ir.OpLoad, ir.OpZExt, ir.OpSExt, ir.OpSExtInReg, ir.OpFShl, ir.OpFShr, ir.OpMulHiU, ir.OpMulHiS, ir.OpMoveMask, opMaskToBits,
-		ir.OpCtpop, ir.OpBSwap, ir.OpFPToSI, ir.OpSelect, ir.OpAbs, ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax, ir.OpCtlz, ir.OpCttz:
+		ir.OpCtpop, ir.OpBSwap, ir.OpFPToSI, ir.OpSelect, ir.OpAbs, ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax, ir.OpCtlz, ir.OpCttz, opAddCarry, opSubBorrow:
 		return true
 	case ir.OpPhi:
 		if depth == 0 || len(g.Args(v)) > maxHighHalfArms {
@@ -301,6 +270,10 @@ func (g *generator) selectSExt(v ir.Value) {
 	case n.Type == ir.I1 && g.isCarry(x):
 		test := g.carryTest(x)
 		g.emitTested(opCarryMask, w, g.Reg(v), &test)
+	case n.Op == ir.OpICmp && n.Pred() == ir.NE && g.IsZero(g.Arg(x, 1)) && g.Type(g.Arg(x, 0)) != ir.I1 && g.Op(g.Arg(x, 0)) != ir.OpAnd:
+		t := g.Type(g.Arg(x, 0))
+		negation := test{op: opNeg, width: widthOf(t), cond: condB, result: g.Temp(t), numInputs: 1, inputs: [2]input{g.consume(g.Arg(x, 0))}}
+		g.emitTested(opCarryMask, w, g.Reg(v), &negation)
 	case n.Type == ir.I1:
 		g.emit(opNeg, w, g.Reg(v), g.consume(x))
 	case n.Op == ir.OpSExtInReg && g.CanFold(x):

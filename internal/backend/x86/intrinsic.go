@@ -208,10 +208,6 @@ func (g *generator) selectScalarIntrinsic(v ir.Value, name string) bool {
 		g.selectRandom(v, opRdrand)
 	case "rdseed.16", "rdseed.32", "rdseed.64":
 		g.selectRandom(v, opRdseed)
-	case "addcarry.32", "addcarry.64":
-		g.selectCarryChain(v, opAdc)
-	case "subborrow.32", "subborrow.64":
-		g.selectCarryChain(v, opSbb)
 	default:
 		return false
 	}
@@ -231,14 +227,4 @@ func (g *generator) selectRandom(v ir.Value, op mir.Opcode) {
 	results := g.allResults(v, ir.I64, ir.I32)
 	random := test{op: op, width: widthOf(g.Signature(v).Results[0].Member), cond: condB, result: results[0]}
 	g.emitTested(opSet, w8, results[1], &random)
-}
-
-// selectCarryChain selects an adc or sbb whose carries in and out are bytes.
-func (g *generator) selectCarryChain(v ir.Value, op mir.Opcode) {
-	g.requireShape(v, 3, 2)
-	t := g.Type(g.Arg(v, 1))
-	results, carryIn := g.allResults(v, ir.I32, t), g.compute(opMovzb, ir.I32, g.use(g.Arg(v, 0)))
-	// Negating a register sets the carry flag unless it is zero.
-	g.pseudo(opCarryChain, widthOf(t), int32(op), raw(mir.Def(results[1]).TiedTo(1)), g.consume(g.Arg(v, 1)), g.use(g.Arg(v, 2)),
-		raw(mir.Def(results[0]).TiedTo(4)), carryIn)
 }

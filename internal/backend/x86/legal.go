@@ -95,6 +95,9 @@ func (g *generator) Expand(b *sdag.Builder, o sdag.Operation) ir.Value {
 	if o.Op == ir.OpUIToFP && o.Type == ir.Double && b.Type(o.Args[0]) == ir.I64 {
 		return expandUnsignedToDouble(b, o.Args[0])
 	}
+	if from := b.Type(o.Args[0]); o.Op == ir.OpFPToUI && o.Type == ir.I64 && (from == ir.Float || from == ir.Double) && !b.Global.Attrs.Has(ir.AttrStrictFP) {
+		return expander{b, g, o.Type}.floatToUnsigned(byType(from, opCvttss2si, opCvttsd2si), o.Args[0])
+	}
 	if (o.Op == ir.OpMinNum || o.Op == ir.OpMaxNum) && (o.Type == ir.Float || o.Type == ir.Double) {
 		return expandMinMaxNum(b, o)
 	}

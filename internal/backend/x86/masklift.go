@@ -11,16 +11,6 @@ import (
 // maskType is that of a mask register, whatever its number of lanes. The bits beyond those are garbage.
 var maskType = ir.Vector(64, ir.I1)
 
-// The nodes that work on mask registers, besides logic and single instructions.
-const (
-	opSpreadBits   = ir.FirstTargetOp + iota // (integer): a vector with all ones in the lanes whose bits are set
-	opBitsToMask                             // (integer); Aux is how many bits matter
-	opMaskToBits                             // (mask); Aux is the number of lanes, above which the result is 0
-	opMaskToVector                           // (mask)
-	opCompareMask                            // (x, y); Aux is the predicate
-	opSelectLanes                            // (mask, then, otherwise)
-)
-
 // lifter moves masks into mask registers. The DAG holds a mask as a vector whose lanes are all ones or
 // zero, and widens, narrows and splits it to suit each user. In a mask register most of that is nothing.
 //

@@ -108,7 +108,7 @@ func (p *improver) shorten(in *mir.Instr) {
 	switch x := d.placed(0); {
 	case op == opCmp && y.Imm == 0 && x.isRegister():
 		p.replace(in, opTest, x, x)
-	case d.shape.test() != mir.Nop || x == register(rsp): // the carry is wanted, or unwinders know the form
+	case d.shape&testParts != 0 || x == register(rsp): // the carry is wanted, or unwinders know the form
 	case op == opAdd && y.Imm == 1, op == opSub && y.Imm == -1:
 		p.replace(in, opInc, x)
 	case op == opAdd && y.Imm == -1, op == opSub && y.Imm == 1:

@@ -11,6 +11,7 @@ import (
 // several of them, so they come after it.
 func (g *generator) prepare() {
 	for _, b := range g.Order {
+		g.questions = g.questions[:0]
 		for v := g.Terminator(b); v != ir.NoValue; v = g.Prev(v) {
 			switch g.Op(v) {
 			case ir.OpMul:
@@ -22,10 +23,21 @@ func (g *generator) prepare() {
 			case ir.OpAnd:
 				g.narrowMasked(v)
 			case ir.OpSelect:
-				g.splitSelect(v)
+				if g.Type(v) == ir.I1 {
+					g.questions = append(g.questions, v)
+				} else if !g.branchForBest(v) {
+					g.splitSelect(v)
+				}
+			case ir.OpICmp:
+				g.questions = append(g.questions, v)
 			case ir.OpCondBr:
 				g.retestInMemory(v)
+			case ir.OpRet:
+				g.narrowResult(v)
 			}
+		}
+		if g.keepsFlags() {
+			g.chainCarries()
 		}
 	}
 }
@@ -124,6 +136,15 @@ func (g *generator) narrowMasked(v ir.Value) {
 	}
 }
 
+// ret zext(x)  =>  ret x, where the caller reads no more than x has.
+func (g *generator) narrowResult(ret ir.Value) {
+	if w := g.resultWidth(); w < w32 && len(g.Args(ret)) == 1 {
+		if x := g.lowBytes(g.Arg(ret, 0), w); x != g.Arg(ret, 0) && g.Type(x) == ir.I32 && g.allows("narrow-result", ret) {
+			g.redefine(ret, ir.OpRet, 0, x)
+		}
+	}
+}
+
 // c && d ? x : y  =>  c ? (d ? x : y) : y, since a cmov is cheaper than putting a flag in a register.
 func (g *generator) splitSelect(v ir.Value) {
 	both, x, y := g.Arg(v, 0), g.Arg(v, 1), g.Arg(v, 2)
@@ -205,5 +226,18 @@ func (g *generator) testPowersOfTwo(f *ir.Func) {
 			f.Define(v, ir.OpICmp, uint64(either(pred == ir.ULT, ir.EQ, ir.NE)), b.Apply(ir.OpAnd, x, less), f.Zero(t))
 		}
 		f.Erase(count)
+	}
+}
+
+// rotateNarrowly keeps, in the source function, the rotations of bytes and words from being widened.
+func (g *generator) rotateNarrowly(f *ir.Func) {
+	for v := range ir.Value(f.NumValues()) {
+		switch n := f.Node(v); {
+		case n.Type != ir.I8 && n.Type != ir.I16:
+		case (n.Op == ir.OpFShl || n.Op == ir.OpFShr) && f.Arg(v, 0) == f.Arg(v, 1) && g.control.Allow("narrow-rotate", f, v):
+			f.Define(v, either(n.Op == ir.OpFShl, opRotateLeft, opRotateRight), uint64(n.Type.Bits()/8), f.Arg(v, 0), f.Arg(v, 2))
+		case n.Op == ir.OpBSwap && g.control.Allow("narrow-rotate", f, v):
+			f.Define(v, opRotateLeft, uint64(w16), f.Arg(v, 0), f.Const(n.Type, 8))
+		}
 	}
 }

@@ -16,14 +16,16 @@ const (
 	opFarSlot                            // (result, slot): likewise
 	opFill                               // (result, 0 or -1) in every bit of a vector or mask register
 	opBranch                             // goes to the first successor if its test holds
-	opMoveIf                             // (result, otherwise, then) of vector registers, by a branch
+	opMoveIf                             // (result, otherwise, then) by a branch
 	opCarryMask                          // (result): all ones if the carry flag is set
 	opCompareX87                         // compares the top of the x87 stack with what is below, and pops both
 	opTLSCall                            // (result, symbol)
 	opAlloca                             // (result, bytes); detail: an ir.Align
 	opSaveVectors                        // (save area, count, registers...) of a variadic function
 	opCheckGuard                         // (guard, its copy in the frame)
-	opCarryChain                         // (result, x, y, carry out, carry in); detail: opAdc or opSbb
+	opSetByte                            // (result): a set that leaves garbage above the low byte
+	opOnlyTest                           // nothing but its test, whose flags are read later
+	opKeptFlags                          // the test of an instruction that reads the flags as they are
 	opSanitizerTrap                      // detail: the kind of fault
 	opSetJump                            // (result, buffer)
 	opLongJump                           // (buffer)
@@ -32,7 +34,7 @@ const (
 
 var pseudoNames = [...]string{
 	"call", "tailcall", "return", "jumpindirect", "address", "farslot", "fill", "branch", "moveif", "carrymask", "comparex87",
-	"tlscall", "alloca", "savevectors", "checkguard", "carrychain", "sanitizertrap", "setjump", "longjump", "asm",
+	"tlscall", "alloca", "savevectors", "checkguard", "setbyte", "flags", "kept", "sanitizertrap", "setjump", "longjump", "asm",
 }
 
 // pseudo expands a pseudo-instruction that has no test.
@@ -65,11 +67,6 @@ func (r *rewriter) pseudo(in *mir.Instr) {
 		r.saveVectors()
 	case opCheckGuard:
 		r.checkGuard()
-	case opCarryChain:
-		carry := r.operand(3)
-		r.put(opNeg, w32, carry)
-		r.put(mir.Opcode(detail), w, r.operand(0), r.operand(2))
-		r.putIf(opSet, condB, w8, carry)
 	case opSetJump:
 		r.setJump()
 	case opLongJump:
@@ -156,7 +153,7 @@ func (r *rewriter) symbolAddress(result operand, leaf mir.Operand) {
 		r.put(opMov, w64, result, memoryAt(leaf, relocGOT))
 	}
 	if offset != 0 {
-		r.put(opAdd, w64, result, immediate(offset))
+		r.put(opLea, w64, result, memory(result.Phys, offset))
 	}
 }
 

@@ -17,8 +17,8 @@ import (
 )
 
 var (
-	scalarSeed  = flag.Uint64("seed", 1, "the seed of TestScalarsAgainstLLC")
-	scalarCases = flag.Int("cases", 1200, "how many functions TestScalarsAgainstLLC runs")
+	scalarSeed  = flag.Uint64("scalar-seed", 1, "the seed of TestScalarsAgainstLLC")
+	scalarCases = flag.Int("scalar-cases", 1200, "how many functions TestScalarsAgainstLLC runs")
 )
 
 // Idioms are the shapes that selection folds. Each computes %r of type T from the earlier values X
@@ -59,6 +59,16 @@ var idioms = []string{
 	"%x = freeze T X\n%s = {add|sub|and|shl|ashr} T %x, {S|1}\n%k = icmp PRED T %s, {0|%x|1}\nUSE",
 	"%x = freeze T X\n%s = add T %x, Y\n%k = icmp {ult|uge|ugt} T %s, %x\n%z = zext i1 %k to T\n%t = {add|sub} T Y, %s\n%r = {add|sub} T %t, %z",
 	"%x = zext T X to W\n%y = {zext|sext} T Y to W\n%s = shl W %x, B\n%w = {add|sub} W %s, {%y|C}\n%h = lshr W %w, B\n%r = trunc W %h to T",
+	"%x = zext T X to W\n%y = sext T Y to W\n%h = shl W %x, B\n%w = {add|sub|or} W %h, %y\n%j = {zext|sext} T X to W\n%k = icmp PRED W %w, {%j|%y|%h|C}\nUSE",
+	"%x = sext T X to i256\n%y = sext T Y to i256\n%h = shl i256 %x, {0|60|130}\n%w = {add|sub} i256 %h, {%y|1|-1}\n%s = lshr i256 %w, {64|128|190}\n" +
+		"%n = trunc i256 %s to T\nstore T %n, ptr O\n%k = icmp PRED i256 %w, {%y|%h|5}\nUSE",
+	"%i = zext i1 K to T\n%o = call [T, i1] @llvm.{uadd|usub}.with.overflow(T X, T {Y|C})\n%v = extractvalue [T, i1] %o, 0\n%e = extractvalue [T, i1] %o, 1\n" +
+		"%p = call [T, i1] @llvm.{uadd|usub}.with.overflow(T %v, T %i)\n%s = extractvalue [T, i1] %p, 0\n%f = extractvalue [T, i1] %p, 1\nstore T %s, ptr O\n%k = {or|xor} i1 %e, %f\nUSE",
+	"%x = freeze T X\n%y = freeze T Y\n%s = {sub T %x, %y|sub T %y, %x|add T %x, -1|add T %x, -5}\nstore T %s, ptr O\n%k = icmp PRED T %x, {%y|%y|0|1|5}\nUSE",
+	"%k = icmp PRED T X, {Y|C|0}\n%z = zext i1 %k to T\n%r = {add|sub} T Y, %z",
+	"%n = call T @llvm.abs(T X, i1 false)\n%r = sub T {0|Y|C}, %n",
+	"%p = alloca T\nstore T {X|1|0}, ptr %p\n%o = atomicrmw {add|sub} ptr %p, T {1|-1|3|Y} monotonic\n%l = load T, ptr %p\nstore T %l, ptr O\n%k = icmp PRED T %o, {0|1|-1|3}\nUSE",
+	"%p = alloca T\nstore T X, ptr %p\n%o = cmpxchg ptr %p, T {X|0}, T Y monotonic monotonic\n%l = load T, ptr %p\nstore T %l, ptr O\n%k = extractvalue [T, i1] %o, 1\nUSE",
 	"%k = {and|or|xor} i1 K, {K|true}\nUSE",
 	"%k = trunc T X to i1\nUSE",
 	"%n = call T @llvm.ctpop(T X)\n%k = icmp {eq T %n, 1|ne T %n, 1|ult T %n, 2|ugt T %n, 1|ult T %n, 3}\nUSE",
@@ -129,7 +139,7 @@ func (c *scalarCase) add(idiom string) {
 	step := len(c.values)
 	text := c.choose(abbreviations.Replace(idiom))
 	text = c.choose(strings.NewReplacer(
-		"SELECT", "%w = load T, ptr M\n%r = select i1 %k, T {X|C|%w|0}, T {Y|C|%w|0}",
+		"SELECT", "%u = load T, ptr M\n%r = select i1 %k, T {X|C|%u|0}, T {Y|C|%u|0}",
 		"BRANCH", "br i1 %k, label %c, label %d\nc:\nstore T X, ptr O\nbr label %g\nd:\nbr label %g\ng:\n%r = phi T [{X|C}, %c], [{Y|0}, %d]",
 	).Replace(text))
 	text = strings.ReplaceAll(text, "[T, i1]", "{T, i1}")

@@ -36,8 +36,16 @@ func (g *generator) Select(v ir.Value) {
 		g.selectStore(v)
 	case ir.OpCondBr:
 		g.selectBranch(v)
-	case ir.OpSelect:
+	case ir.OpSelect, opSelectByBranch:
 		g.selectSelect(v)
+	case opAddCarry, opSubBorrow:
+		g.selectCarryLink(v)
+	case opFlagOf:
+		if g.Op(g.Arg(v, 0)).IsPure() {
+			g.Reg(g.Arg(v, 0)) // which sets the flag when its turn comes
+		}
+	case opRotateLeft, opRotateRight:
+		g.emit(either(n.Op == opRotateLeft, opRol, opRor), width(n.Aux), g.Reg(v), g.consume(g.Arg(v, 0)), g.shiftCount(g.Arg(v, 1), width(n.Aux)))
 	case ir.OpBitcast:
 		g.selectBitcast(v)
 	case ir.OpCall, ir.OpInvoke, ir.OpTailCall, ir.OpCallBr:
@@ -55,8 +63,10 @@ func (g *generator) Select(v ir.Value) {
 		g.Emit(mir.Receive, 0, mir.Def(thrown[0]).In(rax), mir.Def(thrown[1]).In(rdx))
 	case ir.OpAtomicRMW:
 		g.selectAtomicRMW(v)
+		g.setFlagsOf(v)
 	case ir.OpCmpXchg:
 		g.selectCmpXchg(v)
+		g.setFlagsOf(v)
 	case ir.OpFence:
 		g.selectFence(v)
 	case ir.OpThreadLocal:
@@ -74,6 +84,8 @@ func (g *generator) selectOperation(v ir.Value) {
 	switch {
 	case t.IsVector() || from.IsVector():
 		g.selectVector(v)
+	case op >= firstInstructionOp:
+		g.selectPacked(v)
 	case op == ir.OpICmp || op == ir.OpFCmp || op == ir.OpSAddO || op == ir.OpSSubO:
 		g.selectSet(v, g.Reg(v))
 	case t.IsInt() && from.IsInt():
@@ -124,7 +136,7 @@ func (g *generator) selectInteger(v ir.Value) {
 	case ir.OpSExtInReg:
 		g.signExtend(v, g.Arg(v, 0), width(n.Aux/8))
 	case ir.OpAbs:
-		g.selectAbs(v)
+		g.emitAbs(g.Reg(v), v, condS)
 	case ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax:
 		g.selectMinMax(v, [...]ir.Pred{ir.SLT, ir.SGT, ir.ULT, ir.UGT}[n.Op-ir.OpSMin])
 	case ir.OpCtpop:

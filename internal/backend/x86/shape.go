@@ -35,6 +35,9 @@ const (
 	zeroing   shape = 2 << maskedAt // the other lanes are cleared
 	broadcast shape = 4 << maskedAt // the address is of one lane
 	evexParts shape = 1<<testAt - 1<<maskedAt
+	testParts shape = 31<<condAt | ^shape(1<<testAt-1)
+	// flagsWanted marks arithmetic without a test, all of whose flags a later instruction may read.
+	flagsWanted = shape(condB) << condAt
 	// placement holds all that is said of the address and the symbol.
 	placement shape = 1<<prefixAt - 1<<addressAt | 15<<relocAt
 

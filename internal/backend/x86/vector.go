@@ -7,10 +7,6 @@ import (
 	"github.com/gollc/gollc/internal/ir"
 )
 
-// firstInstructionOp plus an opcode is a DAG node that stands for that one instruction. Its
-// arguments are the inputs, of any type that fits, and its Aux is 0 or else 1 + an immediate.
-const firstInstructionOp = ir.FirstTargetOp + 1<<10
-
 // VectorRegister holds a vector in the shortest register that has room, or else in several of the longest.
 func (g *generator) VectorRegister(t ir.Type) ir.Type {
 	switch {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/gollc/gollc/internal/analysis"
+	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 )
 
@@ -17,7 +18,7 @@ func (e expander) convert(op ir.Op, x ir.Value) ir.Value {
 	case (op == ir.OpUIToFP || op == ir.OpSIToFP) && from == ir.I64 && to == ir.Double:
 		return e.longToDouble(x, op == ir.OpSIToFP)
 	case op == ir.OpFPToUI && from == ir.Float && to == ir.I32:
-		return e.floatToUnsigned(x)
+		return e.floatToUnsigned(opCvttps2dq, x)
 	}
 	return ir.NoValue
 }
@@ -47,9 +48,13 @@ func (e expander) longToDouble(x ir.Value, signed bool) ir.Value {
 	return e.op(ir.OpFAdd, e.with(ir.OpFSub, high, math.Float64bits(base+lowBase)), low)
 }
 
-// floatToUnsigned relies on cvttps2dq giving just the sign bit for a number that is too large.
-func (e expander) floatToUnsigned(x ir.Value) ir.Value {
-	small := e.instruction(opCvttps2dq, x)
-	excess := e.instruction(opCvttps2dq, e.lanesOf(ir.Float).with(ir.OpFSub, x, uint64(math.Float32bits(1<<31))))
-	return e.op(ir.OpOr, small, e.op(ir.OpAnd, excess, e.with(ir.OpAShr, small, 31)))
+// floatToUnsigned relies on the signed conversion giving just the sign bit for a number that is too large.
+func (e expander) floatToUnsigned(signed mir.Opcode, x ir.Value) ir.Value {
+	floats, top := expander{e.Builder, e.g, e.Type(x)}, e.t.Bits()-1
+	limit := math.Float64bits(math.Ldexp(1, top))
+	if floats.t.Elem() == ir.Float {
+		limit = uint64(math.Float32bits(float32(math.Ldexp(1, top))))
+	}
+	small, excess := e.instruction(signed, x), e.instruction(signed, floats.with(ir.OpFSub, x, limit))
+	return e.op(ir.OpOr, small, e.op(ir.OpAnd, excess, e.with(ir.OpAShr, small, uint64(top))))
 }

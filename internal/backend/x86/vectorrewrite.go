@@ -24,6 +24,10 @@ func (g *generator) rewriteIntrinsics(f *ir.Func) {
 
 func (g *generator) rewriteIntrinsic(f *ir.Func, v ir.Value) {
 	switch id := f.Call(v).Intrinsic; {
+	case id == "x86.addcarry.32" || id == "x86.addcarry.64":
+		expandCarryIntrinsic(f, v, ir.OpAdd)
+	case id == "x86.subborrow.32" || id == "x86.subborrow.64":
+		expandCarryIntrinsic(f, v, ir.OpSub)
 	case strings.HasPrefix(string(id), "x86.fma.vfmaddsub.p"):
 		g.exposeFMAddSub(f, v)
 	case strings.HasPrefix(string(id), "x86.avx512.vfmadd"):

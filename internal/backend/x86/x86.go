@@ -7,8 +7,9 @@
 //
 // Invariants:
 //   - All integers share one class of registers, so a truncation is free. An i1 fills its register
-//     with 0 or 1.
-//   - Until it is expanded, an instruction that reads the flags carries the comparison that sets them; see [shape].
+//     with 0 or 1, or only the low byte where no user minds.
+//   - Until it is expanded, an instruction that reads the flags carries the comparison that sets them, as in [shape],
+//     or takes them from earlier in its block, as in flags.go.
 //   - A comparison of vectors is a vector of integers in the DAG, until masklift.go moves it to a mask register.
 //   - The x87 stack is empty between the nodes of the DAG; see x87.go.
 //   - The stack pointer moves only in the prologue and epilogues, for a dynamic alloca, and around a
@@ -110,15 +111,18 @@ type generator struct {
 	functionState
 
 	// Memory that is reused.
-	draft    draft
-	inputs   []input
-	partners []partners
-	webs     []mir.VReg // by VReg; see ImproveSelection
-	lifter   lifter
-	aliased  mir.VReg   // the register that the last Alias gave to a node
-	absorbed []ir.Value // nodes that a later one has selected in its own place
-	own      assignment // of the function's parameters
-	passed   assignment // of a call's arguments
+	draft     draft
+	inputs    []input
+	partners  []partners
+	questions []ir.Value   // of one block, backwards: what chainCarries looks at
+	bypassed  []*mir.Instr // sets whose flags a reader has taken
+	isRead    []bool       // by VReg
+	webs      []mir.VReg   // by VReg; see confineWebs
+	lifter    lifter
+	aliased   mir.VReg   // the register that the last Alias gave to a node
+	absorbed  []ir.Value // nodes that a later one has selected in its own place
+	own       assignment // of the function's parameters
+	passed    assignment // of a call's arguments
 }
 
 // functionState is what selection learns about a function as it goes.
@@ -180,7 +184,20 @@ func (g *generator) ImproveSource(f *ir.Func, control *rewrite.Control) {
 	if g.control = control; f.MayContain(ir.OpCtpop) && !g.has(featurePOPCNT) {
 		g.testPowersOfTwo(f)
 	}
+	if f.MayContain(ir.OpFShl, ir.OpFShr, ir.OpBSwap) {
+		g.rotateNarrowly(f)
+	}
 	g.rewriteIntrinsics(f)
+}
+
+// ImproveSelection works on machine code, before allocation.
+func (g *generator) ImproveSelection(code *mir.Func) {
+	if g.keepsFlags() {
+		g.reuseFlags(code)
+	}
+	if g.evex {
+		g.confineWebs(code)
+	}
 }
 
 func (g *generator) isLocal(global *ir.Global) bool { return g.unit.IsLocal(global) }
