@@ -28,6 +28,7 @@ const (
 )
 
 // The variants of AArch64. Each page is the target of an adrp, and each offset lies within that page.
+// In a load of a literal, GOTPage and GOTTPRelPage stand for the entry itself.
 const (
 	Page Variant = 64 + iota
 	PageOffset
@@ -55,6 +56,7 @@ const (
 	TopBits48
 	TPRelBits0
 	TPRelBits16
+	TPRelTopBits0
 	TPRelTopBits16
 	TPRelTopBits32
 
@@ -75,7 +77,8 @@ var (
 		DTPRelHigh12: ":dtprel_hi12:", DTPRelLow12: ":dtprel_lo12_nc:",
 		Bits0: ":abs_g0_nc:", Bits16: ":abs_g1_nc:", Bits32: ":abs_g2_nc:",
 		TopBits0: ":abs_g0:", TopBits16: ":abs_g1:", TopBits32: ":abs_g2:", TopBits48: ":abs_g3:",
-		TPRelBits0: ":tprel_g0_nc:", TPRelBits16: ":tprel_g1_nc:", TPRelTopBits16: ":tprel_g1:", TPRelTopBits32: ":tprel_g2:",
+		TPRelBits0: ":tprel_g0_nc:", TPRelBits16: ":tprel_g1_nc:",
+		TPRelTopBits0: ":tprel_g0:", TPRelTopBits16: ":tprel_g1:", TPRelTopBits32: ":tprel_g2:",
 	}
 	coffVariants  = [numVariants]string{SectionOffset: "@SECREL32", ImageOffset: "@IMGREL"}
 	machOVariants = [numVariants]string{

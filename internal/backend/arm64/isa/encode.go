@@ -460,12 +460,16 @@ func (e *encoder) symbol(f field, o *mc.Operand) bool {
 		e.fixup, ok = mc.Page21, v == mc.Page || v == mc.GOTPage || v == mc.GOTTPRelPage || v == mc.TLSDescPage || v == mc.TLVPPage
 	case halfword, oneHalfword:
 		i := slices.IndexFunc(halfwordVariants[:], func(variants []mc.Variant) bool { return slices.Contains(variants, v) })
-		e.fixup, ok = mc.MoveWide16, i >= 0 && e.put(int64(i), 21, e.log2Width()-4) && (v == mc.Direct || e.in.Op != MOVN)
+		e.fixup, ok = mc.MoveWide16, i >= 0 && e.put(int64(i), 21, e.log2Width()-4)
+		if mc.TPRelTopBits0 <= v && v <= mc.TPRelTopBits32 {
+			const movzBit = 1 << 30
+			ok, e.word = ok && e.in.Op != MOVK, e.word&^movzBit // the linker picks movz or movn, by the sign
+		}
 	case marker:
 		e.fixup, ok = mc.Marker, v == mc.TLSDescCall
 	case jump, call, branch, bitBranch, literal, nearAddress:
 		kinds := [...]mc.FixupKind{mc.Jump26, mc.Call26, mc.Branch19, mc.Branch14, mc.Literal19, mc.Address21}
-		e.fixup, ok = kinds[f.kind-jump], v == mc.Direct
+		e.fixup, ok = kinds[f.kind-jump], v == mc.Direct || f.kind == literal && (v == mc.GOTPage || v == mc.GOTTPRelPage)
 	}
 	e.symbolic = o
 	return ok && d.Modifier() == Unmodified
@@ -477,7 +481,7 @@ func isLow12(v mc.Variant) bool {
 
 // halfwordVariants lists the parts of an address that go in each halfword of a register.
 var halfwordVariants = [...][]mc.Variant{
-	{mc.Direct, mc.Bits0, mc.TopBits0, mc.TPRelBits0},
+	{mc.Direct, mc.Bits0, mc.TopBits0, mc.TPRelBits0, mc.TPRelTopBits0},
 	{mc.Bits16, mc.TopBits16, mc.TPRelBits16, mc.TPRelTopBits16},
 	{mc.Bits32, mc.TopBits32, mc.TPRelTopBits32},
 	{mc.TopBits48},

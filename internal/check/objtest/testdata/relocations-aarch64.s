@@ -26,6 +26,12 @@ start:	bl far
 	add x0, x0, :dtprel_lo12_nc:tls
 	adrp x0, :gottprel:tls
 	ldr x0, [x0, :gottprel_lo12:tls]
+	ldr x0, :got:far
+	ldr x0, :gottprel:tls
+	movz x0, #:tprel_g2:tls
+	movn x0, #:tprel_g1:tls
+	movz w0, #:tprel_g0:tls
+	movn x0, #:abs_g1:far
 	movk x0, #:tprel_g1_nc:tls
 	movk x0, #:tprel_g0_nc:tls
 	add x0, x0, :tprel_hi12:tls
