@@ -25,8 +25,11 @@ type contents map[string]string
 func (c contents) add(name, format string, args ...any) { c[name] += fmt.Sprintf(format, args...) }
 
 func read(file []byte) (contents, error) {
-	if bytes.HasPrefix(file, []byte("\x7fELF")) {
+	switch {
+	case bytes.HasPrefix(file, []byte("\x7fELF")):
 		return readELF(file)
+	case bytes.HasPrefix(file, []byte("\x64\x86")):
+		return readCOFF(file)
 	}
 	return readMachO(file)
 }

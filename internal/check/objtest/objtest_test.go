@@ -18,7 +18,7 @@ import (
 
 var (
 	files   = flag.String("files", "", "a folder of .ll or .s files, or a pattern for some, to compare in place of testdata")
-	triples = flag.String("triples", "x86_64-linux-gnu,x86_64-apple-macos13,aarch64-linux-gnu,arm64-apple-macos13", "the targets")
+	triples = flag.String("triples", "x86_64-linux-gnu,x86_64-apple-macos13,aarch64-linux-gnu,arm64-apple-macos13,x86_64-pc-windows-gnu,x86_64-pc-windows-msvc", "the targets")
 	level   = flag.Int("O", 2, "how hard to optimise")
 	keep    = flag.String("keep", "", "a folder for the assembly and objects that differ")
 )
@@ -28,6 +28,9 @@ var only = regexp.MustCompile(`^\W*only: (.*)`)
 
 // elfOnly matches what a module for Linux must lose to suit Darwin.
 var elfOnly = regexp.MustCompile(`,? section "[^",]*"`)
+
+// keyedStructor matches a constructor that goes with a comdat. For MinGW, only an object can say so.
+var keyedStructor = regexp.MustCompile(`(\{ i32, ptr, ptr \} \{ i32 \d+, ptr @\S+, ptr) @\S+ \}`)
 
 func TestObjectsAgreeWithLLVM(t *testing.T) {
 	llvmMC := testenv.Tool(t, "llvm-mc")
@@ -68,6 +71,8 @@ func moduleFor(triple, path, text string) (driver.Source, bool) {
 		text = module.String()
 	} else if strings.Contains(triple, "apple") {
 		text = elfOnly.ReplaceAllString(text, "")
+	} else if strings.HasSuffix(triple, "windows-gnu") {
+		text = keyedStructor.ReplaceAllString(text, "$1 null }")
 	}
 	return driver.Source{Name: path, Text: text}, true
 }
