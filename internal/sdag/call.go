@@ -1,6 +1,12 @@
 package sdag
 
-import "github.com/gollc/gollc/internal/ir"
+import (
+	"slices"
+
+	"github.com/gollc/gollc/internal/ir"
+)
+
+const extensions = ir.AttrZeroExt | ir.AttrSignExt
 
 // newSignature returns an empty signature and the Aux that refers to it and to call.
 func (b *Builder) newSignature(call ir.Call) (*Signature, uint64) {
@@ -14,33 +20,8 @@ func (b *Builder) newSignature(call ir.Call) (*Signature, uint64) {
 		b.signatures[aux] = new(Signature)
 	}
 	sig := b.signatures[aux]
-	*sig = Signature{Conv: call.Conv, Tail: call.Tail, Params: sig.Params[:0], Args: sig.Args[:0], Results: sig.Results[:0]}
+	*sig = Signature{Conv: call.Conv, Tail: call.Tail, site: call.Site, Params: sig.Params[:0], Args: sig.Args[:0], Results: sig.Results[:0]}
 	return sig, aux
-}
-
-// interfaceKind says what lies on the other side of a signature.
-type interfaceKind bool
-
-const (
-	function    interfaceKind = false // code that follows a calling convention
-	instruction interfaceKind = true  // inline asm or an intrinsic
-)
-
-// appendInterfaceParts is appendParts for a value that crosses an interface.
-func (b *Builder) appendInterfaceParts(parts []Part, t ir.Type, param int, kind interfaceKind) []Part {
-	first := len(parts)
-	if least := b.traits.MinPassedVectorBits; kind == function && t.IsVector() && t.IsInt() && t.TotalBits() < least &&
-		(t.Lanes() == 2 || t.Lanes() == 4 || t.Lanes() == 8) {
-		t = t.WithElem(ir.Int(least / t.Lanes()))
-	}
-	parts = b.appendParts(parts, t, 0)
-	for i := first; i < len(parts); i++ {
-		parts[i].Param = param
-		if parts[i].Type == ir.I1 && (kind == function || !b.traits.Predicates) {
-			parts[i].Type = b.container(ir.I1)
-		}
-	}
-	return parts
 }
 
 // setResult comes before the parameters, since it may add a hidden one, as it then reports.
@@ -68,66 +49,28 @@ func (b *Builder) addParam(sig *Signature, param Param, kind interfaceKind) []Pa
 	} else {
 		sig.Args = b.appendInterfaceParts(sig.Args, param.Type, len(sig.Params), kind)
 	}
+	if kind == function && b.traits.Conventions != nil {
+		b.referTo(sig.Args[first:], sig.Conv, &param.Attrs)
+	}
 	sig.Params = append(sig.Params, param)
 	return sig.Args[first:]
-}
-
-// send appends the nodes that carry x across an interface to b.operands.
-func (b *Builder) send(x val, attrs ir.Attr, parts []Part) {
-	ext := anyExtend
-	if attrs.Has(ir.AttrSignExt) {
-		ext = ir.OpSExt
-	} else if attrs.Has(ir.AttrZeroExt) {
-		ext = ir.OpZExt
-	}
-	if x.typ.IsVector() && parts[0].Member.IsInt() && parts[0].Member != x.typ {
-		if x.typ.Bits() > 1 && b.inRegisters(x) && b.optimize {
-			x, _ = b.unnarrowed(x, parts[0].Member)
-		}
-		x = b.cast(ir.OpSExt, x, parts[0].Member)
-	}
-	if x = b.usual(x); ext != anyExtend && x.typ.IsInt() && !x.typ.IsVector() {
-		x = b.widen(ext, x)
-	}
-	for i, part := range parts {
-		node := b.part(x, i)
-		if b.Type(node) == ir.I1 && part.Type != ir.I1 {
-			node = b.node(ir.OpZExt, part.Type, 0, node)
-		}
-		b.operands = append(b.operands, node)
-	}
-}
-
-// receive returns the value of type t whose parts have crossed an interface in the given nodes.
-func (b *Builder) receive(t ir.Type, parts []Part, node func(i int) ir.Value) val {
-	if t.IsVector() && t.IsInt() && parts[0].Member != t {
-		return b.cast(ir.OpTrunc, b.receive(parts[0].Member, parts, node), t)
-	}
-	// All nodes come first, so that nothing stands between a call and its results.
-	x := b.build(b.plain(t), len(parts), node)
-	for i, part := range parts {
-		switch arrived := b.part(x, i); {
-		case part.Member.Elem() != ir.I1 || part.Type == ir.I1:
-		case part.Type.IsVector():
-			b.put(x, i, b.only(b.lowBits(b.hold(arrived))))
-		default:
-			b.put(x, i, b.node(ir.OpTrunc, ir.I1, 0, arrived))
-		}
-	}
-	return x
 }
 
 func (b *Builder) receiveParams() {
 	g := b.Global
 	t := b.Module.Types.Get(g.Type)
 	b.Own, _ = b.newSignature(ir.Call{Conv: g.Conv, Type: g.Type})
-	b.Own.Variadic, b.returnSlot = t.Variadic, ir.NoValue
+	b.Own.Variadic, b.Own.declared, b.returnSlot = t.Variadic, g.Attrs, ir.NoValue
 	if b.setResult(b.Own, Param{Type: t.Elem, Attrs: g.Result}, function) {
 		b.returnSlot = b.NewParam(b.Own.Args[0].Type)
 	}
 	for i, param := range b.src.Params {
-		parts := b.addParam(b.Own, Param{Type: t.Fields[i], Attrs: g.Params[i]}, function)
-		b.vals[param] = b.receive(t.Fields[i], parts, func(i int) ir.Value { return b.NewParam(parts[i].Type) })
+		attrs := g.Params[i]
+		if c := b.traits.Conventions; c != nil && attrs.Has(extensions) && !c.ExtendsArguments(g.Conv) {
+			attrs.Attr &^= extensions
+		}
+		parts := b.addParam(b.Own, Param{Type: t.Fields[i], Attrs: attrs}, function)
+		b.vals[param] = b.receive(t.Fields[i], g.Params[i].Attr, parts, func(i int) ir.Value { return b.NewParam(parts[i].Type) })
 	}
 }
 
@@ -186,6 +129,7 @@ func (b *Builder) describeCall(v ir.Value) callSite {
 	site.sig.Variadic = t.Variadic
 	result := Param{Type: t.Elem, Attrs: call.Result}
 	if declared != nil {
+		site.sig.declared = declared.Attrs
 		result.Attrs.Inherit(&declared.Result)
 	}
 	site.hidden = b.setResult(site.sig, result, kind)
@@ -208,7 +152,7 @@ func (b *Builder) emitCall(op ir.Op, site *callSite) ir.Value {
 	params, parts := site.sig.Params, site.sig.Args
 	if site.hidden {
 		if site.slot.address = b.returnSlot; op != ir.OpTailCall {
-			site.slot = b.temporary(site.result)
+			site.slot = b.alignedTemporary(site.result, b.Module.AlignOf(site.result)) // LLVM's callees rely on that
 		}
 		b.operands, params, parts = append(b.operands, site.slot.address), params[1:], parts[1:]
 	}
@@ -220,8 +164,12 @@ func (b *Builder) emitCall(op ir.Op, site *callSite) ir.Value {
 		b.send(x, params[i].Attrs.Attr, parts[:n])
 		parts = parts[n:]
 	}
+	refers := slices.ContainsFunc(site.sig.Args, isReference)
+	if refers {
+		b.operands = b.copyReferents(b.operands, site.sig, op == ir.OpTailCall)
+	}
 	call := b.out.Emit(op, ir.Void, site.aux, b.operands...)
-	if site.hidden { // however pure the function, it now writes its result
+	if site.hidden || refers { // however pure the function, it now uses memory
 		b.Call(call).Attr &^= ir.AttrReadNone | ir.AttrReadOnly
 	}
 	return call
@@ -233,7 +181,7 @@ func (b *Builder) callResult(site *callSite, call ir.Value) val {
 		return b.load(b.plain(site.result), site.slot)
 	}
 	parts := site.sig.Results
-	return b.receive(site.result, parts, func(i int) ir.Value { return b.out.Emit(ir.OpResult, parts[i].Type, uint64(i), call) })
+	return b.receive(site.result, 0, parts, func(i int) ir.Value { return b.out.Emit(ir.OpResult, parts[i].Type, uint64(i), call) })
 }
 
 func (b *Builder) call(v ir.Value) val {

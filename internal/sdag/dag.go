@@ -23,6 +23,20 @@ type Signature struct {
 	Result   Param   // of type Void if there is none, or if it is returned in memory
 	Results  []Part
 	Pad      int // of an invoke: an index into DAG.Pads
+
+	site, declared *ir.FuncAttrs // of the call and of the function; either may be nil
+}
+
+// Has reports whether the call or its function has a string attribute.
+func (s *Signature) Has(name string) bool {
+	for _, attrs := range [...]*ir.FuncAttrs{s.site, s.declared} {
+		if attrs != nil {
+			if _, ok := attrs.Strings[name]; ok {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Param is an argument or result as the source has it.
@@ -42,6 +56,10 @@ type Part struct {
 	Count  int
 	Offset uint64 // where the part lies in the Param's image in memory
 	Size   int    // how many bytes of that image it covers
+
+	// These are Void unless [Traits.Conventions] asks for them.
+	Carrier  ir.Type // what carries a vector Member: another vector, or a scalar for each lane. Offset is then the Member's
+	Referent ir.Type // the part is the address of a copy, of this type
 }
 
 // Signature describes v, whose opcode satisfies [ir.Op.IsCall].

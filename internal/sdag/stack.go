@@ -59,7 +59,10 @@ func (b *Builder) newSlot(t ir.Type, object ir.StackObject) ir.Value {
 // temporary returns a new place on the stack for a value of type t.
 func (b *Builder) temporary(t ir.Type) place {
 	const stackAlign = 4 // more would realign the frame
-	align := min(b.Module.AlignOf(t), stackAlign)
+	return b.alignedTemporary(t, min(b.Module.AlignOf(t), stackAlign))
+}
+
+func (b *Builder) alignedTemporary(t ir.Type, align ir.Align) place {
 	slot := b.newSlot(b.plain(ir.Ptr), ir.StackObject{Size: max(b.Module.SizeOf(t), 1), Align: align})
 	return place{slot, ir.Mem(0).WithAlign(align)}
 }

@@ -14,9 +14,9 @@ func (b *Builder) tailCall(v ir.Value) bool {
 		return false
 	}
 	site := b.describeCall(v)
-	const extension = ir.AttrZeroExt | ir.AttrSignExt
-	promised := b.Own.Result.Attrs.Attr & extension
-	fits := site.hidden == (b.returnSlot != ir.NoValue) && site.sig.Result.Attrs.Attr&promised == promised
+	promised := b.Own.Result.Attrs.Attr & extensions
+	fits := site.hidden == (b.returnSlot != ir.NoValue) && site.sig.Result.Attrs.Attr&promised == promised &&
+		!slices.ContainsFunc(site.sig.Args, isReference)
 	if (fits || must) && b.Op(site.callee) != ir.OpInlineAsm && b.target.CanTailCall(b.Own, site.sig) {
 		b.emitCall(ir.OpTailCall, &site)
 		return true
@@ -29,7 +29,7 @@ func (b *Builder) tailCall(v ir.Value) bool {
 
 func (b *Builder) wantsTailCall(v ir.Value) bool {
 	call := b.src.Call(v)
-	if call.Conv == ir.ConvTail && b.Global.Conv == ir.ConvTail {
+	if call.Conv == b.Global.Conv && (call.Conv == ir.ConvTail || call.Conv == "swifttailcc") {
 		return true
 	}
 	return !call.Has(ir.AttrReturnsTwice) && b.allowsTailCalls()
@@ -62,7 +62,7 @@ func (b *Builder) returnsAtOnce(v ir.Value) bool {
 		return false
 	}
 	if len(f.Args(end)) == 0 {
-		return f.Type(v) != ir.FP80 && !f.Type(v).IsComposite() // x87 results must be popped
+		return true
 	}
 	result := f.Arg(end, 0)
 	if f.Op(result) == ir.OpPhi && f.Node(result).Block == edge.Block {
@@ -83,7 +83,7 @@ func (b *Builder) returnFromLibcall(x val) bool {
 	}
 	sig := b.Signature(call)
 	mayPoint := func(p Param) bool { return !p.Type.IsFloat() && p.Type != ir.I32 }
-	if slices.ContainsFunc(sig.Params, mayPoint) || sig.Result.Type != b.Own.Result.Type || x.typ.Bits() < 32 || !b.target.CanTailCall(b.Own, sig) {
+	if slices.ContainsFunc(sig.Params, mayPoint) || slices.ContainsFunc(sig.Args, isReference) || sig.Result.Type != b.Own.Result.Type || x.typ.Bits() < 32 || !b.target.CanTailCall(b.Own, sig) {
 		return false
 	}
 	b.operands = append(b.operands[:0], b.Args(call)...)

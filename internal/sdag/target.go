@@ -22,8 +22,8 @@ type Traits struct {
 	MaxCopyUnits int
 	// MinCmpXchgBits is the width of the narrowest cmpxchg. Narrower atomics work on the whole word.
 	MinCmpXchgBits int
-	// MinPassedVectorBits is the size to which a call widens the lanes of a shorter integer vector.
-	MinPassedVectorBits int
+	// Conventions is nil if calls carry every value in the parts that hold it.
+	Conventions Conventions
 	// Predicates says that i1 has registers of its own, so inline asm and intrinsics take it as it is.
 	Predicates bool
 	// IntegerQuads says that fp128 is held as i128. The target must have refused all but its moves.
@@ -67,7 +67,7 @@ type Target interface {
 	NativeRMW(op ir.RMW, t ir.Type, resultUsed bool) bool
 
 	// ReturnsInRegisters reports whether sig.Results fit the convention. If not, they are returned
-	// through a hidden first argument that is marked sret.
+	// through a hidden first argument that is marked sret. It may change a float's Type to x86_fp80.
 	ReturnsInRegisters(sig *Signature) bool
 
 	// CanTailCall reports whether a call in tail position may reuse the caller's frame.

@@ -1,6 +1,10 @@
 package arm64
 
 import (
+	"slices"
+
+	"github.com/gollc/gollc/internal/backend"
+	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/sdag"
@@ -12,6 +16,10 @@ type convention struct {
 	preserved mir.RegSet
 	// wholeVectors says that all 128 bits of the preserved vector registers survive, not just 64.
 	wholeVectors bool
+	// apple says that stack arguments are packed, and that unnamed ones are never in registers.
+	apple bool
+	// simple says that every integer takes the next of those registers, whatever it is part of.
+	simple bool
 	// haskell says that floats, doubles and vectors each have a few registers of their own.
 	haskell bool
 	// calleePops lets a tail call pass more on the stack than its caller was given.
@@ -30,13 +38,13 @@ const (
 var (
 	usualArguments       = [...]mir.PReg{0, 1, 2, 3, 4, 5, 6, 7}
 	haskellArguments     = [...]mir.PReg{19, 20, 21, 22, 23, 24, 25, 26, 27, 28}
-	unpreservedArguments = [...]mir.PReg{20, 21, 22, 23, 24, 25, 26, 27, 28, 0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12, 13, 14, 9}
+	unpreservedArguments = [...]mir.PReg{20, 21, 22, 23, 24, 25, 26, 27, 28, 0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12, 13, 14, 9, 15}
 )
 
-func (g *generator) conventionOf(sig *sdag.Signature) (convention, bool) {
-	c := convention{arguments: usualArguments[:], preserved: preservedByC}
+// conventionOf returns a signature's convention. The table of attributes has refused those that have no case.
+func (g *generator) conventionOf(sig *sdag.Signature) convention {
+	c := convention{arguments: usualArguments[:], preserved: preservedByC, apple: g.darwin}
 	switch sig.Conv {
-	case ir.ConvC, ir.ConvFast, ir.ConvCold, "swiftcc":
 	case ir.ConvTail:
 		c.calleePops = !sig.Variadic
 	case "swifttailcc":
@@ -46,21 +54,19 @@ func (g *generator) conventionOf(sig *sdag.Signature) (convention, bool) {
 	case ir.ConvPreserveAll:
 		c.preserved, c.wholeVectors = c.preserved|x9to15|v8to31, true
 	case "aarch64_vector_pcs":
-		c.preserved, c.wholeVectors = c.preserved|v8to23, true
+		c.preserved, c.wholeVectors, c.apple = c.preserved|v8to23, true, g.darwin && sig.Variadic
 	case "preserve_nonecc":
 		if c.preserved = mir.SetOf(fp, lr); !sig.Variadic {
-			c.arguments = unpreservedArguments[:]
+			c.arguments, c.simple = unpreservedArguments[:], true
 		}
 	case "ghccc":
-		c.arguments, c.preserved, c.haskell = haskellArguments[:], mir.SetOf(fp, lr), true
+		c.arguments, c.preserved, c.haskell, c.simple = haskellArguments[:], mir.SetOf(fp, lr), true, true
 	case "cxx_fast_tlscc":
 		if g.darwin {
 			c.preserved = (generalRegs | vectorRegs) &^ mir.SetOf(x0, 9, 15, scratch, scratch2, platform)
 		}
-	default:
-		return c, false
 	}
-	return c, true
+	return c
 }
 
 // clobbers returns the registers that a call may change.
@@ -68,30 +74,46 @@ func (c convention) clobbers() mir.RegSet {
 	return (generalRegs|vectorRegs)&^c.preserved | mir.SetOf(lr)
 }
 
-// location is where one part of an argument goes.
-type location struct {
-	reg     mir.PReg
-	onStack bool
-	offset  int64 // from the first stack argument
-	size    int64 // how much of it is on the stack
+// Carrier returns what carries a vector in a call.
+func (g *generator) Carrier(t ir.Type) ir.Type {
+	const shortest, longest = 64, 128
+	switch lanes := t.Lanes(); {
+	case !g.has(isa.NEON):
+		return t.Elem()
+	case lanes == 1 && slices.Contains([]ir.Type{ir.I8, ir.I16, ir.I32, ir.I64, ir.Float, ir.Double}, t.Elem()):
+		return t
+	case t.Elem() == ir.I64 && lanes&(lanes-1) != 0:
+		return ir.Double // as a vector of one lane
+	case (lanes == 2 || lanes == 4) && t.IsInt() && t.TotalBits() < shortest:
+		return t.WithElem(ir.Int(shortest / lanes))
+	}
+	return sdag.VectorSizes{Least: shortest, Most: longest}.Carrier(t)
 }
 
-// assignment gives the parts of a signature their locations.
+// ByReference says that nothing is passed by reference unless the IR has it so.
+func (g *generator) ByReference(ir.CallConv, ir.Type, bool) bool { return false }
+
+// ExtendsArguments says that a callee may rely on signext and zeroext.
+func (g *generator) ExtendsArguments(ir.CallConv) bool { return true }
+
+// assignment is the placement of a signature, and how it came about.
 type assignment struct {
+	backend.Placement
 	convention
-	locations       []location // by index in Signature.Args
-	general, vector int        // how many registers are taken
-	byWidth         [3]int     // the same for ghccc: floats, doubles and vectors
-	end             int64      // of the last stack argument
+	general, vector int    // how many registers are taken
+	byWidth         [3]int // the same for ghccc: floats, doubles and vectors
 }
 
-// stackBytes returns the room that the stack arguments take.
-func (a *assignment) stackBytes() int64 { return int64(stackAlign.Up(uint64(a.end))) }
+func isNarrow(t ir.Type) bool { return t == ir.I1 || t == ir.I8 || t == ir.I16 }
 
-// popped returns the bytes that the callee takes off the stack.
-func (a *assignment) popped() int64 { return either(a.calleePops, a.stackBytes(), 0) }
-
-func (a *assignment) inRegister(r mir.PReg) { a.locations = append(a.locations, location{reg: r}) }
+// takeFirstFree uses one of some general registers. Once none is left, integers go on the stack.
+func (a *assignment) takeFirstFree(registers []mir.PReg) bool {
+	i := slices.IndexFunc(registers, func(r mir.PReg) bool { return !a.Used.Has(r) })
+	if a.general = len(a.arguments); i >= 0 {
+		a.InRegister(registers[i])
+	}
+	return i >= 0
+}
 
 // take uses the next register for a value of type t, if n of them are left.
 func (a *assignment) take(t ir.Type, n int) bool {
@@ -107,149 +129,136 @@ func (a *assignment) take(t ir.Type, n int) bool {
 		*taken = limit // nothing later may use those that are left
 		return false
 	case general:
-		a.inRegister(a.arguments[*taken])
+		a.InRegister(a.arguments[*taken])
 	default:
-		a.inRegister(first + mir.PReg(*taken))
+		a.InRegister(first + mir.PReg(*taken))
 	}
 	*taken++
 	return true
 }
 
-func (a *assignment) push(size, room int64, align ir.Align) {
-	offset := int64(align.Up(uint64(a.end)))
-	a.locations, a.end = append(a.locations, location{onStack: true, offset: offset, size: size}), offset+room
-}
-
-// assign applies the procedure call standard, or Apple's variant of it. It reports whether the
-// convention is one that this target knows.
-func (g *generator) assign(a *assignment, sig *sdag.Signature) bool {
-	c, known := g.conventionOf(sig)
-	*a = assignment{convention: c, locations: a.locations[:0]}
-	for i := 0; i < len(sig.Args); i = len(a.locations) {
+// assign applies the procedure call standard, or Apple's variant of it.
+func (g *generator) assign(a *assignment, sig *sdag.Signature) {
+	a.Reset()
+	*a = assignment{Placement: a.Placement, convention: g.conventionOf(sig)}
+	for i := 0; i < len(sig.Args); i = len(a.Args) {
 		part := &sig.Args[i]
 		param := &sig.Params[part.Param]
-		switch attrs := param.Attrs; {
+		switch attrs := &param.Attrs; {
 		case attrs.Has(ir.AttrByVal):
-			size := int64(g.module.IR.SizeOf(attrs.Type))
-			align := either(attrs.Has(ir.AttrAlign), attrs.Align, g.module.IR.AlignOf(attrs.Type))
-			a.push(size, (max(size, 1)+7)&^7, max(either(attrs.Has(ir.AttrAlignStack), attrs.StackAlign, align), 3))
+			size := g.module.IR.SizeOf(attrs.Type)
+			a.Push(size, (max(size, 1)+7)&^7, max(backend.CopyAlign(g.module.IR, attrs), 3)).Copied = true
+		case a.simple && classOf(part.Type) == classGeneral && a.takeFirstFree(either(isNarrow(param.Type) && !a.haskell, usualArguments[:], a.arguments)):
 		case attrs.Has(ir.AttrSRet):
-			a.inRegister(resultPlace)
+			a.InRegister(resultPlace)
 		case attrs.Has(ir.AttrNest):
-			a.inRegister(chainReg)
+			a.InRegister(chainReg)
 		case attrs.Has(ir.AttrSwiftSelf | ir.AttrSwiftAsync):
-			a.inRegister(either(attrs.Has(ir.AttrSwiftSelf), swiftSelfReg, swiftContextReg))
+			a.InRegister(either(attrs.Has(ir.AttrSwiftSelf), swiftSelfReg, swiftContextReg))
 		case !g.assignBlock(a, sig, i):
-			g.assignPart(a, part, g.darwin && param.Unnamed)
+			a.assignPart(part, param)
 		}
 	}
-	return known
+	if a.CalleePops = a.calleePops; a.CalleePops {
+		a.Popped = int64(stackAlign.Up(a.Stack))
+	}
+	a.assignResults(sig)
+	a.Saved = a.preserved &^ mir.SetOf(a.Results...)
 }
 
 // partSize returns the bytes that a part has in memory, rounded up to what one access moves.
-func partSize(part *sdag.Part) int64 {
-	switch {
-	case part.Type.IsVector():
-		// Lanes count at their width in the register, which for a mask is more than in memory.
-		return either[int64](part.Member.Lanes()*part.Type.Bits() <= 64, 8, 16)
-	case part.Count == 1 && part.Member.IsInt() && !part.Member.IsVector() && part.Size <= 2:
-		return int64(part.Size)
+func partSize(part *sdag.Part) uint64 {
+	if part.Type.IsVector() {
+		return either[uint64](part.Carrier.TotalBits() <= 64, 8, 16)
 	}
-	return int64(part.Type.Bits() / 8)
+	return uint64(part.Type.Bits() / 8)
 }
 
-func (g *generator) assignPart(a *assignment, part *sdag.Part, onStack bool) {
-	size := partSize(part)
-	align := ir.AlignOfBytes(uint64(size))
-	wide := part.Index == 0 && part.Count > 1 && !part.Member.IsVector() // like i128
+func (a *assignment) assignPart(part *sdag.Part, param *sdag.Param) {
+	size, onStack := partSize(part), a.apple && param.Unnamed
+	if !onStack && isNarrow(param.Type) {
+		size = uint64(part.Size)
+	}
+	align := ir.AlignOfBytes(size)
+	wide := part.Index == 0 && part.Count > 1 && part.Type == ir.I64 // like i128
 	if wide {
-		if align = stackAlign; !g.darwin {
+		if align = stackAlign; !a.apple {
 			a.general += a.general % 2
 		}
 	}
 	switch {
 	case !onStack && a.take(part.Type, either(wide, 2, 1)):
-	case g.darwin && !onStack:
-		a.push(size, size, align)
-	case onStack && (part.Type == ir.Float || part.Type == ir.Half):
-		a.push(8, 8, 3) // as a double
-	case classOf(part.Type) == classGeneral && g.darwin:
-		a.push(int64(part.Type.Bits()/8), 8, max(align, 3))
+	case a.apple && !onStack:
+		a.Push(size, size, align)
+	case onStack && classOf(part.Type) == classFloat:
+		a.Push(8, 8, 3) // as a double
 	default:
-		a.push(size, max(size, 8), max(align, 3))
+		a.Push(size, max(size, 8), max(align, 3))
 	}
 }
 
-// assignBlock places an array of like members, such as a homogeneous floating-point aggregate: all
-// in registers, or else all on the stack as it would be in memory.
+// assignBlock places what is left of an array of like members, such as a homogeneous floating-point
+// aggregate: all in registers, or else all on the stack as it would be in memory.
 func (g *generator) assignBlock(a *assignment, sig *sdag.Signature, first int) bool {
 	part := &sig.Args[first]
 	param := &sig.Params[part.Param]
-	if !param.Type.IsComposite() || g.module.IR.Types.Get(param.Type).Form != ir.FormArray || part.Type == ir.I32 {
+	unnamed := a.apple && param.Unnamed
+	if !param.Type.IsComposite() || g.module.IR.Types.Get(param.Type).Form != ir.FormArray || part.Type == ir.I32 && !unnamed {
 		return false
 	}
-	if first > 0 && sig.Args[first-1].Param == part.Param {
+	if first > 0 && sig.Args[first-1].Param == part.Param && !a.simple {
 		return false // its first member was turned down
 	}
+	asInteger := func(t ir.Type) ir.Type { return either(t.IsPtr(), t.WithElem(ir.I64), t) }
 	n := 0
 	for _, other := range sig.Args[first:] {
 		if other.Param != part.Param {
 			break
 		}
-		if n++; other.Type != part.Type {
+		if n++; asInteger(other.Member) != asInteger(part.Member) {
 			return false
 		}
 	}
-	size, unnamed := partSize(part), g.darwin && param.Unnamed
+	size := partSize(part)
 	align := min(either(param.Attrs.Has(ir.AttrAlignStack), param.Attrs.StackAlign, g.module.IR.AlignOf(part.Member)), stackAlign)
-	if !g.darwin || unnamed {
+	if !a.apple || unnamed {
 		align = max(align, 3)
 	}
 	for i := range n {
 		if unnamed || !a.take(part.Type, n-i) {
-			a.push(size, size, either(i == 0, align, 0))
+			a.Push(size, size, either(i == 0, align, 0))
 		}
 	}
 	return true
 }
 
-// resultRegisters hands out the registers for the parts of a result.
-type resultRegisters struct{ general, vector mir.PReg }
-
-func (r *resultRegisters) next(t ir.Type) mir.PReg {
-	if classOf(t) == classGeneral {
-		r.general++
-		return x0 + r.general - 1
-	}
-	r.vector++
-	return v0 + r.vector - 1
-}
-
-// ReturnsInRegisters reports whether there are registers enough for the result.
-func (g *generator) ReturnsInRegisters(sig *sdag.Signature) bool {
-	var regs resultRegisters
+// assignResults gives the results their registers, and reports whether there are enough.
+func (a *assignment) assignResults(sig *sdag.Signature) bool {
+	general, vector := x0, v0
 	for _, part := range sig.Results {
-		if regs.next(part.Type); max(regs.general, regs.vector) > argumentRegs {
+		next := either(classOf(part.Type) == classGeneral, &general, &vector)
+		a.Results = append(a.Results, *next)
+		if *next++; max(general-x0, vector-v0) > argumentRegs {
 			return false
 		}
 	}
 	return true
+}
+
+// ReturnsInRegisters reports whether there are registers enough for the result.
+func (g *generator) ReturnsInRegisters(sig *sdag.Signature) bool {
+	g.called.Reset()
+	return g.called.assignResults(sig)
 }
 
 // CanTailCall reports whether a call may take over its caller's frame and return address.
 func (g *generator) CanTailCall(caller, callee *sdag.Signature) bool {
 	own, other := &g.own, &g.called
-	if !g.assign(own, caller) || !g.assign(other, callee) {
-		return false
+	g.assign(own, caller)
+	g.assign(other, callee)
+	promised := callee.Tail == ir.MustTail
+	if free := x0to15 &^ own.Saved &^ other.Used &^ g.reserved; free == 0 && !promised {
+		return false // the callee's address might need one
 	}
-	if own.preserved&^other.preserved != 0 || own.wholeVectors && !other.wholeVectors || own.calleePops != other.calleePops {
-		return false
-	}
-	promised := callee.Tail == ir.MustTail || own.calleePops
-	for i, at := range other.locations {
-		if !at.onStack && own.preserved.Has(at.reg) || !promised && callee.Params[callee.Args[i].Param].Attrs.Has(ir.AttrByVal) {
-			return false
-		}
-	}
-	return own.calleePops || other.end <= own.end
+	return (other.wholeVectors || !own.wholeVectors) && own.YieldsTo(&other.Placement, promised)
 }

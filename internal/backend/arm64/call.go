@@ -3,34 +3,23 @@ package arm64
 import (
 	"slices"
 
+	"github.com/gollc/gollc/internal/backend"
 	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/sdag"
 )
 
-// assignOrRefuse is assign for a function or call that must be compiled.
-func (g *generator) assignOrRefuse(a *assignment, sig *sdag.Signature) {
-	if !g.assign(a, sig) {
-		g.Refuse("the calling convention %s is not supported on AArch64", sig.Conv)
-	}
-}
-
 // SelectEntry receives the parameters, and then does what the rest of the function turned out to need.
 func (g *generator) SelectEntry() {
-	operands := append(g.operands[:0], g.varargs.received...)
-	for i, at := range g.own.locations {
-		if v := g.Params[i]; !at.onStack && g.Needed(v) {
-			operands = append(operands, g.Def(v).In(at.reg))
-		}
-	}
+	operands := g.AppendParams(append(g.operands[:0], g.varargs.received...), &g.own.Placement)
 	if receive := g.Emit(mir.Receive, 0, operands...); g.signsEveryReturn {
 		receive.Flags |= mir.UsesFrame
 	}
 	g.operands = operands
 	g.saveVarargs()
-	for i, at := range g.own.locations {
-		if v := g.Params[i]; at.onStack && g.Needed(v) {
+	for i, at := range g.own.Args {
+		if v := g.Params[i]; at.OnStack && g.Needed(v) {
 			g.receiveFromStack(v, &g.Own.Args[i], at)
 		}
 	}
@@ -41,14 +30,14 @@ func (g *generator) SelectEntry() {
 	g.reserveRegisters()
 }
 
-func (g *generator) receiveFromStack(v ir.Value, part *sdag.Part, at location) {
-	from, attrs := inSlot(g.Code.NewIncomingSlot(at.offset, uint64(at.size))), g.Own.Params[part.Param].Attrs
-	if attrs.Has(ir.AttrByVal) {
+func (g *generator) receiveFromStack(v ir.Value, part *sdag.Part, at backend.Location) {
+	from, attrs := inSlot(g.Code.NewIncomingSlot(at.Offset, at.Size)), g.Own.Params[part.Param].Attrs
+	if at.Copied {
 		g.emitAt(opAddress, 0, g.def(v), from)
 		return
 	}
-	a := accessOfSize(int(at.size))
-	if attrs.Has(ir.AttrSignExt) && at.size < 4 && classOf(part.Type) == classGeneral {
+	a := accessOfSize(int(at.Size))
+	if attrs.Has(ir.AttrSignExt) && at.Size < 4 && classOf(part.Type) == classGeneral {
 		a |= signExtends
 	}
 	g.emitAt(opLoad, a, as(g.Def(v), a.shape(part.Type)), from)
@@ -56,15 +45,8 @@ func (g *generator) receiveFromStack(v ir.Value, part *sdag.Part, at location) {
 
 func (g *generator) selectReturn(v ir.Value) {
 	g.checkGuard()
-	var regs resultRegisters
-	operands := g.operands[:0]
-	for _, result := range g.Args(v) {
-		if r := regs.next(g.Type(result)); !g.IsUndefined(result) {
-			operands = append(operands, g.Consume(result).In(r))
-		}
-	}
-	g.Emit(opReturn, uint64(g.own.popped()), operands...).Flags |= mir.Returns
-	g.operands = operands
+	g.operands = g.AppendReturned(g.operands[:0], v, &g.own.Placement)
+	g.Emit(opReturn, uint64(g.own.Popped), g.operands...).Flags |= mir.Returns
 }
 
 func (g *generator) checkGuard() {
@@ -80,23 +62,17 @@ func (g *generator) selectLandingPad(v ir.Value) {
 
 func (g *generator) selectCall(v ir.Value) {
 	sig, a := g.Signature(v), &g.called
-	g.assignOrRefuse(a, sig)
-	if g.Op(v) == ir.OpTailCall {
+	if g.assign(a, sig); g.Op(v) == ir.OpTailCall {
 		g.selectTailCall(v, sig, a)
 		return
 	}
-	g.Code.Outgoing = max(g.Code.Outgoing, uint64(a.stackBytes()))
-	g.needsRecord = g.needsRecord || a.popped() > 0 // sp is out of place for a moment
-	g.storeArguments(v, sig, place{base: physical(sp, isa.RegX)})
-	operands := g.passArguments(v, g.callee(g.Arg(v, 0)))
-	var regs resultRegisters
-	for i, r := range g.Results(v, len(sig.Results)) {
-		if at := regs.next(sig.Results[i].Type); r != mir.NoVReg {
-			operands = append(operands, mir.Def(r).In(at))
-		}
-	}
-	in := g.Emit(opCall, uint64(a.popped()), operands...)
-	in.Flags, in.Clobbers, g.operands = mir.Calls, a.clobbers(), operands
+	g.Code.Outgoing, g.argumentAlign = max(g.Code.Outgoing, stackAlign.Up(a.Stack)), max(g.argumentAlign, a.Align)
+	g.needsRecord = g.needsRecord || a.Popped > 0 // sp is out of place for a moment
+	g.StoreArguments(g, physical(sp, isa.RegX), v, &a.Placement)
+	operands := g.AppendArguments(append(g.operands[:0], g.callee(g.Arg(v, 0))), v, &a.Placement)
+	g.operands = g.AppendResults(operands, v, &a.Placement)
+	in := g.Emit(opCall, uint64(a.Popped), g.operands...)
+	in.Flags, in.Clobbers = mir.Calls, a.clobbers()|mir.SetOf(a.Results...)
 	if g.Op(v) == ir.OpInvoke {
 		in.Clobbers |= (generalRegs | vectorRegs) &^ preservedByC // the unwinder restores no others
 	}
@@ -115,65 +91,29 @@ func (g *generator) callee(v ir.Value) mir.Operand {
 	return as(g.Consume(v), isa.RegX)
 }
 
-// passArguments returns the operands of a call: the callee, and the arguments that go in registers.
-func (g *generator) passArguments(v ir.Value, callee mir.Operand) []mir.Operand {
-	operands := append(g.operands[:0], callee)
-	for i, at := range g.called.locations {
-		if arg := g.Arg(v, 1+i); !at.onStack && !g.IsUndefined(arg) {
-			operands = append(operands, g.Consume(arg).In(at.reg))
-		}
-	}
-	return operands
-}
-
-// storeArguments writes the stack arguments of a call, from start upwards.
-func (g *generator) storeArguments(v ir.Value, sig *sdag.Signature, start place) {
-	isCopied := func(i int) bool { return sig.Params[sig.Args[i].Param].Attrs.Has(ir.AttrByVal) }
-	sources := g.places[:0]
-	for i, at := range g.called.locations {
-		if !at.onStack || !isCopied(i) {
-			continue
-		}
-		from := place{base: g.use(g.Arg(v, 1+i))}
-		if g.Op(v) == ir.OpTailCall {
-			// It may lie among the arguments that are about to be overwritten.
-			spare := inSlot(g.Code.NewSlot(uint64(at.size), stackAlign))
-			g.copyBytes(spare, from, at.size)
-			from = spare
-		}
-		sources = append(sources, from)
-	}
-	g.places = sources
-	for i, at := range g.called.locations {
-		switch arg := g.Arg(v, 1+i); {
-		case !at.onStack:
-		case isCopied(i):
-			g.copyBytes(start.plus(at.offset), sources[0], at.size)
-			sources = sources[1:]
-		case !g.IsUndefined(arg):
-			g.storeArgument(arg, at, start.plus(at.offset))
-		}
-	}
-}
-
-func (g *generator) storeArgument(arg ir.Value, at location, to place) {
-	a, t := accessOfSize(int(at.size)), g.Type(arg)
-	if classOf(t) == classFloat && 8*int(at.size) > t.Bits() {
+// StoreArgument writes a stack argument. A float that has more room than it needs goes as a double.
+func (g *generator) StoreArgument(base mir.Operand, offset int64, arg ir.Value, at *backend.Location) {
+	to, t := place{base, offset}, g.Type(arg)
+	if at.Copied {
+		g.copyBytes(to, place{base: g.use(arg)}, int64(at.Size))
+	} else if a := accessOfSize(int(at.Size)); classOf(t) == classFloat && 8*int(at.Size) > t.Bits() {
 		g.emitAt(opStore, a, g.compute(isa.FCVT, g.temp(ir.Double), g.use(arg)), to)
 	} else {
 		g.emitAt(opStore, a, g.stored(arg, a), to)
 	}
 }
 
+// CopyArgument copies a stack argument from a slot.
+func (g *generator) CopyArgument(base mir.Operand, offset int64, from mir.SlotID, size uint64) {
+	g.copyBytes(place{base, offset}, inSlot(from), int64(size))
+}
+
 func (g *generator) selectTailCall(v ir.Value, sig *sdag.Signature, a *assignment) {
-	// The callee's arguments must end where the caller's did, if the callee is to pop them.
-	shift := g.own.popped() - a.popped()
+	shift := g.own.Popped - a.Popped
 	g.tailRoom = max(g.tailRoom, -shift)
 	g.checkGuard()
-	if a.end > 0 {
-		g.storeArguments(v, sig, inSlot(g.Code.NewIncomingSlot(shift, uint64(a.end))))
-	}
-	operands := g.passArguments(v, g.callee(g.Arg(v, 0)))
+	g.StoreTailArguments(g, v, &g.own.Placement, &a.Placement)
+	operands := g.AppendArguments(append(g.operands[:0], g.callee(g.Arg(v, 0))), v, &a.Placement)
 	if sig.Tail == ir.MustTail && sig.Variadic {
 		operands = g.forwardVarargs(operands)
 	}
@@ -188,7 +128,7 @@ func (g *generator) selectTailCall(v ir.Value, sig *sdag.Signature, a *assignmen
 func (g *generator) freeForTailCall(arguments []mir.Operand) mir.PReg {
 	for _, r := range g.machine.Classes[classGeneral].Order {
 		taken := slices.ContainsFunc(arguments, func(o mir.Operand) bool { return o.Phys == r })
-		if !taken && !(g.own.preserved | g.Code.Reserved).Has(r) {
+		if !taken && !(g.own.Saved | g.Code.Reserved).Has(r) {
 			return r
 		}
 	}

@@ -40,7 +40,7 @@ func (s save) access() access { return either[access](s.shape == isa.RegQ, 4, 3)
 // reserveRegisters tells the allocator what the frame leaves it.
 func (g *generator) reserveRegisters() {
 	code := g.Code
-	code.CalleeSaved = g.own.preserved
+	code.CalleeSaved = g.own.Saved
 	code.Reserved = g.reserved
 	if g.darwin {
 		code.Reserved |= mir.SetOf(platform)
@@ -54,7 +54,9 @@ func (g *generator) reserveRegisters() {
 	}
 }
 
-func (g *generator) frameAlign() ir.Align { return max(g.Code.MaxAlign(), g.attrs.StackAlign) }
+func (g *generator) frameAlign() ir.Align {
+	return max(g.Code.MaxAlign(), g.attrs.StackAlign, g.argumentAlign)
+}
 
 // layOut places the saved registers and the slots.
 func (f *frame) layOut(g *generator, code *mir.Func) {
@@ -67,7 +69,7 @@ func (f *frame) layOut(g *generator, code *mir.Func) {
 	if code.HasCalls {
 		changed |= mir.SetOf(lr) | either(g.own.wholeVectors, v8to15, 0) // a callee keeps only their low halves
 	}
-	changed &= g.own.preserved &^ g.reserved
+	changed &= g.own.Saved &^ g.reserved
 	if code.DynamicStack {
 		f.base = basePointer
 		changed |= mir.SetOf(basePointer)

@@ -10,7 +10,7 @@ import (
 func (g *generator) Traits() sdag.Traits {
 	traits := sdag.Traits{
 		MinIntBits: 32, Runtime: true, Misaligned: g.AllowsMisaligned(), LongDouble: ir.FP128,
-		CopyUnit: ir.I64, MaxCopyUnits: 16, MinCmpXchgBits: 8, MinPassedVectorBits: 64, CheapBranches: true,
+		CopyUnit: ir.I64, MaxCopyUnits: 16, MinCmpXchgBits: 8, Conventions: g, CheapBranches: true,
 		EmulatedTLS: g.triple.EmulatedTLS,
 	}
 	if g.darwin {

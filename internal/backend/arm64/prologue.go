@@ -289,10 +289,10 @@ func (p *framer) raiseStack() {
 
 // allocate adds a dynamic alloca, which goes above the stack arguments of calls.
 func (p *framer) allocate(result, size mir.PReg, align ir.Align) {
-	outgoing := int64(stackAlign.Up(p.Outgoing))
+	outgoing := int64(p.gen.argumentAlign.Up(p.Outgoing))
 	p.emit(isa.SUB, into(result), reg(sp), reg(size))
 	p.add(result, result, outgoing)
-	p.alignDown(result, max(align, stackAlign))
+	p.alignDown(result, max(align, p.gen.argumentAlign))
 	if p.gen.probeInterval == 0 && isa.IsAddend(outgoing) {
 		p.add(sp, result, -outgoing)
 	} else {

@@ -27,6 +27,7 @@ const (
 const (
 	generalRegs mir.RegSet = 1<<31 - 1
 	vectorRegs  mir.RegSet = (1<<32 - 1) << v0
+	x0to15      mir.RegSet = 0xffff
 	x9to15      mir.RegSet = 0x7f << 9
 	x19to30     mir.RegSet = 0xfff << 19
 	v8to15      mir.RegSet = 0xff << (v0 + 8)

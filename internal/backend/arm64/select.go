@@ -14,8 +14,8 @@ func (g *generator) BeginSelection(s *backend.Selector) {
 	g.assembly.Statements = g.assembly.Statements[:0]
 	g.varargs = varargs{received: g.varargs.received[:0]}
 	g.needsRecord, g.tailRoom, g.lists, g.vectors = false, 0, 0, g.vectors[:0]
-	g.flags = flagSource{}
-	g.assignOrRefuse(&g.own, s.Own)
+	g.flags, g.argumentAlign = flagSource{}, stackAlign
+	g.assign(&g.own, s.Own)
 	g.reserveRegisters()
 	s.Sink()
 	if s.Optimize {

@@ -116,20 +116,20 @@ type generator struct {
 	protection
 
 	// Selection finds these out.
-	own         assignment // of the function's parameters
-	varargs     varargs
-	needsRecord bool  // x29 must point to a frame record
-	tailRoom    int64 // by how much a tail call's stack arguments outgrow the function's own
-	lists       int   // counts the lists of vector registers
-	links       []link
-	flags       flagSource // that a reader waits for
-	vectors     []ir.Value // the constants that it has made
+	own           assignment // of the function's parameters
+	varargs       varargs
+	needsRecord   bool     // x29 must point to a frame record
+	tailRoom      int64    // by how much a tail call's stack arguments outgrow the function's own
+	argumentAlign ir.Align // what the stack arguments of calls need of sp
+	lists         int      // counts the lists of vector registers
+	links         []link
+	flags         flagSource // that a reader waits for
+	vectors       []ir.Value // the constants that it has made
 
 	// Memory that one step uses and the next reuses.
 	called          assignment
 	operands, tests []mir.Operand
 	recent          []reference
-	places          []place
 	sharers         []ir.Value
 	lowered         mc.Inst
 }

@@ -1,8 +1,6 @@
 package arm64
 
 import (
-	"slices"
-
 	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
@@ -42,7 +40,7 @@ func (g *generator) unnamedRegisters() []mir.Operand {
 	for r := v0 + mir.PReg(g.own.vector); r < v0+argumentRegs && g.has(isa.FP); r++ {
 		receive(ir.FP128, r)
 	}
-	if !slices.Contains(g.own.locations, location{reg: resultPlace}) {
+	if !g.own.Used.Has(resultPlace) {
 		receive(ir.I64, resultPlace)
 	}
 	return g.varargs.received
@@ -80,7 +78,7 @@ func (g *generator) selectVAStart(address ir.Value) {
 		g.Refuse("va_start is used in a function that is not variadic")
 	}
 	list := g.placeOf(address)
-	g.emitAt(opStore, pointer, g.pointTo(inSlot(g.Code.NewIncomingSlot((g.own.end+7)&^7, 0))), list.plus(listStack))
+	g.emitAt(opStore, pointer, g.pointTo(inSlot(g.Code.NewIncomingSlot(int64(g.own.Stack+7)&^7, 0))), list.plus(listStack))
 	if g.darwin {
 		return
 	}

@@ -1,6 +1,9 @@
 package x86
 
 import (
+	"slices"
+
+	"github.com/gollc/gollc/internal/backend"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/sdag"
@@ -12,13 +15,18 @@ type convention struct {
 	results         []mir.PReg // the general registers for results
 	preserved       mir.RegSet // what a caller may rely on, less the results
 	saved           mir.RegSet // what a callee must keep, less the results
+	floatResults    int        // how many floats and doubles are returned in vector registers
 	calleePops      bool
+	wordsOnly       bool // general is for integers of over 16 bits, whatever they are part of; others go as in C
+	swift           bool // sret has rax, and fp128 is returned like a double
 	positional      bool // Microsoft's: the n-th argument may take only the n-th register of its kind
 }
 
 const (
 	systemVSaved   mir.RegSet = 1<<rbx | 1<<rbp | 1<<r12 | 1<<r13 | 1<<r14 | 1<<r15
-	microsoftSaved            = systemVSaved | 1<<rsi | 1<<rdi
+	xmm6to15       mir.RegSet = 0xffc0 << xmm0 // of which Microsoft's convention keeps 128 bits
+	microsoftSaved            = systemVSaved | 1<<rsi | 1<<rdi | xmm6to15
+	swiftTailSaved            = systemVSaved &^ (1<<r13 | 1<<r14)
 	mostRegs                  = generalRegs &^ (1 << r11)
 	// homeArea is the room that Microsoft's convention leaves for the arguments in registers.
 	homeArea = 32
@@ -27,28 +35,30 @@ const (
 var (
 	systemV = convention{
 		general: []mir.PReg{rdi, rsi, rdx, rcx, r8, r9}, vector: vectorOrder[:8], results: []mir.PReg{rax, rdx, rcx},
-		preserved: systemVSaved, saved: systemVSaved,
+		floatResults: 2, preserved: systemVSaved, saved: systemVSaved,
 	}
-	tailConvention  = systemV.popping()
-	cold            = systemV.keeping(systemVSaved, generalRegs&^(1<<rax)|vectorRegs)
-	preserveMost    = systemV.keeping(mostRegs, mostRegs)
-	preserveAll     = systemV.keeping(mostRegs, mostRegs|vectorRegs)
-	threadWrapper   = systemV.keeping(systemVSaved, generalRegs&^(1<<rax|1<<rdi))
-	savesEverything = systemV.keeping(generalRegs, allRegs)
-	preserveNone    = convention{
+	fast           = systemV.returning(3)
+	tailConvention = fast.popping()
+	cold           = systemV.keeping(systemVSaved, generalRegs&^(1<<rax)|vectorRegs)
+	preserveMost   = systemV.keeping(mostRegs, mostRegs)
+	preserveAll    = systemV.keeping(mostRegs, mostRegs|vectorRegs)
+	threadWrapper  = systemV.keeping(systemVSaved, generalRegs&^(1<<rax|1<<rdi))
+	swiftTail      = swift.popping().keeping(swiftTailSaved, swiftTailSaved)
+	preserveNone   = convention{
 		general: []mir.PReg{r12, r13, r14, r15, rdi, rsi, rdx, rcx, r8, r9, r11, rax}, vector: vectorOrder[:8],
-		results: systemV.results, preserved: 1 << rbp, saved: 1 << rbp,
+		results: systemV.results, floatResults: 2, preserved: 1 << rbp, saved: 1 << rbp, wordsOnly: true,
 	}
 	swift = convention{
 		general: systemV.general, vector: vectorOrder[:8], results: []mir.PReg{rax, rdx, rcx, r8},
-		preserved: systemVSaved, saved: systemVSaved,
+		floatResults: 4, preserved: systemVSaved, saved: systemVSaved, swift: true,
 	}
 	haskell = convention{
-		general: []mir.PReg{r13, rbp, r12, rbx, r14, rsi, rdi, r8, r9, r15}, vector: vectorOrder[1:7], results: systemV.results,
+		general: []mir.PReg{r13, rbp, r12, rbx, r14, rsi, rdi, r8, r9, r15}, vector: vectorOrder[1:7],
+		results: systemV.results, floatResults: 2,
 	}
 	microsoft = convention{
 		general: []mir.PReg{rcx, rdx, r8, r9}, vector: vectorOrder[:4], results: systemV.results,
-		preserved: microsoftSaved, saved: microsoftSaved | 0xffc0<<xmm0, positional: true,
+		floatResults: 2, preserved: microsoftSaved, saved: microsoftSaved, positional: true,
 	}
 )
 
@@ -57,16 +67,21 @@ func (c convention) popping() convention {
 	return c
 }
 
+func (c convention) returning(floats int) convention {
+	c.floatResults = floats
+	return c
+}
+
 func (c convention) keeping(preserved, saved mir.RegSet) convention {
 	c.preserved, c.saved = preserved, saved
 	return c
 }
 
-// conventionOf returns nil for a convention that is not supported.
-func conventionOf(name ir.CallConv) *convention {
+// conventionOf returns the convention with a name. The table of attributes has refused those that have no case.
+func (g *generator) conventionOf(name ir.CallConv) *convention {
 	switch name {
-	case ir.ConvC, "ccc", ir.ConvFast, "x86_64_sysvcc", "x86_stdcallcc", "x86_fastcallcc", "x86_thiscallcc":
-		return &systemV // the 32-bit conventions mean nothing here
+	case ir.ConvFast:
+		return &fast
 	case ir.ConvTail:
 		return &tailConvention
 	case ir.ConvCold:
@@ -81,90 +96,100 @@ func conventionOf(name ir.CallConv) *convention {
 		return &preserveNone
 	case "swiftcc":
 		return &swift
+	case "swifttailcc":
+		return &swiftTail
 	case "ghccc":
 		return &haskell
 	case "win64cc":
 		return &microsoft
 	}
-	return nil
+	return &systemV // the 32-bit conventions mean nothing here
 }
 
-// location is where a part of an argument travels.
-type location struct {
-	onStack bool
-	reg     mir.PReg
-	offset  int64
-	size    uint64 // on the stack
-	byValue bool   // the part is the address of what the stack holds a copy of
+// Carrier returns what carries a vector in a call.
+func (g *generator) Carrier(t ir.Type) ir.Type {
+	switch lanes := t.Lanes(); {
+	case !g.has(featureSSE2):
+		return t.Elem()
+	case t.IsFloat() && t.Bits() == 16 && lanes < 8:
+		return t
+	case t.Elem() == ir.I1 && lanes == 64 && g.evex:
+		return either(g.has(featureAVX512BW), t.WithElem(ir.I8), ir.I1)
+	}
+	return sdag.VectorSizes{Least: w128.bits(), Most: g.widestVector().bits()}.Carrier(t)
 }
 
-// assignment says where the arguments of a signature go.
+// ByReference reports whether a part goes by its address, as in Microsoft's convention all do that outgrow a word.
+func (g *generator) ByReference(conv ir.CallConv, t ir.Type, byValue bool) bool {
+	return (byValue || t.TotalBits() > 64) && g.conventionOf(conv).positional
+}
+
+// ExtendsArguments reports whether a callee may rely on signext and zeroext. LLVM's callers extend only to 8 bits
+// in Microsoft's convention.
+func (g *generator) ExtendsArguments(conv ir.CallConv) bool { return !g.conventionOf(conv).positional }
+
+// assignment is the placement of a signature, and how it came about.
 type assignment struct {
-	locations       []location // by part
-	general, vector int        // how many registers of each kind are taken
-	used            mir.RegSet
-	stack           uint64 // bytes
-	align           ir.Align
-	problem         string // why the signature cannot be honoured
+	backend.Placement
+	*convention
+	generals, vectors int        // how many registers of each kind the arguments take
+	x87Results        int        // how many results are on the x87 stack
+	kept              mir.RegSet // what the caller may rely on
+	sret              int        // the argument that is handed back in rax, or -1
+	problem           string     // why the signature cannot be honoured
 }
 
-func (a *assignment) inRegister(r mir.PReg) {
-	a.locations, a.used = append(a.locations, location{reg: r}), a.used|mir.SetOf(r)
-}
-
-func (a *assignment) onStack(size uint64, align ir.Align, byValue bool) {
-	offset := max(align, align8).Up(a.stack)
-	a.locations = append(a.locations, location{onStack: true, offset: int64(offset), size: size, byValue: byValue})
-	a.stack, a.align = offset+align8.Up(size), max(a.align, align)
-}
-
-// assign places the arguments of sig.
-func (g *generator) assign(a *assignment, sig *sdag.Signature, c *convention) {
-	*a = assignment{locations: a.locations[:0]}
-	if c.positional {
-		a.stack = homeArea
+// assign places a signature.
+func (g *generator) assign(a *assignment, sig *sdag.Signature) {
+	a.Reset()
+	*a = assignment{Placement: a.Placement, convention: g.conventionOf(sig.Conv), sret: -1}
+	if a.positional {
+		a.Stack = homeArea
 	}
 	for i := range sig.Args {
 		part := &sig.Args[i]
-		attrs := &sig.Params[part.Param].Attrs
-		if attrs.Attr == 0 || !g.assignSpecial(a, attrs, c) {
-			a.assignPart(part, sig.Variadic, c)
+		if attrs := &sig.Params[part.Param].Attrs; attrs.Attr == 0 || !g.assignSpecial(a, sig, part, attrs) {
+			a.assignPart(part, sig)
 		}
-		if c.positional {
-			a.general = max(a.general, a.vector)
-			a.vector = a.general
+		if a.positional {
+			a.generals = max(a.generals, a.vectors)
+			a.vectors = a.generals
 		}
 	}
-	if c.calleePops {
-		a.stack = align16.Up(a.stack+8) - 8 // as LLVM has it
+	if a.CalleePops = a.calleePops && !sig.Variadic; a.CalleePops {
+		a.Stack = align16.Up(a.Stack+8) - 8 // as LLVM has it
+		a.Popped = int64(a.Stack)
 	}
-	if a.stack > maxDetail && c.calleePops || a.stack > maxOffset {
+	if a.Popped > maxDetail || a.Stack > maxOffset {
 		a.problem = "the arguments are too large"
 	}
+	a.assignResults(sig)
+	a.kept, a.Saved = a.preserved, a.saved
+	if sig.Has("no_callee_saved_registers") {
+		a.kept, a.Saved = 0, 0
+	} else if a == &g.own && sig.Has("no_caller_saved_registers") {
+		a.Saved = allRegs
+	}
+	written := mir.SetOf(a.Results...) | either(a.sret >= 0, mir.SetOf(rax), 0)
+	a.kept, a.Saved = a.kept&^written, a.Saved&^written
 }
 
 // assignSpecial places an argument whose attributes decide where it goes.
-func (g *generator) assignSpecial(a *assignment, attrs *ir.ParamAttrs, c *convention) bool {
+func (g *generator) assignSpecial(a *assignment, sig *sdag.Signature, part *sdag.Part, attrs *ir.ParamAttrs) bool {
 	switch {
-	case attrs.Has(ir.AttrByVal):
-		align := attrs.Align
-		if attrs.Has(ir.AttrAlignStack) {
-			align = attrs.StackAlign
-		} else if !attrs.Has(ir.AttrAlign) {
-			align = g.body.Module.AlignOf(attrs.Type)
-		}
-		a.onStack(max(g.body.Module.SizeOf(attrs.Type), 1), align, true)
-		if c.positional {
-			a.problem = "byval is not supported with win64cc"
-		}
+	case attrs.Has(ir.AttrByVal) && part.Referent == ir.Void:
+		size := g.body.Module.SizeOf(attrs.Type)
+		a.Push(size, align8.Up(max(size, 1)), max(backend.CopyAlign(g.body.Module, attrs), align8)).Copied = true
 	case attrs.Has(ir.AttrNest):
-		a.inRegister(r10)
+		a.InRegister(r10)
 	case attrs.Has(ir.AttrSwiftSelf):
-		a.inRegister(r13)
-	case attrs.Has(ir.AttrSRet) && c == &swift:
-		a.inRegister(rax)
-	case attrs.Has(ir.AttrSwiftError | ir.AttrSwiftAsync | ir.AttrInAlloca | ir.AttrPreallocated):
-		a.problem = "swifterror, swiftasync, inalloca and preallocated arguments are not supported"
+		a.InRegister(r13)
+	case attrs.Has(ir.AttrSwiftAsync):
+		a.InRegister(r14)
+	case attrs.Has(ir.AttrSRet) && a.swift:
+		a.InRegister(rax)
+	case attrs.Has(ir.AttrSRet) && len(sig.Results) == 0:
+		a.sret = len(a.Args)
 		return false
 	default:
 		return false
@@ -172,111 +197,96 @@ func (g *generator) assignSpecial(a *assignment, attrs *ir.ParamAttrs, c *conven
 	return true
 }
 
-func (a *assignment) assignPart(part *sdag.Part, variadic bool, c *convention) {
-	size := uint64(widthOf(part.Type))
-	if c.positional && (size > 8 || part.Count > 1 || variadic && !isGeneral(part.Type)) {
-		a.problem = "win64cc is supported only for scalars of up to 64 bits, and no floats among variadic arguments"
-	}
+func (a *assignment) assignPart(part *sdag.Part, sig *sdag.Signature) {
+	size, pair := uint64(widthOf(part.Type)), sig.Params[part.Param].Type == ir.I128 && !a.positional
 	switch {
+	case isGeneral(part.Type) && a.wordsOnly:
+		narrow := part.Member.IsInt() && part.Member.Bits() <= 16
+		registers := either(narrow, systemV.general, a.general)
+		if i := slices.IndexFunc(registers, func(r mir.PReg) bool { return !a.Used.Has(r) }); i >= 0 {
+			a.InRegister(registers[i])
+		} else {
+			a.Push(size, 8, either(pair && part.Index == 0, align16, align8))
+		}
 	case isGeneral(part.Type):
 		// Both halves of an i128 go in registers, or neither does.
 		needed, align := 1, align8
-		if part.Member == ir.I128 && part.Index == 0 {
+		if pair && part.Index == 0 {
 			needed, align = 2, align16
 		}
-		splitPair := part.Member == ir.I128 && part.Index == 1 && a.locations[len(a.locations)-1].onStack
-		if a.general+needed > len(c.general) || splitPair {
-			a.onStack(size, align, false)
+		if a.generals+needed > len(a.general) || pair && part.Index == 1 && a.Args[len(a.Args)-1].OnStack {
+			a.Push(size, 8, align)
 			return
 		}
-		a.inRegister(c.general[a.general])
-		a.general++
+		a.InRegister(a.general[a.generals])
+		a.generals++
 	case part.Type == ir.FP80:
-		a.onStack(16, align16, false)
-	case a.vector == len(c.vector) || size > 16 && variadic:
-		a.onStack(size, ir.AlignOfBytes(size), false)
+		a.Push(16, 16, align16)
+	case a.vectors == len(a.vector) || size > 16 && sig.Variadic:
+		a.Push(size, max(size, 8), max(ir.AlignOfBytes(size), align8))
 	default:
-		a.inRegister(c.vector[a.vector])
-		a.vector++
+		a.InRegister(a.vector[a.vectors])
+		a.vectors++
 	}
 }
 
-// resultRegisters hands out the registers for the parts of a result, in order. A part that is on
-// the x87 stack gets one of the two last vector registers, to which expansion moves it after a call.
-type resultRegisters struct{ general, vector, x87 int }
-
-func (r *resultRegisters) next(c *convention, t ir.Type) (reg mir.PReg, ok bool) {
-	switch {
-	case isGeneral(t):
-		r.general++
-		return c.results[min(r.general, len(c.results))-1], r.general <= len(c.results)
-	case t == ir.FP80:
-		r.x87++
-		return xmm14 + mir.PReg(r.x87-1), r.x87 <= 2
-	}
-	r.vector++
-	return xmm0 + mir.PReg(r.vector-1), r.vector <= 2 || r.vector <= 4 && (t.IsVector() || c == &swift)
-}
-
-// resultSet returns the registers in which a function of this signature leaves anything.
-func resultSet(sig *sdag.Signature, c *convention) (set mir.RegSet) {
-	var registers resultRegisters
-	for _, part := range sig.Results {
-		r, _ := registers.next(c, part.Type)
-		set |= mir.SetOf(r)
-	}
-	if sretPart(sig, c) >= 0 {
-		set |= mir.SetOf(rax)
-	}
-	return set
-}
-
-// sretPart returns which argument the function must hand back in rax, or -1.
-func sretPart(sig *sdag.Signature, c *convention) int {
-	for i, part := range sig.Args[:min(len(sig.Args), 2)] {
-		if sig.Params[part.Param].Attrs.Has(ir.AttrSRet) && len(sig.Results) == 0 && c != &swift {
-			return i
+// assignResults gives the results their registers, and reports whether there are enough. One that is on the
+// x87 stack gets one of the two last vector registers, to which expansion moves it after a call.
+func (a *assignment) assignResults(sig *sdag.Signature) bool {
+	const x87Registers = 2
+	generals, vectors := 0, 0
+	for i := range sig.Results {
+		switch t := &sig.Results[i].Type; {
+		case isGeneral(*t) && generals < len(a.results):
+			a.Results = append(a.Results, a.results[generals])
+			generals++
+		case isGeneral(*t):
+			return false
+		case *t != ir.FP80 && vectors < a.vectorResults(*t):
+			a.Results = append(a.Results, xmm0+mir.PReg(vectors))
+			vectors++
+		case (*t == ir.Float || *t == ir.Double || *t == ir.FP80) && a.x87Results < x87Registers:
+			a.Results, *t = append(a.Results, xmm14+mir.PReg(a.x87Results)), ir.FP80
+			a.x87Results++
+		default:
+			return false
 		}
 	}
-	return -1
+	return true
+}
+
+// vectorResults returns how many of the first vector registers may hold a result of type t.
+func (c *convention) vectorResults(t ir.Type) int {
+	switch {
+	case t.IsVector() || t.Bits() == 16:
+		return 4
+	case t == ir.FP128 && !c.swift:
+		return 2
+	}
+	return c.floatResults
 }
 
 // ReturnsInRegisters reports whether the results fit the convention's registers.
 func (g *generator) ReturnsInRegisters(sig *sdag.Signature) bool {
-	c := conventionOf(sig.Conv)
-	if c == nil {
-		return true // the call is refused when it is selected
-	}
-	var registers resultRegisters
-	for _, part := range sig.Results {
-		if _, ok := registers.next(c, part.Type); !ok {
-			return false
-		}
-	}
-	return true
+	a := &g.passed
+	a.Reset()
+	a.convention, a.x87Results = g.conventionOf(sig.Conv), 0
+	return a.assignResults(sig)
 }
 
 // CanTailCall reports whether the callee can take over the caller's frame and duties.
 func (g *generator) CanTailCall(caller, callee *sdag.Signature) bool {
-	from, to := g.convention, conventionOf(callee.Conv)
-	if to == nil || from.calleePops != to.calleePops || from.saved&^to.saved != 0 {
-		return false
-	}
-	g.assign(&g.own, caller, from)
-	g.assign(&g.passed, callee, to)
-	mustTail := callee.Tail == ir.MustTail
+	own, other := &g.own, &g.passed
+	g.assign(own, caller)
+	g.assign(other, callee)
+	promised := callee.Tail == ir.MustTail
 	switch {
-	case g.passed.used&from.saved != 0:
-		return false // the epilogue would restore it
-	case len(callee.Results) > 0 && (len(caller.Results) == 0 && callee.Results[0].Type == ir.FP80 || resultSet(callee, to)&from.saved&^resultSet(caller, from) != 0):
+	case own.x87Results != other.x87Results:
+		return false // the caller must pop them
+	case len(own.Results) > 0 && !slices.Equal(own.Results, other.Results):
 		return false
-	case mustTail || to.calleePops:
-		return true
+	case own.sret >= 0 && !promised && !own.CalleePops:
+		return false
 	}
-	for _, l := range g.passed.locations {
-		if l.byValue {
-			return false
-		}
-	}
-	return sretPart(caller, from) < 0 && g.passed.stack <= g.own.stack && g.passed.align <= align16
+	return own.YieldsTo(&other.Placement, promised)
 }

@@ -1,6 +1,7 @@
 package x86
 
 import (
+	"github.com/gollc/gollc/internal/backend"
 	"github.com/gollc/gollc/internal/backend/emit"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
@@ -18,77 +19,104 @@ func (g *generator) selectCall(v ir.Value) {
 		g.assembly.Select(g.Selector, g, opInlineAsm)
 		return
 	}
-	sig := g.Signature(v)
-	c := conventionOf(sig.Conv)
-	if c == nil {
-		g.Refuse("the calling convention %s is not supported", sig.Conv)
-	}
-	if g.assign(&g.passed, sig, c); g.passed.problem != "" {
-		g.Refuse("%s", g.passed.problem)
+	sig, a := g.Signature(v), &g.passed
+	if g.assign(a, sig); a.problem != "" {
+		g.Refuse("%s", a.problem)
 	}
 	if g.Op(v) == ir.OpTailCall {
 		g.selectTailCall(v, sig)
 		return
 	}
-	g.Code.Outgoing, g.align = max(g.Code.Outgoing, g.passed.stack), max(g.align, g.passed.align)
-	for i, arg := range g.Args(v)[1:] {
-		if l := &g.passed.locations[i]; l.onStack {
-			g.passOnStack(at(mir.Phys(rsp), l.offset), arg, l)
-		}
-	}
-	g.inputs = append(g.inputs[:0], g.callee(g.Arg(v, 0), true))
-	g.passInRegisters(v, sig, c)
+	g.Code.Outgoing, g.align = max(g.Code.Outgoing, a.Stack), max(g.align, a.Align)
+	g.StoreArguments(g, mir.Phys(rsp), v, &a.Placement)
+	callee := g.callee(g.Arg(v, 0), true)
+	g.operands = g.AppendResults(g.passInRegisters(v, sig), v, &a.Placement)
 
-	var registers resultRegisters
-	for i, r := range g.Results(v, len(sig.Results)) {
-		if phys, _ := registers.next(c, sig.Results[i].Type); r != mir.NoVReg {
-			g.inputs = append(g.inputs, output(r, phys))
-		}
-	}
-	detail := int32(registers.x87)
-	if registers.x87 > 0 {
+	detail := int32(a.Popped) + int32(a.x87Results)
+	if a.x87Results > 0 {
 		g.scratchSlot()
-	}
-	if c.calleePops {
-		detail += int32(g.passed.stack)
 	}
 	if g.Call(v).Has(ir.AttrNoCFCheck) {
 		detail += callUntracked
 	}
-	in := g.pseudo(opCall, w64, detail, g.inputs...)
-	in.Flags |= mir.Calls
-	in.Clobbers = g.everyRegister()&^c.preserved | resultSet(sig, c)
+	in := g.transfer(opCall, detail, callee)
+	in.Flags, in.Clobbers = in.Flags|mir.Calls, g.clobbersOf(v)
 	if g.Call(v).Has(ir.AttrReturnsTwice) && g.unit.tracksBranches {
 		g.emit(opEndbr64, w64, mir.NoVReg)
 	}
 }
 
-// passOnStack stores an argument, or copies what a byval argument points to.
-func (g *generator) passOnStack(to input, arg ir.Value, l *location) {
-	if l.byValue {
-		g.copyBytes(to, g.address(arg), l.size)
-	} else {
-		g.storeValue(to, arg, ir.Mem(0).WithSize(int(widthOf(g.Type(arg)))))
+// frameRegisters are those that a frame may reserve.
+const frameRegisters mir.RegSet = 1<<rbp | 1<<basePointer
+
+// clobbersOf returns what the call that was just assigned may change, and notes what that means for the frame.
+func (g *generator) clobbersOf(call ir.Value) mir.RegSet {
+	a := &g.passed
+	kept := a.kept
+	if g.own.Saved&vectorRegs != 0 && !g.own.positional {
+		kept &^= vectorRegs // this function answers for their upper halves too
+	}
+	g.contested |= a.Used
+	if lost := frameRegisters &^ kept; g.Op(call) == ir.OpInvoke {
+		g.contested |= lost
+		kept &= g.conventionOf(ir.ConvC).preserved // the unwinder restores no others
+	} else if lost != 0 {
+		g.Code.Outgoing = max(g.Code.Outgoing, a.Stack+16) // see keepFrameRegisters
+	}
+	return g.everyRegister() &^ kept
+}
+
+// transfer emits a call of either kind, with g.operands after its callee.
+func (g *generator) transfer(op mir.Opcode, detail int32, callee input) *mir.Instr {
+	d := g.start(w64)
+	d.shape |= withDetail(detail)
+	d.add(&callee)
+	d.operands = append(d.operands, g.operands...)
+	return g.finish(op)
+}
+
+// StoreArgument writes a stack argument.
+func (g *generator) StoreArgument(base mir.Operand, offset int64, arg ir.Value, l *backend.Location) {
+	to, t := at(base, offset), g.Type(arg)
+	switch mem := ir.Mem(0).WithSize(int(widthOf(t))); {
+	case l.Copied:
+		g.copyBytes(to, g.address(arg), l.Size)
+	case base.Kind == mir.KindSlot: // a load that was folded in might read what a tail call has overwritten
+		g.store(to, g.use(arg), t, mem)
+	default:
+		g.storeValue(to, arg, mem)
 	}
 }
 
-// passInRegisters adds the call's fixed uses to g.inputs.
-func (g *generator) passInRegisters(v ir.Value, sig *sdag.Signature, c *convention) {
-	for i, arg := range g.Args(v)[1:] {
-		if l := &g.passed.locations[i]; !l.onStack && !g.IsUndefined(arg) {
-			g.inputs = append(g.inputs, g.consume(arg).fixed(l.reg))
+// CopyArgument copies a stack argument from a slot.
+func (g *generator) CopyArgument(base mir.Operand, offset int64, from mir.SlotID, size uint64) {
+	g.copyBytes(at(base, offset), at(mir.InSlot(from, 0), 0), size)
+}
+
+// passInRegisters returns a call's fixed uses.
+func (g *generator) passInRegisters(v ir.Value, sig *sdag.Signature) []mir.Operand {
+	a := &g.passed
+	operands := g.AppendArguments(g.operands[:0], v, &a.Placement)
+	if sig.Variadic && a.positional {
+		// A variadic callee saves only the general registers, so each float goes in one of those too.
+		for i, l := range a.Args {
+			if !l.OnStack && l.Reg >= xmm0 {
+				bits := g.compute(opMovdOut, ir.I64, g.use(g.Arg(v, 1+i)))
+				operands = append(operands, bits.In(a.general[l.Reg-xmm0]))
+			}
 		}
 	}
 	switch {
-	case !sig.Variadic || c.positional:
+	case !sig.Variadic:
 	case sig.Tail == ir.MustTail && g.Own.Variadic:
 		for _, r := range g.unnamedRegisters(g.has(featureSSE)) {
-			g.inputs = append(g.inputs, g.arrivedIn(r).fixed(r))
+			operands = append(operands, g.arrivedIn(r).In(r))
 		}
-	case !g.passed.used.Has(rax):
+	case !a.positional && !a.Used.Has(rax):
 		// al bounds the number of vector registers that a variadic callee must save.
-		g.inputs = append(g.inputs, g.consume(g.Const(ir.I32, uint64(g.passed.vector))).fixed(rax))
+		operands = append(operands, g.Consume(g.Const(ir.I32, uint64(a.vectors))).In(rax))
 	}
+	return operands
 }
 
 // callee returns the first operand of a call: a symbol, a register or, if allowed, memory.
@@ -111,61 +139,32 @@ func (g *generator) callee(v ir.Value, mayRead bool) input {
 	return in
 }
 
-// selectTailCall writes the stack arguments over the function's own. Those have all been read at
-// the entry, except the ones passed by value.
+// selectTailCall moves the return address along with the stack arguments.
 func (g *generator) selectTailCall(v ir.Value, sig *sdag.Signature) {
-	c, shift := conventionOf(sig.Conv), int64(0)
-	if c.calleePops {
-		shift = int64(g.own.stack) - int64(g.passed.stack)
-		g.tailRoom = max(g.tailRoom, -shift)
-	}
-	incoming := func(offset int64, size uint64) input {
-		g.overwritesArguments = true
-		return at(mir.InSlot(g.Code.NewIncomingSlot(offset, size), 0), 0)
-	}
+	shift := g.own.Popped - g.passed.Popped
+	g.tailRoom = max(g.tailRoom, -shift)
 	var returnAddress input
 	if shift != 0 {
-		returnAddress = g.compute(opMov, ir.I64, incoming(-8, 8))
+		returnAddress = g.compute(opMov, ir.I64, g.besideArguments(-8))
 	}
-	args, copies := g.Args(v)[1:], g.inputs[:0]
-	inPlace := func(i int) bool {
-		l, n := g.passed.locations[i], g.Node(args[i])
-		l.offset += shift
-		return !l.onStack || n.Op == ir.OpParam && g.own.locations[n.Aux] == l
-	}
-	for i, arg := range args {
-		if l := &g.passed.locations[i]; l.byValue && !inPlace(i) {
-			copies = append(copies, at(mir.InSlot(g.Code.NewSlot(l.size, align8), 0), 0))
-			g.copyBytes(copies[len(copies)-1], g.address(arg), l.size)
-		}
-	}
-	for i, arg := range args {
-		switch l := &g.passed.locations[i]; {
-		case inPlace(i):
-		case l.byValue:
-			g.copyBytes(incoming(l.offset+shift, l.size), copies[0], l.size)
-			copies = copies[1:]
-		default:
-			t := g.Type(arg)
-			g.store(incoming(l.offset+shift, l.size), g.use(arg), t, ir.Mem(0).WithSize(int(widthOf(t))))
-		}
+	if g.StoreTailArguments(g, v, &g.own.Placement, &g.passed.Placement) || shift != 0 {
+		g.overwritesArguments = true
 	}
 	if shift != 0 {
-		g.emit(opMov, w64, mir.NoVReg, incoming(shift-8, 8), returnAddress).Flags |= mir.UsesFrame
+		g.emit(opMov, w64, mir.NoVReg, g.besideArguments(shift-8), returnAddress).Flags |= mir.UsesFrame
 	}
 	g.checkGuard()
 	callee := g.callee(g.Arg(v, 0), false)
 	if callee.IsUse() {
 		callee = callee.fixed(g.freeAtExit(sig))
 	}
-	g.inputs = append(g.inputs[:0], callee)
-	g.passInRegisters(v, sig, c)
-	g.pseudo(opTailCall, w64, int32(shift), g.inputs...).Flags |= mir.Returns
+	g.operands, g.contested = g.passInRegisters(v, sig), g.contested|g.passed.Used
+	g.transfer(opTailCall, int32(shift), callee).Flags |= mir.Returns
 }
 
 // freeAtExit returns a register that holds no argument of a tail call and that the epilogue leaves alone.
 func (g *generator) freeAtExit(sig *sdag.Signature) mir.PReg {
-	taken := g.passed.used | g.convention.saved
+	taken := g.passed.Used | g.own.Saved
 	for _, r := range [...]mir.PReg{rax, r11, r10} {
 		if !taken.Has(r) && (r != rax || !sig.Variadic) {
 			return r
@@ -183,17 +182,11 @@ func (g *generator) selectReturn(v ir.Value) {
 			g.pushX87(args[i], 1)
 		}
 	}
-	g.inputs = g.inputs[:0]
-	var registers resultRegisters
-	for _, arg := range args {
-		if r, _ := registers.next(g.convention, g.Type(arg)); g.Type(arg) != ir.FP80 && !g.IsUndefined(arg) {
-			g.inputs = append(g.inputs, g.consume(arg).fixed(r))
-		}
+	g.operands = g.AppendReturned(g.operands[:0], v, &g.own.Placement)
+	if g.own.sret >= 0 {
+		g.operands = append(g.operands, g.Use(g.Params[g.own.sret]).In(rax))
 	}
-	if i := sretPart(g.Own, g.convention); i >= 0 {
-		g.inputs = append(g.inputs, g.use(g.Params[i]).fixed(rax))
-	}
-	g.pseudo(opReturn, w64, 0, g.inputs...).Flags |= mir.Returns
+	g.Emit(opReturn, uint64(w64.shape()), g.operands...).Flags |= mir.Returns
 }
 
 // SelectEntry receives the parameters and settles which registers the frame needs.
@@ -201,22 +194,17 @@ func (g *generator) SelectEntry() {
 	if g.own.problem != "" {
 		g.Refuse("%s", g.own.problem)
 	}
-	operands := g.draft.operands[:0]
-	for i, param := range g.Params {
-		if l := &g.own.locations[i]; g.Needed(param) && !l.onStack {
-			operands = append(operands, g.Def(param).In(l.reg))
-		}
-	}
+	operands := g.AppendParams(g.operands[:0], &g.own.Placement)
 	g.markSavedArguments()
 	for r, v := range g.forwarded {
 		if v != mir.NoVReg {
 			operands = append(operands, mir.Def(v).In(mir.PReg(r)))
 		}
 	}
-	g.draft.operands = operands
+	g.operands = operands
 	g.Emit(mir.Receive, 0, operands...).Flags |= g.reserveRegisters()
 	for i, param := range g.Params {
-		if l := &g.own.locations[i]; g.Needed(param) && l.onStack {
+		if l := &g.own.Args[i]; g.Needed(param) && l.OnStack {
 			g.receiveOnStack(param, l)
 		}
 	}
@@ -224,12 +212,12 @@ func (g *generator) SelectEntry() {
 	g.storeGuard()
 }
 
-func (g *generator) receiveOnStack(param ir.Value, l *location) {
+func (g *generator) receiveOnStack(param ir.Value, l *backend.Location) {
 	r, t := g.Reg(param), g.Type(param)
-	place := at(mir.InSlot(g.Code.NewIncomingSlot(l.offset, l.size), 0), 0)
+	place := at(mir.InSlot(g.Code.NewIncomingSlot(l.Offset, l.Size), 0), 0)
 	op, w := opMov, widthOf(t)
 	switch {
-	case l.byValue:
+	case l.Copied:
 		op = opLea
 	case t == ir.FP80:
 		g.load(r, t, place, sizedAccess(w))
@@ -239,7 +227,7 @@ func (g *generator) receiveOnStack(param ir.Value, l *location) {
 		op = vectorMove(w, 0)
 	}
 	// The caller's copy serves as the spill slot, unless a tail call may overwrite it.
-	if in := g.emit(op, w, r, place); l.byValue || !g.overwritesArguments {
+	if in := g.emit(op, w, r, place); l.Copied || !g.overwritesArguments {
 		g.Code.Constants = append(g.Code.Constants, g.Code.Clone(*in))
 		g.Code.VRegs[r].Remat = uint32(len(g.Code.Constants))
 	}

@@ -72,7 +72,7 @@ func (g *generator) usesFramePointer() bool {
 // entry needs.
 func (g *generator) reserveRegisters() (flags mir.Flags) {
 	code := g.Code
-	code.CalleeSaved = g.convention.saved &^ resultSet(g.Own, g.convention)
+	code.CalleeSaved = g.own.Saved
 	if g.Global.Attrs.Has(ir.AttrNaked) {
 		return 0
 	}
@@ -84,8 +84,8 @@ func (g *generator) reserveRegisters() (flags mir.Flags) {
 	if code.DynamicStack && g.realignment() != 0 {
 		code.Reserved |= mir.SetOf(basePointer)
 	}
-	for r := range (code.Reserved & (g.asmClobbers | g.own.used)).All() {
-		g.Refuse("this function's frame needs %s, which its inline assembly or calling convention uses too", registerNames[r])
+	for r := range (code.Reserved & (g.contested | g.own.Used)).All() {
+		g.Refuse("this function's frame needs %s, which its inline assembly or a calling convention uses too", registerNames[r])
 	}
 	// A loop of probes needs a free register, which only the entry is sure to have.
 	if g.tailRoom > 0 || g.unit.windows || g.probeRoutine != "" || g.probeEvery != 0 && slotBytes(code) > g.probeEvery {
@@ -96,9 +96,9 @@ func (g *generator) reserveRegisters() (flags mir.Flags) {
 
 func (r *rewriter) vectorSaveSize() width {
 	switch g := r.gen; {
-	case g.convention.saved&evexRegs != 0 && g.has(featureAVX512):
+	case g.own.Saved&evexRegs != 0 && g.has(featureAVX512):
 		return w512
-	case r.vex && !g.convention.positional:
+	case r.vex && !g.own.positional:
 		return w256
 	}
 	return w128
@@ -157,7 +157,7 @@ func (r *rewriter) checkHugeFrame(size uint64) {
 
 // hasScratch reports whether the prologue may change r11.
 func (r *rewriter) hasScratch() bool {
-	return r.gen.Code.Prologue == 0 && !r.gen.own.used.Has(r11) && !r.gen.Code.CalleeSaved.Has(r11)
+	return r.gen.Code.Prologue == 0 && !r.gen.own.Used.Has(r11) && !r.gen.Code.CalleeSaved.Has(r11)
 }
 
 // reach puts in a register the address at any distance from another.

@@ -54,7 +54,7 @@ func (g *generator) AsmRegister(code string, t ir.Type) (backend.AsmRegister, bo
 		}
 		r.Stack, vector = r.Phys == rsp, r.Phys >= xmm0
 		r.Offset = int(bit(len(code) == len("{ah}") && code[2] == 'h'))
-		g.asmClobbers |= mir.SetOf(r.Phys)
+		g.contested |= mir.SetOf(r.Phys)
 	}
 	if !vector {
 		return r, t.TotalBits() <= 64 || t == ir.I128
@@ -111,7 +111,7 @@ func (g *generator) AsmCondition(name string) bool {
 // AsmClobber returns the registers that a clobber names. Those that hold nothing of ours are free to clobber.
 func (g *generator) AsmClobber(name string) (mir.RegSet, bool) {
 	if r, ok := g.registerNamed(name); ok {
-		g.asmClobbers |= mir.SetOf(r)
+		g.contested |= mir.SetOf(r)
 		return mir.SetOf(r) &^ mir.SetOf(rsp), true
 	}
 	families := strings.Fields("dirflag fpsr fpsw fpcr fpcw flags eflags rflags df mxcsr redzone st mm xmm ymm zmm tmm k r cs ds es fs gs ss")

@@ -37,7 +37,7 @@ func (g *generator) selectIntrinsic(v ir.Value) {
 	case "va_start":
 		g.selectVAStart(g.address(g.Arg(v, 0)))
 	case "va_copy":
-		g.copyBytes(g.address(g.Arg(v, 0)), g.address(g.Arg(v, 1)), listSize)
+		g.copyBytes(g.address(g.Arg(v, 0)), g.address(g.Arg(v, 1)), either[uint64](g.own.positional, 8, listSize))
 	case "clear_cache": // instruction caches are coherent
 	case "stacksave", "stackaddress":
 		g.emit(opMov, w64, g.resultOf(v), raw(mir.Phys(rsp))).Flags |= mir.UsesFrame
@@ -60,7 +60,7 @@ func (g *generator) selectIntrinsic(v ir.Value) {
 		g.emit(opLea, w64, g.resultOf(v), g.besideArguments(g.constantArg(v, 0)))
 	case "eh.unwind.init":
 		in := g.emit(opNop, w64, mir.NoVReg)
-		in.Clobbers, in.Flags = g.convention.saved, mir.UsesFrame
+		in.Clobbers, in.Flags = g.own.Saved, mir.UsesFrame
 	case "eh.sjlj.setjmp":
 		g.selectSetJump(v)
 	case "eh.sjlj.longjmp":

@@ -16,7 +16,7 @@ func (g *generator) Traits() sdag.Traits {
 	return sdag.Traits{
 		MinIntBits: 32, Runtime: true, Misaligned: true, LongDouble: ir.FP80,
 		CopyUnit: g.copyUnit(), MaxCopyUnits: units, MinCmpXchgBits: 8, SaturatingPacks: !g.has(featureAVX512VL | featureAVX512BW),
-		MaskRegisters: g.evex, CheapBranches: true,
+		MaskRegisters: g.evex, CheapBranches: true, Conventions: g,
 		EmulatedTLS: g.unit.Triple.EmulatedTLS,
 	}
 }

@@ -59,8 +59,8 @@ func (r *rewriter) allocate() {
 // allocateByRoutine calls a routine that probes as many bytes as rax says, and may change r10 and r11.
 // Those of the three that matter wait at the top of the frame.
 func (r *rewriter) allocateByRoutine() {
-	f, live := &r.frame, r.gen.own.used|r.f.CalleeSaved
-	if r.gen.Own.Variadic && !r.gen.convention.positional {
+	f, live := &r.frame, r.gen.own.Used|r.f.CalleeSaved
+	if r.gen.Own.Variadic && !r.gen.own.positional {
 		live |= mir.SetOf(rax)
 	}
 	live &= mir.SetOf(rax, r10, r11)

@@ -101,6 +101,7 @@ func (r *rewriter) callRuntime(name string) *mir.Instr {
 }
 
 func (r *rewriter) call(detail int64) {
+	r.keepFrameRegisters(true)
 	r.transfer(opCallqDirect, opCallq, detail&callUntracked != 0).Flags = mir.Calls
 	if popped := detail &^ 7; popped != 0 {
 		depth := r.frame.pushDepth + r.frame.size
@@ -108,15 +109,29 @@ func (r *rewriter) call(detail int64) {
 		r.moveStack(-popped)
 		r.atDepth(depth)
 	}
+	r.keepFrameRegisters(false)
 	for i := range mir.PReg(detail & callX87Results) {
 		r.popInto(xmm14+i, ir.FP80)
 	}
 }
 
+// keepFrameRegisters saves or restores the frame's own registers around a call that would lose them.
+// They wait in the last 16 bytes of the room for arguments.
+func (r *rewriter) keepFrameRegisters(save bool) {
+	place := memory(rsp, int64(r.f.Outgoing))
+	for reg := range (r.current.Clobbers & r.f.Reserved).All() {
+		if place.Imm -= 8; save {
+			r.put(opMov, w64, place, register(reg))
+		} else {
+			r.put(opMov, w64, register(reg), place)
+		}
+	}
+}
+
 func (r *rewriter) leave() *mir.Instr {
 	const maxPopped = 1<<16 - 1
-	switch popped := int64(r.gen.own.stack); {
-	case !r.gen.convention.calleePops:
+	switch popped := r.gen.own.Popped; {
+	case popped == 0:
 	case popped <= maxPopped:
 		return r.put(opRetq, 0, immediate(popped))
 	default:

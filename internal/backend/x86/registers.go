@@ -92,13 +92,13 @@ var classes = [...]mir.ClassInfo{
 	classGeneral:   {Bank: generalBank, Order: generalOrder, Size: 8, Align: align8},
 	classScalar:    {Bank: vectorBank, Order: vectorOrder, Size: 8, Align: align8},
 	classXMM:       {Bank: vectorBank, Order: vectorOrder, Size: 16, Align: align16},
-	classYMM:       {Bank: vectorBank, Order: vectorOrder, Size: 32, Align: align16},
+	classYMM:       {Bank: vectorBank, Order: vectorOrder, Size: 32, Align: align16, CallsClobber: xmm6to15},
 	classABCD:      {Bank: generalBank, Order: []mir.PReg{rax, rcx, rdx, rbx}, Size: 8, Align: align8},
-	classZMM:       {Bank: vectorBank, Order: vectorOrder, Size: 64, Align: align16},
+	classZMM:       {Bank: vectorBank, Order: vectorOrder, Size: 64, Align: align16, CallsClobber: xmm6to15},
 	classAnyScalar: {Bank: vectorBank, Order: anyVectorOrder, Size: 8, Align: align8},
 	classAnyXMM:    {Bank: vectorBank, Order: anyVectorOrder, Size: 16, Align: align16},
-	classAnyYMM:    {Bank: vectorBank, Order: anyVectorOrder, Size: 32, Align: align16},
-	classAnyZMM:    {Bank: vectorBank, Order: anyVectorOrder, Size: 64, Align: align16},
+	classAnyYMM:    {Bank: vectorBank, Order: anyVectorOrder, Size: 32, Align: align16, CallsClobber: xmm6to15},
+	classAnyZMM:    {Bank: vectorBank, Order: anyVectorOrder, Size: 64, Align: align16, CallsClobber: xmm6to15},
 	classMask:      {Bank: maskBank, Order: maskOrder, Size: 8, Align: align8},
 }
 

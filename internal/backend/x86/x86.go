@@ -113,6 +113,7 @@ type generator struct {
 	// Memory that is reused.
 	draft     draft
 	inputs    []input
+	operands  []mir.Operand // of a call or return
 	partners  []partners
 	questions []ir.Value   // of one block, backwards: what chainCarries looks at
 	bypassed  []*mir.Instr // sets whose flags a reader has taken
@@ -127,14 +128,13 @@ type generator struct {
 
 // functionState is what selection learns about a function as it goes.
 type functionState struct {
-	convention    *convention
 	framePointer  backend.FramePointer
 	probeEvery    uint64
 	probeRoutine  string     // if not "", the prologue calls it in place of probes of its own
 	needsRBP      bool       // whatever the policy on frame pointers
 	align         ir.Align   // of the stack pointer, for the sake of arguments and attributes
 	tailRoom      int64      // how far below the return address a tail call puts its arguments
-	asmClobbers   mir.RegSet // the registers that inline assembly names
+	contested     mir.RegSet // what inline assembly and calls take, so that the frame cannot have it
 	avoidsRedZone bool
 	spreadsBits   bool // the DAG has an opSpreadBits
 	hugeFrame     bool // some slots may be beyond the reach of a displacement; see isFar
@@ -163,16 +163,12 @@ func (g *generator) Begin(f *ir.Func) {
 		panic(f.Errorf(0, "soft-float, tagged-globals, the 16- and 32-bit modes and the features that harden against speculation, such as retpoline, are not supported"))
 	}
 	g.functionState = functionState{
-		convention: conventionOf(f.Global.Conv), framePointer: backend.FramePointerOf(f, g.unit.options),
-		align:   max(align16, attrs.StackAlign),
+		framePointer: backend.FramePointerOf(f, g.unit.options), align: max(align16, attrs.StackAlign),
 		scratch: noSlot, guardSlot: noSlot, saveArea: noSlot,
 	}
 	g.probeEvery, g.probeRoutine = backend.StackProbes(f, g.unit.Triple)
-	if _, ok := attrs.Strings["no_caller_saved_registers"]; ok {
-		g.convention = &savesEverything
-	}
 	if f.MayContain(ir.OpVAArg) {
-		expandVAArgs(f)
+		g.expandVAArgs(f)
 	}
 	if g.control = nil; g.unit.options.OptLevel == 0 || attrs.Has(ir.AttrOptNone) {
 		g.rewriteIntrinsics(f)

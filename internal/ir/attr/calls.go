@@ -54,7 +54,7 @@ var conventions = [...]Convention{
 	{"cxx_fast_tlscc", 17, Honoured},
 	{ir.ConvTail, 18, Honoured},
 	{"cfguard_checkcc", 19, Refused},
-	{"swifttailcc", 20, Refused&X86 | Honoured&(Arm|PTX)},
+	{"swifttailcc", 20, Honoured},
 	{"preserve_nonecc", 21, Honoured},
 	{"x86_stdcallcc", 64, onlyX86},
 	{"x86_fastcallcc", 65, onlyX86},

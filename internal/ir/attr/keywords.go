@@ -93,7 +93,7 @@ var attributes = [...]Attribute{
 	{"sspreq", 27, OnFunction, Bare, ir.AttrSSPReq, 0, Honoured & CPUs, elsewhere},
 	{"sspstrong", 28, OnFunction, Bare, ir.AttrSSPStrong, 0, Honoured & CPUs, elsewhere},
 	{"strictfp", 54, OnFunction, Bare, ir.AttrStrictFP, 0, Honoured, ""},
-	{"swiftasync", 75, OnParam, Bare, ir.AttrSwiftAsync, 0, Refused&X86 | Honoured&Arm, elsewhere},
+	{"swiftasync", 75, OnParam, Bare, ir.AttrSwiftAsync, 0, Honoured & CPUs, elsewhere},
 	{"swifterror", 47, OnParam, Bare, ir.AttrSwiftError, 0, Refused, ""},
 	{"swiftself", 46, OnParam, Bare, ir.AttrSwiftSelf, 0, Honoured & CPUs, elsewhere},
 	{"willreturn", 61, OnFunction, Bare, ir.AttrWillReturn, 0, Harmless, promise},

@@ -26,7 +26,7 @@ var stringAttrs = [...]Row{
 	{"warn-stack-size", Unmet & CPUs, elsewhere},
 	{"disable-tail-calls", Honoured, ""},
 	{"no_caller_saved_registers", Honoured & X86, elsewhere},
-	{"no_callee_saved_registers", Refused & X86, elsewhere},
+	{"no_callee_saved_registers", Honoured & X86, elsewhere},
 	{"indirect-tls-seg-refs", Refused & X86, elsewhere},
 	{"dontcall-error", Unmet, ""},
 	{"dontcall-warn", Unmet, ""},
@@ -159,6 +159,6 @@ func asksNothing(name, value string) bool {
 // bindsCaller reports whether a string attribute changes how its function is called. A function that
 // works in any of SME's modes is called as usual.
 func bindsCaller(name string) bool {
-	return name == "no_callee_saved_registers" || name == "aarch64_pstate_sm_enabled" ||
+	return name == "aarch64_pstate_sm_enabled" ||
 		strings.HasPrefix(name, "aarch64_") && (strings.HasSuffix(name, "_za") || strings.HasSuffix(name, "_zt0")) && !strings.Contains(name, "_new_")
 }
