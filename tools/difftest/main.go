@@ -28,10 +28,12 @@ type campaign struct {
 	maxFailures int
 	without     []string
 	csmith, raw bool
+	small       bool
 	keep, cache string
 
 	tester          difftest.Tester
 	tested, failing int
+	functions       int // in the generated programs
 }
 
 func main() {
@@ -51,6 +53,7 @@ func main() {
 	flags.StringSliceVar(&c.without, "without", nil, "features to leave out: "+strings.Join(irgen.FeatureNames, ", "))
 	flags.BoolVar(&c.csmith, "csmith", false, "test csmith's C programs against gcc, instead of generated IR against the interpreter")
 	flags.BoolVar(&c.raw, "raw", false, "test the optimiser: with what a simple front end writes, or with --csmith clang's unoptimised IR")
+	flags.BoolVar(&c.small, "small", false, "with --csmith, make smaller programs")
 	flags.StringVar(&c.keep, "keep", ".", "the folder for failing programs")
 	flags.StringVar(&c.cache, "cache", "", "a folder that keeps csmith's programs for later runs")
 	if command.Execute() != nil {
@@ -63,7 +66,7 @@ func (c *campaign) run(compiler []string) (err error) {
 	if i < 0 {
 		return fmt.Errorf("unknown target %q; use x86-64, x86-64-v3 or aarch64", c.target)
 	}
-	c.tester = difftest.Tester{Compiler: compiler, Target: difftest.Targets[i], Cache: c.cache, Raw: c.raw}
+	c.tester = difftest.Tester{Compiler: compiler, Target: difftest.Targets[i], Cache: c.cache, Raw: c.raw, Small: c.small}
 	if c.raw {
 		c.tester.Target.Features = irgen.Source | irgen.Heap
 	}
@@ -100,7 +103,11 @@ func (c *campaign) run(compiler []string) (err error) {
 	if c.failing > 0 {
 		return fmt.Errorf("%d of %d programs failed", c.failing, c.tested)
 	}
-	fmt.Printf("%d programs passed\n", c.tested)
+	if c.csmith {
+		fmt.Printf("%d programs passed\n", c.tested)
+	} else {
+		fmt.Printf("%d programs passed, with %d functions\n", c.tested, c.functions)
+	}
 	return nil
 }
 
@@ -122,7 +129,9 @@ func (c *campaign) step(first, end uint64) (*difftest.Failure, uint64) {
 		cases = cases[:failure.Seed-first+1]
 		failure = c.tester.Shrink(cases[len(cases)-1], failure)
 	}
-	c.tested += len(cases)
+	for _, tested := range cases {
+		c.tested, c.functions = c.tested+1, c.functions+len(tested.Functions)
+	}
 	return failure, first + uint64(len(cases))
 }
 

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -45,7 +46,8 @@ func (t *Tester) CheckCsmith(seed uint64) (failure *Failure, ran bool) {
 // csmithProgram returns the IR for a seed, or "" if the program does not end. Making it takes far
 // longer than testing it, so it is kept.
 func (t *Tester) csmithProgram(seed uint64) (string, error) {
-	path := filepath.Join(cmp.Or(t.Cache, t.Dir), fmt.Sprintf("csmith-%s-%d%s.ll", t.Target.Name, seed, strings.Join(t.levelOf(seed), "")))
+	flags := strings.Join(slices.Concat(t.levelOf(seed), t.sizeLimits()), "")
+	path := filepath.Join(cmp.Or(t.Cache, t.Dir), fmt.Sprintf("csmith-%s-%d%s.ll", t.Target.Name, seed, flags))
 	source, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		if source, err = t.prepareCsmith(seed); err == nil {
@@ -64,10 +66,19 @@ func (t *Tester) levelOf(seed uint64) []string {
 	return levels[seed%uint64(len(levels))]
 }
 
+// sizeLimits returns csmith's flags for [Tester.Small].
+func (t *Tester) sizeLimits() []string {
+	if t.Small {
+		return []string{"--max-block-depth", "3", "--max-expr-complexity", "6"}
+	}
+	return nil
+}
+
 func (t *Tester) prepareCsmith(seed uint64) ([]byte, error) {
 	const headers = "-I/usr/include/csmith"
+	generator := []string{"csmith", "--seed", strconv.FormatUint(seed, 10), "--max-funcs", "4", "--max-array-dim", "2", "--no-packed-struct", "--output", "test.c"}
 	for _, command := range [][]string{
-		{"csmith", "--seed", strconv.FormatUint(seed, 10), "--max-funcs", "4", "--max-array-dim", "2", "--no-packed-struct", "--output", "test.c"},
+		append(generator, t.sizeLimits()...),
 		{"gcc", headers, "-w", "test.c", "-o", "reference"}, // csmith's results do not depend on the CPU
 	} {
 		if _, err := t.run(toolTimeout, command...); err != nil {

@@ -46,6 +46,7 @@ type Tester struct {
 	Dir      string // for scratch files
 	Cache    string // for csmith's programs; Dir if it is empty
 	Raw      bool   // clang optimises none of those
+	Small    bool   // they have shallower blocks and expressions, and cost half as much to make
 }
 
 // Stage says how far a program got.
@@ -92,11 +93,15 @@ func (t *Tester) run(timeout time.Duration, command ...string) ([]byte, error) {
 
 // buildAndRun compiles test.ll, links it with other objects, and returns what the program writes.
 func (t *Tester) buildAndRun(objects ...string) ([]byte, Stage, error) {
-	flags := []string{"-mtriple=" + t.Target.Triple, "-mcpu=" + t.Target.CPU, "-relocation-model=pic", "test.ll", "-o", "test.s"}
+	code := "test.s"
+	if slices.Contains(t.Compiler, "-filetype=obj") {
+		code = "test.o"
+	}
+	flags := []string{"-mtriple=" + t.Target.Triple, "-mcpu=" + t.Target.CPU, "-relocation-model=pic", "test.ll", "-o", code}
 	if _, err := t.run(toolTimeout, slices.Concat(t.Compiler, flags)...); err != nil {
 		return nil, Compiling, err
 	}
-	link := slices.Concat([]string{t.Target.gcc(), "test.s"}, objects, []string{"-lm", "-o", "test"})
+	link := slices.Concat([]string{t.Target.gcc(), code}, objects, []string{"-lm", "-o", "test"})
 	if t.Target.Emulator != nil {
 		link = append(link, "-static")
 	}
