@@ -358,7 +358,7 @@ func (q *Facts) ofPointer(v ir.Value, width, depth int) Fact {
 		nonNull, align = promise.NonNull || isObject && promise.Dereferenceable > 0 && !promise.OrNull, promise.Align
 	case ir.OpGEP:
 		if base := f.Arg(v, 0); depth > 0 && keepsNonNull(f, n) && f.Type(base) == n.Type {
-			nonNull = !q.of(base, depth-1).Range.Contains(0)
+			nonNull = leavesItsBase(f, v) || !q.of(base, depth-1).Range.Contains(0)
 		}
 	case ir.OpSelect, ir.OpPhi:
 		if depth > 0 {
@@ -375,6 +375,12 @@ func (q *Facts) ofPointer(v ir.Value, width, depth int) Fact {
 // keepsNonNull reports whether a getelementptr gives null only for null.
 func keepsNonNull(f *ir.Func, gep *ir.Node) bool {
 	return gep.Flags.Has(ir.NUW) || gep.Flags.Has(ir.InBounds) && gep.Type.AddrSpace() == 0 && !NullIsValid(f)
+}
+
+// leavesItsBase reports whether a getelementptr steps by a constant number of scalars other than 0. Null has no room for that.
+func leavesItsBase(f *ir.Func, gep ir.Value) bool {
+	args := f.Args(gep)
+	return len(args) == 2 && f.Op(args[1]) == ir.OpConst && !f.IsZero(args[1]) && !f.Node(gep).SourceType().IsComposite()
 }
 
 // NullIsValid reports whether f may find an object at address 0 of the default address space.

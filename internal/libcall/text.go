@@ -197,8 +197,11 @@ func (c *call) findInMemory() ir.Value {
 	return ir.NoValue
 }
 
+// lastBit is the bit of a mask that stands for all greater bytes.
+const lastBit = 63
+
 func (c *call) fitsMask(set string) bool {
-	return c.Module.Layout.IsNativeInt(64) && !strings.ContainsFunc(set, func(r rune) bool { return r >= 64 })
+	return c.Module.Layout.IsNativeInt(64) && !strings.ContainsFunc(set, func(r rune) bool { return r >= lastBit })
 }
 
 // testMembership stands for a search whose result is only compared with null.
@@ -211,8 +214,8 @@ func (c *call) testMembership(set string) ir.Value {
 		mask |= 1 << member
 	}
 	sought := c.Cast(ir.OpZExt, c.Cast(ir.OpTrunc, c.args[1], ir.I8), ir.I64)
-	bit := c.Cast(ir.OpTrunc, c.Apply(ir.OpLShr, c.Const(ir.I64, mask), sought), ir.I1)
-	return c.Select(c.Select(c.Compare(ir.ULT, sought, c.Const(ir.I64, 64)), bit, c.Bool(false)), c.args[0], c.Zero(ir.Ptr))
+	bit := c.Cast(ir.OpTrunc, c.Apply(ir.OpLShr, c.Const(ir.I64, mask), c.Apply(ir.OpUMin, sought, c.Const(ir.I64, lastBit))), ir.I1)
+	return c.Select(bit, c.args[0], c.Zero(ir.Ptr))
 }
 
 // findStrings folds the searches whose second argument is a string.

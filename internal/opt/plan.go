@@ -40,7 +40,8 @@ func (p *Program) plan() (batch []*ir.Global) {
 	order := p.stack(ids)
 	p.findArguments(order)
 	for _, id := range order {
-		if fn := &p.functions[id]; !fn.isDeferred {
+		fn := &p.functions[id]
+		if fn.isCallback = p.uses[id]&escapes != 0 && !fn.isRecursive && fn.written.Size <= maxAwaitedInCycle; !fn.isDeferred {
 			fn.done = new(sync.WaitGroup)
 			fn.done.Add(1)
 			batch = append(batch, p.module.Globals[id])

@@ -74,6 +74,7 @@ type function struct {
 	height              int32 // it sees the outcome of those that are lower; 0 if it is not needed
 	isRecursive, isOnce bool
 	isDeferred          bool           // it is inlined as written, and simplified only if that leaves a call
+	isCallback          bool           // it is small and its address is taken: one who could not plan to wait for it inlines it as written
 	arguments           []summary.Leaf // that every call passes
 	done                *sync.WaitGroup
 

@@ -47,7 +47,7 @@ func (o *Optimizer) Simplify(g *ir.Global, f *ir.Func) {
 		inline.KeepNoAlias(f, &o.aliases)
 	}
 	fn.simplified = inline.Measure(f, &o.packer)
-	if fn.needs = o.mentionsIn(f); !fn.isDeferred {
+	if fn.needs = o.mentionsIn(f); !fn.isDeferred && !fn.isCallback {
 		fn.written.Body = nil
 	}
 }
@@ -224,8 +224,8 @@ func (c *callees) Callee(g *ir.Global) (*inline.Callee, string) {
 	if !c.Program.isFinal(g) {
 		return nil, "the loader may choose another definition"
 	}
-	if fn := &c.Program.functions[g.ID]; fn.isDeferred {
-		return &fn.written, ""
+	if c.IsAsWritten(g) {
+		return &c.Program.functions[g.ID].written, ""
 	}
 	if fn := (*Optimizer)(c).outcomeOf(g); fn != nil && fn.simplified.Body != nil {
 		return &fn.simplified, ""
@@ -235,4 +235,7 @@ func (c *callees) Callee(g *ir.Global) (*inline.Callee, string) {
 
 func (c *callees) IsCalledOnce(g *ir.Global) bool { return c.Program.functions[g.ID].isOnce }
 
-func (c *callees) IsAsWritten(g *ir.Global) bool { return c.Program.functions[g.ID].isDeferred }
+func (c *callees) IsAsWritten(g *ir.Global) bool {
+	fn := &c.Program.functions[g.ID]
+	return fn.isDeferred || fn.isCallback && (*Optimizer)(c).outcomeOf(g) == nil
+}

@@ -10,8 +10,8 @@ import (
 func (t *target) Costs() cost.Reader {
 	features := t.newFeatureReader()
 	return func(attrs *ir.FuncAttrs) cost.Model {
-		m := cost.Model{Registers: 28, VectorRegisters: 32, Interleave: 2, Unroll: 150}
-		if set := isa.Features(features.Of(attrs)); set&isa.NEON != 0 && set&strictAlign == 0 && !attrs.Has(ir.AttrNoImplicitFloat) {
+		m := cost.Model{Registers: 28, VectorRegisters: 32, Interleave: 2, Unroll: 150, Features: uint64(features.Of(attrs))}
+		if set := isa.Features(m.Features); set&isa.NEON != 0 && set&strictAlign == 0 && !attrs.Has(ir.AttrNoImplicitFloat) {
 			m.VectorBits, m.Vectors = 128, neonPrices{}
 		}
 		return m

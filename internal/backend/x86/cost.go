@@ -10,8 +10,8 @@ import (
 func (t *target) Costs() cost.Reader {
 	features := backend.FeatureReader{Table: &FeatureTable, Options: &t.options, DefaultCPU: "x86-64"}
 	return func(attrs *ir.FuncAttrs) cost.Model {
-		m := cost.Model{Registers: 14, VectorRegisters: 16, Interleave: 2, Unroll: 150, PartialUnroll: 18}
 		set := features.Of(attrs)
+		m := cost.Model{Registers: 14, VectorRegisters: 16, Interleave: 2, Unroll: 150, PartialUnroll: 18, Features: uint64(set)}
 		switch m.LacksPopCount = !set.Has(featurePOPCNT); {
 		case attrs.Has(ir.AttrNoImplicitFloat):
 		case set.Has(featureAVX512VL | featureAVX512BW | featureAVX512DQ):
@@ -161,7 +161,7 @@ func priceRowOf(op ir.Op, last cost.Operands) priceRow {
 // weaves gives the prices of loading, and of storing, records of two, three and four fields.
 var weaves = [3][2]priceRow{
 	{{{7, 9, 2, 2}, {7, 7, 2, 2}, {9, 9, 4, 4}}, {{2, 2, 2, 2}, {2, 2, 2, 2}, {4, 4, 4, 4}}},
-	{{{140, 48, 10, 3}, {18, 18, 10, 3}, {24, 24, 15, 13}}, {{50, 32, 12, 4}, {18, 18, 11, 4}, {24, 24, 15, 13}}},
+	{{{0, 48, 10, 3}, {18, 18, 10, 3}, {24, 24, 15, 13}}, {{50, 32, 12, 4}, {18, 18, 11, 4}, {24, 24, 15, 13}}},
 	{{{36, 40, 18, 4}, {36, 32, 17, 4}, {48, 44, 40, 21}}, {{8, 8, 8, 4}, {8, 8, 8, 4}, {24, 24, 20, 16}}},
 }
 

@@ -55,13 +55,14 @@ func (p *Pass) cleanBlock(b ir.Block, flatten bool) (changed bool) {
 }
 
 func (p *Pass) flatten(b ir.Block) bool {
+	changed := false
 	switch p.Op(p.Terminator(b)) {
 	case ir.OpCondBr:
-		return p.hoistTwins(b) || p.formSwitch(b) || p.formSelect(b) || p.mergeConditions(b) || p.sinkTwins(b)
+		changed = p.hoistTwins(b) || p.hoistComputations(b) || p.formSwitch(b) || p.formSelect(b) || p.mergeConditions(b, true)
 	case ir.OpSwitch:
-		return p.switchToTable(b) || p.extendSwitch(b) || p.sinkTwins(b)
+		changed = p.switchToTable(b) || p.extendSwitch(b)
 	}
-	return p.sinkTwins(b)
+	return changed || p.sinkTwins(b) || p.sinkOverwritten(b)
 }
 
 func (p *Pass) simplifyTerminator(b ir.Block) bool {

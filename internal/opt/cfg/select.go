@@ -41,14 +41,14 @@ func (p *Pass) speculationCost(v ir.Value) int {
 	return never
 }
 
-// costOfBlock returns the cost of running all but the terminator of b in vain, or more than limit.
-func (p *Pass) costOfBlock(b ir.Block, limit int) (cost int) {
+// costOfBlock returns the cost of running b in vain, but for its terminator and one instruction, or more than limit.
+func (p *Pass) costOfBlock(b ir.Block, except ir.Value, limit int) (cost int) {
 	block, count := p.Block(b), 0
 	for v := block.First; v != block.Last && cost <= limit; v = p.Next(v) {
 		if count++; count > 3*limit {
 			return limit + 1
 		}
-		if p.IntrinsicOf(v) != ir.Assume {
+		if p.IntrinsicOf(v) != ir.Assume && v != except {
 			cost += p.speculationCost(v)
 		}
 	}
@@ -80,15 +80,45 @@ func (p *Pass) armOf(e ir.Edge) arm {
 	return arm{join: e}
 }
 
+// armsOf returns the two sides of b's branch, and reports whether they meet at once.
+func (p *Pass) armsOf(b ir.Block) (then, otherwise arm, meet bool) {
+	then, otherwise = p.armOf(p.Block(b).Succs[0]), p.armOf(p.Block(b).Succs[1])
+	if then.block == ir.NoBlock && p.pastEmpty(then.join).Block == otherwise.join.Block {
+		then.join = p.pastEmpty(then.join)
+	} else if otherwise.block == ir.NoBlock && p.pastEmpty(otherwise.join).Block == then.join.Block {
+		otherwise.join = p.pastEmpty(otherwise.join)
+	}
+	return then, otherwise, then.join.Block == otherwise.join.Block && then.join.Block != b
+}
+
+// twinLoads returns the loads with which both arms end, if one load from a chosen address can stand for them:
+//
+//	node = key < node.key ? node.left : node.right
+func (p *Pass) twinLoads(then, otherwise arm) (x, y ir.Value) {
+	if then.block == ir.NoBlock || otherwise.block == ir.NoBlock {
+		return ir.NoValue, ir.NoValue
+	}
+	x, y = p.effectBefore(p.Terminator(then.block)), p.effectBefore(p.Terminator(otherwise.block))
+	if p.Op(x) != ir.OpLoad || !p.IsSimpleAccess(x) || !p.CanMerge(x, y) || !p.HasOneUse(x) || !p.HasOneUse(y) ||
+		p.Op(p.FirstUser(x)) != ir.OpPhi || p.FirstUser(x) != p.FirstUser(y) {
+		return ir.NoValue, ir.NoValue
+	}
+	first, _ := alias.Split(p.Func, p.Arg(x, 0))
+	if second, _ := alias.Split(p.Func, p.Arg(y, 0)); first != second || alias.IsSafeToLoad(p.Func, x) && alias.IsSafeToLoad(p.Func, y) {
+		return ir.NoValue, ir.NoValue
+	}
+	return x, y
+}
+
 // formSelect runs both arms of a small diamond or triangle in b, and selects between their values.
 func (p *Pass) formSelect(b ir.Block) bool {
-	branch, succs := p.Terminator(b), p.Block(b).Succs
-	then, otherwise := p.armOf(succs[0]), p.armOf(succs[1])
-	join := then.join.Block
-	if join != otherwise.join.Block || join == b {
+	then, otherwise, meet := p.armsOf(b)
+	if !meet {
 		return false
 	}
-	cost, selects := p.costOfBlock(then.block, maxSpeculated)+p.costOfBlock(otherwise.block, maxSpeculated), 0
+	branch, join := p.Terminator(b), then.join.Block
+	load, twin := p.twinLoads(then, otherwise)
+	cost, selects := p.costOfBlock(then.block, load, maxSpeculated)+p.costOfBlock(otherwise.block, twin, maxSpeculated), 0
 	for phi := range p.Phis(join) {
 		if p.Arg(phi, int(then.join.Index)) != p.Arg(phi, int(otherwise.join.Index)) {
 			if selects++; !fitsRegister(p.Type(phi)) {
@@ -108,6 +138,12 @@ func (p *Pass) formSelect(b ir.Block) bool {
 		}
 	}
 	builder, condition := p.BuilderBefore(branch), p.Arg(branch, 0)
+	if load != ir.NoValue {
+		p.Unite(load, twin)
+		p.SetArg(load, 0, builder.Select(condition, p.Arg(load, 0), p.Arg(twin, 0)))
+		p.moveBefore(load, branch)
+		edit.Replace(p.Func, twin, load)
+	}
 	for phi := range p.Phis(join) {
 		x, y := p.Arg(phi, int(then.join.Index)), p.Arg(phi, int(otherwise.join.Index))
 		if x != y {
@@ -131,7 +167,8 @@ func (p *Pass) formSelect(b ir.Block) bool {
 }
 
 // mergeConditions joins b's branch with a cheap one that follows it and shares a target: `a && b`, `a || b`.
-func (p *Pass) mergeConditions(b ir.Block) bool {
+// It does so if the two are likely to fold, or with forSelects if the one branch may then become a select.
+func (p *Pass) mergeConditions(b ir.Block, forSelects bool) bool {
 	for inner := range 2 {
 		next, skip := p.Succ(b, inner), p.Block(b).Succs[1-inner]
 		block := p.Block(next)
@@ -143,7 +180,7 @@ func (p *Pass) mergeConditions(b ir.Block) bool {
 			shared = 1
 		}
 		if other := block.Succs[1-shared].Block; block.Succs[shared].Block == skip.Block && other != skip.Block && p.agree(skip, block.Succs[shared]) &&
-			p.isWorthMerging(b, next) && p.Control.Allow(mergeConditions, p.Func, p.Terminator(b)) {
+			p.isWorthMerging(b, next, forSelects) && p.Control.Allow(mergeConditions, p.Func, p.Terminator(b)) {
 			p.joinBranches(b, inner, shared)
 			return true
 		}
@@ -151,13 +188,27 @@ func (p *Pass) mergeConditions(b ir.Block) bool {
 	return false
 }
 
-// isWorthMerging reports whether the condition of next is cheap, and is likely to fold with that of b.
-func (p *Pass) isWorthMerging(b, next ir.Block) bool {
-	if p.isPredictable(b) || p.costOfBlock(next, maxBonus) > maxBonus {
+func (p *Pass) isWorthMerging(b, next ir.Block, forSelects bool) bool {
+	if p.isPredictable(b) || p.costOfBlock(next, ir.NoValue, maxBonus) > maxBonus {
 		return false
 	}
 	first, second := p.Arg(p.Terminator(b), 0), p.Arg(p.Terminator(next), 0)
-	return p.tested(first) == p.tested(second)
+	if p.tested(first) == p.tested(second) {
+		return forSelects || p.isOrdering(first) && p.isOrdering(second)
+	}
+	return forSelects && p.pastCheap(p.Succ(next, 0)) == p.pastCheap(p.Succ(next, 1))
+}
+
+func (p *Pass) isOrdering(v ir.Value) bool {
+	return p.Op(v) == ir.OpICmp && !p.Node(v).Pred().IsEquality() && p.IsConstant(p.Arg(v, 1))
+}
+
+// pastCheap returns the block that b jumps to if b could be an arm of a select, and otherwise b.
+func (p *Pass) pastCheap(b ir.Block) ir.Block {
+	if p.Op(p.Terminator(b)) == ir.OpBr && p.costOfBlock(b, ir.NoValue, maxBonus) <= maxBonus {
+		return p.Succ(b, 0)
+	}
+	return b
 }
 
 // tested returns the value that a condition looks at.

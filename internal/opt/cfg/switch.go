@@ -42,7 +42,7 @@ func (p *Pass) simplifySwitch(b ir.Block, last ir.Value) (changed bool) {
 		p.removeCase(b, 2)
 		return true
 	}
-	return p.switchOnSelect(b, last) || p.switchToComparison(b, last) || changed
+	return p.switchOnSelect(b, last) || p.switchOnOrder(b, last) || p.switchToComparison(b, last) || changed
 }
 
 // switchOnSelect turns `switch (select c, 1, 2)` into a branch on c.
@@ -57,6 +57,39 @@ func (p *Pass) switchOnSelect(b ir.Block, last ir.Value) bool {
 		return false
 	}
 	p.branchInstead(b, p.Arg(x, 0), then, otherwise)
+	p.eraseIfDead(x)
+	return true
+}
+
+// switchOnOrder turns a switch on a three-way comparison into two branches on its operands.
+func (p *Pass) switchOnOrder(b ir.Block, last ir.Value) bool {
+	x := p.Arg(last, 0)
+	order, t := x, p.Type(x)
+	if p.Op(x) == ir.OpZExt || p.Op(x) == ir.OpSExt {
+		order = p.Arg(x, 0)
+	}
+	if p.Op(order) != ir.OpSCmp && p.Op(order) != ir.OpUCmp || t.Bits() > 64 || !p.Control.Allow(foldBranch, p.Func, last) {
+		return false
+	}
+	edgeFor := func(result uint64) int {
+		if p.Op(x) == ir.OpZExt {
+			result &= p.Type(order).Mask()
+		}
+		edge, _ := edit.TakenEdge(p.Func, ir.OpSwitch, p.Args(last)[1:], p.Const(t, result))
+		return edge
+	}
+	less, equal, greater, isLess := edgeFor(^uint64(0)), edgeFor(0), edgeFor(1), ir.ULT
+	if p.Op(order) == ir.OpSCmp {
+		isLess = ir.SLT
+	}
+	first := p.BuilderBefore(last)
+	second := ir.Builder{Func: p.Func, At: p.AppendBlock(), Origin: first.Origin}
+	second.Emit(ir.OpCondBr, ir.Void, 0, second.Compare(ir.EQ, p.Arg(order, 0), p.Arg(order, 1)))
+	p.addEdgeLike(second.At, p.Block(b).Succs[equal])
+	p.addEdgeLike(second.At, p.Block(b).Succs[greater])
+	p.AddEdge(b, second.At)
+	p.branchInstead(b, first.Compare(isLess, p.Arg(order, 0), p.Arg(order, 1)), less, len(p.Block(b).Succs)-1)
+	p.Block(b).Succs[0].Weight = 0
 	p.eraseIfDead(x)
 	return true
 }

@@ -35,6 +35,16 @@ func (p *Pass) Thread(f *ir.Func) (changed bool) {
 		return false
 	}
 	p.prune()
+	for _, b := range p.rpo {
+		p.settlePhis(b)
+		for f.Op(f.Terminator(b)) == ir.OpCondBr && p.mergeConditions(b, false) { // a thread would tear the two ends of a range apart
+			p.mergeSuccessor(b)
+			changed = true
+		}
+	}
+	if changed {
+		p.prune()
+	}
 	for range maxThreadingRounds {
 		// All are found before any is made, since values mean less while they await repair.
 		p.threads = p.threads[:0]
@@ -85,11 +95,38 @@ func (p *Pass) findThreads(b ir.Block) {
 		}
 		if taken, ok := edit.TakenEdge(p.Func, p.Op(block.Last), p.Args(block.Last)[1:], p.valueOnEdge(condition, b, i)); ok {
 			p.threads = append(p.threads, thread{b, in.Block, in.Index, taken})
-		} else if isBare && p.Op(p.Terminator(in.Block)) == ir.OpBr && p.Node(p.Arg(condition, i)).Block == in.Block {
+		} else if p.Op(p.Terminator(in.Block)) == ir.OpBr && (isBare && p.Node(p.Arg(condition, i)).Block == in.Block || p.choosesConstant(condition, b, i)) {
 			p.threads = append(p.threads, thread{b, in.Block, in.Index, undecided})
 		}
 	}
 	slices.SortStableFunc(p.threads[first:], func(x, y thread) int { return cmp.Compare(x.taken, y.taken) })
+}
+
+// choosesConstant reports whether a condition only tests a select with a constant arm, when b is entered by its i-th edge.
+func (p *Pass) choosesConstant(condition ir.Value, b ir.Block, i int) bool {
+	if p.Op(condition) == ir.OpICmp && p.Op(p.Arg(condition, 1)) == ir.OpConst {
+		condition = p.Arg(condition, 0)
+	}
+	if p.Op(condition) != ir.OpPhi || p.Node(condition).Block != b {
+		return false
+	}
+	x := p.Arg(condition, i)
+	return p.Op(x) == ir.OpSelect && p.HasOneUse(x) && (p.Op(p.Arg(x, 1)) == ir.OpConst || p.Op(p.Arg(x, 2)) == ir.OpConst)
+}
+
+// settlePhis replaces the phis of b that the branches before it show to be one constant.
+func (p *Pass) settlePhis(b ir.Block) {
+	for phi := range p.Phis(b) {
+		args := p.Args(phi)
+		at := slices.IndexFunc(args, func(v ir.Value) bool { return p.Op(v) == ir.OpConst })
+		isSettled := at >= 0
+		for i := 0; i < len(args) && isSettled; i++ {
+			isSettled = p.pinnedBy(p.Block(b).Preds[i], args[i]) == args[at]
+		}
+		if isSettled && p.Control.Allow(threadJump, p.Func, phi) {
+			edit.Replace(p.Func, phi, args[at])
+		}
+	}
 }
 
 // hasTwinEdge reports whether the source of an edge may have another to the same place.

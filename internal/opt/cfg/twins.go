@@ -7,8 +7,11 @@ import (
 	"github.com/gollc/gollc/internal/opt/edit"
 )
 
-// maxSunkArms bounds the blocks whose last instructions are compared.
-const maxSunkArms = 8
+// Limits on the search for twins.
+const (
+	maxSunkArms     = 8  // blocks whose last instructions are compared
+	maxTwinDistance = 12 // instructions from the start or the end of a block
+)
 
 // canMove reports whether an instruction may be united with its twin in another block.
 func (p *Pass) canMove(v ir.Value) bool {
@@ -33,6 +36,70 @@ func (p *Pass) hoistTwins(b ir.Block) (changed bool) {
 		edit.Replace(p.Func, w, v)
 		changed = true
 	}
+}
+
+// hoistComputations moves before b's branch the arithmetic that both its arms do early on, in whatever order.
+func (p *Pass) hoistComputations(b ir.Block) (changed bool) {
+	then, otherwise := p.Succ(b, 0), p.Succ(b, 1)
+	if len(p.Block(then).Preds) != 1 || len(p.Block(otherwise).Preds) != 1 {
+		return false
+	}
+	isLocal := func(v ir.Value) bool { return p.Node(v).Block == then }
+	for v, steps := p.Block(then).First, 0; v != p.Terminator(then) && steps < maxTwinDistance; steps++ {
+		next := p.Next(v)
+		if p.Op(v).IsPure() && p.IsSpeculatable(v) && !slices.ContainsFunc(p.Args(v), isLocal) {
+			if twin := p.twinIn(otherwise, v); twin != ir.NoValue && p.Control.Allow(hoistTwins, p.Func, v) {
+				p.Unite(v, twin)
+				p.moveBefore(v, p.Terminator(b))
+				edit.Replace(p.Func, twin, v)
+				changed = true
+			}
+		}
+		v = next
+	}
+	return changed
+}
+
+func (p *Pass) twinIn(b ir.Block, v ir.Value) ir.Value {
+	for w, steps := p.Block(b).First, 0; w != ir.NoValue && steps < maxTwinDistance; w, steps = p.Next(w), steps+1 {
+		if p.CanMerge(v, w) && slices.Equal(p.Args(v), p.Args(w)) {
+			return w
+		}
+	}
+	return ir.NoValue
+}
+
+// sinkOverwritten makes one store in b of `*p = x; if (c) *p = y`, so that the branch can become a select.
+func (p *Pass) sinkOverwritten(b ir.Block) bool {
+	preds := p.Block(b).Preds
+	if len(preds) != 2 || p.isHeader(b) {
+		return false
+	}
+	for i, e := range preds {
+		arm, top := p.Block(e.Block), preds[1-i].Block
+		if len(arm.Preds) != 1 || arm.Preds[0].Block != top || p.Op(arm.Last) != ir.OpBr || p.Op(p.Terminator(top)) != ir.OpCondBr {
+			continue
+		}
+		var stores [2]ir.Value
+		stores[i], stores[1-i] = p.effectBefore(arm.Last), p.effectBefore(p.Terminator(top))
+		later, earlier := stores[i], stores[1-i]
+		if p.Op(later) == ir.OpStore && p.IsSimpleAccess(later) && p.CanMerge(later, earlier) && p.Arg(later, 1) == p.Arg(earlier, 1) &&
+			p.Type(p.Arg(later, 0)) == p.Type(p.Arg(earlier, 0)) && p.effectBefore(later) == ir.NoValue && p.Control.Allow(sinkTwins, p.Func, later) {
+			p.sink(b, stores[:], 0)
+			return true
+		}
+	}
+	return false
+}
+
+// effectBefore returns the nearest instruction above v that is not pure, or NoValue if the block has none. It returns v if that is far.
+func (p *Pass) effectBefore(v ir.Value) ir.Value {
+	for at, steps := p.Prev(v), 0; steps < maxTwinDistance; at, steps = p.Prev(at), steps+1 {
+		if at == ir.NoValue || !p.Op(at).IsPure() {
+			return at
+		}
+	}
+	return v
 }
 
 func (p *Pass) endsBadly(v ir.Value) bool { return p.Op(p.Next(v)) == ir.OpUnreachable }

@@ -32,6 +32,8 @@ type Model struct {
 	// Divergent says that threads run in lockstep, as on a GPU: a branch that they disagree on runs
 	// both ways, memory is far slower than registers, and there is no library to call.
 	Divergent bool
+	// Features has a bit for each of the target's features that the function may use, or is 0 if the target does not say.
+	Features uint64
 	// Vectors is nil if VectorBits is 0.
 	Vectors Prices
 }

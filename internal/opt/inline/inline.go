@@ -7,6 +7,7 @@ import (
 
 	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/opt/cost"
 	"github.com/gollc/gollc/internal/opt/edit"
 	"github.com/gollc/gollc/internal/rewrite"
 )
@@ -51,6 +52,9 @@ type Caller struct {
 
 // Inliner is a worker's reusable workspace. Its zero value is ready.
 type Inliner struct {
+	// Costs describes the target. It may be nil.
+	Costs cost.Reader
+
 	*ir.Func
 	control    *rewrite.Control
 	program    Program

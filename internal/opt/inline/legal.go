@@ -101,19 +101,38 @@ func (in *Inliner) agree(caller, callee *ir.FuncAttrs) agreement {
 		if in.agreements == nil {
 			in.agreements = map[[2]*ir.FuncAttrs]agreement{}
 		}
-		found = compare(caller.Strings, callee.Strings)
+		found = min(in.compareFeatures(caller, callee), compareSettings(caller.Strings, callee.Strings))
 		in.agreements[key] = found
 	}
 	return found
 }
 
-func compare(ours, theirs map[string]string) agreement {
-	have, need := strings.Split(ours["target-features"], ","), strings.Split(theirs["target-features"], ",")
-	if cpu := theirs["target-cpu"]; cpu != "" && cpu != ours["target-cpu"] ||
-		slices.ContainsFunc(need, func(feature string) bool { return feature != "" && !slices.Contains(have, feature) }) ||
-		slices.ContainsFunc(have, func(feature string) bool { return strings.HasPrefix(feature, "-") && !slices.Contains(need, feature) }) {
-		return conflicting
+// compareFeatures asks the target, which knows what each processor has. Failing that, it compares the names.
+func (in *Inliner) compareFeatures(caller, callee *ir.FuncAttrs) agreement {
+	if in.Costs != nil {
+		switch have, need := in.Costs(caller).Features, in.Costs(callee).Features; {
+		case need&^have != 0:
+			return conflicting
+		case have != need:
+			return moreFeatures
+		case have != 0:
+			return alike
+		}
 	}
+	ours, theirs := caller.Strings, callee.Strings
+	have, need := strings.Split(ours["target-features"], ","), strings.Split(theirs["target-features"], ",")
+	switch cpu := theirs["target-cpu"]; {
+	case cpu != "" && cpu != ours["target-cpu"],
+		slices.ContainsFunc(need, func(feature string) bool { return feature != "" && !slices.Contains(have, feature) }),
+		slices.ContainsFunc(have, func(feature string) bool { return strings.HasPrefix(feature, "-") && !slices.Contains(need, feature) }):
+		return conflicting
+	case !slices.Equal(have, need):
+		return moreFeatures
+	}
+	return alike
+}
+
+func compareSettings(ours, theirs map[string]string) agreement {
 	for key := range theirs {
 		if _, ok := ours[key]; !ok && (strings.HasPrefix(key, "no-builtin") || strings.HasPrefix(key, "instrument-function-e") && !strings.HasSuffix(key, "-inlined")) {
 			return ifForced
@@ -129,11 +148,8 @@ func compare(ours, theirs map[string]string) agreement {
 	}
 	ourWidth, _ := strconv.Atoi(ours["min-legal-vector-width"])
 	theirWidth, _ := strconv.Atoi(theirs["min-legal-vector-width"])
-	switch {
-	case theirWidth > max(ourWidth, 256):
+	if theirWidth > max(ourWidth, 256) {
 		return ifForced
-	case !slices.Equal(have, need):
-		return moreFeatures
 	}
 	return alike
 }

@@ -16,6 +16,10 @@ func (o *Optimizer) Finish() Outcome {
 			o.hoist(l, l.Blocks)
 			o.Recurrences.Forget()
 		}
+		if !o.isMarked(l.Header, finished) {
+			o.carryStores(l)
+			o.carryChoices(l)
+		}
 		if o.TestForEquality(l) || o.isMarked(l.Header, finished|setsUp) {
 			o.markParent(l)
 		}

@@ -24,6 +24,7 @@ const (
 	hoistInvariant  rewrite.Name = "hoist-invariant"
 	sinkFromLoop    rewrite.Name = "sink-from-loop"
 	promoteMemory   rewrite.Name = "promote-memory"
+	carryValue      rewrite.Name = "carry-value"
 	decideByCounter rewrite.Name = "decide-by-counter"
 	proveNoWrap     rewrite.Name = "prove-no-wrap"
 	widenCounter    rewrite.Name = "widen-counter"
@@ -41,7 +42,7 @@ const (
 
 // Rewrites lists the names of the package's rewrites.
 var Rewrites = []rewrite.Name{
-	rotateLoop, hoistInvariant, sinkFromLoop, promoteMemory, decideByCounter, proveNoWrap, widenCounter, mergeCounters,
+	rotateLoop, hoistInvariant, sinkFromLoop, promoteMemory, carryValue, decideByCounter, proveNoWrap, widenCounter, mergeCounters,
 	exitValue, deleteLoop, loopIdiom, unswitchExit, unswitchLoop, peelLoop, unrollFully, unrollPartly, testForEquality,
 }
 

@@ -59,7 +59,7 @@ func (o *Optimizer) factorFor(l *nest.Loop) int {
 		room = max(room, o.Model.Unroll)
 	case l.Height > 0 || len(l.Exits) > 1 || l.Has(nest.Calls|nest.Observed) || o.WeighsSize() || o.isMarked(l.Header, finished) || hints.Vectorize == nest.Forbidden:
 		return 0
-	case !o.Model.Divergent && o.carriesFloats(l), o.isTail(l): // latency sets its pace, or it is short
+	case o.isTail(l): // it is short
 		return 0
 	}
 	return 1 << bits.Len(uint(min(max(room-overhead, 0)/max(l.Size-overhead, 1), maxFactor))) / 2
