@@ -43,6 +43,7 @@ type Combiner struct {
 	releases   []release
 	pieces     []piece
 	wirings    []wiring
+	wired      [maxWiredNodes + 32]ir.Value
 }
 
 // Run simplifies f, and reports whether it changed anything but dead code.

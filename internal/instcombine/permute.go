@@ -132,8 +132,7 @@ func (c *Combiner) combinePermutation(v ir.Value) ir.Value {
 	if operands == nil || c.movesBits(operands[0]) == nil && c.movesBits(operands[len(operands)-1]) == nil {
 		return ir.NoValue
 	}
-	var buffer [maxWiredNodes + 32]ir.Value
-	w := wires{Combiner: c, nodes: buffer[:0]}
+	w := wires{Combiner: c, nodes: c.wired[:0]}
 	if w.list(v, 24); len(w.nodes) < 2 || c.IsConstant(w.source) {
 		return ir.NoValue
 	}
