@@ -473,6 +473,25 @@ void fail();
 	s.noted(9)
 }
 
+func TestPersonalityTiesNoModulesTogether(t *testing.T) {
+	const source = `
+declare i32 @__gcc_personality_v0(...)
+declare void @note(i32)
+define void @f() personality ptr @__gcc_personality_v0 {
+  invoke void @note(i32 1) to label %done unwind label %pad
+pad:
+  %exception = landingpad {ptr, i32} cleanup
+  call void @note(i32 2)
+  resume {ptr, i32} %exception
+done:
+  ret void
+}`
+	s := start(t, jit.Options{})
+	first := s.load(source)
+	s.load(source)
+	s.check(first.Close())
+}
+
 // A thread may end long after Close, and the destructors of its variables must still be there.
 func TestThreadOutlivesModule(t *testing.T) {
 	s, destroyed := start(t, jit.Options{}), make(chan struct{})
@@ -520,7 +539,11 @@ define ptr @bounds() {
 		s.check(err)
 		equal(t, table[1], aligned)
 		equal(t, aligned%(1<<20), 0)
-		equal(t, [3]string{accessAt(t, table[0]), accessAt(t, uintptr(unsafe.Pointer(table))), accessAt(t, aligned)}, [3]string{"r-xp", "r--p", "rw-p"})
+		equal(t, [2]string{accessAt(t, table[0]), accessAt(t, aligned)}, [2]string{"r-xp", "rw-p"})
+		// QEMU lists code and the constants after it as one mapping.
+		if got := accessAt(t, uintptr(unsafe.Pointer(table))); got != "r--p" && (got != "r-xp" || runtime.GOARCH != "arm64") {
+			t.Errorf("the constants are %s", got)
+		}
 	}
 }
 

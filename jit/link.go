@@ -158,7 +158,7 @@ func (l *linker) defineSymbols() error {
 		if t.place = (place{s.Section, s.Value}); s.Kind == object.Absolute {
 			t.address = uintptr(s.Value)
 		}
-		if isExported(s) {
+		if l.isExported(id) {
 			if err := l.define(id); err != nil {
 				return err
 			}

@@ -67,8 +67,14 @@ func (l *linker) errorf(format string, args ...any) error {
 	return &driver.Diagnostic{File: l.module.name, Severity: driver.Error, Message: fmt.Sprintf(format, args...)}
 }
 
-func isExported(s *object.Symbol) bool {
-	return s.Kind == object.Common || s.Kind != object.Undefined && s.Kind != object.Renamed && s.Attributes&(mc.Global|mc.Weak) != 0
+func (l *linker) isExported(id mc.Symbol) bool {
+	switch s := &l.Object.Symbols[id]; {
+	case s.Kind == object.Common:
+		return true
+	case s.Kind == object.Undefined, s.Kind == object.Renamed, s.Attributes&(mc.Global|mc.Weak) == 0:
+		return false
+	}
+	return !strings.HasPrefix(l.Object.Name(id), "DW.ref.") // the unwind tables need this word nearby
 }
 
 // define settles whether the module's definition of a symbol is the one that it uses.
