@@ -3,12 +3,15 @@ package gollc_test
 import (
 	"bytes"
 	"debug/elf"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/gollc/gollc"
@@ -96,16 +99,34 @@ func TestReadmeExample(t *testing.T) {
 	}
 }
 
-func TestLinksInDocs(t *testing.T) {
+// hasHeading reports whether a page has a heading with an anchor, as GitHub spells them.
+func hasHeading(page []byte, anchor string) bool {
+	punctuation := regexp.MustCompile(`[^\w -]`)
+	return slices.ContainsFunc(regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(string(page), -1), func(heading []string) bool {
+		return strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-") == anchor
+	})
+}
+
+// The links, and the paths that are written as code, must lead somewhere.
+func TestReferencesInDocs(t *testing.T) {
 	pages, _ := filepath.Glob("docs/*.md")
-	for _, page := range append(pages, "README.md") {
+	for _, page := range append(pages, "README.md", "CHANGELOG.md") {
 		text, err := os.ReadFile(page)
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, link := range regexp.MustCompile(`\]\(([\w./-]+)[#)]`).FindAllStringSubmatch(string(text), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
-				t.Errorf("%s: %v", page, err)
+		for _, link := range regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`).FindAllStringSubmatch(string(text), -1) {
+			target, err := text, error(nil)
+			if link[1] != "" {
+				target, err = os.ReadFile(filepath.Join(filepath.Dir(page), link[1]))
+			}
+			if err != nil && !errors.Is(err, syscall.EISDIR) || link[2] != "" && !hasHeading(target, link[2]) {
+				t.Errorf("%s: nothing is at %s", page, link[0])
+			}
+		}
+		for _, path := range regexp.MustCompile("`((?:internal|tools|test|cmd|jit)/[\\w./*-]+)`").FindAllStringSubmatch(string(text), -1) {
+			if found, _ := filepath.Glob(strings.TrimSuffix(path[1], "/")); len(found) == 0 {
+				t.Errorf("%s: there is no %s", page, path[1])
 			}
 		}
 	}

@@ -1,5 +1,5 @@
 // Filecheck checks its input against the CHECK lines of a file, as LLVM's
-// FileCheck does. See docs/testing.md.
+// FileCheck does. See docs/lit.md.
 package main
 
 import (

@@ -1,5 +1,5 @@
 // Lit runs tests that carry their own commands in RUN lines, as LLVM's lit
-// does, and can rewrite their CHECK lines. See docs/testing.md.
+// does, and can rewrite their CHECK lines. See docs/lit.md.
 package main
 
 import (
