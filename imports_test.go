@@ -19,6 +19,7 @@ var layers = [][]string{
 	{"internal/backend"},
 	{"internal/sdag", "internal/opt", "internal/view"},
 	{"internal/backend/regalloc", "internal/backend/layout", "internal/backend/emit"},
+	{"internal/backend/debuginfo"},
 	{"internal/backend/mir", "internal/backend/inlineasm"},
 	{"internal/mc/assemble", "internal/mc/elf", "internal/mc/macho", "internal/mc/coff"},
 	{"internal/mc/object", "internal/mc/text"},

@@ -86,6 +86,7 @@ func (c *Compiler) Compile(out []byte, f *ir.Func) []byte {
 			}
 		case StageSelect:
 			code, c.selector.Optimize = &c.code, optimize
+			c.beginDescribing(f, optimize)
 			if c.selector.run(dag, &c.flow, gen, code); improves {
 				improver.ImproveSelection(code)
 			}
@@ -94,6 +95,9 @@ func (c *Compiler) Compile(out []byte, f *ir.Func) []byte {
 				c.allocator.Run(code, machine, optimize, c.Options.Verify)
 			} else {
 				c.allocator.EliminatePhis(code)
+			}
+			if code.Debug.Follows {
+				c.selector.debug.Track(gen.Machine())
 			}
 		case StageLayout:
 			c.placer.Run(code, gen.Machine(), optimize)

@@ -85,7 +85,9 @@ func (s *Selector) newConstant(v ir.Value) mir.VReg {
 		// Zero keeps an i1 and a mask well formed.
 		v = s.Zero(s.Type(v))
 	}
-	s.set.Materialize(v, r)
+	if s.set.Materialize(v, r); s.Code.Debug.Follows {
+		s.debug.constants = append(s.debug.constants, madeConstant{r, v})
+	}
 	last := len(s.pending) - 1
 	s.Code.Constants = append(s.Code.Constants, s.pending[last])
 	s.pending = s.pending[:last]

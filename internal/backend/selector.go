@@ -34,6 +34,7 @@ type Selector struct {
 	shared  []ir.Value    // the constants that the current node needs made
 	results []mir.VReg
 	sinks   []sinkState // by ir.Block
+	debug   debugState
 
 	block   ir.Block
 	current ir.Value

@@ -23,6 +23,7 @@ func (s *Selector) run(dag *sdag.DAG, flow *analysis.Flow, set InstructionSet, c
 	s.current, s.origin, s.stretch = ir.NoValue, 0, 0
 	s.pending, s.shared, s.back, s.hoisted, s.alias = s.pending[:0], s.shared[:0], s.back[:0], s.hoisted[:0], s.alias[:0]
 	code.Reset(&dag.Func, dag.FrameNeeds)
+	code.Debug.Follows = s.debug.Describer != nil
 	code.DynamicStack = dag.MayContain(ir.OpDynAlloca)
 	set.BeginSelection(s)
 
@@ -95,13 +96,16 @@ func (s *Selector) selectBlock(b ir.Block) {
 	for i := s.blocks[b].hoisted; i != 0; i = s.hoisted[i-1].next {
 		s.back = append(s.back, s.definition(s.hoisted[i-1].reg))
 	}
-	for v := s.Prev(last); v != ir.NoValue; v = s.Prev(v) {
-		if s.wanted(v) {
+	for v := last; v != ir.NoValue; v = s.Prev(v) {
+		if v != last && s.wanted(v) {
 			s.selectNode(v)
+		}
+		if s.Code.Debug.Follows {
+			s.debug.selected(v)
 		}
 	}
 	if b == s.Entry() {
-		s.current, s.origin = ir.NoValue, 0
+		s.current, s.origin, s.debug.entryEnd = ir.NoValue, 0, len(s.back)
 		s.stretch++
 		s.set.SelectEntry()
 		s.receiveFirst()
@@ -158,7 +162,9 @@ func (s *Selector) selectNode(v ir.Value) {
 // finish puts the instructions in order and resolves aliases.
 func (s *Selector) finish() {
 	code := s.Code
-	s.alias = ir.Extended(s.alias, len(code.VRegs))
+	if s.alias = ir.Extended(s.alias, len(code.VRegs)); code.Debug.Follows {
+		s.debug.describe()
+	}
 	for id, b := range s.dom.RPO {
 		block := &code.Blocks[id]
 		for _, phi := range block.Phis {

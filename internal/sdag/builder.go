@@ -33,7 +33,8 @@ type Builder struct {
 	operands   []ir.Value // the arguments of the call being made
 	arguments  []val
 	asmOutputs []asmOutput
-	returnSlot ir.Value // the hidden sret parameter, if any
+	records    []*ir.Record // see placeRecords
+	returnSlot ir.Value     // the hidden sret parameter, if any
 }
 
 // Build returns the DAG of f, which it may change. The result lasts until the next call.
@@ -61,7 +62,7 @@ func (b *Builder) reset() {
 	b.Slots, b.Pads, b.TypeInfos = b.Slots[:0], b.Pads[:0], b.TypeInfos[:0]
 	b.Protected = f.Global.Attrs.Has(ir.AttrSSPReq)
 	b.signatures, b.parts, b.homes = b.signatures[:0], b.parts[:0], b.homes[:0]
-	b.asmOutputs = b.asmOutputs[:0]
+	b.asmOutputs, b.records = b.asmOutputs[:0], b.records[:0]
 	b.aggregates.reset()
 
 	b.dom.Compute(f)
@@ -81,7 +82,9 @@ func (b *Builder) translateBlock(block ir.Block) {
 	b.out.MoveToEnd(b.heads[block])
 	for v := b.src.FirstNonPhi(block); v != ir.NoValue; v = b.src.Next(v) {
 		n := b.src.Node(v)
-		b.out.Origin = n.Origin
+		if b.out.Origin = n.Origin; b.src.HasRecords() {
+			b.placeRecords(v)
+		}
 		switch {
 		case n.Op.IsTerminator():
 			b.terminate(v)

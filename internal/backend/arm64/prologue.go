@@ -117,7 +117,7 @@ func (p *framer) call(in *mir.Instr, last bool) {
 
 // step tells the unwinder about a register.
 func (p *framer) step(kind mc.StepKind, r mir.PReg, offset int64) {
-	number := either(isVectorReg(r), mc.DwarfV0+mc.DwarfReg(r-v0), mc.DwarfReg(r))
+	number := dwarfNumber(r)
 	p.AppendStep(mc.UnwindStep{Kind: kind, Reg: number, Offset: offset})
 }
 

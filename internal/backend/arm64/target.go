@@ -88,7 +88,7 @@ func (u *unit) Header(out []byte, live []bool) []byte {
 func (u *unit) NewGenerator() backend.Generator {
 	g := &generator{target: u.target, module: u.Module, usualProtection: u.protection}
 	g.featureReader = g.newFeatureReader()
-	g.printer.gen, g.printer.Printer = g, u.NewPrinter(&g.printer)
+	g.printer.gen, g.printer.Printer = g, u.NewPrinter(&g.printer, g)
 	g.printer.expr = g.printer.Expr
 	g.latePasses = g.newLatePasses()
 	return g

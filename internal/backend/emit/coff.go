@@ -20,8 +20,8 @@ var coffSelections = map[string]mc.Selection{
 // wanted only as CodeView.
 func (m *Module) readWindowsFlags() error {
 	const withChecks = 2
-	if m.IR.Flag("CodeView").Int != 0 && m.IR.Flag("Dwarf Version").Int == 0 && m.sources != nil {
-		if m.sources = nil; m.Warn != nil {
+	if m.IR.Flag("CodeView").Int != 0 && m.IR.Flag("Dwarf Version").Int == 0 && m.debug != nil {
+		if m.debug = nil; m.Warn != nil {
 			m.Warn("CodeView is not supported, so the output has no debug information; for DWARF, use -gdwarf or the triple x86_64-pc-windows-gnu")
 		}
 	}

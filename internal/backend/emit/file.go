@@ -39,8 +39,8 @@ func (e *emitter) header() {
 		e.at = e.moduleAssemblyPos(1)
 		e.moduleAssembly(e.IR.Asm)
 	}
-	if e.sources != nil {
-		for i, path := range e.sources.Paths() {
+	if e.debug != nil {
+		for i, path := range e.debug.Paths() {
 			e.Out.SourceFile(uint32(i+1), path)
 		}
 	}
@@ -73,7 +73,9 @@ func (m *Module) Footer(out []byte, live []bool) []byte {
 	e := m.footerEmitter()
 	e.beginText(out, m.IntelSyntax)
 	e.text.Speak(false) // in AT&T's syntax no symbol can be taken for a register
-	e.footer(live)
+	if e.footer(live); e.debug != nil {
+		e.debugText()
+	}
 	return e.text.Buf
 }
 
@@ -99,9 +101,6 @@ func (e *emitter) footer(live []bool) {
 		e.listSignificant(live)
 	}
 	e.linkerNotes()
-	if e.sources != nil {
-		e.debugInfo(live)
-	}
 	if e.machO {
 		e.Out.Note(mc.Note{Kind: mc.SubsectionsViaSymbols})
 	} else if e.elf {

@@ -3,6 +3,7 @@ package emit
 import (
 	"encoding/binary"
 
+	"github.com/gollc/gollc/internal/backend/debuginfo"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/mc"
@@ -24,22 +25,23 @@ type Printer struct {
 	Block mir.BlockID // the one being written
 	// LoopAlign is the alignment of the blocks that layout marks as Aligned.
 	LoopAlign ir.Align
+	// Describer is nil if the module has no debug information.
+	Describer *debuginfo.Describer
 
-	target   Target
-	section  mc.Section // of the code
-	position []uint32   // by BlockID: its index in Func.Order
-	placed   []bool     // by index in TakenBlocks
-	temps    uint32
-	frame    frameTracker
-	lsda     exceptionTable
-	lines    Lines
-	inBody   bool   // the line table has marked the end of the prologue
-	expanded []byte // inline assembly
+	target    Target
+	section   mc.Section // of the code
+	position  []uint32   // by BlockID: its index in Func.Order
+	placed    []bool     // by index in TakenBlocks
+	temps     uint32
+	frame     frameTracker
+	lsda      exceptionTable
+	described bool   // the function has debug information
+	expanded  []byte // inline assembly
 }
 
 // NewPrinter returns a workspace that writes instructions with target.
-func (m *Module) NewPrinter(target Target) *Printer {
-	p := &Printer{emitter: *m.newEmitter(0), target: target, lines: Lines{Files: m.sources}}
+func (m *Module) NewPrinter(target Target, cpu debuginfo.Target) *Printer {
+	p := &Printer{emitter: *m.newEmitter(0), target: target, Describer: m.debug.NewDescriber(cpu)}
 	if m.Triple.Arch == triple.X86_64 {
 		p.LoopAlign = 4
 	}
@@ -49,6 +51,7 @@ func (m *Module) NewPrinter(target Target) *Printer {
 // Print appends the assembly for a function, with its constants and tables. For an object it keeps
 // their encoding instead, or as well if there is to be a listing.
 func (p *Printer) Print(out []byte, f *mir.Func) []byte {
+	p.described = p.Describer.Finish()
 	if p.turnTo(f); p.Options.Object {
 		if p.encode(); !p.Listing {
 			return out
@@ -138,11 +141,10 @@ func (p *Printer) beginFunction(g *ir.Global) {
 	p.symbolType(g, mc.FunctionType)
 	p.prefixData(g)
 	p.defineGlobal(g)
-	p.inBody = false
-	if row, known := p.lines.Begin(g); known {
-		p.Out.Row(row)
+	if p.described {
+		p.Describer.Open(p.Out)
 	}
-	if p.beginExceptions(g) || p.lines.active {
+	if p.beginExceptions(g) || p.described {
 		p.Out.Define(mc.BeginLabel.Label(p.Scope.Piece))
 	}
 	p.beginFrame(g)
@@ -208,14 +210,17 @@ func (p *Printer) block() {
 		case mir.Unwind:
 			p.step(p.Func.Steps[in.Aux])
 		default:
-			if p.lines.active {
-				p.locate(in)
+			if p.described {
+				p.Describer.Before(p.Out)
 			}
 			p.trace(in.Origin)
 			if in.Flags&mir.Calls != 0 && p.lsda.wanted {
 				p.call(in, code[i+1:])
 			} else {
 				p.target.Instr(in)
+			}
+			if p.described {
+				p.Describer.After(p.Out)
 			}
 		}
 	}
@@ -224,7 +229,7 @@ func (p *Printer) block() {
 
 func (p *Printer) trace(origin ir.Origin) {
 	if p.Func.Trace != nil && p.text != nil {
-		p.Func.Trace.Add(len(p.text.Buf), origin, ir.NoValue)
+		p.Func.Trace.Add(len(p.text.Buf), p.Func.Debug.Source(origin), ir.NoValue)
 	}
 }
 
@@ -243,18 +248,6 @@ func (p *Printer) blockHeading(block *mir.Block) {
 	}
 }
 
-// locate adds a row to the line table. The prologue has no place in the source, so the first row ends it.
-func (p *Printer) locate(in *mir.Instr) {
-	row, moved := p.lines.Advance(p.Func.DAG.Sites[in.Origin].Loc)
-	if !moved {
-		return
-	}
-	if !p.inBody {
-		p.inBody, row.Flags = true, mc.PrologueEnd
-	}
-	p.Out.Row(row)
-}
-
 func (p *Printer) placeTaken(index int) {
 	p.placed[index] = true
 	p.Out.Define(p.globals[p.Func.DAG.Global.ID].taken[index])
@@ -265,6 +258,9 @@ func (p *Printer) endFunction(g *ir.Global) {
 		if !placed {
 			p.placeTaken(index) // the block is gone, but its address may still be held
 		}
+	}
+	if p.described {
+		p.Describer.Before(p.Out)
 	}
 	end := mc.EndLabel.Label(p.Scope.Piece)
 	p.Out.Define(end)

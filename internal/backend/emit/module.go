@@ -16,6 +16,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/gollc/gollc/internal/backend/debuginfo"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/mc"
 	"github.com/gollc/gollc/internal/mc/assemble"
@@ -70,13 +71,13 @@ type Module struct {
 	cpu               CPU
 	table             *mc.Table
 	elf, machO, coff  bool
-	executable        bool         // the code will not be part of a shared library
-	runtimeGOT        bool         // the runtime library is called without a PLT
-	largeData         uint64       // the size of the largest variable that the medium model keeps near
-	sources           *SourceFiles // nil without debug information
-	live              []bool       // by GlobalID, once the functions are done
+	executable        bool              // the code will not be part of a shared library
+	runtimeGOT        bool              // the runtime library is called without a PLT
+	largeData         uint64            // the size of the largest variable that the medium model keeps near
+	debug             *debuginfo.Module // nil without debug information
+	live              []bool            // by GlobalID, once the functions are done
 	globals           []globalInfo
-	functions         uint32        // how many are defined; the header and footer take the next numbers
+	functions         uint32        // how many are defined; the header, footer and debug information take the next numbers
 	stubbed           []atomic.Bool // by GlobalID: exception tables, or code on COFF, need a word that holds its address
 	guardStubbed      atomic.Bool   // likewise for MinGWGuard
 	veneered          []atomic.Bool // likewise: data needs a local function that jumps to it
@@ -101,7 +102,7 @@ func NewModule(module *ir.Module, t triple.Triple, options Options, cpu CPU) (*M
 		coff:       t.IsWindows(),
 		executable: options.Static || module.Flag("PIE Level").Int != 0,
 		runtimeGOT: module.Flag("RtLibUseGOT").Int != 0,
-		sources:    NewSourceFiles(module),
+		debug:      debuginfo.NewModule(module),
 		globals:    make([]globalInfo, len(module.Globals)),
 		stubbed:    make([]atomic.Bool, len(module.Globals)),
 		veneered:   make([]atomic.Bool, len(module.Globals)),

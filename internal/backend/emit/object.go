@@ -109,19 +109,22 @@ func (e *emitter) joinPieces(live []bool) *object.Object {
 		e.header()
 	}))
 	for _, g := range e.IR.Globals {
-		switch f := &e.encoded[g.ID]; {
-		case !live[g.ID]:
-		case f.piece != nil:
-			pieces = append(pieces, f.piece)
-		case f.later != nil:
+		f := &e.encoded[g.ID]
+		if !live[g.ID] || f.piece == nil && f.later == nil {
+			continue
+		}
+		if f.piece == nil {
 			e.at, e.Scope.Piece = g.Pos, e.globals[g.ID].number
-			pieces = append(pieces, e.objectPiece(func() { f.later.replay(e) }))
+			f.piece = e.objectPiece(func() { f.later.replay(e) })
+		}
+		if pieces = append(pieces, f.piece); e.debug != nil {
+			f.piece.LineTable = e.debug.LineTable(g)
 		}
 	}
 	e.Scope.Piece = e.functions + 1
 	pieces = append(pieces, e.objectPiece(func() { e.footer(live) }))
 	e.at = e.moduleAssemblyPos(1)
-	return object.Join(e.table, e.cpu.Set, pieces)
+	return object.Join(e.table, e.cpu.Set, pieces, e.debugPiece())
 }
 
 func (e *emitter) file(o *object.Object) object.File {

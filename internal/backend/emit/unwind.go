@@ -49,7 +49,7 @@ func isUnwound(g *ir.Global) bool {
 
 func (p *Printer) beginFrame(g *ir.Global) {
 	t := &p.frame
-	t.wanted = isUnwound(g) || p.lsda.wanted || p.lines.active
+	t.wanted = isUnwound(g) || p.lsda.wanted || p.described
 	if p.coff {
 		// Windows takes a function that has no entry for one that has no frame, and longjmp unwinds too.
 		t.wanted = p.lsda.wanted || slices.ContainsFunc(p.Func.Steps, func(step mc.UnwindStep) bool { return step.Kind >= mc.Pushed })

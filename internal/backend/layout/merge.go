@@ -140,6 +140,7 @@ func (p *Placer) share(group []uint64, length int) {
 	f.Blocks[tail].Frequency = frequency
 	for _, key := range group {
 		block := &f.Blocks[mir.BlockID(key)]
+		f.MergeOrigins(f.Code(tail), f.Instrs[block.End-uint32(length):block.End])
 		block.End -= uint32(length - 1)
 		f.Instrs[block.End-1] = mir.Instr{Op: mir.Jump, Origin: f.Instrs[block.End-1].Origin}
 		block.Succs = append(block.Succs[:0], mir.Edge{Block: tail, Probability: 1})

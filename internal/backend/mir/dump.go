@@ -52,7 +52,7 @@ func (d *dumper) block(b BlockID) {
 	}
 	code := d.f.Code(b)
 	for i := range code {
-		d.f.Trace.Add(len(d.out), code[i].Origin, ir.NoValue)
+		d.f.Trace.Add(len(d.out), d.f.Debug.Source(code[i].Origin), ir.NoValue)
 		d.instr(&code[i])
 		if i == len(code)-1 && len(block.Succs) > 0 {
 			d.printf(" ->")

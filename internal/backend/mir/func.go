@@ -74,6 +74,7 @@ type Func struct {
 	Steps     []mc.UnwindStep
 	NumTemps  int
 	Frame
+	Debug Debug
 
 	// Trace, if set, is told by whatever prints the function where each instruction's text is.
 	Trace *ir.Trace
@@ -90,6 +91,7 @@ func (f *Func) Reset(dag *ir.Func, needs ir.FrameNeeds) {
 	f.DAG, f.Prologue, f.Steps, f.NumTemps = dag, 0, f.Steps[:0], 0
 	f.Blocks, f.Order, f.Instrs, f.Constants = f.Blocks[:0], f.Order[:0], f.Instrs[:0], f.Constants[:0]
 	f.VRegs = append(f.VRegs[:0], VRegInfo{})
+	f.Debug.reset()
 	for _, entry := range f.Pool {
 		delete(f.pooled, entry)
 	}

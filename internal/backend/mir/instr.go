@@ -27,6 +27,9 @@ const (
 	FirstTargetOpcode
 )
 
+// IsPrinted reports whether an instruction is the target's to write, once the late passes are done.
+func (op Opcode) IsPrinted() bool { return op != Nop && op != Receive && op != Label && op != Unwind }
+
 // Flags are what shared passes need to know about an instruction.
 type Flags uint16
 

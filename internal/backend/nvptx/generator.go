@@ -2,7 +2,7 @@ package nvptx
 
 import (
 	"github.com/gollc/gollc/internal/backend"
-	"github.com/gollc/gollc/internal/backend/emit"
+	"github.com/gollc/gollc/internal/backend/debuginfo"
 	"github.com/gollc/gollc/internal/backend/inlineasm"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
@@ -47,14 +47,14 @@ type generator struct {
 
 	out   text.Writer
 	code  *mir.Func
-	lines emit.Lines
+	lines lines
 }
 
 // NewGenerator returns a worker's workspace.
 func (u *unit) NewGenerator() backend.Generator {
 	g := &generator{
 		unit: u, intrinsics: map[ir.IntrinsicID]*intrinsic{}, constraints: map[string]*inlineasm.Constraints{},
-		lines: emit.Lines{Files: u.files},
+		lines: lines{Locator: debuginfo.Locator{Module: u.files}},
 	}
 	g.late = g.latePasses()
 	return g

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gollc/gollc/internal/backend"
-	"github.com/gollc/gollc/internal/backend/emit"
+	"github.com/gollc/gollc/internal/backend/debuginfo"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/mc/text"
 )
@@ -18,7 +18,7 @@ type unit struct {
 	level
 	module  *ir.Module
 	symbols []symbol          // by GlobalID
-	files   *emit.SourceFiles // nil without debug information
+	files   *debuginfo.Module // nil without debug information
 	// annotations holds what !nvvm.annotations says of each global.
 	annotations map[*ir.Global]annotations
 	// flushesAnywhere says that some function flushes subnormal floats to zero.
@@ -45,7 +45,7 @@ func (t *target) Open(m *ir.Module) (backend.Unit, error) {
 	if err != nil {
 		return nil, err
 	}
-	u := &unit{target: t, level: l, module: m, symbols: make([]symbol, len(m.Globals)), files: emit.NewSourceFiles(m)}
+	u := &unit{target: t, level: l, module: m, symbols: make([]symbol, len(m.Globals)), files: debuginfo.NewModule(m)}
 	u.readAnnotations()
 	u.ftzFlag, u.preciseSqrtFlag = m.Flag("nvvm-reflect-ftz").Int, m.Flag("nvvm-reflect-prec-sqrt").Int
 	u.chooseNames()

@@ -28,7 +28,9 @@ func (g *generator) Print(out []byte, f *mir.Func) []byte {
 	if !g.options.Terse {
 		w.Str(commentColumn + "// -- End function\n")
 	}
-	return w.Str("}\n").Buf
+	w.Str("}\n")
+	g.listInlined()
+	return w.Buf
 }
 
 // declareLocals declares the local variables and the registers.
@@ -58,9 +60,7 @@ func (g *generator) block(position int, b mir.BlockID) {
 		w.Str("// %bb.").Int(int64(position)).Str(":\n")
 	}
 	if position == 0 {
-		if row, known := g.lines.Begin(g.self); known {
-			w.Loc(row).End()
-		}
+		g.beginLines()
 	}
 	code := f.Code(b)
 	for i := range code {

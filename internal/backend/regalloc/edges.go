@@ -30,6 +30,9 @@ func (a *Allocator) resolvePhis() {
 				continue
 			}
 			to := a.locate(phi.Def, def.def)
+			if a.f.Debug.Follows {
+				a.f.Debug.PlacePhi(mir.BlockID(b), phi.Def, to.operand(0))
+			}
 			for i, arg := range phi.Args {
 				value := &a.values[a.values[arg].root]
 				if arg == mir.NoVReg || value.stored && to == a.home(value.root) {

@@ -83,7 +83,7 @@ func (u *unit) NewGenerator() backend.Generator {
 		g.featureReader.DefaultCPU = "core2"
 	}
 	g.rewriter.gen, g.improver.gen, g.lowerer.gen = g, g, g
-	g.passes, g.lowerer.Printer = g.latePasses(), u.NewPrinter(&g.lowerer)
+	g.passes, g.lowerer.Printer = g.latePasses(), u.NewPrinter(&g.lowerer, g)
 	return g
 }
 

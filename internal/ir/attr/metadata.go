@@ -39,7 +39,7 @@ var flags = [...]Row{
 	{"kcfi-offset", Harmless, adjunct},
 
 	{"Debug Info Version", Harmless, "has had one value since LLVM 3.7"},
-	{"Dwarf Version", Unmet & CPUs, elsewhere},
+	{"Dwarf Version", Honoured & CPUs, elsewhere},
 	{"DWARF64", Harmless, "the 32-bit format says the same, in a file of this size"},
 	{"debug-info-assignment-tracking", Harmless, "the records themselves show their form"},
 	{"SDK Version", Honoured & CPUs, elsewhere},

@@ -1,8 +1,11 @@
-// Package dwarf encodes debug information: so far, the line table of DWARF 4.
+// Package dwarf encodes debug information, in version 4 or 5. It knows nothing of what that describes.
 //
-// A worker encodes the rows of its piece as a [Span]. Only a span's first row depends on what comes
-// before it, so [LineTable] has one row to encode for each. The bytes are those that LLVM's assembler
-// makes of the same directives.
+// A [Tree] holds the entries, and writes them and their lists to a stream, so one encoder serves text and
+// objects. It names a point of the code by a label, whose address only its caller knows.
+//
+// Line tables are of version 4, which units of either version may use. A worker encodes the rows of its
+// piece as a [Span]. Only a span's first row depends on what comes before it, so [LineTable] has one row
+// to encode for each. The bytes are those that LLVM's assembler makes of the same directives.
 package dwarf
 
 import (
@@ -24,11 +27,11 @@ type Span struct {
 	Program     []byte // that leads from the first to the last
 }
 
-// Sequence is the rows of one section.
+// Sequence is the rows that one table has for a stretch of one section.
 type Sequence struct {
 	Start mc.Symbol // at the first row
 	Spans []Span
-	End   uint64 // the section's size
+	End   uint64 // in the section
 }
 
 // The instructions of a line program.

@@ -1,11 +1,8 @@
 package object
 
 import (
-	"slices"
-
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/mc"
-	"github.com/gollc/gollc/internal/mc/dwarf"
 	"github.com/gollc/gollc/internal/mc/unwind"
 	"github.com/gollc/gollc/internal/triple"
 )
@@ -22,14 +19,12 @@ type joiner struct {
 	defined       uint32 // in the pieces so far
 	values, sizes []fact
 	frames        []unwind.Frame
-	sequences     []dwarf.Sequence
-	sequenceOf    []int // by section: 1 + an index into sequences
-	paths         []string
+	lines
 }
 
 // Join places pieces one after another, and uses them up. It panics with an *mc.Error at what no
 // object can hold.
-func Join(table *mc.Table, set mc.InstructionSet, pieces []*Piece) *Object {
+func Join(table *mc.Table, set mc.InstructionSet, pieces []*Piece, debug Debug) *Object {
 	j := &joiner{
 		Object:   &Object{Dialect: &table.Dialect, table: table},
 		finisher: finisher{table: table, set: set},
@@ -48,10 +43,10 @@ func Join(table *mc.Table, set mc.InstructionSet, pieces []*Piece) *Object {
 	}
 	j.place()
 	j.shortenJumps()
-	j.sequenceOf = make([]int, len(j.Sections))
 	for _, piece := range pieces {
 		j.add(piece)
 	}
+	j.addDebug(debug)
 	j.addTables()
 	j.defineSectionNames()
 	j.resolveValues()
@@ -178,14 +173,8 @@ func (j *joiner) addPart(piece *Piece, i uint32) {
 		}
 		in.Chunks = append(in.Chunks, Chunk{part.start + chunk.Offset, chunk.Code})
 	}
-	if span := part.lines; span != nil {
-		if j.sequenceOf[in.Index] == 0 {
-			j.sequences = append(j.sequences, dwarf.Sequence{Start: j.label(piece, spot{span.First.At, i}), End: in.Size})
-			j.sequenceOf[in.Index] = len(j.sequences)
-		}
-		span.First.At, span.Last.At = span.First.At+part.start, span.Last.At+part.start
-		sequence := &j.sequences[j.sequenceOf[in.Index]-1]
-		sequence.Spans = append(sequence.Spans, *span)
+	if part.lines != nil {
+		j.addLines(piece, i)
 	}
 }
 
@@ -231,11 +220,8 @@ func (j *joiner) addTables() {
 		j.appendTo(unwind.CompactSection, 3, unwind.Compact(j.Dialect, j.frames))
 	}
 	j.appendTo(unwind.EHFrameSection(j.Dialect), 3, unwind.EHFrame(j.Dialect, j.frames, j.Name))
-	if len(j.paths) > 1 {
-		if i := slices.Index(j.paths[1:], ""); i >= 0 {
-			panic(mc.Errorf("file number %d is given to no file", i+1))
-		}
-		j.appendTo(j.Format.Debug("line"), 0, dwarf.LineTable(j.paths[1:], j.sequences))
+	for _, table := range j.lineTables {
+		j.appendTo(j.Format.Debug("line"), 0, table)
 	}
 }
 

@@ -12,6 +12,10 @@ import (
 
 // Piece is the encoded output for one function, or for what comes before or after them all.
 type Piece struct {
+	// LineTable is the number of the one that takes its rows.
+	LineTable uint32
+
+	marks    []uint32 // see Offset
 	number   uint32
 	defined  uint32    // how many symbols and labels
 	parts    []part    // by run
@@ -117,6 +121,7 @@ type finisher struct {
 		symbols slab[located]
 		facts   slab[fact]
 		frames  slab[pieceFrame]
+		marks   slab[uint32]
 	}
 }
 
@@ -180,6 +185,7 @@ func (f *finisher) finish(piece *Piece) {
 		piece.notes = append(piece.notes, pieceNote{n.Note, f.spotOf(n.place), n.file})
 	}
 	f.listSymbols(piece)
+	f.listMarks(piece)
 }
 
 // reduce turns the distance between two places in one run and atom into a number.

@@ -13,32 +13,37 @@ func (j *joiner) place() {
 		s.Size = 0
 	}
 	for _, piece := range j.pieces {
-		for i := range piece.parts {
-			part := &piece.parts[i]
-			start := part.lead.Up(part.in.Size)
-			if (start^part.start)%part.needs.Bytes() != 0 {
-				piece.finished = false
-			}
-			part.start = start
+		j.placeNext(piece)
+	}
+}
+
+// placeNext puts a piece after all that has its place so far.
+func (j *joiner) placeNext(piece *Piece) {
+	for i := range piece.parts {
+		part := &piece.parts[i]
+		start := part.lead.Up(part.in.Size)
+		if (start^part.start)%part.needs.Bytes() != 0 {
+			piece.finished = false
 		}
-		if !piece.finished {
-			j.finisher.refinish(piece)
+		part.start = start
+	}
+	if !piece.finished {
+		j.finisher.refinish(piece)
+	}
+	for i := range piece.parts {
+		part := &piece.parts[i]
+		if part.in.Size = part.start + part.size; part.in.Size > 1<<62 {
+			j.Fault(part.in, part.start, "section %s is too large", part.in.Name)
 		}
-		for i := range piece.parts {
-			part := &piece.parts[i]
-			if part.in.Size = part.start + part.size; part.in.Size > 1<<62 {
-				j.Fault(part.in, part.start, "section %s is too large", part.in.Name)
-			}
+	}
+	for _, l := range piece.symbols {
+		if l.symbol.Stem() != mc.Named {
+			break
 		}
-		for _, l := range piece.symbols {
-			if l.symbol.Stem() != mc.Named {
-				break
-			}
-			symbol := j.number(l.symbol)
-			j.Symbols[symbol].Section, j.Symbols[symbol].Value = piece.locate(l.spot)
-			j.homes = ir.Extended(j.homes, len(j.Symbols))
-			j.homes[symbol] = &piece.parts[l.part]
-		}
+		symbol := j.number(l.symbol)
+		j.Symbols[symbol].Section, j.Symbols[symbol].Value = piece.locate(l.spot)
+		j.homes = ir.Extended(j.homes, len(j.Symbols))
+		j.homes[symbol] = &piece.parts[l.part]
 	}
 }
 
