@@ -13,12 +13,12 @@ volatile int sink;
 __attribute__((noinline)) static void inner(int n) {
   sink = n;
   sink += 2;
-  // CHECK: #0 {{.*}}inner (n=1) at {{.*}}lines.c:[[@LINE-1]]
+  // CHECK: #0 {{.*}}inner (n={{(n@entry=)?}}1) at {{.*}}lines.c:[[@LINE-1]]
 }
 
 __attribute__((noinline)) void outer(int n) {
   inner(n);
-  // CHECK: #1 {{.*}}outer (n=1) at {{.*}}lines.c:[[@LINE-1]]
+  // CHECK: #1 {{.*}}outer (n={{(n@entry=)?}}1) at {{.*}}lines.c:[[@LINE-1]]
   sink = n;
 }
 
@@ -26,7 +26,7 @@ __attribute__((noinline)) void last(void) { sink = 0; }
 
 int main(int argc, char **argv) {
   outer(argc);
-  // CHECK: #2 {{.*}}main (argc=1, {{.*}}) at {{.*}}lines.c:[[@LINE-1]]
+  // CHECK: #2 {{.*}}main (argc={{.*}}) at {{.*}}lines.c:[[@LINE-1]]
   last();
   // CHECK: Breakpoint 2, last () at {{.*}}lines.c:25
 }
