@@ -29,6 +29,7 @@ import (
 type Combiner struct {
 	rewrite.Engine
 
+	effort     effort
 	root       ir.Value // the node being visited
 	lastPhi    ir.Value // of the block that afterPhis searched last
 	dominators analysis.Dominators
@@ -46,37 +47,47 @@ type Combiner struct {
 	wired      [maxWiredNodes + 32]ir.Value
 }
 
-// Run simplifies f, and reports whether it changed anything but dead code.
-func (c *Combiner) Run(f *ir.Func, control *rewrite.Control) (changed bool) {
-	c.Forget()
-	return c.Rerun(f, control)
-}
+// effort is how hard a run looks.
+type effort uint8
 
-// Rerun is Run for the function of the last run, if there was one since [Combiner.Forget]. It looks
-// only at what has changed.
-func (c *Combiner) Rerun(f *ir.Func, control *rewrite.Control) (changed bool) {
-	c.start(f, control, true)
-	c.skipSettled()
-	for c.Drain(c.visit); c.emptyDeadBlocks(); {
-		c.Drain(c.visit)
-	}
-	if c.HasFired() {
-		c.sign()
-	}
-	c.settled, c.signatures = c.signatures, c.settled
+const (
+	light    effort = iota // one glance at each instruction, and the rules only where something has changed
+	quick                  // the rules, and the folds that other passes depend on
+	thorough               // also ranges, the conditions that lead to an instruction, and every search
+)
+
+// Run simplifies f as far as it can, and reports whether it changed anything but dead code.
+func (c *Combiner) Run(f *ir.Func, control *rewrite.Control) (changed bool) {
+	c.start(f, control, thorough)
+	c.drain()
 	return c.HasFired()
 }
 
-// RunLight is Run for a function that has been optimised already. It takes one quick look at each instruction.
+// RunQuick is Run for use between other passes, at a third of the cost. If there has been such a run
+// since [Combiner.Forget], f must be its function, and only what has changed is looked at.
+func (c *Combiner) RunQuick(f *ir.Func, control *rewrite.Control) (changed bool) {
+	c.start(f, control, quick)
+	c.skipSettled()
+	c.drain()
+	return c.HasFired()
+}
+
+// RunLight is Run for a function that has been optimised already.
 func (c *Combiner) RunLight(f *ir.Func, control *rewrite.Control) {
-	c.start(f, control, false)
+	c.start(f, control, light)
 	c.Drain(c.visit)
 }
 
-func (c *Combiner) start(f *ir.Func, control *rewrite.Control, thorough bool) {
-	c.dominated, c.lastPhi, c.Thorough = false, ir.NoValue, thorough
+func (c *Combiner) start(f *ir.Func, control *rewrite.Control, e effort) {
+	c.dominated, c.lastPhi, c.effort, c.Thorough = false, ir.NoValue, e, e == thorough
 	c.Start(f, control, nil)
 	c.reach.start(c)
+}
+
+func (c *Combiner) drain() {
+	for c.Drain(c.visit); c.Thorough && c.emptyDeadBlocks(); {
+		c.Drain(c.visit)
+	}
 }
 
 // fold answers like a [rewrite.Visitor].
@@ -99,18 +110,20 @@ func (c *Combiner) visit(v ir.Value) ir.Value {
 		return c.loadConstant(v)
 	case op == ir.OpGEP:
 		return c.simplifyGEP(v)
-	case !op.IsPure() && c.Thorough:
+	case !op.IsPure() && c.effort != light:
 		return c.visitEffect(v)
 	case !op.IsPure() && op != ir.OpCondBr:
 		return ir.NoValue
-	case c.Thorough:
+	case c.effort == quick:
+		return c.first(v, (*Combiner).simplify, (*Combiner).combine, (*Combiner).combineQuickly)
+	case c.effort == thorough:
 		return c.first(v, (*Combiner).settleUndefined, (*Combiner).simplify, (*Combiner).mergeTwin, (*Combiner).combine, (*Combiner).combineThoroughly)
 	}
 	return c.first(v, (*Combiner).simplify, (*Combiner).combine)
 }
 
 func (c *Combiner) simplify(v ir.Value) ir.Value {
-	if result := algebra.Simplify(&c.Engine, v); result != ir.NoValue || !c.Thorough && !c.Touched(v) {
+	if result := algebra.Simplify(&c.Engine, v); result != ir.NoValue || c.effort == light && !c.Touched(v) {
 		return result
 	}
 	return applyRules(&c.Engine, v)
@@ -139,6 +152,30 @@ func (c *Combiner) combine(v ir.Value) ir.Value {
 		}
 	}
 	return ir.NoValue
+}
+
+// combineQuickly runs the mechanisms that often let another pass go further, or whose opcodes are rare.
+func (c *Combiner) combineQuickly(v ir.Value) ir.Value {
+	type C = *Combiner
+	switch n := c.Node(v); {
+	case n.Op == ir.OpPhi:
+		return c.combinePhi(v)
+	case n.Op == ir.OpICmp && c.Type(c.Arg(v, 0)).IsPtr():
+		return c.first(v, C.comparePointers, C.intoSelect, C.intoPhi)
+	case n.Op == ir.OpICmp:
+		return c.first(v, C.compareAddresses, C.intoSelect, C.intoPhi)
+	case n.Op == ir.OpSub:
+		return c.first(v, C.subtractPointers, C.combineSum)
+	case n.Op == ir.OpAdd:
+		return c.combineSum(v)
+	case n.Op == ir.OpXor:
+		return c.first(v, C.invertUsers, C.intoPhi)
+	case n.Op == ir.OpTrunc:
+		return c.changeWidth(v)
+	case n.Op.IsBinary() && !n.Type.IsVector() || n.Op.IsCast() || n.Op == ir.OpSelect:
+		return ir.NoValue
+	}
+	return c.combineThoroughly(v)
 }
 
 // combineThoroughly runs the mechanisms that suit v's opcode.

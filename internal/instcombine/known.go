@@ -61,7 +61,7 @@ func (c *Combiner) withoutUndefinedLanes(vector ir.Value) ir.Value {
 // mergeTwin finds an equal instruction that plainly dominates v.
 func (c *Combiner) mergeTwin(v ir.Value) ir.Value {
 	n, args := c.Node(v), c.Args(v)
-	if n.Op == ir.OpPhi || n.Op == ir.OpAlloca || c.HasOneUse(args[0]) {
+	if n.Op == ir.OpPhi || n.Op == ir.OpAlloca || !c.Thorough && !c.Touched(v) || c.HasOneUse(args[0]) {
 		return ir.NoValue
 	}
 	if twin := c.earlier(n, args); twin != ir.NoValue && c.Fire("merge-duplicate") {

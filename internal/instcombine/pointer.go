@@ -18,11 +18,14 @@ func (c *Combiner) simplifyGEP(gep ir.Value) ir.Value {
 	if c.Type(base) == n.Type && !slices.ContainsFunc(args[1:], func(index ir.Value) bool { return !c.IsZero(index) }) && c.Fire("gep-of-zero") {
 		return base
 	}
-	if !c.Thorough && (c.Op(base) != ir.OpGEP || !c.HasOneUse(base)) {
+	if c.effort == light && (c.Op(base) != ir.OpGEP || !c.HasOneUse(base)) {
 		return ir.NoValue
 	}
 	if slices.ContainsFunc(args, func(v ir.Value) bool { return c.Op(v) == ir.OpPoison }) && c.Fire("spread-poison") {
 		return c.Poison(n.Type)
+	}
+	if !c.Thorough && c.Op(base) != ir.OpGEP && !c.IsConstant(base) {
+		return c.mergeTwin(gep)
 	}
 	outer, isStep := alias.Step(c.Func, gep)
 	if !isStep {

@@ -4,11 +4,12 @@ import (
 	"math/bits"
 
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/rewrite"
 )
 
-// The optimiser runs the folds again after each of its passes, most of which change little. So a run
-// ends by noting a hash of all that the folds can see from each instruction: how it is computed, what
-// has one use, and the conditions that lead to it. The next run skips those whose hash is the same.
+// The optimiser runs the folds again after each of its passes, most of which change little. So a quick
+// run notes a hash of all that it can see from each instruction: how that is computed, and what has one
+// use. The next skips those whose hash is the same.
 
 type signature uint64
 
@@ -18,41 +19,34 @@ func (s signature) with(x uint64) signature {
 }
 
 type memory struct {
-	signatures, settled []signature // by Value: now, and at the end of the last run
-	contexts            []signature // by Block
+	signatures, settled []signature // by Value: at the start of this run, and of the last
 }
 
 // Forget says that the next run is on another function.
-func (c *Combiner) Forget() { c.settled = c.settled[:0] }
+func (c *Combiner) Forget() { c.signatures = c.signatures[:0] }
 
 func (c *Combiner) skipSettled() {
+	c.settled, c.signatures = c.signatures, c.settled
 	if c.sign(); len(c.settled) > 0 {
-		c.Skip(func(v ir.Value) bool { return int(v) < len(c.settled) && c.settled[v] == c.signatures[v] })
+		rewrite.Skip(&c.Engine, c.settled, c.signatures)
 	}
 }
 
 func (c *Combiner) sign() {
-	c.signatures, c.contexts = ir.Cleared(c.signatures, c.NumValues()), ir.Cleared(c.contexts, c.NumBlocks())
+	signatures := ir.Cleared(c.signatures, c.NumValues())
 	for _, b := range c.Blocks() {
-		block := c.Block(b)
-		if len(block.Preds) == 1 {
-			from := block.Preds[0]
-			c.contexts[b] = c.signatures[c.Terminator(from.Block)].with(uint64(from.Index))
-		}
-		for v := block.First; v != ir.NoValue; v = c.Next(v) {
+		for v := c.Block(b).First; v != ir.NoValue; v = c.Next(v) {
 			n := c.Node(v)
-			s := signature(n.Aux).with(uint64(n.Op)<<48 | uint64(n.Flags)<<32 | uint64(n.Type)).with(uint64(b)<<2 | uint64(min(c.NumUses(v), 2)))
-			if n.Op == ir.OpLoad || n.Op == ir.OpCall || n.Op == ir.OpStore { // no fold looks at how their operands are computed
-				for _, arg := range c.Args(v) {
-					s = s.with(uint64(arg))
-				}
-				c.signatures[v] = s
-				continue
+			s := signature(n.Aux).with(uint64(n.Op)<<50 | uint64(min(c.NumUses(v), 2))<<48 | uint64(n.Flags)<<32 | uint64(n.Type))
+			deep := signature(0)
+			if n.Op.IsPure() || n.Op.IsTerminator() { // of the others, no fold looks at how the operands are computed
+				deep = ^deep
 			}
 			for _, arg := range c.Args(v) {
-				s = s.with(uint64(c.signatures[arg]) + uint64(arg))
+				s = s.with(uint64(signatures[arg]&deep) + uint64(arg))
 			}
-			c.signatures[v] = s + c.contexts[b]
+			signatures[v] = s
 		}
 	}
+	c.signatures = signatures
 }

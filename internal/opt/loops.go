@@ -59,7 +59,7 @@ func (o *Optimizer) specialize() {
 	isUnrolled := hasLoops && o.loops.Unroll() == loop.Unrolled
 	if isUnrolled {
 		o.observe(LoopUnroll)
-		o.run(InstCombine)
+		o.run(Fold)
 		o.simplifyValues()
 		o.run(DCE)
 		o.run(FlattenCFG)
@@ -67,9 +67,9 @@ func (o *Optimizer) specialize() {
 	}
 	needsFolding := hasLoops && o.loops.Finish() != loop.Unchanged || hasVectors && !isUnrolled
 	if o.observe(LoopUnroll); needsFolding {
-		o.run(InstCombine)
+		o.run(Fold)
 	}
 	if o.run(SLPVectorize) {
-		o.run(InstCombine)
+		o.run(Fold)
 	}
 }

@@ -95,13 +95,13 @@ func (o *Optimizer) simplify() {
 	o.run(DSE)
 	o.run(DCE)
 	if o.run(FlattenCFG) {
-		o.run(InstCombine)
+		o.run(Fold)
 	}
 	if o.cfg.HasLoops(o.f) && o.run(FinalSROA) {
 		o.run(GVN)
 	}
 	if o.run(Loops); o.loopOutcome == loop.Unrolled {
-		o.run(InstCombine)
+		o.run(Fold)
 		o.simplifyValues()
 		o.run(MemCpyOpt)
 		o.run(DSE)
@@ -111,7 +111,7 @@ func (o *Optimizer) simplify() {
 	}
 	if o.loopOutcome != loop.Unchanged {
 		o.run(GVN)
-		o.run(InstCombine)
+		o.run(Fold)
 		o.run(SimplifyCFG)
 	}
 }
@@ -122,7 +122,7 @@ func (o *Optimizer) simplifyValues() {
 	o.run(SROA)
 	for round := 1; ; round++ {
 		o.run(GVN)
-		o.run(InstCombine)
+		o.run(Fold)
 		o.run(SimplifyCFG)
 		threaded := o.run(JumpThreading)
 		if promoted := o.run(SROA); !threaded && !promoted || round == maxRounds {
@@ -133,9 +133,12 @@ func (o *Optimizer) simplifyValues() {
 
 // finish is the third phase.
 func (o *Optimizer) finish() {
-	if answered := o.run(LowerConstantIntrinsics); o.run(FinalSROA) || answered {
+	answered := o.run(LowerConstantIntrinsics)
+	isRenamed := o.run(FinalSROA) || answered
+	if isRenamed {
 		o.run(GVN)
-		o.run(InstCombine)
+	}
+	if o.run(InstCombine) || isRenamed { // here alone, so that code is not searched again wherever it is inlined
 		o.run(SimplifyCFG)
 	}
 	if o.Program.Level != O1 {

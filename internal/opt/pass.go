@@ -20,6 +20,7 @@ const (
 	FlattenCFG
 	Inline
 	GVN
+	Fold
 	InstCombine
 	JumpThreading
 	TailCallElim
@@ -46,7 +47,7 @@ const (
 var passNames = [NumPasses]string{
 	SROA: "sroa", FinalSROA: "sroa-copies", LowerExpect: "lower-expect", LowerConstantIntrinsics: "lower-constant-intrinsics",
 	SimplifyCFG: "clean-cfg", FlattenCFG: "simplifycfg", Inline: "inline", GVN: "gvn", InstCombine: "instcombine",
-	JumpThreading: "jump-threading", TailCallElim: "tailcallelim", MarkTailCalls: "mark-tail-calls", MemCpyOpt: "memcpyopt", DSE: "dse",
+	Fold: "fold", JumpThreading: "jump-threading", TailCallElim: "tailcallelim", MarkTailCalls: "mark-tail-calls", MemCpyOpt: "memcpyopt", DSE: "dse",
 	DCE: "dce", DropMarkers: "drop-assumes", Loops: "loops", LoopSimplify: "loop-simplify", LoopRotate: "loop-rotate", LICM: "licm",
 	IndVars: "indvars", LoopDeletion: "loop-deletion", LoopIdiom: "loop-idiom", LoopUnswitch: "simple-loop-unswitch",
 	LoopUnrollFull: "loop-unroll-full", LoopVectorize: "loop-vectorize", LoopUnroll: "loop-unroll", SLPVectorize: "slp-vectorizer",
@@ -74,8 +75,10 @@ func (o *Optimizer) run(pass Pass) (changed bool) {
 		changed = o.inlineCalls()
 	case GVN:
 		changed = o.values.Run(f, o.Control, &o.aliases)
+	case Fold:
+		changed = o.combiner.RunQuick(f, o.Control)
 	case InstCombine:
-		changed = o.combiner.Rerun(f, o.Control)
+		changed = o.combiner.Run(f, o.Control)
 	case JumpThreading:
 		changed = o.cfg.Thread(f)
 	case TailCallElim:

@@ -88,12 +88,17 @@ func (e *Engine) Start(f *ir.Func, control *Control, legality Legality) {
 	e.findAssumptions()
 }
 
-// Skip takes the instructions for which isSettled holds off the worklist, before any visit.
-func (e *Engine) Skip(isSettled func(ir.Value) bool) {
-	e.stack = slices.DeleteFunc(e.stack, func(v ir.Value) bool {
-		e.nodes[v].idle = isSettled(v)
-		return e.nodes[v].idle
-	})
+// Skip takes the instructions that have the same mark in both lists off the worklist, before any visit.
+func Skip[Mark comparable](e *Engine, old, now []Mark) {
+	left := e.stack[:0]
+	for _, v := range e.stack {
+		if int(v) < len(old) && old[v] == now[v] {
+			e.nodes[v].idle = true
+		} else {
+			left = append(left, v)
+		}
+	}
+	e.stack = left
 }
 
 // Blocks returns the blocks that were reachable when the run started, each after its dominators.

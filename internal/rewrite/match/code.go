@@ -169,4 +169,7 @@ func (w Word) Arity() int {
 	return 0
 }
 
+// Analyses reports whether w looks at how a value is computed.
+func (w Word) Analyses() bool { return w >= ZeroBits && w <= Classes || w == Always }
+
 func twoBytes(code string) uint16 { return uint16(code[0]) | uint16(code[1])<<8 }

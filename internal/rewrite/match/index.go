@@ -2,6 +2,7 @@ package match
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/rewrite"
@@ -67,6 +68,7 @@ const (
 	isInstruction features = 1 << (24 + iota) // so that a result may be made
 	equalOperands                             // the first two
 	repeats                                   // some value comes twice among the operands and theirs
+	operandBelow                              // an operand is also one of another operand
 	usedOnce                                  // the first operand; the next two bits are for the others
 )
 
@@ -94,15 +96,14 @@ func featuresOf(e *rewrite.Engine, n *ir.Node, args []ir.Value, v ir.Value) feat
 	}
 	for i, arg := range args {
 		op := e.Op(arg)
-		if op == ir.OpICmp { // its constant may be matched as the next one
-			has |= repeats
-		}
 		if see(arg, op); e.HasOneUse(arg) || e.IgnoreProfit {
 			has |= usedOnce << i
 		}
 		if below := e.Args(arg); op != ir.OpPhi && op != ir.OpAggregate && op.IsPure() && len(below) <= 3 {
 			for _, x := range below {
-				see(x, e.Op(x))
+				if see(x, e.Op(x)); slices.Contains(args, x) || e.Op(x) == ir.OpAggregate || e.Op(x) == ir.OpWideConst {
+					has |= operandBelow
+				}
 				has |= belowOperand(i, e.Op(x))
 			}
 		}
@@ -167,12 +168,13 @@ func (x *index) add(t *Table, i int) {
 	if entry.rule.traits()&Simplifies == 0 {
 		entry.needs |= isInstruction
 	}
-	var near termSet // the operands and theirs
+	var operands, near termSet // and with theirs
 	for position, k := range operandOrder(Mode(root[2]), entry.turned) {
 		var buffer [8]key
 		keys := buffer[:0]
 		if operand := root[6+k]; operand != 0 {
 			keys = t.appendKeys(keys, terms[operand])
+			operands |= 1 << operand
 			near |= 1<<operand | entry.requireBelow(t, &terms, terms[operand], position)
 		} else if p := ir.Pred(root[5]); compares(t.Ops[root[1]]) && Mode(root[2])&FixedAux != 0 {
 			keys = append(keys, key([...]ir.Pred{p, p.Swapped()}[truth(entry.turned)]))
@@ -183,6 +185,8 @@ func (x *index) add(t *Table, i int) {
 		if term := terms[rest.first()]; Form(term[0]) == Same && near>>term[1]&1 != 0 {
 			if entry.needs |= repeats; term[1] == root[6] && rest.first() == int(root[7]) && Mode(root[2])&Inverts == 0 {
 				entry.needs |= equalOperands
+			} else if operands>>term[1]&1 != operands>>rest.first()&1 && Form(terms[term[1]][0]) == Any {
+				entry.needs |= operandBelow
 			}
 		}
 	}

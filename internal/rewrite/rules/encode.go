@@ -69,7 +69,7 @@ func (r *Rule) encode(words *vocabulary) []byte {
 			x = condition(match.Profit, x)
 		}
 		analyses := false
-		x.Walk(func(x *Expr) { analyses = analyses || x.Word == match.Value })
+		x.Walk(func(x *Expr) { analyses = analyses || x.Word.Analyses() })
 		if analyses {
 			costly = e.appendExpr(costly, x)
 		} else {
