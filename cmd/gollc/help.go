@@ -56,6 +56,7 @@ Input and output
 Looking inside
   -stats   -remarks[=REGEXP]   -disable-rewrite=NAME   -rewrite-limit=N
   -time-passes   -cpuprofile=FILE   -verify-each   -version
+  -verify-rewrites         have z3 prove what the passes did to each function
 `
 
 // setHelp gives a command a fixed text, and leaves cobra's own subcommands with cobra's.
