@@ -46,6 +46,9 @@ func COFFSection(name string) Section {
 	return s
 }
 
+// Associate has the linker keep and drop s with the section of a symbol, which may have the same name.
+func (s *Section) Associate(symbol string) { s.Group, s.Comdat, s.Unique = symbol, KeepWithGroup, 1 }
+
 // COFFLetters spells the type and flags of a section that the compiler makes.
 func (s *Section) COFFLetters() string {
 	switch writable := s.Flags&Write != 0; {
@@ -96,7 +99,7 @@ func (d *Dialect) UnwindSection(name string, code *Section) Section {
 	s := COFFSection(name)
 	switch _, suffix, _ := strings.Cut(code.Name, "$"); {
 	case d.MSVC && code.Group != "":
-		s.Group, s.Comdat = code.Group, KeepWithGroup
+		s.Associate(code.Group)
 	case code.Comdat != KeepAll:
 		s.Name, s.Comdat = name+"$"+suffix, KeepAny
 	}

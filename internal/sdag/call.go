@@ -33,9 +33,15 @@ func (b *Builder) setResult(sig *Signature, result Param, kind interfaceKind) (i
 	if kind == instruction || b.target.ReturnsInRegisters(sig) {
 		return false
 	}
-	sig.Result, sig.Results = Param{}, sig.Results[:0]
-	b.addParam(sig, Param{Type: ir.Ptr, Attrs: ir.ParamAttrs{Attr: ir.AttrSRet, Type: result.Type}}, kind)
+	b.hideResult(sig)
 	return true
+}
+
+// hideResult has the result come back through memory.
+func (b *Builder) hideResult(sig *Signature) {
+	pointer := Param{Type: ir.Ptr, Attrs: ir.ParamAttrs{Attr: ir.AttrSRet, Type: sig.Result.Type}}
+	sig.Result, sig.Results = Param{}, sig.Results[:0]
+	b.addParam(sig, pointer, function)
 }
 
 // addParam returns the parts of the new parameter.
@@ -187,19 +193,4 @@ func (b *Builder) callResult(site *callSite, call ir.Value) val {
 func (b *Builder) call(v ir.Value) val {
 	site := b.describeCall(v)
 	return b.callResult(&site, b.emitCall(b.src.Op(v), &site))
-}
-
-// libcall calls a function of the runtime library.
-func (b *Builder) libcall(name string, result ir.Type, args ...val) val {
-	if !b.traits.Runtime {
-		b.refuse("this needs the library function %s, which the target does not have", name)
-	}
-	site := callSite{callee: b.TextConst(ir.OpSymbol, b.plain(ir.Ptr), name), result: result}
-	site.sig, site.aux = b.newSignature(ir.Call{Attr: ir.AttrNoUnwind | ir.AttrWillReturn, Args: b.NewParamAttrs(len(args))})
-	site.hidden = b.setResult(site.sig, Param{Type: result}, function)
-	for _, arg := range args {
-		b.addParam(site.sig, Param{Type: arg.typ}, function)
-	}
-	b.arguments = append(b.arguments[:0], args...)
-	return b.callResult(&site, b.emitCall(ir.OpCall, &site))
 }

@@ -96,7 +96,8 @@ func (b *Builder) appendCarried(parts []Part, t ir.Type, offset uint64) []Part {
 // referTo makes addresses of the parts of an argument that its convention passes by reference.
 func (b *Builder) referTo(parts []Part, conv ir.CallConv, attrs *ir.ParamAttrs) {
 	for i := range parts {
-		if part := &parts[i]; b.traits.Conventions.ByReference(conv, part.Type, attrs.Has(ir.AttrByVal)) {
+		part := &parts[i]
+		if t := either(part.Carrier.IsVector(), part.Carrier, part.Type); b.traits.Conventions.ByReference(conv, t, attrs.Has(ir.AttrByVal)) {
 			part.Referent, part.Type = either(attrs.Has(ir.AttrByVal), attrs.Type, part.Type), b.plain(ir.Ptr)
 		}
 	}

@@ -5,10 +5,11 @@ import (
 	"strings"
 
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/ir/attr"
 )
 
 func (b *Builder) refuseFunclets() {
-	b.refuse("funclet exception handling (catchswitch, catchpad, cleanuppad) is not supported; on Windows, use the triple x86_64-pc-windows-gnu")
+	b.refuse("%s", attr.NoFunclets)
 }
 
 func (b *Builder) invoke(v ir.Value) {

@@ -148,46 +148,6 @@ func (b *Builder) compareInLibrary(p ir.Pred, x, y val) val {
 	return b.not(b.compareInLibrary(p.Inverse(), x, y))
 }
 
-// libm calls the variant of a C maths function that suits the type of its first argument. It works
-// lane by lane on vectors, and in float for 16-bit types.
-func (b *Builder) libm(name string, result ir.Type, args ...val) val {
-	t := args[0].typ
-	changed := func(change func(val) val) []val {
-		others := make([]val, len(args))
-		for i, arg := range args {
-			others[i] = change(arg)
-		}
-		return others
-	}
-	switch {
-	case t.IsVector():
-		return b.fromLanes(result, func(i int) val {
-			return b.libm(name, result.Elem(), changed(func(arg val) val { return b.laneOrScalar(arg, i) })...)
-		})
-	case t.Bits() == 16:
-		wide := changed(func(arg val) val {
-			if arg.typ == t {
-				return b.cast(ir.OpFPExt, arg, ir.Float)
-			}
-			return arg
-		})
-		if result == t {
-			return b.cast(ir.OpFPTrunc, b.libm(name, ir.Float, wide...), t)
-		}
-		return b.libm(name, result, wide...)
-	case name == "powi":
-		name = "__powi" + formatOf(t).mode + "2"
-	case t == ir.Float:
-		name += "f"
-	case t == ir.Double:
-	case t == b.traits.LongDouble:
-		name += "l"
-	default:
-		name += "f128"
-	}
-	return b.libcall(name, result, args...)
-}
-
 // classify is llvm.is.fpclass. From bit 0, the classes are: signalling and quiet NaN; negative
 // infinity, normal, subnormal and zero; then the positive ones, from zero up.
 func (b *Builder) classify(x val, classes uint64) val {

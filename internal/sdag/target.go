@@ -9,6 +9,7 @@ type Traits struct {
 	// Runtime says that libc, libm and libgcc can be called. Without them, division, conversion
 	// and copying are expanded in line, and the rest is refused.
 	Runtime bool
+	Library Library
 	// EmulatedTLS says that a thread-local global is only a description, from which the runtime library
 	// finds the variable.
 	EmulatedTLS bool

@@ -48,6 +48,8 @@ type Triple struct {
 	Simulator bool
 	// EmulatedTLS says that the loader has no thread-local storage, so the runtime library keeps it.
 	EmulatedTLS bool
+	// CompilerRT says that MinGW has LLVM's runtime library in place of libgcc.
+	CompilerRT bool
 }
 
 // IsDarwin reports whether the target is one of Apple's, whose objects are Mach-O.
@@ -168,7 +170,7 @@ func (t *Triple) apply(part string) error {
 		t.OS = MinGW
 	case "gnu", "gnullvm":
 		if t.OS == MSVC {
-			t.OS = MinGW
+			t.OS, t.CompilerRT = MinGW, name == "gnullvm"
 		}
 	case "cygwin", "cygnus", "msys", "uefi", "itanium":
 		return errOtherWindows

@@ -16,7 +16,7 @@ func TestParse(t *testing.T) {
 		{Text: "arm64-apple-ios17-simulator", Arch: AArch64, OS: IOS, Version: Version{17}, Simulator: true},
 		{Text: "x86_64-w64-mingw32", Arch: X86_64, OS: MinGW},
 		{Text: "x86_64-pc-windows-gnu", Arch: X86_64, OS: MinGW},
-		{Text: "x86_64-pc-windows-gnullvm", Arch: X86_64, OS: MinGW},
+		{Text: "x86_64-pc-windows-gnullvm", Arch: X86_64, OS: MinGW, CompilerRT: true},
 		{Text: "x86_64-pc-windows-msvc19.33.0", Arch: X86_64, OS: MSVC},
 		{Text: "x86_64-windows", Arch: X86_64, OS: MSVC},
 		{Text: "nvptx64-nvidia-gpulibs", Arch: NVPTX64, OS: CUDA},

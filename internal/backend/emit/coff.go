@@ -57,7 +57,7 @@ func (m *Module) coffSection(s mc.Section, g *ir.Global) mc.Section {
 	}
 	switch {
 	case key != nil && key != g && m.table.MSVC:
-		s.Group, s.Comdat = m.nameOf(key), mc.KeepWithGroup
+		s.Associate(m.nameOf(key))
 	case g.Comdat == nil && (!m.standsAlone(g) || m.globals[g.ID].retained || m.sectionNamedBy(g) != "" || isWeak(g)):
 	case m.table.MSVC && g.Linkage != ir.Private:
 		s.Group, s.Comdat = m.nameOf(g), selection
@@ -109,7 +109,7 @@ func (m *Module) coffStructorSection(list *structorList, priority uint64, key *i
 		if leader := m.comdatKey(key); leader != nil && m.table.MSVC {
 			key = leader
 		}
-		s.Group, s.Comdat = m.nameOf(key), mc.KeepWithGroup
+		s.Associate(m.nameOf(key))
 	}
 	return s
 }

@@ -20,6 +20,7 @@ type convention struct {
 	wordsOnly       bool // general is for integers of over 16 bits, whatever they are part of; others go as in C
 	swift           bool // sret has rax, and fp128 is returned like a double
 	positional      bool // Microsoft's: the n-th argument may take only the n-th register of its kind
+	homes           bool // the caller leaves a homeArea
 }
 
 const (
@@ -58,7 +59,7 @@ var (
 	}
 	microsoft = convention{
 		general: []mir.PReg{rcx, rdx, r8, r9}, vector: vectorOrder[:4], results: systemV.results,
-		floatResults: 2, preserved: microsoftSaved, saved: microsoftSaved, positional: true,
+		floatResults: 2, preserved: microsoftSaved, saved: microsoftSaved, positional: true, homes: true,
 	}
 )
 
@@ -79,6 +80,14 @@ func (c convention) keeping(preserved, saved mir.RegSet) convention {
 
 // conventionOf returns the convention with a name. The table of attributes has refused those that have no case.
 func (g *generator) conventionOf(name ir.CallConv) *convention {
+	c := systemVConvention(name)
+	if g.unit.windows && name != "x86_64_sysvcc" {
+		return windowsConvention(c)
+	}
+	return c
+}
+
+func systemVConvention(name ir.CallConv) *convention {
 	switch name {
 	case ir.ConvFast:
 		return &fast
@@ -119,9 +128,10 @@ func (g *generator) Carrier(t ir.Type) ir.Type {
 	return sdag.VectorSizes{Least: w128.bits(), Most: g.widestVector().bits()}.Carrier(t)
 }
 
-// ByReference reports whether a part goes by its address, as in Microsoft's convention all do that outgrow a word.
+// ByReference reports whether a part goes by its address, as in Microsoft's convention all do
+// that need more than a word of a register.
 func (g *generator) ByReference(conv ir.CallConv, t ir.Type, byValue bool) bool {
-	return (byValue || t.TotalBits() > 64) && g.conventionOf(conv).positional
+	return (byValue || t.IsVector() || t.TotalBits() > 64) && g.conventionOf(conv).positional
 }
 
 // ExtendsArguments reports whether a callee may rely on signext and zeroext. LLVM's callers extend only to 8 bits
@@ -139,11 +149,14 @@ type assignment struct {
 	problem           string     // why the signature cannot be honoured
 }
 
+// savesWholeVectors reports whether the callee answers for more of the vector registers than Microsoft's does.
+func (a *assignment) savesWholeVectors() bool { return a.Saved&vectorRegs&^xmm6to15 != 0 }
+
 // assign places a signature.
 func (g *generator) assign(a *assignment, sig *sdag.Signature) {
 	a.Reset()
 	*a = assignment{Placement: a.Placement, convention: g.conventionOf(sig.Conv), sret: -1}
-	if a.positional {
+	if a.homes {
 		a.Stack = homeArea
 	}
 	for i := range sig.Args {
@@ -163,7 +176,7 @@ func (g *generator) assign(a *assignment, sig *sdag.Signature) {
 	if a.Popped > maxDetail || a.Stack > maxOffset {
 		a.problem = "the arguments are too large"
 	}
-	a.assignResults(sig)
+	g.assignResults(a, sig)
 	a.kept, a.Saved = a.preserved, a.saved
 	if sig.Has("no_callee_saved_registers") {
 		a.kept, a.Saved = 0, 0
@@ -171,7 +184,8 @@ func (g *generator) assign(a *assignment, sig *sdag.Signature) {
 		a.Saved = allRegs
 	}
 	written := mir.SetOf(a.Results...) | either(a.sret >= 0, mir.SetOf(rax), 0)
-	a.kept, a.Saved = a.kept&^written, a.Saved&^written
+	const forX87 mir.RegSet = 3 << xmm14 // only the caller writes these
+	a.kept, a.Saved = a.kept&^written, a.Saved&^(written&^forX87)
 }
 
 // assignSpecial places an argument whose attributes decide where it goes.
@@ -186,9 +200,9 @@ func (g *generator) assignSpecial(a *assignment, sig *sdag.Signature, part *sdag
 		a.InRegister(r13)
 	case attrs.Has(ir.AttrSwiftAsync):
 		a.InRegister(r14)
-	case attrs.Has(ir.AttrSRet) && a.swift:
+	case attrs.Has(ir.AttrSRet) && a.swift && !a.positional:
 		a.InRegister(rax)
-	case attrs.Has(ir.AttrSRet) && len(sig.Results) == 0:
+	case attrs.Has(ir.AttrSRet) && !a.swift && len(sig.Results) == 0:
 		a.sret = len(a.Args)
 		return false
 	default:
@@ -232,7 +246,7 @@ func (a *assignment) assignPart(part *sdag.Part, sig *sdag.Signature) {
 
 // assignResults gives the results their registers, and reports whether there are enough. One that is on the
 // x87 stack gets one of the two last vector registers, to which expansion moves it after a call.
-func (a *assignment) assignResults(sig *sdag.Signature) bool {
+func (g *generator) assignResults(a *assignment, sig *sdag.Signature) bool {
 	const x87Registers = 2
 	generals, vectors := 0, 0
 	for i := range sig.Results {
@@ -240,7 +254,7 @@ func (a *assignment) assignResults(sig *sdag.Signature) bool {
 		case isGeneral(*t) && generals < len(a.results):
 			a.Results = append(a.Results, a.results[generals])
 			generals++
-		case isGeneral(*t):
+		case isGeneral(*t), g.unit.windows && sig.Results[i].Member.Elem() == ir.FP80:
 			return false
 		case *t != ir.FP80 && vectors < a.vectorResults(*t):
 			a.Results = append(a.Results, xmm0+mir.PReg(vectors))
@@ -258,8 +272,10 @@ func (a *assignment) assignResults(sig *sdag.Signature) bool {
 // vectorResults returns how many of the first vector registers may hold a result of type t.
 func (c *convention) vectorResults(t ir.Type) int {
 	switch {
-	case t.IsVector() || t.Bits() == 16:
+	case t.IsVector():
 		return 4
+	case t.Bits() == 16:
+		return 3
 	case t == ir.FP128 && !c.swift:
 		return 2
 	}
@@ -271,7 +287,7 @@ func (g *generator) ReturnsInRegisters(sig *sdag.Signature) bool {
 	a := &g.passed
 	a.Reset()
 	a.convention, a.x87Results = g.conventionOf(sig.Conv), 0
-	return a.assignResults(sig)
+	return g.assignResults(a, sig)
 }
 
 // CanTailCall reports whether the callee can take over the caller's frame and duties.

@@ -28,6 +28,7 @@ func (g *generator) selectCall(v ir.Value) {
 		return
 	}
 	g.Code.Outgoing, g.align = max(g.Code.Outgoing, a.Stack), max(g.align, a.Align)
+	g.needsRBP = g.needsRBP || a.Popped > 0 && g.unit.windows // its unwinder cannot follow rsp
 	g.StoreArguments(g, mir.Phys(rsp), v, &a.Placement)
 	callee := g.callee(g.Arg(v, 0), true)
 	g.operands = g.AppendResults(g.passInRegisters(v, sig), v, &a.Placement)
@@ -53,7 +54,7 @@ const frameRegisters mir.RegSet = 1<<rbp | 1<<basePointer
 func (g *generator) clobbersOf(call ir.Value) mir.RegSet {
 	a := &g.passed
 	kept := a.kept
-	if g.own.Saved&vectorRegs != 0 && !g.own.positional {
+	if g.own.savesWholeVectors() {
 		kept &^= vectorRegs // this function answers for their upper halves too
 	}
 	g.contested |= a.Used
@@ -101,7 +102,7 @@ func (g *generator) passInRegisters(v ir.Value, sig *sdag.Signature) []mir.Opera
 		// A variadic callee saves only the general registers, so each float goes in one of those too.
 		for i, l := range a.Args {
 			if !l.OnStack && l.Reg >= xmm0 {
-				bits := g.compute(opMovdOut, ir.I64, g.use(g.Arg(v, 1+i)))
+				bits := g.compute(opMovqOut, ir.I64, g.use(g.Arg(v, 1+i)))
 				operands = append(operands, bits.In(a.general[l.Reg-xmm0]))
 			}
 		}
@@ -166,7 +167,7 @@ func (g *generator) selectTailCall(v ir.Value, sig *sdag.Signature) {
 func (g *generator) freeAtExit(sig *sdag.Signature) mir.PReg {
 	taken := g.passed.Used | g.own.Saved
 	for _, r := range [...]mir.PReg{rax, r11, r10} {
-		if !taken.Has(r) && (r != rax || !sig.Variadic) {
+		if !taken.Has(r) && (r != rax || !sig.Variadic || g.passed.positional) {
 			return r
 		}
 	}
@@ -202,13 +203,17 @@ func (g *generator) SelectEntry() {
 		}
 	}
 	g.operands = operands
+	starts := g.startsRuntime()
+	g.Code.HasCalls = g.Code.HasCalls || starts
 	g.Emit(mir.Receive, 0, operands...).Flags |= g.reserveRegisters()
 	for i, param := range g.Params {
 		if l := &g.own.Args[i]; g.Needed(param) && l.OnStack {
 			g.receiveOnStack(param, l)
 		}
 	}
-	g.saveArguments()
+	if g.saveArguments(); starts {
+		g.callMinGWMain()
+	}
 	g.storeGuard()
 }
 

@@ -98,7 +98,7 @@ func (r *rewriter) vectorSaveSize() width {
 	switch g := r.gen; {
 	case g.own.Saved&evexRegs != 0 && g.has(featureAVX512):
 		return w512
-	case r.vex && !g.own.positional:
+	case r.vex && g.own.savesWholeVectors():
 		return w256
 	}
 	return w128

@@ -17,6 +17,7 @@ func (g *generator) Traits() sdag.Traits {
 		MinIntBits: 32, Runtime: true, Misaligned: true, LongDouble: ir.FP80,
 		CopyUnit: g.copyUnit(), MaxCopyUnits: units, MinCmpXchgBits: 8, SaturatingPacks: !g.has(featureAVX512VL | featureAVX512BW),
 		MaskRegisters: g.evex, CheapBranches: true, Conventions: g,
+		Library:     libraryOf(g.unit.Triple),
 		EmulatedTLS: g.unit.Triple.EmulatedTLS,
 	}
 }

@@ -49,7 +49,7 @@ func (g *generator) arrivedIn(r mir.PReg) input {
 }
 
 func (g *generator) selectVAStart(list input) {
-	if g.own.positional {
+	if g.own.homes {
 		g.saveArea = g.Code.NewIncomingSlot(0, homeArea)
 		first := either(g.own.generals < len(g.own.general), 8*int64(g.own.generals), int64(g.own.Stack))
 		g.emit(opMov, w64, mir.NoVReg, list, g.compute(opLea, ir.I64, g.besideArguments(first)))

@@ -11,7 +11,7 @@ import (
 // are in use, so a function that may have written one clears them before it calls or returns, unless
 // it passes a value in one.
 func (r *rewriter) clearUpperHalves(f *mir.Func) {
-	if !r.vex || f.CalleeSaved&vectorRegs != 0 && !r.gen.own.positional || !slices.ContainsFunc(f.VRegs, func(info mir.VRegInfo) bool { return isWide(info.Class) }) {
+	if !r.vex || r.gen.own.savesWholeVectors() || !slices.ContainsFunc(f.VRegs, func(info mir.VRegInfo) bool { return isWide(info.Class) }) {
 		return
 	}
 	r.f = f

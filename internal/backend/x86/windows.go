@@ -4,7 +4,61 @@ import (
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/mc"
+	"github.com/gollc/gollc/internal/sdag"
+	"github.com/gollc/gollc/internal/triple"
 )
+
+// windowsConventions pairs conventions with what they are on Windows. As in LLVM, only some have a home area.
+var windowsConventions = [...]struct {
+	usual   *convention
+	windows convention
+}{
+	{&systemV, microsoft},
+	{&fast, fast.onWindows(true)},
+	{&tailConvention, tailConvention.onWindows(true)},
+	{&swift, swift.onWindows(true)},
+	{&swiftTail, swiftTail.onWindows(true)},
+	{&cold, cold.onWindows(false)},
+	{&preserveMost, preserveMost.onWindows(false)},
+	{&preserveAll, preserveAll.onWindows(false)},
+	{&threadWrapper, threadWrapper.onWindows(false)},
+}
+
+func (c convention) onWindows(homes bool) convention {
+	const added = microsoftSaved &^ systemVSaved
+	c.general, c.vector, c.positional, c.homes = microsoft.general, microsoft.vector, true, homes
+	return c.keeping(c.preserved|added, c.saved|added)
+}
+
+func windowsConvention(usual *convention) *convention {
+	for i := range windowsConventions {
+		if row := &windowsConventions[i]; row.usual == usual {
+			return &row.windows
+		}
+	}
+	return usual
+}
+
+func libraryOf(t triple.Triple) sdag.Library {
+	switch {
+	case !t.IsWindows():
+		return sdag.UnixLibrary
+	case t.OS == triple.MinGW && !t.CompilerRT:
+		return sdag.WindowsLibgcc
+	}
+	return sdag.WindowsCompilerRT
+}
+
+// startsRuntime reports whether this is MinGW's main, which must see that the constructors have run.
+func (g *generator) startsRuntime() bool {
+	return g.unit.Triple.OS == triple.MinGW && g.Global.Name == "main" && g.Global.Linkage == ir.External && !g.Global.Attrs.Has(ir.AttrNaked)
+}
+
+func (g *generator) callMinGWMain() {
+	g.Code.Outgoing = max(g.Code.Outgoing, homeArea)
+	in := g.pseudo(opCall, w64, 0, raw(mir.Leaf(g.TextConst(ir.OpSymbol, ir.I64, "__main"), 0)))
+	in.Flags, in.Clobbers = in.Flags|mir.Calls, g.everyRegister()&^microsoftSaved
+}
 
 // Windows' unwinder has one description for a function, of its prologue, and knows an epilogue by its
 // instructions. So there a frame has a fixed form:

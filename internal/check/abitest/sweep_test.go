@@ -52,12 +52,14 @@ var (
 	}
 	// On Darwin, llc saves the registers of preserve_allcc with instructions that do not exist.
 	armLinux = abitest.Target{Conventions: append(slices.Clone(arm.Conventions), "preserve_allcc"), Registers: arm.Registers, Trash: arm.Trash}
+	windows  = abitest.Target{Conventions: append(slices.Clone(everywhere), "preserve_allcc", "coldcc", "x86_64_sysvcc"), X87: true, Registers: x86.Registers, Trash: x86.Trash}
 	qemu     = []string{"qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"}
 
 	platforms = []platform{
 		{name: "x86-sse2", triple: "x86_64-linux-gnu", Target: x86, compiler: "gcc"},
 		{name: "x86-avx2", triple: "x86_64-linux-gnu", features: "+avx2,+f16c", Target: x86, hostFlag: "avx2", compiler: "gcc"},
 		{name: "x86-avx512", triple: "x86_64-linux-gnu", features: "+avx512bw,+avx512vl", Target: x86, hostFlag: "avx512bw", compiler: "gcc"},
+		{name: "x86-windows", triple: "x86_64-pc-windows-gnu", Target: windows, compiler: "x86_64-w64-mingw32-gcc", emulator: []string{"wine"}},
 		{name: "arm-linux", triple: "aarch64-linux-gnu", Target: armLinux, compiler: "aarch64-linux-gnu-gcc", emulator: qemu, lacksVAArg: true},
 		{name: "arm-darwin", triple: "arm64-apple-macos13", Target: arm, compiler: "aarch64-linux-gnu-gcc", emulator: qemu, retarget: fromDarwin},
 	}
@@ -195,8 +197,10 @@ func (s *sweep) execute(program string, requests []string) (answers []string) {
 	for words := append(slices.Clone(s.emulator), program); len(answers) < len(requests); {
 		command := exec.CommandContext(s.Context(), words[0], words[1:]...)
 		command.Stdin, command.Dir = strings.NewReader(strings.Join(requests[len(answers):], "\n")), s.folder
-		out, err := command.Output()
-		if answers = append(answers, strings.Fields(string(out))...); err != nil {
+		var out strings.Builder // and no pipe for errors, which Wine's servers would hold open
+		command.Stdout = &out
+		err := command.Run()
+		if answers = append(answers, strings.Fields(out.String())...); err != nil {
 			answers = append(answers, "crashed")
 		}
 	}

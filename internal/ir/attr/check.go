@@ -79,6 +79,9 @@ func (c *Checker) Func(f *ir.Func, checked *Checked) {
 		c.signature(pos, call.Conv, 0, call.Args)
 		for _, bundle := range call.Bundles {
 			if i := rowNamed(bundles[:], bundle.Tag); i < 0 || c.refuses(bundles[i].Verdict) {
+				if bundle.Tag == "funclet" {
+					panic(ir.Errorf(pos, "%s", NoFunclets))
+				}
 				c.refuse(pos, "the operand bundle "+strconv.Quote(bundle.Tag))
 			}
 		}
@@ -88,6 +91,9 @@ func (c *Checker) Func(f *ir.Func, checked *Checked) {
 		}
 	}
 }
+
+// NoFunclets is the error for the exception handling of MSVC.
+const NoFunclets = "funclet exception handling (catchswitch, catchpad, cleanuppad) is not supported; on Windows, use the triple x86_64-pc-windows-gnu"
 
 func (c *Checker) refuse(pos ir.Pos, what string) {
 	target := map[Verdict]string{X86: "x86-64", Arm: "AArch64", PTX: "NVPTX"}[c.target]

@@ -72,20 +72,22 @@ var flags = [...]Row{
 	{"nosanitize_memory", Harmless, earlier},
 	{"nosanitize_thread", Harmless, earlier},
 
-	{"CodeView", Harmless, elsewhere},
+	{"CodeView", Harmless, "means something only on Windows, where the back end warns that it is unmet"},
 	{"CodeViewGHash", Harmless, elsewhere},
 	{"MaxTLSAlign", Harmless, elsewhere},
 	{"NumRegisterParameters", Harmless, elsewhere},
 	{"RegCallv4", Harmless, adjunct},
 	{"SmallDataLimit", Harmless, elsewhere},
-	{"cfguard", Harmless, elsewhere},
+	{"cfguard", Harmless, refusedOnWindows},
 	{"eh-asynch", Harmless, elsewhere},
-	{"ehcontguard", Harmless, elsewhere},
+	{"ehcontguard", Harmless, refusedOnWindows},
 	{"import-call-optimization", Harmless, elsewhere},
 	{"ms-kernel", Harmless, elsewhere},
 	{"target-abi", Harmless, elsewhere},
 	{"winx64-eh-unwindv2", Harmless, elsewhere},
 }
+
+const refusedOnWindows Reason = "means something only on Windows, where the back end refuses its checks"
 
 const onlyForNewFunctions Reason = "the default for functions that a pass creates; each of the module's has its own attribute"
 

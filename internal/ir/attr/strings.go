@@ -20,7 +20,7 @@ var stringAttrs = [...]Row{
 	{"no-realign-stack", Harmless, "a frame that is realigned all the same is still right"},
 	{"probe-stack", Honoured & CPUs, elsewhere},
 	{"stack-probe-size", Honoured & CPUs, elsewhere},
-	{"no-stack-arg-probe", Harmless, elsewhere},
+	{"no-stack-arg-probe", Honoured & X86, elsewhere},
 	{"stack-protector-buffer-size", Honoured & CPUs, elsewhere},
 	{"split-stack", Refused & CPUs, elsewhere},
 	{"warn-stack-size", Unmet & CPUs, elsewhere},

@@ -20,7 +20,9 @@ func (p *Parser) coffSection() mc.Section {
 	if p.Accept(",") {
 		s.Comdat = p.selection()
 		p.Expect(",")
-		s.Group = p.looseName()
+		if s.Group = p.looseName(); s.Comdat == mc.KeepWithGroup {
+			s.Associate(s.Group)
+		}
 	}
 	return s
 }

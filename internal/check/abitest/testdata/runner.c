@@ -2,6 +2,10 @@
 // hexadecimal. Each line of output is what was seen.
 #include <stdio.h>
 #include <string.h>
+#ifdef _WIN32
+#include <windows.h>
+static LONG CALLBACK crash(EXCEPTION_POINTERS *e) { ExitProcess(1); }
+#endif
 
 enum { capacity = 1 << 15 };
 
@@ -22,6 +26,9 @@ static int digit(char c) { return c <= '9' ? c - '0' : c - 'a' + 10; }
 int main(void) {
   static char text[2 * capacity + 1];
   char caller, callee;
+#ifdef _WIN32
+  AddVectoredExceptionHandler(1, crash); // or a debugger starts
+#endif
   for (int i; scanf("%d %c%c %s", &i, &caller, &callee, text) == 4;) {
     size_t size = strlen(text) / 2;
     for (size_t k = 0; k < size; k++) {
