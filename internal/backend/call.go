@@ -168,3 +168,8 @@ func CopyAlign(m *ir.Module, attrs *ir.ParamAttrs) ir.Align {
 	}
 	return m.AlignOf(attrs.Type)
 }
+
+// AbandonsFrame reports whether a call can leave only by unwinding, and so must check the stack protector as a return does.
+func (s *Selector) AbandonsFrame(call ir.Value) bool {
+	return s.Call(call).Has(ir.AttrNoReturn) && !s.Call(call).Has(ir.AttrNoUnwind)
+}

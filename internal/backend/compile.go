@@ -48,6 +48,7 @@ type Compiler struct {
 	Stage Stage
 
 	checked   attr.Checked
+	calls     callChecker
 	builder   sdag.Builder
 	combiner  combine.Combiner
 	flow      analysis.Flow
@@ -80,6 +81,7 @@ func (c *Compiler) Compile(out []byte, f *ir.Func) []byte {
 				c.combiner.Granted = c.Options.grantedFlags(f.Global)
 				c.combiner.Run(&dag.Func, gen, c.Control)
 			}
+			c.calls.check(dag, c.Options)
 			c.flow.Compute(&dag.Func)
 			if optimize {
 				c.reducer.Run(&dag.Func, &c.flow, gen, c.Control)

@@ -156,6 +156,11 @@ func (s *Selector) selectNode(v ir.Value) {
 	default:
 		s.set.Select(v)
 	}
+	if s.Op(v).IsCall() && s.Call(v).Hints.Has(ir.HintNoMerge) {
+		for i := range s.pending {
+			s.pending[i].Flags |= mir.NoDuplicate
+		}
+	}
 	s.flush()
 }
 

@@ -61,6 +61,7 @@ type session struct {
 	unit      backend.Unit // nil in `gollc opt`
 	functions []function   // by GlobalID
 	program   *opt.Program
+	cancelled <-chan struct{}
 	workers   []*worker
 	clock     stopwatch // for the serial stages
 
@@ -193,6 +194,7 @@ func (s *session) read(options irparse.Options) (err error) {
 	}
 	if !s.pipeline.PrintsIR {
 		s.prepareShadowStack()
+		backend.DeclareHooks(m, s.result.Triple)
 	}
 	s.functions = make([]function, len(m.Globals))
 	s.program = opt.NewProgram(m, s.pipeline.Options)

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -109,6 +110,21 @@ func TestBugNamesFunctionAndStage(t *testing.T) {
 	bug, ok := errors.AsType[*InternalError](err)
 	if !ok || !strings.HasPrefix(bug.Error(), "internal error in stage simplify of @f1: runtime error") || result.Output != nil {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestCancellingEndsAFunctionAtItsNextStage(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	s := newSession(Input{Source: Source{Text: sampleModule(1)}}, configFor("x86_64", 1))
+	if err := s.open(); err != nil {
+		t.Fatal(err)
+	}
+	err := s.runLargestFirst(ctx, s.ownFunctions(), func(w *worker, g *ir.Global) error {
+		cancel()
+		return w.compile(g)
+	})
+	if stage := s.workers[0].stage; !errors.Is(err, context.Canceled) || stage != StageRead {
+		t.Errorf("got %v, in stage %s", err, stage)
 	}
 }
 

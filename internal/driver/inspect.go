@@ -83,6 +83,7 @@ func (in *Inspection) checkFunctions(m *ir.Module) error {
 
 // finish ends a stage, and reports whether to go on to the next. code is nil before selection.
 func (w *worker) finish(stage Stage, f *ir.Func, code *mir.Func) bool {
+	w.heedCancellation()
 	w.watch.lap(stage)
 	if w.config.Verify && stage == StageSimplify {
 		mustHold(w.verifier.Func(f))
@@ -110,6 +111,7 @@ func (w *worker) finish(stage Stage, f *ir.Func, code *mir.Func) bool {
 
 // finishPass ends one of the optimiser's passes, which are the parts of StageSimplify.
 func (w *worker) finishPass(pass opt.Pass, f *ir.Func) {
+	w.heedCancellation()
 	stage := Stage(pass.String())
 	if w.watch.lap(stage); w.config.Verify {
 		w.stage = stage

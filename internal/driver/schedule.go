@@ -114,6 +114,7 @@ func (s *session) runInOrder(ctx context.Context, queue []*ir.Global, work task)
 		s.workers = append(s.workers, &worker{session: s, control: rewrite.Control{Options: s.config.Rewrites}})
 	}
 	s.clock.lap(StageModule)
+	s.cancelled = ctx.Done()
 	var taken atomic.Int64
 	var group sync.WaitGroup
 	for _, w := range s.workers[:count] {

@@ -92,6 +92,7 @@ func (w *worker) compile(g *ir.Global) error {
 		return nil
 	}
 
+	backend.LateHooks.Insert(f, w.result.Triple)
 	w.out = w.backEnd.Compile(w.out[:0], f) // legalize, combine, select, regalloc, layout, the late passes, print
 	if w.stage == backend.StagePrint {
 		w.current.text = bytes.Clone(w.out)
@@ -110,9 +111,19 @@ func (w *worker) read(g *ir.Global, f *ir.Func) error {
 	}
 	if generator := w.backEnd.Generator; generator != nil {
 		w.shadowStack.Lower(f)
+		backend.EarlyHooks.Insert(f, w.result.Triple)
 		generator.Canonicalize(f)
 	}
 	return nil
+}
+
+// heedCancellation abandons the function in hand if the run has been cancelled. It is called after each stage and pass.
+func (w *worker) heedCancellation() {
+	select {
+	case <-w.cancelled:
+		panic(ir.Errorf(0, "cancelled")) // the context's own error is reported in its place
+	default:
+	}
 }
 
 // observe follows a function through the back end.
@@ -147,6 +158,7 @@ func (w *worker) reset() {
 	if w.target != nil {
 		w.optimizer.Costs = w.target.Costs()
 	}
+	w.optimizer.Observe = func(opt.Pass, *ir.Func) { w.heedCancellation() }
 	if w.config.TimePasses || w.config.Verify || len(w.config.Show) > 0 {
 		w.optimizer.Observe = w.finishPass
 	}

@@ -13,6 +13,8 @@ type aggregateShapes struct {
 	byType map[ir.Type]aggregateShape
 	parts  []Part
 	starts []int
+
+	largestArrays map[ir.Type]int64 // by struct; good for the whole module
 }
 
 func (s *aggregateShapes) reset() {

@@ -28,6 +28,9 @@ func (b *Builder) loadInstruction(t ir.Type, p place) val {
 	case p.mem.Ordering() == ir.NotAtomic:
 		return b.load(t, p)
 	case b.lockFree(p.mem, b.Module.StoreSize(t)):
+		if t.TotalBits() == 128 && b.traits.AtomicVectors {
+			return b.bitcast(b.load(ir.Vector(2, ir.I64), p), t)
+		}
 		return b.fromBits(b.load(ir.Int(t.TotalBits()), p), t)
 	}
 	result := b.temporary(t)

@@ -29,7 +29,7 @@ func (b *Builder) expandAtomicAccess(v ir.Value) {
 	if n.Op == ir.OpStore {
 		n.Type = f.Type(f.Arg(v, 0))
 	}
-	if f.Module.StoreSize(n.Type) != 16 || !b.lockFree(n.Mem(), 16) {
+	if f.Module.StoreSize(n.Type) != 16 || !b.lockFree(n.Mem(), 16) || n.Op == ir.OpLoad && b.traits.AtomicVectors {
 		return
 	}
 	out := f.BuilderBefore(v)

@@ -117,6 +117,10 @@ func (b *Builder) terminate(v ir.Value) {
 	case ir.OpBr:
 		b.jump(0)
 	case ir.OpCondBr:
+		if c, ok := b.ConstBits(b.only(b.arg(v, 0))); ok { // what it rules out may be unfit to compile
+			b.jump(either(c != 0, 0, 1))
+			return
+		}
 		b.branchOn(b.src.Arg(v, 0), destination{edge: 0, weight: succs[0].Weight}, destination{edge: 1, weight: succs[1].Weight}, 0)
 	case ir.OpRet:
 		b.ret(v)

@@ -12,11 +12,13 @@ type Builder struct {
 	// Control, if set, counts and disables the idioms.
 	Control *rewrite.Control
 
-	src      *ir.Func
-	target   Target
-	traits   Traits
-	optimize bool
-	masks    bool // vectors of i1 are held in vector registers
+	src       *ir.Func
+	target    Target
+	traits    Traits
+	optimize  bool
+	floats    bool // there are registers for them
+	maxGrowth int  // see checkGrowth
+	masks     bool // vectors of i1 are held in vector registers
 
 	out     ir.Builder // appends to the DAG
 	dom     analysis.Dominators
@@ -28,6 +30,7 @@ type Builder struct {
 	known   []ir.Value // recent pure nodes, by hash
 
 	aggregates aggregateShapes
+	handlers   handlers
 	lifetimes  lifetimes
 	switches   switchScratch
 	operands   []ir.Value // the arguments of the call being made
@@ -43,6 +46,9 @@ func (b *Builder) Build(f *ir.Func, target Target, optimize bool) *DAG {
 	mask := target.VectorRegister(ir.Vector(4, ir.I32))
 	b.masks = mask != ir.Void && target.Legal(ir.OpMaskCmp, mask)
 
+	b.floats, b.maxGrowth = target.Legal(ir.OpPhi, ir.Double), spareGrowth+growthPerValue*f.NumValues()
+
+	b.keepBulkInMemory()
 	b.expandControlFlow()
 	b.reset()
 	b.receiveParams()
@@ -64,6 +70,7 @@ func (b *Builder) reset() {
 	b.signatures, b.parts, b.homes = b.signatures[:0], b.parts[:0], b.homes[:0]
 	b.asmOutputs, b.records = b.asmOutputs[:0], b.records[:0]
 	b.aggregates.reset()
+	b.handlers.reset()
 
 	b.dom.Compute(f)
 	b.heads = ir.Cleared(b.heads, f.NumBlocks())
@@ -92,6 +99,7 @@ func (b *Builder) translateBlock(block ir.Block) {
 			return
 		case n.Op != ir.OpLandingPad && (!n.Op.IsPure() || b.src.NumUses(v) > 0):
 			b.vals[v] = b.translate(v)
+			b.checkGrowth()
 		}
 	}
 }

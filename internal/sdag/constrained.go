@@ -25,6 +25,8 @@ func (b *Builder) constrained(name string, v ir.Value, t ir.Type) val {
 		switch {
 		case name == "fcmp" || name == "fcmps":
 			return b.pin(b.constrainedCompare(name == "fcmps", b.src.Text(args[count]), o.args[0], o.args[1]))
+		case (o.op == ir.OpMinNum || o.op == ir.OpMaxNum) && !b.target.Legal(o.op, o.typ): // comparing would signal on a quiet NaN
+			return b.pin(b.libm(either(o.op == ir.OpMinNum, "fmin", "fmax"), o.typ, o.args[0], o.args[1]))
 		case o.op != ir.OpInvalid:
 			return b.pin(b.legalize(&o))
 		}

@@ -1,12 +1,28 @@
 package sdag
 
 import (
-	"slices"
+	"encoding/binary"
 	"strings"
 
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/ir/attr"
 )
+
+// handlers finds what a function's earlier landing pads have listed.
+type handlers struct {
+	types map[*ir.Global]int // their selector values
+	pads  map[string]int     // indices into Pads, by an encoding of the clauses
+	key   []byte
+}
+
+func (h *handlers) reset() {
+	const maxKept = 64 // clearing takes as long as the map once was
+	if h.types == nil || len(h.types)+len(h.pads) > maxKept {
+		h.types, h.pads = map[*ir.Global]int{}, map[string]int{}
+	}
+	clear(h.types)
+	clear(h.pads)
+}
 
 func (b *Builder) refuseFunclets() {
 	b.refuse("%s", attr.NoFunclets)
@@ -60,16 +76,20 @@ func (b *Builder) describePad(v ir.Value) int {
 		}
 		pad.Clauses = append(pad.Clauses, filter)
 	}
-	same := func(other ir.LandingPad) bool {
-		return other.Cleanup == pad.Cleanup && slices.EqualFunc(other.Clauses, pad.Clauses, func(x, y ir.Clause) bool {
-			return x.Filter == y.Filter && slices.Equal(x.Types, y.Types)
-		})
+	h := &b.handlers
+	h.key = append(h.key[:0], either[byte](pad.Cleanup, 1, 0))
+	for _, clause := range pad.Clauses {
+		h.key = binary.AppendVarint(h.key, either(clause.Filter, ^int64(len(clause.Types)), 0))
+		for _, id := range clause.Types {
+			h.key = binary.AppendUvarint(h.key, uint64(id))
+		}
 	}
-	if i := slices.IndexFunc(b.Pads, same); i >= 0 {
-		return i
+	i, known := h.pads[string(h.key)]
+	if !known {
+		i, b.Pads = len(b.Pads), append(b.Pads, pad)
+		h.pads[string(h.key)] = i
 	}
-	b.Pads = append(b.Pads, pad)
-	return len(b.Pads) - 1
+	return i
 }
 
 // typeID returns the selector value of a source constant that names a type.
@@ -81,10 +101,11 @@ func (b *Builder) typeID(v ir.Value) int {
 	case !b.IsZero(address):
 		b.refuse("an exception's type must be a global or null")
 	}
-	if !slices.Contains(b.TypeInfos, info) {
+	if b.handlers.types[info] == 0 {
 		b.TypeInfos = append(b.TypeInfos, info)
+		b.handlers.types[info] = len(b.TypeInfos)
 	}
-	return slices.Index(b.TypeInfos, info) + 1
+	return b.handlers.types[info]
 }
 
 func (b *Builder) resume(v ir.Value) {

@@ -32,7 +32,7 @@ func (b *Builder) intrinsic(v ir.Value) val {
 	}
 	switch id {
 	case "expect", "expect.with.probability", "ssa.copy", "launder.invariant.group", "strip.invariant.group",
-		"annotation", "ptr.annotation", "threadlocal.address":
+		"annotation", "ptr.annotation", "threadlocal.address", "adjust.trampoline":
 		return b.arg(v, 0)
 	case "trap", "debugtrap", "ubsantrap":
 		if site := b.src.Call(v).Site; site != nil && site.Strings["trap-func-name"] != "" {

@@ -59,6 +59,9 @@ func (b *Builder) minVectorAccess(laneSize int) int {
 func (b *Builder) load(t ir.Type, p place) val {
 	if t.IsComposite() {
 		c := b.Module.Types.Get(t)
+		if c.Size == 0 { // it may have any number of empty members
+			return b.reserve(t, 0)
+		}
 		return b.fromMembers(t, func(i int) val {
 			return b.load(b.plain(c.Member(uint64(i))), b.at(p, int(b.Module.OffsetOf(c, uint64(i)))))
 		})
@@ -127,7 +130,7 @@ func (b *Builder) store(x val, p place) {
 	t := x.typ
 	if t.IsComposite() {
 		c := b.Module.Types.Get(t)
-		for i := range c.Count() {
+		for i := uint64(0); i < c.Count() && c.Size > 0; i++ {
 			b.store(b.member(x, int32(i)), b.at(p, int(b.Module.OffsetOf(c, i))))
 		}
 		return

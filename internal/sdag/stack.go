@@ -76,12 +76,30 @@ func protectedBufferSize(attrs *ir.FuncAttrs) uint64 {
 
 // holdsArray reports whether t is or contains an array of at least the given size.
 func (b *Builder) holdsArray(t ir.Type, size uint64) bool {
+	return b.largestArray(t) >= int64(size)
+}
+
+// largestArray returns the size of the largest array in t, or -1.
+func (b *Builder) largestArray(t ir.Type) int64 {
 	if !t.IsComposite() {
-		return false
+		return -1
 	}
 	c := b.Module.Types.Get(t)
-	return c.Size >= size && (c.Form == ir.FormArray ||
-		slices.ContainsFunc(c.Fields, func(field ir.Type) bool { return b.holdsArray(field, size) }))
+	if c.Form == ir.FormArray {
+		return int64(c.Size)
+	}
+	largest, known := b.aggregates.largestArrays[t]
+	if !known {
+		largest = -1
+		for _, field := range c.Fields {
+			largest = max(largest, b.largestArray(field))
+		}
+		if b.aggregates.largestArrays == nil {
+			b.aggregates.largestArrays = map[ir.Type]int64{}
+		}
+		b.aggregates.largestArrays[t] = largest
+	}
+	return largest
 }
 
 // escapes reports whether a source address is used for anything but accesses at fixed offsets.

@@ -23,6 +23,8 @@ type Traits struct {
 	MaxCopyUnits int
 	// MinCmpXchgBits is the width of the narrowest cmpxchg. Narrower atomics work on the whole word.
 	MinCmpXchgBits int
+	// AtomicVectors says that the selector takes an atomic load of <2 x i64>, which unlike cmpxchg does not write.
+	AtomicVectors bool
 	// Conventions is nil if calls carry every value in the parts that hold it.
 	Conventions Conventions
 	// Predicates says that i1 has registers of its own, so inline asm and intrinsics take it as it is.

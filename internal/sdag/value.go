@@ -16,6 +16,8 @@ const (
 	limbBits = 64
 	// maxParts bounds the registers that one value may fill.
 	maxParts = 1 << 18
+	// A function's nodes and parts are bounded by so many, and so many more for each value of its source.
+	spareGrowth, growthPerValue = 1 << 21, 1 << 11
 )
 
 // as returns the same parts seen as another type.
@@ -31,6 +33,7 @@ func (v val) len() int { return int(v.count) }
 // reserve returns a value whose parts are still to be put.
 func (b *Builder) reserve(t ir.Type, count int) val {
 	first := len(b.parts)
+	b.checkGrowth()
 	b.parts = ir.Extended(b.parts, first+count)
 	return val{t, uint32(first), uint32(count)}
 }
@@ -100,7 +103,7 @@ func (b *Builder) container(t ir.Type) ir.Type {
 // shape returns the type and number of the parts that hold a scalar or vector.
 func (b *Builder) shape(t ir.Type) (ir.Type, int) {
 	switch {
-	case t == ir.I64 || t == ir.I32 || t == ir.I1 || t == ir.Double || t == ir.Float:
+	case t == ir.I64 || t == ir.I32 || t == ir.I1 || b.floats && (t == ir.Double || t == ir.Float):
 		return t, 1
 	case t.IsScalable():
 		b.refuse("scalable vectors are not supported")
@@ -115,6 +118,8 @@ func (b *Builder) shape(t ir.Type) (ir.Type, int) {
 		return ir.I64, b.container(t).Bits() / limbBits
 	case t.IsInt():
 		return b.container(t), 1
+	case t.IsFloat() && !b.floats:
+		b.refuse("floating-point values need registers that this function's features lack; add -mattr=+sse2 or +fp-armv8")
 	case !t.IsFloat() || !b.target.Legal(ir.OpPhi, t):
 		b.refuse("this target has no values of type %s", kindNames[t.Kind()])
 	}
@@ -130,6 +135,13 @@ var kindNames = [...]string{
 func (b *Builder) checkParts(count uint64) {
 	if count > maxParts {
 		b.refuse("this value would fill more than %d registers; keep it in memory", maxParts)
+	}
+}
+
+// checkGrowth stops a short function from asking for huge code.
+func (b *Builder) checkGrowth() {
+	if len(b.parts)+b.NumValues() > b.maxGrowth {
+		b.refuse("the operations on this function's wide values would take too much code; use loops over memory")
 	}
 }
 

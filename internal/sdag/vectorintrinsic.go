@@ -159,8 +159,10 @@ func (b *Builder) reduction(name string, v ir.Value) val {
 // reaches. A lane that is switched off reaches a dummy on the stack, which saves a branch.
 func (b *Builder) maskedLanes(v ir.Value, pointerArg int, element ir.Type) func(i int) place {
 	call := b.src.Call(v)
-	if b.src.Type(b.src.Arg(v, pointerArg)).AddrSpace() != 0 || element.Bits()%8 != 0 {
-		b.refuse("llvm.%s is supported only in address space 0 and for lanes of whole bytes", call.Intrinsic)
+	const firstSegment = 256 // on a CPU, the address spaces below are all ordinary memory
+	space := b.src.Type(b.src.Arg(v, pointerArg)).AddrSpace()
+	if space != 0 && (space >= firstSegment || b.target.Legal(ir.OpAddrSpaceCast, ir.I64)) || element.Bits()%8 != 0 {
+		b.refuse("llvm.%s is supported only in the stack's address space and for lanes of whole bytes", call.Intrinsic)
 	}
 	pointer, mask, dummy := b.arg(v, pointerArg), b.arg(v, pointerArg+1), b.temporary(element)
 	size := element.Bits() / 8

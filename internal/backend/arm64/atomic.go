@@ -57,6 +57,20 @@ func (g *generator) selectAcquire(v ir.Value) {
 	g.emit(sized(row, m.Size()), as(g.Def(v), wordShape(m)), g.pointee(g.Arg(v, 0)))
 }
 
+// selectAtomicPair loads 16 bytes at once, and gives them as a vector.
+func (g *generator) selectAtomicPair(v ir.Value, m ir.Mem) {
+	address, low, high, half := g.Arg(v, 0), g.temp(ir.I64), g.temp(ir.I64), g.Temp(g.Type(v))
+	if m.Ordering() == ir.SeqCst { // only a load-acquire waits for an earlier store-release
+		g.emit(isa.LDAR, g.temp(ir.I64), g.pointee(address))
+	}
+	g.emit(isa.LDP, low, high, g.pointee(address))
+	if m.Ordering().Acquires() {
+		g.emit(isa.DMB, keyword(isa.Barrier, "ishld"))
+	}
+	g.MoveAcross(half, low.VReg(), ir.I64)
+	g.update(isa.MOV, lane(g.Def(v), 64, 1), mir.Use(half), reading(high))
+}
+
 func wordShape(m ir.Mem) isa.Shape { return either(m.Size() >= 8, isa.RegX, isa.RegW) }
 
 func (g *generator) selectFence(m ir.Mem) {

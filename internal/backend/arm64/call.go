@@ -5,6 +5,7 @@ import (
 
 	"github.com/gollc/gollc/internal/backend"
 	"github.com/gollc/gollc/internal/backend/arm64/isa"
+	"github.com/gollc/gollc/internal/backend/emit"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/sdag"
@@ -68,6 +69,9 @@ func (g *generator) selectCall(v ir.Value) {
 	}
 	g.Code.Outgoing, g.argumentAlign = max(g.Code.Outgoing, stackAlign.Up(a.Stack)), max(g.argumentAlign, a.Align)
 	g.needsRecord = g.needsRecord || a.Popped > 0 // sp is out of place for a moment
+	if g.AbandonsFrame(v) {
+		g.checkGuard()
+	}
 	g.StoreArguments(g, physical(sp, isa.RegX), v, &a.Placement)
 	operands := g.AppendArguments(append(g.operands[:0], g.callee(g.Arg(v, 0))), v, &a.Placement)
 	g.operands = g.AppendResults(operands, v, &a.Placement)
@@ -85,7 +89,7 @@ func (g *generator) selectCall(v ir.Value) {
 const returnsByJump = 1
 
 func (g *generator) callee(v ir.Value) mir.Operand {
-	if n := g.Node(v); n.Op == ir.OpSymbol || n.Op == ir.OpGlobal && n.Aux>>32 == 0 {
+	if n := g.Node(v); (n.Op == ir.OpSymbol || n.Op == ir.OpGlobal && n.Aux>>32 == 0) && g.module.CallRoute(&g.Func, v) != emit.ViaGOT {
 		return mir.Leaf(v, 0)
 	}
 	return as(g.Consume(v), isa.RegX)
@@ -159,4 +163,17 @@ func (g *generator) selectThreadLocal(v ir.Value) {
 	} else {
 		g.emitAt(opAddress, 0, g.def(v), place{reading(result), int64(offset)})
 	}
+}
+
+// selectTrampoline writes code that jumps to a function with its nest argument in place.
+func (g *generator) selectTrampoline(v ir.Value) {
+	const (
+		loads = 0x580000b1_5800008f // ldr x15, .+16; ldr x17, .+20
+		jump  = 0xd61f0220          // br x17
+	)
+	code := place{base: g.use(g.Arg(v, 0))}
+	for i, word := range [...]ir.Value{g.Const(ir.I64, loads), g.Const(ir.I64, jump), g.Arg(v, 2), g.Arg(v, 1)} {
+		g.emitAt(opStore, accessOfSize(8), g.use(word), code.plus(8*int64(i)))
+	}
+	g.callRuntime("__clear_cache", code.base.In(x0), g.pointTo(code.plus(12)).In(x0+1))
 }

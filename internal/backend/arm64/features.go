@@ -13,6 +13,7 @@ import (
 const (
 	outlineAtomics = isa.EndOfFeatures << iota
 	strictAlign
+	atomicPairs   // an aligned ldp is atomic, as it always is from Armv8.4
 	erratum835769 // a Cortex-A53 may get a 64-bit multiply-add wrong right after an access
 	unsupported   // changes the ABI or hardens the code, so it cannot be ignored
 )
@@ -33,6 +34,7 @@ func Features() *backend.FeatureTable {
 		add(e.Name, e.Feature, e.Implies)
 	}
 	add("outline-atomics", outlineAtomics, 0)
+	add("lse2", atomicPairs, 0)
 	add("strict-align", strictAlign, 0)
 	add("fix-cortex-a53-835769", erratum835769, 0)
 	for name := range strings.FieldsSeq(unsupportedFeatures) {
@@ -70,7 +72,7 @@ const ignoredFeatures = `
 	enable-select-opt ete exynos-cheap-as-move exynosm3 exynosm4 f16f32dot f16f32mm f16mm f32mm f64mm f8f16mm f8f32mm
 	falkor faminmax fgt fmv force-32bit-jump-tables fp8 fp8dot2 fp8dot4 fp8fma fpac fprcvt fujitsu-monaka fuse-address
 	fuse-addsub-2reg-const1 fuse-adrp-add fuse-aes fuse-arith-logic fuse-crypto-eor fuse-csel fuse-cset fuse-literals
-	gcie gcs harden-sls-nocomdat hbc hcx ite kryo ldp-aligned-only ls64 lscp lse128 lse2 lsfe lsl-fast lsui lut
+	gcie gcs harden-sls-nocomdat hbc hcx ite kryo ldp-aligned-only ls64 lscp lse128 lsfe lsl-fast lsui lut
 	max-interleave-factor-4 mec mops mops-go mpam mpamv2 mtetc neoverse512tvb neoversee1 neoversen1 neoversen2
 	neoversen3 neoversev1 neoversev2 neoversev3 neoversev3ae nmi no-bti-at-return-twice no-neg-immediates no-sve-fp-ld1r
 	no-zcz-fp no-zcz-fpr64 nv occmo olympus oryon-1 pan pan-rwv pauth-lr pcdphint perfmon poe2 pops

@@ -67,7 +67,11 @@ func (g *generator) selectVectorFMA(v ir.Value) {
 	} else {
 		sum = g.Consume(addend)
 	}
-	g.update(either(form&ir.NegateProduct != 0, isa.FMLS, isa.FMLA), g.def(v), sum, g.use(g.Arg(v, 0)), g.use(g.Arg(v, 1)))
+	if x, y := g.use(g.Arg(v, 0)), g.use(g.Arg(v, 1)); form&ir.NegateProduct != 0 {
+		g.update(isa.FMLS, g.def(v), sum, x, y)
+	} else {
+		g.update(isa.FMLA, g.def(v), sum, y, x) // of two NaNs, the one that LLVM's code gives
+	}
 }
 
 // convertFixedPoint selects v, which is x over 2^scale, if x is converted from an integer.

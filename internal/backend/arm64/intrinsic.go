@@ -56,6 +56,8 @@ func (g *generator) selectIntrinsic(v ir.Value) {
 		g.selectNamedRegister(v, id == "write_register")
 	case "get.rounding", "flt.rounds", "set.rounding":
 		g.selectRounding(v, id == "set.rounding")
+	case "init.trampoline":
+		g.selectTrampoline(v)
 	case "clear_cache":
 		g.callRuntime("__clear_cache", g.Consume(g.Arg(v, 0)).In(x0), g.Consume(g.Arg(v, 1)).In(x0+1))
 	default:

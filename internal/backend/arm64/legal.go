@@ -17,7 +17,7 @@ func (g *generator) Traits() sdag.Traits {
 		traits.LongDouble = ir.Void
 	}
 	if g.has(isa.NEON) && !g.attrs.Has(ir.AttrNoImplicitFloat) {
-		traits.CopyUnit = bytesVector
+		traits.CopyUnit, traits.AtomicVectors = bytesVector, g.has(atomicPairs) || g.has(isa.Version(4))
 	}
 	return traits
 }

@@ -90,6 +90,8 @@ func (g *generator) selectLoad(v ir.Value) {
 	a := accessOf(m)
 	result := as(g.Def(v), a.shape(g.Type(v)))
 	switch {
+	case m.Ordering() != ir.NotAtomic && m.Size() == 16:
+		g.selectAtomicPair(v, m)
 	case m.Ordering().Acquires():
 		g.selectAcquire(v)
 	case l.partner != ir.NoValue:

@@ -20,6 +20,7 @@ type framer struct {
 func (p *framer) run(f *mir.Func) {
 	p.Func = f
 	p.frame.layOut(p.gen, f)
+	p.gen.options.CheckFrameSize(p.gen.Global, p.frame.saved+p.frame.locals)
 	if p.gen.guardsBranches {
 		p.findLandings()
 	}

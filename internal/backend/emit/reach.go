@@ -70,7 +70,7 @@ func (m *Module) CallRoute(f *ir.Func, callee ir.Value) Route {
 	switch {
 	case m.IsLocalLeaf(f, callee):
 		return Direct
-	case eager && m.Triple.Arch == triple.X86_64, m.coff:
+	case eager && (m.Triple.Arch == triple.X86_64 || m.elf), m.coff:
 		return ViaGOT
 	case m.machO:
 		return Direct

@@ -132,6 +132,9 @@ func (a *Allocator) offer(id bundleID) {
 
 // take reports whether it could give a bundle a register.
 func (a *Allocator) take(id bundleID) bool {
+	if int(id) < len(a.values) && a.values[id].coarse {
+		return false
+	}
 	if b := &a.bundles[id]; b.size > probedSize && !a.values[b.web].global && !a.webs[b.web].hasPhi {
 		if a.patience -= int(b.size); a.patience < 0 {
 			return false

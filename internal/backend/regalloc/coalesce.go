@@ -128,7 +128,7 @@ func (a *Allocator) leader(v mir.VReg) mir.VReg {
 
 // join makes one web of those of x and y if it can, and reports whether they are one.
 func (a *Allocator) join(x, y mir.VReg) bool {
-	if a.values[x].constant || a.values[y].constant {
+	if a.values[x].constant || a.values[y].constant || a.values[x].coarse || a.values[y].coarse {
 		return false
 	}
 	if x, y = a.leader(x), a.leader(y); x == y {

@@ -1,8 +1,10 @@
 package regalloc
 
 import (
+	"cmp"
 	"fmt"
 	"math/bits"
+	"slices"
 
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
@@ -14,12 +16,23 @@ type liveness struct {
 	reached []uint64 // a bit for each block in which it is live
 	liveOut []uint64 // and for each that it outlives
 	pending []mir.BlockID
+	limits  walkLimits    // usualLimits, except in tests
+	budget  int           // how many more steps the walks may take, beyond their own allowances
+	horizon []mir.BlockID // by block: the last that may lead back to it or to an earlier one; made when first needed
 }
+
+// Thousands of values that are each live in thousands of blocks would take quadratic time. So the walk for a value
+// may follow only so many edges, and draws any more from a budget for the function. A value that gets none is coarse.
+type walkLimits struct{ perValue, perInstr, spare int }
+
+var usualLimits = walkLimits{perValue: 64, perInstr: 16, spare: 1 << 19}
 
 func (a *Allocator) findSpans() {
 	a.reach = ir.Cleared(a.reach, len(a.blocks))
 	a.reached = ir.Cleared(a.reached, len(a.blocks)/64+1)
 	a.liveOut = ir.Cleared(a.liveOut, len(a.reached))
+	a.limits = cmp.Or(a.limits, usualLimits)
+	a.budget, a.horizon = a.limits.spare+a.limits.perInstr*len(a.instrs), a.horizon[:0]
 	for v := range a.values {
 		value := &a.values[v]
 		if value.mentions == 0 {
@@ -56,21 +69,57 @@ func (a *Allocator) findGlobalSpans(value *value) {
 		a.reach[b] = max(a.reach[b], m.end())
 		visit(b)
 	}
-	for i := 0; i < len(pending); i++ {
+	steps := -a.limits.perValue
+	for i := 0; i < len(pending) && steps <= a.budget; i++ {
 		b := pending[i]
 		if b < home {
 			panic(fmt.Sprintf("regalloc: the definition of v%d does not dominate its uses", value.root))
 		}
 		last = max(last, b)
 		preds := a.blocks[b].preds
+		if steps += preds.len(); steps > a.budget {
+			break
+		}
 		for _, pred := range a.preds[preds.start:preds.end] {
 			liveOut[pred/64] |= 1 << (pred % 64)
 			visit(pred)
 		}
 	}
-	a.pending = pending
+	a.pending, value.coarse = pending, steps > a.budget
+	if a.budget = max(a.budget-max(steps, 0), 0); value.coarse {
+		a.spans = append(a.spans, span{value.def, a.blocks[a.horizonOf(a.blockAt(value.end-1))].to})
+		for _, b := range append(pending, home) {
+			reached[b/64], liveOut[b/64] = 0, 0
+		}
+	} else {
+		a.gatherSpans(value, home, last)
+	}
+	for id := value.mentions; id != 0; id = a.mentions[id].prev {
+		a.reach[a.blockAt(a.mentions[id].at)] = 0
+	}
+}
 
-	// Each run of blocks that the value outlives makes one span.
+// horizonOf returns a block after which none leads to b.
+func (a *Allocator) horizonOf(b mir.BlockID) mir.BlockID {
+	if len(a.horizon) == 0 {
+		var last mir.BlockID
+		for id, block := range a.blocks {
+			last = max(last, mir.BlockID(id))
+			for _, pred := range a.preds[block.preds.start:block.preds.end] {
+				last = max(last, pred)
+			}
+			a.horizon = append(a.horizon, last)
+		}
+		for id, last := range slices.Backward(a.horizon) {
+			a.horizon[id] = a.horizon[last]
+		}
+	}
+	return a.horizon[b]
+}
+
+// gatherSpans makes one span of each run of blocks that a value outlives.
+func (a *Allocator) gatherSpans(value *value, home, last mir.BlockID) {
+	reached, liveOut := a.reached, a.liveOut
 	start := len(a.spans)
 	for word := home / 64; word <= last/64; word++ {
 		for set := reached[word]; set != 0; {
@@ -85,9 +134,6 @@ func (a *Allocator) findGlobalSpans(value *value) {
 			set &= ^uint64(0) << (first + max(run, 1))
 		}
 		reached[word], liveOut[word] = 0, 0
-	}
-	for id := value.mentions; id != 0; id = a.mentions[id].prev {
-		a.reach[a.blockAt(a.mentions[id].at)] = 0
 	}
 }
 

@@ -23,6 +23,7 @@ type value struct {
 	defined  bool
 	global   bool // mentioned outside its block
 	isPhi    bool
+	coarse   bool // its one span may hold blocks in which it is dead, so it is in memory between blocks
 	// A terminator's fixed definition stays in its register, arrivesIn, until the edges.
 	arrives   bool
 	arrivesIn mir.PReg

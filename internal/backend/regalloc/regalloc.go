@@ -3,7 +3,8 @@
 // The steps, each in a file of its own:
 //
 //  1. mention: one scan lists what each operand asks of a register, and reserves the fixed ones.
-//  2. liveness: each SSA value gets its spans, the stretches of code in which it is needed.
+//  2. liveness: each SSA value gets its spans, the stretches of code in which it is needed. In a huge
+//     function some get only a coarse bound, and keep to memory between blocks.
 //  3. coalesce: values joined by phis and ties become one web, unless they overlap.
 //  4. assign: each web starts as one bundle. A bundle takes a free register or evicts lighter ones.
 //  5. split, region, wrap: a bundle that gets nothing is cut into smaller ones, which try again. Wherever

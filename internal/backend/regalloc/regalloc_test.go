@@ -15,6 +15,9 @@ func TestRandomFunctions(t *testing.T) {
 	var a Allocator
 	for seed := range *seeds {
 		f := randomFunc(seed)
+		if a.limits = usualLimits; seed%3 == 0 {
+			a.limits = walkLimits{perValue: 1, spare: 8} // so that some values are coarse
+		}
 		func() {
 			defer func() {
 				if r := recover(); r != nil {

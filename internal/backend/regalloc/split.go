@@ -51,7 +51,7 @@ func (a *Allocator) split(id bundleID) {
 		a.refuse(a.spans[b.spans.start].from, "the instruction needs more registers than there are")
 	}
 	spans := a.spansOf(b.spans)
-	if a.optimize && b.stage < stageRun && b.uses.len() > 0 && a.blockAt(spans[0].from) != a.blockAt(spans[len(spans)-1].to-1) {
+	if a.optimize && b.stage < stageRun && !a.values[b.web].coarse && b.uses.len() > 0 && a.blockAt(spans[0].from) != a.blockAt(spans[len(spans)-1].to-1) {
 		a.stretches = a.stretches[:0]
 		if !b.cut && a.splitByRegion(&b) || b.stage < stageLoop && a.splitByLoop(&b) {
 			return

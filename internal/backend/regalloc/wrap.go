@@ -16,7 +16,7 @@ func (a *Allocator) splitAtPrologue() {
 	a.savePrice = saveCost * a.blocks[prologue].weight
 	unframed := func(s stretch) bool { return a.wrapper.Sides[s.block]&mir.Before != 0 }
 	for id := range a.webs {
-		if !a.bundles[id].outlivesCall || !a.values[id].global && !a.webs[id].hasPhi {
+		if !a.bundles[id].outlivesCall || a.values[id].coarse || !a.values[id].global && !a.webs[id].hasPhi {
 			continue
 		}
 		b := a.bundles[id]

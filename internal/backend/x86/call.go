@@ -29,6 +29,9 @@ func (g *generator) selectCall(v ir.Value) {
 	}
 	g.Code.Outgoing, g.align = max(g.Code.Outgoing, a.Stack), max(g.align, a.Align)
 	g.needsRBP = g.needsRBP || a.Popped > 0 && g.unit.windows // its unwinder cannot follow rsp
+	if g.AbandonsFrame(v) {
+		g.checkGuard()
+	}
 	g.StoreArguments(g, mir.Phys(rsp), v, &a.Placement)
 	callee := g.callee(g.Arg(v, 0), true)
 	g.operands = g.AppendResults(g.passInRegisters(v, sig), v, &a.Placement)
@@ -236,4 +239,20 @@ func (g *generator) receiveOnStack(param ir.Value, l *backend.Location) {
 		g.Code.Constants = append(g.Code.Constants, g.Code.Clone(*in))
 		g.Code.VRegs[r].Remat = uint32(len(g.Code.Constants))
 	}
+}
+
+// selectTrampoline writes code that jumps to a function with its nest argument in place.
+func (g *generator) selectTrampoline(v ir.Value) {
+	const movabsR11, movabsR10, jumpR11 = 0xbb49, 0xba49, 0xe3ff49
+	code := at(g.Use(g.Arg(v, 0)), 0)
+	write := func(w width, x input) {
+		g.emit(opMov, w, mir.NoVReg, code, x)
+		code = code.plus(int64(w))
+	}
+	write(w16, imm(ir.SignExtend(movabsR11, 16)))
+	write(w64, g.use(g.Arg(v, 1)))
+	write(w16, imm(ir.SignExtend(movabsR10, 16)))
+	write(w64, g.use(g.Arg(v, 2)))
+	write(w16, imm(ir.SignExtend(jumpR11&0xffff, 16)))
+	write(w8, imm(ir.SignExtend(jumpR11>>16, 8)))
 }

@@ -224,6 +224,7 @@ var pushOrder = [...]mir.PReg{rbp, r15, r14, r13, r12, rbx, r11, r10, r9, r8, rd
 // addFrame places the slots, and adds the prologue and the epilogues.
 func (r *rewriter) addFrame(f *mir.Func) {
 	r.layOutFrame()
+	r.gen.unit.options.CheckFrameSize(r.gen.Global, r.frame.pushDepth+r.frame.size+r.frame.redZone)
 	r.rewrite(f, func(old []mir.Instr) {
 		if r.block == f.Prologue {
 			r.prologue()
@@ -270,10 +271,7 @@ func (r *rewriter) prologue() {
 		}
 	}
 	if f.realign != 0 {
-		r.alignDown(rsp, f.realign)
-		if r.gen.probeEvery != 0 && r.gen.probeRoutine == "" {
-			r.probe()
-		}
+		r.realign()
 		if r.f.DynamicStack {
 			r.put(opMov, w64, register(basePointer), register(rsp))
 		}
@@ -294,7 +292,7 @@ func (r *rewriter) setFramePointer() {
 }
 
 func (r *rewriter) alignDown(reg mir.PReg, align ir.Align) {
-	if every := r.gen.probeEvery; align >= 31 || every != 0 && align.Bytes() > every && r.gen.probeRoutine == "" {
+	if align >= 31 {
 		panic(r.gen.Errorf(0, "an alignment of %d bytes is too large for this function's stack", align.Bytes()))
 	}
 	r.put(opAnd, w64, register(reg), immediate(-int64(align.Bytes())))

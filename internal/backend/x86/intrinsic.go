@@ -38,6 +38,8 @@ func (g *generator) selectIntrinsic(v ir.Value) {
 		g.selectVAStart(g.address(g.Arg(v, 0)))
 	case "va_copy":
 		g.copyBytes(g.address(g.Arg(v, 0)), g.address(g.Arg(v, 1)), either[uint64](g.own.positional, 8, listSize))
+	case "init.trampoline":
+		g.selectTrampoline(v)
 	case "clear_cache": // instruction caches are coherent
 	case "stacksave", "stackaddress":
 		g.emit(opMov, w64, g.resultOf(v), raw(mir.Phys(rsp))).Flags |= mir.UsesFrame

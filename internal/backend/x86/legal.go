@@ -16,8 +16,8 @@ func (g *generator) Traits() sdag.Traits {
 	return sdag.Traits{
 		MinIntBits: 32, Runtime: true, Misaligned: true, LongDouble: ir.FP80,
 		CopyUnit: g.copyUnit(), MaxCopyUnits: units, MinCmpXchgBits: 8, SaturatingPacks: !g.has(featureAVX512VL | featureAVX512BW),
-		MaskRegisters: g.evex, CheapBranches: true, Conventions: g,
-		Library:     libraryOf(g.unit.Triple),
+		Library:       libraryOf(g.unit.Triple),
+		MaskRegisters: g.evex, CheapBranches: true, Conventions: g, AtomicVectors: g.has(featureAVX) && g.usesVectors,
 		EmulatedTLS: g.unit.Triple.EmulatedTLS,
 	}
 }

@@ -90,6 +90,28 @@ func (r *rewriter) allocateByRoutine() {
 	}
 }
 
+// realign gives rsp the frame's alignment, a page at a time if it has to probe.
+func (r *rewriter) realign() {
+	align := r.frame.realign
+	if r.gen.probeEvery == 0 || r.gen.probeRoutine != "" || align >= 31 {
+		r.alignDown(rsp, align)
+		return
+	}
+	step := min(ir.AlignOfBytes(r.gen.probeEvery+1)-1, align)
+	r.alignDown(rsp, step)
+	if r.probe(); step == align {
+		return
+	}
+	again, done := r.f.NewTemp(), r.f.NewTemp()
+	r.f.AppendLabel(again)
+	r.put(opTest, w64, register(rsp), immediate(int64(align.Bytes()-1)))
+	r.jumpIf(condE, mir.ToTemp(done))
+	r.moveStack(-int64(step.Bytes()))
+	r.probe()
+	r.put(opJmp, 0, operand{Operand: mir.ToTemp(again)})
+	r.f.AppendLabel(done)
+}
+
 // alloca carves an object out of the stack, above the area for the arguments of calls.
 func (r *rewriter) alloca() {
 	result, outgoing := r.operands[0].Phys, r.frame.outgoing

@@ -77,16 +77,19 @@ func (p *Pass) Run(f *ir.Func, control *rewrite.Control, stage Stage) (promoted 
 
 func (p *Pass) promoteAll() (promoted bool) {
 	p.state, p.left, p.whole = ir.Cleared(p.state, p.NumValues()), p.left[:0], p.whole[:0]
+	p.budget = spareBudget
 	for v := range ir.Value(p.NumValues()) {
-		if p.Op(v) == ir.OpAlloca {
+		switch p.Op(v) {
+		case ir.OpAlloca:
 			p.left = append(p.left, v)
+		case ir.OpPhi: // which an earlier run may have spent the budget on
+			p.budget = max(p.budget-len(p.Args(v)), 0)
 		}
 	}
 	if len(p.left) == 0 {
 		return false
 	}
 	p.findDeclarations()
-	p.budget = spareBudget
 	for range maxRounds {
 		for len(p.left) > 0 {
 			p.enqueue(edit.Pop(&p.left))
