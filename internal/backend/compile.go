@@ -62,7 +62,7 @@ type Compiler struct {
 // Compile appends the assembly for f, which it may change.
 func (c *Compiler) Compile(out []byte, f *ir.Func) []byte {
 	gen := c.Generator
-	optimize := c.Options.OptLevel > 0 && !f.Global.Attrs.Has(ir.AttrOptNone)
+	optimize := c.Options.Optimizes(f.Global)
 	improver, improves := gen.(Improver)
 	improves = improves && optimize
 	var dag *sdag.DAG

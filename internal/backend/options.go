@@ -50,6 +50,9 @@ func (o *Options) Emit() emit.Options {
 	}
 }
 
+// Optimizes reports whether the back end tries to improve a function.
+func (o *Options) Optimizes(g *ir.Global) bool { return o.OptLevel > 0 && !g.Attrs.Has(ir.AttrOptNone) }
+
 // grantedFlags returns the fast-math flags that all of a function's arithmetic may be given.
 func (o *Options) grantedFlags(g *ir.Global) ir.Flags {
 	var flags ir.Flags

@@ -1,8 +1,6 @@
 package nvptx
 
 import (
-	"math/bits"
-
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/sdag"
@@ -84,7 +82,7 @@ func (g *generator) sendCopy(variable mir.Operand, p passage, param *sdag.Param,
 	}
 	source := g.address(pointer, space)
 	for offset := uint64(0); offset < p.size; {
-		size := int(min(min(align, p.align, 3).At(offset).Bytes(), 1<<(bits.Len64(p.size-offset)-1)))
+		size := int(p.pieceAt(offset, align))
 		r := g.Code.NewVReg(classOfBits(8 * size))
 		g.emitLoad([3]string{2: g.spaceName(space)}, untyped, size, at(source, int64(offset)), mir.Def(r))
 		g.emitStore(inParameterSpace, size, at(variable, int64(offset)), mir.Use(r))

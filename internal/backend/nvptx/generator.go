@@ -7,6 +7,8 @@ import (
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/mc/text"
+	"github.com/gollc/gollc/internal/opt/sroa"
+	"github.com/gollc/gollc/internal/rewrite"
 	"github.com/gollc/gollc/internal/sdag/combine"
 )
 
@@ -22,6 +24,7 @@ type generator struct {
 	ftz    bool // float arithmetic flushes subnormal numbers to zero
 
 	spaces    spaceFinder
+	promoter  sroa.Pass
 	work      []ir.Value
 	addresser addresser
 	merger    merger
@@ -94,9 +97,23 @@ func (g *generator) Begin(f *ir.Func) {
 		panic(f.Errorf(0, "PTX has no prefix data, prologue data or garbage collection"))
 	}
 	g.lower(f)
-	g.receiveByValue(f)
+	if !g.options.Optimizes(f.Global) {
+		g.receiveByValue(f, nil)
+		g.spaces.run(f, g.kernel)
+	}
+}
+
+// ImproveSource ends what Begin began, with the rewrites that come in between.
+func (g *generator) ImproveSource(f *ir.Func, control *rewrite.Control) {
+	if g.receiveByValue(f, control) {
+		g.promoter.Run(f, control, sroa.Final)
+	}
+	formMinMax(f, control)
 	g.spaces.run(f, g.kernel)
 }
+
+// ImproveSelection leaves that to ptxas.
+func (*generator) ImproveSelection(*mir.Func) {}
 
 // Machine is nil, since ptxas allocates the registers.
 func (*generator) Machine() *mir.Machine { return nil }

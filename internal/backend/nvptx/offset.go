@@ -6,13 +6,15 @@ import (
 	"github.com/gollc/gollc/internal/rewrite"
 )
 
-// The rewrites of addresses and accesses.
+// The rewrites that are PTX's own.
 const (
-	peelOffset     rewrite.Name = "peel-offset"
-	shareIndex     rewrite.Name = "share-index"
-	rebaseAddress  rewrite.Name = "rebase-address"
-	recomputeIndex rewrite.Name = "recompute-index"
-	mergeAccesses  rewrite.Name = "merge-accesses"
+	peelOffset       rewrite.Name = "peel-offset"
+	shareIndex       rewrite.Name = "share-index"
+	rebaseAddress    rewrite.Name = "rebase-address"
+	recomputeIndex   rewrite.Name = "recompute-index"
+	mergeAccesses    rewrite.Name = "merge-accesses"
+	promoteParameter rewrite.Name = "promote-parameter"
+	selectToMinMax   rewrite.Name = "select-to-min-max"
 )
 
 // addresser makes addresses that differ by constants share their arithmetic. An access takes a constant for
@@ -206,19 +208,45 @@ func (p *addresser) respell(name rewrite.Name, v ir.Value) {
 
 // additionFlags reports whether v is an addition, and in which ways it does not wrap.
 func (p *addresser) additionFlags(v ir.Value) (ir.Flags, bool) {
-	switch n := p.Node(v); n.Op {
-	case ir.OpAdd:
-		return n.Flags, true
-	case ir.OpOr:
-		bits, isNumber := p.ConstBits(p.Arg(v, 1))
-		return ir.NSW | ir.NUW, n.Flags.Has(ir.Disjoint) || isNumber && analysis.BitsAreZero(&p.Func, p.Arg(v, 0), bits)
+	n := p.Node(v)
+	if n.Op != ir.OpAdd && n.Op != ir.OpOr {
+		return 0, false
 	}
-	return 0, false
+	bits, isNumber := p.ConstBits(p.Arg(v, 1))
+	if n.Flags.Has(ir.NSW|ir.NUW) || n.Op == ir.OpOr && n.Flags.Has(ir.Disjoint) || isNumber && analysis.BitsAreZero(&p.Func, p.Arg(v, 0), bits) {
+		return ir.NSW | ir.NUW, true
+	}
+	return n.Flags, n.Op == ir.OpAdd
 }
 
-// belowExtension spells an extension of x + c as one of x, plus c, if that sum does not wrap.
+// belowExtension spells an extension of x + c + d... as one of x, plus a constant, as far as the sums do not wrap.
+// Where either extension would do, it takes zext, so that more are shared.
 func (p *addresser) belowExtension(ext ir.Value) (op ir.Op, x ir.Value, offset int64) {
-	op, sum := p.Op(ext), p.Arg(ext, 0)
+	op, x = p.Op(ext), p.Arg(ext, 0)
+	for depth := range maxLookThrough {
+		sum, step := x, int64(0)
+		if op, x, step = p.belowSum(op, sum, depth == 0 && p.Node(ext).Flags.Has(ir.NNeg)); x == sum {
+			break
+		}
+		offset += step
+	}
+	if op == ir.OpSExt && p.isNatural(x) {
+		op = ir.OpZExt
+	}
+	return op, x, offset
+}
+
+func (p *addresser) isNatural(x ir.Value) bool {
+	if p.Op(x) == ir.OpResult && p.Op(p.Arg(x, 0)) == ir.OpIntrinsic && p.Type(x) == ir.I32 { // as of tid, which the DAG's analyses miss
+		call := p.Call(p.Arg(x, 0))
+		bounds := call.Result.Range
+		return p.Module.Types.Get(call.Type).Elem == ir.I32 && bounds.Lo < bounds.Hi && bounds.Hi <= 1<<31
+	}
+	return analysis.RangeOf(&p.Func, x).Always(ir.SGE, analysis.Point(p.Type(x).Bits(), 0))
+}
+
+// belowSum is one step of belowExtension. isNatural says that the sum is not negative.
+func (p *addresser) belowSum(op ir.Op, sum ir.Value, isNatural bool) (_ ir.Op, x ir.Value, offset int64) {
 	flags, adds := p.additionFlags(sum)
 	if !adds || p.Type(sum) == ir.I1 {
 		return op, sum, 0
@@ -229,11 +257,10 @@ func (p *addresser) belowExtension(ext ir.Value) (op ir.Op, x ir.Value, offset i
 	case op == ir.OpSExt && flags.Has(ir.NSW), op == ir.OpZExt && flags.Has(ir.NUW) && number >= 0:
 		return op, x, number
 	case op == ir.OpZExt && flags.Has(ir.NSW):
-		isNatural := p.Node(ext).Flags.Has(ir.NNeg)
-		if (isNatural || number >= 0) && analysis.RangeOf(&p.Func, x).Always(ir.SGE, analysis.Point(p.Type(x).Bits(), 0)) {
-			return op, x, number
-		} else if isNatural {
+		if isNatural {
 			return ir.OpSExt, x, number
+		} else if number >= 0 && p.isNatural(x) {
+			return op, x, number
 		}
 	}
 	return op, sum, 0

@@ -26,7 +26,8 @@ func (o *Optimizer) replaceExitValues(l *nest.Loop) {
 	count, before := ir.NoValue, o.Recurrences.Before(l)
 	for _, v := range o.values {
 		form, ok := o.closedForm(l, v)
-		if !ok || !diesThen && !o.onlyCounts(l, v) && (!isConstant || !form.Start.IsConstant() || !form.Step.IsConstant()) || !o.fire(exitValue, v) {
+		isFixed := isConstant && form.Step.IsConstant() && (form.Start.IsConstant() || isInVariable(f, &form.Start))
+		if !ok || !diesThen && !o.onlyCounts(l, v) && !isFixed || !o.fire(exitValue, v) {
 			continue
 		}
 		if count == ir.NoValue {
@@ -41,6 +42,13 @@ func (o *Optimizer) replaceExitValues(l *nest.Loop) {
 	if count != ir.NoValue {
 		o.Recurrences.Forget()
 	}
+}
+
+// isInVariable reports whether an address is at a constant offset in an alloca, and so needs no register.
+// ptxas keeps libdevice's arrays out of memory only if it sees that.
+func isInVariable(f *ir.Func, address *recurrence.Sum) bool {
+	terms := address.Terms()
+	return len(terms) == 1 && f.Op(terms[0].Value) == ir.OpAlloca
 }
 
 // listEscapes lists the instructions that are used after l, and reports false if they are too many.

@@ -62,7 +62,11 @@ func (c *Combiner) joinOffsets(v ir.Value, offset int64) ir.Value {
 	if !c.hooks.FoldsOffset(offset, max(size, 1), false) || size == 0 && c.Node(inner).Block != c.At || !c.Fire("join-offsets") {
 		return ir.NoValue
 	}
-	return c.Apply(ir.OpAdd, base, c.SignedConst(c.Type(v), offset))
+	t, flags := c.Type(v), c.Node(v).Flags&c.Node(inner).Flags&(ir.NSW|ir.NUW)
+	if innerOffset < 0 || offset < innerOffset || ir.SignExtend(uint64(offset), t.Bits()) != offset {
+		flags = 0 // two steps up that do not wrap are one that does not
+	}
+	return c.Make(ir.OpAdd, flags, t, 0, base, c.SignedConst(t, offset))
 }
 
 // stepsPhi reports whether v is the next value of its operand, a phi. Reaching back over it would
