@@ -4,6 +4,7 @@ import (
 	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/rewrite"
+	"github.com/gollc/gollc/internal/triple"
 )
 
 // Builder makes DAGs. Its zero value is ready, and it reuses its memory from one to the next.
@@ -58,6 +59,9 @@ func (b *Builder) Build(f *ir.Func, target Target, optimize bool) *DAG {
 		}
 	}
 	b.trimPhis()
+	if b.Protected && b.traits.System.Flavor == triple.OpenBSD {
+		panic(f.Errorf(0, "OpenBSD's stack protector is not supported; build with -fno-stack-protector"))
+	}
 	return &b.DAG
 }
 

@@ -35,7 +35,7 @@ func (b *Builder) translateConstant(v ir.Value) val {
 		return b.number(t, b.src.Words(v)...)
 	case n.Op == ir.OpGlobal:
 		address := b.Leaf(ir.OpGlobal, t, n.Aux)
-		if g, _ := b.src.GlobalRef(v); g.TLS != ir.NotThreadLocal && b.traits.EmulatedTLS {
+		if g, _ := b.src.GlobalRef(v); g.TLS != ir.NotThreadLocal && b.traits.System.EmulatedTLS {
 			return b.emulatedAddress(b.single(t, address))
 		} else if g.TLS != ir.NotThreadLocal {
 			address = b.node(ir.OpThreadLocal, t, 0, address)

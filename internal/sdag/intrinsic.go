@@ -67,6 +67,9 @@ func (b *Builder) intrinsic(v ir.Value) val {
 	case "set.fpenv", "set.fpmode":
 		return b.libcall("feset"+string(id[len("set.fp"):]), ir.Void, b.hold(b.inTemporary(b.arg(v, 0)).address))
 	case "reset.fpenv", "reset.fpmode": // glibc's FE_DFL_ENV and FE_DFL_MODE are the address -1
+		if !b.traits.System.HasGlibc() {
+			b.refuse("llvm.%s is supported only with glibc; call fesetenv", id)
+		}
 		return b.libcall("feset"+string(id[len("reset.fp"):]), ir.Void, b.integer(b.plain(ir.Ptr), -1))
 	case "ptrmask":
 		return b.op(ir.OpAnd, b.arg(v, 0), b.not(b.resize(ir.OpZExt, b.not(b.arg(v, 1)), t)))

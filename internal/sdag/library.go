@@ -1,38 +1,64 @@
 package sdag
 
-import "github.com/gollc/gollc/internal/ir"
-
-// Library says which runtime library the builder's own calls go to.
-type Library uint8
-
-// The libraries. On Windows, gcc and clang disagree about half and fp128, and so do their libraries.
-const (
-	UnixLibrary Library = iota
-	WindowsLibgcc
-	WindowsCompilerRT
+import (
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/triple"
 )
 
+// library answers for the runtime and maths libraries of a system, to which the builder's own calls go.
+type library struct{ *triple.Triple }
+
+// isWindowsLibgcc tells the two libraries of Windows apart, since gcc and clang disagree there about half and fp128.
+func (l library) isWindowsLibgcc() bool { return l.OS == triple.MinGW && !l.CompilerRT }
+
 // passesAs returns the type as which a value goes to and from the library's routines.
-func (l Library) passesAs(t ir.Type) ir.Type {
+func (l library) passesAs(t ir.Type) ir.Type {
 	switch {
-	case l != UnixLibrary && t == ir.I128:
+	case t == ir.I128 && l.IsWindows():
 		return ir.Vector(2, ir.I64)
-	case l == WindowsLibgcc && (t == ir.Half || t == ir.BFloat):
+	case (t == ir.Half || t == ir.BFloat) && l.isWindowsLibgcc(), t == ir.Half && l.IsDarwin() && l.Arch == triple.X86_64:
 		return ir.I16
 	}
 	return t
 }
 
-// nameFor returns the library's function that does the work of one of Unix's.
-func (l Library) nameFor(name string) string {
+// longDouble returns the type that libm's functions with the suffix l take.
+func (l library) longDouble() ir.Type {
 	switch {
-	case l == UnixLibrary:
-	case name == "lround", name == "lrint":
-		return "l" + name // long has 32 bits
-	case name == "roundeven":
-		return "nearbyint"
+	case l.OS == triple.MSVC || l.IsDarwin() && l.Arch == triple.AArch64:
+		return ir.Double
+	case l.Arch == triple.AArch64 || l.Flavor == triple.Android || l.Flavor == triple.OpenHarmony:
+		return ir.FP128
 	}
-	return name
+	return ir.FP80
+}
+
+// nameFor returns the library's function that does the work of one of glibc's on a type, or "" if it has none.
+func (l library) nameFor(name string, t ir.Type) string {
+	switch {
+	case name == "powi":
+		return "__powi" + formatOf(t).mode + "2"
+	case l.HasGlibc():
+	case (name == "lround" || name == "lrint") && l.IsWindows():
+		name = "l" + name // long has 32 bits
+	case name == "roundeven":
+		name = "nearbyint"
+	case (name == "exp10" || name == "sinpi" || name == "cospi") && l.IsDarwin() && t.Bits() <= 64:
+		name = "__" + name
+	case name == "exp10" && l.Flavor != triple.Musl:
+		return ""
+	}
+	switch {
+	case t == ir.Float:
+		return name + "f"
+	case t == ir.Double:
+		return name
+	case t == l.longDouble():
+		return name + "l"
+	case t == ir.FP128 && l.HasGlibc():
+		return name + "f128"
+	}
+	return ""
 }
 
 // libcall calls a function of the runtime library.
@@ -40,7 +66,7 @@ func (b *Builder) libcall(name string, result ir.Type, args ...val) val {
 	if !b.traits.Runtime {
 		b.refuse("this needs the library function %s, which the target does not have", name)
 	}
-	library := b.traits.Library
+	library := library{&b.traits.System}
 	var buffer [6]val
 	passed := append(buffer[:0], args...)
 	for i, arg := range passed {
@@ -50,12 +76,12 @@ func (b *Builder) libcall(name string, result ir.Type, args ...val) val {
 	}
 	site := callSite{callee: b.TextConst(ir.OpSymbol, b.plain(ir.Ptr), name), result: library.passesAs(result)}
 	site.sig, site.aux = b.newSignature(ir.Call{Attr: ir.AttrNoUnwind | ir.AttrWillReturn, Args: b.NewParamAttrs(len(args))})
-	if site.hidden = b.setResult(site.sig, Param{Type: site.result}, function); library == WindowsLibgcc && result == ir.FP128 {
+	if site.hidden = b.setResult(site.sig, Param{Type: site.result}, function); result == ir.FP128 && library.isWindowsLibgcc() {
 		b.hideResult(site.sig)
 		site.hidden = true
 	}
 	for _, arg := range passed {
-		b.addParam(site.sig, Param{Type: arg.typ}, function)
+		b.addParam(site.sig, Param{Type: arg.typ, Attrs: ir.ParamAttrs{Attr: either(arg.typ == ir.I16, ir.AttrZeroExt, 0)}}, function)
 	}
 	b.arguments = append(b.arguments[:0], passed...)
 	x := b.callResult(&site, b.emitCall(ir.OpCall, &site))
@@ -69,7 +95,6 @@ func (b *Builder) libcall(name string, result ir.Type, args ...val) val {
 // lane by lane on vectors, and in float for 16-bit types.
 func (b *Builder) libm(name string, result ir.Type, args ...val) val {
 	t := args[0].typ
-	name = b.traits.Library.nameFor(name)
 	changed := func(change func(val) val) []val {
 		others := make([]val, len(args))
 		for i, arg := range args {
@@ -93,21 +118,17 @@ func (b *Builder) libm(name string, result ir.Type, args ...val) val {
 			return b.cast(ir.OpFPTrunc, b.libm(name, ir.Float, wide...), t)
 		}
 		return b.libm(name, result, wide...)
-	case b.traits.Library != UnixLibrary && (name == "ldexp" || name == "frexp") && t == ir.Float:
+	case b.traits.System.IsWindows() && (name == "ldexp" || name == "frexp") && t == ir.Float:
 		// Microsoft's library has these only in its headers. Doubles give the same answers.
 		wide := append([]val{b.cast(ir.OpFPExt, args[0], ir.Double)}, args[1:]...)
 		return b.cast(ir.OpFPTrunc, b.libm(name, ir.Double, wide...), t)
-	case b.traits.Library != UnixLibrary && name == "exp10":
-		return b.libm("pow", result, b.cast(ir.OpSIToFP, b.integer(ir.I32, 10), t), args[0])
-	case name == "powi":
-		name = "__powi" + formatOf(t).mode + "2"
-	case t == ir.Float:
-		name += "f"
-	case t == ir.Double:
-	case t == b.traits.LongDouble:
-		name += "l"
-	default:
-		name += "f128"
 	}
-	return b.libcall(name, result, args...)
+	switch function := (library{&b.traits.System}).nameFor(name, t); {
+	case function != "":
+		return b.libcall(function, result, args...)
+	case name == "exp10":
+		return b.libm("pow", result, b.cast(ir.OpSIToFP, b.integer(ir.I32, 10), t), args[0])
+	}
+	b.refuse("the C library of this target has no %s for %s", name, kindNames[t.Kind()])
+	return val{}
 }

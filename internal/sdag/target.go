@@ -1,6 +1,9 @@
 package sdag
 
-import "github.com/gollc/gollc/internal/ir"
+import (
+	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/triple"
+)
 
 // Traits are the facts about a target that do not depend on the operation at hand.
 type Traits struct {
@@ -9,14 +12,10 @@ type Traits struct {
 	// Runtime says that libc, libm and libgcc can be called. Without them, division, conversion
 	// and copying are expanded in line, and the rest is refused.
 	Runtime bool
-	Library Library
-	// EmulatedTLS says that a thread-local global is only a description, from which the runtime library
-	// finds the variable.
-	EmulatedTLS bool
+	// System says which libraries those are, and whether they emulate thread-local storage.
+	System triple.Triple
 	// Misaligned says that an access need not be aligned to its size.
 	Misaligned bool
-	// LongDouble is the type that libm's functions with the suffix l take, or Void.
-	LongDouble ir.Type
 	// CopyUnit is the widest type to copy and fill memory with.
 	CopyUnit ir.Type
 	// MaxCopyUnits bounds the number of stores that replace a memcpy or memset.

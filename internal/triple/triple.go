@@ -36,6 +36,20 @@ const (
 	MSVC  OS = "msvc"  // Windows, with Microsoft's
 )
 
+// Flavor tells apart the ELF systems whose ABI or C library differs from that of Linux with glibc.
+type Flavor uint8
+
+// The flavours. A triple that names no system is taken to have glibc's functions.
+const (
+	GNU Flavor = iota
+	Musl
+	Android
+	OpenHarmony
+	Fuchsia
+	OpenBSD
+	BSD // the other ones, and Haiku
+)
+
 // Version is the oldest release of the system that the code must run on: major, minor and patch.
 type Version [3]int
 
@@ -44,6 +58,7 @@ type Triple struct {
 	Text      string // as it was given
 	Arch      Arch
 	OS        OS
+	Flavor    Flavor
 	Version   Version // zero if the triple gives none
 	Simulator bool
 	// EmulatedTLS says that the loader has no thread-local storage, so the runtime library keeps it.
@@ -58,8 +73,24 @@ func (t Triple) IsDarwin() bool { return t.OS == MacOS || t.OS == IOS }
 // IsWindows reports whether the target is Windows, whose objects are COFF.
 func (t Triple) IsWindows() bool { return t.OS == MinGW || t.OS == MSVC }
 
-// IsLinux reports whether the triple names Linux.
-func (t Triple) IsLinux() bool { return strings.Contains(t.Text, "linux") }
+// HasGlibc reports whether the C library has GNU's extensions.
+func (t Triple) HasGlibc() bool { return t.OS == ELF && t.Flavor == GNU }
+
+// ReservesX18 reports whether the system keeps that register of AArch64 for itself.
+func (t Triple) ReservesX18() bool {
+	return t.IsDarwin() || t.Flavor == Android || t.Flavor == OpenHarmony || t.Flavor == Fuchsia
+}
+
+// GuardOffset returns where the stack protector's secret is from the thread pointer, unless it is in a variable.
+func (t Triple) GuardOffset() (offset int64, inThread bool) {
+	switch {
+	case t.Flavor == Fuchsia && t.Arch == AArch64:
+		return -16, true
+	case t.Flavor == Fuchsia:
+		return 16, true
+	}
+	return 40, t.Flavor == Android || t.Arch == X86_64 && strings.Contains(t.Text, "linux")
+}
 
 func archNames() map[string]Arch {
 	return map[string]Arch{
@@ -159,9 +190,19 @@ func (t *Triple) apply(part string) error {
 	case "ios":
 		t.OS, t.Version = IOS, version
 	case "android":
-		t.EmulatedTLS = version[0] < 29
-	case "openbsd", "ohos":
-		t.EmulatedTLS = true
+		t.Flavor, t.EmulatedTLS = Android, version[0] < 29
+	case "ohos", "liteos":
+		t.Flavor, t.EmulatedTLS = OpenHarmony, true
+	case "openbsd":
+		t.Flavor, t.EmulatedTLS = OpenBSD, true
+	case "freebsd", "netbsd", "dragonfly", "haiku":
+		t.Flavor = BSD
+	case "fuchsia":
+		t.Flavor = Fuchsia
+	case "musl":
+		t.Flavor = Musl
+	case "solaris", "illumos", "ps", "nacl", "hurd", "kfreebsd", "aix", "zos", "pauthtest", "lfi":
+		return fmt.Errorf("%s has an ABI of its own, which is not supported", part)
 	case "simulator":
 		t.Simulator = true
 	case "windows", "win", "msvc":
@@ -180,7 +221,7 @@ func (t *Triple) apply(part string) error {
 		}
 	case "gnux", "muslx", "gnu_ilp":
 		return fmt.Errorf("%s has 32-bit pointers, which are not supported", part)
-	case "tvos", "watchos", "xros", "driverkit", "macabi":
+	case "tvos", "watchos", "xros", "visionos", "bridgeos", "driverkit", "macabi":
 		return fmt.Errorf("of Apple's systems, only macOS and iOS are supported")
 	}
 	return nil

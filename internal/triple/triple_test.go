@@ -14,6 +14,8 @@ func TestParse(t *testing.T) {
 		{Text: "arm64-apple-macosx14.2.0", Arch: AArch64, OS: MacOS, Version: Version{14, 2}},
 		{Text: "x86_64-apple-darwin19.6", Arch: X86_64, OS: MacOS, Version: Version{10, 15}},
 		{Text: "arm64-apple-ios17-simulator", Arch: AArch64, OS: IOS, Version: Version{17}, Simulator: true},
+		{Text: "aarch64-linux-android24", Arch: AArch64, OS: ELF, Flavor: Android, EmulatedTLS: true},
+		{Text: "x86_64-unknown-freebsd14.1", Arch: X86_64, OS: ELF, Flavor: BSD},
 		{Text: "x86_64-w64-mingw32", Arch: X86_64, OS: MinGW},
 		{Text: "x86_64-pc-windows-gnu", Arch: X86_64, OS: MinGW},
 		{Text: "x86_64-pc-windows-gnullvm", Arch: X86_64, OS: MinGW, CompilerRT: true},

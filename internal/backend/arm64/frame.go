@@ -42,7 +42,7 @@ func (g *generator) reserveRegisters() {
 	code := g.Code
 	code.CalleeSaved = g.own.Saved
 	code.Reserved = g.reserved
-	if g.darwin {
+	if g.triple.ReservesX18() {
 		code.Reserved |= mir.SetOf(platform)
 	}
 	if code.DynamicStack {

@@ -9,12 +9,8 @@ import (
 // Traits describes the function's machine to the DAG builder.
 func (g *generator) Traits() sdag.Traits {
 	traits := sdag.Traits{
-		MinIntBits: 32, Runtime: true, Misaligned: g.AllowsMisaligned(), LongDouble: ir.FP128,
+		MinIntBits: 32, Runtime: true, Misaligned: g.AllowsMisaligned(), System: g.triple,
 		CopyUnit: ir.I64, MaxCopyUnits: 16, MinCmpXchgBits: 8, Conventions: g, CheapBranches: true,
-		EmulatedTLS: g.triple.EmulatedTLS,
-	}
-	if g.darwin {
-		traits.LongDouble = ir.Void
 	}
 	if g.has(isa.NEON) && !g.attrs.Has(ir.AttrNoImplicitFloat) {
 		traits.CopyUnit, traits.AtomicVectors = bytesVector, g.has(atomicPairs) || g.has(isa.Version(4))

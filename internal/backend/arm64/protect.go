@@ -75,11 +75,15 @@ func (p *framer) markLanding(b mir.BlockID) {
 // loadGuard puts the value of the stack protector in x17.
 func (p *framer) loadGuard() {
 	m, offset := p.gen.Module, int64(0)
-	switch kind := m.Flag("stack-protector-guard").Text; kind {
-	case "sysreg":
+	slot, inThread := p.gen.triple.GuardOffset()
+	switch kind := m.Flag("stack-protector-guard").Text; {
+	case kind == "" && inThread:
+		p.emit(isa.MRS, into(scratch2), p.gen.systemRegister("TPIDR_EL0"))
+		offset = slot
+	case kind == "sysreg":
 		p.emit(isa.MRS, into(scratch2), p.gen.systemRegister(m.Flag("stack-protector-guard-reg").Text))
 		offset = m.Flag("stack-protector-guard-offset").Int
-	case "", "global":
+	case kind == "" || kind == "global":
 		p.loadFromGOT(scratch2, p.gen.runtime("__stack_chk_guard"))
 	default:
 		panic(p.gen.Errorf(0, "stack-protector-guard=%s is not supported on AArch64", kind))

@@ -14,7 +14,7 @@ const (
 	resultPlace mir.PReg = 8  // where a result goes that is returned in memory
 	scratch     mir.PReg = 16 // never allocated, so that one instruction may use it for several lines
 	scratch2    mir.PReg = 17 // likewise
-	platform    mir.PReg = 18 // reserved on Darwin
+	platform    mir.PReg = 18 // reserved on some systems
 	basePointer mir.PReg = 19 // what sp was after the prologue, in a frame where sp moves
 	fp          mir.PReg = 29
 	lr          mir.PReg = 30

@@ -14,11 +14,9 @@ func (g *generator) Traits() sdag.Traits {
 		units = 4
 	}
 	return sdag.Traits{
-		MinIntBits: 32, Runtime: true, Misaligned: true, LongDouble: ir.FP80,
+		MinIntBits: 32, Runtime: true, Misaligned: true, System: g.unit.Triple,
 		CopyUnit: g.copyUnit(), MaxCopyUnits: units, MinCmpXchgBits: 8, SaturatingPacks: !g.has(featureAVX512VL | featureAVX512BW),
-		Library:       libraryOf(g.unit.Triple),
 		MaskRegisters: g.evex, CheapBranches: true, Conventions: g, AtomicVectors: g.has(featureAVX) && g.usesVectors,
-		EmulatedTLS: g.unit.Triple.EmulatedTLS,
 	}
 }
 

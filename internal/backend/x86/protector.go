@@ -20,10 +20,11 @@ func stackGuardOf(m *ir.Module, t triple.Triple) stackGuard {
 	if t.OS == triple.MSVC {
 		return stackGuard{symbol: "__security_cookie"}
 	}
-	if place := m.Flag("stack-protector-guard").Text; place == "global" || place == "" && !t.IsLinux() {
+	offset, inThread := t.GuardOffset()
+	if place := m.Flag("stack-protector-guard").Text; place == "global" || place == "" && !inThread {
 		return stackGuard{symbol: cmp.Or(guard.symbol, "__stack_chk_guard")}
 	}
-	guard.segment, guard.offset = segmentFS, 40
+	guard.segment, guard.offset = segmentFS, offset
 	if m.Flag("stack-protector-guard-reg").Text == "gs" {
 		guard.segment = segmentGS
 	}

@@ -4,7 +4,6 @@ import (
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/mc"
-	"github.com/gollc/gollc/internal/sdag"
 	"github.com/gollc/gollc/internal/triple"
 )
 
@@ -37,16 +36,6 @@ func windowsConvention(usual *convention) *convention {
 		}
 	}
 	return usual
-}
-
-func libraryOf(t triple.Triple) sdag.Library {
-	switch {
-	case !t.IsWindows():
-		return sdag.UnixLibrary
-	case t.OS == triple.MinGW && !t.CompilerRT:
-		return sdag.WindowsLibgcc
-	}
-	return sdag.WindowsCompilerRT
 }
 
 // startsRuntime reports whether this is MinGW's main, which must see that the constructors have run.
