@@ -118,7 +118,7 @@ func systemVConvention(name ir.CallConv) *convention {
 // Carrier returns what carries a vector in a call.
 func (g *generator) Carrier(t ir.Type) ir.Type {
 	switch lanes := t.Lanes(); {
-	case !g.has(featureSSE2):
+	case !g.has(featureSSE2) || lanes == 64 && t.Bits() == 4:
 		return t.Elem()
 	case t.IsFloat() && t.Bits() == 16 && lanes < 8:
 		return t

@@ -32,6 +32,7 @@ var (
 		integer(2), integer(7), integer(12), integer(24), integer(48), integer(65), integer(96), integer(129), integer(256),
 		{"half", 16, true}, {"bfloat", 16, true}, {"fp128", 128, true},
 	}
+	unnamed    = []leaf{{lane: i32}, {lane: i64}, {lane: pointer}, {lane: double}, {lane: double}, {lane: double}, {lane: i32, lanes: 4}}
 	laneCounts = []int{1, 2, 2, 3, 3, 4, 4, 5, 6, 7, 8, 8, 12, 16, 17, 32, 64}
 )
 
@@ -78,6 +79,7 @@ type Signature struct {
 type Target struct {
 	Conventions []string
 	X87         bool
+	Windows     bool
 	// Trash is a call of inline assembly that overwrites all the registers that it can.
 	Trash string
 	// Registers is how many there are of each kind.
@@ -129,9 +131,17 @@ func (g generator) fill() {
 	}
 	for range g.IntN(5) {
 		if g.IntN(12) == 0 && g.convention != "preserve_nonecc" { // llc has no byval there
-			g.arguments = append(g.arguments, g.memory("byval", pick(g.Rand, 1, 4, 8, 16, 32, 64)))
+			align := pick(g.Rand, 1, 4, 8, 16, 32, 64)
+			if strings.HasPrefix(g.convention, "preserve") { // llc realigns AArch64's stack through x9, which it must keep
+				align = min(align, 16)
+			}
+			g.arguments = append(g.arguments, g.memory("byval", align))
 		} else {
-			g.arguments = append(g.arguments, g.value())
+			v := g.value()
+			if v.text[0] == '[' && g.IntN(3) == 0 { // as clang marks homogeneous aggregates
+				v.attribute = pick(g.Rand, "alignstack(8)", "alignstack(16)")
+			}
+			g.arguments = append(g.arguments, v)
 		}
 	}
 	usual := g.convention == "ccc" || g.convention == "win64cc"
@@ -142,13 +152,17 @@ func (g generator) fill() {
 		}
 	case usual && len(g.arguments) > 0 && g.IntN(4) > 0:
 		g.named = len(g.arguments)
+		choices := unnamed
+		if g.Windows || g.convention == "win64cc" { // llc's va_arg takes a vector's address for the vector
+			choices = choices[:len(choices)-1]
+		}
 		for range g.IntN(10) {
-			g.arguments = append(g.arguments, g.plain(leaf{lane: pick(g.Rand, i32, i64, pointer, double, double)}))
+			g.arguments = append(g.arguments, g.plain(pick(g.Rand, choices...)))
 		}
 	case usual || swift:
 		special := g.plain(leaf{lane: pointer})
 		if special.attribute = "nest"; swift {
-			special.attribute = "swiftself"
+			special.attribute = pick(g.Rand, "swiftself", "swiftasync")
 		}
 		g.arguments = append(g.arguments, special)
 	}

@@ -52,7 +52,7 @@ var (
 	}
 	// On Darwin, llc saves the registers of preserve_allcc with instructions that do not exist.
 	armLinux = abitest.Target{Conventions: append(slices.Clone(arm.Conventions), "preserve_allcc"), Registers: arm.Registers, Trash: arm.Trash}
-	windows  = abitest.Target{Conventions: append(slices.Clone(everywhere), "preserve_allcc", "coldcc", "x86_64_sysvcc"), X87: true, Registers: x86.Registers, Trash: x86.Trash}
+	windows  = abitest.Target{Conventions: append(slices.Clone(everywhere), "preserve_allcc", "coldcc", "x86_64_sysvcc"), X87: true, Windows: true, Registers: x86.Registers, Trash: x86.Trash}
 	qemu     = []string{"qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"}
 
 	platforms = []platform{

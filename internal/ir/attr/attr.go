@@ -24,9 +24,6 @@ const (
 	Harmless Verdict = 0b000000
 	Honoured Verdict = 0b010101
 	Refused  Verdict = 0b101010
-	// Unmet is a fault: the request is accepted, since front ends make it under ordinary flags, but
-	// does not have its effect.
-	Unmet Verdict = 0b111111
 )
 
 // The targets, as masks of a [Verdict].

@@ -28,7 +28,7 @@ func TestRowsAreComplete(t *testing.T) {
 	}
 	for i, a := range &attributes {
 		check(a.Name, a.Verdict, a.Reason)
-		if a.Verdict&Refused != 0 && a.Verdict != Unmet && a.Attr == 0 {
+		if a.Verdict&Refused != 0 && a.Attr == 0 {
 			t.Errorf("%s needs a bit of ir.Attr, or the checker cannot see it", a.Name)
 		}
 		if Lookup().Named(a.Name) != &attributes[i] || Lookup().Numbered(uint64(a.Code)) != &attributes[i] {
