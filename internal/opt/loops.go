@@ -66,8 +66,8 @@ func (o *Optimizer) specialize() {
 		hasLoops = o.loops.Analyze()
 	}
 	needsFolding := hasLoops && o.loops.Finish() != loop.Unchanged || hasVectors && !isUnrolled
-	if o.observe(LoopUnroll); needsFolding {
-		o.run(Fold)
+	if o.observe(LoopUnroll); needsFolding && o.run(Fold) {
+		o.run(SimplifyCFG) // a test of the number of trips may have been decided
 	}
 	if o.run(SLPVectorize) {
 		o.run(Fold)

@@ -72,3 +72,11 @@ void may_hang(unsigned x) {
   while (1)
     if ((x = x * x + 1) == 7) break;
 }
+
+// CHECK-LABEL: @one_counter(
+// CHECK: phi
+// CHECK-NOT: phi
+// CHECK: ret
+void one_counter(unsigned long n) {
+  for (unsigned long i = 0; i + 1 < n; i++) use(i);
+}

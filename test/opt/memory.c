@@ -66,3 +66,12 @@ long table(int x) {
   default: return 0;
   }
 }
+
+struct ring { int items[256], count; };
+// CHECK-LABEL: @by_range(
+// CHECK: ret i32 1
+int by_range(struct ring *r, long i) { return r->count = 1, ((int *)r)[i & 255] = 2, r->count; }
+
+// CHECK-LABEL: @in_range(
+// CHECK: load i32
+int in_range(struct ring *r, long i) { return r->count = 1, ((int *)r)[i & 256] = 2, r->count; }

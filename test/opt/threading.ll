@@ -57,3 +57,25 @@ some:
 out:
   ret i32 0
 }
+
+; CHECK-LABEL: @pairs(
+; CHECK-NOT: call i8
+; CHECK: icmp slt i32 %c, %d
+define void @pairs(i32 %a, i32 %b, i32 %c, i32 %d) {
+entry:
+  %first = call i8 @llvm.scmp(i32 %a, i32 %b)
+  %same = icmp eq i8 %first, 0
+  br i1 %same, label %more, label %test
+more:
+  %second = call i8 @llvm.scmp(i32 %c, i32 %d)
+  br label %test
+test:
+  %order = phi i8 [ %first, %entry ], [ %second, %more ]
+  %less = icmp slt i8 %order, 0
+  br i1 %less, label %yes, label %no
+yes:
+  call void @work(i32 1)
+  ret void
+no:
+  ret void
+}

@@ -3,6 +3,7 @@ package alias
 import (
 	"iter"
 
+	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/ir"
 )
 
@@ -190,6 +191,9 @@ func compareIndexed(f *ir.Func, a, b *Location) Result {
 	if difference.count == 0 {
 		return compareAt(difference.constant, a.Size, b.Size)
 	}
+	if t := difference.terms[0]; difference.count == 1 && staysClear(f, t, difference.constant, a.Size, b.Size) {
+		return NoAlias
+	}
 	// Elements of arrays: the difference is known modulo their size, and perhaps its sign too.
 	period, grows, shrinks := uint64(0), !difference.wraps, !difference.wraps
 	for _, t := range difference.terms[:difference.count] {
@@ -209,6 +213,21 @@ func compareIndexed(f *ir.Func, a, b *Location) Result {
 		}
 	}
 	return MayAlias
+}
+
+// staysClear reports whether an index is too small to bring two locations together, as in an array beside other fields.
+func staysClear(f *ir.Func, t term, distance int64, first, second Size) bool {
+	const maxFactor = 1 << 24
+	width := f.Type(t.index).Bits()
+	if width > 64 || t.scale > maxFactor || t.scale < -maxFactor {
+		return false
+	}
+	_, greatest := analysis.RangeOf(f, t.index).Unsigned()
+	if greatest > maxFactor || t.extension == ir.OpSExt && greatest>>(width-1) != 0 {
+		return false
+	}
+	reach := t.scale * int64(greatest)
+	return distance+min(reach, 0) >= int64(second) || -distance-max(reach, 0) >= int64(first)
 }
 
 func gcd(a, b uint64) uint64 {

@@ -104,6 +104,7 @@ func (p *prover) addCondition(condition ir.Value, truth bool, depth int) {
 	case pred == ir.NE && f.IsZero(y) && f.Type(y).IsPtr():
 	case pred == ir.NE && f.IsZero(y):
 		p.addOrder(ir.UGT, x, y, false)
+		p.addQuotients(x)
 	case pred == ir.NE:
 		p.addOrder(ir.UGT, x, y, true)
 		p.addOrder(ir.ULT, x, y, true)
@@ -113,6 +114,23 @@ func (p *prover) addCondition(condition ir.Value, truth bool, depth int) {
 	default:
 		if p.addOrder(pred, x, y, false); n.Flags.Has(ir.SameSign) {
 			p.addOrder(pred^ir.PredSigned, x, y, false)
+		}
+	}
+}
+
+// addQuotients says that the exact quotients of x are not 0 either. A test of a length is folded into one of its bytes.
+func (p *prover) addQuotients(x ir.Value) {
+	const maxUsers = 8
+	f, users := p.f, 0
+	for user, i := range f.Uses(x) {
+		if users++; users > maxUsers {
+			return
+		}
+		if n := f.Node(user); i == 0 && (n.Op == ir.OpAShr || n.Op == ir.OpLShr || n.Op == ir.OpSDiv || n.Op == ir.OpUDiv) && n.Flags.Has(ir.Exact) {
+			var atom Sum
+			atom.AddTerm(Term{1, Atom{Value: user, Reading: Unsigned}}, 1)
+			atom.Constant = -1
+			p.add(&atom, false)
 		}
 	}
 }

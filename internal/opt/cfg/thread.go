@@ -95,23 +95,30 @@ func (p *Pass) findThreads(b ir.Block) {
 		}
 		if taken, ok := edit.TakenEdge(p.Func, p.Op(block.Last), p.Args(block.Last)[1:], p.valueOnEdge(condition, b, i)); ok {
 			p.threads = append(p.threads, thread{b, in.Block, in.Index, taken})
-		} else if p.Op(p.Terminator(in.Block)) == ir.OpBr && (isBare && p.Node(p.Arg(condition, i)).Block == in.Block || p.choosesConstant(condition, b, i)) {
+		} else if isBare && p.Op(p.Terminator(in.Block)) == ir.OpBr && p.Node(p.Arg(condition, i)).Block == in.Block || p.foldsOnEdge(condition, b, i) {
 			p.threads = append(p.threads, thread{b, in.Block, in.Index, undecided})
 		}
 	}
 	slices.SortStableFunc(p.threads[first:], func(x, y thread) int { return cmp.Compare(x.taken, y.taken) })
 }
 
-// choosesConstant reports whether a condition only tests a select with a constant arm, when b is entered by its i-th edge.
-func (p *Pass) choosesConstant(condition ir.Value, b ir.Block, i int) bool {
+// foldsOnEdge reports whether a condition only tests a select with a constant arm, or a three-way comparison, when b
+// is entered by its i-th edge.
+func (p *Pass) foldsOnEdge(condition ir.Value, b ir.Block, i int) bool {
 	if p.Op(condition) == ir.OpICmp && p.Op(p.Arg(condition, 1)) == ir.OpConst {
+		condition = p.Arg(condition, 0)
+	}
+	if op := p.Op(condition); op == ir.OpZExt || op == ir.OpSExt {
 		condition = p.Arg(condition, 0)
 	}
 	if p.Op(condition) != ir.OpPhi || p.Node(condition).Block != b {
 		return false
 	}
 	x := p.Arg(condition, i)
-	return p.Op(x) == ir.OpSelect && p.HasOneUse(x) && (p.Op(p.Arg(x, 1)) == ir.OpConst || p.Op(p.Arg(x, 2)) == ir.OpConst)
+	if p.Op(x) == ir.OpSelect {
+		return p.HasOneUse(x) && (p.Op(p.Arg(x, 1)) == ir.OpConst || p.Op(p.Arg(x, 2)) == ir.OpConst)
+	}
+	return p.Op(x) == ir.OpSCmp || p.Op(x) == ir.OpUCmp
 }
 
 // settlePhis replaces the phis of b that the branches before it show to be one constant.

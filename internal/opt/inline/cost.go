@@ -12,12 +12,15 @@ const MaxSize = 1500
 // Thresholds say by how much a callee may be larger than its call, once the call's arguments are known.
 type Thresholds struct {
 	Usual, Hinted, InLoop, Cold int
+	// Local is added for each local that the callee only reads and writes. One call on a cold path, as of a
+	// destructor, keeps it in memory on all paths.
+	Local int
 }
 
 // The thresholds of the levels of optimisation.
 var (
-	ForSpeed    = Thresholds{Usual: 40, Hinted: 60, InLoop: 70, Cold: 2}
-	ForMost     = Thresholds{Usual: 50, Hinted: 70, InLoop: 120, Cold: 6}
+	ForSpeed    = Thresholds{Usual: 40, Hinted: 60, InLoop: 70, Cold: 2, Local: 3}
+	ForMost     = Thresholds{Usual: 50, Hinted: 70, InLoop: 120, Cold: 6, Local: 3}
 	ForQuick    = Thresholds{Usual: 12, Hinted: 20, InLoop: 24, Cold: 0}
 	ForSize     = Thresholds{Usual: 2, Hinted: 4, InLoop: 8, Cold: -2}
 	ForLeast    = Thresholds{Usual: -3, Hinted: -3, InLoop: -3, Cold: -3}
@@ -57,8 +60,8 @@ func (in *Inliner) isWorthIt(at *site, c *Callee) bool {
 	for i, arg := range in.CallArgs(at.call)[:len(c.params)] {
 		hasConstants = hasConstants || c.params[i].decides && in.IsConstant(arg)
 		if in.Type(arg).IsPtr() {
-			if base, _ := alias.Split(in.Func, arg); in.Op(base) == ir.OpAlloca {
-				saved += c.params[i].accesses
+			if base, _ := alias.Split(in.Func, arg); in.Op(base) == ir.OpAlloca && c.params[i].accesses > 0 {
+				saved += c.params[i].accesses + in.thresholds.Local
 			}
 		}
 		if attrs := &c.Body.Global.Params[i]; attrs.Has(ir.AttrByVal) {

@@ -17,7 +17,7 @@ const (
 )
 
 func (o *Optimizer) simplifyCounters(l *nest.Loop) {
-	if !o.Model.Divergent { // a GPU's registers are narrow
+	if o.replaceLaggards(l); !o.Model.Divergent { // a GPU's registers are narrow
 		o.widen(l)
 	}
 	o.mergeCounters(l)
@@ -148,6 +148,43 @@ func narrow(b *ir.Builder, v, wide ir.Value, flags ir.Flags) {
 	b.Node(truncated).Flags = flags
 	b.SetName(wide, b.Name(v))
 	edit.Replace(b.Func, v, truncated)
+}
+
+// replaceLaggards computes from a counter the phis that hold its value of the trip before. Rotating
+// `for (i = 0; i + 1 < n; i++)` leaves i so.
+func (o *Optimizer) replaceLaggards(l *nest.Loop) {
+	f := o.F
+	for phi := range f.Phis(l.Header) {
+		leader, t := f.Arg(phi, l.Back), f.Type(phi)
+		if leader == phi || !o.IsHeaderPhi(l, leader) || t != ir.Ptr && recurrence.WidthOf(f, t) == 0 {
+			continue
+		}
+		// The latch must test the next value, so that the leader is never poison where the phi was not.
+		first, next, start := f.Arg(leader, l.Entry), f.Arg(leader, l.Back), f.Arg(phi, l.Entry)
+		if !isStepFrom(f, next, leader) || !o.isTested(l, next) {
+			continue
+		}
+		step, _ := f.ConstInt(f.Arg(next, 1))
+		isFixed := t != ir.Ptr && f.Op(first) == ir.OpConst && f.Op(start) == ir.OpConst && first == f.Const(t, f.Node(start).Aux+uint64(step))
+		if !isFixed && (!isStepFrom(f, first, start) || f.Arg(first, 1) != f.Arg(next, 1) || f.IsConstant(first)) || !o.fire(mergeCounters, phi) {
+			continue
+		}
+		b := f.BuilderBefore(f.FirstNonPhi(l.Header))
+		behind := b.Emit(f.Op(next), t, f.Node(next).Aux, leader, f.SignedConst(f.Type(f.Arg(next, 1)), -step))
+		if !isFixed {
+			f.Node(first).Flags = 0
+		} else if step > 0 && analysis.IsNonNegative(f, first) {
+			f.Node(behind).Flags = f.Node(next).Flags & ir.NSW
+		}
+		o.replace(phi, behind)
+	}
+}
+
+// isStepFrom reports whether v adds a constant to x, in bytes if that is a pointer.
+func isStepFrom(f *ir.Func, v, x ir.Value) bool {
+	n := f.Node(v)
+	isSum := n.Op == ir.OpAdd || n.Op == ir.OpGEP && n.SourceType() == ir.I8 && len(f.Args(v)) == 2 && f.Type(f.Arg(v, 1)) == ir.I64
+	return isSum && f.Arg(v, 0) == x && f.Op(f.Arg(v, 1)) == ir.OpConst
 }
 
 // mergeCounters replaces each counter that always equals the one that the latch tests, or its low bits.
