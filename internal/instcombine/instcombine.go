@@ -134,6 +134,8 @@ func (c *Combiner) combine(v ir.Value) ir.Value {
 	switch op := c.Op(v); op {
 	case ir.OpPhi:
 		return c.shrinkPhi(v)
+	case ir.OpICmp:
+		return c.testOrder(v)
 	case ir.OpFDiv:
 		return c.divideByPowerOfTwo(v)
 	case ir.OpFreeze:

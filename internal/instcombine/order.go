@@ -149,3 +149,28 @@ func (c *Combiner) planByOrder(v ir.Value) ir.Value {
 	}
 	return ir.NoValue
 }
+
+// testOrder compares the operands of a three-way comparison instead of its result, even if that stays:
+//
+//	icmp slt (select c, (scmp a, b), (scmp x, y)), 0  =>  select c, (icmp slt a, b), (icmp slt x, y)
+func (c *Combiner) testOrder(v ir.Value) ir.Value {
+	order, bound, pred := c.Arg(v, 0), c.Arg(v, 1), c.Node(v).Pred()
+	switch {
+	case c.Op(bound) != ir.OpConst || !c.isOrder(order, maxOrderDepth):
+	case c.Op(order) != ir.OpSelect:
+		if result := c.planByOrder(v); result != ir.NoValue {
+			return c.fireIfGains("test-order", result, 0)
+		}
+	case c.Fire("test-order"):
+		return c.Select(c.Arg(order, 0), c.Compare(pred, c.Arg(order, 1), bound), c.Compare(pred, c.Arg(order, 2), bound))
+	}
+	return ir.NoValue
+}
+
+// isOrder reports whether v is a three-way comparison, or only chooses among such.
+func (c *Combiner) isOrder(v ir.Value, depth int) bool {
+	if op := c.Op(v); op != ir.OpSelect || depth == 0 {
+		return op == ir.OpSCmp || op == ir.OpUCmp
+	}
+	return c.HasOneUse(v) && c.isOrder(c.Arg(v, 1), depth-1) && c.isOrder(c.Arg(v, 2), depth-1)
+}

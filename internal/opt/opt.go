@@ -58,6 +58,7 @@ type Optimizer struct {
 	sroa       sroa.Pass
 	cfg        cfg.Pass
 	values     value.Pass
+	constants  value.Propagator
 	memory     memory.Pass
 	loops      loop.Optimizer
 	vectorizer vectorize.Vectorizer
@@ -85,7 +86,9 @@ func (o *Optimizer) clean() (wasInMemory bool) {
 func (o *Optimizer) simplify() {
 	o.run(LowerExpect)
 	o.run(Inline)
-	o.simplifyValues()
+	if o.simplifyValues(); o.run(SCCP) {
+		o.simplifyValues()
+	}
 	if o.run(Inline) { // of calls that have become direct
 		o.simplifyValues()
 	}

@@ -20,6 +20,7 @@ const (
 	FlattenCFG
 	Inline
 	GVN
+	SCCP
 	Fold
 	InstCombine
 	JumpThreading
@@ -47,7 +48,7 @@ const (
 var passNames = [NumPasses]string{
 	SROA: "sroa", FinalSROA: "sroa-copies", LowerExpect: "lower-expect", LowerConstantIntrinsics: "lower-constant-intrinsics",
 	SimplifyCFG: "clean-cfg", FlattenCFG: "simplifycfg", Inline: "inline", GVN: "gvn", InstCombine: "instcombine",
-	Fold: "fold", JumpThreading: "jump-threading", TailCallElim: "tailcallelim", MarkTailCalls: "mark-tail-calls", MemCpyOpt: "memcpyopt", DSE: "dse",
+	SCCP: "sccp", Fold: "fold", JumpThreading: "jump-threading", TailCallElim: "tailcallelim", MarkTailCalls: "mark-tail-calls", MemCpyOpt: "memcpyopt", DSE: "dse",
 	DCE: "dce", DropMarkers: "drop-assumes", Loops: "loops", LoopSimplify: "loop-simplify", LoopRotate: "loop-rotate", LICM: "licm",
 	IndVars: "indvars", LoopDeletion: "loop-deletion", LoopIdiom: "loop-idiom", LoopUnswitch: "simple-loop-unswitch",
 	LoopUnrollFull: "loop-unroll-full", LoopVectorize: "loop-vectorize", LoopUnroll: "loop-unroll", SLPVectorize: "slp-vectorizer",
@@ -73,6 +74,8 @@ func (o *Optimizer) run(pass Pass) (changed bool) {
 		changed = o.cfg.Flatten(f)
 	case Inline:
 		changed = o.inlineCalls()
+	case SCCP:
+		changed = o.cfg.HasLoops(f) && o.constants.Run(f, o.Control)
 	case GVN:
 		changed = o.values.Run(f, o.Control, &o.aliases)
 	case Fold:

@@ -28,7 +28,8 @@ var otherNames = []struct {
 }{
 	{"mem2reg", Step{SROA}},
 	{"adce bdce", Step{DCE}},
-	{"early-cse newgvn sccp correlated-propagation constraint-elimination", Step{GVN}},
+	{"sccp", Step{SCCP, GVN}},
+	{"early-cse newgvn correlated-propagation constraint-elimination", Step{GVN}},
 	{"always-inline", Step{Inline}},
 	{"lower-expect lower-constant-intrinsics", Step{LowerExpect, LowerConstantIntrinsics}},
 	{"tailcallelim", Step{TailCallElim, MarkTailCalls}},

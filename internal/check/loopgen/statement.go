@@ -22,6 +22,9 @@ func (g *generator) loop() {
 	}
 	top, body, exit := g.name("top"), g.name("body"), g.name("exit")
 	test := func() value { return g.compare("icmp "+pred, g.load(i), end) }
+	if g.oneIn(8) { // on the next value
+		test = func() value { return g.compare("icmp "+pred, g.op("add"+flags, g.load(i), constant(t, step)), end) }
+	}
 	g.store(i, start)
 	testsFirst := !g.oneIn(5)
 	g.line("br label %%%s", top)
@@ -50,6 +53,7 @@ func (g *generator) statement() {
 	kinds := []func(){
 		g.choice, g.leave, g.tally, g.tally, g.tally, g.checkedSum, g.secondCounter, g.nested, g.effect,
 		g.assign, g.assign, g.assign, g.assign, g.reduce, g.reduce, g.reduce, g.choice, g.carry, g.update, g.sweep, g.record, g.lanes, g.bump,
+		g.recur, g.keepBest,
 	}
 	if g.usesCounters {
 		kinds = kinds[:10]
@@ -83,9 +87,50 @@ func (g *generator) nested() {
 		g.bits()
 		return
 	}
-	if len(g.counters) < maxDepth {
+	if len(g.counters) < maxDepth && g.oneIn(5) {
+		g.inclusive()
+	} else if len(g.counters) < maxDepth {
 		g.loop()
 	}
+}
+
+// inclusive writes a loop that stops short of stepping past its end, and sets a flag instead.
+func (g *generator) inclusive() {
+	i, done, top, exit := g.newVariable("i8"), g.newVariable("i8"), g.name("top"), g.name("exit")
+	end := g.bound("i8")
+	g.store(i, constant("i8", g.IntN(3)))
+	g.store(done, constant("i8", 2*g.IntN(2)))
+	g.line("br label %%%s", top)
+	g.label(top)
+	below := g.compare("icmp "+g.pick("ult", "slt"), g.load(i), end)
+	g.counters, g.exits = append(g.counters, i), append(g.exits, exit)
+	g.statement()
+	g.counters, g.exits = g.counters[:len(g.counters)-1], g.exits[:len(g.exits)-1]
+	g.store(done, g.define("i8", "select %s, %s, i8 1", below, g.load(done)))
+	g.store(i, g.op("add", g.load(i), g.define("i8", "zext %s to i8", below)))
+	g.line("br %s, label %%%s, label %%%s", g.define("i1", "trunc %s to i1", g.load(done)), exit, top)
+	g.label(exit)
+	g.store(g.result("i8"), g.op("add", g.load(i), g.load(done)))
+}
+
+// recur computes an element from those that earlier trips have stored.
+func (g *generator) recur() {
+	array, t, index := g.pick(arrays...), g.pick("i8", "i32"), g.counterAs("i64")
+	sum := g.expression(t, 0)
+	for range 1 + g.IntN(3) {
+		sum = g.op("add", sum, g.load(g.elementAt(array, t, g.op("add", index, constant("i64", g.IntN(4))))))
+	}
+	g.store(g.elementAt(array, t, g.op("add", index, constant("i64", 3*g.IntN(2)))), sum)
+}
+
+// keepBest points to the greatest element so far.
+func (g *generator) keepBest() {
+	best, array := g.newVariable("ptr"), g.pick(arrays...)
+	g.entry.WriteString("  store ptr " + array + ", ptr " + best.slot + "\n")
+	at, old := g.elementAt(array, "i32", g.counterAs("i64")), g.load(best)
+	most := g.load(variable{"i32", old.name})
+	g.store(best, g.define("ptr", "select %s, ptr %s, %s", g.compare("icmp slt", most, g.load(at)), at.slot, old))
+	g.store(g.result("i32"), most)
 }
 
 func (g *generator) effect() { g.line("call void @effect(%s)", g.counterAs("i64")) }

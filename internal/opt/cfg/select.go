@@ -28,14 +28,14 @@ func (p *Pass) speculationCost(v ir.Value) int {
 	case ir.OpTrunc, ir.OpPtrToInt, ir.OpIntToPtr, ir.OpFreeze, ir.OpExtractValue:
 		return 0
 	case ir.OpAdd, ir.OpSub, ir.OpICmp, ir.OpSelect, ir.OpGEP, ir.OpZExt, ir.OpSExt, ir.OpBitcast, ir.OpAbs,
-		ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax, ir.OpFNeg, ir.OpFAbs, ir.OpFCmp, ir.OpCtlz, ir.OpCttz,
+		ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax, ir.OpFNeg, ir.OpFAbs, ir.OpFCmp, ir.OpCtlz, ir.OpCttz, ir.OpSCmp, ir.OpUCmp,
 		ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpShl, ir.OpLShr, ir.OpAShr:
 		return 1
 	case ir.OpMul, ir.OpFAdd, ir.OpFSub, ir.OpFMul:
 		return 2
 	case ir.OpLoad:
 		if alias.IsSafeToLoad(p.Func, v) {
-			return 2
+			return 1
 		}
 	}
 	return never

@@ -150,16 +150,53 @@ func (p *Pass) valueHere(v ir.Value) ir.Value {
 	return v
 }
 
-// chooseOnEdges gives each phi after the block's branch the arm of a select that its edge implies.
+// chooseOnEdges simplifies what the phis after the block's branch get, by what each edge implies.
 func (p *Pass) chooseOnEdges(condition ir.Value) {
-	if p.HasOneUse(condition) {
-		return
-	}
 	for side, e := range p.Block(p.block).Succs {
+		known, holds := p.cause(condition, side == 0)
+		if p.HasOneUse(known) && known == condition || p.IsConstant(known) {
+			continue
+		}
 		for phi := range p.Phis(e.Block) {
-			if arg := p.Arg(phi, int(e.Index)); p.Op(arg) == ir.OpSelect && p.Arg(arg, 0) == condition && p.allow(useCondition, phi) {
-				p.SetArg(phi, int(e.Index), p.Arg(arg, 1+side))
-			}
+			p.chooseArg(phi, int(e.Index), known, holds)
+		}
+	}
+}
+
+// cause sees through the test of a flag that a select sets, if only its other arm can give the result.
+func (p *Pass) cause(condition ir.Value, holds bool) (ir.Value, bool) {
+	flag := condition
+	if p.Op(flag) == ir.OpTrunc {
+		flag = p.Arg(flag, 0)
+	}
+	for arm := 1; arm <= 2 && flag != condition && p.Op(flag) == ir.OpSelect; arm++ {
+		if set := p.Arg(flag, arm); p.Op(set) == ir.OpConst && p.Node(set).Aux&1 == 1 != holds {
+			return p.Arg(flag, 0), arm == 2
+		}
+	}
+	if x, ok := analysis.Complemented(p.Func, condition); ok {
+		return x, !holds
+	}
+	return condition, holds
+}
+
+// chooseArg gives a phi the arm of a select on a known condition, or a plain step for one by that condition.
+// Rust's inclusive ranges count so.
+func (p *Pass) chooseArg(phi ir.Value, i int, known ir.Value, holds bool) {
+	arg := p.Arg(phi, i)
+	switch op := p.Op(arg); {
+	case op == ir.OpSelect && p.Arg(arg, 0) == known && p.allow(useCondition, phi):
+		if holds {
+			p.SetArg(phi, i, p.Arg(arg, 1))
+		} else {
+			p.SetArg(phi, i, p.Arg(arg, 2))
+		}
+	case (op == ir.OpAdd || op == ir.OpSub) && holds && p.HasOneUse(arg):
+		if step := p.Arg(arg, 1); p.Op(step) == ir.OpZExt && p.Arg(step, 0) == known && p.allow(useCondition, phi) {
+			b := p.BuilderBefore(arg)
+			simpler := b.Apply(op, p.Arg(arg, 0), p.Const(p.Type(step), 1))
+			p.Node(simpler).Flags = p.Node(arg).Flags
+			p.SetArg(phi, i, simpler)
 		}
 	}
 }

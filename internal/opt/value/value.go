@@ -2,6 +2,7 @@
 // instruction with an equal one above it (number.go), applies what branches and assumptions have shown
 // (condition.go), and gives a load the value that is in memory (load.go). A branch that becomes constant is
 // folded on the spot, so that the code and the phi arguments behind its dead edges never get in the way.
+// Only the constants that go round loops need a pass of their own (constant.go).
 package value
 
 import (
@@ -22,10 +23,11 @@ const (
 	loadEarlier   rewrite.Name = "load-earlier"
 	dropIdleStore rewrite.Name = "drop-idle-store"
 	foldBranch    rewrite.Name = "fold-branch"
+	keepConstant  rewrite.Name = "constant-in-loop"
 )
 
 // Rewrites lists the names of the package's rewrites.
-var Rewrites = []rewrite.Name{shareCommon, useCondition, forwardLoad, loadEarlier, dropIdleStore, foldBranch}
+var Rewrites = []rewrite.Name{shareCommon, useCondition, forwardLoad, loadEarlier, dropIdleStore, foldBranch, keepConstant}
 
 // Pass is a worker's reusable workspace. Its zero value is ready.
 type Pass struct {
