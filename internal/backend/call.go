@@ -49,7 +49,6 @@ func (p *Placement) Push(size, room uint64, align ir.Align) *Location {
 // YieldsTo reports whether a callee can take over the frame and the duties of a function placed as p.
 // Unless the IR promises a tail call, it must also be cheap.
 func (p *Placement) YieldsTo(callee *Placement, promised bool) bool {
-	const stackAlign = 4
 	// The epilogue would restore a saved register after an argument was put in it.
 	if p.CalleePops != callee.CalleePops || p.Saved&(callee.Used|^callee.Saved) != 0 {
 		return false

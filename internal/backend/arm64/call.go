@@ -67,8 +67,8 @@ func (g *generator) selectCall(v ir.Value) {
 		g.selectTailCall(v, sig, a)
 		return
 	}
-	g.Code.Outgoing, g.argumentAlign = max(g.Code.Outgoing, stackAlign.Up(a.Stack)), max(g.argumentAlign, a.Align)
-	g.needsRecord = g.needsRecord || a.Popped > 0 // sp is out of place for a moment
+	g.frame.NoteCall(g.Code, &a.Placement)
+	g.frame.HasPointer = g.frame.HasPointer || a.Popped > 0 // sp is out of place for a moment
 	if g.AbandonsFrame(v) {
 		g.checkGuard()
 	}
@@ -113,8 +113,7 @@ func (g *generator) CopyArgument(base mir.Operand, offset int64, from mir.SlotID
 }
 
 func (g *generator) selectTailCall(v ir.Value, sig *sdag.Signature, a *assignment) {
-	shift := g.own.Popped - a.Popped
-	g.tailRoom = max(g.tailRoom, -shift)
+	shift := g.frame.NoteTailCall(&g.own.Placement, &a.Placement)
 	g.checkGuard()
 	g.StoreTailArguments(g, v, &g.own.Placement, &a.Placement)
 	operands := g.AppendArguments(append(g.operands[:0], g.callee(g.Arg(v, 0))), v, &a.Placement)

@@ -48,23 +48,18 @@ func (g *generator) reserveRegisters() {
 	if code.DynamicStack {
 		code.Reserved |= mir.SetOf(basePointer)
 	}
-	g.needsRecord = g.needsRecord || code.DynamicStack || g.frameAlign() > stackAlign || g.framePointer.Keeps(code.HasCalls)
-	if g.needsRecord || g.framePointer.Reserves(code.HasCalls) {
+	if g.frame.SettlePointer(code) {
 		code.Reserved |= mir.SetOf(fp)
 	}
 }
 
-func (g *generator) frameAlign() ir.Align {
-	return max(g.Code.MaxAlign(), g.attrs.StackAlign, g.argumentAlign)
-}
-
 // layOut places the saved registers and the slots.
 func (f *frame) layOut(g *generator, code *mir.Func) {
-	*f = frame{saves: f.saves[:0], base: sp, saved: g.tailRoom}
-	if g.attrs.Has(ir.AttrNaked) {
+	*f = frame{saves: f.saves[:0], base: sp, saved: g.frame.TailRoom}
+	if g.frame.Naked {
 		return
 	}
-	f.record = g.needsRecord
+	f.record = g.frame.HasPointer
 	changed := code.Written
 	if code.HasCalls {
 		changed |= mir.SetOf(lr) | either(g.own.wholeVectors, v8to15, 0) // a callee keeps only their low halves
@@ -82,16 +77,15 @@ func (f *frame) layOut(g *generator, code *mir.Func) {
 	f.addAll(changed&generalRegs, isa.RegX)
 	f.addAll(changed&vectorRegs, either(g.own.wholeVectors, isa.RegQ, isa.RegD))
 
-	end := int64(code.PlaceSlots(code.Outgoing))
+	end := int64(code.PlaceSlots(stackAlign.Up(code.Outgoing)))
 	if code.Protected {
 		f.guard = (end + 7) &^ 7
 		end = f.guard + 8
 	}
 	f.locals = int64(stackAlign.Up(uint64(end)))
-	if align := g.frameAlign(); align > stackAlign {
-		f.realign = align
-	} else if last := len(f.saves) - 1; last >= 0 && f.saves[last].high == f.saves[last].low && f.saves[last].shape != isa.RegQ &&
-		end <= 8 && align <= 3 && !code.Protected && !code.DynamicStack {
+	f.realign = g.frame.Realignment(code)
+	if last := len(f.saves) - 1; f.realign == 0 && last >= 0 && f.saves[last].high == f.saves[last].low && f.saves[last].shape != isa.RegQ &&
+		end <= 8 && code.MaxAlign() <= 3 && !code.Protected && !code.DynamicStack {
 		code.PlaceSlots(8) // beside a register that has no partner
 		f.locals = 0
 	}

@@ -114,7 +114,7 @@ const maxFrameDepth = 1 << 16
 
 // frameRecord returns a register that points to the frame record of this function or of a caller.
 func (g *generator) frameRecord(depth uint64) mir.Operand {
-	g.needsRecord = true
+	g.frame.HasPointer = true
 	record := physical(fp, isa.RegX)
 	for range depth {
 		previous := g.temp(ir.I64)
@@ -180,7 +180,7 @@ func (g *generator) selectNamedRegister(v ir.Value, write bool) {
 	case general && r == lr:
 		g.emitAt(opLoad, 3, as(g.result(v), isa.RegX), place{g.frameRecord(0), 8})
 	default:
-		g.needsRecord = g.needsRecord || general && r == fp
+		g.frame.HasPointer = g.frame.HasPointer || general && r == fp
 		g.emit(either(general, isa.MOV, isa.MRS), as(g.result(v), isa.RegX), register).Flags |= mir.UsesFrame
 	}
 }

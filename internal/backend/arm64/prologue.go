@@ -3,6 +3,7 @@ package arm64
 import (
 	"slices"
 
+	"github.com/gollc/gollc/internal/backend"
 	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
@@ -22,7 +23,7 @@ func (p *framer) run(f *mir.Func) {
 	p.frame.layOut(p.gen, f)
 	p.gen.options.CheckFrameSize(p.gen.Global, p.frame.saved+p.frame.locals)
 	if p.gen.guardsBranches {
-		p.findLandings()
+		p.landed = backend.MarkLandings(p.landed, f, opJumpTable)
 	}
 	f.Rewrite(func(b mir.BlockID, old []mir.Instr) {
 		p.origin, p.framed = 0, f.Blocks[b].Framed
@@ -191,7 +192,7 @@ const maxUnprobed = 1024
 func (p *framer) lowerStack() {
 	f := &p.frame
 	total := f.saved + f.locals
-	probes := p.gen.probeInterval != 0 && f.locals+int64(f.realign.Bytes()) > min(maxUnprobed, p.gen.probeInterval)
+	probes := p.gen.frame.ProbeEvery != 0 && f.locals+int64(f.realign.Bytes()) > min(maxUnprobed, int64(p.gen.frame.ProbeEvery))
 	switch {
 	case f.realign == 0 && !probes && (f.record || isa.IsAddend(f.locals)):
 		p.add(sp, sp, -f.locals)
@@ -290,14 +291,14 @@ func (p *framer) raiseStack() {
 
 // allocate adds a dynamic alloca, which goes above the stack arguments of calls.
 func (p *framer) allocate(result, size mir.PReg, align ir.Align) {
-	outgoing := int64(p.gen.argumentAlign.Up(p.Outgoing))
+	outgoing := p.gen.frame.Outgoing(p.Func)
 	p.emit(isa.SUB, into(result), reg(sp), reg(size))
 	p.add(result, result, outgoing)
-	p.alignDown(result, max(align, p.gen.argumentAlign))
-	if p.gen.probeInterval == 0 && isa.IsAddend(outgoing) {
+	p.alignDown(result, max(align, p.gen.frame.Align))
+	if p.gen.frame.ProbeEvery == 0 && isa.IsAddend(outgoing) {
 		p.add(sp, result, -outgoing)
 	} else {
 		p.add(scratch, result, -outgoing)
-		p.setStack(p.gen.probeInterval != 0)
+		p.setStack(p.gen.frame.ProbeEvery != 0)
 	}
 }

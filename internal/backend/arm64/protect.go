@@ -1,8 +1,6 @@
 package arm64
 
 import (
-	"slices"
-
 	"github.com/gollc/gollc/internal/backend/arm64/isa"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
@@ -50,18 +48,6 @@ func (p protection) with(attrs *ir.FuncAttrs) protection {
 	return p
 }
 
-// findLandings marks the blocks that indirect branches lead to.
-func (p *framer) findLandings() {
-	leadsIndirectly := func(e mir.Edge) bool {
-		jump := p.Terminator(e.Block)
-		return jump.Op == opJumpTable || jump.Flags&mir.Calls != 0 && e.Index == 1 // the unwinder jumps too
-	}
-	p.landed = ir.Cleared(p.landed, len(p.Blocks))
-	for _, b := range p.Order {
-		p.landed[b] = p.Blocks[b].Taken != 0 || slices.ContainsFunc(p.Blocks[b].Preds, leadsIndirectly)
-	}
-}
-
 // markLanding lets indirect branches land at the start of a block, if any lead there.
 func (p *framer) markLanding(b mir.BlockID) {
 	switch {
@@ -107,7 +93,7 @@ func (p *framer) guard(set bool) {
 
 // probeDownTo lowers sp to x16, touching the stack at every interval on the way.
 func (p *framer) probeDownTo() {
-	interval := min(p.gen.probeInterval, 0xfff000)
+	interval := min(int64(p.gen.frame.ProbeEvery), 0xfff000)
 	if !isa.IsAddend(interval) {
 		interval &^= 0xfff
 	}

@@ -13,8 +13,7 @@ func (g *generator) BeginSelection(s *backend.Selector) {
 	g.Selector = s
 	g.assembly.Statements = g.assembly.Statements[:0]
 	g.varargs = varargs{received: g.varargs.received[:0]}
-	g.needsRecord, g.tailRoom, g.lists, g.vectors = false, 0, 0, g.vectors[:0]
-	g.flags, g.argumentAlign = flagSource{}, stackAlign
+	g.lists, g.vectors, g.flags = 0, g.vectors[:0], flagSource{}
 	g.assign(&g.own, s.Own)
 	g.reserveRegisters()
 	s.Sink()

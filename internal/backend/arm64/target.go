@@ -110,21 +110,17 @@ type generator struct {
 	attrs          *ir.FuncAttrs
 	features, used isa.Features
 	reserved       mir.RegSet // by the user
-	framePointer   backend.FramePointer
-	probeInterval  int64
+	frame          backend.Frame
 	control        *rewrite.Control
 	protection
 
 	// Selection finds these out.
-	own           assignment // of the function's parameters
-	varargs       varargs
-	needsRecord   bool     // x29 must point to a frame record
-	tailRoom      int64    // by how much a tail call's stack arguments outgrow the function's own
-	argumentAlign ir.Align // what the stack arguments of calls need of sp
-	lists         int      // counts the lists of vector registers
-	links         []link
-	flags         flagSource // that a reader waits for
-	vectors       []ir.Value // the constants that it has made
+	own     assignment // of the function's parameters
+	varargs varargs
+	lists   int // counts the lists of vector registers
+	links   []link
+	flags   flagSource // that a reader waits for
+	vectors []ir.Value // the constants that it has made
 
 	// Memory that one step uses and the next reuses.
 	called          assignment
@@ -145,12 +141,10 @@ func (g *generator) Begin(f *ir.Func) {
 	if g.has(unsupported) {
 		panic(f.Errorf(0, "the features call-saved-x*, execute-only, harden-sls-*, tagged-globals and tpidr* are not supported"))
 	}
-	g.framePointer = backend.FramePointerOf(f, g.options)
+	g.frame = backend.FrameOf(f, g.triple, g.options)
 	if g.darwin {
-		g.framePointer = max(g.framePointer, backend.FramePointerNonLeaf)
+		g.frame.Policy = max(g.frame.Policy, backend.FramePointerNonLeaf)
 	}
-	interval, _ := backend.StackProbes(f, g.triple)
-	g.probeInterval = int64(interval)
 	g.protection = g.usualProtection.with(g.attrs)
 	if f.MayContain(ir.OpVAArg) {
 		g.expandVAArgs(f)

@@ -27,8 +27,8 @@ func (g *generator) selectCall(v ir.Value) {
 		g.selectTailCall(v, sig)
 		return
 	}
-	g.Code.Outgoing, g.align = max(g.Code.Outgoing, a.Stack), max(g.align, a.Align)
-	g.needsRBP = g.needsRBP || a.Popped > 0 && g.unit.windows // its unwinder cannot follow rsp
+	g.frame.NoteCall(g.Code, &a.Placement)
+	g.frame.HasPointer = g.frame.HasPointer || a.Popped > 0 && g.unit.windows // its unwinder cannot follow rsp
 	if g.AbandonsFrame(v) {
 		g.checkGuard()
 	}
@@ -145,8 +145,7 @@ func (g *generator) callee(v ir.Value, mayRead bool) input {
 
 // selectTailCall moves the return address along with the stack arguments.
 func (g *generator) selectTailCall(v ir.Value, sig *sdag.Signature) {
-	shift := g.own.Popped - g.passed.Popped
-	g.tailRoom = max(g.tailRoom, -shift)
+	shift := g.frame.NoteTailCall(&g.own.Placement, &g.passed.Placement)
 	var returnAddress input
 	if shift != 0 {
 		returnAddress = g.compute(opMov, ir.I64, g.besideArguments(-8))

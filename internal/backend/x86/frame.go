@@ -55,40 +55,25 @@ func (g *generator) isFar(id mir.SlotID) bool {
 	return g.hugeFrame && (g.Code.Slots[id].Array || g.Code.Slots[id].Size > maxNearSlot)
 }
 
-// realignment returns the alignment that the prologue must give the stack pointer, or 0.
-func (g *generator) realignment() ir.Align {
-	align := max(g.align, g.Code.MaxAlign())
-	if _, asked := g.Global.Attrs.Strings["stackrealign"]; align > align16 || asked || g.hugeFrame || g.Global.Attrs.Has(ir.AttrAlignStack) {
-		return align
-	}
-	return 0
-}
-
-func (g *generator) usesFramePointer() bool {
-	return g.needsRBP || g.Code.DynamicStack || g.realignment() != 0 || g.framePointer.Keeps(g.Code.HasCalls)
-}
-
 // reserveRegisters withholds the frame's registers from allocation, and returns the flags that the
 // entry needs.
 func (g *generator) reserveRegisters() (flags mir.Flags) {
 	code := g.Code
 	code.CalleeSaved = g.own.Saved
-	if g.Global.Attrs.Has(ir.AttrNaked) {
+	if g.frame.Naked {
 		return 0
 	}
-	if g.usesFramePointer() {
-		code.Reserved, flags = mir.SetOf(rbp), mir.UsesFrame
-	} else if g.framePointer.Reserves(code.HasCalls) {
+	if g.frame.SettlePointer(code) {
 		code.Reserved = mir.SetOf(rbp)
 	}
-	if code.DynamicStack && g.realignment() != 0 {
+	if code.DynamicStack && g.frame.Realignment(code) != 0 {
 		code.Reserved |= mir.SetOf(basePointer)
 	}
 	for r := range (code.Reserved & (g.contested | g.own.Used)).All() {
 		g.Refuse("this function's frame needs %s, which its inline assembly or a calling convention uses too", registerNames[r])
 	}
 	// A loop of probes needs a free register, which only the entry is sure to have.
-	if g.tailRoom > 0 || g.unit.windows || g.probeRoutine != "" || g.probeEvery != 0 && slotBytes(code) > g.probeEvery {
+	if g.frame.HasPointer || g.frame.TailRoom > 0 || g.unit.windows || g.frame.ProbeRoutine != "" || g.frame.ProbeEvery != 0 && slotBytes(code) > g.frame.ProbeEvery {
 		flags = mir.UsesFrame
 	}
 	return flags
@@ -108,20 +93,17 @@ func (r *rewriter) vectorSaveSize() width {
 func (r *rewriter) layOutFrame() {
 	g, code, f := r.gen, r.gen.Code, &r.frame
 	*f = frame{pushDepth: 8}
-	if g.Global.Attrs.Has(ir.AttrNaked) {
+	if g.frame.Naked {
 		return
 	}
-	f.usesRBP, f.realign = g.usesFramePointer(), g.realignment()
+	f.usesRBP, f.realign = g.frame.HasPointer, g.frame.Realignment(code)
 	saved := (code.Written | code.Reserved&mir.SetOf(basePointer)) & code.CalleeSaved
 	if f.usesRBP {
 		saved &^= mir.SetOf(rbp)
 	}
 	f.pushed, f.vectors = saved&generalRegs, saved&^generalRegs
-	f.pushDepth += g.tailRoom + 8*int64(bit(f.usesRBP)) + 8*int64(f.pushed.Len())
-	f.outgoing = int64(code.Outgoing)
-	if code.DynamicStack {
-		f.outgoing = int64(g.align.Up(code.Outgoing))
-	}
+	f.pushDepth += g.frame.TailRoom + 8*int64(bit(f.usesRBP)) + 8*int64(f.pushed.Len())
+	f.outgoing = g.frame.Outgoing(code)
 	end := align8.Up(code.PlaceSlots(uint64(f.outgoing)))
 	if end >= math.MaxInt32-maxOffset {
 		r.checkHugeFrame(end)
@@ -196,7 +178,7 @@ func (r *rewriter) rbpDepth() int64 {
 	if r.gen.unit.windows {
 		return r.frame.pushDepth + r.frame.size
 	}
-	return 16 + r.gen.tailRoom
+	return 16 + r.gen.frame.TailRoom
 }
 
 // local returns the address at an offset from the bottom of the frame.
@@ -241,10 +223,10 @@ func (r *rewriter) addFrame(f *mir.Func) {
 }
 
 func (r *rewriter) prologue() {
-	f, depth := &r.frame, 8+r.gen.tailRoom
-	r.moveStack(-r.gen.tailRoom)
+	f, depth := &r.frame, 8+r.gen.frame.TailRoom
+	r.moveStack(-r.gen.frame.TailRoom)
 	r.step(mc.SetCFA, rsp, depth)
-	r.describe(mc.Allocated, 0, r.gen.tailRoom)
+	r.describe(mc.Allocated, 0, r.gen.frame.TailRoom)
 	if f.usesRBP {
 		depth += 8
 		r.push(rbp)
@@ -351,6 +333,6 @@ func (r *rewriter) epilogue(shift int64) {
 		r.put(opPop, w64, register(rbp))
 		r.step(mc.SetCFA, rsp, depth-8)
 	}
-	r.moveStack(r.gen.tailRoom + shift)
+	r.moveStack(r.gen.frame.TailRoom + shift)
 	r.step(mc.SetCFA, rsp, 8)
 }

@@ -106,7 +106,7 @@ func (g *generator) frameAt(depth int64) input {
 	if depth > 0 && g.unit.windows {
 		g.Refuse("frames on Windows do not form a chain, so the depth must be 0; use RtlCaptureStackBackTrace")
 	}
-	g.needsRBP = true
+	g.frame.HasPointer = true
 	frame := raw(mir.Phys(rbp))
 	for range depth {
 		frame = g.compute(opMov, ir.I64, at(frame.Operand, 0))

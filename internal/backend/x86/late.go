@@ -112,15 +112,10 @@ func (r *rewriter) markLandings(f *mir.Func) {
 	if !r.gen.unit.tracksBranches {
 		return
 	}
-	r.marked = ir.Cleared(r.marked, len(f.Blocks))
+	r.marked = backend.MarkLandings(r.marked, f, mir.Nop) // a jump through a table is not tracked
 	r.marked[0] = !r.gen.Global.Attrs.Has(ir.AttrNoCFCheck)
-	for _, b := range f.Order {
-		if succs := f.Blocks[b].Succs; len(succs) == 2 && f.Terminator(b).Flags&mir.Calls != 0 {
-			r.marked[succs[1].Block] = true
-		}
-	}
 	r.rewrite(f, func(old []mir.Instr) {
-		if r.marked[r.block] || f.Blocks[r.block].Taken != 0 {
+		if r.marked[r.block] {
 			r.put(opEndbr64, 0)
 		}
 		r.keep(old)

@@ -15,10 +15,10 @@ func (r *rewriter) probe() { r.put(opOr, w64, memory(rsp, 0), immediate(0)) }
 
 // allocate lowers rsp past the frame.
 func (r *rewriter) allocate() {
-	f, step := &r.frame, int64(r.gen.probeEvery)
+	f, step := &r.frame, int64(r.gen.frame.ProbeEvery)
 	depth, left := f.pushDepth, f.size
-	if r.gen.probeRoutine != "" {
-		if step = 0; uint64(left)+f.realign.Bytes() > r.gen.probeEvery {
+	if r.gen.frame.ProbeRoutine != "" {
+		if step = 0; uint64(left)+f.realign.Bytes() > r.gen.frame.ProbeEvery {
 			r.allocateByRoutine()
 			return
 		}
@@ -79,7 +79,7 @@ func (r *rewriter) allocateByRoutine() {
 		panic(r.gen.Errorf(0, "this function's frame of %d bytes is too large", f.size))
 	}
 	r.put(opMov, w32, register(rax), immediate(probed))
-	r.callRuntime(r.gen.probeRoutine)
+	r.callRuntime(r.gen.frame.ProbeRoutine)
 	r.moveStack(-left)
 	r.atDepth(f.pushDepth + f.size)
 	r.describe(mc.Allocated, 0, left)
@@ -93,11 +93,11 @@ func (r *rewriter) allocateByRoutine() {
 // realign gives rsp the frame's alignment, a page at a time if it has to probe.
 func (r *rewriter) realign() {
 	align := r.frame.realign
-	if r.gen.probeEvery == 0 || r.gen.probeRoutine != "" || align >= 31 {
+	if r.gen.frame.ProbeEvery == 0 || r.gen.frame.ProbeRoutine != "" || align >= 31 {
 		r.alignDown(rsp, align)
 		return
 	}
-	step := min(ir.AlignOfBytes(r.gen.probeEvery+1)-1, align)
+	step := min(ir.AlignOfBytes(r.gen.frame.ProbeEvery+1)-1, align)
 	r.alignDown(rsp, step)
 	if r.probe(); step == align {
 		return
@@ -117,8 +117,8 @@ func (r *rewriter) alloca() {
 	result, outgoing := r.operands[0].Phys, r.frame.outgoing
 	r.put(opLea, w64, register(result), memory(rsp, outgoing))
 	r.put(opSub, w64, register(result), r.operand(1))
-	r.alignDown(result, max(ir.Align(r.shape.detail()), r.gen.align))
-	if step := int64(r.gen.probeEvery); step != 0 {
+	r.alignDown(result, max(ir.Align(r.shape.detail()), r.gen.frame.Align))
+	if step := int64(r.gen.frame.ProbeEvery); step != 0 {
 		again := r.f.NewTemp()
 		r.put(opSub, w64, register(result), immediate(outgoing))
 		r.f.AppendLabel(again)
@@ -129,7 +129,7 @@ func (r *rewriter) alloca() {
 		r.put(opAdd, w64, register(result), immediate(outgoing))
 	}
 	r.put(opLea, w64, register(rsp), memory(result, -outgoing))
-	if r.gen.probeEvery != 0 {
+	if r.gen.frame.ProbeEvery != 0 {
 		r.probe()
 	}
 }

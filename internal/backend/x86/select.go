@@ -17,6 +17,7 @@ func (g *generator) BeginSelection(s *backend.Selector) {
 		g.prepare()
 	}
 	g.hugeFrame = slotBytes(s.Code) >= maxNearFrame
+	g.frame.Realigns = g.frame.Realigns || g.hugeFrame
 	g.assign(&g.own, s.Own)
 	if s.Protected && !s.Global.Attrs.Has(ir.AttrNaked) {
 		g.guardSlot = s.Code.NewIncomingSlot(0, 8) // the frame's layout puts it above the locals

@@ -18,7 +18,7 @@ func (g *generator) jumpBuffer(v ir.Value) input {
 }
 
 func (g *generator) selectSetJump(v ir.Value) {
-	g.needsRBP = true
+	g.frame.HasPointer = true
 	in := g.pseudo(opSetJump, w64, 0, output(g.resultOf(v), rax), g.jumpBuffer(v))
 	in.Clobbers, in.Flags = g.everyRegister(), mir.UsesFrame
 }

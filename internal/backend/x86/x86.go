@@ -128,12 +128,7 @@ type generator struct {
 
 // functionState is what selection learns about a function as it goes.
 type functionState struct {
-	framePointer  backend.FramePointer
-	probeEvery    uint64
-	probeRoutine  string     // if not "", the prologue calls it in place of probes of its own
-	needsRBP      bool       // whatever the policy on frame pointers
-	align         ir.Align   // of the stack pointer, for the sake of arguments and attributes
-	tailRoom      int64      // how far below the return address a tail call puts its arguments
+	frame         backend.Frame
 	contested     mir.RegSet // what inline assembly and calls take, so that the frame cannot have it
 	avoidsRedZone bool
 	spreadsBits   bool // the DAG has an opSpreadBits
@@ -163,10 +158,11 @@ func (g *generator) Begin(f *ir.Func) {
 		panic(f.Errorf(0, "soft-float, tagged-globals, the 16- and 32-bit modes and the features that harden against speculation, such as retpoline, are not supported"))
 	}
 	g.functionState = functionState{
-		framePointer: backend.FramePointerOf(f, g.unit.options), align: max(align16, attrs.StackAlign),
+		frame:   backend.FrameOf(f, g.unit.Triple, g.unit.options),
 		scratch: noSlot, guardSlot: noSlot, saveArea: noSlot,
 	}
-	g.probeEvery, g.probeRoutine = backend.StackProbes(f, g.unit.Triple)
+	_, realigns := attrs.Strings["stackrealign"]
+	g.frame.Realigns = realigns || attrs.Has(ir.AttrAlignStack)
 	if f.MayContain(ir.OpVAArg) {
 		g.expandVAArgs(f)
 	}
