@@ -57,7 +57,7 @@ func (g *generator) conventionOf(sig *sdag.Signature) convention {
 		c.preserved, c.wholeVectors, c.apple = c.preserved|v8to23, true, g.darwin && sig.Variadic
 	case "preserve_nonecc":
 		if c.preserved = mir.SetOf(fp, lr); !sig.Variadic {
-			c.arguments, c.simple = unpreservedArguments[:], true
+			c.arguments, c.simple, c.apple = unpreservedArguments[:], true, false
 		}
 	case "ghccc":
 		c.arguments, c.preserved, c.haskell, c.simple = haskellArguments[:], mir.SetOf(fp, lr), true, true
@@ -141,9 +141,12 @@ func (a *assignment) take(t ir.Type, n int) bool {
 func (g *generator) assign(a *assignment, sig *sdag.Signature) {
 	a.Reset()
 	*a = assignment{Placement: a.Placement, convention: g.conventionOf(sig)}
-	for i := 0; i < len(sig.Args); i = len(a.Args) {
+	for i, blockEnd := 0, 0; i < len(sig.Args); i = len(a.Args) {
 		part := &sig.Args[i]
 		param := &sig.Params[part.Param]
+		if i == 0 || sig.Args[i-1].Param != part.Param {
+			blockEnd = g.blockEnd(sig, i)
+		}
 		switch attrs := &param.Attrs; {
 		case attrs.Has(ir.AttrByVal):
 			size := g.module.IR.SizeOf(attrs.Type)
@@ -155,7 +158,9 @@ func (g *generator) assign(a *assignment, sig *sdag.Signature) {
 			a.InRegister(chainReg)
 		case attrs.Has(ir.AttrSwiftSelf | ir.AttrSwiftAsync):
 			a.InRegister(either(attrs.Has(ir.AttrSwiftSelf), swiftSelfReg, swiftContextReg))
-		case !g.assignBlock(a, sig, i):
+		case blockEnd > i && (part.Type != ir.I32 || a.apple && param.Unnamed):
+			g.assignBlock(a, part, param, blockEnd-i)
+		default:
 			a.assignPart(part, param)
 		}
 	}
@@ -197,28 +202,26 @@ func (a *assignment) assignPart(part *sdag.Part, param *sdag.Param) {
 	}
 }
 
-// assignBlock places what is left of an array of like members, such as a homogeneous floating-point
-// aggregate: all in registers, or else all on the stack as it would be in memory.
-func (g *generator) assignBlock(a *assignment, sig *sdag.Signature, first int) bool {
+// blockEnd returns where the parts of the parameter that starts at first end, if it is an array of like members,
+// such as a homogeneous floating-point aggregate. Otherwise it returns 0.
+func (g *generator) blockEnd(sig *sdag.Signature, first int) int {
 	part := &sig.Args[first]
-	param := &sig.Params[part.Param]
-	unnamed := a.apple && param.Unnamed
-	if !param.Type.IsComposite() || g.module.IR.Types.Get(param.Type).Form != ir.FormArray || part.Type == ir.I32 && !unnamed {
-		return false
-	}
-	if first > 0 && sig.Args[first-1].Param == part.Param && !a.simple {
-		return false // its first member was turned down
+	if t := sig.Params[part.Param].Type; !t.IsComposite() || g.module.IR.Types.Get(t).Form != ir.FormArray {
+		return 0
 	}
 	asInteger := func(t ir.Type) ir.Type { return either(t.IsPtr(), t.WithElem(ir.I64), t) }
-	n := 0
-	for _, other := range sig.Args[first:] {
-		if other.Param != part.Param {
-			break
-		}
-		if n++; asInteger(other.Member) != asInteger(part.Member) {
-			return false
+	end := first
+	for ; end < len(sig.Args) && sig.Args[end].Param == part.Param; end++ {
+		if asInteger(sig.Args[end].Member) != asInteger(part.Member) {
+			return 0
 		}
 	}
+	return end
+}
+
+// assignBlock places the last n parts of such an array: all in registers, or else all on the stack as in memory.
+func (g *generator) assignBlock(a *assignment, part *sdag.Part, param *sdag.Param, n int) {
+	unnamed := a.apple && param.Unnamed
 	size := partSize(part)
 	align := min(either(param.Attrs.Has(ir.AttrAlignStack), param.Attrs.StackAlign, g.module.IR.AlignOf(part.Member)), stackAlign)
 	if !a.apple || unnamed {
@@ -229,7 +232,6 @@ func (g *generator) assignBlock(a *assignment, sig *sdag.Signature, first int) b
 			a.Push(size, size, either(i == 0, align, 0))
 		}
 	}
-	return true
 }
 
 // assignResults gives the results their registers, and reports whether there are enough.

@@ -141,6 +141,9 @@ func (g generator) fill() {
 			if v.text[0] == '[' && g.IntN(3) == 0 { // as clang marks homogeneous aggregates
 				v.attribute = pick(g.Rand, "alignstack(8)", "alignstack(16)")
 			}
+			if v.text == "i128" && g.convention == "preserve_nonecc" { // llc crashes if one register is left for it
+				v = g.plain(leaf{lane: integer(96)})
+			}
 			g.arguments = append(g.arguments, v)
 		}
 	}
