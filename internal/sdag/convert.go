@@ -140,8 +140,8 @@ func (b *Builder) integerToFloat(op ir.Op, x val, t ir.Type) val {
 		result := b.cast(ir.OpSIToFP, b.choose(large, halved, x), t)
 		return b.choose(large, b.op(ir.OpFAdd, result, result), result)
 	case hasSigned && wide == ir.I64:
-		result := b.cast(ir.OpSIToFP, x, t)
-		return b.choose(b.compareTo(ir.SLT, x, 0), b.op(ir.OpFAdd, result, b.powerOfTwo(t, 64, false)), result)
+		// Choosing the addend, and not the sum, raises no exception.
+		return b.op(ir.OpFAdd, b.cast(ir.OpSIToFP, x, t), b.choose(b.compareTo(ir.SLT, x, 0), b.powerOfTwo(t, 64, false), b.number(t, 0)))
 	case op == ir.OpUIToFP:
 		return b.libcall("__floatun"+integerMode(wide)+formatOf(t).mode, t, x)
 	}

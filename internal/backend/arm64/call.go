@@ -29,6 +29,13 @@ func (g *generator) SelectEntry() {
 		g.Code.HasCalls = true
 	}
 	g.reserveRegisters()
+	g.refuseReserved(&g.own)
+}
+
+func (g *generator) refuseReserved(a *assignment) {
+	for r := range (a.Used & g.Code.Reserved).All() {
+		g.Refuse("an argument travels in x%d, which the frame or a reserve-x feature has taken", r)
+	}
 }
 
 func (g *generator) receiveFromStack(v ir.Value, part *sdag.Part, at backend.Location) {
@@ -63,7 +70,8 @@ func (g *generator) selectLandingPad(v ir.Value) {
 
 func (g *generator) selectCall(v ir.Value) {
 	sig, a := g.Signature(v), &g.called
-	if g.assign(a, sig); g.Op(v) == ir.OpTailCall {
+	g.assign(a, sig)
+	if g.refuseReserved(a); g.Op(v) == ir.OpTailCall {
 		g.selectTailCall(v, sig, a)
 		return
 	}
