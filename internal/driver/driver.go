@@ -158,7 +158,11 @@ func (s *session) open() (err error) {
 func (s *session) prepareShadowStack() {
 	var verifier verify.Verifier
 	reader := s.file.NewBodyReader()
-	s.shadowStack = shadowstack.Prepare(s.file.Module, "__gcc_personality_v0", func(g *ir.Global, f *ir.Func) error {
+	personality := "__gcc_personality_v0"
+	if s.result.Triple.IsWindows() {
+		personality = "__gcc_personality_seh0"
+	}
+	s.shadowStack = shadowstack.Prepare(s.file.Module, personality, func(g *ir.Global, f *ir.Func) error {
 		if err := reader.Read(g, f); err != nil {
 			return err
 		}

@@ -69,7 +69,9 @@ func TestAsTritonsStage(t *testing.T) {
 	for _, name := range []string{"softmax", "matmul"} {
 		source := readFile(t, filepath.Join(folder, name+"_sm_90a.ll"))
 		ours := registersFor(t, must(t)(compile(t, source, gollc.Options{CPU: "sm_90a", Features: "+ptx87"})))
-		if theirs := registersFor(t, must(t)(compileWithLLC(t, source, "-mcpu=sm_90a", "-mattr=+ptx87"))); ours > theirs+2 {
+		// For line tables llc asks ptxas not to optimise, and Triton takes that out.
+		reference := strings.Replace(must(t)(compileWithLLC(t, source, "-mcpu=sm_90a", "-mattr=+ptx87")), ", debug\n", "\n", 1)
+		if theirs := registersFor(t, reference); ours > theirs+2 {
 			t.Errorf("%s needs %d registers, but %d from llc", name, ours, theirs)
 		}
 	}
