@@ -34,7 +34,9 @@ func (s *Selector) run(dag *sdag.DAG, flow *analysis.Flow, set InstructionSet, c
 	for _, b := range slices.Backward(s.dom.RPO) {
 		s.selectBlock(b)
 	}
-	s.finish()
+	if s.finish(); code.Debug.Follows {
+		s.debug.EndSelection()
+	}
 }
 
 // copyBlocks gives the machine function the DAG's control flow.

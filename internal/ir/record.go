@@ -15,6 +15,7 @@ import (
 //   - takes a variable out of memory, or copies code: [Func.Records] and [Func.AddRecord];
 //   - moves the rest of a block: [Func.MoveInstrs];
 //   - does away with a block that is still run through, as if-conversion does: [Func.BlurRecords];
+//   - leads an edge past a block that stays: edit.SkipRecords;
 //   - changes in place the value that a node computes: [Func.Disown].
 
 // RecordKind says what a [Record] tells of its subject.
@@ -25,6 +26,7 @@ const (
 	RecordValue   RecordKind = iota // from here on, the variable is the expression of the values
 	RecordDeclare                   // the variable is always in memory, at the expression of the value
 	RecordLabel                     // the label is here
+	RecordStored                    // from here on, the variable is in memory at the value
 	recordRemoved
 )
 
@@ -41,6 +43,14 @@ type Record struct {
 	Origin   Origin
 	// Values are the expression's arguments, and none if the variable is unknown. Do not change them.
 	Values []Value
+}
+
+// Assigns reports whether r says what its variable is from there on.
+func (r *Record) Assigns() bool { return r.Kind == RecordValue || r.Kind == RecordStored }
+
+// Unknown returns a record which says that what r assigns is not known.
+func (r *Record) Unknown() Record {
+	return Record{Subject: r.Subject, Expression: r.Expression, Fragment: r.Fragment, Origin: r.Origin}
 }
 
 // Remove takes a record that [Func.Records] gave out of its function.
@@ -131,6 +141,13 @@ func (f *Func) AddRecord(r Record, b Block, at Value) {
 	*list = t.join(*list, recordList{index, index})
 }
 
+// AddFirstRecord puts a record that has no values before all the others of b.
+func (f *Func) AddFirstRecord(r Record, b Block) {
+	t := &f.records
+	t.entries = append(WithRoom(t.entries, 1), recordEntry{Record: r})
+	t.prepend(recordList{recordIndex(len(t.entries)), recordIndex(len(t.entries))}, b, f.FirstNonPhi(b))
+}
+
 // Records yields the records that stand before v. A pointer is good until a record is added.
 func (f *Func) Records(v Value) iter.Seq[*Record] {
 	return func(yield func(*Record) bool) {
@@ -188,6 +205,11 @@ func (f *Func) importRecorded(from *Func, v Value, valueOf func(Value) Value, de
 // canOutlive reports whether a record may still be computed from an erased node with this opcode, in another function.
 func canOutlive(op Op) bool { return op != OpInvalid && op != OpAlloca && !op.HasIndices() }
 
+// Imagine returns a node that only records can use. Make it the successor of an erased one, with [Func.ReplaceUses].
+func (f *Func) Imagine(op Op, t Type, args ...Value) Value {
+	return f.newErased(&Node{Op: op, Type: t}, args)
+}
+
 // newErased returns a node that only [Func.Former] knows, or NoValue if an argument is that.
 func (f *Func) newErased(n *Node, args []Value) Value {
 	if slices.Contains(args, NoValue) {
@@ -213,8 +235,8 @@ func (f *Func) BlurRecords(from, to Block) {
 	}
 	all = t.join(all, take(t.atEnd, from))
 	for i := all.first; i != 0; i = t.entries[i-1].next {
-		if r := &t.entries[i-1]; r.Kind == RecordValue {
-			r.Values = nil
+		if r := &t.entries[i-1]; r.Assigns() {
+			r.Record = r.Unknown()
 		}
 	}
 	t.prepend(all, to, f.FirstNonPhi(to))
@@ -233,6 +255,8 @@ func (f *Func) Resolve(v Value) Value {
 	fates := f.records.fates
 	for int(v) < len(fates) {
 		switch fate := fates[v]; {
+		case f.Op(v) == OpParam && f.Op(fate.successor).IsLeafConstant(): // every call passes that
+			return fate.successor
 		case fate.disowned:
 			return NoValue
 		case fate.successor == NoValue || f.Op(v) != OpInvalid:

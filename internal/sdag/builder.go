@@ -82,7 +82,7 @@ func (b *Builder) reset() {
 	b.lifetimes.sharers = b.lifetimes.sharers[:0]
 	if b.optimize {
 		b.lifetimes.compute(f, b.dom.RPO)
-		b.known = ir.Cleared(b.known, int(ir.AlignOfBytes(uint64(2*f.NumValues()+256)).Bytes()))
+		b.known = ir.Cleared(b.known, int(ir.AlignOfBytes(uint64(3*numInstrs(f)+256)).Bytes()))
 	}
 	b.out, b.current = ir.Builder{Func: &b.Func}, f.Entry()
 	b.out.MoveToEnd(b.head(f.Entry()))

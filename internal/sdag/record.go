@@ -26,3 +26,13 @@ func (b *Builder) Parts(v ir.Value) []ir.Value {
 	}
 	return b.partsOf(b.vals[v])
 }
+
+// numInstrs sizes a table that forgets. Unlike NumValues, it does not count what only records use.
+func numInstrs(f *ir.Func) (count int) {
+	for v := range ir.Value(f.NumValues()) {
+		if !f.IsConstant(v) {
+			count++
+		}
+	}
+	return count
+}

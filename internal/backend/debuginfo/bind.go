@@ -79,6 +79,9 @@ type bindings struct {
 	list       []binding
 	firstOf    []uint32 // by block, and one more: an index into list
 	calls      []call
+
+	joined      []binding // those that hold from the start of a block; see EndSelection
+	firstJoined []uint32  // like firstOf
 }
 
 // BeginSelection starts the first showing. The blocks follow in order, each with its records and instructions.

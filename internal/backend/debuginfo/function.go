@@ -160,6 +160,10 @@ func (d *Describer) pointAt(i int, inBody bool) Point {
 	}
 	for next := i + 1; p.File == 0 && d.printed[i].startsBlock && next < len(d.printed) && !d.printed[next].startsBlock; next++ {
 		p = d.placeOf(d.printed[next].Origin)
+		// But an inlined function starts no sooner, or its parameters would not be in place.
+		for s := d.Frame(p.Scope); s != 0 && (int(s) >= len(d.opened) || d.opened[s] == 0); s = d.Frame(p.Scope) {
+			p = Point{d.scopes[s].call, d.scopes[s].parent}
+		}
 	}
 	return p
 }
@@ -167,7 +171,7 @@ func (d *Describer) pointAt(i int, inBody bool) Point {
 // findRows makes the line table and the ranges of the scopes. The prologue has no place in the source, so the
 // first row ends it. A row is a statement, where a debugger may stop, if it is on a new line or a jump leads to it.
 func (d *Describer) findRows() {
-	d.rows, d.closed = d.rows[:0], d.closed[:0]
+	d.rows, d.closed, d.opened = d.rows[:0], d.closed[:0], d.opened[:0]
 	now, statement := Point{Row: d.opening}, Point{}
 	for i := range d.printed {
 		in, inBody := &d.printed[i], len(d.rows) > 0

@@ -301,7 +301,7 @@ func (d *Describer) appendPieces(e dwarf.Expression, v *variable, at dwarf.Place
 		case d.cursors[i] == 0 || s.From > at || part.from < done:
 		case part == whole || part.from == 0 && part.to >= size:
 			return d.appendLocation(e, s.placed)
-		case part.from < size:
+		case part.from < size && (part.to < whole.to || size < whole.to):
 			if part.from > done {
 				e = e.Piece(uint64(part.from - done))
 			}

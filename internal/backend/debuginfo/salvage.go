@@ -8,7 +8,7 @@ import (
 
 // Limits on a value that the debugger must compute, since the code does not.
 const (
-	maxSalvageDepth = 4
+	maxSalvageDepth = 6
 	maxSalvageSteps = 48
 )
 

@@ -87,7 +87,6 @@ func (d *Describer) Track(machine *mir.Machine) {
 	if len(d.list) == 0 && len(d.calls) == 0 {
 		return
 	}
-	d.firstOf = append(d.firstOf, uint32(len(d.list)))
 	d.machine, d.firstPiece, d.noting = machine, firstSlot+key(len(f.Slots)), false
 	d.reset(int(d.firstPiece)+len(d.pieces), len(f.Blocks))
 	d.orderBlocks()
@@ -228,6 +227,9 @@ func (d *Describer) run(b mir.BlockID) {
 	var bindings []binding
 	if !d.isEdge(b) {
 		bindings = d.list[d.firstOf[b]:d.firstOf[b+1]]
+		for _, joined := range d.joined[d.firstJoined[b]:d.firstJoined[b+1]] {
+			d.rebind(joined, moment(2*block.Start), moment(2*block.End))
+		}
 	}
 	for i := block.Start; i < block.End; i++ {
 		in := &f.Instrs[i]
@@ -420,21 +422,22 @@ func (d *Describer) refresh(at moment) {
 	d.changed = false
 	for i := range d.open {
 		s := &d.open[i]
-		if now := d.place(valueID(d.now[d.firstPiece+key(s.piece)])); now != s.placed {
+		if now := d.place(valueID(d.now[d.firstPiece+key(s.piece)]), d.variables[d.pieces[s.piece].variable].scope); now != s.placed {
 			d.closeSpan(*s, at)
 			s.placed, s.from = now, at
 		}
 	}
 }
 
-// place finds homes for the numbers of a value, or else returns an unknown one.
-func (d *Describer) place(v valueID) placed {
+// place finds homes for the numbers of a value that is wanted in a scope, or else returns an unknown one.
+func (d *Describer) place(v valueID, in ScopeID) placed {
 	p := placed{value: v}
 	for i, n := range d.values[v].numbers {
 		if n == 0 {
 			break
 		}
-		if p.homes[i] = d.homeOf(n); p.homes[i] == nowhere {
+		// From an inlined frame, gdb works out a value on entry in the wrong one.
+		if p.homes[i] = d.homeOf(n); p.homes[i] == nowhere || p.homes[i] == arrival && d.Frame(in) != 0 && !d.target.Arrival(int(n-1)).OnStack {
 			return placed{}
 		}
 	}
@@ -471,7 +474,7 @@ func (d *Describer) noteCall(in *mir.Instr, index uint32) {
 		if int(n) < len(d.constants) && d.constants[n] != unknown {
 			a.value = d.constants[n]
 		} else if d.startValue(); d.pushHeld(n, 1) {
-			a.placed = d.place(d.endValue(false))
+			a.placed = d.place(d.endValue(false), d.placeOf(in.Origin).Scope)
 		}
 		if a.value != unknown && o.Role&mir.Fixed != 0 {
 			d.arguments = append(ir.WithRoom(d.arguments, 1), a)

@@ -244,7 +244,7 @@ func (d *Describer) evaluate(r *ir.Record, operations []ir.MDField) valueID {
 		if t := d.source.Type(v); t.IsInt() && !t.IsVector() && t.Bits()%8 != 0 && (t != ir.I1 || len(d.steps) > int(d.next.start)+1) {
 			d.extend(t.Bits(), false)
 		}
-		return d.endValue(r.Kind == ir.RecordDeclare)
+		return d.endValue(r.Kind != ir.RecordValue)
 	}
 	width, hasArgs := 64, false
 	for i := 0; i < len(operations); i += 1 + di.OperandCount(operations[i].Int) {

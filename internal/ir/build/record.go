@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/gollc/gollc/internal/ir"
-	"github.com/gollc/gollc/internal/ir/di"
 )
 
 // RecordForm is the way in which a debug record is written.
@@ -90,7 +89,7 @@ func (b *Builder) recordAfter(after ir.Value, r *Record, values []ir.Value) {
 }
 
 func (b *Builder) placeRecords() {
-	inMemory := b.variablesInMemory()
+	homes := b.findHomes()
 	for i := range b.records {
 		r := &b.records[i]
 		record := ir.Record{Subject: r.Subject, Expression: r.Expression, Values: b.recordValues[r.start:r.end]}
@@ -100,10 +99,12 @@ func (b *Builder) placeRecords() {
 		case LabelRecord:
 			record.Kind = ir.RecordLabel
 		}
-		if r.Form == AssignRecord {
-			if home := inMemory[b.variableOf(r)]; home == r {
-				record.Kind, record.Values = ir.RecordDeclare, []ir.Value{r.Address}
-			} else if home != nil {
+		var own *home
+		if r.Form == AssignRecord && homes != nil {
+			if own = homes[b.variableOf(r)]; b.isStored(r) {
+				record.Kind, record.Values = ir.RecordStored, []ir.Value{r.Address}
+			}
+			if p, _ := b.partOf(r.Expression); own != nil && own.first != r && !own.strays(p) {
 				continue
 			}
 		}
@@ -117,55 +118,13 @@ func (b *Builder) placeRecords() {
 		if r.after == ir.NoValue || b.Op(r.after) == ir.OpPhi {
 			before = b.FirstNonPhi(r.block)
 		}
-		if before != ir.NoValue {
-			record.Origin = b.NewSite(r.Site)
+		if before == ir.NoValue {
+			continue
+		}
+		if record.Origin = b.NewSite(r.Site); own != nil && own.first == r {
+			b.declareHome(own, record, before)
+		} else {
 			b.AddRecord(record, r.block, before)
 		}
 	}
-}
-
-// variable is one of the copies that inlining has made of a source variable.
-type variable struct{ subject, inlinedAt ir.MD }
-
-func (b *Builder) variableOf(r *pendingRecord) variable {
-	return variable{r.Subject, b.Module.Meta.Location(r.Site.Loc).InlinedAt}
-}
-
-// variablesInMemory finds the variables whose assigns amount to a declare: the whole variable has an
-// alloca, and each assignment still has its store. It gives the assign that goes with the alloca.
-// The assigns of any other variable only tell its values.
-func (b *Builder) variablesInMemory() map[variable]*pendingRecord {
-	if len(b.assignments) == 0 {
-		return nil
-	}
-	homes := map[variable]*pendingRecord{}
-	for i := range b.records {
-		r := &b.records[i]
-		if r.Form != AssignRecord && r.Form != ValueRecord {
-			continue
-		}
-		key, store := b.variableOf(r), b.assignments[r.Assignment]
-		r.Address = b.defined(r.Address)
-		switch _, seen := homes[key]; {
-		case store == ir.NoValue || b.IsConstant(r.Address):
-			homes[key] = nil
-		case !seen && b.Op(store) == ir.OpAlloca && store == r.Address && b.isEmpty(r.Expression) && b.isEmpty(r.AddressSteps):
-			homes[key] = r
-		}
-	}
-	return homes
-}
-
-func (b *Builder) isEmpty(expression ir.MD) bool {
-	node := b.Module.Meta.Node(expression, b.fields[:0])
-	b.fields = node.Fields
-	return node.Kind == di.KindExpression && len(node.Fields) == 0
-}
-
-// noteAssignment remembers that v carries a !DIAssignID.
-func (b *Builder) noteAssignment(v ir.Value, id ir.MD) {
-	if b.assignments == nil {
-		b.assignments = map[ir.MD]ir.Value{}
-	}
-	b.assignments[id] = v
 }

@@ -112,7 +112,7 @@ func (p *Printer) records(v ir.Value) {
 		if location == 0 || p.f.Sites[r.Origin].Loc == 0 {
 			continue
 		}
-		p.put("    #dbg_", [...]string{ir.RecordValue: "value", ir.RecordDeclare: "declare", ir.RecordLabel: "label"}[r.Kind], "(")
+		p.put("    #dbg_", [...]string{ir.RecordValue: "value", ir.RecordStored: "value", ir.RecordDeclare: "declare", ir.RecordLabel: "label"}[r.Kind], "(")
 		if r.Kind == ir.RecordLabel {
 			p.reference("", r.Subject)
 		} else {
@@ -141,11 +141,17 @@ func (p *Printer) variableRecord(r *ir.Record) {
 		value(0)
 	}
 	p.reference(", ", r.Subject)
-	if fragment.Size == 0 {
+	if fragment.Size == 0 && r.Kind != ir.RecordStored {
 		p.reference(", ", r.Expression)
 		return
 	}
-	steps = append(steps, ir.MDField{Int: di.OpFragment}, ir.MDField{Int: int64(fragment.Offset)}, ir.MDField{Int: int64(fragment.Size)})
+	const deref = 0x06
+	if r.Kind == ir.RecordStored {
+		steps = append([]ir.MDField{{Int: deref}}, steps...)
+	}
+	if fragment.Size != 0 {
+		steps = append(steps, ir.MDField{Int: di.OpFragment}, ir.MDField{Int: int64(fragment.Offset)}, ir.MDField{Int: int64(fragment.Size)})
+	}
 	p.reference(", ", p.newNode(ir.MDNode{Kind: di.KindExpression, Fields: steps}))
 }
 

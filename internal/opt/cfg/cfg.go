@@ -85,6 +85,7 @@ func (p *Pass) prune() {
 	if slices.Reverse(p.rpo); len(p.rpo) == len(p.Order) {
 		return
 	}
+	edit.SkipUnreachable(p.Func, func(b ir.Block) bool { return p.visits[b] != 0 })
 	p.Order = slices.DeleteFunc(p.Order, func(b ir.Block) bool {
 		if p.visits[b] == 0 {
 			edit.EmptyBlock(p.Func, b)

@@ -150,6 +150,9 @@ func (p *Pass) foldBranch(b ir.Block, last ir.Value) bool {
 	if !p.Control.Allow(foldBranch, p.Func, last) {
 		return false
 	}
+	if !ok {
+		p.blurEmptyArms(b)
+	}
 	edit.KeepOnlyEdge(p.Func, b, only)
 	p.eraseIfDead(condition)
 	return true
@@ -213,12 +216,14 @@ func (p *Pass) bypass(b ir.Block) (changed bool) {
 		for phi := range p.Phis(target) {
 			p.AppendArg(phi, p.passedThrough(phi, b, i))
 		}
-		edit.InheritLoop(p.Func, last, block.Last)
+		if edit.InheritLoop(p.Func, last, block.Last); p.HasRecords() {
+			p.bypassRecords(b, i)
+		}
 		p.RedirectEdge(e.Block, int(e.Index), target)
 		changed = true
 	}
 	if changed && len(block.Preds) == 0 {
-		p.BlurRecords(b, target)
+		p.RemoveEdge(b, 0) // its records have been seen to
 		edit.EmptyBlock(p.Func, b)
 	}
 	return changed

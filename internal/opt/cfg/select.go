@@ -130,6 +130,7 @@ func (p *Pass) formSelect(b ir.Block) bool {
 		return false
 	}
 
+	p.blurEmptyArms(b)
 	for _, side := range [...]ir.Block{then.block, otherwise.block} {
 		if side != ir.NoBlock {
 			p.BlurRecords(side, join)

@@ -88,6 +88,7 @@ func (p *Pass) switchToTable(b ir.Block) bool {
 		return false
 	}
 
+	p.blurEmptyArms(b)
 	builder := p.BuilderBefore(last)
 	index, inRange := p.indexOf(&builder, p.Arg(last, 0), cases)
 	lookup := ir.Builder{Func: p.Func, At: p.AppendBlock(), Origin: builder.Origin}

@@ -36,6 +36,7 @@ type Copier struct {
 
 	inlining
 	repairs
+	families
 }
 
 type blockCopy struct {
@@ -188,7 +189,9 @@ func (c *Copier) Region(region []ir.Block, back BackEdges) ir.Block {
 	c.blocks[first].copy = f.AppendBlock()
 	c.copyFrom(first)
 	c.blocks[first].inRegion = true
-	c.noteDefinitions()
+	if c.noteDefinitions(); f.HasRecords() {
+		c.noteFamilies()
+	}
 	return c.blocks[first].copy
 }
 
@@ -249,6 +252,8 @@ func (c *Copier) copyBlock(original ir.Block) {
 		case from.Op(v) == ir.OpPhi && !from.IsConstant(seed):
 			// Through a phi, the seed stays a use on the way in, whatever the copy goes on to define.
 			c.emit(&b, v, append(c.args[:0], seed))
+		default:
+			c.copyRecords(&b, v)
 		}
 	}
 	c.copyRecords(&b, last)

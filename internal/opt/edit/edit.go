@@ -87,6 +87,7 @@ func noValue(f *ir.Func, t ir.Type) ir.Value {
 // EmptyBlock erases the contents of a block that never runs. One whose address is taken keeps its label.
 func EmptyBlock(f *ir.Func, b ir.Block) {
 	if first := f.Block(b).First; first != ir.NoValue {
+		skipBlock(f, b)
 		EraseFrom(f, first)
 	}
 	if f.Block(b).Taken != 0 {
@@ -100,6 +101,7 @@ func Prune(f *ir.Func, dom *analysis.Dominators) {
 	if dom.Compute(f); len(dom.RPO) == len(f.Order) {
 		return
 	}
+	SkipUnreachable(f, dom.Reachable)
 	kept := f.Order[:0]
 	for _, b := range f.Order {
 		if !dom.Reachable(b) {

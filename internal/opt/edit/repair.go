@@ -88,7 +88,7 @@ func (r *repairs) define(variable, value ir.Value, b ir.Block) {
 // but no instruction may be moved or erased. If there is anything to do it looks at all of f, so save it
 // for the end of a pass. It may leave phis with one value.
 func (c *Copier) Repair(f *ir.Func) {
-	if len(c.definitions) == 0 {
+	if len(c.definitions) == 0 && len(c.members) == 0 {
 		return
 	}
 	c.dom.Compute(f)
@@ -96,10 +96,13 @@ func (c *Copier) Repair(f *ir.Func) {
 	for _, d := range c.definitions {
 		if c.inBlock[d.block] = 0; c.ofValue[d.variable] != 0 {
 			c.repairUses(f, d.variable)
+			c.notePhis(f, d.variable)
 			c.ofValue[d.variable] = 0
 		}
 	}
-	c.definitions = c.definitions[:0]
+	if c.definitions = c.definitions[:0]; len(c.members) > 0 {
+		c.repairRecords(f)
+	}
 }
 
 func (r *repairs) repairUses(f *ir.Func, v ir.Value) {

@@ -129,9 +129,8 @@ func (z *Vectorizer) forgetVariables(b ir.Block) {
 	f := z.F
 	for v := range z.Instrs(z.l) {
 		for record := range f.Records(v) {
-			if r := *record; r.Kind == ir.RecordValue {
-				r.Values = nil
-				f.AddRecord(r, b, f.Terminator(b))
+			if record.Assigns() {
+				f.AddRecord(record.Unknown(), b, f.Terminator(b))
 			}
 		}
 	}

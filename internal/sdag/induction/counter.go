@@ -65,13 +65,15 @@ func (r *Reducer) endAtZero() {
 	if !ok || !c.Start.IsConstant() || limit > maxLimit || limit < -maxLimit || c.Start.Constant > maxLimit || c.Start.Constant < -maxLimit {
 		return
 	}
-	next := f.Arg(c.phi, r.loop.Back)
+	// The old counter is retired like any other, so that debug records keep their meaning.
+	old, t, next := *c, f.Type(c.phi), f.Arg(c.phi, r.loop.Back)
 	c.Start.Constant -= limit
-	f.Disown(c.phi)
-	f.Disown(next)
-	f.SetArg(c.phi, r.loop.Entry, f.SignedConst(f.Type(c.phi), c.Start.Constant))
-	f.SetArg(r.test, 1, f.Zero(f.Type(c.phi)))
-	f.Node(next).Flags = 0
+	b, start := f.BuilderBefore(c.phi), f.SignedConst(t, c.Start.Constant)
+	c.phi = b.Emit(ir.OpPhi, t, 0, start, start)
+	b = f.BuilderBefore(next)
+	f.SetArg(c.phi, r.loop.Back, b.Apply(ir.OpAdd, c.phi, r.stepOf(r.loop, old.phi, r.loop.Back)))
+	f.SetArgs(r.test, f.Arg(c.phi, r.loop.Back), f.Zero(t))
+	r.counters = append(r.counters, old)
 }
 
 // retireCounters erases the counters that nothing needs. One that only ends the loop is needed no more if
@@ -91,6 +93,7 @@ func (r *Reducer) retireCounters() {
 			next, start := f.Arg(c.phi, r.loop.Back), f.Arg(c.phi, r.loop.Entry)
 			f.Erase(c.phi)
 			f.Erase(next)
+			r.describeRetired(c, start)
 			r.eraseIfDead(start)
 		}
 	}
@@ -116,6 +119,9 @@ func (r *Reducer) retest(c *counter, twin int) {
 		phi = r.counters[twin].phi
 	} else {
 		phi, limit = r.newCounter(limit, f.SignedConst(t, -c.Step.Constant)), f.Zero(t)
+		countdown := counter{phi: phi}
+		countdown.Step.Constant = -c.Step.Constant
+		r.counters = append(r.counters, countdown)
 	}
 	next := f.Arg(phi, l.Back)
 	f.Node(next).Flags = 0 // it may now decide the branch on a trip where it wraps
