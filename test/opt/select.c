@@ -48,3 +48,12 @@ long either(long n, unsigned char c) {
   if (c >= '0' && c <= '9' || c == '.') n++;
   return n;
 }
+
+// CHECK-LABEL: @vowels(
+// CHECK-NOT: switch
+// CHECK-NOT: br i1
+// CHECK: ret
+long vowels(long n, char c) {
+  if (c == 'a' || c == 'e' || c == 'i' || c == 'o' || c == 'u') n++;
+  return n;
+}

@@ -60,7 +60,7 @@ func (p *Pass) flatten(b ir.Block) bool {
 	case ir.OpCondBr:
 		changed = p.hoistTwins(b) || p.hoistComputations(b) || p.formSwitch(b) || p.formSelect(b) || p.mergeConditions(b, true)
 	case ir.OpSwitch:
-		changed = p.switchToTable(b) || p.extendSwitch(b)
+		changed = p.switchToTable(b) || p.extendSwitch(b) || p.switchToTests(b)
 	}
 	return changed || p.sinkTwins(b) || p.sinkOverwritten(b)
 }

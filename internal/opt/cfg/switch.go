@@ -12,6 +12,7 @@ import (
 const (
 	minChain    = 3 // comparisons
 	maxAbsorbed = 256
+	maxTested   = 5 // cases that may become comparisons again
 )
 
 // removeCase deletes the i-th edge of b's switch. The last takes its place.
@@ -136,6 +137,22 @@ func (p *Pass) switchToComparison(b ir.Block, last ir.Value) bool {
 		_, inRange := p.indexOf(&builder, x, p.caseRange(last))
 		p.branchInstead(b, inRange, 1, 0)
 	}
+	return true
+}
+
+// switchToTests turns a few cases with one target into one branch, if that may then become a select.
+func (p *Pass) switchToTests(b ir.Block) bool {
+	last, succs := p.Terminator(b), p.Block(b).Succs
+	if len(succs) < 3 || len(succs) > 1+maxTested || succs[0].Weight != 0 || slices.ContainsFunc(succs[2:], func(e ir.Edge) bool { return e.Block != succs[1].Block }) ||
+		p.pastCheap(succs[0].Block) != p.pastCheap(succs[1].Block) || !p.Control.Allow(branchToSelect, p.Func, last) {
+		return false
+	}
+	builder, x := p.BuilderBefore(last), p.Arg(last, 0)
+	isCase := builder.Compare(ir.EQ, x, p.Arg(last, 1))
+	for _, c := range p.Args(last)[2:] {
+		isCase = builder.Apply(ir.OpOr, isCase, builder.Compare(ir.EQ, x, c))
+	}
+	p.branchInstead(b, isCase, 1, 0)
 	return true
 }
 
