@@ -38,6 +38,9 @@ func (b *Builder) toBits(x val) val {
 	case !x.typ.IsVector():
 		return b.throughMemory(x, t)
 	case part.IsVector() && x.typ.Bits() == 1 && b.target.Legal(ir.OpMoveMask, part):
+		if x.len() > 1 && part.Bits() > 8 && part.TotalBits() == 128 && b.traits.SaturatingPacks { // one pack saves a move, a shift and an or
+			return b.toBits(b.maskAs(x, ir.Int(part.Bits()/2)).as(x.typ))
+		}
 		return b.join(t, x.len(), part.Lanes(), func(i int) val {
 			if b.IsZero(b.part(x, i)) {
 				return b.integer(ir.Int(part.Lanes()), 0)

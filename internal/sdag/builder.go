@@ -21,14 +21,15 @@ type Builder struct {
 	maxGrowth int  // see checkGrowth
 	masks     bool // vectors of i1 are held in vector registers
 
-	out     ir.Builder // appends to the DAG
-	dom     analysis.Dominators
-	current ir.Block   // the source block being translated
-	heads   []ir.Block // by source block: the DAG block that it starts in, once something leads there
-	homes   []ir.Block // by DAG block: the source block that it is the head of, if any
-	vals    []val      // by source value
-	parts   []ir.Value // what vals refer to
-	known   []ir.Value // recent pure nodes, by hash
+	out         ir.Builder // appends to the DAG
+	dom         analysis.Dominators
+	current     ir.Block   // the source block being translated
+	heads       []ir.Block // by source block: the DAG block that it starts in, once something leads there
+	homes       []ir.Block // by DAG block: the source block that it is the head of, if any
+	vals        []val      // by source value
+	parts       []ir.Value // what vals refer to
+	known       []ir.Value // recent pure nodes, by hash
+	recentMasks []uint64   // see Mask
 
 	aggregates aggregateShapes
 	handlers   handlers
@@ -73,6 +74,7 @@ func (b *Builder) reset() {
 	b.Protected = f.Global.Attrs.Has(ir.AttrSSPReq)
 	b.signatures, b.parts, b.homes = b.signatures[:0], b.parts[:0], b.homes[:0]
 	b.asmOutputs, b.records = b.asmOutputs[:0], b.records[:0]
+	b.recentMasks = b.recentMasks[:0]
 	b.aggregates.reset()
 	b.handlers.reset()
 

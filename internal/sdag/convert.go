@@ -215,7 +215,7 @@ func (b *Builder) floatToWide(x val, t ir.Type) val {
 
 // saturateToInteger is llvm.fpto[su]i.sat, scalar or vector.
 func (b *Builder) saturateToInteger(op ir.Op, x val, t ir.Type) val {
-	if t.Bits() < 32 {
+	if t.Bits() < 32 || t == ir.I32 && x.typ == ir.Double {
 		return b.saturateToNarrow(op, x, t)
 	}
 	zero := b.integer(t, 0)

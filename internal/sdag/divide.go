@@ -40,6 +40,9 @@ func (b *Builder) divideByConstant(o *operation) (val, bool) {
 	case powerOfTwo:
 		// Adding d-1 to a negative dividend makes the shift round towards zero.
 		bias := b.shift(ir.OpLShr, b.signs(x), width-bits.TrailingZeros64(d))
+		if o.op == ir.OpSRem {
+			return b.op(ir.OpSub, x, b.op(ir.OpAnd, b.op(ir.OpAdd, x, bias), b.not(b.number(x.typ, d-1)))), true
+		}
 		quotient = b.shift(ir.OpAShr, b.op(ir.OpAdd, x, bias), bits.TrailingZeros64(d))
 	case signed:
 		quotient = b.signedQuotient(x, d)
@@ -107,7 +110,17 @@ func (b *Builder) unsignedQuotient(x val, d uint64) val {
 		m, _ = reciprocal(x.typ.Bits()+log-zeros, d>>zeros)
 		return b.shiftedHighProduct(ir.OpMulHiU, b.shift(ir.OpLShr, x, zeros), m+1, log-zeros)
 	}
-	// The multiplier needs one bit more than the type has: add x for it, without overflowing.
+	// The multiplier needs one bit more than the type has. A wider product has room for that.
+	switch width := x.typ.Bits(); {
+	case x.typ.IsVector() || b.target.Legal(ir.OpMulHiU, ir.I32) || !b.target.Legal(ir.OpMulHiU, ir.I64):
+	case width < 32:
+		wide := b.container(ir.Int(2*width + 1))
+		product := b.op(ir.OpMul, b.cast(ir.OpZExt, x, wide), b.number(wide, oneMoreBit(m, remainder, d)+1))
+		return b.cast(ir.OpTrunc, b.shift(ir.OpLShr, product, width+log+1), x.typ)
+	case width == 32:
+		return b.cast(ir.OpTrunc, b.op(ir.OpMulHiU, b.cast(ir.OpZExt, x, ir.I64), b.number(ir.I64, ^uint64(0)/d+1)), x.typ)
+	}
+	// Otherwise add x for it, without overflowing.
 	high := b.shiftedHighProduct(ir.OpMulHiU, x, oneMoreBit(m, remainder, d)+1, 0)
 	return b.shift(ir.OpLShr, b.op(ir.OpAdd, b.shift(ir.OpLShr, b.op(ir.OpSub, x, high), 1), high), log)
 }
@@ -224,26 +237,29 @@ func (b *Builder) divideByLanes(o *operation) (val, bool) {
 	return quotient, true
 }
 
-// divisibility translates x % d == 0. The odd part's inverse takes the multiples of d, and only those, to
+// divisibility translates x % d == r, which is whether d divides x - r. The odd part's inverse takes the multiples of d, and only those, to
 // the small multiples of d's power of two (Warren, "Hacker's Delight", 10-17).
 func (b *Builder) divisibility(v ir.Value) (val, bool) {
 	f, rem, p := b.src, b.src.Arg(v, 0), b.src.Node(v).Pred()
-	if f.Op(rem) != ir.OpURem && f.Op(rem) != ir.OpSRem || !p.IsEquality() || !f.HasOneUse(rem) || !f.IsZero(f.Arg(v, 1)) {
+	if f.Op(rem) != ir.OpURem && f.Op(rem) != ir.OpSRem || !p.IsEquality() || !f.HasOneUse(rem) {
 		return val{}, false
 	}
+	r, isNumber := f.ConstBits(f.Arg(v, 1))
 	x := b.arg(rem, 0)
 	t := x.typ
 	ds, ok := b.divisorsOf(b.arg(rem, 1), f.Op(rem) == ir.OpSRem)
-	if !ok || b.src.IsConstant(f.Arg(rem, 0)) || b.dividesToo(rem) {
+	if !ok || !isNumber || r != 0 && (ds.signed || ds.any(func(d uint64) bool { return d <= r })) || b.src.IsConstant(f.Arg(rem, 0)) || b.dividesToo(rem) {
 		return val{}, false
 	}
 	if !ds.any(func(d uint64) bool { return d&(d-1) != 0 }) {
-		return b.compareTo(p, b.op(ir.OpAnd, x, ds.each(func(d uint64) uint64 { return d - 1 })), 0), true
+		return b.compareTo(p, b.op(ir.OpAnd, x, ds.each(func(d uint64) uint64 { return d - 1 })), int64(r)), true
 	}
 	// The number of multiples below zero, which an offset moves above it. Powers of two do without.
 	below := func(d uint64) uint64 { return either(ds.signed && d&(d-1) != 0, t.Mask()>>1/d, 0) }
 	x = b.op(ir.OpMul, x, ds.each(func(d uint64) uint64 { return inverse(d >> bits.TrailingZeros64(d)) }))
-	x = b.op(ir.OpAdd, x, ds.each(func(d uint64) uint64 { return below(d) << bits.TrailingZeros64(d) }))
+	x = b.op(ir.OpAdd, x, ds.each(func(d uint64) uint64 {
+		return below(d)<<bits.TrailingZeros64(d) - r*inverse(d>>bits.TrailingZeros64(d))
+	}))
 	zeros := ds.each(func(d uint64) uint64 { return uint64(bits.TrailingZeros64(d)) })
 	if _, uniform := b.smallConstant(zeros); uniform {
 		x = b.op(ir.OpFShr, x, x, zeros)
@@ -251,7 +267,7 @@ func (b *Builder) divisibility(v ir.Value) (val, bool) {
 		rest := ds.each(func(d uint64) uint64 { return uint64((t.Bits() - bits.TrailingZeros64(d)) % t.Bits()) })
 		x = b.op(ir.OpOr, b.op(ir.OpLShr, x, zeros), b.op(ir.OpShl, x, rest))
 	}
-	most := ds.each(func(d uint64) uint64 { return either(below(d) > 0, 2*below(d), t.Mask()/d) })
+	most := ds.each(func(d uint64) uint64 { return either(below(d) > 0, 2*below(d), (t.Mask()-r)/d) })
 	return b.compare(either(p == ir.EQ, ir.ULE, ir.UGT), x, most), true
 }
 

@@ -152,6 +152,15 @@ func (b *Builder) compareInLibrary(p ir.Pred, x, y val) val {
 // infinity, normal, subnormal and zero; then the positive ones, from zero up.
 func (b *Builder) classify(x val, classes uint64) val {
 	f, t := formatOf(x.typ), x.typ.AsInt()
+	const nans, infinities, everything = 0x3, 0x204, 0x3ff
+	if e := x.typ.Elem(); (e == ir.Float || e == ir.Double) && !b.Global.Attrs.Has(ir.AttrStrictFP) {
+		switch infinity := b.powerOfTwo(x.typ, f.bias()+1, false); classes {
+		case nans, everything &^ nans:
+			return b.compare(either(classes == nans, ir.FUNO, ir.FORD), x, x)
+		case infinities, everything &^ infinities &^ nans:
+			return b.compare(either(classes == infinities, ir.FOEQ, ir.FOLT), b.op(ir.OpFAbs, x), infinity)
+		}
+	}
 	bits := b.bitcast(x, t)
 	magnitude, negative := b.op(ir.OpAnd, bits, b.not(b.signBit(t))), b.compareTo(ir.SLT, bits, 0)
 	infinity := b.shift(ir.OpShl, b.integer(t, 1<<f.exponent-1), f.fraction)

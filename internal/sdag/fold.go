@@ -24,8 +24,11 @@ func (b *Builder) fold(o *Operation) ir.Value {
 		if c, ok := b.ConstBits(x); ok {
 			return o.Args[2-c]
 		}
-		if y == o.Args[2] {
+		if y == o.Args[2] || b.IsUndefined(o.Args[2]) {
 			return y
+		}
+		if b.IsUndefined(y) {
+			return o.Args[2]
 		}
 	case ir.OpTrunc, ir.OpZExt, ir.OpSExt, ir.OpSExtInReg:
 		return b.foldConstants(o)

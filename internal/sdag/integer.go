@@ -17,7 +17,7 @@ func (b *Builder) expandInteger(o *operation) (val, bool) {
 		return b.choose(b.compare(keepsFirst, x, y), x, y), true
 	case ir.OpSCmp, ir.OpUCmp:
 		greater := [...]ir.Pred{ir.SGT, ir.UGT}[o.op-ir.OpSCmp]
-		return b.op(ir.OpSub, b.cast(ir.OpZExt, b.compare(greater, x, y), o.typ), b.cast(ir.OpZExt, b.compare(greater, y, x), o.typ)), true
+		return b.op(ir.OpSub, b.cast(ir.OpZExt, b.compare(greater, x, y), o.typ), b.cast(ir.OpZExt, b.compare(greater.Swapped(), x, y), o.typ)), true
 	case ir.OpURem, ir.OpSRem:
 		if t.IsVector() {
 			return val{}, false
@@ -27,7 +27,7 @@ func (b *Builder) expandInteger(o *operation) (val, bool) {
 		unused := t.Bits() - int(o.aux)
 		return b.shift(ir.OpAShr, b.shift(ir.OpShl, x, unused), unused), true
 	case ir.OpMulHiU, ir.OpMulHiS:
-		if o.op == ir.OpMulHiU && t == ir.I64 {
+		if o.op == ir.OpMulHiU && t == ir.I64 || t.IsVector() && t.Bits() == limbBits {
 			return val{}, false // a wider product would need this one
 		}
 		return b.highProduct(o.op, x, y, 0), true
@@ -84,6 +84,23 @@ func (b *Builder) funnelShift(op ir.Op, high, low, amount val) val {
 			return low
 		}
 		return b.op(ir.OpOr, b.shift(ir.OpShl, high, left), b.shift(ir.OpLShr, low, bits-left))
+	}
+	if t := high.typ; t == ir.I128 && b.target.Legal(op, ir.I64) { // choose three of the four limbs
+		limbs := [...]val{b.limb(low, 0), b.limb(low, 1), b.limb(high, 0), b.limb(high, 1)}
+		count := b.limb(amount, 0)
+		lower := b.compareTo(either(op == ir.OpFShl, ir.NE, ir.EQ), b.with(ir.OpAnd, count, limbBits), 0)
+		for i := range 3 {
+			limbs[i] = b.choose(lower, limbs[i], limbs[i+1])
+		}
+		return b.fromLimbs(t, func(i int) val { return b.op(op, limbs[i+1], limbs[i], count) })
+	}
+	if !high.typ.IsVector() && bits <= 16 && bits&(bits-1) == 0 && b.container(high.typ) == ir.I32 { // both fit one register
+		both := b.op(ir.OpOr, b.shift(ir.OpShl, b.widen(anyExtend, high), bits), b.widen(ir.OpZExt, low))
+		count := b.with(ir.OpAnd, b.widen(anyExtend, amount), int64(bits-1))
+		if op == ir.OpFShl {
+			return b.shift(ir.OpLShr, b.op(ir.OpShl, both, count), bits).as(high.typ)
+		}
+		return b.op(ir.OpLShr, both, count).as(high.typ)
 	}
 	// The other half moves in two steps, so that an amount of 0 shifts it out altogether.
 	amount = b.modulo(amount, bits)

@@ -185,7 +185,8 @@ func (b *Builder) eachLane(t ir.Type, lane func(i int) val) val {
 // integerPower is llvm.powi. A constant exponent becomes repeated squaring.
 func (b *Builder) integerPower(x, exponent val) val {
 	c, constant := b.smallConstant(exponent)
-	if !constant {
+	const longPower = 7
+	if small := b.Global.Attrs.Has(ir.AttrOptSize|ir.AttrMinSize) && b.traits.Runtime && !x.typ.IsVector(); !constant || small && c > longPower && c < 1<<31 {
 		return b.libm("powi", x.typ, x, b.resize(ir.OpSExt, exponent, exponent.typ.WithElem(ir.I32)))
 	}
 	n, one := ir.SignExtend(c, exponent.typ.Bits()), b.powerOfTwo(x.typ, 0, false)

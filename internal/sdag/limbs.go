@@ -19,8 +19,12 @@ func (b *Builder) legalizeLimbs(o *operation) val {
 	case ir.OpAnd, ir.OpOr, ir.OpXor:
 		return b.fromLimbs(o.typ, func(i int) val { return b.op(o.op, b.limb(x, i), b.limb(y, i)) })
 	case ir.OpAdd, ir.OpSub:
-		return b.addLimbs(o.op, x, y)
+		result, _ := b.addLimbs(o.op, x, y, false)
+		return result
 	case ir.OpMul:
+		if c, ok := b.smallConstant(y); ok && c != 0 && c&(c-1) == 0 {
+			return b.scale(x, c)
+		}
 		return b.multiplyLimbs(x, y)
 	case ir.OpShl, ir.OpLShr, ir.OpAShr:
 		return b.shiftLimbs(o.op, x, b.limb(y, 0))
@@ -41,6 +45,9 @@ func (b *Builder) legalizeLimbs(o *operation) val {
 
 // carrying returns x + y or x - y, and whether that wrapped round.
 func (b *Builder) carrying(op ir.Op, x, y val) (result, carry val) {
+	if t := x.typ; !t.IsVector() && t.Bits() > limbBits && t == b.container(t) {
+		return b.addLimbs(op, x, y, true)
+	}
 	result = b.op(op, x, y)
 	if op == ir.OpAdd {
 		if b.isConstant(x) {
@@ -51,11 +58,12 @@ func (b *Builder) carrying(op ir.Op, x, y val) (result, carry val) {
 	return result, b.compare(ir.ULT, x, y)
 }
 
-func (b *Builder) addLimbs(op ir.Op, x, y val) val {
-	carry := b.integer(ir.I1, 0)
-	return b.fromLimbs(x.typ, func(i int) val {
+// addLimbs returns x + y or x - y, and if asked the last carry.
+func (b *Builder) addLimbs(op ir.Op, x, y val, carries bool) (result, carry val) {
+	carry = b.integer(ir.I1, 0)
+	result = b.fromLimbs(x.typ, func(i int) val {
 		in := b.cast(ir.OpZExt, carry, ir.I64)
-		if i == x.len()-1 {
+		if i == x.len()-1 && !carries {
 			return b.op(op, b.op(op, b.limb(x, i), b.limb(y, i)), in)
 		}
 		partial, first := b.carrying(op, b.limb(x, i), b.limb(y, i))
@@ -63,6 +71,7 @@ func (b *Builder) addLimbs(op ir.Op, x, y val) val {
 		carry = b.op(ir.OpOr, first, second)
 		return sum
 	})
+	return result, carry
 }
 
 func (b *Builder) multiplyLimbs(x, y val) val {
@@ -163,6 +172,9 @@ func (b *Builder) compareLimbs(p ir.Pred, x, y val) val {
 		order := p.Unsigned()
 		if i == top {
 			order = p
+		}
+		if i > first && b.IsZero(b.part(y, i)) { // it decides only if they differ, and nothing is below zero
+			order &^= ir.PredEqual
 		}
 		decided := b.compare(order, b.limb(x, i), b.limb(y, i))
 		if i > first {

@@ -31,7 +31,11 @@ func (b *Builder) maskIntegers(mask val) val {
 
 // maskAs returns a mask as an integer vector with the given lane type.
 func (b *Builder) maskAs(mask val, lane ir.Type) val {
-	return b.resize(ir.OpSExt, b.maskIntegers(mask), mask.typ.WithElem(lane))
+	x, t := b.maskIntegers(mask), mask.typ.WithElem(lane)
+	if t.Bits() < x.typ.Bits() && !b.traits.MaskRegisters {
+		return b.legalize(&operation{op: ir.OpTrunc, flags: ir.NSW, typ: t, args: [3]val{x}})
+	}
+	return b.resize(ir.OpSExt, x, t)
 }
 
 // alike returns two masks as integer vectors of one type.

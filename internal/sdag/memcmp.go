@@ -25,6 +25,9 @@ func (b *Builder) compareMemory(v ir.Value) (val, bool) {
 	for size > int(length) {
 		size /= 2
 	}
+	if (ordered || size != int(length)) && f.Global.Attrs.Has(ir.AttrMinSize) {
+		return val{}, false
+	}
 	piece := ir.Int(8 * size)
 	read := func(arg, offset int) val { return b.load(piece, b.at(b.placeAt(args[arg], 0), offset)) }
 	if ordered {
@@ -50,7 +53,7 @@ func (b *Builder) isLibraryCall(v ir.Value, callee *ir.Global) bool {
 	_, none := own.Strings["no-builtins"]
 	_, notThis := own.Strings["no-builtin-"+callee.Name]
 	return b.optimize && b.traits.Runtime && b.traits.Misaligned && !callee.Defined && !none && !notThis &&
-		!own.Has(ir.AttrMinSize) && !b.src.Call(v).Has(ir.AttrNoBuiltin)
+		!b.src.Call(v).Has(ir.AttrNoBuiltin)
 }
 
 func isOnlyTestedForZero(f *ir.Func, v ir.Value) bool {

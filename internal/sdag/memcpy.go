@@ -120,3 +120,37 @@ func (b *Builder) repeatByte(x val, t ir.Type) val {
 	}
 	return b.op(ir.OpMul, b.cast(ir.OpZExt, x, t), b.repeated(t, 1))
 }
+
+// copyOf describes a load as a transfer, if it is of an odd or wide integer that is only stored. Its parts are
+// then the pieces of that transfer.
+func (b *Builder) copyOf(load ir.Value) (transfer, bool) {
+	f, t := b.src, b.src.Type(load)
+	if !t.IsInt() || t.IsVector() || t == ir.I1 || t == ir.I8 || t == ir.I16 || t == ir.I32 || t == ir.I64 ||
+		!b.optimize || !b.traits.Misaligned || f.Op(load) != ir.OpLoad || !f.HasOneUse(load) {
+		return transfer{}, false
+	}
+	store := f.FirstUser(load)
+	if f.Op(store) != ir.OpStore || !f.Node(store).Mem().IsSimple() || !f.Node(load).Mem().IsSimple() {
+		return transfer{}, false
+	}
+	return transfer{length: f.Const(ir.I64, f.Module.StoreSize(t))}, true
+}
+
+func (b *Builder) loadPieces(t transfer, typ ir.Type, from place) val {
+	count := 0
+	b.eachPiece(t, func(ir.Type, int) { count++ })
+	pieces, next := b.reserve(typ, count), 0
+	b.eachPiece(t, func(piece ir.Type, offset int) {
+		b.put(pieces, next, b.only(b.load(piece, b.at(from, offset))))
+		next++
+	})
+	return pieces
+}
+
+func (b *Builder) storePieces(t transfer, pieces val, to place) {
+	next := 0
+	b.eachPiece(t, func(piece ir.Type, offset int) {
+		b.store(pieces.window(piece, next, 1), b.at(to, offset))
+		next++
+	})
+}

@@ -90,6 +90,9 @@ func (b *Builder) load(t ir.Type, p place) val {
 // loadRegister fills the low bytes of a vector register, in as few accesses as it can.
 func (b *Builder) loadRegister(t ir.Type, p place, bytes int) ir.Value {
 	result, laneSize := b.Undef(t), t.Bits()/8
+	if padded := ir.AlignOfBytes(uint64(bytes)); b.traits.ReadsPadding && b.optimize && p.mem.IsSimple() && p.mem.Align() >= padded {
+		bytes = int(padded.Bytes())
+	}
 	for done := 0; done < bytes; {
 		here := b.at(p, done)
 		size, first := b.reach(here, bytes-done), done/laneSize
@@ -138,11 +141,11 @@ func (b *Builder) store(x val, p place) {
 	size, laneSize := (t.TotalBits()+7)/8, t.Bits()/8
 	switch {
 	case t.IsInt() && !t.IsVector():
-		if t.Bits()%8 != 0 {
-			x = b.widen(ir.OpZExt, x)
+		if t == ir.I1 {
+			x = b.widen(ir.OpZExt, x).as(ir.I8)
 		}
 		for i := range x.len() {
-			b.storeInteger(b.part(x, i), b.at(p, 8*i), min(size-8*i, 8))
+			b.storeInteger(b.part(x, i), b.at(p, 8*i), min(x.typ.Bits()-limbBits*i, limbBits))
 		}
 	case !t.IsVector() && (t == ir.FP80 || b.reach(p, size) == size):
 		b.storeNode(b.only(x), p, size)
@@ -169,15 +172,18 @@ func (b *Builder) store(x val, p place) {
 	}
 }
 
-// storeInteger stores any number of the low bytes of a register.
-func (b *Builder) storeInteger(x ir.Value, p place, bytes int) {
-	t := b.Type(x)
+// storeInteger stores any number of the low bits of a register, and zeros in the rest of their last byte.
+func (b *Builder) storeInteger(x ir.Value, p place, bits int) {
+	t, bytes := b.Type(x), (bits+7)/8
 	for done := 0; done < bytes; {
 		here, piece := b.at(p, done), x
 		if done > 0 {
 			piece = b.node(ir.OpLShr, t, 0, x, b.Const(t, uint64(8*done)))
 		}
 		size := b.reach(here, bytes-done)
+		if left := bits - 8*done; left < 8*size {
+			piece = b.node(ir.OpAnd, t, 0, piece, b.Const(t, ir.LowBits(left)))
+		}
 		b.storeNode(piece, here, size)
 		done += size
 	}

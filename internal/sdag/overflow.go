@@ -26,6 +26,8 @@ func (b *Builder) overflows(op ir.Op, x, y val) val {
 	if x.typ.IsVector() && b.inRegisters(x) && (op == ir.OpSAddO || op == ir.OpSSubO) {
 		if plain, clamped := either(op == ir.OpSAddO, ir.OpAdd, ir.OpSub), either(op == ir.OpSAddO, ir.OpSAddSat, ir.OpSSubSat); b.hasVector(clamped, x.typ) {
 			return b.compare(ir.NE, b.op(plain, x, y), b.op(clamped, x, y))
+		} else if x.typ.Bits() < limbBits { // the result should be below x just if y takes it down
+			return b.op(ir.OpXor, b.compare(ir.SLT, b.op(plain, x, y), x), b.compareTo(either(op == ir.OpSAddO, ir.SLT, ir.SGT), y, 0))
 		}
 	}
 	switch op {
@@ -53,10 +55,15 @@ func (b *Builder) saturate(op ir.Op, x, y val) val {
 	case ir.OpUSubSat:
 		difference, wrapped := b.carrying(ir.OpSub, x, y)
 		return b.choose(wrapped, b.integer(x.typ, 0), difference)
-	case ir.OpSAddSat:
-		return b.choose(b.test(ir.OpSAddO, 0, x, y), limit(), b.op(ir.OpAdd, x, y))
-	case ir.OpSSubSat:
-		return b.choose(b.test(ir.OpSSubO, 0, x, y), limit(), b.op(ir.OpSub, x, y))
+	case ir.OpSAddSat, ir.OpSSubSat:
+		checked := either(op == ir.OpSAddSat, ir.OpSAddWithOverflow, ir.OpSSubWithOverflow)
+		if x.typ.IsVector() { // x need not then outlive the comparison
+			result, wrapped := b.withOverflow(checked, x, y)
+			return b.choose(wrapped, b.op(ir.OpXor, b.signs(result), b.signBit(x.typ)), result)
+		}
+		bound := limit() // first, so that nothing comes between the arithmetic and what reads its flags
+		result, wrapped := b.withOverflow(checked, x, y)
+		return b.choose(wrapped, bound, result)
 	case ir.OpUShlSat:
 		shifted := b.op(ir.OpShl, x, y)
 		return b.choose(b.compare(ir.EQ, b.op(ir.OpLShr, shifted, y), x), shifted, ones)

@@ -94,6 +94,9 @@ func (b *Builder) promote(o *operation) val {
 		bare := operation{op: o.op, aux: o.aux, args: o.args}
 		return b.retry(&bare, result, func(arg val) val { return b.widen(ext, arg) })
 	}
+	if x.typ.Bits() <= 8 && (o.op == ir.OpCtpop || o.op == ir.OpBitReverse) && t == ir.I32 && !b.target.Legal(o.op, t) {
+		return b.cast(ir.OpTrunc, b.bitsOfByte(o.op, b.widen(ir.OpZExt, x), x.typ.Bits()), o.typ)
+	}
 	var result val
 	switch o.op {
 	case ir.OpICmp:
@@ -117,7 +120,7 @@ func (b *Builder) promote(o *operation) val {
 		result = b.op(o.op, b.widen(anyExtend, x), b.widen(ir.OpZExt, y))
 	case ir.OpAShr:
 		result = b.op(o.op, b.widen(ir.OpSExt, x), b.widen(ir.OpZExt, y))
-	case ir.OpLShr, ir.OpUDiv, ir.OpURem, ir.OpUMin, ir.OpUMax, ir.OpCtpop, ir.OpUSubSat:
+	case ir.OpLShr, ir.OpUDiv, ir.OpURem, ir.OpUMin, ir.OpUMax, ir.OpCtpop:
 		result = extended(ir.OpZExt, t)
 	case ir.OpSDiv, ir.OpSRem, ir.OpSMin, ir.OpSMax, ir.OpAbs:
 		result = extended(ir.OpSExt, t)
@@ -156,4 +159,15 @@ func (b *Builder) checkedInContainer(o *operation) val {
 		return b.compareTo(ir.UGT, exact, most)
 	}
 	return b.compare(ir.NE, exact, b.widen(ext, b.cast(ir.OpTrunc, exact, x.typ)))
+}
+
+// bitsOfByte counts or reverses the low bits of an i32, which has no others. A multiplication makes copies, a mask picks
+// each bit from one of them, and another multiplication adds those up.
+func (b *Builder) bitsOfByte(op ir.Op, x val, bits int) val {
+	if op == ir.OpCtpop {
+		nibbles := b.with(ir.OpAnd, b.shift(ir.OpLShr, b.with(ir.OpMul, x, 0x08040201), 3), 0x11111111)
+		return b.shift(ir.OpLShr, b.with(ir.OpMul, nibbles, 0x11111111), 28)
+	}
+	picked := b.op(ir.OpOr, b.with(ir.OpAnd, b.with(ir.OpMul, x, 0x0802), 0x22110), b.with(ir.OpAnd, b.with(ir.OpMul, x, 0x8020), 0x88440))
+	return b.shift(ir.OpLShr, b.with(ir.OpMul, picked, 0x10101), 24-bits)
 }

@@ -24,6 +24,9 @@ func (b *Builder) Parts(v ir.Value) []ir.Value {
 	if b.src.Op(v) == ir.OpInsertElement && b.src.HasOneUse(v) && b.src.Op(b.src.FirstUser(v)) == ir.OpInsertElement {
 		return nil // see editable
 	}
+	if _, inPieces := b.copyOf(v); inPieces {
+		return nil
+	}
 	return b.partsOf(b.vals[v])
 }
 

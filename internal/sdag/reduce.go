@@ -22,6 +22,8 @@ func (b *Builder) reduce(op ir.Op, flags ir.Flags, x val) val {
 		return result
 	}
 	switch size := x.typ.TotalBits(); {
+	case lanes == 2 && register.IsVector() && x.typ.IsInt() && b.traits.CheapShuffles && b.target.Legal(op, register):
+		return b.lane(combine(x, b.shuffle(x.typ, x, x, func(i int) int { return 1 - 2*i })), 0)
 	case lanes == 2:
 		return combine(b.lane(x, 0), b.lane(x, 1))
 	case register.IsVector() && lanes > register.Lanes() && lanes%register.Lanes() != 0:
@@ -33,7 +35,7 @@ func (b *Builder) reduce(op ir.Op, flags ir.Flags, x val) val {
 		filler := either(op == ir.OpAdd || op == ir.OpXor, lanes, 0) // a zero, or a lane that may as well count twice
 		padded := ir.Vector(1<<bits.Len(uint(lanes)), x.typ.Elem())
 		return b.reduce(op, flags, b.shuffle(padded, x, b.integer(x.typ, 0), func(i int) int { return either(i < lanes, i, filler) }))
-	case register.IsVector() && op.IsLogic() && (size == 32 || size == 64) && b.masks:
+	case register.IsVector() && op.IsLogic() && (size == 32 || size == 64) && b.masks && !b.traits.CheapShuffles:
 		// In a general register, a shift costs no more than a shuffle, and often nothing.
 		word := b.toBits(x)
 		for size /= 2; size >= x.typ.Bits(); size /= 2 {

@@ -112,7 +112,7 @@ func (b *Builder) gatherRegister(register ir.Type, lanes []laneRef) ir.Value {
 	result := take(sources[0], 0)
 	for _, next := range sources[1:] {
 		second := take(next, work.Lanes())
-		result = b.node(ir.OpShuffle, work, b.AddIndices(mask), result, second)
+		result = b.node(ir.OpShuffle, work, b.Mask(mask), result, second)
 		for i, lane := range mask {
 			if lane >= 0 {
 				mask[i] = int32(i)
@@ -121,9 +121,21 @@ func (b *Builder) gatherRegister(register ir.Type, lanes []laneRef) ir.Value {
 	}
 	for i, lane := range mask {
 		if lane >= 0 && int(lane) != i {
-			result = b.node(ir.OpShuffle, work, b.AddIndices(mask), result, b.Undef(work))
+			result = b.node(ir.OpShuffle, work, b.Mask(mask), result, b.Undef(work))
 			break
 		}
 	}
 	return b.node(ir.OpResize, register, 0, result)
+}
+
+// Mask returns the Aux of a shuffle. A recent mask is used again, so that equal shuffles can be one node.
+func (b *Builder) Mask(mask []int32) uint64 {
+	const maxRecent = 8
+	for _, aux := range b.recentMasks[max(len(b.recentMasks)-maxRecent, 0):] {
+		if slices.Equal(b.IndicesAt(aux), mask) {
+			return aux
+		}
+	}
+	b.recentMasks = append(b.recentMasks, b.AddIndices(mask))
+	return b.recentMasks[len(b.recentMasks)-1]
 }

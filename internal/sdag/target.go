@@ -16,6 +16,8 @@ type Traits struct {
 	System triple.Triple
 	// Misaligned says that an access need not be aligned to its size.
 	Misaligned bool
+	// ReadsPadding says that a load of a vector may read as far as it is aligned, which stays within its page.
+	ReadsPadding bool
 	// CopyUnit is the widest type to copy and fill memory with.
 	CopyUnit ir.Type
 	// MaxCopyUnits bounds the number of stores that replace a memcpy or memset.
@@ -33,6 +35,8 @@ type Traits struct {
 	// SaturatingPacks says that vectors are narrowed by instructions that saturate, so lanes that are known
 	// to fit are cheaper to truncate than others.
 	SaturatingPacks bool
+	// CheapShuffles says that a reduction should stay in vector registers to its last step.
+	CheapShuffles bool
 	// MaskRegisters says that [Target.Expand] may make a register of a mask from an i32 or i64 with a bit for
 	// each lane, when it is offered that as an OpBitcast.
 	MaskRegisters bool

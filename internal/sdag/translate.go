@@ -10,9 +10,16 @@ func (b *Builder) translate(v ir.Value) val {
 	case ir.OpGEP:
 		return b.elementAddress(v)
 	case ir.OpLoad:
+		if copied, ok := b.copyOf(v); ok {
+			return b.loadPieces(copied, t, b.place(v, 0))
+		}
 		return b.loadInstruction(t, b.place(v, 0))
 	case ir.OpStore:
-		b.storeInstruction(b.arg(v, 0), b.place(v, 1))
+		if copied, ok := b.copyOf(b.src.Arg(v, 0)); ok {
+			b.storePieces(copied, b.arg(v, 0), b.place(v, 1))
+		} else {
+			b.storeInstruction(b.arg(v, 0), b.place(v, 1))
+		}
 		return val{}
 	case ir.OpCall:
 		if result, ok := b.compareMemory(v); ok {

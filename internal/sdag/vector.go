@@ -13,6 +13,8 @@ func (b *Builder) legalizeVector(o *operation) val {
 		return b.castLanes(o)
 	case x.typ.Bits() == 1:
 		return b.combineMasks(o)
+	case o.op >= ir.OpAdd && o.op <= ir.OpXor && !o.op.IsDivision() && b.isConstant(x) && b.isConstant(o.args[1]) && b.optimize:
+		return b.scalarize(o)
 	case o.op.IsLogic():
 		return b.build(o.typ, x.len(), func(i int) ir.Value { return b.Emit(b.atPart(o, b.Type(b.only(x)), i)) })
 	case o.op == ir.OpICmp || o.op == ir.OpFCmp:
@@ -206,12 +208,12 @@ func (b *Builder) spill(x, index val) (whole, lane place) {
 	whole = b.temporary(x.typ)
 	b.store(x, whole)
 	size := uint64(x.typ.Bits() / 8)
-	index = b.freeze(b.resize(ir.OpZExt, index, b.Type(whole.address)))
+	index = b.freeze(b.resize(ir.OpZExt, index, ir.I32))
 	if last := int64(x.typ.Lanes() - 1); last&(last+1) == 0 {
 		index = b.with(ir.OpAnd, index, last)
 	} else {
 		index = b.with(ir.OpUMin, index, last)
 	}
-	address := b.op(ir.OpAdd, b.hold(whole.address), b.scale(index, size))
+	address := b.op(ir.OpAdd, b.hold(whole.address), b.scale(b.cast(ir.OpZExt, index, b.Type(whole.address)), size))
 	return whole, place{b.only(address), whole.mem.WithAlign(whole.mem.Align().At(size))}
 }

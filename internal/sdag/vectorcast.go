@@ -151,7 +151,7 @@ func (b *Builder) halve(op ir.Op, x val) val {
 	if part := b.only(x); op == ir.OpNarrow && x.len() == 1 && (b.Op(part) == ir.OpZExt || b.Op(part) == ir.OpSExt) && b.Type(b.Arg(part, 0)) == b.vectorRegister(t) {
 		return b.single(t, b.Arg(part, 0))
 	}
-	if !b.target.Legal(op, from) {
+	if pair := x.typ == ir.Vector(2, ir.I32) && op == ir.OpNarrow && b.traits.SaturatingPacks; pair || !b.target.Legal(op, from) {
 		split := b.build(t, x.len(), func(i int) ir.Value { return b.node(ir.OpBitcast, halves, 0, b.part(x, i)) })
 		return b.gather(t, func(i int) (ir.Value, int) { return b.part(split, i/from.Lanes()), 2 * (i % from.Lanes()) })
 	}

@@ -238,28 +238,20 @@ define double @from_integer(i64 %x) {
 define double @from_unsigned(i64 %x) {
 ; V1-LABEL: from_unsigned:
 ; V1:       # %bb.0:
-; V1-NEXT:    movq %rdi, %rax
-; V1-NEXT:    shrq $32, %rax
-; V1-NEXT:    xorps %xmm1, %xmm1
-; V1-NEXT:    cvtsi2sd %rax, %xmm1
-; V1-NEXT:    mulsd {{\.?LCPI[0-9]+_[0-9]+}}(%rip), %xmm1
-; V1-NEXT:    movl %edi, %eax
-; V1-NEXT:    xorps %xmm0, %xmm0
-; V1-NEXT:    cvtsi2sd %rax, %xmm0
+; V1-NEXT:    movq %rdi, %xmm1
+; V1-NEXT:    punpckldq {{\.?LCPI[0-9]+_[0-9]+}}(%rip), %xmm1
+; V1-NEXT:    addpd {{\.?LCPI[0-9]+_[0-9]+}}(%rip), %xmm1
+; V1-NEXT:    pshufd $238, %xmm1, %xmm0
 ; V1-NEXT:    addsd %xmm1, %xmm0
 ; V1-NEXT:    retq
 ;
 ; V3-LABEL: from_unsigned:
 ; V3:       # %bb.0:
-; V3-NEXT:    movq %rdi, %rax
-; V3-NEXT:    shrq $32, %rax
-; V3-NEXT:    vxorps %xmm0, %xmm0, %xmm0
-; V3-NEXT:    vcvtsi2sd %rax, %xmm0, %xmm0
-; V3-NEXT:    vmulsd {{\.?LCPI[0-9]+_[0-9]+}}(%rip), %xmm0, %xmm0
-; V3-NEXT:    movl %edi, %eax
-; V3-NEXT:    vxorps %xmm1, %xmm1, %xmm1
-; V3-NEXT:    vcvtsi2sd %rax, %xmm1, %xmm1
-; V3-NEXT:    vaddsd %xmm1, %xmm0, %xmm0
+; V3-NEXT:    vmovq %rdi, %xmm0
+; V3-NEXT:    vpunpckldq {{\.?LCPI[0-9]+_[0-9]+}}(%rip), %xmm0, %xmm0
+; V3-NEXT:    vaddpd {{\.?LCPI[0-9]+_[0-9]+}}(%rip), %xmm0, %xmm0
+; V3-NEXT:    vshufps $238, %xmm0, %xmm0, %xmm1
+; V3-NEXT:    vaddsd %xmm0, %xmm1, %xmm0
 ; V3-NEXT:    retq
 ;
   %r = uitofp i64 %x to double

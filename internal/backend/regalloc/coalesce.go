@@ -103,12 +103,13 @@ func (a *Allocator) joinEither(result, x, y mir.VReg) {
 
 const maxFitDepth = 4
 
-// fit returns 1 if v can arrive in r without a move, -1 if it arrives in another register, and 0 if any will do.
+// fit is positive if v can arrive in r without a move, the more so the surer that is; it is negative if v arrives
+// in another register, and 0 if any will do.
 func (a *Allocator) fit(v mir.VReg, r mir.PReg, depth int) int {
 	w := &a.webs[a.leader(v)]
 	switch {
 	case w.comesIn == r:
-		return 1
+		return 1 + depth
 	case w.comesIn != noReg:
 		return -1
 	case w.choice == 0 || depth == 0:

@@ -49,7 +49,7 @@ func (g *generator) emitTested(op mir.Opcode, w width, result mir.VReg, t *test,
 // isTest reports whether the i1 v comes straight from the flags.
 func (g *generator) isTest(v ir.Value) bool {
 	op := g.Op(v)
-	return op == ir.OpICmp || op == ir.OpFCmp || op == ir.OpSAddO || op == ir.OpSSubO
+	return op == ir.OpICmp || op == ir.OpFCmp || op == ir.OpSAddO || op == ir.OpSSubO || op == opOddParity
 }
 
 // condition returns the test for the i1 v. Comparisons are repeated at each use.
@@ -71,6 +71,8 @@ func (g *generator) condition(v ir.Value) test {
 	case ir.OpSSubO:
 		w := widthOf(g.Type(g.Arg(v, 0)))
 		t = comparison(opCmp, w, condO, g.use(g.Arg(v, 0)), g.regOrImm(g.Arg(v, 1), w))
+	case opOddParity:
+		t = comparison(opCmp, w8, condNP, g.use(g.Arg(v, 0)), imm(0))
 	case ir.OpTrunc:
 		t = g.testMask(g.Arg(v, 0), 1, condNE, mayRead)
 	default:

@@ -1,6 +1,8 @@
 package x86
 
 import (
+	"slices"
+
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 )
@@ -93,6 +95,9 @@ func (g *generator) selectSign(v ir.Value) {
 		g.emit(opXorps, w, g.Reg(v), g.consume(x), g.signMask(t, false))
 	case op == ir.OpFAbs:
 		g.emit(opAndps, w, g.Reg(v), g.consume(x), g.signMask(t, true))
+	case g.Op(x) == ir.OpConst && t.Bits() <= 64:
+		sign := g.bitwise(opAndps, t, g.consume(g.Arg(v, 1)), g.signMask(t, false))
+		g.emit(opOrps, w, g.Reg(v), sign, g.everyLane(filling(w, t), g.Node(x).Aux&(t.Mask()>>1)))
 	default:
 		magnitude := g.bitwise(opAndps, t, g.consume(x), g.signMask(t, true))
 		sign := g.bitwise(opAndps, t, g.consume(g.Arg(v, 1)), g.signMask(t, false))
@@ -286,6 +291,12 @@ func (g *generator) selectBitcast(v ir.Value) {
 		g.Alias(v, g.Reg(x))
 	case g.canRead(x, widthOf(from)) && widthOf(from) == widthOf(to):
 		g.load(g.Reg(v), to, g.accessed(x), g.Node(x).Mem())
+	case from.Bits() == 16 && g.canRead(x, w16):
+		g.extend(g.Reg(v), w32, g.accessed(x), w16, false)
+	case g.Op(x) == ir.OpExtractElement && isGeneral(from) && g.Type(g.Arg(x, 0)).Bits() == to.Bits() && g.CanFold(x):
+		g.finishAs(v, g.lowered(x))
+	case (to == ir.Float || to == ir.Double) && g.isLogicOfFloats(x, maxSumDepth):
+		g.finishAs(v, g.logicOfFloats(to, x))
 	case to == ir.I64:
 		g.emit(opMovqOut, w64, g.Reg(v), g.use(x))
 	case to == ir.I32:
@@ -294,6 +305,32 @@ func (g *generator) selectBitcast(v ir.Value) {
 		g.emit(opMovq, w64, g.Reg(v), g.use(x))
 	default:
 		g.emit(opMovd, w32, g.Reg(v), g.use(x))
+	}
+}
+
+// isLogicOfFloats reports whether the integer v is bitwise logic on the bits of a float, which may as well stay in its register.
+func (g *generator) isLogicOfFloats(v ir.Value, depth int) bool {
+	isBits := func(v ir.Value) bool {
+		return g.Op(v) == ir.OpBitcast && g.Type(g.Arg(v, 0)).Bits() == g.Type(v).Bits() || g.isLogicOfFloats(v, depth-1)
+	}
+	return depth > 0 && g.Op(v).IsLogic() && g.Local(v) && slices.ContainsFunc(g.Args(v), isBits)
+}
+
+// logicOfFloats returns the integer v in a register of the float t.
+func (g *generator) logicOfFloats(t ir.Type, v ir.Value) input {
+	switch op := g.Op(v); {
+	case op == ir.OpBitcast && g.Type(g.Arg(v, 0)) == t:
+		return g.use(g.Arg(v, 0))
+	case !g.isLogicOfFloats(v, maxSumDepth):
+		return g.compute(either(t == ir.Double, opMovq, opMovd), t, g.regOrMem(v, widthOf(t)))
+	default:
+		x, y := g.logicOfFloats(t, g.Arg(v, 0)), input{}
+		if c, ok := g.ConstBits(g.Arg(v, 1)); ok {
+			y = g.everyLane(filling(w128, t), c)
+		} else {
+			y = g.logicOfFloats(t, g.Arg(v, 1))
+		}
+		return g.bitwise([...]mir.Opcode{opAndps, opOrps, opXorps}[op-ir.OpAnd], t, x, y)
 	}
 }
 

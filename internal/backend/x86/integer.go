@@ -1,8 +1,10 @@
 package x86
 
 import (
+	"math"
 	"math/bits"
 
+	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 )
@@ -175,7 +177,15 @@ func (g *generator) selectOrXor(v ir.Value) {
 		g.emit(single, w, g.Reg(v), g.consume(g.Arg(v, 0)), imm(int64(bits.TrailingZeros64(c))))
 		return
 	}
-	if isSum(n) && (g.Op(g.Arg(v, 1)) == ir.OpConst || g.isScaledIndex(g.Arg(v, 0)) || g.isScaledIndex(g.Arg(v, 1))) {
+	if n.Op == ir.OpXor && w == w32 && g.isConst(g.Arg(v, 1), math.MinInt32) {
+		g.emitUntied(opAdd, w, g.Reg(v), g.use(g.Arg(v, 0)), imm(math.MinInt32))
+		return
+	}
+	scales := g.isScaledIndex(g.Arg(v, 0)) || g.isScaledIndex(g.Arg(v, 1))
+	if scales && n.Op == ir.OpOr && g.Optimize && !isSum(n) && analysis.BitsAreZero(&g.Func, g.Arg(v, 0), ^analysis.KnownBits(&g.Func, g.Arg(v, 1)).Zero) {
+		n.Flags |= ir.Disjoint
+	}
+	if isSum(n) && (g.Op(g.Arg(v, 1)) == ir.OpConst || scales) {
 		g.selectAdd(v)
 		return
 	}
@@ -275,6 +285,12 @@ func (g *generator) selectSExt(v ir.Value) {
 		negation := test{op: opNeg, width: widthOf(t), cond: condB, result: g.Temp(t), numInputs: 1, inputs: [2]input{g.consume(g.Arg(x, 0))}}
 		g.emitTested(opCarryMask, w, g.Reg(v), &negation)
 	case n.Type == ir.I1:
+		if test, ok := g.testWithoutCarry(x); ok {
+			inverse := g.Temp(g.Type(v))
+			g.emitTested(opCarryMask, w, inverse, &test)
+			g.emit(opNot, w, g.Reg(v), reg(inverse))
+			return
+		}
 		g.emit(opNeg, w, g.Reg(v), g.consume(x))
 	case n.Op == ir.OpSExtInReg && g.CanFold(x):
 		g.signExtend(v, g.Arg(x, 0), width(n.Aux/8))

@@ -16,7 +16,8 @@ func (g *generator) Traits() sdag.Traits {
 	return sdag.Traits{
 		MinIntBits: 32, Runtime: true, Misaligned: true, System: g.unit.Triple,
 		CopyUnit: g.copyUnit(), MaxCopyUnits: units, MinCmpXchgBits: 8, SaturatingPacks: !g.has(featureAVX512VL | featureAVX512BW),
-		MaskRegisters: g.evex, CheapBranches: true, Conventions: g, AtomicVectors: g.has(featureAVX) && g.usesVectors,
+		MaskRegisters: g.evex, CheapBranches: true, CheapShuffles: true, ReadsPadding: true,
+		Conventions: g, AtomicVectors: g.has(featureAVX) && g.usesVectors,
 	}
 }
 
@@ -28,7 +29,8 @@ func (g *generator) Legal(op ir.Op, t ir.Type) bool {
 	case t.IsFloat():
 		return g.has(featureSSE2) && g.legalFloat(op, t)
 	case t == ir.I32 || t == ir.I64:
-		return g.legalInteger(op)
+		// A whole product of 32 bits fits one register, and need not be in rax.
+		return g.legalInteger(op) || t == ir.I64 && (op == ir.OpMulHiU || op == ir.OpMulHiS)
 	case t == ir.I1:
 		return op.IsLogic() || op == ir.OpSelect || op == ir.OpPhi || op == ir.OpTrunc
 	}
@@ -39,7 +41,7 @@ func (g *generator) legalInteger(op ir.Op) bool {
 	switch op {
 	case ir.OpICmp, ir.OpTrunc, ir.OpZExt, ir.OpSExt, ir.OpSExtInReg, ir.OpBitcast, ir.OpPhi, ir.OpSelect, ir.OpLoad, ir.OpStore,
 		ir.OpAbs, ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax, ir.OpCtlz, ir.OpCttz, ir.OpBSwap, ir.OpFShl, ir.OpFShr,
-		ir.OpMulHiU, ir.OpMulHiS, ir.OpSAddO, ir.OpSSubO, ir.OpSMulO, ir.OpUMulO, ir.OpThreadLocal, ir.OpDynAlloca, ir.OpCmpXchg:
+		ir.OpSAddO, ir.OpSSubO, ir.OpSMulO, ir.OpUMulO, ir.OpThreadLocal, ir.OpDynAlloca, ir.OpCmpXchg:
 		return true
 	case ir.OpJumpTable:
 		return g.body.Global.Attrs.Strings["no-jump-tables"] != "true"
@@ -92,7 +94,10 @@ func (g *generator) Expand(b *sdag.Builder, o sdag.Operation) ir.Value {
 		return g.expandVector(b, o)
 	}
 	if o.Op == ir.OpUIToFP && o.Type == ir.Double && b.Type(o.Args[0]) == ir.I64 {
-		return expandUnsignedToDouble(b, o.Args[0])
+		if b.Global.Attrs.Has(ir.AttrStrictFP) { // rounding down, the other way would make -0 of 0
+			return expandUnsignedToDouble(b, o.Args[0])
+		}
+		return expander{b, g, ir.Vector(2, ir.Double)}.unsignedToDouble(o.Args[0])
 	}
 	if from := b.Type(o.Args[0]); o.Op == ir.OpFPToUI && o.Type == ir.I64 && (from == ir.Float || from == ir.Double) && !b.Global.Attrs.Has(ir.AttrStrictFP) {
 		return expander{b, g, o.Type}.floatToUnsigned(byType(from, opCvttss2si, opCvttsd2si), o.Args[0])

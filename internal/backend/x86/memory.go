@@ -94,6 +94,9 @@ func (g *generator) storeValue(to input, x ir.Value, mem ir.Mem) {
 			x, t = g.Const(ir.I64, g.Node(x).Aux), ir.I64
 		}
 	}
+	if g.Op(x) == ir.OpExtractElement && g.Local(x) && !mem.Has(ir.MemNonTemporal) && !g.evex && g.storeLane(to, x, size) {
+		return
+	}
 	if g.Op(x) == ir.OpBitcast && g.HasOneUse(x) && size >= w32 && size <= w64 {
 		x = g.Arg(x, 0)
 		t = g.Type(x)

@@ -16,6 +16,7 @@ const (
 	opFlagOf         // (one of those two, or an atomic operation): whether the cond in Aux holds after it
 	opRotateLeft     // (x, count): rotates the low Aux bytes, and leaves garbage above them
 	opRotateRight    // likewise
+	opOddParity      // (x): whether an odd number of the bits of its low byte are set
 	opSelectByBranch // (condition, then, otherwise); Aux is the argument that is seldom given up
 
 	// firstInstructionOp plus an opcode stands for that one instruction. Its arguments are the inputs,
@@ -53,12 +54,17 @@ func (g *generator) onlyLow(v ir.Value, w width, depth int) bool {
 		case n.Op == ir.OpRet && g.resultWidth() <= w:
 		case n.Op == ir.OpStore && i == 0 && width(n.Mem().Size()) <= w:
 		case n.Op == ir.OpCondBr, (n.Op == ir.OpSelect || n.Op == opSelectByBranch) && i == 0, (n.Op == opAddCarry || n.Op == opSubBorrow) && i == 2:
-		case (n.Op == ir.OpZExt || n.Op.IsLogic()) && depth > 0 && g.onlyLow(user, w, depth-1):
+		case keepsBytes(n.Op) && depth > 0 && g.onlyLow(user, w, depth-1):
 		default:
 			return false
 		}
 	}
 	return true
+}
+
+// keepsBytes reports whether the low bytes of an operation depend only on those of its arguments.
+func keepsBytes(op ir.Op) bool {
+	return op.IsLogic() || op == ir.OpAdd || op == ir.OpSub || op == ir.OpZExt || op == ir.OpTrunc || op == ir.OpSelect || op == ir.OpPhi
 }
 
 // resultWidth returns how much of a returned integer the caller may read. Only on Darwin is it extended.

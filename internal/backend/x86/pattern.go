@@ -12,6 +12,11 @@ const (
 
 const secondInput = 16
 
+var (
+	unchanged = patternOf(lanes8, identity)
+	anything  = patternOf(lanes8, func(int) int { return anyByte })
+)
+
 // patternOf returns the pattern whose i-th lane is lane(i).
 func patternOf(size laneSize, lane func(i int) int) pattern {
 	var p pattern
@@ -129,16 +134,6 @@ func identity(i int) int { return i }
 func interleaving(size laneSize, half int) pattern {
 	lanes := 16 >> size
 	return patternOf(size, func(i int) int { return i%2*lanes + half*lanes/2 + i/2 })
-}
-
-// window returns the 16 bytes of an input that start at offset, with zeros outside it.
-func window(offset int) pattern {
-	return patternOf(lanes8, func(i int) int {
-		if i+offset < 0 || i+offset >= secondInput {
-			return zeroByte
-		}
-		return i + offset
-	})
 }
 
 // offset returns how far the first byte that comes from an input has moved down.

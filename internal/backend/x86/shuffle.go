@@ -16,16 +16,61 @@ var (
 var unused input
 
 // shuffler moves bytes within 128 bits. In a longer register it does the same to each 128 bits. Each
-// method tries single instructions first, and ends with a way that always works.
+// method tries single instructions first, and then the ways of shufflesearch.go.
 type shuffler struct {
-	g *generator
-	t ir.Type
+	g      *generator
+	t      ir.Type
+	shared [2]mir.VReg // inputs that something else needs afterwards
+	memory input       // an input that is still in memory, or unused
+	depth  int         // of the search that is left
+	dry    bool        // it emits nothing, but keeps the generator's tally
 }
 
-func (s shuffler) do(op mir.Opcode, inputs ...input) input { return s.g.compute(op, s.t, inputs...) }
+func (g *generator) shuffler(t ir.Type) shuffler {
+	return shuffler{g: g, t: t, depth: either(g.Optimize && widthOf(t) != w512, searchDepth, 0)}
+}
+
+func (s shuffler) do(op mir.Opcode, inputs ...input) input {
+	for i, in := range inputs {
+		if row := rowOf(op); in == s.memory && in != unused && (i == 0 && row.has(overwrites) || row.places[row.firstInput()+i].memory.within(w128) != w128) {
+			loaded := s.loaded(in)
+			for j := range inputs {
+				inputs[j] = either(inputs[j] == in, loaded, inputs[j])
+			}
+		}
+	}
+	if s.dry {
+		return s.charge(op, inputs)
+	}
+	return s.g.compute(op, s.t, inputs...)
+}
+
+// loaded returns x in a register.
+func (s shuffler) loaded(x input) input {
+	if x.isAddress {
+		return s.do(either(s.g.has(featureAVX), opMovups, opMovaps), x)
+	}
+	return x
+}
+
+// isShared reports whether x is better not overwritten.
+func (s shuffler) isShared(x input) bool {
+	return x.isAddress || slices.Contains(s.shared[:], x.VReg())
+}
+
+func (s shuffler) zero() input {
+	if s.dry {
+		s.g.tally.cost += zeroCost
+		return s.temp()
+	}
+	return s.g.zeroVector(s.t)
+}
 
 // constant returns bytes in memory, repeated to fill the register.
 func (s shuffler) constant(p pattern, byteFor func(from int8) byte) input {
+	if s.dry {
+		return input{isAddress: true}
+	}
 	entry := mir.PoolEntry{Size: int(widthOf(s.t))}
 	for i := range entry.Size {
 		entry.Bytes[i] = byteFor(p[i%len(p)])
@@ -38,65 +83,56 @@ func (s shuffler) keeping(p pattern) input {
 	return s.constant(p, func(from int8) byte { return byte(-bit(from >= 0 && from < secondInput)) })
 }
 
-// unpack returns the variant that keeps floats in their domain.
-func (s shuffler) unpack(family byLane, size laneSize) mir.Opcode {
-	switch {
-	case s.t.IsInt() || size < lanes32:
-		return family[size]
-	case family == unpackLow:
-		return byLane{lanes32: opUnpcklps, opUnpcklpd}[size]
+// inDomain returns the variant of an unpack that keeps floats in their domain.
+func (s shuffler) inDomain(op mir.Opcode) mir.Opcode {
+	if i := slices.Index([]mir.Opcode{opPunpckldq, opPunpcklqdq, opPunpckhdq, opPunpckhqdq}, op); i >= 0 && s.t.IsFloat() {
+		return [...]mir.Opcode{opUnpcklps, opUnpcklpd, opUnpckhps, opUnpckhpd}[i]
 	}
-	return byLane{lanes32: opUnpckhps, opUnpckhpd}[size]
-}
-
-// unpackFor returns the unpack that gives p, if there is one, once its pattern is adjusted.
-func (s shuffler) unpackFor(p pattern, adjust func(i, from int) int) (mir.Opcode, bool) {
-	for half, family := range [...]byLane{unpackLow, unpackHigh} {
-		for size := range laneSize(len(family)) {
-			if p.allows(interleaving(size, half).mapped(adjust)) {
-				return s.unpack(family, size), true
-			}
-		}
-	}
-	return mir.Nop, false
+	return op
 }
 
 // permute shuffles one input.
 func (s shuffler) permute(x input, p pattern) input {
-	g := s.g
 	dwords, wholeDwords := p.lanes(lanes32)
-	switch offset := p.offset(); {
-	case p.allows(patternOf(lanes8, identity)):
+	switch {
+	case p.allows(unchanged):
 		return x
 	case !p.uses(0):
-		return g.zeroVector(s.t)
-	case wholeDwords && !p.hasZeros() && s.t.IsFloat():
+		return s.zero()
+	case wholeDwords && !p.hasZeros() && s.t.IsFloat() && (!s.isShared(x) || s.g.has(featureAVX) && !x.isAddress):
 		return s.do(opShufps, x, x, selector(dwords[:]))
 	case wholeDwords && !p.hasZeros():
 		return s.do(opPshufd, x, selector(dwords[:]))
-	case offset > 0 && p.allows(window(offset)):
-		return s.do(opPsrldq, x, imm(int64(offset)))
-	case offset < 0 && p.allows(window(offset)):
-		return s.do(opPslldq, x, imm(int64(-offset)))
-	case p == p.inPlace():
-		return s.do(opPand, x, s.keeping(p))
 	}
-	if op, ok := s.unpackFor(p, func(_, from int) int { return from % secondInput }); ok {
-		return s.do(op, x, x)
-	}
-	zeroSecond := func(_, from int) int {
-		if from >= secondInput {
-			return zeroByte
+	for _, st := range stepsOfOne {
+		if p.allows(st.pattern) && s.takes(st) && (st.operands < inputAndZero || p != p.inPlace()) {
+			return s.take(st, x, unused)
 		}
-		return from
-	}
-	if op, ok := s.unpackFor(p, zeroSecond); ok {
-		return s.do(op, x, g.use(g.Zero(s.t)))
 	}
 	words, wholeWords := p.lanes(lanes16)
+	staysIn := func(half int8) bool { // only that half changes, within itself
+		for i, from := range words[:8] {
+			if from != anyByte && (from < 0 || from/4 != int8(i/4) || from/4 != half && int(from) != i) {
+				return false
+			}
+		}
+		return wholeWords
+	}
 	switch {
-	case g.has(featureSSSE3):
+	case p == p.inPlace():
+		return s.do(opPand, x, s.keeping(p))
+	case staysIn(0) && widthOf(s.t) != w512:
+		return s.do(opPshuflw, x, selector(words[:]))
+	case staysIn(1) && widthOf(s.t) != w512:
+		return s.do(opPshufhw, x, selector(words[4:]))
+	case s.g.has(featureSSSE3):
 		return s.do(opPshufb, x, s.constant(p, func(from int8) byte { return byte(from) })) // a negative index gives zero
+	}
+	return s.cheapest(waysForOne, x, unused, p)
+}
+
+func (s shuffler) permutePlainly(x, _ input, p pattern) input {
+	switch words, wholeWords := p.lanes(lanes16); {
 	case p.hasZeros():
 		return s.do(opPand, s.permute(x, p.zerosFromSecond().from(0, anyByte)), s.keeping(p))
 	case wholeWords:
@@ -128,12 +164,12 @@ func (s shuffler) permuteWords(x input, words pattern) input {
 		}
 		half[slot], placed[i] = from/2, int8(2*slot)+from%2
 	}
-	unchanged := selector([]int8{0, 1, 2, 3})
+	same := selector([]int8{0, 1, 2, 3})
 	for _, step := range [...]struct {
 		op    mir.Opcode
 		order input
 	}{{opPshufd, selector(dwords)}, {opPshuflw, selector(placed[:])}, {opPshufhw, selector(placed[4:])}} {
-		if step.order != unchanged {
+		if step.order != same {
 			x = s.do(step.op, x, step.order)
 		}
 	}
@@ -142,10 +178,15 @@ func (s shuffler) permuteWords(x input, words pattern) input {
 
 // moveWords moves each word through a general register.
 func (s shuffler) moveWords(x input, words pattern) input {
+	x = s.loaded(x)
 	result := x
 	for i, from := range words[:8] {
 		if from >= 0 && int(from) != i {
-			result = s.do(opPinsrw, result, s.g.compute(opPextrw, ir.I32, x, imm(int64(from))), imm(int64(i)))
+			general := s
+			if general.t = ir.I32; s.dry {
+				s.g.tally.cost += instructionCost // both are slow
+			}
+			result = s.do(opPinsrw, result, general.do(opPextrw, x, imm(int64(from))), imm(int64(i)))
 		}
 	}
 	return result
@@ -178,11 +219,14 @@ func (s shuffler) permuteBytes(x input, p pattern) input {
 func (s shuffler) merge(x, y input, p pattern) input {
 	switch {
 	case !p.uses(0) && !p.uses(1):
-		return s.g.zeroVector(s.t)
+		return s.zero()
 	case !p.uses(1):
 		return s.permute(x, p)
 	case !p.uses(0):
 		return s.permute(y, p.swapped())
+	}
+	if s.isShared(x) && !s.isShared(y) {
+		x, y, p = y, x, p.swapped()
 	}
 	if result, ok := s.mergeAtOnce(x, y, p); ok {
 		return result
@@ -190,10 +234,22 @@ func (s shuffler) merge(x, y input, p pattern) input {
 	if result, ok := s.mergeAtOnce(y, x, p.swapped()); ok {
 		return result
 	}
+	return s.cheapest(waysForTwo, x, y, p)
+}
+
+func (s shuffler) mergePlainly(x, y input, p pattern) input {
 	if dwords, whole := p.lanes(lanes32); whole && !p.hasZeros() {
-		return s.mergeDwords(x, y, dwords)
+		return s.mergeDwords(x, y, dwords, 0)
 	}
 	return s.do(opPor, s.permute(x, p.from(0, zeroByte)), s.permute(y, p.from(1, zeroByte)))
+}
+
+// mergeDwordsBackwards overwrites the other input as it gathers.
+func (s shuffler) mergeDwordsBackwards(x, y input, p pattern) input {
+	if dwords, whole := p.lanes(lanes32); whole && !p.hasZeros() {
+		return s.mergeDwords(x, y, dwords, 1)
+	}
+	return unused
 }
 
 // mergeAtOnce looks for one instruction that takes x and y in this order.
@@ -202,8 +258,11 @@ func (s shuffler) mergeAtOnce(x, y input, p pattern) (input, bool) {
 	if p.hasZeros() {
 		return unused, false
 	}
-	if op, ok := s.unpackFor(p, func(_, from int) int { return from }); ok {
-		return s.do(op, x, y), true
+	for _, st := range stepsOfTwo {
+		blends := (st.op == opMovsdLow || st.op == opMovssLow) && g.has(featureSSE41)
+		if st.operands == twoInputs && p.allows(st.pattern) && s.takes(st) && !blends {
+			return s.take(st, x, y), true
+		}
 	}
 	dwords, wholeDwords := p.lanes(lanes32)
 	_, wholeWords := p.lanes(lanes16)
@@ -223,8 +282,6 @@ func (s shuffler) mergeAtOnce(x, y input, p pattern) (input, bool) {
 		return s.do(opPblendw, x, y, fromSecond(lanes16)), true
 	case wholeDwords && max(dwords[0], dwords[1]) < 4 && dwords[2]/4+dwords[3]/4 == int8(bit(dwords[2] >= 0)+bit(dwords[3] >= 0)):
 		return s.do(opShufps, x, y, selector(dwords[:])), true
-	case widthOf(s.t) == w128 && p.allows(patternOf(lanes32, func(i int) int { return [...]int{4, 1, 2, 3}[i] })):
-		return s.do(opMovssLow, x, y), true
 	case offset > 0 && offset < secondInput && g.offers(opPalignr, widthOf(s.t)) && p.allows(patternOf(lanes8, func(i int) int { return i + offset })):
 		return s.do(opPalignr, y, x, imm(int64(offset))), true
 	}
@@ -232,16 +289,17 @@ func (s shuffler) mergeAtOnce(x, y input, p pattern) (input, bool) {
 }
 
 // mergeDwords uses shufps, which takes its low half from one input and its high half from another.
-// A half that needs both inputs is gathered into a register of its own first.
-func (s shuffler) mergeDwords(x, y input, dwords pattern) input {
+// A half that needs both inputs is gathered first, in the register of the first of its two dwords or of the second.
+func (s shuffler) mergeDwords(x, y input, dwords pattern, first int) input {
 	inputs := [...]input{x, y}
 	var halves [2]input
 	for i := range halves {
 		pair := dwords[2*i:][:2]
 		halves[i] = inputs[max(pair[0], pair[1], 0)/4]
 		if min(pair[0], pair[1]) >= 0 && pair[0]/4 != pair[1]/4 {
-			halves[i] = s.do(opShufps, inputs[pair[0]/4], inputs[pair[1]/4], selector([]int8{pair[0], 0, pair[1], 0}))
-			pair[0], pair[1] = 0, 2
+			a, b := pair[first], pair[1-first]
+			halves[i] = s.do(opShufps, inputs[a/4], inputs[b/4], selector([]int8{a, 0, b, 0}))
+			pair[first], pair[1-first] = 0, 2
 		}
 	}
 	return s.do(opShufps, halves[0], halves[1], selector(dwords[:]))

@@ -18,7 +18,7 @@ func (g *generator) selectShuffle(v ir.Value) {
 		g.selectByteShuffle(v)
 		return
 	}
-	inputs := [...]input{unused, unused}
+	inputs, s := [...]input{unused, unused}, g.shuffler(t)
 	lane := func(i int) int {
 		from := int(mask[i])
 		if from < 0 {
@@ -27,19 +27,29 @@ func (g *generator) selectShuffle(v ir.Value) {
 		switch arg := g.Arg(v, from/len(mask)); {
 		case g.IsUndefined(arg):
 			return anyByte
-		case g.IsZero(arg):
+		case g.IsConstant(arg) && g.IsZero(g.Member(arg, from%len(mask))):
 			return zeroByte
 		case arg == g.Arg(v, 0):
 			from %= len(mask)
 		}
-		if in := &inputs[from/len(mask)]; *in == unused {
-			*in = g.use(g.Arg(v, from/len(mask)))
+		switch in, arg := &inputs[from/len(mask)], g.Arg(v, from/len(mask)); {
+		case *in != unused:
+		case widthOf(t) == w128 && s.depth > 0 && !g.evex && s.memory == unused && g.readsAs(&instructions[opPshufd], 1, w128, arg):
+			*in = g.inMemory(arg)
+			s.memory = *in
+		default:
+			*in = g.use(arg)
 		}
 		return from
 	}
 	low := patternOf(size, lane)
 	if widthOf(t) == w128 {
-		g.finishAs(v, shuffler{g, t}.merge(inputs[0], inputs[1], low))
+		for i, arg := range g.Args(v) {
+			if g.NumUses(arg) > 1 && g.Arg(v, 0) != g.Arg(v, 1) && !inputs[i].isAddress {
+				s.shared[i] = inputs[i].VReg()
+			}
+		}
+		g.finishAs(v, s.loaded(s.merge(inputs[0], inputs[1], low)))
 		return
 	}
 	p := append(make(longPattern, 0, 4), low)
@@ -64,7 +74,7 @@ func (g *generator) shuffleWide(t ir.Type, inputs [2]input, p widePattern) input
 		return reg(result)
 	}
 	if both, repeats := longPattern(p[:]).repeated(); repeats && g.has(featureAVX2) {
-		return shuffler{g, t}.merge(inputs[0], inputs[1], both)
+		return g.shuffler(t).merge(inputs[0], inputs[1], both)
 	}
 	if low, high := p.wholeQuarter(0), p.wholeQuarter(1); low >= 0 && high >= 0 {
 		return g.joinQuarters(t, inputs, low, high)
@@ -79,7 +89,7 @@ func (g *generator) shuffleWide(t ir.Type, inputs [2]input, p widePattern) input
 		}
 		swapped := p.withMiddleSwapped()
 		if both, repeats := longPattern(swapped[:]).repeated(); repeats {
-			return g.compute(opVpermq, t, shuffler{g, t}.merge(inputs[0], inputs[1], both), imm(swapMiddle))
+			return g.compute(opVpermq, t, g.shuffler(t).merge(inputs[0], inputs[1], both), imm(swapMiddle))
 		}
 		if result, ok := g.alignQuarters(t, inputs, p); ok {
 			return result
@@ -121,7 +131,7 @@ func (g *generator) alignQuarters(t ir.Type, inputs [2]input, p widePattern) (in
 	for i := range max(len(sources[0]), len(sources[1])) {
 		aligned[i] = g.joinQuarters(t, inputs, sources[0][min(i, len(sources[0])-1)], sources[1][min(i, len(sources[1])-1)])
 	}
-	return shuffler{g, t}.merge(aligned[0], aligned[1], both), true
+	return g.shuffler(t).merge(aligned[0], aligned[1], both), true
 }
 
 // withMiddleSwapped exchanges the middle two 64-bit lanes of the result.
@@ -198,7 +208,7 @@ func (g *generator) permuteDwords(t ir.Type, inputs [2]input, dwords [8]int8) in
 
 // gatherQuarters returns an xmm register with one half of a wide result.
 func (g *generator) gatherQuarters(t ir.Type, inputs [2]input, p pattern) input {
-	s := shuffler{g, filling(w128, t)}
+	s := g.shuffler(filling(w128, t))
 	quarters := p.quarters()
 	// pair merges two of the quarters in use, from the given one on.
 	pair := func(first int) input {

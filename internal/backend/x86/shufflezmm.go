@@ -68,7 +68,7 @@ func (g *generator) shuffleZMM(t ir.Type, inputs [2]input, p longPattern) input 
 	}
 	dwords, wholeDwords := p.lanes(lanes32)
 	wholeDwords = wholeDwords && !slices.Contains(dwords, zeroByte)
-	s := shuffler{g, t}
+	s := g.shuffler(t)
 	all, repeats := p.repeated()
 	switch repeats = repeats && (wholeDwords || g.has(featureAVX512BW)); {
 	case repeats && slices.Contains(inputs[:], unused):
@@ -249,7 +249,7 @@ func (g *generator) permuteBytesByWords(t ir.Type, inputs [2]input, p longPatter
 // gatherParts returns an xmm register with 128 bits of a zmm result, taking in one part of the inputs at a time.
 func (g *generator) gatherParts(t ir.Type, inputs [2]input, p pattern) input {
 	const perInput = 4
-	s, result := shuffler{g, filling(w128, t)}, unused
+	s, result := g.shuffler(filling(w128, t)), unused
 	parts := p.quarters()
 	for n, part := range parts {
 		result = s.merge(result, g.partOf(inputs[part/perInput], part%perInput), p.mapped(func(i, from int) int {

@@ -218,6 +218,10 @@ func (g *generator) selectVectorLogic(v ir.Value) {
 	if g.evex && g.selectTernary(v) {
 		return
 	}
+	if !g.evex && g.mayInvert(v, maxSumDepth) {
+		g.selectMaskCompare(v)
+		return
+	}
 	and, andNot, or, xor := g.logic(t)
 	for i, arg := range g.Args(v) {
 		if op == ir.OpAnd && g.Op(arg) == ir.OpXor && g.Arg(arg, 1) == g.SignedConst(t, -1) && g.CanFold(arg) {

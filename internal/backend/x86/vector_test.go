@@ -2,6 +2,7 @@ package x86_test
 
 import (
 	"bytes"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -26,7 +27,7 @@ int main(void) {
   for (int i = 0; cases[i]; i++) {
     unsigned long long hash = 0, state = 1;
     for (int trial = 0; trial < 24; trial++) {
-      unsigned char in[2][128], out[512] = {0};
+      _Alignas(16) unsigned char in[2][128], out[512] = {0};
       for (int j = 0; j < 256; j++) {
         state = state * 6364136223846793005ULL + 1442695040888963407ULL;
         in[j / 128][j % 128] = trial % 3 ? state >> 56 : "\0\0\1\x7f\x80\xff\xff\xff"[state >> 61];
@@ -109,6 +110,56 @@ func shuffleCases(v vectorType) (cases []vectorCase) {
 	return cases
 }
 
+var laneRounds = flag.Int("lane-rounds", 1, "how many times over to make the random cases of lanes")
+
+// laneCases are random chains of the operations that move and clear lanes, and shifts by lanes that differ.
+func laneCases(v vectorType) (cases []vectorCase) {
+	random := rand.New(rand.NewPCG(uint64(v.bits), uint64(v.lanes+len(v.lane))))
+	constant := func(lane string, lanes []int, modulus int) string {
+		texts := make([]string, len(lanes))
+		for i, x := range lanes {
+			texts[i] = fmt.Sprint(lane, " ", x%modulus)
+		}
+		return "<" + strings.Join(texts, ", ") + ">"
+	}
+	total, index := v.lanes*v.bits, func() int { return random.IntN(v.lanes) }
+	for range *laneRounds * 3072 / total / 2 {
+		body, values := "", []string{"%x", "%y", "zeroinitializer"}
+		for step := range 1 + random.IntN(4) {
+			last, other := values[len(values)-1], pick(random, values)
+			if step == 0 && random.IntN(3) > 0 {
+				last = "%x"
+			}
+			bits := 8 << random.IntN(4)
+			view := vectorType{total / bits, fmt.Sprint("i", bits), bits}
+			viewed := "%p# = bitcast $T LAST to $V\n%q# = bitcast $T OTHER to $V\n"
+			lanes := constant("i32", randomMask(random, view.lanes), 2*view.lanes)
+			amounts := constant(view.lane, pick(random, [][]int{random.Perm(view.lanes + bits)[:view.lanes], randomMask(random, view.lanes)}), pick(random, []int{2, bits, bits}))
+			shuffled := viewed + "%s# = shufflevector $V %p#, $V %q#, " + view.of("i32") + " " + lanes + "\n%v# = bitcast $V %s# to $T"
+			text := pick(random, []string{
+				shuffled, shuffled, shuffled,
+				viewed + "%s# = " + pick(random, []string{"shl", "lshr", "ashr"}) + " $V %p#, " +
+					pick(random, []string{amounts, amounts, fmt.Sprintf("splat (%s %d)", view.lane, pick(random, []int{1, bits / 2, bits - 1}))}) + "\n%v# = bitcast $V %s# to $T",
+				viewed + "%s# = call $V @llvm." + pick(random, []string{"fshl", "fshr"}) + "($V %p#, $V %p#, $V " + pick(random, []string{amounts, "%q#"}) + ")\n%v# = bitcast $V %s# to $T",
+				viewed + fmt.Sprintf("%%m# = and $V %%q#, splat (%s %d)\n%%n# = shufflevector $V %%m#, $V poison, %s splat (i32 %d)\n%%s# = %s $V %%p#, %%n#\n%%v# = bitcast $V %%s# to $T",
+					view.lane, bits-1, view.of("i32"), random.IntN(view.lanes), pick(random, []string{"shl", "lshr", "ashr"})),
+				viewed + fmt.Sprintf("%%c# = icmp %s $V %%p#, %s\n%%d# = icmp %s $V %%q#, %%p#\n%%e# = %s %s %%c#, %%d#\n%%s# = %s\n%%v# = bitcast $V %%s# to $T",
+					pick(random, []string{"ne", "slt", "sgt", "ule"}), pick(random, []string{"zeroinitializer", "splat (" + view.lane + " -1)", amounts}),
+					pick(random, []string{"ne", "sge", "ugt", "eq"}), pick(random, []string{"and", "or", "xor"}), view.of("i1"),
+					pick(random, []string{"select " + view.of("i1") + " %e#, $V %p#, $V %q#", "sext " + view.of("i1") + " %e# to $V"})),
+				fmt.Sprintf("%%e# = extractelement $T OTHER, i32 %d\n%%v# = insertelement $T LAST, $E %%e#, i32 %d", index(), index()),
+				fmt.Sprintf("%%g# = getelementptr $E, ptr %%b, i32 %d\n%%e# = load $E, ptr %%g#, align 1\n%%v# = insertelement $T LAST, $E %%e#, i32 %d", index(), index()),
+				fmt.Sprintf("%%e# = load $E, ptr %%a, align 1\n%%i# = insertelement $T LAST, $E %%e#, i32 %d\n%%v# = insertelement $T %%i#, $E %%e#, i32 %d", index(), index()),
+				fmt.Sprintf("%%e# = extractelement $T LAST, i32 %d\n%%g# = getelementptr i64, ptr %%out, i32 1#\nstore $E %%e#, ptr %%g#, align 1\n%%v# = bitcast $T OTHER to $T", index()),
+			})
+			body += strings.NewReplacer("LAST", last, "OTHER", other, "$T", v.String(), "$V", view.String(), "$E", v.lane, "#", fmt.Sprint(step)).Replace(text) + "\n"
+			values = append(values, fmt.Sprint("%v", step))
+		}
+		cases = append(cases, vectorCase{v, v.String(), fmt.Sprintf("%s%%r = bitcast %[2]v %[3]s to %[2]v", body, v, values[len(values)-1])})
+	}
+	return cases
+}
+
 // strideCases take apart and weave together the records of an array, as vectorised loops do.
 func strideCases(v vectorType) (cases []vectorCase) {
 	add := func(from, to vectorType, source func(i int) int) {
@@ -141,11 +192,14 @@ func operationCases(v vectorType) (cases []vectorCase) {
 	add(own, "%e = extractelement $T %y, i32 1\n%r = insertelement $T %x, $E %e, i32 $_", lanes...)
 	splat := "%e = load $E, ptr %b\n%i = insertelement $T poison, $E %e, i32 0\n%s = shufflevector $T %i, $T poison, $I zeroinitializer\n"
 	add(own, splat+"%r = freeze $T %s", "")
-	built := "%v0 = freeze $T poison\n"
-	for i := range v.lanes {
-		built += fmt.Sprintf("%%p%[1]d = getelementptr $E, ptr %%a, i32 %[2]d\n%%e%[1]d = load $E, ptr %%p%[1]d\n%%v%[3]d = insertelement $T %%v%[1]d, $E %%e%[1]d, i32 %[1]d\n", i, i*3%v.lanes, i+1)
+	for _, loads := range [][2]int{{v.lanes, 3}, {v.lanes, 1}, {v.lanes / 2, 1}, {v.lanes - 1, 1}} { // how many, and how far apart
+		built := "%v0 = bitcast $T zeroinitializer to $T\n"
+		for i := range loads[0] {
+			built += fmt.Sprintf("%%p%[1]d = getelementptr $E, ptr %%a, i32 %[2]d\n%%e%[1]d = load $E, ptr %%p%[1]d, align 1\n%%v%[3]d = insertelement $T %%v%[1]d, $E %%e%[1]d, i32 %[1]d\n",
+				i, i*loads[1]%v.lanes, i+1)
+		}
+		add(own, built+fmt.Sprintf("%%r = freeze $T %%v%d", loads[0]), "")
 	}
-	add(own, built+fmt.Sprintf("%%r = freeze $T %%v%d", v.lanes), "")
 
 	if v.lane[0] != 'i' {
 		preds := strings.Fields("oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno")
@@ -179,7 +233,12 @@ func operationCases(v vectorType) (cases []vectorCase) {
 	preds := strings.Fields("eq ne sgt sge slt sle ugt uge ult ule")
 	add(own, "%c = icmp $_ $T %x, %y\n%r = select $M %c, $T %y, $T splat ($E 5)", preds...)
 	add("i128", fmt.Sprintf("%%c = icmp $_ $T %%x, %%y\n%%m = bitcast $M %%c to i%[1]d\n%%r = zext i%[1]d %%m to i128", v.lanes), preds...)
-	add(v.lane, "%r = call $E @llvm.vector.reduce.$_($T %x)", "add", "umax")
+	add(v.lane, "%r = call $E @llvm.vector.reduce.$_($T %x)", "add", "umax", "xor")
+	add("i128", fmt.Sprintf("%%c = $_\n%%m = bitcast $M %%c to i%[1]d\n%%r = zext i%[1]d %%m to i128", v.lanes),
+		"icmp slt "+own+" %x, zeroinitializer", "trunc "+own+" %x to "+v.of("i1"))
+	add(own, "%c = icmp $_ $T %x, splat ($E 1)\n%r = sext $M %c to $T", "ugt", "ule", "uge")
+	add(own, "%o = call {$T, $M} @llvm.$_.with.overflow($T %x, $T %y)\n%c = extractvalue {$T, $M} %o, 1\n%r = sext $M %c to $T", "sadd", "ssub")
+	add(own, "%r = $_ $T %x, splat ($E 8)", "sdiv", "srem")
 	for _, bits := range []int{8, 16, 32, 64} {
 		if result := v.of(fmt.Sprint("i", bits)); bits < v.bits {
 			add(result, "%r = trunc $T %x to $R", "")
@@ -197,11 +256,11 @@ func operationCases(v vectorType) (cases []vectorCase) {
 
 func vectorProgram() (source string, cases []vectorCase) {
 	for _, v := range vectorTypes() {
-		cases = slices.Concat(cases, shuffleCases(v), strideCases(v), operationCases(v))
+		cases = slices.Concat(cases, shuffleCases(v), laneCases(v), strideCases(v), operationCases(v))
 	}
 	var text, table strings.Builder
 	for i, c := range cases {
-		fmt.Fprintf(&text, "define void @f%d(ptr %%a, ptr %%b, ptr %%out) {\n%%x = load %[2]v, ptr %%a, align 1\n%%y = load %[2]v, ptr %%b, align 1\n%s\nstore %s %%r, ptr %%out, align 1\nret void\n}\n",
+		fmt.Fprintf(&text, "define void @f%d(ptr %%a, ptr %%b, ptr %%out) {\n%%x = load %[2]v, ptr %%a, align 1\n%%y = load %[2]v, ptr %%b, align 16\n%s\nstore %s %%r, ptr %%out, align 1\nret void\n}\n",
 			i, c.input, c.body, c.result)
 		fmt.Fprintf(&table, "ptr @f%d, ", i)
 	}

@@ -94,17 +94,30 @@ func (g *generator) selectVectorExtension(v ir.Value) {
 		return
 	}
 	// Interleave the lanes with what goes above them.
-	unpack := unpackLow[size]
+	x, unpack := g.unpacked(x)
+	switch {
+	case !signed:
+		g.emit(unpack, w128, g.Reg(v), g.consume(x), g.zeroVector(from))
+	case analysis.SignBits(&g.Func, x) == from.Bits():
+		g.emit(unpack, w128, g.Reg(v), g.use(x), g.use(x))
+	case size == lanes32:
+		g.emit(unpack, w128, g.Reg(v), g.consume(x), g.compute(opPcmpgtd, from, g.consume(g.Zero(from)), g.use(x)))
+	case size == lanes16 && g.Op(x) == ir.OpSExt && g.Local(x): // one shift does for both steps
+		bytes, first := g.unpacked(g.Arg(x, 0))
+		words := g.compute(first, from, g.use(bytes), g.use(bytes))
+		g.emit(opPsradBy, w128, g.Reg(v), g.compute(unpack, t, words, words), imm(24))
+	default:
+		g.emit(shiftsByImmediate[ir.OpAShr-ir.OpShl][size+1], w128, g.Reg(v), g.compute(unpack, t, g.use(x), g.use(x)), imm(int64(from.Bits())))
+	}
+}
+
+// unpacked returns an unpack that spreads the low lanes of x, and its input.
+func (g *generator) unpacked(x ir.Value) (ir.Value, mir.Opcode) {
+	size := laneSizeOf(g.Type(x))
 	if g.Op(x) == ir.OpShuffle && g.takesHighHalf(x) {
-		x, unpack = g.Arg(x, 0), unpackHigh[size]
+		return g.Arg(x, 0), unpackHigh[size]
 	}
-	above := g.use(g.Zero(from))
-	if signed && analysis.SignBits(&g.Func, x) == from.Bits() {
-		above = g.use(x)
-	} else if signed {
-		above = g.compute(compareGreater[size], from, g.zeroVector(from), g.use(x))
-	}
-	g.emit(unpack, w128, g.Reg(v), g.consume(x), above)
+	return x, unpackLow[size]
 }
 
 // takesHighHalf reports whether the low half of a shuffle is the high half of its first input.

@@ -58,3 +58,12 @@ func (e expander) floatToUnsigned(signed mir.Opcode, x ir.Value) ir.Value {
 	small, excess := e.instruction(signed, x), e.instruction(signed, floats.with(ir.OpFSub, x, limit))
 	return e.op(ir.OpOr, small, e.op(ir.OpAnd, excess, e.with(ir.OpAShr, small, uint64(top))))
 }
+
+// unsignedToDouble is longToDouble for a scalar, with one half in each lane.
+func (e expander) unsignedToDouble(x ir.Value) ir.Value {
+	bases, dwords := [...]uint64{math.Float64bits(1 << 52), math.Float64bits(1 << 84)}, e.lanesOf(ir.I32)
+	halves := dwords.instruction(opPunpckldq, e.lanesOf(ir.I64).instruction(opMovq, x), dwords.each(func(i int) uint64 { return bases[i%2] >> 32 }))
+	exact := e.op(ir.OpFSub, e.view(halves), e.each(func(i int) uint64 { return bases[i] }))
+	lane := func(i uint64) ir.Value { return e.Apply(ir.OpExtractElement, ir.Double, 0, exact, e.Const(ir.I32, i)) }
+	return e.Apply(ir.OpFAdd, ir.Double, 0, lane(1), lane(0))
+}

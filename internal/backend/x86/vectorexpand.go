@@ -37,12 +37,32 @@ func (e expander) immediate(op mir.Opcode, c uint64, args ...ir.Value) ir.Value 
 	return e.Apply(firstInstructionOp+ir.Op(op), e.t, 1+c, args...)
 }
 
+// shuffle returns the register whose i-th lane is source(i) of x followed by y, which may be NoValue.
+func (e expander) shuffle(x, y ir.Value, source func(i int) int) ir.Value {
+	var mask [w512]int32
+	for i := range e.t.Lanes() {
+		mask[i] = int32(source(i))
+	}
+	return e.Apply(ir.OpShuffle, e.t, e.Mask(mask[:e.t.Lanes()]), x, either(y == ir.NoValue, e.Undef(e.t), y))
+}
+
+// each returns the constant whose i-th lane is lane(i).
+func (e expander) each(lane func(i int) uint64) ir.Value {
+	var lanes [w512]ir.Value
+	for i := range e.t.Lanes() {
+		lanes[i] = e.Const(e.t.Elem(), lane(i))
+	}
+	return e.Aggregate(e.t, lanes[:e.t.Lanes()])
+}
+
 func (g *generator) expandVector(b *sdag.Builder, o sdag.Operation) ir.Value {
 	e, x, y := expander{b, g, o.Type}, o.Args[0], o.Args[1]
 	switch from := b.Type(x); {
 	case o.Op == ir.OpBitcast && e.t.Lanes() <= g.maxMaskLanes():
 		g.spreadsBits = true
 		return e.Apply(opSpreadBits, e.t, 0, x)
+	case o.Op == ir.OpReduce:
+		return expander{b, g, from}.reduceBytes(ir.Op(o.Aux), int(o.Aux>>32), x)
 	case from != o.Type:
 		return e.convert(o.Op, x)
 	case !from.IsInt():
@@ -58,6 +78,8 @@ func (g *generator) expandVector(b *sdag.Builder, o sdag.Operation) ir.Value {
 		return e.countBits(x)
 	case (o.Op == ir.OpMulHiU || o.Op == ir.OpMulHiS) && e.t.Bits() == 32:
 		return e.multiplyHigh(o.Op == ir.OpMulHiS, x, y)
+	case o.Op == ir.OpAbs && e.t.Bits() <= 16:
+		return e.op(either(e.t.Bits() == 8, ir.OpUMin, ir.OpSMax), x, e.op(ir.OpSub, e.Zero(e.t), x))
 	case o.Op == ir.OpUMin && e.t.Bits() == 16:
 		return e.op(ir.OpSub, x, e.op(ir.OpUSubSat, x, y))
 	case o.Op == ir.OpUMax && e.t.Bits() == 16:
@@ -86,88 +108,13 @@ func (e expander) byHalves(o sdag.Operation) ir.Value {
 	return e.immediate(insert, 1, e.Legalize(low), e.Legalize(high))
 }
 
-func (e expander) shift(op ir.Op, x, amount ir.Value) ir.Value {
-	size := laneSizeOf(e.t)
-	_, constant := e.ConstBits(amount)
-	switch uniform := constant || e.Op(amount) == ir.OpSplat; {
-	case !uniform:
-		return e.shiftEach(op, x, amount)
-	case op == ir.OpAShr && (size == lanes8 || size == lanes64):
-		// Shift logically, then extend the sign from where it has moved to.
-		sign := e.op(ir.OpLShr, e.Const(e.t, 1<<(e.t.Bits()-1)), amount)
-		return e.op(ir.OpSub, e.op(ir.OpXor, e.op(ir.OpLShr, x, amount), sign), sign)
-	case size == lanes8:
-		return e.shiftBytes(op, x, amount)
-	case constant:
-		return e.Emit(sdag.Operation{Op: op, Type: e.t, Args: [3]ir.Value{x, amount}})
-	}
-	count := e.Arg(amount, 0)
-	switch size {
-	case lanes64:
-		count = e.Apply(ir.OpTrunc, ir.I32, 0, count)
-	case lanes16:
-		count = e.Apply(ir.OpAnd, ir.I32, 0, count, e.Const(ir.I32, e.t.Mask()))
-	}
-	return e.instruction(shiftsByRegister[op-ir.OpShl][size], x, e.Apply(firstInstructionOp+ir.Op(opMovd), ir.Vector(4, ir.I32), 0, count))
-}
-
-// funnelShift returns NoValue unless AVX-512 has an instruction for it.
-func (e expander) funnelShift(left bool, high, low, amount ir.Value) ir.Value {
-	size, w := mir.Opcode(laneSizeOf(e.t)), widthOf(e.t)
-	count, constant := e.ConstBits(amount)
-	if count %= uint64(e.t.Bits()); high == low && size >= 2 && e.g.offers(opVprold, w) {
-		if constant {
-			return e.immediate(either(left, opVprold, opVprord)+size-2, count, high)
-		}
-		return e.instruction(either(left, opVprolvd, opVprorvd)+size-2, high, amount)
-	}
-	if !left {
-		high, low = low, high
-	}
-	switch {
-	case size == 0 || !e.g.offers(opVpshldw, w):
-		return ir.NoValue
-	case constant:
-		return e.immediate(either(left, opVpshldw, opVpshrdw)+size-1, count, high, low)
-	}
-	return e.instruction(either(left, opVpshldvw, opVpshrdvw)+size-1, high, low, amount)
-}
-
-// shiftBytes shifts words, and clears the bits that crossed from one byte into the next.
-func (e expander) shiftBytes(op ir.Op, x, amount ir.Value) ir.Value {
-	count := e.Apply(ir.OpAnd, ir.I32, 0, e.Apply(ir.OpExtractElement, ir.I32, 0, amount, e.Zero(ir.I32)), e.Const(ir.I32, 7))
-	words := e.lanesOf(ir.I16)
-	shifted := words.op(op, words.view(x), e.Apply(ir.OpSplat, words.t, 0, count))
-	return e.op(ir.OpAnd, e.view(shifted), e.Apply(ir.OpSplat, e.t, 0, e.Apply(op, ir.I32, 0, e.Const(ir.I32, 0xff), count)))
-}
-
-// shiftEach shifts every lane by its own amount.
-func (e expander) shiftEach(op ir.Op, x, amount ir.Value) ir.Value {
-	switch {
-	case op == ir.OpShl && e.Op(amount) == ir.OpAggregate && e.t.Bits() < 64:
-		factors := make([]ir.Value, e.t.Lanes())
-		for i, lane := range e.Args(amount) {
-			factors[i] = e.Const(e.t.Elem(), 1<<e.Node(lane).Aux)
-		}
-		return e.op(ir.OpMul, x, e.Aggregate(e.t, factors))
-	case e.t.Bits() == 64 && op == ir.OpAShr:
-		sign := e.op(ir.OpLShr, e.Const(e.t, 1<<63), amount)
-		return e.op(ir.OpSub, e.op(ir.OpXor, e.op(ir.OpLShr, x, amount), sign), sign)
-	case e.t.Bits() == 64:
-		shift := shiftsByRegister[op-ir.OpShl][lanes64]
-		return e.instruction(opMovsdLow, e.instruction(shift, x, e.instruction(opPunpckhqdq, amount, amount)), e.instruction(shift, x, amount))
-	case op == ir.OpShl && e.t.Bits() == 32: // a float with the amount for its exponent is the factor
-		const exponentAt, one = 23, 0x3f800000
-		return e.op(ir.OpMul, x, e.instruction(opCvttps2dq, e.with(ir.OpAdd, e.with(ir.OpShl, amount, exponentAt), one)))
-	case e.t.Bits() > 16:
+// reduceBytes adds up eight bytes with psadbw, or returns NoValue.
+func (e expander) reduceBytes(op ir.Op, lanes int, x ir.Value) ir.Value {
+	if op != ir.OpAdd || e.t.Bits() != 8 || lanes != 8 {
 		return ir.NoValue
 	}
-	// Apply each bit of the amounts in turn.
-	for step := uint64(e.t.Bits() / 2); step > 0; step /= 2 {
-		skip := e.Apply(ir.OpMaskCmp, e.t, uint64(ir.EQ), e.with(ir.OpAnd, amount, step), e.Zero(e.t))
-		x = e.Apply(ir.OpBlend, e.t, 0, skip, x, e.with(op, x, step))
-	}
-	return x
+	dwords := e.lanesOf(ir.I32)
+	return e.Apply(ir.OpExtractElement, ir.I32, 0, dwords.instruction(opPsadbw, x, e.Zero(e.t)), e.Zero(ir.I32))
 }
 
 // countBits counts the bits of each byte, by a table if it can, and adds up the bytes of each lane.
@@ -187,11 +134,7 @@ func (e expander) countBits(x ir.Value) ir.Value {
 	if !e.g.offers(opPshufb, widthOf(e.t)) {
 		return ir.NoValue
 	}
-	counts := make([]ir.Value, e.t.Lanes())
-	for i := range counts {
-		counts[i] = e.Const(ir.I8, uint64(bits.OnesCount(uint(i%16))))
-	}
-	table := e.Aggregate(e.t, counts)
+	table := e.each(func(i int) uint64 { return uint64(bits.OnesCount(uint(i % 16))) })
 	return e.op(ir.OpAdd, e.instruction(opPshufb, table, e.with(ir.OpAnd, x, 15)), e.instruction(opPshufb, table, e.with(ir.OpLShr, x, 4)))
 }
 
@@ -203,6 +146,8 @@ func (e expander) multiply(x, y ir.Value) ir.Value {
 		return e.with(ir.OpShl, x, uint64(bits.TrailingZeros64(c)))
 	case bits.OnesCount64(c-1) == 1:
 		return e.op(ir.OpAdd, e.with(ir.OpShl, x, uint64(bits.TrailingZeros64(c-1))), x)
+	case bits.OnesCount64(-c&e.t.Mask()) == 1:
+		return e.op(ir.OpSub, e.Zero(e.t), e.with(ir.OpShl, x, uint64(bits.TrailingZeros64(c))))
 	case bits.OnesCount64(c+1) == 1:
 		return e.op(ir.OpSub, e.with(ir.OpShl, x, uint64(bits.TrailingZeros64(c+1))), x)
 	}
@@ -222,8 +167,7 @@ func (e expander) multiply(x, y ir.Value) ir.Value {
 		if analysis.SignBits(&e.Func, x) > 16 && analysis.SignBits(&e.Func, y) > 16 {
 			return e.instruction(opPmaddwd, e.with(ir.OpAnd, x, 0xffff), y)
 		}
-		product := func(x, y ir.Value) ir.Value { return e.immediate(opPshufd, evenLanes, e.instruction(opPmuludq, x, y)) }
-		return e.instruction(opPunpckldq, product(x, y), product(e.oddLanes(x), e.oddLanes(y)))
+		return e.halvesOfProducts(opPmuludq, x, y, 0)
 	}
 	if e.g.offers(opPmuldq, widthOf(e.t)) && analysis.SignBits(&e.Func, x) > 32 && analysis.SignBits(&e.Func, y) > 32 {
 		return e.instruction(opPmuldq, e.unextended(x), e.unextended(y))
@@ -287,20 +231,28 @@ func (e expander) laneIsZero(v ir.Value, lane, depth int) bool {
 
 // oddLanes moves the odd 32-bit lanes to the even places, from which pmuludq reads.
 func (e expander) oddLanes(v ir.Value) ir.Value {
-	if op := e.Op(v); op == ir.OpConst || op == ir.OpSplat {
+	switch e.Op(v) {
+	case ir.OpConst, ir.OpSplat:
 		return v
+	case ir.OpAggregate:
+		return e.each(func(i int) uint64 { return e.Node(e.Arg(v, i|1)).Aux })
 	}
 	return e.immediate(opPshufd, oddTwice, v)
 }
 
+// halvesOfProducts multiplies the even and the odd dwords, and takes the low (0) or the high (1) half of each product.
+func (e expander) halvesOfProducts(op mir.Opcode, x, y ir.Value, half int) ir.Value {
+	oddX, oddY := e.oddLanes(x), e.oddLanes(y)
+	even := e.instruction(op, x, y)
+	return e.shuffle(even, e.instruction(op, oddX, oddY), func(i int) int { return i%2*e.t.Lanes() + i&^1 + half })
+}
+
 func (e expander) multiplyHigh(signed bool, x, y ir.Value) ir.Value {
-	const oddLanesFirst = 0b11_10_11_01
 	op := opPmuludq
 	if signed && e.g.offers(opPmuldq, widthOf(e.t)) {
 		op, signed = opPmuldq, false
 	}
-	high := func(x, y ir.Value) ir.Value { return e.immediate(opPshufd, oddLanesFirst, e.instruction(op, x, y)) }
-	result := e.instruction(opPunpckldq, high(x, y), high(e.oddLanes(x), e.oddLanes(y)))
+	result := e.halvesOfProducts(op, x, y, 1)
 	if signed { // a negative factor was read as 2^32 too large
 		excess := func(x, y ir.Value) ir.Value { return e.op(ir.OpAnd, e.with(ir.OpAShr, x, 31), y) }
 		return e.op(ir.OpSub, result, e.op(ir.OpAdd, excess(x, y), excess(y, x)))

@@ -83,7 +83,7 @@ func (g *generator) selectShiftIntrinsic(v ir.Value, kind int, w width) {
 	if c, constant := g.ConstBits(count); constant {
 		g.emit(shiftsByImmediate[kind][size], w, g.resultOf(v), g.consume(x), imm(int64(min(c, 255))))
 	} else {
-		g.emit(shiftsByRegister[kind][size], w, g.resultOf(v), g.consume(x), g.lowLane(count, lanes32))
+		g.emit(shiftsByRegister[kind][size], w, g.resultOf(v), g.consume(x), g.onlyLane(ir.Vector(4, ir.I32), count))
 	}
 }
 

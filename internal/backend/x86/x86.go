@@ -111,6 +111,8 @@ type generator struct {
 	functionState
 
 	// Memory that is reused.
+	tally     tally
+	waysLeft  int // of a shuffle's search
 	draft     draft
 	inputs    []input
 	operands  []mir.Operand // of a call or return
@@ -175,6 +177,7 @@ func (g *generator) Begin(f *ir.Func) {
 func (g *generator) ImproveSource(f *ir.Func, control *rewrite.Control) {
 	if g.control = control; f.MayContain(ir.OpCtpop) && !g.has(featurePOPCNT) {
 		g.testPowersOfTwo(f)
+		g.testParities(f)
 	}
 	if f.MayContain(ir.OpFShl, ir.OpFShr, ir.OpBSwap) {
 		g.rotateNarrowly(f)

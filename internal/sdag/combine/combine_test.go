@@ -220,15 +220,16 @@ func TestJoinLoads(t *testing.T) {
 func TestJoinStores(t *testing.T) {
 	pass(rich{}).Sample(t, 3000, func(d *draft) {
 		x, buffer := d.Param(oneOf(d, ir.I32, ir.I64)), d.Buffer(ir.I64)
-		size, step, downwards := 2<<d.Pick(d.Type(x).Bits()/32+1), oneOf(d, 1, -1), d.Maybe()
+		piece := oneOf(d, 1, 1, 2, 4)
+		size, step, downwards := max(2<<d.Pick(d.Type(x).Bits()/32+1)/piece, 1), piece*oneOf(d, 1, -1), d.Maybe()
 		rarely := func() int { return d.Pick(24) / 23 }
 		for i := range size {
 			if downwards {
 				i = size - 1 - i
 			}
 			address := d.Apply(ir.OpAdd, buffer, d.Const(ir.I64, uint64(16+step*i+rarely())))
-			part := d.Apply(oneOf(d, ir.OpLShr, ir.OpAShr), x, d.Const(d.Type(x), uint64(8*i+rarely())))
-			d.Emit(ir.OpStore, ir.Void, access(1+rarely()), d.Cast(ir.OpTrunc, part, ir.I32), address)
+			part := d.Apply(oneOf(d, ir.OpLShr, ir.OpAShr), x, d.Const(d.Type(x), uint64(8*piece*i+rarely())))
+			d.Emit(ir.OpStore, ir.Void, access(max(piece, 1+rarely())), d.Cast(ir.OpTrunc, part, ir.I32), address)
 			if rarely() == 1 {
 				d.Emit(ir.OpStore, ir.Void, access(1), d.Emit(ir.OpLoad, ir.I32, access(1), address), buffer)
 			}

@@ -16,8 +16,8 @@ func (c *Combiner) isPlainLoad(v ir.Value) bool {
 	return n.Op == ir.OpLoad && n.Mem().IsSimple() && n.Type.IsInt() && !n.Type.IsVector()
 }
 
-// reload loads size bytes at an offset from the address of an old load, extended to t.
-func (c *Combiner) reload(old ir.Value, t ir.Type, offset, size int, signed bool) ir.Value {
+// Reload loads size bytes at an offset from the address of an old load, extended to t.
+func (c *Combiner) Reload(old ir.Value, t ir.Type, offset, size int, signed bool) ir.Value {
 	b, address := c.BuilderBefore(old), c.Arg(old, 0)
 	if offset != 0 {
 		address = b.Apply(ir.OpAdd, address, c.Const(c.Type(address), uint64(offset)))
@@ -46,7 +46,7 @@ func (c *Combiner) extendLoad(ext ir.Value) ir.Value {
 	if !c.Fire("extend-load") {
 		return ir.NoValue
 	}
-	return c.reload(load, c.Type(ext), 0, mem.Size(), signed)
+	return c.Reload(load, c.Type(ext), 0, mem.Size(), signed)
 }
 
 // field is a run of bits within a value, and how a node extends it.
@@ -104,7 +104,7 @@ func (c *Combiner) narrowLoad(v ir.Value) ir.Value {
 	if shared && (f.width != loaded || t != c.Type(f.of) || !c.othersIgnoreExtension(f.of, v)) || !c.Fire("narrow-load") {
 		return ir.NoValue
 	}
-	load := c.reload(f.of, t, f.start/8, f.width/8, f.signed)
+	load := c.Reload(f.of, t, f.start/8, f.width/8, f.signed)
 	if shared {
 		c.Replace(f.of, load)
 	}
@@ -138,7 +138,7 @@ func (c *Combiner) combineBitcast(v ir.Value) ir.Value {
 	case n.Op == ir.OpBitcast && c.Type(c.Arg(x, 0)) == t && c.Fire("bitcast-twice"):
 		return c.Arg(x, 0)
 	case n.Op == ir.OpLoad && n.Mem().IsSimple() && c.HasOneUse(x) && 8*n.Mem().Size() == t.TotalBits() && c.Fire("bitcast-load"):
-		return c.reload(x, t, 0, n.Mem().Size(), false)
+		return c.Reload(x, t, 0, n.Mem().Size(), false)
 	}
 	return ir.NoValue
 }

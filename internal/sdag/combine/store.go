@@ -22,7 +22,7 @@ func (c *Combiner) combineStore(store ir.Value) ir.Value {
 		return store
 	case n.Type.IsInt() && algebra.Demand(&c.Engine, store, 0, algebra.DemandedOf(c.Func, store, 0, 0)):
 		return store
-	case n.Type.IsInt() && mem.Size() == 1:
+	case n.Type.IsInt() && (mem.Size() == 1 || mem.Size() <= 4 && (n.Op == ir.OpLShr || n.Op == ir.OpAShr || n.Op == ir.OpTrunc || 8*mem.Size() < n.Type.Bits())):
 		return c.joinStores(store)
 	}
 	return ir.NoValue

@@ -10,7 +10,7 @@ import (
 // Portable code also writes a word a byte at a time: p[0] = x >> 8, p[1] = x. That is one store,
 // and for the big-endian order a byte swap.
 
-// storedByte returns which byte of which value a store of one byte writes.
+// storedByte returns which byte of which value a store starts with.
 func (c *Combiner) storedByte(store ir.Value) (word ir.Value, index int) {
 	word = c.Arg(store, 0)
 	for range 3 {
@@ -18,7 +18,7 @@ func (c *Combiner) storedByte(store ir.Value) (word ir.Value, index int) {
 		case ir.OpTrunc:
 		case ir.OpLShr, ir.OpAShr:
 			amount, ok := c.ConstBits(c.Arg(word, 1))
-			if !ok || amount%8 != 0 || amount >= 64 || 8*index+int(amount) >= n.Type.Bits() {
+			if !ok || amount%8 != 0 || amount >= 64 || 8*(index+c.Node(store).Mem().Size())+int(amount) > n.Type.Bits() {
 				return word, index
 			}
 			index += int(amount / 8)
@@ -30,7 +30,7 @@ func (c *Combiner) storedByte(store ir.Value) (word ir.Value, index int) {
 	return word, index
 }
 
-// joinStores replaces a run of byte stores that ends with this one.
+// joinStores replaces a run of stores of one size that ends with this one.
 func (c *Combiner) joinStores(last ir.Value) ir.Value {
 	mem := c.Node(last).Mem()
 	base, _ := sdag.SplitOffset(c.Func, c.Arg(last, 1))
@@ -43,18 +43,21 @@ func (c *Combiner) joinStores(last ir.Value) ir.Value {
 		if n.Op.IsPure() {
 			continue
 		}
-		if n.Op != ir.OpStore || !n.Mem().IsSimple() || n.Mem().Size() != 1 || n.Mem().Space() != mem.Space() {
+		if n.Op != ir.OpStore || !n.Mem().IsSimple() || n.Mem().Size() != mem.Size() || n.Mem().Space() != mem.Space() {
 			break
 		}
 		ownBase, offset := sdag.SplitOffset(c.Func, c.Arg(v, 1))
 		ownWord, index := c.storedByte(v)
-		if ownBase != base || ownWord != word || stores[index] != ir.NoValue {
+		if ownBase != base || ownWord != word || index%mem.Size() != 0 || stores[index] != ir.NoValue {
 			break
 		}
-		stores[index], offsets[index], filled = v, offset, filled|1<<index
+		stores[index] = v
+		for i := range mem.Size() {
+			offsets[index+i], filled = offset+int64(i), filled|1<<(index+i)
+		}
 	}
 	t, size, step := c.Type(word), bits.Len8(filled), offsets[1]-offsets[0]
-	if !isWholeWord(filled, offsets) || c.continuesRun(last, word) {
+	if size == mem.Size() || !isWholeWord(filled, offsets) || c.continuesRun(last, word) {
 		return ir.NoValue
 	}
 	if !c.hooks.AllowsMisaligned() || step < 0 && !c.Legal(ir.OpBSwap, t) || !c.Fire("join-stores") {
@@ -66,19 +69,22 @@ func (c *Combiner) joinStores(last ir.Value) ir.Value {
 	}
 	c.Emit(ir.OpStore, ir.Void, uint64(c.Node(first).Mem().WithSize(size)), word, c.Arg(first, 1))
 	for _, store := range stores[:size] {
-		c.Delete(store)
+		if store != ir.NoValue {
+			c.Delete(store)
+		}
 	}
 	return last
 }
 
 // continuesRun reports whether the next effect stores another byte of the word, and so may end a longer run.
 func (c *Combiner) continuesRun(store, word ir.Value) bool {
+	size := c.Node(store).Mem().Size()
 	for range maxStoreDistance {
 		if store = c.Next(store); !c.Op(store).IsPure() {
 			break
 		}
 	}
-	if c.Op(store) != ir.OpStore || c.Node(store).Mem().Size() != 1 {
+	if c.Op(store) != ir.OpStore || c.Node(store).Mem().Size() != size {
 		return false
 	}
 	next, _ := c.storedByte(store)
