@@ -18,7 +18,7 @@ var layers = [][]string{
 	{"internal/backend/x86", "internal/backend/arm64", "internal/backend/nvptx"},
 	{"internal/backend"},
 	{"internal/sdag", "internal/opt", "internal/view"},
-	{"internal/backend/regalloc", "internal/backend/layout", "internal/backend/emit"},
+	{"internal/backend/regalloc", "internal/backend/layout", "internal/backend/schedule", "internal/backend/emit"},
 	{"internal/backend/debuginfo"},
 	{"internal/backend/mir", "internal/backend/inlineasm"},
 	{"internal/mc/assemble", "internal/mc/elf", "internal/mc/macho", "internal/mc/coff"},

@@ -3,6 +3,7 @@ package backend
 import (
 	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/backend/schedule"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/rewrite"
 	"github.com/gollc/gollc/internal/sdag"
@@ -21,20 +22,21 @@ type Selector struct {
 	// Control counts and disables the rewrites that come before selection.
 	Control *rewrite.Control
 
-	set     InstructionSet
-	dom     *analysis.Dominators
-	loops   *analysis.Loops
-	freq    *analysis.Frequencies
-	values  []valueState  // by ir.Value
-	blocks  []blockState  // by ir.Block
-	alias   []mir.VReg    // by VReg; see Alias
-	pending []mir.Instr   // for the current node, in order
-	back    []mir.Instr   // for everything after it, last first
-	hoisted []hoistedItem // see blockState.hoisted
-	shared  []ir.Value    // the constants that the current node needs made
-	results []mir.VReg
-	sinks   []sinkState // by ir.Block
-	debug   debugState
+	set       InstructionSet
+	dom       *analysis.Dominators
+	loops     *analysis.Loops
+	freq      *analysis.Frequencies
+	values    []valueState  // by ir.Value
+	blocks    []blockState  // by ir.Block
+	alias     []mir.VReg    // by VReg; see Alias
+	pending   []mir.Instr   // for the current node, in order
+	back      []mir.Instr   // for everything after it, last first
+	hoisted   []hoistedItem // see blockState.hoisted
+	shared    []ir.Value    // the constants that the current node needs made
+	results   []mir.VReg
+	scheduler schedule.Scheduler
+	sinks     []sinkState // by ir.Block
+	debug     debugState
 
 	block   ir.Block
 	current ir.Value
@@ -51,6 +53,13 @@ type valueState struct {
 	floating     mir.VReg // the copy for phis
 	hoisted      mir.VReg // the copy made at the end of hoistedTo
 	hoistedTo    ir.Block
+}
+
+// Schedule reorders the blocks that need more registers than a CPU has. Its BeginSelection calls this after Sink.
+func (s *Selector) Schedule(general, vector int) {
+	if s.Optimize {
+		s.scheduler.Run(&s.Func, schedule.Registers{General: general, Vector: vector}, s.Control)
+	}
 }
 
 // Emit adds an instruction. The result is good until the next one is added.

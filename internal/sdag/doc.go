@@ -1,7 +1,7 @@
 // Package sdag turns a function into its SelectionDAG, legalising it on the way.
 //
 // There is one DAG for the whole function. It is an [ir.Func] whose nodes keep a home block, are
-// value-numbered where they dominate, and leave effects in source order, so it needs no scheduler.
+// value-numbered where they dominate, and leave effects in source order, so it is always scheduled.
 // Package combine rewrites it, and a target's selector covers it with instructions.
 //
 // # Types

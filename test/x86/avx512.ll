@@ -93,7 +93,8 @@ define <8 x i8> @narrowed(<8 x i64> %a) local_unnamed_addr {
 ; CHECK: retq
 define void @crowded(ptr %from, ptr %to) local_unnamed_addr {
   %all = load <160 x i64>, ptr %from
-  store <160 x i64> %all, ptr %to
+  %twice = add <160 x i64> %all, %all
+  store <160 x i64> %twice, ptr %to
   ret void
 }
 

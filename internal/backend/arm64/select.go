@@ -17,6 +17,7 @@ func (g *generator) BeginSelection(s *backend.Selector) {
 	g.assign(&g.own, s.Own)
 	g.reserveRegisters()
 	s.Sink()
+	s.Schedule(28, 32)
 	if s.Optimize {
 		g.shareFarBases()
 	}

@@ -9,7 +9,8 @@ import (
 // BeginSelection prepares for a function.
 func (g *generator) BeginSelection(s *backend.Selector) {
 	g.Selector, g.partners, g.assembly.Statements = s, g.partners[:0], g.assembly.Statements[:0]
-	if s.Sink(); g.evex {
+	s.Sink()
+	if s.Schedule(len(classes[classGeneral].Order), either(g.evex, 2, 1)*len(vectorOrder)); g.evex {
 		g.absorbed = g.absorbed[:0]
 		g.lifter.run(g)
 	}
@@ -87,7 +88,7 @@ func (g *generator) selectOperation(v ir.Value) {
 		g.selectVector(v)
 	case op >= firstInstructionOp:
 		g.selectPacked(v)
-	case op == ir.OpICmp || op == ir.OpFCmp || op == ir.OpSAddO || op == ir.OpSSubO:
+	case g.isTest(v):
 		g.selectSet(v, g.Reg(v))
 	case t.IsInt() && from.IsInt():
 		g.selectInteger(v)
