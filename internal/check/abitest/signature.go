@@ -78,8 +78,7 @@ type Signature struct {
 // Target says what a platform's signatures may contain.
 type Target struct {
 	Conventions []string
-	X87         bool
-	Windows     bool
+	X86         bool
 	// Trash is a call of inline assembly that overwrites all the registers that it can.
 	Trash string
 	// Registers is how many there are of each kind.
@@ -116,10 +115,12 @@ func Generate(target *Target, seed uint64, crowded bool) *Signature {
 }
 
 func (g generator) fill() {
-	switch g.IntN(12) {
-	case 0:
-	case 1:
+	switch kind := g.IntN(12); {
+	case kind == 0:
+	case kind == 1:
 		g.arguments = append(g.arguments, g.memory("sret", 8))
+	case g.convention == "coldcc": // llc restores every register but rax, even over a result
+		g.result = g.plain(leaf{lane: pick(g.Rand, i32, i64, pointer)})
 	default:
 		g.result = g.value()
 	}
@@ -142,7 +143,7 @@ func (g generator) fill() {
 				v.attribute = pick(g.Rand, "alignstack(8)", "alignstack(16)")
 			}
 			if v.text == "i128" && g.convention == "preserve_nonecc" { // llc crashes if one register is left for it
-				v = g.plain(leaf{lane: integer(96)})
+				v.text, v.leaves[0].path = "{i128}", ", 0"
 			}
 			g.arguments = append(g.arguments, v)
 		}
@@ -156,7 +157,7 @@ func (g generator) fill() {
 	case usual && len(g.arguments) > 0 && g.IntN(4) > 0:
 		g.named = len(g.arguments)
 		choices := unnamed
-		if g.Windows || g.convention == "win64cc" { // llc's va_arg takes a vector's address for the vector
+		if g.X86 { // llc's va_arg misreads vectors there
 			choices = choices[:len(choices)-1]
 		}
 		for range g.IntN(10) {
@@ -180,7 +181,7 @@ func (g generator) fill() {
 
 func (g generator) scalar() scalar {
 	switch {
-	case g.X87 && g.IntN(25) == 0:
+	case g.X86 && g.IntN(25) == 0:
 		return extended
 	case g.IntN(4) == 0:
 		return pick(g.Rand, rare...)

@@ -23,7 +23,7 @@ import (
 var (
 	count = flag.Int("signatures", 60, "how many signatures to try on each platform")
 	first = flag.Int("seed", 0, "the seed of the first")
-	keep  = flag.String("keep", "", "a folder to work in, which keeps the last batch's files")
+	keep  = flag.String("keep", "", "a folder to work in, which keeps the last batch's files; llc's own faults are then logged")
 )
 
 // platform is a target of the sweep, and the way to run its code on x86-64 Linux.
@@ -43,7 +43,7 @@ var (
 	everywhere = []string{"ccc", "ccc", "ccc", "ccc", "ccc", "ccc", "fastcc", "tailcc", "swiftcc", "swifttailcc",
 		"preserve_mostcc", "preserve_nonecc", "ghccc"}
 	x86 = abitest.Target{
-		Conventions: append(slices.Clone(everywhere), "preserve_allcc", "coldcc", "win64cc", "win64cc", "win64cc"), X87: true, Registers: 14,
+		Conventions: append(slices.Clone(everywhere), "preserve_allcc", "coldcc", "win64cc", "win64cc", "win64cc"), X86: true, Registers: 14,
 		Trash: trash("xorq %%%s, %%%[1]s", "rax rbx rcx rdx rsi rdi r8 r9 r10 r11 r12 r13 r14 r15", "pxor %%xmm%d, %%xmm%[1]d", "xmm", 16),
 	}
 	arm = abitest.Target{
@@ -52,7 +52,7 @@ var (
 	}
 	// On Darwin, llc saves the registers of preserve_allcc with instructions that do not exist.
 	armLinux = abitest.Target{Conventions: append(slices.Clone(arm.Conventions), "preserve_allcc"), Registers: arm.Registers, Trash: arm.Trash}
-	windows  = abitest.Target{Conventions: append(slices.Clone(everywhere), "preserve_allcc", "coldcc", "x86_64_sysvcc"), X87: true, Windows: true, Registers: x86.Registers, Trash: x86.Trash}
+	windows  = abitest.Target{Conventions: append(slices.Clone(everywhere), "preserve_allcc", "coldcc", "x86_64_sysvcc"), X86: true, Registers: x86.Registers, Trash: x86.Trash}
 	qemu     = []string{"qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"}
 
 	platforms = []platform{
@@ -231,6 +231,9 @@ func (s *sweep) try(seed, count int, crowded bool) {
 			}
 			if pairing == "tt" {
 				s.doubtful++
+				if *keep != "" {
+					s.Logf("seed %d, in llc alone: %s\n%s", seed+i, fault, signature)
+				}
 				fault, pairing = compare(signature, answers[i*len(pairings)+1]), "oo"
 			}
 			if fault != "" {
