@@ -97,6 +97,14 @@ func (c *Combiner) planJoined(a, b ir.Value, isAnd, isLogical bool) ir.Value {
 	} else if ok && (!isLogical || analysis.PoisonImplies(c.Func, b, a)) {
 		return b
 	}
+	// Where a decides, b may come to the same: x != 0 && x * y overflows.
+	if c.Op(b) == ir.OpExtractValue && (!isLogical || analysis.PoisonImplies(c.Func, b, a)) {
+		s := c.suppose(a, !isAnd)
+		agrees := s.valueOf(b, maxSubstitutionDepth) == decided
+		if s.end(); agrees {
+			return b
+		}
+	}
 	both, best := c.planConnective(a, b, isAnd, isLogical), ir.NoValue
 	for _, candidate := range [...]ir.Value{c.planByCurve(both), c.planByOrder(both), c.planMaskTests(a, b, isAnd)} {
 		if candidate != ir.NoValue && (best == ir.NoValue || c.gain(candidate) > c.gain(best)) {

@@ -7,10 +7,11 @@
 //	one variable, compared and selected   pieces.go, shape.go, monotone.go
 //	two variables, by how they compare    order.go
 //	conditions joined by and and or       connective.go, mask.go
-//	and, or, xor and not                  truthtable.go, invert.go
-//	sums and multiples                    sum.go, pointer.go
-//	bits moved about                      permute.go, resize.go
-//	lanes moved about                     lanes.go, vector.go
+//	tests of one float                    floattest.go
+//	and, or, xor and not                  truthtable.go, trial.go, invert.go
+//	sums and multiples                    sum.go, floatsum.go, distance.go, power.go
+//	bits moved about                      permute.go, resize.go, bitcast.go
+//	lanes moved about                     lanes.go, shuffle.go, vector.go
 //
 // No fold adds instructions, except to get rid of a division. Nothing here moves an instruction into a
 // loop, or reshapes shl (ext? (op x, C)), S, which the DAG shares.
@@ -44,6 +45,7 @@ type Combiner struct {
 	releases   []release
 	pieces     []piece
 	wirings    []wiring
+	reals      []realTerm
 	wired      [maxWiredNodes + 32]ir.Value
 }
 
@@ -106,6 +108,8 @@ func (c *Combiner) first(v ir.Value, folds ...fold) ir.Value {
 func (c *Combiner) visit(v ir.Value) ir.Value {
 	c.root, c.drafts = v, c.drafts[:0]
 	switch op := c.Op(v); {
+	case op == ir.OpLoad && c.Thorough:
+		return c.first(v, (*Combiner).loadConstant, (*Combiner).forwardLoad)
 	case op == ir.OpLoad:
 		return c.loadConstant(v)
 	case op == ir.OpGEP:
@@ -174,7 +178,7 @@ func (c *Combiner) combineQuickly(v ir.Value) ir.Value {
 		return c.first(v, C.invertUsers, C.intoPhi)
 	case n.Op == ir.OpTrunc:
 		return c.changeWidth(v)
-	case n.Op.IsBinary() && !n.Type.IsVector() || n.Op.IsCast() || n.Op == ir.OpSelect:
+	case n.Op.IsBinary() && n.Op != ir.OpUDiv && !n.Type.IsVector() && !n.Type.IsFloat() || n.Op.IsCast() || n.Op == ir.OpSelect:
 		return ir.NoValue
 	}
 	return c.combineThoroughly(v)
@@ -190,15 +194,22 @@ func (c *Combiner) combineThoroughly(v ir.Value) ir.Value {
 	case ir.OpSub:
 		result = c.first(v, C.subtractPointers, C.combineSum, C.reshape, C.absorbNegations, C.absorbComplements)
 	case ir.OpMul:
-		result = c.first(v, C.combineSum, C.reassociate, C.reshape, C.absorbNegations)
+		result = c.first(v, C.combineSum, C.reassociate, C.reshape, C.absorbNegations, C.shiftByLog)
 	case ir.OpShl:
 		result = c.first(v, C.knownConstant, C.combinePermutation, C.combineSum)
 	case ir.OpLShr, ir.OpAShr:
-		result = c.first(v, C.knownConstant, C.combinePermutation, C.reshape)
+		result = c.first(v, C.knownConstant, C.combinePermutation, C.reshape, C.combinePair)
 	case ir.OpAnd, ir.OpOr, ir.OpXor:
-		result = c.first(v, C.combineConnective, C.combineLogic, C.reassociate, C.reshape, C.combinePermutation, C.absorbComplements,
-			C.combineNot, C.throughBitcasts)
-	case ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem, ir.OpCtpop, ir.OpCtlz, ir.OpCttz:
+		result = c.first(v, C.combineConnective, C.joinFloatTests, C.combineLogic, C.combineMasks, C.reassociate, C.reshape, C.combinePermutation,
+			C.absorbComplements, C.throughBitcasts, C.combinePair)
+		if result == ir.NoValue && op == ir.OpXor {
+			result = c.first(v, C.invertUsers, C.combineSum)
+		}
+	case ir.OpFAdd, ir.OpFSub, ir.OpFMul:
+		result = c.gatherReals(v)
+	case ir.OpUDiv:
+		result = c.first(v, C.knownConstant, C.shiftByLog)
+	case ir.OpSDiv, ir.OpURem, ir.OpSRem, ir.OpCtpop, ir.OpCtlz, ir.OpCttz:
 		result = c.knownConstant(v)
 	case ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax:
 		result = c.first(v, C.chooseByOrder, C.reassociate, C.reshape, C.absorbComplements)
@@ -209,7 +220,7 @@ func (c *Combiner) combineThoroughly(v ir.Value) ir.Value {
 	case ir.OpBSwap, ir.OpBitReverse, ir.OpFShl, ir.OpFShr:
 		result = c.combinePermutation(v)
 	case ir.OpTrunc:
-		result = c.first(v, C.knownConstant, C.changeWidth, C.reshape, C.combinePermutation)
+		result = c.first(v, C.knownConstant, C.changeWidth, C.reshape, C.combinePermutation, C.truncateToLane)
 	case ir.OpZExt, ir.OpSExt:
 		result = c.first(v, C.changeWidth, C.reshape, C.combinePermutation)
 	case ir.OpFPTrunc:

@@ -140,3 +140,50 @@ func (c *Combiner) compareChecked(compare ir.Value) ir.Value {
 	}
 	return ir.NoValue
 }
+
+// saturateChecked recognises a checked sum or difference that gives way to the nearest limit.
+func (c *Combiner) saturateChecked(v ir.Value) ir.Value {
+	check, limit, result := c.Arg(v, 0), c.Arg(v, 1), c.Arg(v, 2)
+	checked := c.firstArg(check)
+	op := c.Op(checked)
+	if op < ir.OpSAddWithOverflow || op > ir.OpUSubWithOverflow || !c.isMemberOf(check, checked, []int32{1}) || !c.isMemberOf(result, checked, []int32{0}) {
+		return ir.NoValue
+	}
+	var isLimit bool
+	switch op {
+	case ir.OpUAddWithOverflow:
+		isLimit = c.is(limit, -1)
+	case ir.OpUSubWithOverflow:
+		isLimit = c.IsZero(limit)
+	default:
+		isLimit = c.isSignedLimit(limit, checked, result)
+	}
+	if !isLimit || !c.Fire("select-to-saturation") {
+		return ir.NoValue
+	}
+	return c.Apply(ir.OpSAddSat+op-ir.OpSAddWithOverflow, c.Args(checked)...)
+}
+
+// isSignedLimit reports whether v picks the right limit by the sign of an operand or of the result that has wrapped.
+func (c *Combiner) isSignedLimit(v, checked, result ir.Value) bool {
+	t, test := c.Type(v), c.firstArg(v)
+	if c.Op(v) != ir.OpSelect || c.Op(test) != ir.OpICmp || !isNarrow(t) {
+		return false
+	}
+	x, sign := c.Arg(test, 0), rewrite.SignBit(t)
+	k, isNumber := c.number(c.Arg(test, 1))
+	ifNegative, otherwise := c.Arg(v, 1), c.Arg(v, 2)
+	switch p := c.Node(test).Pred(); {
+	case isNumber && p == ir.SGT && k == t.Mask():
+		ifNegative, otherwise = otherwise, ifNegative
+	case !isNumber || p != ir.SLT || k != 0:
+		return false
+	}
+	switch second := c.Arg(checked, 1); {
+	case x == result, x == second && c.Op(checked) == ir.OpSSubWithOverflow:
+		ifNegative, otherwise = otherwise, ifNegative
+	case x != c.Arg(checked, 0) && x != second:
+		return false
+	}
+	return ifNegative == c.Const(t, sign) && otherwise == c.Const(t, sign-1)
+}

@@ -289,3 +289,24 @@ func (c *Combiner) carryOut(v ir.Value) ir.Value {
 	c.Node(d.real).Flags &= d.node.Flags
 	return d.real
 }
+
+// mergeTwin finds an equal instruction that plainly dominates v.
+func (c *Combiner) mergeTwin(v ir.Value) ir.Value {
+	n, args := c.Node(v), c.Args(v)
+	if n.Op == ir.OpPhi || n.Op == ir.OpAlloca || !c.Thorough && !c.Touched(v) || c.HasOneUse(args[0]) {
+		return ir.NoValue
+	}
+	if twin := c.earlier(n, args); twin != ir.NoValue && c.Fire("merge-duplicate") {
+		c.Merge(twin, v)
+		return twin
+	}
+	return ir.NoValue
+}
+
+// fireIf returns result, if the condition holds and the rewrite may fire.
+func (c *Combiner) fireIf(name rewrite.Name, condition bool, result ir.Value) ir.Value {
+	if condition && c.Fire(name) {
+		return result
+	}
+	return ir.NoValue
+}

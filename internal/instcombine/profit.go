@@ -37,5 +37,5 @@ func common(e *rewrite.Engine, v ir.Value) bool {
 	return t.IsVector() || len(layout.NativeInts) == 0 || layout.IsNativeInt(t.Bits())
 }
 
-// flagged spares the attempt to prove nuw where that cannot succeed.
-func flagged(e *rewrite.Engine, v ir.Value) bool { return e.Node(v).Flags.Has(ir.NUW) }
+// flagged spares the attempt to prove nuw or exact where that can hardly succeed.
+func flagged(e *rewrite.Engine, v ir.Value) bool { return e.Node(v).Flags&(ir.NUW|ir.Exact) != 0 }

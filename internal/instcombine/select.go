@@ -22,18 +22,8 @@ func (c *Combiner) combineSelect(v ir.Value) ir.Value {
 			return result
 		}
 	}
-	return c.first(v, (*Combiner).selectOfUndef, (*Combiner).combineConnective, (*Combiner).reshape, (*Combiner).simplifyArms,
-		(*Combiner).factorArms, (*Combiner).absorbComplements)
-}
-
-// selectOfUndef lets an undefined arm be the other, if that is no worse than undef.
-func (c *Combiner) selectOfUndef(v ir.Value) ir.Value {
-	for i := 1; i <= 2; i++ {
-		if other := c.Arg(v, 3-i); c.Op(c.Arg(v, i)) == ir.OpUndef && analysis.IsDefined(c.Func, other) && c.Fire("select-of-undef") {
-			return other
-		}
-	}
-	return ir.NoValue
+	return c.first(v, (*Combiner).selectOfUndef, (*Combiner).saturateChecked, (*Combiner).combineConnective, (*Combiner).joinFloatTests,
+		(*Combiner).reshape, (*Combiner).simplifyArms, (*Combiner).factorArms, (*Combiner).absorbComplements, (*Combiner).combinePair)
 }
 
 // simplifyArms uses in each arm what the condition says there.

@@ -55,6 +55,7 @@ var shortestFormulas = sync.OnceValue(func() *[256]formula {
 // logic is an expression taken apart.
 type logic struct {
 	*Combiner
+	t              ir.Type
 	inputs         [len(inputTables)]ir.Value
 	uses           [len(inputTables)]int
 	parts          [16]ir.Value // the inputs and the operations
@@ -122,7 +123,7 @@ func (c *Combiner) combineLogic(v ir.Value) ir.Value {
 		depth     int
 		sharedToo bool
 	}{{5, true}, {5, false}, {3, true}, {2, true}} {
-		l := logic{Combiner: c}
+		l := logic{Combiner: c, t: c.Type(v)}
 		table := l.read(v, way.depth, way.sharedToo)
 		switch {
 		case l.failed || l.numParts == lastParts:
@@ -139,7 +140,7 @@ func (c *Combiner) combineLogic(v ir.Value) ir.Value {
 }
 
 func (l *logic) planTable(table truthTable) ir.Value {
-	t, parts := l.Type(l.root), l.parts[:l.numParts]
+	t, parts := l.t, l.parts[:l.numParts]
 	if table == 0 || table == math.MaxUint64 {
 		return l.SignedConst(t, int64(table))
 	}
@@ -211,5 +212,5 @@ func (l *logic) planSteps(formulas *[256]formula, table uint8, needed []int, spa
 	if table != 0xff {
 		return ir.NoValue
 	}
-	return l.SignedConst(l.Type(l.root), -1)
+	return l.SignedConst(l.t, -1)
 }

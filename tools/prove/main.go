@@ -129,6 +129,14 @@ func isListed(list string, p *proof) bool {
 }
 
 func decide(proofs []*proof) error {
+	// One solver takes all the instances of a rule, so that they do not depend on the other rules or on -j.
+	var batches [][]*proof
+	for i, p := range proofs {
+		if i == 0 || p.Rule != proofs[i-1].Rule {
+			batches = append(batches, nil)
+		}
+		batches[len(batches)-1] = append(batches[len(batches)-1], p)
+	}
 	var taken atomic.Int64
 	var group sync.WaitGroup
 	faults := make([]error, *jobs)
@@ -139,17 +147,25 @@ func decide(proofs []*proof) error {
 				return
 			}
 			defer solver.Close()
-			for n := taken.Add(1); n <= int64(len(proofs)) && faults[i] == nil; n = taken.Add(1) {
-				p, start := proofs[n-1], solver.Steps
-				if p.Verdict, err = p.Prove(solver, *effort); err != nil {
-					faults[i] = fmt.Errorf("%s: %s: %w", p.Rule.Place, p.Rule.Text, err)
-				}
-				p.steps = solver.Steps - start
+			for n := taken.Add(1); n <= int64(len(batches)) && faults[i] == nil; n = taken.Add(1) {
+				faults[i] = decideRule(solver, batches[n-1])
 			}
 		})
 	}
 	group.Wait()
 	return errors.Join(faults...)
+}
+
+func decideRule(solver *smt.Solver, proofs []*proof) (err error) {
+	solver.Reset()
+	for _, p := range proofs {
+		start := solver.Steps
+		if p.Verdict, err = p.Prove(solver, *effort); err != nil {
+			return fmt.Errorf("%s: %s: %w", p.Rule.Place, p.Rule.Text, err)
+		}
+		p.steps = solver.Steps - start
+	}
+	return nil
 }
 
 // report prints one counterexample for each wrong rule, and a row for each rule that lacks proofs.

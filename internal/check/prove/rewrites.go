@@ -58,6 +58,7 @@ func Rewrites(effort int, before, after Stage, upTo func(limit int) (Stage, erro
 		if printer.Dump(originals[name]) == printer.Dump(bodies[name]) {
 			return Verdict{Status: Proved}
 		}
+		solver.Reset()
 		verdict, errProof := Functions(solver, effort, originals[name], bodies[name])
 		err = errProof
 		return verdict

@@ -13,6 +13,9 @@ type Cases struct {
 	Values   []*smt.Term
 }
 
+// quickEffort is enough for most formulas if the means suit them, and costs a few milliseconds if not.
+const quickEffort = 20_000
+
 // search decides a formula by the means that suit it. Only a search of its bits can find it possible.
 func search(solver *smt.Solver, effort int, formula *smt.Term, cases []Cases) (smt.Answer, error) {
 	isImpossible := func(t *smt.Term, effort int) bool {
@@ -22,35 +25,48 @@ func search(solver *smt.Solver, effort int, formula *smt.Term, cases []Cases) (s
 		answer, _ := solver.Check(t, effort) // a broken solver shows in the last check
 		return answer == smt.Impossible
 	}
-	small := effort / 20
 	hasProduct := has(formula, isProduct)
-	if (hasProduct || has(formula, isWideSum)) && isImpossible(formula.OverIntegers(), small) ||
-		hasProduct && isImpossible(formula.Rewritten(shiftToProduct), small/50) {
+	if !hasProduct {
+		if answer, err := solver.Check(formula, quickEffort); answer != smt.Undecided || err != nil {
+			return answer, err
+		}
+	}
+	isSettled := func(t *smt.Term) bool {
+		return hasProduct && isImpossible(t.Rewritten(shiftToProduct), quickEffort/20) || isImpossible(overIntegers(t), 10*quickEffort)
+	}
+	if isSettled(formula) {
 		return smt.Impossible, nil
 	}
-	if len(cases) > 0 {
-		// Taking cases pays if that leaves nothing hard, which the last of them shows.
+	if len(cases) > 0 && (hasProduct || len(cases[0].Values) > 32 || cases[0].Variable.Width == 8 && has(formula, isWideSum)) {
 		c, rest := cases[0], formula
-		if hasProduct || len(c.Values) > 16 && formula.Substitute(c.Variable, c.Values[len(c.Values)-1]).OverIntegers() != nil && has(formula, isWideSum) {
-			for _, value := range c.Values {
-				if one := formula.Substitute(c.Variable, value); !isImpossible(one.OverIntegers(), small) && !isImpossible(one, small) {
-					break
-				}
-				rest = c.Variable.Equals(value).Not().And(rest)
+		for _, value := range c.Values {
+			if one := formula.Substitute(c.Variable, value); (hasProduct || !isImpossible(one, 2*quickEffort)) && !isSettled(one) && !isImpossible(one, 10*quickEffort) {
+				break
 			}
-			if formula = rest; isImpossible(formula.Rewritten(productToUnknown), small) {
-				return smt.Impossible, nil
-			}
+			rest = c.Variable.Equals(value).Not().And(rest)
+		}
+		if formula = rest; hasProduct && isImpossible(formula.Rewritten(productToUnknown), 10*quickEffort) {
+			return smt.Impossible, nil
 		}
 	}
 	return solver.Check(formula, effort)
+}
+
+// overIntegers returns nil unless t is more about arithmetic than about bits.
+func overIntegers(t *smt.Term) *smt.Term {
+	const maxFields = 12
+	fields := slices.DeleteFunc(t.Terms(), func(u *smt.Term) bool { return !strings.HasPrefix(u.Op, "(_ extract") })
+	if len(fields) > maxFields || !has(t, isProduct) && !has(t, isWideSum) {
+		return nil
+	}
+	return t.OverIntegers()
 }
 
 func has(formula *smt.Term, test func(*smt.Term) bool) bool {
 	return slices.ContainsFunc(formula.Terms(), test)
 }
 
-func isWideSum(t *smt.Term) bool { return t.Width > 8 && (t.Op == "bvadd" || t.Op == "bvsub") }
+func isWideSum(t *smt.Term) bool { return t.Width > 6 && (t.Op == "bvadd" || t.Op == "bvsub") }
 
 func isProduct(t *smt.Term) bool {
 	return t.Op == "bvmul" || strings.HasSuffix(t.Op, "div") || strings.HasSuffix(t.Op, "rem") || strings.HasSuffix(t.Op, "fits")

@@ -31,6 +31,8 @@ type Solver struct {
 	command *exec.Cmd
 	in      io.WriteCloser
 	out     *bufio.Reader
+	isOpen  bool // the last formula is still asserted
+	counted int // the steps since z3 was reset
 	known   map[*Term]bool // the unknowns of the last formula
 }
 
@@ -49,18 +51,25 @@ func Start() (*Solver, error) {
 // Close ends the program.
 func (s *Solver) Close() error { return errors.Join(s.in.Close(), s.command.Wait()) }
 
+// Reset makes the answers that follow independent of what was asked before. It takes some milliseconds.
+func (s *Solver) Reset() { s.isOpen = false }
+
 // Check decides a formula. The effort counts z3's own steps, a few million to the second, so the
-// answer depends neither on the machine nor on what was asked before.
+// answer does not depend on the machine.
 func (s *Solver) Check(formula *Term, effort int) (Answer, error) {
 	if formula.IsFalse() {
 		return Impossible, nil
 	}
+	start := "(pop)"
+	if !s.isOpen {
+		start, s.isOpen, s.counted = "(reset)", true, 0
+	}
 	s.known = map[*Term]bool{}
-	logic, check := formula.plan()
-	reply, err := s.ask(fmt.Sprintf("(reset)(set-option :rlimit %d)%s%s(assert %s)%s(get-info :rlimit)", effort, logic, s.declare(formula), formula, check))
+	reply, err := s.ask(fmt.Sprintf("%s(push)%s(assert %s)(set-option :rlimit %d)(check-sat-using %s)(set-option :rlimit 0)(get-info :rlimit)",
+		start, s.declare(formula), formula, effort, formula.tactic()))
 	reply, spent, _ := strings.Cut(reply, "\n(:rlimit ")
-	steps, _ := strconv.Atoi(strings.TrimSuffix(spent, ")"))
-	s.Steps += steps
+	counted, _ := strconv.Atoi(strings.TrimSuffix(spent, ")"))
+	s.Steps, s.counted = s.Steps+counted-s.counted, counted
 	switch {
 	case err != nil:
 		return Undecided, err
@@ -107,23 +116,22 @@ func (s *Solver) ask(commands string) (string, error) {
 	}
 }
 
-// plan names the plainest logic that holds t, which z3 starts several times faster, and the command
-// that decides it. For numbers, z3's own plans have steps that are limited by time.
-func (t *Term) plan() (logic, check string) {
-	logic = "(set-logic QF_BV)"
+// tactic names the plainest means that decides t. For numbers, z3's own have steps that are limited by time.
+func (t *Term) tactic() string {
+	tactic := "qfbv"
 	for _, u := range t.Terms() {
 		switch {
 		case u.Sort == Int:
-			return "(set-logic QF_LIA)", "(check-sat-using (then simplify propagate-values solve-eqs smt))"
+			return "(then simplify propagate-values solve-eqs smt)"
 		case u.Sort == Real:
-			return "(set-logic QF_NRA)", "(check-sat-using qfnra-nlsat)"
+			return "qfnra-nlsat"
 		case u.Op == "forall" || u.Sort != Bool && u.Width == 0:
-			return "", "(check-sat)"
+			return "default"
 		case u.declared && len(u.Args) > 0:
-			logic = "(set-logic QF_UFBV)"
+			tactic = "qfufbv"
 		}
 	}
-	return logic, "(check-sat)"
+	return tactic
 }
 
 func (s *Solver) declare(t *Term) string {

@@ -50,10 +50,11 @@ func (l *lane) evaluateFloat() (apint.Int, bool) {
 		result = to.Propagated(firstNaN, from)
 	}
 	hasSubnormal = hasSubnormal || result.Width() > 0 && l.to.IsFloat() && to.Classify(result) == apfloat.Subnormal
-	return result, result.Width() > 0 && (!hasSubnormal || !mayFlush(l.f))
+	return result, result.Width() > 0 && (!hasSubnormal || !MayFlush(l.f))
 }
 
-func mayFlush(f *ir.Func) bool {
+// MayFlush reports whether f may take subnormal numbers for zero.
+func MayFlush(f *ir.Func) bool {
 	modes := f.Global.Attrs.Strings
 	mode := cmp.Or(modes["denormal-fp-math"], "ieee") + "," + cmp.Or(modes["denormal-fp-math-f32"], "ieee")
 	return strings.Trim(mode, "ie,") != "" || modes["nvptx-f32ftz"] == "true"

@@ -120,6 +120,7 @@ const (
 	SignedMax
 	NonZero
 	OneBitAtMost
+	LowOnes
 	Defined
 	Classes
 	Profit // true when the engine ignores profit

@@ -136,6 +136,8 @@ func (m *matcher) unary(word Word, ref uint8, x uint64) uint64 {
 		return truth(m.Facts().IsNonZero(v))
 	case OneBitAtMost:
 		return truth(m.Facts().HasOneBitAtMost(v))
+	case LowOnes:
+		return truth(m.IsLowMask(v))
 	case Defined:
 		return truth(analysis.IsDefined(m.Func, v))
 	case Classes:

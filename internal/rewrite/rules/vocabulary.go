@@ -214,6 +214,7 @@ var functions = map[string]function{
 	"sgreatest": {match.SignedMax, oneValue, sortNumber, typed | wraps},
 	"nonzero":   {match.NonZero, oneValue, sortTruth, 0},
 	"onebit":    {match.OneBitAtMost, oneValue, sortTruth, 0},
+	"lowones":   {match.LowOnes, oneValue, sortTruth, 0},
 	"defined":   {match.Defined, oneValue, sortTruth, 0},
 	"classes":   {match.Classes, oneValue, sortNumber, 0},
 	"always":    {match.Always, []sort{sortNumber, sortValue, sortValue}, sortTruth, 0},

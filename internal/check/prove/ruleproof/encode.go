@@ -49,7 +49,7 @@ func (e *encoder) claim() prove.Claim {
 	return prove.Claim{Given: conditions.And(e.given), Holds: holds.And(e.valid), Cases: e.cases()}
 }
 
-// cases lists the constants that must be powers of two, and the amounts of shifts.
+// cases lists the constants that must be powers of two, the amounts of shifts, and the predicates.
 func (e *encoder) cases() (all []prove.Cases) {
 	add := func(t *rules.Term, value func(i int) uint64) {
 		c := prove.Cases{Variable: e.lane(e.after, t).Bits}
@@ -75,9 +75,16 @@ func (e *encoder) cases() (all []prove.Cases) {
 		}
 	}
 	for _, t := range e.rule.Terms {
-		if t.Op.IsShift() {
-			add(t.Args[1], func(i int) uint64 { return uint64(i) })
+		if t.Op.IsShift() || t.Op == ir.OpFShl || t.Op == ir.OpFShr {
+			add(t.Args[len(t.Args)-1], func(i int) uint64 { return uint64(i) })
 		}
+	}
+	if root := e.rule.Pattern; root.Op == ir.OpICmp && root.AuxName != "" {
+		c := prove.Cases{Variable: e.Unknown(smt.BitVector(8), root.AuxName)}
+		for _, p := range rules.Preds(root.Op) {
+			c.Values = append(c.Values, e.Number(8, uint64(p)))
+		}
+		all = append(all, c)
 	}
 	return all
 }
@@ -323,6 +330,9 @@ func (e *encoder) analysis(x *rules.Expr) *smt.Term {
 	case match.OneBitAtMost:
 		result = answer(1)
 		holds = result.Is(0).Or(v.Bits.With("bvand", v.Bits.With("bvadd", v.Bits.Number(-1))).Is(0))
+	case match.LowOnes:
+		result = answer(1)
+		holds = result.Is(0).Or(v.Bits.With("bvand", v.Bits.With("bvadd", v.Bits.Number(1))).Is(0))
 	case match.Defined:
 		result, holds = answer(1), e.Bool(true)
 		e.given = e.given.And(result.Is(0).Or(v.Poison.Not()))
