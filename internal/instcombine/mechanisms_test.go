@@ -180,7 +180,7 @@ func TestIntegerMechanisms(t *testing.T) {
 	}{
 		{"curves", 1, 5, 4, slices.Concat(choiceOps, extremeOps, saturingOps, castOps, logicOps, sumOps[:4]), []rewrite.Name{"reshape", "overflow-known"}},
 		{"monotone", 1, 7, 2, slices.Concat(choiceOps[2:], divisionOps, shiftOps, logicOps, sumOps[4:], countOps), []rewrite.Name{"compare-before"}},
-		{"orders", 2, 1, 3, slices.Concat(choiceOps, extremeOps, logicOps, castOps), []rewrite.Name{"reshape", "test-order", "simplify-arm", "arms-agree"}},
+		{"orders", 2, 1, 3, slices.Concat(choiceOps, extremeOps, logicOps, castOps, []ir.Op{ir.OpSCmp, ir.OpUCmp}), []rewrite.Name{"reshape", "test-order", "simplify-arm", "arms-agree"}},
 		{"conditions", 2, 6, 4, slices.Concat(choiceOps, logicOps, logicOps, castOps[:1], shiftOps[1:2], sumOps[:1]), []rewrite.Name{"join-conditions", "select-to-logic"}},
 		{"tables", 3, 1, 3, logicOps, []rewrite.Name{"truth-table", "absorb-not", "reassociate"}},
 		{"sums", 3, 2, 3, slices.Concat(sumOps, choiceOps[:3]), []rewrite.Name{"gather-terms", "cancel-in-equation", "absorb-negation", "factor-arms"}},
