@@ -32,6 +32,10 @@ var elfOnly = regexp.MustCompile(`,? section "[^",]*"`)
 // keyedStructor matches a constructor that goes with a comdat. For MinGW, only an object can say so.
 var keyedStructor = regexp.MustCompile(`(\{ i32, ptr, ptr \} \{ i32 \d+, ptr @\S+, ptr) @\S+ \}`)
 
+// emission matches what a compile unit asks for. An object has a line table for each unit, which assembly cannot
+// say, so a module that has several is compared without its debug information.
+var emission = regexp.MustCompile(`emissionKind: \w+`)
+
 func TestObjectsAgreeWithLLVM(t *testing.T) {
 	llvmMC := testenv.Tool(t, "llvm-mc")
 	pattern := *files
@@ -73,6 +77,9 @@ func moduleFor(triple, path, text string) (driver.Source, bool) {
 		text = elfOnly.ReplaceAllString(text, "")
 	} else if strings.HasSuffix(triple, "windows-gnu") {
 		text = keyedStructor.ReplaceAllString(text, "$1 null }")
+	}
+	if strings.Count(text, "!DICompileUnit(") > 1 {
+		text = emission.ReplaceAllString(text, "emissionKind: NoDebug")
 	}
 	return driver.Source{Name: path, Text: text}, true
 }
