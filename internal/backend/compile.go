@@ -75,6 +75,9 @@ func (c *Compiler) Compile(out []byte, f *ir.Func) []byte {
 			if gen.Begin(f); improves {
 				improver.ImproveSource(f, c.Control)
 			}
+			if f.HasRecords() && optimize && c.describer() != nil {
+				c.describer().RecordPhis(f)
+			}
 			dag = c.builder.Build(f, gen, optimize)
 		case StageCombine:
 			if optimize {

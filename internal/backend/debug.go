@@ -28,12 +28,20 @@ type madeConstant struct {
 	value ir.Value
 }
 
+// describer returns the generator's, or nil.
+func (c *Compiler) describer() *debuginfo.Describer {
+	if gen, ok := c.Generator.(Describing); ok {
+		return gen.Describer()
+	}
+	return nil
+}
+
 // beginDescribing comes just before the selection of f.
 func (c *Compiler) beginDescribing(f *ir.Func, optimize bool) {
 	d := &c.selector.debug
 	d.Describer, d.builder, d.selector, d.constants = nil, &c.builder, &c.selector, d.constants[:0]
-	if gen, ok := c.Generator.(Describing); ok && gen.Describer() != nil && gen.Describer().Begin(f, &c.builder.Func, &c.code, optimize) {
-		d.Describer = gen.Describer()
+	if describer := c.describer(); describer != nil && describer.Begin(f, &c.builder.Func, &c.code, optimize) {
+		d.Describer = describer
 	}
 }
 

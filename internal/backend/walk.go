@@ -34,9 +34,7 @@ func (s *Selector) run(dag *sdag.DAG, flow *analysis.Flow, set InstructionSet, c
 	for _, b := range slices.Backward(s.dom.RPO) {
 		s.selectBlock(b)
 	}
-	if s.finish(); code.Debug.Follows {
-		s.debug.EndSelection()
-	}
+	s.finish()
 }
 
 // copyBlocks gives the machine function the DAG's control flow.

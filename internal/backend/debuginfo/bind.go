@@ -79,9 +79,6 @@ type bindings struct {
 	list       []binding
 	firstOf    []uint32 // by block, and one more: an index into list
 	calls      []call
-
-	joined      []binding // those that hold from the start of a block; see EndSelection
-	firstJoined []uint32  // like firstOf
 }
 
 // BeginSelection starts the first showing. The blocks follow in order, each with its records and instructions.
@@ -111,8 +108,21 @@ func (d *Describer) Instr(in *mir.Instr, node ir.Value) {
 			} else {
 				c.target = d.numberOf(d.selection.Register(callee))
 			}
+			d.findRecipes(dag.Args(node)[1:])
 		}
 		d.calls = append(d.calls, c)
+	}
+}
+
+// findRecipes finds ways to compute the arguments of a call, which seldom outlive it, from what may.
+func (d *Describer) findRecipes(args []ir.Value) {
+	const depth = 1
+	for _, arg := range args {
+		n := d.numberOf(d.selection.Register(arg))
+		if d.startValue(); n != 0 && wordBits(d.code.DAG, arg) != 0 && d.salvage(d.code.DAG, arg, depth) {
+			d.recipes = ir.Extended(d.recipes, int(n)+1)
+			d.recipes[n] = d.endValue(false)
+		}
 	}
 }
 

@@ -32,6 +32,7 @@ type Arrival struct {
 // Describer is one worker's workspace. See the package's comment.
 type Describer struct {
 	Locator
+	joiner
 	bindings
 	programs
 	tracker

@@ -1,107 +1,129 @@
 package debuginfo
 
 import (
+	"iter"
 	"slices"
 
-	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/ir"
 )
 
-// Limits on the search for what a piece is bound to at the end of a block.
+// Limits on the search for the last records before a block.
 const (
 	maxJoinedPreds = 8
-	maxJoinBlocks  = 4
-	maxJoinSearch  = 48 // bindings
+	maxJoinBlocks  = 3
+	maxJoinSearch  = 48 // records
 )
 
-// EndSelection ends the first showing, once the code is complete. Where each way into a block has just bound a
-// piece to the argument of one phi, it binds the piece to that phi. Passes that rotate loops or thread
-// jumps make such phis, and no records for them.
-func (d *Describer) EndSelection() {
-	d.firstOf = append(d.firstOf, uint32(len(d.list)))
-	d.joined, d.firstJoined = d.joined[:0], d.firstJoined[:0]
-	for b := range d.code.Blocks {
-		block := &d.code.Blocks[b]
-		if d.firstJoined = append(d.firstJoined, uint32(len(d.joined))); len(block.Phis) == 0 || len(block.Preds) > maxJoinedPreds {
+// joiner is the part of a [Describer] for [Describer.RecordPhis].
+type joiner struct {
+	candidates []ir.Record
+	records    []*ir.Record
+}
+
+// RecordPhis comes before the DAG is built. Where each way into a block has just given a variable the argument
+// of one phi, it adds a record that gives it the phi. Passes that rotate loops or thread jumps make such phis.
+func (d *Describer) RecordPhis(f *ir.Func) {
+	for _, b := range f.Order {
+		preds := f.Block(b).Preds
+		if f.Op(f.Block(b).First) != ir.OpPhi || len(preds) == 0 || len(preds) > maxJoinedPreds {
 			continue
 		}
-		d.searchBack(block.Preds[len(block.Preds)-1].Block, func(candidate binding) bool {
-			isKnown := func(other binding) bool { return other.piece == candidate.piece }
-			if !slices.ContainsFunc(d.joined[d.firstJoined[b]:], isKnown) {
-				d.join(block, candidate)
+		d.candidates = d.candidates[:0]
+		for r := range d.recordsBefore(f, preds[0].Block) {
+			if r.Kind == ir.RecordValue && len(r.Values) == 1 {
+				d.candidates = append(d.candidates, *r)
 			}
-			return true
-		})
+		}
+		for i := range d.candidates {
+			d.recordPhi(f, b, &d.candidates[i])
+		}
 	}
-	d.firstJoined = append(d.firstJoined, uint32(len(d.joined)))
 }
 
-// searchBack shows the last bindings before the end of a block, latest first, until visit returns false.
-func (d *Describer) searchBack(b mir.BlockID, visit func(binding) bool) {
-	left := maxJoinSearch
-	for range maxJoinBlocks {
-		var joined []binding
-		if int(b)+1 < len(d.firstJoined) {
-			joined = d.joined[d.firstJoined[b]:d.firstJoined[b+1]]
-		}
-		for _, list := range [...][]binding{d.list[d.firstOf[b]:d.firstOf[b+1]], joined} {
-			for _, found := range slices.Backward(list) {
-				if left--; left < 0 || !visit(found) {
-					return
+// recordsBefore yields the last records before the end of a block, latest first.
+func (j *joiner) recordsBefore(f *ir.Func, b ir.Block) iter.Seq[*ir.Record] {
+	return func(yield func(*ir.Record) bool) {
+		left := maxJoinSearch
+		for range maxJoinBlocks {
+			for v := f.Terminator(b); v != ir.NoValue; v = f.Prev(v) {
+				j.records = j.records[:0]
+				for r := range f.Records(v) {
+					j.records = append(j.records, r)
+				}
+				for _, r := range slices.Backward(j.records) {
+					if left--; left < 0 || !yield(r) {
+						return
+					}
 				}
 			}
+			if len(f.Block(b).Preds) != 1 {
+				return
+			}
+			b = f.Block(b).Preds[0].Block
 		}
-		preds := d.code.Blocks[b].Preds
-		if len(preds) != 1 {
+	}
+}
+
+func (d *Describer) recordPhi(f *ir.Func, b ir.Block, r *ir.Record) {
+	first := f.FirstNonPhi(b)
+	for phi := range f.Phis(b) {
+		if !isLowPart(f, r.Values[0], f.Arg(phi, 0)) {
+			continue
+		}
+		for own := range f.Records(first) {
+			if own.Subject == r.Subject {
+				return
+			}
+		}
+		suits := true
+		for i, pred := range f.Block(b).Preds {
+			suits = suits && d.endsWith(f, pred.Block, r, f.Arg(phi, i))
+		}
+		if t := f.Type(f.Resolve(r.Values[0])); suits {
+			if t != f.Type(phi) {
+				phi = f.Imagine(ir.OpTrunc, t, phi)
+			}
+			r.Values = []ir.Value{phi}
+			f.AddRecord(*r, b, first)
 			return
 		}
-		b = preds[0].Block
 	}
 }
 
-// join binds a piece at the start of a block, if the value that it has on the last way in leads to a phi that suits all.
-func (d *Describer) join(block *mir.Block, last binding) {
-	for _, phi := range block.Phis {
-		suits := d.isJust(last.value, phi.Args[len(phi.Args)-1])
-		for i := 0; suits && i < len(phi.Args); i++ {
-			suits = d.isJust(d.boundAtEnd(block.Preds[i].Block, last.piece), phi.Args[i])
-		}
-		if suits {
-			d.startValue()
-			d.pushHeld(d.numberOf(phi.Def), d.bytesOf(phi))
-			d.joined = append(d.joined, binding{piece: last.piece, value: d.endValue(false)})
-			return
+// endsWith reports whether the last record for what r describes is like r, and has a value.
+func (d *Describer) endsWith(f *ir.Func, b ir.Block, r *ir.Record, v ir.Value) bool {
+	for last := range d.recordsBefore(f, b) {
+		if last.Subject == r.Subject {
+			return last.Kind == ir.RecordValue && len(last.Values) == 1 && isLowPart(f, last.Values[0], v) &&
+				f.Type(last.Values[0]) == f.Type(r.Values[0]) && last.Fragment == r.Fragment && d.describeAlike(f, last, r)
 		}
 	}
+	return false
 }
 
-// bytesOf returns the most that a value reads of the arguments of a phi.
-func (d *Describer) bytesOf(phi mir.Phi) int {
-	bytes := 8
-	for _, arg := range phi.Args {
-		if n := d.numberOf(arg); int(n) < len(d.needs) {
-			bytes = max(bytes, int(d.needs[n]))
-		}
+// describeAlike reports whether two records are for one copy of a variable, and have equal expressions.
+func (d *Describer) describeAlike(f *ir.Func, a, b *ir.Record) bool {
+	x, y := f.Sites[a.Origin], f.Sites[b.Origin]
+	if x.InlinedAt != y.InlinedAt || x.Loc != y.Loc && d.meta.Location(x.Loc).InlinedAt != d.meta.Location(y.Loc).InlinedAt {
+		return false
 	}
-	return bytes
+	return a.Expression == b.Expression || slices.Equal(d.decode(d.Module, a.Expression).Fields, d.expression.decode(d.Module, b.Expression).Fields)
 }
 
-// isJust reports whether a value is what a register holds.
-func (d *Describer) isJust(id valueID, r mir.VReg) bool {
-	v, n := &d.values[id], d.numberOf(r)
-	if int(n) < len(d.constants) && d.constants[n] != unknown {
-		return id == d.constants[n]
+// isLowPart reports whether a record's value is another, or its truncation.
+func isLowPart(f *ir.Func, recorded, v ir.Value) bool {
+	recorded = f.Resolve(recorded)
+	op, args := f.Op(recorded), f.Args(recorded)
+	if op == ir.OpInvalid {
+		op, args = f.Former(recorded)
 	}
-	return n != 0 && v.numbers[0] == n && v.end == v.start+1 && !v.isAddress
-}
-
-func (d *Describer) boundAtEnd(b mir.BlockID, p pieceID) (v valueID) {
-	wanted := &d.pieces[p]
-	d.searchBack(b, func(found binding) bool {
-		if found.piece == p {
-			v = found.value
-		}
-		other := &d.pieces[found.piece]
-		return other.variable != wanted.variable || !other.overlaps(wanted.bits)
-	})
-	return v
+	switch t := f.Type(recorded); {
+	case recorded == v:
+		return true
+	case op == ir.OpTrunc:
+		return f.Resolve(args[0]) == v
+	case op == ir.OpConst && f.Op(v) == ir.OpConst:
+		return t.IsInt() && f.Type(v).IsInt() && wordBits(f, recorded) != 0 && t.Bits() < wordBits(f, v) && f.Node(recorded).Aux == f.Node(v).Aux&t.Mask()
+	}
+	return false
 }

@@ -16,7 +16,6 @@ type nodes struct {
 	parameters []parameter
 	artificial []bool  // by the entry of a type
 	types      []ir.MD // see signature
-	children   int
 
 	fields            [1 << 8]*ir.MDField // by label, for the node in hand
 	node, list, aside decoder
@@ -29,6 +28,7 @@ type job struct {
 	entry  dwarf.Entry
 	unit   unitID // that asked; the entry goes there unless its scope is elsewhere
 	orphan bool   // it has no parent yet
+	depth  uint8  // how many lists lead to it from a node that has only one entry
 }
 
 // namespaceKey names a unit's own copy of a namespace.
@@ -134,7 +134,7 @@ func (b *builder) refer(id ir.MD, unit unitID) dwarf.Entry {
 	entry := b.byNode[id]
 	if entry == dwarf.NoEntry && id != 0 {
 		entry = b.New()
-		b.byNode[id], b.queue = entry, append(ir.WithRoom(b.queue, 1), job{id, entry, unit, true})
+		b.byNode[id], b.queue = entry, append(ir.WithRoom(b.queue, 1), job{node: id, entry: entry, unit: unit, orphan: true})
 	}
 	return entry
 }
@@ -145,15 +145,14 @@ func (b *builder) referToAll(list ir.MD, unit unitID) {
 	}
 }
 
-// maxChildren stops lists that hold themselves from growing without end.
-const maxChildren = 1 << 24
+// maxDepth is that of a parameter in a pack. It stops lists that hold themselves.
+const maxDepth = 2
 
 // addChildren gives an entry a new child for each node of a list. Nodes such as enumerators may be in many lists.
 func (b *builder) addChildren(parent job, list ir.MD) {
 	for _, field := range b.list.decode(b.Module, list).Fields {
-		if field.Node != 0 && b.children < maxChildren {
-			b.queue = append(ir.WithRoom(b.queue, 1), job{field.Node, b.NewChild(parent.entry), parent.unit, false})
-			b.children++
+		if field.Node != 0 && parent.depth < maxDepth {
+			b.queue = append(ir.WithRoom(b.queue, 1), job{node: field.Node, entry: b.NewChild(parent.entry), unit: parent.unit, depth: parent.depth + 1})
 		}
 	}
 }
@@ -178,8 +177,10 @@ func (b *builder) work(j job) {
 	node := b.node.decode(b.Module, j.node)
 	// A child that others can refer to must have just one entry. If one was asked for, it finds its own way here.
 	isShared := node.Kind == di.KindSubprogram || node.Kind == di.KindCompositeType || node.Field(di.Flags).Int&di.FlagStaticMember != 0
-	if !j.orphan && isShared && !b.register(j.node, j.entry) {
-		return
+	if !j.orphan && isShared {
+		if j.depth = 0; !b.register(j.node, j.entry) {
+			return
+		}
 	}
 	isAbstract := node.Kind == di.KindSubprogram && node.Field(di.SPFlags).Int&di.SPFlagDefinition != 0
 	if unit, known := b.unitOf[node.Field(di.Unit).Node]; isAbstract && known && unit != silent {
@@ -224,7 +225,7 @@ func (b *builder) scopeEntry(id ir.MD, unit unitID, mustStay bool) dwarf.Entry {
 	case di.KindTuple, di.KindFile, di.KindCompileUnit:
 	case di.KindNamespace, di.KindModule:
 		entry = b.New()
-		b.queue = append(b.queue, job{id, entry, unit, true})
+		b.queue = append(b.queue, job{node: id, entry: entry, unit: unit, orphan: true})
 		b.register(id, entry)
 	default:
 		if mustStay {

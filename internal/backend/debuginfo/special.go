@@ -238,7 +238,7 @@ func (b *builder) integer(name dwarf.Attribute, value ir.MDField, unsigned bool)
 
 // addOffspring adds the children of the node in hand.
 func (b *builder) addOffspring(j job, tag dwarf.Tag, later offspring) {
-	if tag == dwarf.TagVariantPart {
+	if tag == dwarf.TagVariantPart && j.depth < maxDepth {
 		b.addVariants(j, later.discriminant)
 	}
 	for _, list := range [...]ir.MD{b.field(di.TemplateParams).Node, later.pack, b.field(di.Elements).Node} {
@@ -260,12 +260,9 @@ func (b *builder) addVariants(j job, discriminant dwarf.Entry) {
 	var t ir.MD
 	if id := b.field(di.Discriminator).Node; id != 0 {
 		t = b.aside.decode(b.Module, id).Field(di.BaseType).Node
-		b.queue = append(b.queue, job{id, discriminant, j.unit, false})
+		b.queue = append(b.queue, job{node: id, entry: discriminant, unit: j.unit, depth: maxDepth})
 	}
 	for _, member := range b.list.decode(b.Module, b.take(di.Elements).Node).Fields {
-		if b.children++; b.children >= maxChildren {
-			return
-		}
 		variant := b.NewChild(j.entry)
 		b.Begin(variant, dwarf.TagVariant)
 		value := b.aside.decode(b.Module, member.Node).Field(di.ExtraData)
@@ -273,6 +270,6 @@ func (b *builder) addVariants(j job, discriminant dwarf.Entry) {
 			value.Kind, value.Type = ir.MDInt, ir.I64 // debuggers read no more
 		}
 		b.constant(dwarf.AttrDiscrValue, value, t)
-		b.queue = append(b.queue, job{member.Node, b.NewChild(variant), j.unit, false})
+		b.queue = append(b.queue, job{node: member.Node, entry: b.NewChild(variant), unit: j.unit, depth: maxDepth})
 	}
 }

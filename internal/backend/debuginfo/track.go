@@ -87,6 +87,7 @@ func (d *Describer) Track(machine *mir.Machine) {
 	if len(d.list) == 0 && len(d.calls) == 0 {
 		return
 	}
+	d.Block()
 	d.machine, d.firstPiece, d.noting = machine, firstSlot+key(len(f.Slots)), false
 	d.reset(int(d.firstPiece)+len(d.pieces), len(f.Blocks))
 	d.orderBlocks()
@@ -227,9 +228,6 @@ func (d *Describer) run(b mir.BlockID) {
 	var bindings []binding
 	if !d.isEdge(b) {
 		bindings = d.list[d.firstOf[b]:d.firstOf[b+1]]
-		for _, joined := range d.joined[d.firstJoined[b]:d.firstJoined[b+1]] {
-			d.rebind(joined, moment(2*block.Start), moment(2*block.End))
-		}
 	}
 	for i := block.Start; i < block.End; i++ {
 		in := &f.Instrs[i]
@@ -465,6 +463,7 @@ func (d *Describer) noteCall(in *mir.Instr, index uint32) {
 		return
 	}
 	tracked := trackedCall{call: d.calls[i], index: index, start: uint32(len(d.arguments))}
+	scope := d.placeOf(in.Origin).Scope
 	for _, o := range d.code.Operands(in) {
 		if !d.isWordArgument(o) {
 			continue
@@ -474,7 +473,10 @@ func (d *Describer) noteCall(in *mir.Instr, index uint32) {
 		if int(n) < len(d.constants) && d.constants[n] != unknown {
 			a.value = d.constants[n]
 		} else if d.startValue(); d.pushHeld(n, 1) {
-			a.placed = d.place(d.endValue(false), d.placeOf(in.Origin).Scope)
+			a.placed = d.place(d.endValue(false), scope)
+		}
+		if a.value == unknown && int(n) < len(d.recipes) {
+			a.placed = d.place(d.recipes[n], scope)
 		}
 		if a.value != unknown && o.Role&mir.Fixed != 0 {
 			d.arguments = append(ir.WithRoom(d.arguments, 1), a)

@@ -228,7 +228,7 @@ func (b *builder) findGlobals() {
 
 func (b *builder) addGlobal(g *global) {
 	node := b.node.decode(b.Module, g.node)
-	b.describe(job{g.node, g.entry, g.unit, false}, node, func() { b.locateGlobal(g, node.Field(di.Type).Node) })
+	b.describe(job{node: g.node, entry: g.entry, unit: g.unit}, node, func() { b.locateGlobal(g, node.Field(di.Type).Node) })
 	b.Adopt(b.homeInUnit(node, g.unit), g.entry)
 }
 
@@ -405,7 +405,7 @@ func (b *builder) addSubprogram(g *ir.Global, isAbstract bool) (variadic bool) {
 		b.Adopt(b.roots[f.unit], entry)
 	} else {
 		node := b.node.decode(b.Module, id)
-		b.describe(job{id, entry, f.unit, false}, node, code)
+		b.describe(job{node: id, entry: entry, unit: f.unit}, node, code)
 		b.Adopt(b.homeInUnit(node, f.unit), entry)
 	}
 	return b.units[f.unit].full && b.ir.Types.Get(g.Type).Variadic
@@ -418,7 +418,7 @@ func (b *builder) abstract(id ir.MD, unit unitID) dwarf.Entry {
 		entry = b.New()
 		b.register(id, entry)
 	}
-	b.work(job{id, entry, unit, true})
+	b.work(job{node: id, entry: entry, unit: unit, orphan: true})
 	return entry
 }
 
@@ -455,7 +455,7 @@ func (b *builder) addVariable(f *function, number dwarf.Function, v *keptVariabl
 		return
 	}
 	b.register(v.node, entry)
-	b.describe(job{v.node, entry, f.unit, false}, b.node.decode(b.Module, v.node), locate)
+	b.describe(job{node: v.node, entry: entry, unit: f.unit}, b.node.decode(b.Module, v.node), locate)
 }
 
 func (b *builder) addCall(f *function, number dwarf.Function, c *keptCall) {

@@ -51,6 +51,7 @@ type programs struct {
 
 	asParam   []number  // by VReg: the parameter that it is, or 0
 	constants []valueID // by number
+	recipes   []valueID // likewise, for some arguments of calls
 	needs     []uint8   // by number: how many of its bytes some value reads
 
 	expression decoder
@@ -60,6 +61,7 @@ func (d *Describer) resetValues() {
 	p, params := &d.programs, d.code.DAG.Params
 	p.values, p.steps, p.byHash = append(p.values[:0], value{}, value{}), p.steps[:0], emptied(p.byHash)
 	p.asParam, p.constants, p.needs = ir.Cleared(p.asParam, len(d.code.VRegs)), p.constants[:0], p.needs[:0]
+	p.recipes = p.recipes[:0]
 	for i, param := range params {
 		p.asParam[d.selection.Register(param)] = number(i + 1)
 	}
