@@ -14,10 +14,9 @@ import (
 // Tests of one float against constants, and of its class, change their answers only at a few magnitudes.
 // Trying the numbers at and beside those shows whether one comparison, or one llvm.is.fpclass, does for them all.
 
-const (
-	isClass           ir.IntrinsicID = "is.fpclass"
-	maxFloatTestDepth                = 3
-)
+const isClass ir.IntrinsicID = "is.fpclass"
+
+const maxFloatTestDepth = 3
 
 // floatTests is logic on the tests of one value.
 type floatTests struct {

@@ -72,9 +72,10 @@ func (o *comparison) valueOf(v ir.Value, depth int) ir.Value {
 	case a == b && (n.Op == ir.OpSub || n.Op == ir.OpXor):
 		return o.Zero(n.Type)
 	case ordersTwo(n.Op):
-		if a == b {
+		switch a {
+		case b:
 			outcome = analysis.Equal
-		} else if a == o.y {
+		case o.y:
 			outcome = outcome.Swapped()
 		}
 		return o.resultOf(n, outcome, a, b)

@@ -174,10 +174,6 @@ func (c *Combiner) intoSelect(v ir.Value) ir.Value {
 	return ir.NoValue
 }
 
-func isAssociative(op ir.Op) bool {
-	return op == ir.OpAdd || op == ir.OpMul || op.IsLogic() || op >= ir.OpSMin && op <= ir.OpUMax
-}
-
 // reassociate is op (op a, b), c  =>  op a, (op b, c), where the inner operation simplifies, and brings constants together.
 func (c *Combiner) reassociate(v ir.Value) ir.Value {
 	n := *c.Node(v)

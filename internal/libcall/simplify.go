@@ -24,9 +24,9 @@ func Simplify(e *rewrite.Engine, v ir.Value) ir.Value {
 	}
 	c := call{e, v, g.Name, e.CallArgs(v)}
 	for _, fold := range [...]func(*call) ir.Value{(*call).foldTransfer, (*call).foldSearch, (*call).foldOutput, (*call).foldNumber} {
-		switch result := fold(&c); {
-		case result == ir.NoValue:
-		case result == v:
+		switch result := fold(&c); result {
+		case ir.NoValue:
+		case v:
 			e.Delete(v)
 			return v
 		default:

@@ -182,7 +182,8 @@ func (g *generator) emitWithCarry(op mir.Opcode, v, x, y, carry ir.Value) {
 	if op == opAdc && (g.IsConstant(x) || g.canRead(x, w) && !g.IsConstant(y)) {
 		x, y = y, x
 	}
-	first, second := g.consume(x), input{}
+	first := g.consume(x)
+	var second input
 	if g.canRead(y, w) {
 		second = g.accessed(y)
 	} else {

@@ -324,7 +324,8 @@ func (g *generator) logicOfFloats(t ir.Type, v ir.Value) input {
 	case !g.isLogicOfFloats(v, maxSumDepth):
 		return g.compute(either(t == ir.Double, opMovq, opMovd), t, g.regOrMem(v, widthOf(t)))
 	default:
-		x, y := g.logicOfFloats(t, g.Arg(v, 0)), input{}
+		x := g.logicOfFloats(t, g.Arg(v, 0))
+		var y input
 		if c, ok := g.ConstBits(g.Arg(v, 1)); ok {
 			y = g.everyLane(filling(w128, t), c)
 		} else {

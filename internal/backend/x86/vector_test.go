@@ -153,7 +153,7 @@ func laneCases(v vectorType) (cases []vectorCase) {
 				fmt.Sprintf("%%e# = extractelement $T LAST, i32 %d\n%%g# = getelementptr i64, ptr %%out, i32 1#\nstore $E %%e#, ptr %%g#, align 1\n%%v# = bitcast $T OTHER to $T", index()),
 			})
 			body += strings.NewReplacer("LAST", last, "OTHER", other, "$T", v.String(), "$V", view.String(), "$E", v.lane, "#", fmt.Sprint(step)).Replace(text) + "\n"
-			values = append(values, fmt.Sprint("%v", step))
+			values = append(values, fmt.Sprintf("%%v%d", step))
 		}
 		cases = append(cases, vectorCase{v, v.String(), fmt.Sprintf("%s%%r = bitcast %[2]v %[3]s to %[2]v", body, v, values[len(values)-1])})
 	}

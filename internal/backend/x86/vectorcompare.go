@@ -74,7 +74,8 @@ func (g *generator) computeOrInvert(v ir.Value, free bool, depth int) (lanes inp
 	}
 	and, andNot, or, xor := g.logic(t)
 	x, notX := g.lanesOrInverse(a, free || op == ir.OpAnd, depth-1)
-	y, notY := unused, false
+	var y input
+	notY := false
 	if g.mayInvert(b, depth-1) {
 		y, notY = g.lanesOrInverse(b, free || op == ir.OpAnd, depth-1)
 	} else if op != ir.OpOr || !notX {

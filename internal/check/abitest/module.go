@@ -74,7 +74,7 @@ func (w *writer) line(format string, args ...any) { fmt.Fprintf(&w.text, format+
 // define writes an instruction and returns its name.
 func (w *writer) define(format string, args ...any) string {
 	w.names++
-	name := fmt.Sprint("%v", w.names)
+	name := fmt.Sprintf("%%v%d", w.names)
 	w.line("  %s = %s", name, fmt.Sprintf(format, args...))
 	return name
 }

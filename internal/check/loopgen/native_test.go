@@ -74,7 +74,7 @@ func nativeProgram(t *testing.T, first, count uint64) (module, main string) {
 	var functions, calls strings.Builder
 	buffers := Buffers(rand.New(rand.NewPCG(1, 1)))
 	fmt.Fprintf(&calls, "static const unsigned char initial[] = {%s};\n%s",
-		strings.Trim(strings.ReplaceAll(fmt.Sprint(slices.Concat(buffers...)), " ", ","), "[]"), harness)
+		strings.Trim(strings.ReplaceAll(fmt.Sprintf("%d", slices.Concat(buffers...)), " ", ","), "[]"), harness)
 	for seed := first; seed < first+count; seed++ {
 		text := Generate(seed)
 		file, err := irparse.Parse(text, irparse.Options{})

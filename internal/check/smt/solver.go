@@ -31,8 +31,8 @@ type Solver struct {
 	command *exec.Cmd
 	in      io.WriteCloser
 	out     *bufio.Reader
-	isOpen  bool // the last formula is still asserted
-	counted int // the steps since z3 was reset
+	isOpen  bool           // the last formula is still asserted
+	counted int            // the steps since z3 was reset
 	known   map[*Term]bool // the unknowns of the last formula
 }
 

@@ -112,7 +112,7 @@ func (p *Pass) transferRun(a access, piece piece) {
 // otherEnd returns the address that a piece is copied from or to.
 func (p *Pass) otherEnd(a access, piece piece) (ir.Value, ir.Align) {
 	i, offset := int(copiesOut-a.kind), piece.start-a.start
-	return p.Offset(p.Arg(a.instr, i), offset), p.Func.Call(a.instr).Args[i].Align.At(uint64(offset))
+	return p.Offset(p.Arg(a.instr, i), offset), p.Call(a.instr).Args[i].Align.At(uint64(offset))
 }
 
 func (p *Pass) loadValue(t ir.Type, start int64) ir.Value {

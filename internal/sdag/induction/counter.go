@@ -114,7 +114,8 @@ func (r *Reducer) retest(c *counter, twin int) {
 		return
 	}
 	before := r.forms.Before(l)
-	phi, limit := ir.NoValue, before.Sum(&left, t)
+	limit := before.Sum(&left, t)
+	var phi ir.Value
 	if twin >= 0 {
 		phi = r.counters[twin].phi
 	} else {
