@@ -59,6 +59,7 @@ func (b *Builder) Build(f *ir.Func, target Target, optimize bool) *DAG {
 			b.translateBlock(block)
 		}
 	}
+	b.translateStragglers()
 	b.trimPhis()
 	if b.Protected && b.traits.System.Flavor == triple.OpenBSD {
 		panic(f.Errorf(0, "OpenBSD's stack protector is not supported; build with -fno-stack-protector"))
@@ -88,6 +89,16 @@ func (b *Builder) reset() {
 	}
 	b.out, b.current = ir.Builder{Func: &b.Func}, f.Entry()
 	b.out.MoveToEnd(b.head(f.Entry()))
+}
+
+// translateStragglers translates the blocks that were reached only after their turn: those of an irreducible
+// loop, where a constant branch has closed the usual way in. A block's dominators were reached before it.
+func (b *Builder) translateStragglers() {
+	for head := ir.Block(1); int(head) < b.NumBlocks(); head++ {
+		if home := b.homes[head]; home != ir.NoBlock && !b.Op(b.Terminator(head)).IsTerminator() {
+			b.translateBlock(home)
+		}
+	}
 }
 
 func (b *Builder) translateBlock(block ir.Block) {
