@@ -84,7 +84,7 @@ func TestLibrarySetUpNeedsNoNetwork(t *testing.T) {
 		t.Fatal(err)
 	}
 	setUp := strings.ReplaceAll(codeBlocks(t, "docs/library.md", "sh")[0], "../gollc", strconv.Quote(root))
-	if out := shell(t, folder, folder, "export GOPROXY=off\n"+setUp+"echo '6 * 7' | go run ."); !strings.HasSuffix(out, "\n42\n") {
+	if out := shell(t, folder, folder, "export GOPROXY=off\n"+setUp+"echo '6 * 7' | go run ."); out != "42\n" {
 		t.Errorf("the example printed:\n%s", out)
 	}
 }
