@@ -9,6 +9,13 @@ type Flow struct {
 	Frequencies Frequencies
 }
 
+// Order finds only Dominators.RPO, for code that is not to be optimised. It leaves no loops and no frequencies.
+func (w *Flow) Order(f *ir.Func) {
+	w.Dominators.tree = ir.Cleared(w.Dominators.tree, f.NumBlocks())
+	w.Dominators.searchDepthFirst(f)
+	w.Loops.reset(f)
+}
+
 // Compute analyses f.
 func (w *Flow) Compute(f *ir.Func) {
 	w.Dominators.Compute(f)

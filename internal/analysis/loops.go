@@ -27,10 +27,14 @@ type loopData struct {
 	entryStart, entryEnd uint32 // a window of Loops.entries
 }
 
-// Compute finds the loops of f.
-func (l *Loops) Compute(f *ir.Func, d *Dominators) {
+func (l *Loops) reset(f *ir.Func) {
 	l.of = ir.Cleared(l.of, f.NumBlocks())
 	l.loops, l.entries = append(l.loops[:0], loopData{size: 1, next: 1}), l.entries[:0]
+}
+
+// Compute finds the loops of f.
+func (l *Loops) Compute(f *ir.Func, d *Dominators) {
+	l.reset(f)
 	for v := len(d.search) - 1; v > 0; v-- {
 		header := d.search[v].block
 		for _, e := range f.Block(header).Preds {

@@ -85,9 +85,11 @@ func (c *Compiler) Compile(out []byte, f *ir.Func) []byte {
 				c.combiner.Run(&dag.Func, gen, c.Control)
 			}
 			c.calls.check(dag, c.Options)
-			c.flow.Compute(&dag.Func)
 			if optimize {
+				c.flow.Compute(&dag.Func)
 				c.reducer.Run(&dag.Func, &c.flow, gen, c.Control)
+			} else {
+				c.flow.Order(&dag.Func)
 			}
 		case StageSelect:
 			code, c.selector.Optimize = &c.code, optimize

@@ -149,7 +149,7 @@ func (s *Selector) CanFold(v ir.Value) bool {
 	return s.HasOneUse(v) && s.loops.Depth(s.Node(v).Block) >= s.loops.Depth(s.block)
 }
 
-// Dominators returns those of the DAG's blocks.
+// Dominators returns those of the DAG's blocks. Without Optimize they have only their RPO, and there are no loops.
 func (s *Selector) Dominators() *analysis.Dominators { return s.dom }
 
 // LoopDepth returns how many loops hold a block of the DAG.

@@ -43,9 +43,11 @@ func (s *Selector) copyBlocks() {
 		state := &s.blocks[b]
 		state.id = s.Code.NewBlock()
 		block := &s.Code.Blocks[state.id]
-		block.Frequency, block.LoopDepth, block.Taken = s.freq.Of(b), s.loops.Depth(b), s.Block(b).Taken
-		block.Name = s.Block(b).Name
-		if block.LoopDepth > 0 {
+		block.Frequency, block.Name, block.Taken = 1, s.Block(b).Name, s.Block(b).Taken
+		if !s.Optimize {
+			continue
+		}
+		if block.Frequency, block.LoopDepth = s.freq.Of(b), s.loops.Depth(b); block.LoopDepth > 0 {
 			header := s.loops.Header(s.loops.Of(b))
 			block.LoopHeader = s.blocks[header].id
 			state.beforeLoop = s.hoistingPoint(b, header)
@@ -53,14 +55,18 @@ func (s *Selector) copyBlocks() {
 	}
 	for _, b := range s.dom.RPO {
 		for i, e := range s.Block(b).Succs {
-			s.Code.AddEdge(s.blocks[b].id, s.blocks[e.Block].id, s.freq.Probability(b, i))
+			probability := float32(0.5)
+			if s.Optimize {
+				probability = s.freq.Probability(b, i)
+			}
+			s.Code.AddEdge(s.blocks[b].id, s.blocks[e.Block].id, probability)
 		}
 	}
 }
 
 // hoistingPoint returns the block before b's loop if it runs less often than b does.
 func (s *Selector) hoistingPoint(b, header ir.Block) ir.Block {
-	if before := s.dom.Idom(header); s.Optimize && before != ir.NoBlock && 2*s.freq.Of(before) < s.freq.Of(b) {
+	if before := s.dom.Idom(header); before != ir.NoBlock && 2*s.freq.Of(before) < s.freq.Of(b) {
 		return before
 	}
 	return ir.NoBlock

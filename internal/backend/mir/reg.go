@@ -34,10 +34,13 @@ func (s RegSet) Has(r PReg) bool { return s>>(r%64)&1 != 0 }
 // Len returns the number of registers in the set.
 func (s RegSet) Len() int { return bits.OnesCount64(uint64(s)) }
 
+// First returns the lowest register of a set that is not empty.
+func (s RegSet) First() PReg { return PReg(bits.TrailingZeros64(uint64(s))) }
+
 // All yields the registers in ascending order.
 func (s RegSet) All() iter.Seq[PReg] {
 	return func(yield func(PReg) bool) {
-		for ; s != 0 && yield(PReg(bits.TrailingZeros64(uint64(s)))); s &= s - 1 {
+		for ; s != 0 && yield(s.First()); s &= s - 1 {
 		}
 	}
 }

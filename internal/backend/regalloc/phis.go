@@ -17,7 +17,7 @@ func (a *Allocator) EliminatePhis(f *mir.Func) {
 	a.inboxes = inboxes
 	for b := range f.Blocks {
 		block := &f.Blocks[b]
-		header := slices.ContainsFunc(block.Preds, func(e mir.Edge) bool { return int(e.Block) >= b })
+		header := isHeader(f, mir.BlockID(b))
 		for _, phi := range block.Phis {
 			if inboxes[phi.Def] = phi.Def; header {
 				inboxes[phi.Def] = f.NewVReg(f.VRegs[phi.Def].Class)
@@ -47,6 +47,11 @@ func (a *Allocator) EliminatePhis(f *mir.Func) {
 		f.Blocks[b].Phis = f.Blocks[b].Phis[:0]
 	}
 	f.Instrs, a.out = a.out, f.Instrs
+}
+
+// isHeader reports whether b can be reached from itself or from a later block.
+func isHeader(f *mir.Func, b mir.BlockID) bool {
+	return slices.ContainsFunc(f.Blocks[b].Preds, func(e mir.Edge) bool { return e.Block >= b })
 }
 
 func (a *Allocator) copyVirtual(f *mir.Func, to, from mir.VReg, origin ir.Origin) {

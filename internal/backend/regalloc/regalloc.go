@@ -17,6 +17,9 @@
 // beside the instruction brings it to the register; hints make most such moves vanish. So the only
 // demand that can fail is that of one instruction for more registers than there are.
 //
+// Code that is not to be optimised takes none of these steps, but the single pass in sweep, unless
+// that finds it too hard.
+//
 // check holds a symbolic checker, which uses none of the allocator's results but the code itself.
 package regalloc
 
@@ -56,6 +59,7 @@ type Allocator struct {
 	spiller
 	mover
 	edges
+	sweeper
 	out []mir.Instr
 
 	pruner  pruner
@@ -128,16 +132,9 @@ func (a *Allocator) Run(f *mir.Func, machine *mir.Machine, optimize, verify bool
 	if verify {
 		a.checker.record(f, machine)
 	}
-	a.begin(f, machine, optimize)
-	a.findMentions()
-	a.findSpans()
-	a.coalesce()
-	a.assignAll()
-	a.spill()
-	a.resolvePhis()
-	a.rewrite()
-	if optimize && !f.ReturnsTwice {
-		a.pruner.run(f, machine)
+	a.f, a.machine, a.optimize = f, machine, optimize
+	if a.describeClasses(); optimize || !a.sweep() {
+		a.allocate()
 	}
 	if verify {
 		if err := a.checker.check(); err != nil {
@@ -146,10 +143,23 @@ func (a *Allocator) Run(f *mir.Func, machine *mir.Machine, optimize, verify bool
 	}
 }
 
-func (a *Allocator) begin(f *mir.Func, machine *mir.Machine, optimize bool) {
-	a.f, a.machine, a.optimize = f, machine, optimize
+func (a *Allocator) allocate() {
+	a.begin()
+	a.findMentions()
+	a.findSpans()
+	a.coalesce()
+	a.assignAll()
+	a.spill()
+	a.resolvePhis()
+	a.rewrite()
+	if a.optimize && !a.f.ReturnsTwice {
+		a.pruner.run(a.f, a.machine)
+	}
+}
+
+func (a *Allocator) begin() {
+	f := a.f
 	a.spans, a.uses, a.preds = a.spans[:0], a.uses[:0], a.preds[:0]
-	a.describeClasses()
 	a.blocks, a.numEdges, a.density = a.blocks[:0], 0, 0
 	for i := range f.Blocks {
 		b := &f.Blocks[i]

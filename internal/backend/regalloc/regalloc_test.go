@@ -25,7 +25,7 @@ func TestRandomFunctions(t *testing.T) {
 					panic(r)
 				}
 			}()
-			a.Run(f, &testMachine, seed%5 != 0, true)
+			a.Run(f, &testMachine, seed%5 > 1, true)
 		}()
 	}
 }
@@ -121,7 +121,7 @@ func TestImpossibleOperandsAreLocatedErrors(t *testing.T) {
 					t.Errorf("got %v, want %q at 7", err, want)
 				}
 			}()
-			new(Allocator).Run(g.f, &testMachine, true, false)
+			new(Allocator).Run(g.f, &testMachine, false, false) // so that the sweep gives up first
 		}()
 	}
 }
@@ -158,5 +158,20 @@ func TestEliminatePhisSwaps(t *testing.T) {
 	}
 	if want := []uint64{1, 2, 2, 1, 1, 2}; !slices.Equal(seen, want) {
 		t.Errorf("got %v, want %v", seen, want)
+	}
+}
+
+// The general allocator would hide a sweep that always gave up.
+func TestSweepTakesMostFunctions(t *testing.T) {
+	const count = 500
+	a, taken := Allocator{machine: &testMachine}, 0
+	for seed := range uint64(count) {
+		a.f = randomFunc(seed)
+		if a.describeClasses(); a.sweep() {
+			taken++
+		}
+	}
+	if taken < count/2 {
+		t.Errorf("the sweep took %d functions of %d", taken, count)
 	}
 }

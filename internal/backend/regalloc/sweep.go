@@ -1,0 +1,404 @@
+package regalloc
+
+import (
+	"slices"
+
+	"github.com/gollc/gollc/internal/backend/mir"
+	"github.com/gollc/gollc/internal/ir"
+)
+
+// The sweep allocates code that is not to be optimised, in one pass and with no analysis.
+//
+// It goes backwards, so a value takes a register at its last use and gives it up at its definition. To take
+// a register from a value is to reload that value further on, and a value that has been reloaded is stored
+// where it is defined. No register holds anything across a call or between blocks.
+//
+// The code is written backwards too: whatever is emitted first runs last.
+type sweeper struct {
+	residents []resident   // by mir.VReg
+	holders   [64]mir.VReg // by register: the value that the code after this point expects in it
+	held      mir.RegSet   // the registers for which that is so
+	starts    []uint32     // by block: how much had been emitted when it was done
+	stuck     bool         // the function needs the general allocator
+}
+
+// resident says where the code after this point expects a value.
+type resident struct {
+	slot      location   // 0 until it is reloaded
+	inbox     location   // of a phi: the slot that its block's predecessors write
+	reg, hint mir.RegSet // each has one member at most
+}
+
+// needs is what an instruction asks of the registers.
+type needs struct {
+	roles             mir.Role // of all its operands
+	fixedIn, fixedOut mir.RegSet
+	results, early    mir.RegSet // once its definitions have registers
+	tied              uint64     // by operand: it is a use that must be in the register that it has been given
+	hinted            mir.RegSet // what the use at hintAt would best have
+	hintAt            int
+}
+
+// sweep reports whether it could allocate the function. If not, the function is as good as it was.
+func (a *Allocator) sweep() bool {
+	f, slots := a.f, len(a.f.Slots)
+	a.residents, a.starts = ir.Cleared(a.residents, len(f.VRegs)), ir.Cleared(a.starts, len(f.Blocks)+1)
+	a.held, a.stuck, f.Written = 0, false, 0
+	a.out, a.group = slices.Grow(a.out[:0], len(f.Instrs)+len(f.Instrs)/4), a.group[:0]
+	for b := len(f.Blocks) - 1; b >= 0 && !a.stuck; b-- {
+		a.sweepBlock(mir.BlockID(b))
+		a.starts[b] = uint32(len(a.out))
+	}
+	if a.stuck {
+		f.Slots = f.Slots[:slots]
+		return false
+	}
+	slices.Reverse(a.out)
+	for b := range f.Blocks {
+		block, end := &f.Blocks[b], uint32(len(a.out))
+		for i := 0; f.Debug.Follows && i < len(block.Phis); i++ {
+			if def := block.Phis[i].Def; a.residents[def].inbox != 0 {
+				f.Debug.PlacePhi(mir.BlockID(b), def, a.residents[def].inbox.operand(0))
+			}
+		}
+		block.Start, block.End, block.Phis = end-a.starts[b], end-a.starts[b+1], block.Phis[:0]
+	}
+	f.Instrs, a.out = a.out, f.Instrs
+	return true
+}
+
+func (a *Allocator) sweepBlock(b mir.BlockID) {
+	code := a.f.Code(b)
+	first, last := &code[0], &code[len(code)-1]
+	arriving := a.arrivingAt(b)
+	for i := range arriving {
+		if o := &arriving[i]; o.IsDef() {
+			a.residents[o.ID].hint = 1 << o.Phys
+		}
+	}
+	defines := a.disownResults(last)
+	a.sweepInstr(last)
+	a.fillInboxes(b, defines)
+	for i := len(code) - 2; i >= 0 && code[i].Op != mir.Receive; i-- {
+		a.sweepInstr(&code[i])
+	}
+	a.origin = first.Origin
+	a.emptyInboxes(b)
+	if len(arriving) > 0 {
+		n := needsOf(arriving)
+		a.placeResults(arriving, &n, ^mir.RegSet(0), 0)
+	}
+	if a.evict(a.held); first.Op == mir.Receive {
+		a.out = append(a.out, *first)
+	}
+}
+
+// arrivingAt returns the operands of the Receive or terminator whose results a block starts with, if any.
+func (a *Allocator) arrivingAt(b mir.BlockID) []mir.Operand {
+	block := &a.f.Blocks[b]
+	if first := &a.f.Instrs[block.Start]; first.Op == mir.Receive {
+		return a.f.Operands(first)
+	}
+	if len(block.Preds) == 1 {
+		in := a.f.Terminator(block.Preds[0].Block)
+		if ops := a.f.Operands(in); slices.ContainsFunc(ops, mir.Operand.IsDef) && (in.Flags&mir.Calls == 0 || block.Preds[0].Index == 0) {
+			return ops
+		}
+	}
+	return nil
+}
+
+// disownResults reports whether a terminator has results. Its successors have seen to them.
+func (a *Allocator) disownResults(in *mir.Instr) (found bool) {
+	ops := a.f.Operands(in)
+	for i := range ops {
+		if o := &ops[i]; o.Kind == mir.KindReg && o.IsDef() {
+			a.residents[o.ID], found = resident{}, true
+			a.stuck = a.stuck || o.Role&mir.Fixed == 0
+		}
+	}
+	return found
+}
+
+// inboxOf is as in [Allocator.EliminatePhis]: outside a loop's header, a phi's inbox is its own slot.
+func (a *Allocator) inboxOf(phi mir.VReg, b mir.BlockID) location {
+	r := &a.residents[phi]
+	switch {
+	case r.inbox != 0:
+	case isHeader(a.f, b):
+		r.inbox = a.newSlot(a.f.VRegs[phi].Class)
+	default:
+		r.inbox = a.slotOf(phi)
+	}
+	return r.inbox
+}
+
+// fillInboxes stores the arguments of the phis that may come next, just before b's terminator.
+func (a *Allocator) fillInboxes(b mir.BlockID, terminatorDefines bool) {
+	for _, e := range a.f.Blocks[b].Succs {
+		to := &a.f.Blocks[e.Block]
+		if len(to.Phis) == 0 || e.Index > 0 && to.Preds[e.Index-1].Block == b {
+			continue
+		}
+		a.stuck = a.stuck || terminatorDefines && len(to.Preds) == 1
+		for _, phi := range to.Phis {
+			if arg := phi.Args[e.Index]; arg != mir.NoVReg {
+				a.emitCopy(move{a.inboxOf(phi.Def, e.Block), location(a.registerOf(arg, 0, 0)), a.f.VRegs[phi.Def].Class})
+			}
+		}
+	}
+}
+
+// emptyInboxes starts the phis of a loop's header with what their inboxes hold.
+func (a *Allocator) emptyInboxes(b mir.BlockID) {
+	phis := a.f.Blocks[b].Phis
+	if len(phis) == 0 || !isHeader(a.f, b) {
+		return
+	}
+	for _, phi := range phis {
+		if r := &a.residents[phi.Def]; r.reg != 0 || r.slot != 0 {
+			reg := a.registerOf(phi.Def, 0, 0)
+			a.held &^= r.reg
+			a.deliver(phi.Def, reg)
+			a.emitCopy(move{location(reg), a.inboxOf(phi.Def, b), a.f.VRegs[phi.Def].Class})
+		}
+	}
+}
+
+func (a *Allocator) sweepInstr(in *mir.Instr) {
+	ops, emitted := a.f.Operands(in), len(a.out)
+	a.origin = in.Origin
+	n := needsOf(ops)
+	if n.roles&(mir.Fixed|mir.Tied) == mir.Fixed|mir.Tied {
+		findTies(in, ops)
+		n = needsOf(ops)
+	}
+	lost := in.Clobbers
+	if in.Flags&mir.Calls != 0 {
+		lost = ^mir.RegSet(0)
+	}
+	a.f.Written |= in.Clobbers | n.fixedIn
+	if n.roles&mir.Defined == 0 {
+		a.evict(a.held & lost)
+	} else if a.isUnwanted(&ops[0]) {
+		return
+	} else {
+		a.placeResults(ops, &n, lost, in.Clobbers)
+	}
+	if in.Op == mir.Copy {
+		n.hinted, n.hintAt = n.results, 1
+	}
+	if a.placeUses(ops, &n, in.Clobbers); len(a.out) > emitted {
+		copy(a.f.Operands(in), ops) // the moves may have made the function's operands move
+	}
+	if in.Op != mir.Nop && (in.Op != mir.Copy || a.finishCopy(in)) {
+		a.out = append(a.out, *in)
+	}
+	for _, m := range a.group {
+		a.emitCopy(m)
+	}
+	a.group = a.group[:0]
+}
+
+// isUnwanted reports whether an operand defines a constant that no register waits for.
+func (a *Allocator) isUnwanted(o *mir.Operand) bool {
+	return o.Kind == mir.KindReg && o.IsDef() && a.residents[o.ID].reg == 0 && a.f.VRegs[o.ID].Remat != 0
+}
+
+func needsOf(ops []mir.Operand) (n needs) {
+	for i := range ops {
+		o := &ops[i]
+		switch n.roles |= o.Role; o.Role & (mir.Fixed | mir.Defined) {
+		case mir.Fixed:
+			n.fixedIn |= 1 << o.Phys
+		case mir.Fixed | mir.Defined:
+			n.fixedOut |= 1 << o.Phys
+		}
+	}
+	return n
+}
+
+// placeResults gives an instruction's definitions their registers, and empties those that are lost.
+func (a *Allocator) placeResults(ops []mir.Operand, n *needs, lost, clobbers mir.RegSet) {
+	// A value may stay in its register, unless another result arrives there.
+	var awaited mir.RegSet
+	for i := range ops {
+		if o := &ops[i]; o.Kind == mir.KindReg && o.IsDef() {
+			if reg := a.residents[o.ID].reg; reg&n.fixedOut == 0 || o.Role&mir.Fixed != 0 && reg.Has(o.Phys) {
+				awaited |= reg
+			}
+		}
+	}
+	a.held &^= awaited
+	a.f.Written |= n.fixedOut
+	a.evict(a.held & (lost | n.fixedOut))
+	for i := range ops {
+		o := &ops[i]
+		if o.Kind != mir.KindReg || !o.IsDef() {
+			continue
+		}
+		if o.Role&mir.Fixed == 0 {
+			avoid := n.fixedOut | n.results
+			if o.Role&(mir.Early|mir.Tied) != 0 || n.roles&mir.Late != 0 {
+				avoid |= n.fixedIn | clobbers
+			}
+			if reg := a.residents[o.ID].reg &^ avoid; reg != 0 {
+				o.Phys = reg.First()
+			} else {
+				o.Phys = a.pick(o.VReg(), avoid|awaited, 0)
+			}
+		} else if n.results.Has(o.Phys) {
+			a.stuck = true
+		}
+		if n.results |= 1 << o.Phys; o.Role&(mir.Early|mir.Tied|mir.Hinted) != 0 {
+			a.noteTies(ops, o, n)
+		}
+		a.deliver(o.VReg(), o.Phys)
+	}
+}
+
+// noteTies passes on what a definition that has its register asks of the uses.
+func (a *Allocator) noteTies(ops []mir.Operand, def *mir.Operand, n *needs) {
+	if def.Role&mir.Early != 0 {
+		n.early |= 1 << def.Phys
+		a.stuck = a.stuck || def.Role&mir.Tied == 0 && n.fixedIn.Has(def.Phys)
+	}
+	if def.Role&mir.Tied != 0 {
+		ops[def.Tie].Phys, n.tied = def.Phys, n.tied|1<<def.Tie
+		a.stuck = a.stuck || def.Tie >= 64
+	} else if def.Role&mir.Hinted != 0 {
+		n.hinted, n.hintAt = 1<<def.Phys, int(def.Tie)
+	}
+}
+
+// deliver takes a value from the register in which it is defined to wherever it is expected.
+func (a *Allocator) deliver(v mir.VReg, from mir.PReg) {
+	r := &a.residents[v]
+	if r.reg&^(1<<from) != 0 {
+		a.emitCopy(move{location(r.reg.First()), location(from), a.f.VRegs[v].Class})
+	}
+	if r.reg = 0; r.slot != 0 {
+		a.emitCopy(move{r.slot, location(from), a.f.VRegs[v].Class})
+	}
+}
+
+// placeUses gives an instruction's uses their registers. The copies that must come before it go in a.group.
+func (a *Allocator) placeUses(ops []mir.Operand, n *needs, clobbers mir.RegSet) {
+	var busy mir.RegSet // what the operands so far are read from
+	if n.fixedIn != 0 || n.tied != 0 {
+		busy = a.pinUses(ops, n)
+	}
+	for i := len(ops) - 1; i >= 0; i-- {
+		o := &ops[i]
+		if o.Kind != mir.KindReg || o.Role&(mir.Defined|mir.Fixed) != 0 || n.tied>>i&1 != 0 {
+			continue
+		}
+		avoid, hint := n.early, mir.RegSet(0)
+		if o.Role&mir.Late != 0 {
+			avoid |= n.results | clobbers
+		}
+		if i == n.hintAt {
+			hint = n.hinted
+		}
+		o.Phys = a.registerOf(o.VReg(), avoid|busy, hint)
+		if busy |= 1 << o.Phys; avoid.Has(o.Phys) {
+			from := o.Phys
+			o.Phys = a.pick(o.VReg(), avoid|busy, 0)
+			a.group, busy = append(a.group, move{location(o.Phys), location(from), a.f.VRegs[o.ID].Class}), busy|1<<o.Phys
+		}
+	}
+}
+
+// pinUses brings each use that is fixed or tied to its register, and returns the registers involved.
+// Those are cleared of other values first, so no copy overwrites what another has yet to read.
+func (a *Allocator) pinUses(ops []mir.Operand, n *needs) (busy mir.RegSet) {
+	isPinned := func(i int) bool { return ops[i].IsUse() && (ops[i].Role&mir.Fixed != 0 || n.tied>>i&1 != 0) }
+	for i := range ops {
+		if o := &ops[i]; isPinned(i) {
+			if a.holders[o.Phys] != o.VReg() {
+				a.evict(a.held & (1 << o.Phys))
+				a.holders[o.Phys], a.stuck = o.VReg(), a.stuck || busy.Has(o.Phys)
+			}
+			busy |= 1 << o.Phys
+		}
+	}
+	for i := range ops {
+		o := &ops[i]
+		if !isPinned(i) {
+			continue
+		}
+		class := a.f.VRegs[o.ID].Class
+		if a.residents[o.ID].reg == 0 && a.classes[class].allowed.Has(o.Phys) {
+			a.settle(o.VReg(), o.Phys)
+		} else if from := a.registerOf(o.VReg(), busy|n.early, 0); from != o.Phys {
+			a.group, busy = append(a.group, move{location(o.Phys), location(from), class}), busy|1<<from
+		}
+	}
+	return busy
+}
+
+// registerOf returns the register in which v is expected, and gives it one if it has none.
+func (a *Allocator) registerOf(v mir.VReg, avoid, hint mir.RegSet) mir.PReg {
+	r := &a.residents[v]
+	if r.reg != 0 {
+		return r.reg.First()
+	}
+	if hint == 0 {
+		hint = r.hint
+	}
+	reg := a.pick(v, avoid, hint)
+	a.settle(v, reg)
+	return reg
+}
+
+func (a *Allocator) settle(v mir.VReg, reg mir.PReg) {
+	a.residents[v].reg, a.holders[reg%64], a.held = 1<<reg, v, a.held|1<<reg
+	a.f.Written |= 1 << reg
+}
+
+// pick returns an empty register that suits v, and empties one if need be.
+func (a *Allocator) pick(v mir.VReg, avoid, hint mir.RegSet) mir.PReg {
+	c := &a.classes[a.f.VRegs[v].Class]
+	among := c.allowed &^ avoid
+	if free := among &^ a.held; free&hint != 0 {
+		among = hint
+	} else if free != 0 {
+		among = free
+	}
+	for _, reg := range c.order {
+		if among.Has(reg) {
+			a.evict(a.held & (1 << reg))
+			a.f.Written |= 1 << reg
+			return reg
+		}
+	}
+	a.stuck = true
+	return 0
+}
+
+// evict empties some registers that are held.
+func (a *Allocator) evict(regs mir.RegSet) {
+	if regs != 0 {
+		a.reload(regs)
+	}
+}
+
+func (a *Allocator) reload(regs mir.RegSet) {
+	a.held &^= regs
+	for reg := range regs.All() {
+		v := a.holders[reg]
+		from := firstConstant + location(v)
+		if a.residents[v].reg = 0; a.f.VRegs[v].Remat == 0 {
+			from = a.slotOf(v)
+		}
+		a.emitCopy(move{location(reg), from, a.f.VRegs[v].Class})
+	}
+}
+
+func (a *Allocator) slotOf(v mir.VReg) location {
+	r := &a.residents[v]
+	if r.slot == 0 {
+		r.slot = a.newSlot(a.f.VRegs[v].Class)
+	}
+	return r.slot
+}
