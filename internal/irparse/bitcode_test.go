@@ -31,6 +31,16 @@ func TestBitcodeReadsAsItsText(t *testing.T) {
 	}
 }
 
+// wide.zig says how its bitcode is made.
+func TestZigsWideIntegers(t *testing.T) {
+	text := mustReprint(t, sample(t, "wide.bc"), Options{KeepText: true})
+	for _, want := range []string{", 18446744073709551615\n", ", -3\n", ", 9223372036854775808\n"} {
+		if !strings.Contains(text, want) {
+			t.Errorf("there is no %q in:\n%s", want, text)
+		}
+	}
+}
+
 // A function's own metadata comes after its body, and is found whether or not that has been read.
 func TestAttachmentsOfAnUnreadBody(t *testing.T) {
 	file, err := Parse(sample(t, "typed-debug.bc"), Options{})

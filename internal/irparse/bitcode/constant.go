@@ -224,6 +224,8 @@ func (k *constantMaker) pop(base int) []ir.Value {
 
 func (k *constantMaker) wideNumber(c *cursor, t ir.Type) ir.Value {
 	switch k.spend(t.Bits() / 64); {
+	case c.code == integerConstant && t.IsInt() && k.r.wordsAreUnsigned():
+		return k.f.WideConst(t, []uint64{uint64(signed(c.next()))})
 	case c.code == integerConstant && t.IsInt():
 		return k.f.SignedConst(t, signed(c.next()))
 	case c.code == wideConstant && t.IsInt():
@@ -241,6 +243,12 @@ func (k *constantMaker) wideNumber(c *cursor, t ir.Type) ir.Value {
 		first, second = first<<16|second&0xffff, first>>48
 	}
 	return k.f.WideConst(t, []uint64{first, second})
+}
+
+// wordsAreUnsigned reports whether a wide integer that is written as one word has zeros above it. LLVM writes
+// none so, and extends the sign from release 22 on. Zig does write them, for the earlier LLVM that it ships with.
+func (r *Reader) wordsAreUnsigned() bool {
+	return strings.HasPrefix(r.producer, "zig ") && r.producer < "zig 0.17"
 }
 
 // data builds an array or vector of numbers.
