@@ -33,7 +33,7 @@ type Options struct {
 	Unoptimized bool
 	// Static gives up position independence.
 	Static bool
-	// Object asks for an ELF or Mach-O object file in place of assembly. It is an error for PTX, and for
+	// Object asks for an ELF, Mach-O or COFF object in place of assembly. It is an error for PTX, and for
 	// inline assembly that gollc's own assembler does not take.
 	Object bool
 	// Link holds more inputs, which are linked with the first into one module, as by llvm-link.

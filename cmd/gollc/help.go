@@ -9,7 +9,7 @@ import (
 	"github.com/gollc/gollc/internal/driver"
 )
 
-const compileHelp = `gollc compiles LLVM IR to assembly for x86-64, ARM64 or PTX. It takes llc's flags.
+const compileHelp = `gollc optimises LLVM IR and compiles it for x86-64, AArch64 or PTX. It takes llc's flags.
 The inputs, text or bitcode, are linked into one module.
 
 Usage: gollc [flags] [a.ll b.bc]    gollc opt -help     gollc completion SHELL
@@ -20,7 +20,7 @@ Usage: gollc [flags] [a.ll b.bc]    gollc opt -help     gollc completion SHELL
 Output
   -o FILE                  default: input.s or input.o; - is standard output
   -filetype=asm|obj|null   -assembler=CMD makes obj with an outside assembler; -addrsig
-  -O0 -O1 -O2 -O3          default -O2; -ignore-optnone optimises clang -O0 code
+  -O0 -O1 -O2 -O3 -Os -Oz  default -O2; -ignore-optnone optimises clang -O0 code
   -j N                     functions to compile at once; default: all cores
 Target
   -mtriple=TRIPLE          default: the module's, else this machine's; -march=ARCH
@@ -46,15 +46,16 @@ Usage: gollc opt [flags] [a.ll b.bc]
   gollc opt -S -O2 -stats a.ll -o b.ll
 
 Passes
-  -passes=PASS,...         instcombine mem2reg sroa simplifycfg dce early-cse inline
-                           jump-threading loop-rotate licm lower-expect verify
-  -O1 -O2 -O3              all of them, as gollc runs them
+  -passes=PASS,...         such as sroa, inline, instcombine, gvn, simplifycfg, licm
+                           and loop-vectorize; the error for an unknown one lists all
+  -O1 -O2 -O3 -Os -Oz      the whole optimiser, as gollc runs it
   -ignore-optnone          optimise functions that are marked optnone
 Input and output
   -o FILE                  default: standard output; always text, as with -S
-  -disable-output   -mtriple=TRIPLE   -data-layout=LAYOUT   -parser=native|llir   -j N
+  -disable-output   -data-layout=LAYOUT   -parser=native|llir   -j N
+  -mtriple=TRIPLE   -mcpu=CPU   -mattr=+FEATURE   choose the target's costs
 Looking inside
-  -stats   -remarks[=REGEXP]   -disable-rewrite=NAME   -rewrite-limit=N
+  -print-after=PASS   -stats   -remarks[=REGEXP]   -disable-rewrite=NAME   -rewrite-limit=N
   -time-passes   -cpuprofile=FILE   -verify-each   -version
   -verify-rewrites         have z3 prove what the passes did to each function
 `
