@@ -118,8 +118,8 @@ func finish(ctx context.Context, cc1 job, module []byte, isRaw bool, output []st
 	gollc := slices.Concat(job{cmp.Or(os.Getenv("GOLLCC_GOLLC"), "gollc")}, flags, output, strings.Fields(os.Getenv("GOLLCC_FLAGS"))).command(ctx)
 	gollc.Stdin, gollc.Stderr = bytes.NewReader(module), &messages
 	err = gollc.Run()
-	if messages.Len() > 0 { // a place in IR that the user never sees would say nothing
-		os.Stderr.Write(regexp.MustCompile(`(?m)^<stdin>[:0-9]*:`).ReplaceAllLiteral(messages.Bytes(), []byte(cc1.source()+":")))
+	if messages.Len() > 0 { // the user knows the source, and never sees the IR
+		os.Stderr.Write(regexp.MustCompile(`(?m)^(<stdin>[:0-9]*|gollc):`).ReplaceAllLiteral(messages.Bytes(), []byte(cc1.source()+":")))
 	}
 	if err != nil {
 		return fmt.Errorf("gollc, on the IR of %s: %v", cc1.source(), err)
