@@ -31,9 +31,20 @@ func isForbidden(g *ir.Global) bool {
 	return isError || isWarning
 }
 
+func forbidsAny(m *ir.Module) bool {
+	var last *ir.FuncAttrs
+	return slices.ContainsFunc(m.Globals, func(g *ir.Global) bool {
+		if g.Function == nil || g.Attrs == last {
+			return false
+		}
+		last = g.Attrs
+		return isForbidden(g)
+	})
+}
+
 func (c *callChecker) check(dag *sdag.DAG, options *Options) {
 	if c.module != dag.Module {
-		c.module, c.forbids = dag.Module, slices.ContainsFunc(dag.Module.Globals, isForbidden)
+		c.module, c.forbids = dag.Module, forbidsAny(dag.Module)
 	}
 	for i := 0; c.forbids && i < len(dag.Order); i++ {
 		for v := range dag.Instrs(dag.Order[i]) {
@@ -52,13 +63,12 @@ func (c *callChecker) check(dag *sdag.DAG, options *Options) {
 	}
 }
 
-// CheckFrameSize warns of a frame that is larger than its function's "warn-stack-size".
-func (o *Options) CheckFrameSize(g *ir.Global, bytes int64) {
-	text, asked := g.Attrs.Strings["warn-stack-size"]
-	if !asked {
+// CheckSize warns of a frame that is larger than its function's "warn-stack-size".
+func (f *Frame) CheckSize(g *ir.Global, bytes int64, o *Options) {
+	if f.sizeLimit == "" {
 		return
 	}
-	if limit, err := strconv.ParseInt(text, 10, 64); err == nil && bytes > limit {
+	if limit, err := strconv.ParseInt(f.sizeLimit, 10, 64); err == nil && bytes > limit {
 		o.Warn(fmt.Sprintf("the stack frame of @%s has %d bytes, more than the limit of %d", g.Name, bytes, limit))
 	}
 }

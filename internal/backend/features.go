@@ -107,23 +107,28 @@ type FeatureReader struct {
 	Options    *Options
 	DefaultCPU string
 
-	known map[[2]string]Features // by processor and feature string
+	known   map[[2]string]Features // by processor and feature string
+	byAttrs map[*ir.FuncAttrs]Features
 }
 
 // Of returns the features for a function with the given attributes, or for the module if nil.
 func (r *FeatureReader) Of(attrs *ir.FuncAttrs) Features {
+	set, ok := r.byAttrs[attrs]
+	if ok {
+		return set
+	}
 	var key [2]string
 	if attrs != nil {
 		key = [2]string{attrs.Strings["target-cpu"], attrs.Strings["target-features"]}
 	}
-	set, ok := r.known[key]
-	if !ok {
+	if set, ok = r.known[key]; !ok {
 		set = r.apply(r.ofCPU(cmp.Or(key[0], r.Options.CPU, r.DefaultCPU)), key[1]+","+r.Options.Features)
 		if r.known == nil {
-			r.known = map[[2]string]Features{}
+			r.known, r.byAttrs = map[[2]string]Features{}, map[*ir.FuncAttrs]Features{}
 		}
 		r.known[key] = set
 	}
+	r.byAttrs[attrs] = set
 	return set
 }
 

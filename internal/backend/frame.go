@@ -20,6 +20,7 @@ type Frame struct {
 	ProbeEvery uint64
 	// ProbeRoutine, unless it is "", is what the prologue calls in place of probes of its own.
 	ProbeRoutine string
+	sizeLimit    string // above which to warn, if any
 
 	HasPointer bool     // a register points to the frame
 	Realigns   bool     // the stack pointer is aligned afresh, even if the ABI would do
@@ -30,11 +31,25 @@ type Frame struct {
 // stackAlign is what every ABI gives the stack pointer.
 const stackAlign ir.Align = 4
 
-// FrameOf returns what f's attributes ask for.
-func FrameOf(f *ir.Func, t triple.Triple, options *Options) Frame {
+// FrameReader remembers what each set of attributes asks of a frame. It belongs to one worker, and its zero value is ready.
+type FrameReader struct{ known map[*ir.FuncAttrs]Frame }
+
+// Of returns what f's attributes ask for.
+func (r *FrameReader) Of(f *ir.Func, t triple.Triple, options *Options) Frame {
 	attrs := f.Global.Attrs
-	frame := Frame{Naked: attrs.Has(ir.AttrNaked), Policy: framePointerOf(f, options), Align: max(stackAlign, attrs.StackAlign)}
+	frame, known := r.known[attrs]
+	if known {
+		return frame
+	} else if r.known == nil {
+		r.known = map[*ir.FuncAttrs]Frame{}
+	}
+	frame = Frame{Naked: attrs.Has(ir.AttrNaked), Policy: framePointerOf(f, options), Align: max(stackAlign, attrs.StackAlign)}
 	frame.ProbeEvery, frame.ProbeRoutine = stackProbes(f, t)
+	frame.sizeLimit = attrs.Strings["warn-stack-size"]
+	if _, asked := attrs.Strings["stackrealign"]; t.Arch == triple.X86_64 {
+		frame.Realigns = asked || attrs.Has(ir.AttrAlignStack)
+	}
+	r.known[attrs] = frame
 	return frame
 }
 

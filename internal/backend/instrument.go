@@ -16,14 +16,15 @@ var (
 	LateHooks  = Hooks{"instrument-function-entry-inlined", "instrument-function-exit-inlined"}
 )
 
-// DeclareHooks declares the routines that a module's hooks name, before it is shared. Faults unwind as an *ir.Error.
-func DeclareHooks(m *ir.Module, t triple.Triple) {
-	var last *ir.FuncAttrs
+// DeclareHooks declares the routines that a module's hooks name, before it is shared, and reports whether
+// there are any. Faults unwind as an *ir.Error.
+func DeclareHooks(m *ir.Module, t triple.Triple) (found bool) {
+	seen := map[*ir.FuncAttrs]bool{}
 	for _, g := range m.Globals {
-		if g.Function == nil || !g.Defined || g.Attrs == last {
+		if g.Function == nil || !g.Defined || seen[g.Attrs] {
 			continue
 		}
-		last = g.Attrs
+		seen[g.Attrs] = true
 		for _, attribute := range [...]string{EarlyHooks.entry, EarlyHooks.exit, LateHooks.entry, LateHooks.exit} {
 			name := g.Attrs.Strings[attribute]
 			if name == "" {
@@ -33,7 +34,7 @@ func DeclareHooks(m *ir.Module, t triple.Triple) {
 			if !known {
 				panic(ir.Errorf(g.Pos, "%q names %q, which is no routine of profiling that gollc knows", attribute, name))
 			}
-			if m.ByName[name] == nil {
+			if found = true; m.ByName[name] == nil {
 				m.ByName[name] = &ir.Global{
 					ID: ir.GlobalID(len(m.Globals)), Kind: ir.GlobalFunction, Name: name, Pos: g.Pos, Type: m.Types.Func(ir.Void, params, false),
 					Function: &ir.Function{Attrs: &ir.FuncAttrs{}, Params: make([]ir.ParamAttrs, len(params))},
@@ -42,6 +43,7 @@ func DeclareHooks(m *ir.Module, t triple.Triple) {
 			}
 		}
 	}
+	return found
 }
 
 // hookParams returns what a routine takes: the last so many of the function's address and its return address.

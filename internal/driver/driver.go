@@ -66,6 +66,7 @@ type session struct {
 	clock     stopwatch // for the serial stages
 
 	shadowStack *shadowstack.Stack // nil in `gollc opt`
+	hasHooks    bool
 
 	warnings sync.Mutex
 }
@@ -198,7 +199,7 @@ func (s *session) read(options irparse.Options) (err error) {
 	}
 	if !s.pipeline.PrintsIR {
 		s.prepareShadowStack()
-		backend.DeclareHooks(m, s.result.Triple)
+		s.hasHooks = backend.DeclareHooks(m, s.result.Triple)
 	}
 	s.functions = make([]function, len(m.Globals))
 	s.program = opt.NewProgram(m, s.pipeline.Options)

@@ -85,6 +85,21 @@ func (in *Inspection) checkFunctions(m *ir.Module) error {
 func (w *worker) finish(stage Stage, f *ir.Func, code *mir.Func) bool {
 	w.heedCancellation()
 	w.watch.lap(stage)
+	if w.config.Verify || w.config.showsCode() {
+		w.inspect(stage, f, code)
+	}
+	if stage == w.config.StopAfter {
+		return false
+	}
+	if Stages[w.step] != stage {
+		w.step = slices.Index(Stages[:], stage)
+	}
+	w.step = min(w.step+1, len(Stages)-1)
+	w.stage = Stages[w.step]
+	return true
+}
+
+func (w *worker) inspect(stage Stage, f *ir.Func, code *mir.Func) {
 	if w.config.Verify && stage == StageSimplify {
 		mustHold(w.verifier.Func(f))
 	} else if w.config.Verify && (stage == backend.StageLegalize || stage == backend.StageCombine) {
@@ -103,10 +118,6 @@ func (w *worker) finish(stage Stage, f *ir.Func, code *mir.Func) bool {
 	if w.following {
 		w.follow(stage, f, code)
 	}
-	if next := slices.Index(Stages[:], stage) + 1; next < len(Stages) && !last {
-		w.stage = Stages[next]
-	}
-	return !last
 }
 
 // finishPass ends one of the optimiser's passes, which are the parts of StageSimplify.

@@ -94,14 +94,36 @@ func (s *session) definitions(wanted func(*ir.Global) bool) (functions []*ir.Glo
 }
 
 // runLargestFirst does a task for each of the functions, which are in source order, and returns the error
-// of the first that fails. The largest start first, so that the workers end together.
+// of the first that fails. The large ones start first, so that the workers end together. The rest keep their
+// order, since neighbours share much of what they read.
 func (s *session) runLargestFirst(ctx context.Context, functions []*ir.Global, work task) error {
-	queue := slices.Clone(functions)
+	queue := functions
 	if !s.config.Rewrites.Limited {
-		slices.SortFunc(queue, func(a, b *ir.Global) int { return cmp.Compare(b.BodySize, a.BodySize) })
+		queue = largeFirst(functions, cmp.Or(s.config.Jobs, runtime.GOMAXPROCS(0)))
 	}
 	s.runInOrder(ctx, queue, work)
 	return s.firstError(ctx, functions)
+}
+
+func largeFirst(functions []*ir.Global, workers int) []*ir.Global {
+	const partsOfShare = 128 // a function is large if it is more than one of these
+	total := 0
+	for _, g := range functions {
+		total += g.BodySize
+	}
+	queue, small := make([]*ir.Global, 0, len(functions)), total/workers/partsOfShare
+	for _, g := range functions {
+		if g.BodySize > small {
+			queue = append(queue, g)
+		}
+	}
+	slices.SortFunc(queue, func(a, b *ir.Global) int { return cmp.Compare(b.BodySize, a.BodySize) })
+	for _, g := range functions {
+		if g.BodySize <= small {
+			queue = append(queue, g)
+		}
+	}
+	return queue
 }
 
 // runInOrder has the workers start a task for each function in turn.

@@ -32,6 +32,7 @@ type worker struct {
 	*session
 	current   *function
 	stage     Stage
+	step      int // where in Stages the stage is likely to be
 	watch     stopwatch
 	control   rewrite.Control
 	following bool // this is the function of the story
@@ -92,7 +93,9 @@ func (w *worker) compile(g *ir.Global) error {
 		return nil
 	}
 
-	backend.LateHooks.Insert(f, w.result.Triple)
+	if w.hasHooks {
+		backend.LateHooks.Insert(f, w.result.Triple)
+	}
 	w.out = w.backEnd.Compile(w.out[:0], f) // legalize, combine, select, regalloc, layout, the late passes, print
 	if w.stage == backend.StagePrint {
 		w.current.text = bytes.Clone(w.out)
@@ -110,8 +113,9 @@ func (w *worker) read(g *ir.Global, f *ir.Func) error {
 		return err
 	}
 	if generator := w.backEnd.Generator; generator != nil {
-		w.shadowStack.Lower(f)
-		backend.EarlyHooks.Insert(f, w.result.Triple)
+		if w.shadowStack.Lower(f); w.hasHooks {
+			backend.EarlyHooks.Insert(f, w.result.Triple)
+		}
 		generator.Canonicalize(f)
 	}
 	return nil

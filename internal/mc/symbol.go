@@ -62,6 +62,8 @@ func IsLabelName(name string) bool {
 // Table numbers the names of a module's symbols.
 type Table struct {
 	Dialect
+	// RarelySpelt says that little or no text will be written, so that spellings are not worth keeping.
+	RarelySpelt bool
 
 	// Most names are known before the workers start, and are read with no lock.
 	early, late symbolNames
@@ -88,7 +90,11 @@ func (t *Table) intern(names *symbolNames, name string) Symbol {
 	s, known := names.ids[name]
 	if !known {
 		s = Symbol(len(t.early.list) + len(t.late.list))
-		names.list, names.ids[name] = append(names.list, symbolName{name, t.spell(name)}), s
+		entry := symbolName{name: name}
+		if !t.RarelySpelt {
+			entry.spelling = t.spell(name)
+		}
+		names.list, names.ids[name] = append(names.list, entry), s
 	}
 	return s
 }
@@ -155,7 +161,9 @@ type Scope struct {
 // AppendSymbol appends a symbol or label as assembly spells it.
 func (s *Scope) AppendSymbol(out []byte, symbol Symbol) []byte {
 	stem := symbol.Stem()
-	if stem == Named {
+	if stem == Named && s.RarelySpelt {
+		return append(out, s.spell(s.Name(symbol))...)
+	} else if stem == Named {
 		return append(out, s.entry(symbol).spelling...)
 	}
 	out = append(append(out, s.LabelPrefix(stem)...), stemNames[stem]...)

@@ -21,7 +21,7 @@ type framer struct {
 func (p *framer) run(f *mir.Func) {
 	p.Func = f
 	p.frame.layOut(p.gen, f)
-	p.gen.options.CheckFrameSize(p.gen.Global, p.frame.saved+p.frame.locals)
+	p.gen.frame.CheckSize(p.gen.Global, p.frame.saved+p.frame.locals, p.gen.options)
 	if p.gen.guardsBranches {
 		p.landed = backend.MarkLandings(p.landed, f, opJumpTable)
 	}

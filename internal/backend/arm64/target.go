@@ -101,6 +101,7 @@ type generator struct {
 	module          *emit.Module
 	usualProtection protection
 	featureReader   backend.FeatureReader
+	frames          backend.FrameReader
 	assembly        backend.AsmSelector
 	printer         printer
 	latePasses      []backend.LatePass
@@ -141,7 +142,7 @@ func (g *generator) Begin(f *ir.Func) {
 	if g.has(unsupported) {
 		panic(f.Errorf(0, "the features call-saved-x*, execute-only, harden-sls-*, tagged-globals and tpidr* are not supported"))
 	}
-	g.frame = backend.FrameOf(f, g.triple, g.options)
+	g.frame = g.frames.Of(f, g.triple, g.options)
 	if g.darwin {
 		g.frame.Policy = max(g.frame.Policy, backend.FramePointerNonLeaf)
 	}

@@ -108,6 +108,7 @@ func NewModule(module *ir.Module, t triple.Triple, options Options, cpu CPU) (*M
 		veneered:   make([]atomic.Bool, len(module.Globals)),
 		named:      map[string]mc.Section{},
 	}
+	m.table.RarelySpelt = options.Object
 	if m.moduleDefinitions = sync.OnceValue(m.readDefinitions); options.Object {
 		m.encoded = make([]encoded, len(module.Globals))
 	}
@@ -187,6 +188,8 @@ type emitter struct {
 	*Module
 	// Out takes the current piece.
 	Out mc.Stream
+	// Encoder is the same if that makes an object, and else nil.
+	Encoder *object.Stream
 	// Scope holds the symbols that the piece sees, and spells them.
 	Scope mc.Scope
 
@@ -208,7 +211,7 @@ func (e *emitter) beginText(out []byte, inIntel bool) {
 	if e.textStream == nil {
 		e.textStream = text.NewStream(&e.Scope, e.cpu.Set, e.cpu.Intel)
 	}
-	if e.Out, e.text, e.assembling = e.textStream, e.textStream, false; !e.Terse {
+	if e.Out, e.Encoder, e.text, e.assembling = e.textStream, nil, e.textStream, false; !e.Terse {
 		e.remarks = e.text
 	}
 	e.text.Begin(out, inIntel)

@@ -73,7 +73,7 @@ func (e *emitter) objectiveCImage() {
 	if !e.machO {
 		s, err = elfSection(name, mc.ProgBits, mc.Alloc), nil
 	}
-	if err != nil || strings.ContainsAny(name, `"\`) || strings.ContainsFunc(name, isControl) {
+	if err != nil || strings.ContainsAny(name, `"\`) || hasControl(name) {
 		e.refuse(`the module flag "Objective-C Image Info Section" names no usable section`)
 	}
 	var flags int64

@@ -23,7 +23,7 @@ type encoded struct {
 func (p *Printer) encode() {
 	result := &p.encoded[p.Func.DAG.Global.ID]
 	if attempt(func() { result.piece = p.objectPiece(p.function) }) != nil {
-		p.Out = &result.later
+		p.Out, p.Encoder = &result.later, nil
 		p.function()
 	}
 }
@@ -48,7 +48,7 @@ func (e *emitter) beginObject() {
 	if e.object == nil {
 		e.object = object.NewStream(e.table, e.cpu.Set)
 	}
-	e.Out, e.text, e.remarks, e.assembling = e.object, nil, nil, false
+	e.Out, e.Encoder, e.text, e.remarks, e.assembling = e.object, e.object, nil, nil, false
 	e.object.Begin(e.Scope.Piece)
 }
 

@@ -195,7 +195,7 @@ func (m *Module) checkSection(g *ir.Global) error {
 		if c.Selection != "any" && c.Selection != "nodeduplicate" {
 			return ir.Errorf(g.Pos, "ELF has no comdats of kind %s; use any or nodeduplicate", c.Selection)
 		}
-		if strings.ContainsFunc(c.Name, isControl) {
+		if hasControl(c.Name) {
 			return ir.Errorf(g.Pos, "assembly has no way to spell the comdat %q; rename it", c.Name)
 		}
 	}
@@ -205,7 +205,7 @@ func (m *Module) checkSection(g *ir.Global) error {
 		if _, err := mc.ParseMachOSection(name); err != nil {
 			return ir.Errorf(g.Pos, "%v", err)
 		}
-	case strings.ContainsAny(name, `"\`) || strings.ContainsFunc(name, isControl):
+	case strings.ContainsAny(name, `"\`) || hasControl(name):
 		// Assemblers take a quoted section name as it is, with no escapes.
 		return ir.Errorf(g.Pos, "assembly has no way to spell the section %q; rename it", name)
 	default:

@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"encoding/binary"
 	"fmt"
 	"strconv"
 	"strings"
@@ -28,7 +29,7 @@ func isLabelName(name string) bool {
 
 func (m *Module) nameGlobal(g *ir.Global) error {
 	name, literal := strings.CutPrefix(g.Name, "\x01")
-	unwritable := name == "" || name == "." || strings.ContainsFunc(name, isControl)
+	unwritable := name == "" || name == "." || hasControl(name)
 	if g.Numbered || g.Linkage.IsLocal() && (unwritable || isLabelName(name) || strings.Contains(name, `"`)) {
 		name = "__unnamed_" + strconv.Itoa(int(g.ID)+1) // GNU as misreads an escaped quote in an operand
 	} else if unwritable {
@@ -64,11 +65,21 @@ func (m *Module) nameGlobal(g *ir.Global) error {
 // nameOf returns g's symbol as the linker sees it.
 func (m *Module) nameOf(g *ir.Global) string { return m.table.Name(m.globals[g.ID].symbol) }
 
-func isControl(r rune) bool { return r < ' ' || r == 0x7f }
+// hasControl reports whether a name holds a control character. It tests eight bytes at a time, since C++ has long names.
+func hasControl(name string) bool {
+	const ones = 0x0101010101010101
+	for ; len(name) >= 8; name = name[8:] {
+		word := binary.LittleEndian.Uint64([]byte(name[:8]))
+		if ((word-' '*ones)|((word^0x7f*ones)-ones))&^word&(0x80*ones) != 0 {
+			break
+		}
+	}
+	return strings.ContainsFunc(name, func(r rune) bool { return r < ' ' || r == 0x7f })
+}
 
 // forComment returns a name in a form that stays within a comment.
 func forComment(name string) string {
-	if strings.ContainsFunc(name, isControl) {
+	if hasControl(name) {
 		return strconv.Quote(name)
 	}
 	return name

@@ -280,7 +280,7 @@ func (a *Allocator) findVictims(b *bundle, r mir.PReg, limit float32) (heaviest 
 	}
 	a.victims = a.victims[:0]
 	for _, s := range a.spansOf(b.spans) {
-		for word, points := range s.words {
+		for word, points := range s.words() {
 			cell := a.cell(word, r)
 			if clash := cell.reserved & points; clash != 0 && !a.reservedFor(b, r, word, clash) {
 				return 0, false

@@ -1,6 +1,7 @@
 package regalloc
 
 import (
+	"iter"
 	"math/bits"
 
 	"github.com/gollc/gollc/internal/backend/mir"
@@ -35,16 +36,13 @@ func (s span) firstWord() int { return int(s.from / wordPoints) }
 func (s span) lastWord() int  { return int((s.to - 1) / wordPoints) }
 
 // words yields each word that s touches, with the points of s in it.
-func (s span) words(yield func(word int, points uint64) bool) {
-	points := ^uint64(0) << (s.from % wordPoints)
-	for word, last := s.firstWord(), s.lastWord(); word <= last; word++ {
-		if word == last {
-			points &= ^uint64(0) >> (-s.to % wordPoints)
+func (s span) words() iter.Seq2[int, uint64] {
+	return func(yield func(int, uint64) bool) {
+		for at := s.from; at < s.to; at = at - at%wordPoints + wordPoints {
+			if !yield(int(at/wordPoints), (uint64(1)<<min(s.to-at, wordPoints)-1)<<(at%wordPoints)) {
+				return
+			}
 		}
-		if !yield(word, points) {
-			return
-		}
-		points = ^uint64(0)
 	}
 }
 
@@ -94,7 +92,7 @@ func (a *Allocator) isFree(b *bundle, r mir.PReg) bool {
 		return false
 	}
 	for _, s := range a.spansOf(b.spans) {
-		for word, points := range s.words {
+		for word, points := range s.words() {
 			c := a.cell(word, r)
 			if c.used&points != 0 || c.reserved&points != 0 && !a.reservedFor(b, r, word, c.reserved&points) {
 				return false
@@ -152,7 +150,7 @@ func (a *Allocator) isLive(v mir.VReg, at point) bool {
 
 // interference returns the first and last points of s at which r is taken, if there are any.
 func (o *occupancy) interference(s span, r mir.PReg, c *class) (first, last point, found bool) {
-	for word, points := range s.words {
+	for word, points := range s.words() {
 		taken := o.taken(word, r, c) & points
 		if taken == 0 {
 			continue
@@ -176,7 +174,7 @@ func (a *Allocator) occupy(id bundleID, r mir.PReg) {
 	b.reg, a.webs[b.web].recent = r, r
 	a.paid |= 1 << r
 	for _, s := range a.spansOf(b.spans) {
-		for word, points := range s.words {
+		for word, points := range s.words() {
 			c := a.cell(word, r)
 			c.used |= points
 			switch t := a.vacant; {

@@ -151,7 +151,7 @@ func (a *Allocator) obstacles(b *bundle, r mir.PReg) (weight float32) {
 	c := &a.classes[b.class]
 	for _, s := range a.spansOf(b.spans) {
 		var carry uint64
-		for word, points := range s.words {
+		for word, points := range s.words() {
 			taken := a.taken(word, r, c) & points
 			for starts := taken &^ (taken<<1 | carry); starts != 0; {
 				block := &a.blocks[a.blockAt(point(word*wordPoints+bits.TrailingZeros64(starts)))]

@@ -150,6 +150,9 @@ func (g *generator) onlyAddresses(v ir.Value, allowOffset bool) bool {
 
 // address returns the memory that the integer v points to.
 func (g *generator) address(v ir.Value) input {
+	if n := g.Node(v); n.Op == ir.OpSlot && !g.hugeFrame {
+		return at(mir.InSlot(mir.SlotID(n.Aux), 0), 0)
+	}
 	var s sum
 	depth := maxSumDepth
 	if !g.Optimize {

@@ -206,7 +206,7 @@ var pushOrder = [...]mir.PReg{rbp, r15, r14, r13, r12, rbx, r11, r10, r9, r8, rd
 // addFrame places the slots, and adds the prologue and the epilogues.
 func (r *rewriter) addFrame(f *mir.Func) {
 	r.layOutFrame()
-	r.gen.unit.options.CheckFrameSize(r.gen.Global, r.frame.pushDepth+r.frame.size+r.frame.redZone)
+	r.gen.frame.CheckSize(r.gen.Global, r.frame.pushDepth+r.frame.size+r.frame.redZone, r.gen.unit.options)
 	r.rewrite(f, func(old []mir.Instr) {
 		if r.block == f.Prologue {
 			r.prologue()

@@ -13,7 +13,8 @@ type lowerer struct {
 	gen *generator
 	vex bool
 	decoded
-	inst mc.Inst
+	inst  mc.Inst
+	known *encodings // made when first needed
 }
 
 var (
@@ -31,6 +32,25 @@ func (l *lowerer) Instr(in *mir.Instr) {
 		l.inlineAsm(in)
 		return
 	}
+	if l.Encoder == nil {
+		l.Out.Inst(l.lower(in))
+		return
+	}
+	if l.known == nil {
+		l.known = new(encodings)
+	}
+	switch entry := l.known.find(in, l.Func.Operands(in), l.gen.features); {
+	case entry == nil:
+		l.Encoder.Inst(l.lower(in))
+	case entry.code.IsEmpty():
+		entry.code = l.Encoder.InstToRepeat(l.lower(in))
+	default:
+		l.Encoder.Repeat(&entry.code)
+	}
+}
+
+// lower returns an instruction that is good until the next call.
+func (l *lowerer) lower(in *mir.Instr) *mc.Inst {
 	l.decode(l.Func, in)
 	row, s, inst := &instructions[in.Op], l.shape, &l.inst
 	mode, count, extra := isa.Mode(s.width())|prefixModes[s.prefix()], len(l.operands)-int(bit(s&indexed != 0)), 0
@@ -67,7 +87,7 @@ func (l *lowerer) Instr(in *mir.Instr) {
 			inst.Operands[i] = isa.Immediate(l.Expr(*o).As(relocVariants[s.reloc()]))
 		}
 	}
-	l.Out.Inst(inst)
+	return inst
 }
 
 func (l *lowerer) evexMode(row *instruction, last int) isa.Mode {

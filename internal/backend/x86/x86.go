@@ -95,6 +95,7 @@ type generator struct {
 	unit          *unit
 	absolute      bool // symbols fit 32-bit immediates
 	featureReader backend.FeatureReader
+	frameReader   backend.FrameReader
 	passes        []backend.LatePass
 	rewriter      rewriter
 	improver      improver
@@ -160,11 +161,9 @@ func (g *generator) Begin(f *ir.Func) {
 		panic(f.Errorf(0, "soft-float, tagged-globals, the 16- and 32-bit modes and the features that harden against speculation, such as retpoline, are not supported"))
 	}
 	g.functionState = functionState{
-		frame:   backend.FrameOf(f, g.unit.Triple, g.unit.options),
+		frame:   g.frameReader.Of(f, g.unit.Triple, g.unit.options),
 		scratch: noSlot, guardSlot: noSlot, saveArea: noSlot,
 	}
-	_, realigns := attrs.Strings["stackrealign"]
-	g.frame.Realigns = realigns || attrs.Has(ir.AttrAlignStack)
 	if f.MayContain(ir.OpVAArg) {
 		g.expandVAArgs(f)
 	}

@@ -13,7 +13,7 @@ func Module(m *ir.Module) (err error) {
 	defer ir.Catch(&err)
 	c := checker{f: &m.Consts, module: m}
 	c.constants()
-	aliases := aliasWalk{checker: &c}
+	aliases, checked := aliasWalk{checker: &c}, map[*ir.FuncAttrs]bool{}
 	for _, g := range m.Globals {
 		c.pos = g.Pos
 		c.linkage(g)
@@ -21,7 +21,10 @@ func Module(m *ir.Module) (err error) {
 		case ir.GlobalVariable:
 			c.variable(g)
 		case ir.GlobalFunction:
-			c.function(g)
+			if c.function(g); !checked[g.Attrs] {
+				c.funcAttrs(g.Attrs)
+				checked[g.Attrs] = true
+			}
 		default:
 			aliases.check(g)
 		}
@@ -98,7 +101,6 @@ func (c *checker) function(g *ir.Global) {
 	}
 	c.require(isIntrinsic || function.Elem != ir.Token, "only an intrinsic can return a token")
 	c.require(g.Defined || g.Personality == ir.NoValue, "a declaration cannot have a personality")
-	c.funcAttrs(g.Attrs)
 }
 
 func (c *checker) funcAttrs(a *ir.FuncAttrs) {

@@ -13,6 +13,7 @@ import (
 type Verifier struct {
 	checker
 	dominators analysis.Dominators
+	analysed   bool   // dominators are those of the function
 	passed     []bool // by Value: the walk has been past it
 	listed     []bool // by Block: it is in Order
 	cases      []ir.Value
@@ -54,8 +55,7 @@ func (v *Verifier) DAG(f *ir.Func) (err error) {
 func (v *Verifier) walk(f *ir.Func, strict bool) {
 	v.checker = checker{f, f.Module, f.Sites[0].Pos}
 	v.edges()
-	v.dominators.Compute(f)
-	v.passed = ir.Cleared(v.passed, f.NumValues())
+	v.analysed, v.passed = false, ir.Cleared(v.passed, f.NumValues())
 	for _, param := range f.Params {
 		v.passed[param] = true
 	}
@@ -124,6 +124,15 @@ func hasRightSuccessors(op ir.Op, args, succs int) bool {
 	return true
 }
 
+// tree returns the dominators, which many functions never need.
+func (v *Verifier) tree() *analysis.Dominators {
+	if !v.analysed {
+		v.dominators.Compute(v.f)
+		v.analysed = true
+	}
+	return &v.dominators
+}
+
 // definition returns the block that defines an operand, or NoBlock for a constant.
 func (v *Verifier) definition(arg ir.Value) ir.Block {
 	n := v.f.Node(arg)
@@ -132,9 +141,16 @@ func (v *Verifier) definition(arg ir.Value) ir.Block {
 }
 
 func (v *Verifier) operands(x ir.Value, b ir.Block) {
-	for _, arg := range v.f.Args(x) {
+	f := v.f
+	entry := f.Entry()
+	for _, arg := range f.Args(x) {
+		// Most operands are constants, or come earlier in this block or in the entry block.
+		n := f.Node(arg)
+		if n.Op != ir.OpInvalid && (n.Block == ir.NoBlock || v.passed[arg] && (n.Block == b || n.Block == entry && n.Op != ir.OpInvoke)) {
+			continue
+		}
 		switch home := v.definition(arg); {
-		case home == ir.NoBlock, home == b && v.passed[arg], !v.dominators.Reachable(b):
+		case !v.tree().Reachable(b):
 		case home == b || !v.reaches(arg, home, b):
 			v.failOnDominance(x, arg)
 		}
@@ -147,9 +163,9 @@ func (v *Verifier) phiOperands(phi ir.Value, preds []ir.Edge) {
 	for i, arg := range args {
 		from := preds[i]
 		switch home := v.definition(arg); {
-		case home == ir.NoBlock, !v.dominators.Reachable(from.Block):
+		case home == ir.NoBlock, home == from.Block && v.f.Op(arg) != ir.OpInvoke, !v.tree().Reachable(from.Block):
 		case home == from.Block:
-			if v.f.Op(arg) == ir.OpInvoke && from.Index != 0 {
+			if from.Index != 0 {
 				v.failOnDominance(phi, arg)
 			}
 		case !v.reaches(arg, home, from.Block):
@@ -160,7 +176,7 @@ func (v *Verifier) phiOperands(phi ir.Value, preds []ir.Edge) {
 
 // reaches reports whether a value from another block is defined on every path to b.
 func (v *Verifier) reaches(arg ir.Value, home, b ir.Block) bool {
-	d := &v.dominators
+	d := v.tree()
 	if v.f.Op(arg) != ir.OpInvoke {
 		return d.Reachable(home) && d.Dominates(home, b)
 	}

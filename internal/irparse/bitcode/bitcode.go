@@ -53,6 +53,7 @@ type Reader struct {
 	symbols     []build.Symbol   // the first values
 	constants   constantTable    // the values after those
 	functions   []function       // those that are defined, in the order of the file
+	declared    []ir.Pos         // the position of the global of each
 	taken       map[takenKey]int // an index into the function's TakenBlocks
 	metadata    scope
 	kinds       []string // of attachment

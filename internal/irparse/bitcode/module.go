@@ -2,7 +2,6 @@ package bitcode
 
 import (
 	"slices"
-	"sort"
 	"strings"
 	"sync/atomic"
 
@@ -366,9 +365,10 @@ func (m *moduleReader) pairBodies() {
 	if len(defined) != len(m.bodies) {
 		m.fail("%d functions are defined, but %d have bodies", len(defined), len(m.bodies))
 	}
-	m.functions = make([]function, len(defined))
+	m.functions, m.declared = make([]function, len(defined)), make([]ir.Pos, len(defined))
 	for i, b := range m.bodies {
 		fn, g := &m.functions[i], defined[i]
+		m.declared[i] = g.Pos
 		fn.global, fn.block, fn.start, fn.end = g, b, m.position(b.start), m.position(b.end)
 		g.BodySize, g.AttachmentSource = int(b.end-b.start), m.lateAttachments(fn) // text takes about a byte for each bit
 	}
@@ -376,7 +376,7 @@ func (m *moduleReader) pairBodies() {
 
 // functionOf returns the definition of g, or nil.
 func (r *Reader) functionOf(g *ir.Global) *function {
-	i, found := sort.Find(len(r.functions), func(i int) int { return int(g.Pos) - int(r.functions[i].global.Pos) })
+	i, found := slices.BinarySearch(r.declared, g.Pos)
 	if !found {
 		return nil
 	}

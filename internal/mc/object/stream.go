@@ -227,6 +227,36 @@ func (s *Stream) Inst(in *mc.Inst) {
 	}
 }
 
+// ShortCode is the bytes of an instruction that has no fixup.
+type ShortCode struct {
+	bytes [15]byte
+	size  uint8
+}
+
+// IsEmpty reports whether c is the zero value.
+func (c *ShortCode) IsEmpty() bool { return c.size == 0 }
+
+// InstToRepeat is Inst for an instruction that names no symbol, and returns its bytes for [Stream.Repeat].
+func (s *Stream) InstToRepeat(in *mc.Inst) (code ShortCode) {
+	start := len(s.current.Bytes)
+	s.Inst(in)
+	code.size = uint8(copy(code.bytes[:], s.current.Bytes[start:]))
+	return code
+}
+
+// Repeat adds an instruction that has been encoded before.
+func (s *Stream) Repeat(code *ShortCode) {
+	r := s.current
+	s.endData()
+	start := len(r.Bytes)
+	if cap(r.Bytes)-start < len(code.bytes) {
+		r.Bytes = ir.WithRoom(r.Bytes, len(code.bytes))
+	}
+	*(*[len(code.bytes)]byte)(r.Bytes[start : start+len(code.bytes)]) = code.bytes
+	r.Bytes = r.Bytes[:start+int(code.size)]
+	r.hasCode = true
+}
+
 // data makes room for bytes that are not instructions. AArch64's ELF marks those that lie within code.
 func (s *Stream) data(size int) *run {
 	r := s.current
