@@ -5,23 +5,12 @@ package main
 import (
 	"os"
 	"path/filepath"
-	"runtime"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 )
 
-// delayCollector puts off the first collection until the heap is about 32 MB, and then restores the
-// usual pace. Workers reuse their memory, so collecting a small heap would free little.
-func delayCollector() {
-	const firstGrowth = 800 // percent of the runtime's 4 MB
-	usual := debug.SetGCPercent(firstGrowth)
-	runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
-}
-
 func main() {
-	delayCollector()
 	name := strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")
 	log := newReporter(name, os.Stderr)
 	if err := execute(name, os.Args[1:], log); err != nil {

@@ -59,7 +59,7 @@ func (d *Dominators) Compute(f *ir.Func) {
 
 // searchDepthFirst tries the last successor first, which keeps RPO close to source order.
 func (d *Dominators) searchDepthFirst(f *ir.Func) {
-	d.RPO, d.search = d.RPO[:0], append(d.search[:0], searchNode{})
+	d.RPO, d.search = ir.WithRoom(d.RPO[:0], f.NumBlocks()), append(ir.WithRoom(d.search[:0], f.NumBlocks()+1), searchNode{})
 	d.enter(f, f.Entry(), 0)
 	for len(d.stack) > 0 {
 		top := &d.stack[len(d.stack)-1]
@@ -81,7 +81,7 @@ func (d *Dominators) searchDepthFirst(f *ir.Func) {
 func (d *Dominators) enter(f *ir.Func, b ir.Block, parent visit) {
 	v := visit(len(d.search))
 	d.tree[b].visit = v
-	d.search = append(ir.WithRoom(d.search, 1), searchNode{block: b, idom: parent, ancestor: parent})
+	d.search = append(d.search, searchNode{block: b, idom: parent, ancestor: parent})
 	d.stack = append(d.stack, searchFrame{b, uint32(len(f.Block(b).Succs))})
 }
 

@@ -29,6 +29,8 @@ func (s *Selector) run(dag *sdag.DAG, flow *analysis.Flow, set InstructionSet, c
 
 	s.values = ir.Cleared(s.values, dag.NumValues())
 	s.blocks = ir.Cleared(s.blocks, dag.NumBlocks())
+	s.back = ir.WithRoom(s.back, dag.NumValues())
+	code.Expect(dag.NumValues(), len(s.dom.RPO))
 	s.copyBlocks()
 	s.copyPhis()
 	for _, b := range slices.Backward(s.dom.RPO) {
@@ -176,6 +178,7 @@ func (s *Selector) finish() {
 	if s.alias = ir.Extended(s.alias, len(code.VRegs)); code.Debug.Follows {
 		s.debug.describe()
 	}
+	instrs, alias := ir.WithRoom(code.Instrs, len(s.back)+len(s.back)/2), s.alias // with room for the moves that will come
 	for id, b := range s.dom.RPO {
 		block := &code.Blocks[id]
 		for _, phi := range block.Phis {
@@ -183,21 +186,23 @@ func (s *Selector) finish() {
 				phi.Args[i] = s.resolve(arg)
 			}
 		}
-		block.Start = uint32(len(code.Instrs))
-		for i := s.blocks[b].end - 1; i >= s.blocks[b].start; i-- {
-			in := &s.back[i]
+		block.Start = uint32(len(instrs))
+		back := s.back[s.blocks[b].start:s.blocks[b].end]
+		for i := len(back) - 1; i >= 0; i-- {
+			in := &back[i]
 			operands := code.Operands(in)
 			for j := range operands {
-				if o := &operands[j]; o.Kind == mir.KindReg {
+				if o := &operands[j]; o.Kind == mir.KindReg && alias[o.ID] != mir.NoVReg {
 					o.ID = uint32(s.resolve(o.VReg()))
 				}
 			}
 			if in.Op != mir.Nop || len(operands) > 0 {
-				code.Instrs = append(ir.WithRoom(code.Instrs, 1), *in)
+				instrs = append(instrs, *in)
 			}
 		}
-		block.End = uint32(len(code.Instrs))
+		block.End = uint32(len(instrs))
 	}
+	code.Instrs = instrs
 }
 
 func (s *Selector) resolve(r mir.VReg) mir.VReg {

@@ -70,6 +70,7 @@ func (b *Builder) Build(f *ir.Func, target Target, optimize bool) *DAG {
 func (b *Builder) reset() {
 	f := b.src
 	b.Reset(f.Module, f.Global)
+	b.ExpectBody(f.NumValues()+f.NumValues()/8, f.NumBlocks()+f.NumBlocks()/8)
 	b.Sites, b.Scopes = append(b.Sites[:0], f.Sites...), append(b.Scopes, f.Scopes...)
 	b.Slots, b.Pads, b.TypeInfos = b.Slots[:0], b.Pads[:0], b.TypeInfos[:0]
 	b.Protected = f.Global.Attrs.Has(ir.AttrSSPReq)

@@ -28,7 +28,7 @@ func ToTemp(t Temp) Operand { return Operand{Kind: KindTemp, ID: uint32(t)} }
 // Rewrite gives each block of Order new code: whatever visit appends when it is shown the old.
 // Meanwhile [Func.Code] is not to be used.
 func (f *Func) Rewrite(visit func(b BlockID, old []Instr)) {
-	f.Instrs, f.spare = f.spare[:0], f.Instrs
+	f.Instrs, f.spare = ir.WithRoom(f.spare[:0], len(f.Instrs)+len(f.Instrs)/4), f.Instrs
 	for _, b := range f.Order {
 		block, start := &f.Blocks[b], len(f.Instrs)
 		visit(b, f.spare[block.Start:block.End])

@@ -233,6 +233,10 @@ func (r *bodyReader) declareBlocks() {
 	if count == 0 || count > r.bitsLeft()/2 || len(r.blocks) > 0 {
 		r.fail("a function cannot have %d blocks", count)
 	}
+	const bitsPerNode, mostPerBlock = 32, 20 // in most functions
+	nodes := int(min(r.bitsLeft()/bitsPerNode, count*mostPerBlock))
+	r.b.ExpectBody(nodes, int(min(count, uint64(nodes))))
+	r.instrs, r.values = ir.WithRoom(r.instrs, nodes), ir.WithRoom(r.values, nodes)
 	r.blocks = ir.Cleared(r.blocks, int(count))
 	r.blocks[0], r.isOpen = r.b.Entry(), true
 }

@@ -75,7 +75,7 @@ type writer struct {
 // Write returns the file for an object, whose bytes it changes. It panics with an *mc.Error at what
 // ELF cannot express.
 func Write(o *object.Object) object.File {
-	w := &writer{Object: o, sections: make([]sectionInfo, len(o.Sections)), strings: make([]byte, 1, 16*len(o.Symbols))}
+	w := &writer{Object: o, sections: make([]sectionInfo, len(o.Sections)), strings: make([]byte, 1, roomForNames(o))}
 	w.beginSymbols()
 	for i, s := range o.Sections {
 		w.sections[i].relocations = w.relocate(s)
@@ -93,6 +93,20 @@ func Write(o *object.Object) object.File {
 	return w.file()
 }
 
+// roomForNames estimates the size of the string table. A symbol in a group mostly shares its section's name.
+func roomForNames(o *object.Object) int {
+	size := 256
+	for _, s := range o.Sections {
+		size += len(".rela") + len(s.Name) + 1
+	}
+	for i := range o.Symbols[1:] {
+		if s := &o.Symbols[i+1]; !s.Private && (s.Section == nil || s.Section.Group == "") {
+			size += len(o.Name(mc.Symbol(i+1))) + 1
+		}
+	}
+	return size
+}
+
 func (w *writer) string(text string) uint32 {
 	at := len(w.strings)
 	w.strings = append(append(ir.WithRoom(w.strings, len(text)+1), text...), 0)
@@ -107,7 +121,7 @@ func (w *writer) add(h header) uint32 {
 // numberSections puts each group before its members, and each section's relocations after it.
 func (w *writer) numberSections() {
 	const relaPrefix = ".rela"
-	groups, groupName := map[string]uint32{}, uint32(0)
+	groups, groupName := make(map[string]uint32, len(w.Sections)), uint32(0)
 	for i, s := range w.Sections {
 		info := &w.sections[i]
 		group, known := groups[s.Group]
@@ -167,6 +181,11 @@ func (w *writer) addComments() {
 func (w *writer) file() (file object.File) {
 	const mostPadding = 12 // a linker copies each section, so the file need not align one beyond a page
 	start, table := make([]byte, headerSize), make([]byte, sectionHeaderSize, sectionHeaderSize*len(w.headers))
+	pieces := 2 * len(w.headers)
+	for _, s := range w.Sections {
+		pieces += len(s.Chunks)
+	}
+	file.Pieces = make([][]byte, 0, pieces)
 	file.Append(start)
 	for i := range w.headers[1:] {
 		h := &w.headers[i+1]

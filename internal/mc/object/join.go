@@ -29,14 +29,17 @@ func Join(table *mc.Table, set mc.InstructionSet, pieces []*Piece, debug Debug) 
 		Object:   &Object{Dialect: &table.Dialect, table: table},
 		finisher: finisher{table: table, set: set},
 		pieces:   pieces,
-		sections: map[mc.SectionID]*Section{},
 		nops:     map[uint64][]byte{},
 	}
-	symbols, frames := table.Len(), 0
+	symbols, frames, groups := table.Len(), 0, 0
 	j.numbers[mc.Named] = make([]uint32, symbols)
 	for _, piece := range pieces {
 		symbols, frames = symbols+max(len(piece.symbols)-1, 0), frames+len(piece.frames)
+		if len(piece.parts) > 0 && piece.parts[0].section.Group != "" {
+			groups += len(piece.parts)
+		}
 	}
+	j.sections = make(map[mc.SectionID]*Section, groups)
 	j.Symbols, j.frames = make([]Symbol, 1, symbols+frames+len(pieces)/8), make([]unwind.Frame, 0, frames)
 	for _, piece := range pieces {
 		j.announce(piece)
@@ -157,7 +160,7 @@ func (j *joiner) symbolFault(s mc.Symbol, format string) {
 func (j *joiner) addPart(piece *Piece, i uint32) {
 	part := &piece.parts[i]
 	in := part.in
-	in.Chunks = ir.WithRoom(in.Chunks, len(part.chunks)+1)
+	in.Chunks = ir.WithRoom(in.Chunks, len(part.chunks)+min(len(in.Chunks), 1))
 	if n := len(in.Chunks); n > 0 && j.Format.HoldsCode(&in.Section) {
 		end := in.Chunks[n-1].Offset + uint64(len(in.Chunks[n-1].Bytes))
 		if size := part.start - end; size > 0 && size < part.lead.Bytes() && size <= longestNops {

@@ -159,7 +159,7 @@ var zeros [1 << 16]byte
 
 // Append adds bytes, which must not change afterwards.
 func (f *File) Append(bytes []byte) {
-	f.Pieces, f.Size = append(f.Pieces, bytes), f.Size+uint64(len(bytes))
+	f.Pieces, f.Size = append(ir.WithRoom(f.Pieces, 1), bytes), f.Size+uint64(len(bytes))
 }
 
 // PadTo adds zeros up to an offset.

@@ -1,0 +1,24 @@
+package main
+
+import (
+	"runtime"
+	"runtime/debug"
+	"sync"
+)
+
+var heapPrepared sync.Once
+
+// prepareHeap sets the runtime up for inputs of a size. Workers reuse their memory, so collecting a small
+// heap would free little: the first collection waits until it is about 32 MB, and then the usual pace returns.
+func prepareHeap(inputSize int) {
+	const (
+		firstGrowth = 800      // percent of the runtime's 4 MB
+		smallInput  = 48 << 10 // which touches too few pages for huge ones to pay
+	)
+	usual := debug.SetGCPercent(-1)
+	if inputSize > smallInput {
+		preferHugePages(min(32<<20+32*inputSize, 256<<20))
+	}
+	debug.SetGCPercent(firstGrowth)
+	runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
+}
