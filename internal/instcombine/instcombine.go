@@ -53,7 +53,7 @@ type Combiner struct {
 type effort uint8
 
 const (
-	light    effort = iota // one glance at each instruction, and the rules only where something has changed
+	light    effort = iota // a glance at a few instructions, and the rules only where something has changed
 	quick                  // the rules, and the folds that other passes depend on
 	thorough               // also ranges, the conditions that lead to an instruction, and every search
 )
@@ -77,7 +77,20 @@ func (c *Combiner) RunQuick(f *ir.Func, control *rewrite.Control) (changed bool)
 // RunLight is Run for a function that has been optimised already.
 func (c *Combiner) RunLight(f *ir.Func, control *rewrite.Control) {
 	c.start(f, control, light)
+	c.Restrict(c.mayBeLeftOver)
 	c.Drain(c.visit)
+}
+
+// mayBeLeftOver reports whether v is of a kind for which we have folds that LLVM lacks or does not end with.
+func (c *Combiner) mayBeLeftOver(v ir.Value) bool {
+	switch op := c.Op(v); {
+	case op == ir.OpPhi || op == ir.OpExtractElement:
+		return true
+	case op.IsCast():
+		return c.Op(c.Arg(v, 0)) == ir.OpPhi || c.Type(v).IsVector()
+	default:
+		return op == ir.OpLoad && c.IsConstant(c.Arg(v, 0))
+	}
 }
 
 func (c *Combiner) start(f *ir.Func, control *rewrite.Control, e effort) {

@@ -4,7 +4,6 @@ import (
 	"math/bits"
 
 	"github.com/gollc/gollc/internal/ir"
-	"github.com/gollc/gollc/internal/rewrite"
 )
 
 // The optimiser runs the folds again after each of its passes, most of which change little. So a quick
@@ -28,7 +27,7 @@ func (c *Combiner) Forget() { c.signatures = c.signatures[:0] }
 func (c *Combiner) skipSettled() {
 	c.settled, c.signatures = c.signatures, c.settled
 	if c.sign(); len(c.settled) > 0 {
-		rewrite.Skip(&c.Engine, c.settled, c.signatures)
+		c.Restrict(func(v ir.Value) bool { return int(v) >= len(c.settled) || c.settled[v] != c.signatures[v] })
 	}
 }
 

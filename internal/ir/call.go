@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // TailKind is a call's tail marker.
 type TailKind uint8
 
@@ -69,6 +71,18 @@ func (f *Func) HasCallWith(attr Attr) bool {
 	for i := range f.calls {
 		if f.calls[i].Has(attr) {
 			return true
+		}
+	}
+	return false
+}
+
+// HasCallOf reports whether f has, or once had, a call of any of some intrinsics.
+func (f *Func) HasCallOf(ids ...IntrinsicID) bool {
+	if f.MayContain(OpIntrinsic) {
+		for i := range f.calls {
+			if id := f.calls[i].Intrinsic; id != "" && slices.Contains(ids, id) {
+				return true
+			}
 		}
 	}
 	return false

@@ -16,7 +16,7 @@ const maxHintDepth = 6
 
 // lowerExpectations turns llvm.expect into the weights of edges.
 func lowerExpectations(f *ir.Func) {
-	if !f.MayContain(ir.OpIntrinsic) {
+	if !f.HasCallOf("expect", "expect.with.probability") {
 		return
 	}
 	for v := range ir.Value(f.NumValues()) {
@@ -91,7 +91,7 @@ func weighWaysIn(f *ir.Func, v, likely ir.Value, probability float64) {
 // Both can learn from inlining, so it comes last.
 func (o *Optimizer) answerQuestions() (answered bool) {
 	f := o.f
-	if !f.MayContain(ir.OpIntrinsic) {
+	if !f.HasCallOf("is.constant", "objectsize") {
 		return false
 	}
 	for v := range ir.Value(f.NumValues()) {

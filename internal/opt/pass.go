@@ -127,7 +127,7 @@ func (o *Optimizer) start(f *ir.Func) {
 }
 
 func dropMarkers(f *ir.Func, ids ...ir.IntrinsicID) {
-	if !f.MayContain(ir.OpIntrinsic) {
+	if !f.HasCallOf(ids...) {
 		return
 	}
 	for v := range ir.Value(f.NumValues()) {

@@ -56,6 +56,7 @@ type stage uint8
 
 const (
 	starting stage = iota
+	sampling
 	judging
 	surveying
 	simplifying
@@ -64,11 +65,14 @@ const (
 // function is what the phases leave for one definition.
 type function struct {
 	// What the survey finds.
-	isSurveyed, wasInMemory, looksOptimised, hasForcedCall bool
-	mentions                                               []mention
-	passed                                                 []summary.Leaf // see mention
-	tables                                                 []cfg.Table
-	written                                                inline.Callee // as the survey left it
+	isSurveyed, looksOptimised, hasForcedCall bool
+
+	hadVariables bool // see [sroa.HasVariables]
+	wasInMemory  bool // anything at all has left memory
+	mentions     []mention
+	passed       []summary.Leaf // see mention
+	tables       []cfg.Table
+	written      inline.Callee // as the survey left it
 
 	// What the plan decides.
 	height              int32 // it sees the outcome of those that are lower; 0 if it is not needed
@@ -126,50 +130,31 @@ func (p *Program) ToSurvey() (batch []*ir.Global) {
 		return nil
 	}
 	if p.stage == starting {
-		p.stage = judging
-		for _, g := range p.module.Globals {
-			if hasBody(g) && !g.Library && !bearsMarks(g) {
-				batch = append(batch, g)
-			}
+		p.stage = sampling
+		if batch = p.sample(); len(batch) > 0 {
+			return batch
 		}
-		if len(batch) > 0 {
+	}
+	if p.stage == sampling {
+		needsWork, isFromSource := p.judge(p.sample())
+		if !needsWork && !p.mayForceCalls() {
+			return nil
+		}
+		p.stage = judging
+		isKnown := func(g *ir.Global) bool { return p.HasRead(g) || bearsMarks(g) && !isFromSource }
+		if batch = slices.DeleteFunc(p.candidates(), isKnown); len(batch) > 0 {
 			return batch
 		}
 	}
 	if p.stage == judging {
-		if p.stage = surveying; !p.judge() {
-			return nil
-		}
-		p.reach = p.Roots()
+		p.isWhole, p.isFromSource = p.judge(p.candidates())
+		p.isWhole = p.isWhole || slices.ContainsFunc(p.module.Globals, isLibraryBody)
+		p.stage, p.reach = surveying, p.Roots()
 	}
 	if !p.isWhole {
 		return nil
 	}
 	return p.unreached(func(fn *function) ([]mention, bool) { return fn.mentions, fn.isSurveyed })
-}
-
-// bearsMarks reports whether a function's header shows the work of LLVM's optimiser.
-func bearsMarks(g *ir.Global) bool {
-	const inferred = ir.HintNoFree | ir.HintNoSync | ir.HintNoRecurse
-	return g.UnnamedAddr == ir.LocalUnnamedAddr || g.Conv == ir.ConvFast && g.Linkage.IsLocal() || g.Attrs.Hints&inferred == inferred
-}
-
-// judge decides, from the functions that bear no marks, whether the module needs optimising.
-func (p *Program) judge() bool {
-	defined, optimised, inMemory := 0, 0, 0
-	for _, g := range p.module.Globals {
-		if fn := &p.functions[g.ID]; hasBody(g) && !g.Attrs.Has(ir.AttrOptNone) {
-			if defined++; bearsMarks(g) || fn.looksOptimised {
-				optimised++
-			} else if fn.wasInMemory {
-				inMemory++
-			}
-			p.isWhole = p.isWhole || fn.hasForcedCall || g.Library
-		}
-	}
-	p.isFromSource = inMemory > optimised/16 // LLVM too leaves a variable in memory now and then
-	p.isWhole = p.isWhole || p.isFromSource || p.Level == O3 || p.PrintsIR || 2*optimised < defined
-	return p.isWhole
 }
 
 // unreached follows what the needed functions name, and returns those for which that is not known yet.

@@ -4,6 +4,7 @@ import (
 	"github.com/gollc/gollc/internal/analysis/alias"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/opt/inline"
+	"github.com/gollc/gollc/internal/opt/sroa"
 	"github.com/gollc/gollc/internal/opt/summary"
 	"github.com/gollc/gollc/internal/rewrite"
 )
@@ -72,7 +73,7 @@ func (o *Optimizer) Finish(g *ir.Global, f *ir.Func) {
 		o.lowerHints()
 	case isSimplified:
 		o.finish()
-	case wasInMemory || !p.HasRead(g) && o.clean() || p.isWhole: // the plan has passed it over, but it needs optimising all the same
+	case wasInMemory || !p.HasRead(g) && sroa.HasVariables(f) && o.clean() || p.isWhole: // the plan has passed it over, but it needs optimising all the same
 		o.settled = neverInline
 		o.simplify()
 		o.finish()

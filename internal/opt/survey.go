@@ -6,6 +6,7 @@ import (
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/opt/edit"
 	"github.com/gollc/gollc/internal/opt/inline"
+	"github.com/gollc/gollc/internal/opt/sroa"
 	"github.com/gollc/gollc/internal/opt/summary"
 )
 
@@ -47,6 +48,7 @@ func (o *Optimizer) Survey(f *ir.Func) {
 	o.start(f)
 	if !f.Global.Attrs.Has(ir.AttrOptNone) {
 		o.prepare(fn)
+		fn.hadVariables = sroa.HasVariables(f)
 		fn.wasInMemory = !o.Program.OnlyInlines && o.clean()
 		if !o.Program.OnlyInlines && !o.isDivergent() {
 			fn.tables = o.cfg.WantedTables(f)

@@ -88,14 +88,14 @@ func (e *Engine) Start(f *ir.Func, control *Control, legality Legality) {
 	e.findAssumptions()
 }
 
-// Skip takes the instructions that have the same mark in both lists off the worklist, before any visit.
-func Skip[Mark comparable](e *Engine, old, now []Mark) {
+// Restrict leaves only some instructions on the worklist, before any visit. The rest wait for a change next to them.
+func (e *Engine) Restrict(isWanted func(ir.Value) bool) {
 	left := e.stack[:0]
 	for _, v := range e.stack {
-		if int(v) < len(old) && old[v] == now[v] {
-			e.nodes[v].idle = true
-		} else {
+		if isWanted(v) {
 			left = append(left, v)
+		} else {
+			e.nodes[v].idle = true
 		}
 	}
 	e.stack = left

@@ -22,7 +22,7 @@ const (
 
 func (e *Engine) findAssumptions() {
 	e.assumptions, e.firstOf, e.hasFacts = e.assumptions[:0], e.firstOf[:0], false
-	if !e.Thorough || !e.MayContain(ir.OpIntrinsic) {
+	if !e.Thorough || !e.HasCallOf(ir.Assume) {
 		return
 	}
 	for i := len(e.stack) - 1; i >= 0; i-- {

@@ -14,11 +14,19 @@ import (
 // maxRegisterBytes is the size of the largest value that is always held in registers.
 const maxRegisterBytes = 1024
 
+func mayBeBulky(t ir.Type) bool { return t.IsComposite() || t.TotalBits() > 8*maxRegisterBytes }
+
 func isBulky(m *ir.Module, t ir.Type) bool {
-	if !t.IsComposite() && t.TotalBits() <= 8*maxRegisterBytes {
-		return false
+	return mayBeBulky(t) && !t.IsScalable() && m.Sized(t) && m.StoreSize(t) > maxRegisterBytes
+}
+
+func hasBulk(f *ir.Func) bool {
+	for v := range ir.Value(f.NumValues()) {
+		if t := f.Type(v); mayBeBulky(t) && isBulky(f.Module, t) {
+			return true
+		}
 	}
-	return !t.IsScalable() && m.Sized(t) && m.StoreSize(t) > maxRegisterBytes
+	return false
 }
 
 // bulkKeeper does that for one function. Its places are in the source function.
@@ -30,11 +38,8 @@ type bulkKeeper struct {
 }
 
 func (b *Builder) keepBulkInMemory() {
-	f, found := b.src, false
-	for v := ir.Value(0); int(v) < f.NumValues() && !found; v++ {
-		found = isBulky(f.Module, f.Type(v))
-	}
-	if !found {
+	f := b.src
+	if !hasBulk(f) {
 		return
 	}
 	k := bulkKeeper{f, b.traits.Runtime, map[ir.Value]bool{}}

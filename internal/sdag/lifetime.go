@@ -57,7 +57,7 @@ func (l *lifetimes) hostOf(alloca ir.Value) *sharer {
 }
 
 func (l *lifetimes) compute(f *ir.Func, order []ir.Block) {
-	if !f.MayContain(ir.OpAlloca) || !f.MayContain(ir.OpIntrinsic) || !l.findMarkers(f, order) {
+	if !f.MayContain(ir.OpAlloca) || !f.HasCallOf("lifetime.start") || !l.findMarkers(f, order) {
 		return
 	}
 	l.chooseSharers(f)

@@ -130,7 +130,7 @@ func (p *Pass) enqueue(alloca ir.Value) {
 
 func (p *Pass) visit(alloca ir.Value) {
 	t, _ := p.Node(alloca).Allocated()
-	whole := p.isWholeVariable(alloca, t)
+	whole := isWholeVariable(p.Func, alloca, t)
 	switch {
 	case (!whole || t.IsComposite()) && p.split(alloca):
 	case whole && p.control.Allow(promoteAlloca, p.Func, alloca):
@@ -146,14 +146,24 @@ func (p *Pass) addWhole(alloca ir.Value) {
 	p.whole = append(p.whole, alloca)
 }
 
+// HasVariables reports whether f starts with an alloca that can become a value as it is. LLVM leaves none.
+func HasVariables(f *ir.Func) bool {
+	for v := f.Block(f.Entry()).First; f.MayContain(ir.OpAlloca) && v != ir.NoValue; v = f.Next(v) {
+		if t, _ := f.Node(v).Allocated(); f.Op(v) == ir.OpAlloca && f.NumUses(v) > 0 && isWholeVariable(f, v, t) {
+			return true
+		}
+	}
+	return false
+}
+
 // isWholeVariable reports whether an alloca is only loaded and stored directly, with its own type.
-func (p *Pass) isWholeVariable(alloca ir.Value, allocated ir.Type) bool {
-	for user, i := range p.Uses(alloca) {
-		if p.IsSimpleAccess(user) {
-			if _, t := p.Accessed(user); t != allocated || i != len(p.Args(user))-1 {
+func isWholeVariable(f *ir.Func, alloca ir.Value, allocated ir.Type) bool {
+	for user, i := range f.Uses(alloca) {
+		if f.IsSimpleAccess(user) {
+			if _, t := f.Accessed(user); t != allocated || i != len(f.Args(user))-1 {
 				return false
 			}
-		} else if !p.IsLifetimeMarker(user) {
+		} else if !f.IsLifetimeMarker(user) {
 			return false
 		}
 	}
