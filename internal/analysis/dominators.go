@@ -11,10 +11,10 @@ type Dominators struct {
 	// RPO lists the reachable blocks in reverse postorder: each comes after its dominators.
 	RPO []ir.Block
 
+	graph    ir.Graph   // that it describes
 	tree     []treeNode // by Block
 	preorder []ir.Block
 	search   []searchNode // by visit number
-	stack    []searchFrame
 	path     []visit
 }
 
@@ -22,28 +22,29 @@ type Dominators struct {
 type visit uint32
 
 type treeNode struct {
-	idom, child, sibling ir.Block
-	visit                visit
-	rpo, depth           uint32
-	first, size          uint32 // the subtree is preorder[first:first+size]
+	idom        ir.Block
+	placed      uint32 // of its descendants, so far
+	visit       visit
+	rpo, depth  uint32
+	first, size uint32 // the subtree is preorder[first:first+size]
 }
 
 type searchNode struct {
 	block    ir.Block
-	last     visit // the last of its descendants in the search
-	idom     visit // its parent in the search, until the dominator is known
-	ancestor visit // a link that path compression shortens
+	untried  uint32 // of its successors
+	last     visit  // the last of its descendants in the search
+	idom     visit  // its parent in the search, until the dominator is known
+	ancestor visit  // a link that path compression shortens
 	semi     visit
 	best     visit // the least semidominator between it and ancestor
 }
 
-type searchFrame struct {
-	block ir.Block
-	left  uint32 // successors yet to be tried
-}
-
-// Compute finds the dominators of f.
+// Compute finds the dominators of f. That costs nothing if no edge has changed since the last time.
 func (d *Dominators) Compute(f *ir.Func) {
+	if d.graph == f.Graph() {
+		return
+	}
+	d.graph = f.Graph()
 	d.tree = ir.Cleared(d.tree, f.NumBlocks())
 	d.searchDepthFirst(f)
 	d.findSemidominators(f)
@@ -59,30 +60,26 @@ func (d *Dominators) Compute(f *ir.Func) {
 
 // searchDepthFirst tries the last successor first, which keeps RPO close to source order.
 func (d *Dominators) searchDepthFirst(f *ir.Func) {
-	d.RPO, d.search = ir.WithRoom(d.RPO[:0], f.NumBlocks()), append(ir.WithRoom(d.search[:0], f.NumBlocks()+1), searchNode{})
-	d.enter(f, f.Entry(), 0)
-	for len(d.stack) > 0 {
-		top := &d.stack[len(d.stack)-1]
-		at := d.tree[top.block].visit
-		if top.left == 0 {
-			d.search[at].last = visit(len(d.search) - 1)
-			d.RPO = append(d.RPO, top.block)
-			d.stack = d.stack[:len(d.stack)-1]
+	tree, search, rpo := d.tree, ir.WithRoom(d.search[:0], f.NumBlocks())[:2], ir.WithRoom(d.RPO[:0], f.NumBlocks())
+	at, succs := visit(1), f.Block(f.Entry()).Succs
+	tree[f.Entry()].visit, search[0], search[at] = at, searchNode{}, searchNode{block: f.Entry()}
+	for at != 0 {
+		if len(succs) == 0 {
+			n := &search[at]
+			n.last, rpo, at = visit(len(search)-1), append(rpo, n.block), n.idom
+			succs = f.Block(search[at].block).Succs[:search[at].untried]
 			continue
 		}
-		top.left--
-		if succ := f.Succ(top.block, int(top.left)); d.tree[succ].visit == 0 {
-			d.enter(f, succ, at)
+		succ := succs[len(succs)-1].Block
+		if succs = succs[:len(succs)-1]; tree[succ].visit == 0 {
+			search[at].untried = uint32(len(succs))
+			search = append(search, searchNode{block: succ, idom: at, ancestor: at})
+			at, succs = visit(len(search)-1), f.Block(succ).Succs
+			tree[succ].visit = at
 		}
 	}
-	slices.Reverse(d.RPO)
-}
-
-func (d *Dominators) enter(f *ir.Func, b ir.Block, parent visit) {
-	v := visit(len(d.search))
-	d.tree[b].visit = v
-	d.search = append(d.search, searchNode{block: b, idom: parent, ancestor: parent})
-	d.stack = append(d.stack, searchFrame{b, uint32(len(f.Block(b).Succs))})
+	slices.Reverse(rpo)
+	d.search, d.RPO = search, rpo
 }
 
 func (d *Dominators) findSemidominators(f *ir.Func) {
@@ -102,6 +99,9 @@ func (d *Dominators) findSemidominators(f *ir.Func) {
 
 // leastSemi returns the least semidominator among v and those of its ancestors that come after limit.
 func (d *Dominators) leastSemi(v, limit visit) visit {
+	if d.search[v].ancestor <= limit {
+		return d.search[v].best
+	}
 	d.path = d.path[:0]
 	for at := v; d.search[at].ancestor > limit; at = d.search[at].ancestor {
 		d.path = append(d.path, at)
@@ -114,27 +114,21 @@ func (d *Dominators) leastSemi(v, limit visit) visit {
 	return d.search[v].best
 }
 
+// numberTree places each block in the preorder, with the children of a block in reverse postorder.
 func (d *Dominators) numberTree() {
+	tree := d.tree
 	for i, b := range slices.Backward(d.RPO) {
-		n := &d.tree[b]
-		n.rpo = uint32(i)
-		n.size++
-		if i > 0 {
-			parent := &d.tree[n.idom]
-			parent.size += n.size
-			n.sibling, parent.child = parent.child, b
+		n := &tree[b]
+		if n.rpo, n.size = uint32(i), n.size+1; i > 0 {
+			tree[n.idom].size += n.size
 		}
 	}
 	d.preorder = append(d.preorder[:0], d.RPO...)
-	for _, b := range d.RPO {
-		n := &d.tree[b]
-		d.preorder[n.first] = b
-		next := n.first + 1
-		for c := n.child; c != ir.NoBlock; c = d.tree[c].sibling {
-			child := &d.tree[c]
-			child.first, child.depth = next, n.depth+1
-			next += child.size
-		}
+	for _, b := range d.RPO[1:] {
+		n := &tree[b]
+		parent := &tree[n.idom]
+		n.first, n.depth = parent.first+1+parent.placed, parent.depth+1
+		d.preorder[n.first], parent.placed = b, parent.placed+n.size
 	}
 }
 

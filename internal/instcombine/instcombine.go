@@ -62,10 +62,11 @@ const (
 func (c *Combiner) Run(f *ir.Func, control *rewrite.Control) (changed bool) {
 	c.start(f, control, thorough)
 	c.drain()
+	c.sign()
 	return c.HasFired()
 }
 
-// RunQuick is Run for use between other passes, at a third of the cost. If there has been such a run
+// RunQuick is Run for use between other passes, at a third of the cost. If there has been a run of either
 // since [Combiner.Forget], f must be its function, and only what has changed is looked at.
 func (c *Combiner) RunQuick(f *ir.Func, control *rewrite.Control) (changed bool) {
 	c.start(f, control, quick)

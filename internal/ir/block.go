@@ -21,6 +21,16 @@ type BlockData struct {
 	Taken        int // if its address is taken, 1 + its index in Function.TakenBlocks
 }
 
+// Graph names one state of a function's blocks and edges. An analysis of those alone holds as long as it is the same.
+type Graph struct {
+	f     *Func
+	edits uint64
+	entry Block
+}
+
+// Graph returns the present state of f's blocks and edges. Their weights and the order of the blocks are no part of it.
+func (f *Func) Graph() Graph { return Graph{f, f.edits, f.Entry()} }
+
 // NumBlocks returns the size of a table indexed by Block.
 func (f *Func) NumBlocks() int { return len(f.blocks) }
 
@@ -48,6 +58,7 @@ func (f *Func) FirstNonPhi(b Block) Value {
 // NewBlock returns an empty block. The caller gives it a place in Order.
 func (f *Func) NewBlock() Block {
 	b := len(f.blocks)
+	f.edits++
 	if b < cap(f.blocks) {
 		f.blocks = f.blocks[:b+1]
 		old := &f.blocks[b]
@@ -69,6 +80,7 @@ func (f *Func) AppendBlock() Block {
 func (f *Func) AddEdge(from, to Block) {
 	source, target := &f.blocks[from], &f.blocks[to]
 	out, in := uint32(len(source.Succs)), uint32(len(target.Preds))
+	f.edits++
 	source.Succs = append(source.Succs, Edge{Block: to, Index: in})
 	target.Preds = append(target.Preds, Edge{Block: from, Index: out})
 }
@@ -117,6 +129,7 @@ func (f *Func) SwapPreds(b Block, i, j int) {
 func (f *Func) MoveSuccs(from, to Block) {
 	source, target := &f.blocks[from], &f.blocks[to]
 	source.Succs, target.Succs = target.Succs, source.Succs
+	f.edits++
 	for _, e := range target.Succs {
 		f.blocks[e.Block].Preds[e.Index].Block = to
 	}
@@ -157,11 +170,13 @@ func (f *Func) removePred(e Edge) {
 }
 
 func (f *Func) setSucc(b Block, i int, e Edge) {
+	f.edits++
 	f.blocks[b].Succs[i] = e
 	f.blocks[e.Block].Preds[e.Index] = Edge{Block: b, Index: uint32(i)}
 }
 
 func (f *Func) setPred(b Block, i int, e Edge) {
+	f.edits++
 	f.blocks[b].Preds[i] = e
 	f.blocks[e.Block].Succs[e.Index].Index = uint32(i)
 }

@@ -154,10 +154,13 @@ func (f *Func) ConstBits(v Value) (uint64, bool) {
 // ConstInt returns the signed value of v if it is an integer OpConst of at most 64 bits.
 func (f *Func) ConstInt(v Value) (int64, bool) {
 	n := &f.nodes[v]
-	if n.Op != OpConst || !n.Type.IsInt() || n.Type.Bits() > 64 {
+	if n.Op != OpConst || !n.Type.IsInt() {
 		return 0, false
 	}
-	return SignExtend(n.Aux, n.Type.Bits()), true
+	if bits := n.Type.Bits(); bits <= 64 {
+		return SignExtend(n.Aux, bits), true
+	}
+	return 0, false
 }
 
 // IsZero reports whether v is a constant whose bits are all zero.

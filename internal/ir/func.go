@@ -20,7 +20,8 @@ type Func struct {
 	uses   []use // parallel to args
 	blocks []BlockData
 	names  []string // by Value; empty unless the reader keeps names
-	seen   [FirstTargetOp/64 + 1]uint64
+	edits  uint64   // of blocks and edges, over all the bodies that f has held
+	seen   [FirstTargetOp]bool
 
 	constants  constantTable
 	words      []uint64
@@ -81,7 +82,7 @@ func (f *Func) Arg(v Value, i int) Value { return f.args[int(f.nodes[v].args)+i]
 // can skip a function without walking it. It does not see an opcode changed in place.
 func (f *Func) MayContain(ops ...Op) bool {
 	for _, op := range ops {
-		if f.seen[op/64]>>(op%64)&1 != 0 {
+		if f.seen[op] {
 			return true
 		}
 	}
@@ -96,32 +97,24 @@ func (f *Func) NewSite(site Site) Origin {
 
 // NewNode returns a node in no block: a constant expression, or an instruction yet to be placed.
 func (f *Func) NewNode(op Op, t Type, aux uint64, args ...Value) Value {
-	// This is Reserve and then Define, in one go: nothing is called more often.
-	v, start := Value(len(f.nodes)), len(f.args)
-	end := start + len(args)
-	if int(v) == cap(f.nodes) || end > cap(f.args) || end > cap(f.uses) {
-		f.nodes, f.args, f.uses = WithRoom(f.nodes, 1), WithRoom(f.args, len(args)), WithRoom(f.uses, len(args))
+	v := Value(len(f.nodes))
+	if len(f.nodes) == cap(f.nodes) {
+		f.Expect(1)
 	}
 	f.nodes = f.nodes[:v+1]
-	f.args = f.args[:end]
-	f.uses = f.uses[:end]
 	n := &f.nodes[v]
 	*n = Node{}
-	n.Op, n.Type, n.Aux, n.args, n.numArgs = op, t, aux, uint32(start), uint32(len(args))
-	if op < FirstTargetOp {
-		f.seen[op/64] |= 1 << (op % 64)
-	}
-	for i, arg := range args {
-		at := useIndex(start + i)
-		f.args[at] = arg
-		u := &f.uses[at]
-		if *u = (use{user: v}); f.tracksUses(arg) {
-			used := &f.nodes[arg]
-			u.next, f.uses[used.firstUse].prev, used.firstUse = used.firstUse, at, at
-			used.numUses++
-		}
+	n.Op, n.Type, n.Aux = op, t, aux
+	if f.noteOp(op); len(args) > 0 {
+		f.giveArgs(v, args)
 	}
 	return v
+}
+
+func (f *Func) noteOp(op Op) {
+	if op < FirstTargetOp {
+		f.seen[op] = true
+	}
 }
 
 // Reserve returns a node that can be used before [Func.Define] says what it is.
@@ -137,9 +130,7 @@ func (f *Func) Expect(n int) { f.nodes = WithRoom(f.nodes, n) }
 func (f *Func) Define(v Value, op Op, aux uint64, args ...Value) {
 	n := &f.nodes[v]
 	n.Op, n.Aux = op, aux
-	if op < FirstTargetOp {
-		f.seen[op/64] |= 1 << (op % 64)
-	}
+	f.noteOp(op)
 	f.SetArgs(v, args...)
 }
 
@@ -223,13 +214,20 @@ func (f *Func) Phis(b Block) iter.Seq[Value] {
 // Insert places v, which is in no block, in b before the instruction at, or last if at is NoValue.
 // It goes after the debug records that stand there.
 func (f *Func) Insert(v Value, b Block, at Value) {
-	if f.HasRecords() && f.nodes[v].Op != OpPhi {
+	if f.HasRecords() {
+		f.takeRecords(v, b, at)
+	}
+	f.link(v, b, at)
+}
+
+// takeRecords puts the records that stand at a place before v, which is about to go there.
+func (f *Func) takeRecords(v Value, b Block, at Value) {
+	if f.nodes[v].Op != OpPhi {
 		var records recordList
 		list := f.records.listAt(b, at)
 		records, *list = *list, records
 		f.records.prepend(records, b, v)
 	}
-	f.link(v, b, at)
 }
 
 func (f *Func) link(v Value, b Block, at Value) {
@@ -274,11 +272,23 @@ func (f *Func) unlink(v Value) {
 // MoveInstrs moves v and what follows it, with their debug records, to the end of another block.
 func (f *Func) MoveInstrs(v Value, to Block) {
 	f.records.prepend(take(f.records.atEnd, to), to, v)
-	for v != NoValue {
-		next := f.nodes[v].next
-		f.unlink(v)
-		f.link(v, to, NoValue)
-		v = next
+	if v == NoValue {
+		return
+	}
+	first := &f.nodes[v]
+	source, target, last := &f.blocks[first.Block], &f.blocks[to], f.blocks[first.Block].Last
+	if source.Last = first.prev; first.prev == NoValue {
+		source.First = NoValue
+	} else {
+		f.nodes[first.prev].next = NoValue
+	}
+	if first.prev = target.Last; first.prev == NoValue {
+		target.First = v
+	} else {
+		f.nodes[first.prev].next = v
+	}
+	for target.Last = last; v != NoValue; v = f.nodes[v].next {
+		f.nodes[v].Block = to
 	}
 }
 

@@ -150,7 +150,7 @@ func (l *Layout) setPointer(space AddrSpace, numbers []int) bool {
 
 // Pointer describes the pointers of an address space.
 func (l *Layout) Pointer(space AddrSpace) *PointerLayout {
-	for i := range l.pointers {
+	for i := 1; space != 0 && i < len(l.pointers); i++ {
 		if l.pointers[i].Space == space {
 			return &l.pointers[i]
 		}

@@ -19,6 +19,8 @@ const (
 	OpInlineAsm    // see Func.Asm
 	OpMetadata     // a string or constant that is passed to an intrinsic as metadata; see Func.Text
 	OpMetadataNode // a node that is passed likewise; Aux: its MD
+	OpSlot         // only in the DAG: the address of a stack object; Aux: its index
+	OpSymbol       // only in the DAG: the address of a runtime-library symbol; see Func.Text
 
 	// Other constants. A constant expression has an instruction's opcode and no block.
 	OpAggregate          // a struct, array or vector of its arguments
@@ -155,8 +157,6 @@ const (
 	OpCleanupRet  // (pad); Succs: the unwind label, if any
 
 	// Only in the DAG; package sdag describes its form.
-	OpSlot         // the address of a stack object; Aux: its index
-	OpSymbol       // the address of a runtime-library symbol; see Func.Text
 	OpResult       // (producer); Aux: which of its results
 	OpSExtInReg    // (x): the low Aux bits of each lane, sign-extended
 	OpMulHiU       // the high half of the unsigned product

@@ -5,19 +5,25 @@ import "strconv"
 type traits uint8
 
 const (
-	leaf traits = 1 << iota
-	commutative
-	division
-	cast
+	commutative traits = 1 << iota
 	intrinsic
 	effectful
 	terminator
+	call
 )
 
-func (op Op) has(t traits) bool { return op < FirstTargetOp && opTable[op].traits&t != 0 }
+// opTraits is a column of opTable, on its own so that it fits a few cache lines.
+var opTraits = func() (column [FirstTargetOp]traits) {
+	for op, row := range opTable {
+		column[op] = row.traits
+	}
+	return column
+}()
+
+func (op Op) has(t traits) bool { return op < FirstTargetOp && opTraits[op]&t != 0 }
 
 // IsLeafConstant reports whether op is an interned constant without arguments.
-func (op Op) IsLeafConstant() bool { return op.has(leaf) }
+func (op Op) IsLeafConstant() bool { return op >= OpConst && op <= OpSymbol }
 
 // IsCommutative reports whether the first two arguments may be swapped.
 func (op Op) IsCommutative() bool { return op.has(commutative) }
@@ -32,10 +38,10 @@ func (op Op) IsShift() bool { return op >= OpShl && op <= OpAShr }
 func (op Op) IsLogic() bool { return op >= OpAnd && op <= OpXor }
 
 // IsDivision reports whether op is an integer division or remainder, which may trap.
-func (op Op) IsDivision() bool { return op.has(division) }
+func (op Op) IsDivision() bool { return op >= OpUDiv && op <= OpSRem }
 
 // IsCast reports whether op is one of the IR's cast instructions.
-func (op Op) IsCast() bool { return op.has(cast) }
+func (op Op) IsCast() bool { return op >= OpTrunc && op <= OpAddrSpaceCast }
 
 // IsIntrinsic reports whether op stands for a call of llvm.<op.String()>.
 func (op Op) IsIntrinsic() bool { return op.has(intrinsic) }
@@ -47,9 +53,7 @@ func (op Op) IsTerminator() bool { return op.has(terminator) }
 func (op Op) IsPure() bool { return !op.has(effectful | terminator) }
 
 // IsCall reports whether nodes of this opcode have a [Call].
-func (op Op) IsCall() bool {
-	return op == OpCall || op == OpIntrinsic || op == OpInvoke || op == OpCallBr || op == OpTailCall
-}
+func (op Op) IsCall() bool { return op.has(call) }
 
 // HasIndices reports whether the Aux of nodes of this opcode refers to [Func.Indices].
 func (op Op) HasIndices() bool { return op == OpShuffle || op == OpExtractValue || op == OpInsertValue }
@@ -67,16 +71,16 @@ var opTable = [FirstTargetOp]struct {
 }{
 	OpInvalid:            {"invalid", 0},
 	OpParam:              {"param", 0},
-	OpConst:              {"const", leaf},
-	OpWideConst:          {"wideconst", leaf},
-	OpUndef:              {"undef", leaf},
-	OpPoison:             {"poison", leaf},
-	OpGlobal:             {"global", leaf},
-	OpBlockAddress:       {"blockaddress", leaf},
-	OpBytes:              {"bytes", leaf},
-	OpInlineAsm:          {"asm", leaf},
-	OpMetadata:           {"metadata", leaf},
-	OpMetadataNode:       {"metadata.node", leaf},
+	OpConst:              {"const", 0},
+	OpWideConst:          {"wideconst", 0},
+	OpUndef:              {"undef", 0},
+	OpPoison:             {"poison", 0},
+	OpGlobal:             {"global", 0},
+	OpBlockAddress:       {"blockaddress", 0},
+	OpBytes:              {"bytes", 0},
+	OpInlineAsm:          {"asm", 0},
+	OpMetadata:           {"metadata", 0},
+	OpMetadataNode:       {"metadata.node", 0},
 	OpAggregate:          {"aggregate", 0},
 	OpDSOLocalEquivalent: {"dso_local_equivalent", 0},
 	OpNoCFI:              {"no_cfi", 0},
@@ -84,10 +88,10 @@ var opTable = [FirstTargetOp]struct {
 	OpAdd:                {"add", commutative},
 	OpSub:                {"sub", 0},
 	OpMul:                {"mul", commutative},
-	OpUDiv:               {"udiv", division},
-	OpSDiv:               {"sdiv", division},
-	OpURem:               {"urem", division},
-	OpSRem:               {"srem", division},
+	OpUDiv:               {"udiv", 0},
+	OpSDiv:               {"sdiv", 0},
+	OpURem:               {"urem", 0},
+	OpSRem:               {"srem", 0},
 	OpShl:                {"shl", 0},
 	OpLShr:               {"lshr", 0},
 	OpAShr:               {"ashr", 0},
@@ -102,20 +106,20 @@ var opTable = [FirstTargetOp]struct {
 	OpFNeg:               {"fneg", 0},
 	OpICmp:               {"icmp", 0},
 	OpFCmp:               {"fcmp", 0},
-	OpTrunc:              {"trunc", cast},
-	OpZExt:               {"zext", cast},
-	OpSExt:               {"sext", cast},
-	OpFPTrunc:            {"fptrunc", cast},
-	OpFPExt:              {"fpext", cast},
-	OpFPToUI:             {"fptoui", cast},
-	OpFPToSI:             {"fptosi", cast},
-	OpUIToFP:             {"uitofp", cast},
-	OpSIToFP:             {"sitofp", cast},
-	OpPtrToInt:           {"ptrtoint", cast},
-	OpPtrToAddr:          {"ptrtoaddr", cast},
-	OpIntToPtr:           {"inttoptr", cast},
-	OpBitcast:            {"bitcast", cast},
-	OpAddrSpaceCast:      {"addrspacecast", cast},
+	OpTrunc:              {"trunc", 0},
+	OpZExt:               {"zext", 0},
+	OpSExt:               {"sext", 0},
+	OpFPTrunc:            {"fptrunc", 0},
+	OpFPExt:              {"fpext", 0},
+	OpFPToUI:             {"fptoui", 0},
+	OpFPToSI:             {"fptosi", 0},
+	OpUIToFP:             {"uitofp", 0},
+	OpSIToFP:             {"sitofp", 0},
+	OpPtrToInt:           {"ptrtoint", 0},
+	OpPtrToAddr:          {"ptrtoaddr", 0},
+	OpIntToPtr:           {"inttoptr", 0},
+	OpBitcast:            {"bitcast", 0},
+	OpAddrSpaceCast:      {"addrspacecast", 0},
 	OpPhi:                {"phi", 0},
 	OpSelect:             {"select", 0},
 	OpFreeze:             {"freeze", 0},
@@ -180,8 +184,8 @@ var opTable = [FirstTargetOp]struct {
 	OpCmpXchg:            {"cmpxchg", effectful},
 	OpFence:              {"fence", effectful},
 	OpVAArg:              {"va_arg", effectful},
-	OpCall:               {"call", effectful},
-	OpIntrinsic:          {"intrinsic", effectful},
+	OpCall:               {"call", effectful | call},
+	OpIntrinsic:          {"intrinsic", effectful | call},
 	OpLandingPad:         {"landingpad", effectful},
 	OpCatchPad:           {"catchpad", effectful},
 	OpCleanupPad:         {"cleanuppad", effectful},
@@ -190,15 +194,15 @@ var opTable = [FirstTargetOp]struct {
 	OpCondBr:             {"br", terminator},
 	OpSwitch:             {"switch", terminator},
 	OpIndirectBr:         {"indirectbr", terminator},
-	OpInvoke:             {"invoke", terminator},
-	OpCallBr:             {"callbr", terminator},
+	OpInvoke:             {"invoke", terminator | call},
+	OpCallBr:             {"callbr", terminator | call},
 	OpResume:             {"resume", terminator},
 	OpUnreachable:        {"unreachable", terminator},
 	OpCatchSwitch:        {"catchswitch", terminator},
 	OpCatchRet:           {"catchret", terminator},
 	OpCleanupRet:         {"cleanupret", terminator},
-	OpSlot:               {"slot", leaf},
-	OpSymbol:             {"symbol", leaf},
+	OpSlot:               {"slot", 0},
+	OpSymbol:             {"symbol", 0},
 	OpResult:             {"result", 0},
 	OpSExtInReg:          {"sext_inreg", 0},
 	OpMulHiU:             {"mulhiu", commutative},
@@ -225,5 +229,5 @@ var opTable = [FirstTargetOp]struct {
 	OpPin:                {"pin", effectful},
 	OpDynAlloca:          {"dynalloca", effectful},
 	OpJumpTable:          {"jumptable", terminator},
-	OpTailCall:           {"tailcall", terminator},
+	OpTailCall:           {"tailcall", terminator | call},
 }

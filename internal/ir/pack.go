@@ -52,11 +52,10 @@ type Packer struct {
 }
 
 func (p *Packer) put(x uint64) {
-	if x < 0x80 {
-		p.stream = append(p.stream, byte(x))
-	} else {
-		p.stream = binary.AppendUvarint(p.stream, x)
+	for ; x >= 0x80; x >>= 7 {
+		p.stream = append(p.stream, byte(x)|0x80)
 	}
+	p.stream = append(p.stream, byte(x))
 }
 
 func (p *Packer) putFlags(flags ...bool) {
@@ -78,6 +77,9 @@ func (p *Packer) Pack(f *Func) *Packed {
 	p.put(uint64(len(f.Params)))
 	for _, v := range f.Params {
 		p.put(uint64(f.Type(v)))
+	}
+	for _, b := range f.Order {
+		p.put(uint64(len(f.blocks[b].Preds)))
 	}
 	for _, b := range f.Order {
 		p.putBlock(&f.blocks[b])
@@ -129,13 +131,11 @@ func (p *Packer) number() int {
 
 func (p *Packer) putBlock(block *BlockData) {
 	p.put(uint64(block.Taken))
-	for _, edges := range [...][]Edge{block.Preds, block.Succs} {
-		p.put(uint64(len(edges)))
-		for _, e := range edges {
-			p.put(uint64(p.blocks[e.Block]))
-			p.put(uint64(e.Index))
-			p.put(uint64(e.Weight))
-		}
+	p.put(uint64(len(block.Succs)))
+	for _, e := range block.Succs {
+		p.put(uint64(p.blocks[e.Block]))
+		p.put(uint64(e.Index))
+		p.put(uint64(e.Weight))
 	}
 	for v := block.First; v != NoValue; v = p.f.nodes[v].next {
 		n := &p.f.nodes[v]
@@ -149,9 +149,7 @@ func (p *Packer) putBlock(block *BlockData) {
 
 func (p *Packer) putNode(v Value, op Op, args []Value, putArg func(Value)) {
 	f, n := p.f, &p.f.nodes[v]
-	p.put(uint64(op))
-	p.put(uint64(n.Flags))
-	p.put(uint64(n.Type))
+	p.stream = binary.LittleEndian.AppendUint64(p.stream, uint64(op)|uint64(n.Flags)<<16|uint64(n.Type)<<32)
 	switch {
 	case op.IsCall():
 		p.calls = append(p.calls, p.share(f.Call(v)))

@@ -104,6 +104,9 @@ func (t Type) IsFloat() bool { return t.Kind() >= KindHalf && t.Kind() <= KindPP
 // IsComposite reports whether t is described by the module's [Types].
 func (t Type) IsComposite() bool { return t.Kind() == KindComposite }
 
+// IsBasic reports whether t is void or one of the usual scalars, of at most 128 bits.
+func (t Type) IsBasic() bool { return t <= I128 && !t.IsComposite() && !t.IsVector() }
+
 // Lanes returns the length of a vector, and 1 for any other type.
 func (t Type) Lanes() int {
 	if t.IsVector() {

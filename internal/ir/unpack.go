@@ -6,20 +6,21 @@ import "encoding/binary"
 type Unpacker struct {
 	f         *Func
 	stream    []byte
+	at        int // in stream
 	calls     []*Call
 	rare      rarities
 	constants []Value
 	args      []Value // a stack
 }
 
-func (u *Unpacker) get() uint64 {
-	if x := u.stream[0]; x < 0x80 {
-		u.stream = u.stream[1:]
-		return uint64(x)
+func (u *Unpacker) get() (x uint64) {
+	for shift := 0; ; shift += 7 {
+		b := u.stream[u.at]
+		u.at++
+		if x |= uint64(b&0x7f) << (shift & 63); b < 0x80 {
+			return x
+		}
 	}
-	x, size := binary.Uvarint(u.stream)
-	u.stream = u.stream[size:]
-	return x
 }
 
 // next removes and returns the first of a list.
@@ -30,7 +31,7 @@ func next[T any](list *[]T) (first T) {
 
 // Unpack resets f and fills it with a body.
 func (u *Unpacker) Unpack(p *Packed, f *Func) {
-	u.f, u.stream, u.calls, u.rare, u.constants = f, p.stream, p.calls, rarities{}, u.constants[:0]
+	u.f, u.stream, u.at, u.calls, u.rare, u.constants = f, p.stream, 0, p.calls, rarities{}, u.constants[:0]
 	if p.rare != nil {
 		u.rare = *p.rare
 	}
@@ -45,6 +46,9 @@ func (u *Unpacker) Unpack(p *Packed, f *Func) {
 	}
 	v := Value(len(f.nodes))
 	f.nodes = Extended(f.nodes, len(f.nodes)+instructions)
+	for _, b := range f.Order {
+		f.blocks[b].Preds = Extended(f.blocks[b].Preds, int(u.get()))
+	}
 	for _, b := range f.Order {
 		v = u.getBlock(b, v)
 	}
@@ -70,49 +74,60 @@ func (u *Unpacker) getBlock(b Block, v Value) Value {
 	if block.Taken = int(u.get()); len(u.rare.names) > 0 {
 		block.Name = next(&u.rare.names)
 	}
-	for _, edges := range [...]*[]Edge{&block.Preds, &block.Succs} {
-		for range u.get() {
-			*edges = append(*edges, Edge{Block(u.get()), uint32(u.get()), uint32(u.get())})
-		}
+	block.Succs = Extended(block.Succs, int(u.get()))
+	for i := range block.Succs {
+		f.setSucc(b, i, Edge{Block(u.get()), uint32(u.get()), uint32(u.get())})
 	}
 	for ; ; v++ {
 		n, args := u.getNode()
-		f.Define(v, n.Op, n.Aux, args...)
 		own := &f.nodes[v]
-		own.Type, own.Flags, own.Origin = n.Type, n.Flags, Origin(u.get())
+		own.Op, own.Flags, own.Type, own.Aux, own.Origin = n.op, n.flags, n.t, n.aux, Origin(u.get())
+		f.noteOp(n.op)
+		f.giveArgs(v, args)
 		f.link(v, b, NoValue)
-		if u.name(v); !n.Op.IsPure() || n.Op == OpSelect {
+		if u.name(v); !n.op.IsPure() || n.op == OpSelect {
 			u.getFacts(v)
 		}
-		if n.Op.IsTerminator() {
+		if n.op.IsTerminator() {
 			return v + 1
 		}
 	}
 }
 
+// head is what the stream says of a node. Unlike a [Node], it fits in registers.
+type head struct {
+	op    Op
+	flags Flags
+	t     Type
+	aux   uint64
+}
+
+func (h head) node() *Node { return &Node{Op: h.op, Flags: h.flags, Type: h.t, Aux: h.aux} }
+
 // getNode returns what a node is to be. The arguments are good until the next call.
-func (u *Unpacker) getNode() (n Node, args []Value) {
-	f := u.f
-	n.Op, n.Flags, n.Type = Op(u.get()), Flags(u.get()), Type(u.get())
-	switch op := n.Op; {
+func (u *Unpacker) getNode() (n head, args []Value) {
+	f, word := u.f, binary.LittleEndian.Uint64(u.stream[u.at:])
+	n.op, n.flags, n.t = Op(word), Flags(word>>16), Type(word>>32)
+	u.at += 8
+	switch op := n.op; {
 	case op.IsCall():
-		n.Aux = f.copyCall(next(&u.calls))
+		n.aux = f.copyCall(next(&u.calls))
 	case op.HasIndices():
-		n.Aux = window(len(f.indices), int(u.get()))
-		for range uint32(n.Aux) {
+		n.aux = window(len(f.indices), int(u.get()))
+		for range uint32(n.aux) {
 			f.indices = append(f.indices, int32(u.get())-1)
 		}
 	case op == OpWideConst:
-		n.Aux = window(len(f.words), int(u.get()))
-		for range uint32(n.Aux) {
+		n.aux = window(len(f.words), int(u.get()))
+		for range uint32(n.aux) {
 			f.words = append(f.words, u.get())
 		}
 	case op == OpBytes || op == OpMetadata || op == OpSymbol:
-		n.Aux, f.texts = uint64(len(f.texts)), append(f.texts, next(&u.rare.texts))
+		n.aux, f.texts = uint64(len(f.texts)), append(f.texts, next(&u.rare.texts))
 	case op == OpInlineAsm:
-		n.Aux, f.asms = uint64(len(f.asms)), append(f.asms, next(&u.rare.asms))
+		n.aux, f.asms = uint64(len(f.asms)), append(f.asms, next(&u.rare.asms))
 	default:
-		n.Aux = u.get()
+		n.aux = u.get()
 	}
 	start := len(u.args)
 	for range u.get() {
@@ -133,13 +148,13 @@ func (u *Unpacker) getValue() Value {
 		return NoValue
 	case ref == refErased:
 		n, args := u.getNode()
-		return u.f.newErased(&n, args)
+		return u.f.newErased(n.node(), args)
 	}
 	n, args := u.getNode()
-	if n.Op.IsLeafConstant() {
-		u.constants = append(u.constants, u.f.Leaf(n.Op, n.Type, n.Aux))
+	if n.op.IsLeafConstant() {
+		u.constants = append(u.constants, u.f.Leaf(n.op, n.t, n.aux))
 	} else {
-		u.constants = append(u.constants, u.f.expression(&n, args))
+		u.constants = append(u.constants, u.f.expression(n.node(), args))
 	}
 	return u.constants[len(u.constants)-1]
 }
@@ -179,9 +194,9 @@ func (u *Unpacker) getSites() {
 	f, count := u.f, u.get()
 	f.Sites[0].Pos = Pos(u.get())
 	for range count {
-		step, size := binary.Varint(u.stream)
+		step, size := binary.Varint(u.stream[u.at:])
 		site := Site{Pos: Pos(int64(f.Sites[len(f.Sites)-1].Pos) + step)}
-		u.stream = u.stream[size:]
+		u.at += size
 		if flags := u.get(); flags != 0 {
 			site.Loc, site.Loop, site.InlinedAt, site.NoLine = MD(u.get()), MD(u.get()), Origin(u.get()), flags&2 != 0
 		}

@@ -49,20 +49,38 @@ func (f *Func) SetArgs(v Value, args ...Value) {
 		f.unlinkUse(useIndex(n.args + i))
 	}
 	if len(args) > int(n.numArgs) {
-		n.args = uint32(len(f.args))
-		f.args, f.uses = WithRoom(f.args, len(args)), WithRoom(f.uses, len(args))
-		for _, arg := range args {
-			f.args = append(f.args, arg)
-			f.uses = append(f.uses, use{user: v})
-		}
-	} else {
-		copy(f.args[n.args:], args)
+		f.giveArgs(v, args)
+		return
 	}
-	n.numArgs = uint32(len(args))
+	n.numArgs = uint32(copy(f.args[n.args:], args))
 	for i := range n.numArgs {
 		f.linkUse(useIndex(n.args + i))
 	}
 }
+
+// giveArgs gives v a new window of arguments. Any old ones must have been unlinked.
+func (f *Func) giveArgs(v Value, args []Value) {
+	start, end := len(f.args), len(f.args)+len(args)
+	if end > cap(f.args) || end > cap(f.uses) {
+		f.growArgs(len(args))
+	}
+	f.args = f.args[:end]
+	f.uses = f.uses[:end]
+	nodes, uses, window := f.nodes, f.uses, f.args[start:][:len(args)]
+	nodes[v].args, nodes[v].numArgs = uint32(start), uint32(len(args))
+	for i, arg := range args {
+		at, used := useIndex(start+i), &nodes[arg]
+		if window[i] = arg; arg == NoValue || used.Op.IsLeafConstant() {
+			uses[at] = use{user: v}
+			continue
+		}
+		uses[at] = use{user: v, next: used.firstUse}
+		uses[used.firstUse].prev, used.firstUse = at, at
+		used.numUses++
+	}
+}
+
+func (f *Func) growArgs(n int) { f.args, f.uses = WithRoom(f.args, n), WithRoom(f.uses, n) }
 
 // AppendArg adds a last argument to v in amortised constant time.
 func (f *Func) AppendArg(v, arg Value) {
@@ -102,12 +120,17 @@ func (f *Func) ReplaceUses(old, v Value) {
 		entryOf(&f.records.fates, v).successor = NoValue // so that successors form no cycle
 		entryOf(&f.records.fates, old).successor = v
 	}
-	for old != v && f.nodes[old].firstUse != 0 {
-		at := f.nodes[old].firstUse
-		f.unlinkUse(at)
+	if old == v {
+		return
+	}
+	n := &f.nodes[old]
+	for at := n.firstUse; at != 0; {
+		next := f.uses[at].next
 		f.args[at] = v
 		f.linkUse(at)
+		at = next
 	}
+	n.firstUse, n.numUses = 0, 0
 }
 
 // tracksUses reports whether v keeps a list of its uses. NoValue may stand in an argument list
@@ -115,15 +138,12 @@ func (f *Func) ReplaceUses(old, v Value) {
 func (f *Func) tracksUses(v Value) bool { return v != NoValue && !f.nodes[v].Op.IsLeafConstant() }
 
 func (f *Func) linkUse(at useIndex) {
-	v := f.args[at]
-	if !f.tracksUses(v) {
-		return
+	if v := f.args[at]; f.tracksUses(v) {
+		n := &f.nodes[v]
+		f.uses[at].prev, f.uses[at].next = 0, n.firstUse
+		f.uses[n.firstUse].prev, n.firstUse = at, at
+		n.numUses++
 	}
-	n, u := &f.nodes[v], &f.uses[at]
-	u.prev, u.next = 0, n.firstUse
-	f.uses[u.next].prev = at
-	n.firstUse = at
-	n.numUses++
 }
 
 func (f *Func) unlinkUse(at useIndex) {

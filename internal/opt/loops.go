@@ -15,7 +15,9 @@ func (o *Optimizer) simplifyLoops(passes loop.Passes) bool {
 	if passes == loop.All && o.Program.Level == O1 {
 		passes = loop.Quick
 	}
-	o.loopOutcome = o.loops.Run(o.f, passes)
+	if o.loopOutcome = loop.Unchanged; o.cfg.HasLoops(o.f) {
+		o.loopOutcome = o.loops.Run(o.f, passes)
+	}
 	return o.loopOutcome != loop.Unchanged
 }
 

@@ -123,11 +123,12 @@ func (o *Optimizer) simplify() {
 func (o *Optimizer) simplifyValues() {
 	o.run(SimplifyCFG)
 	o.run(SROA)
+	o.run(JumpThreading) // what is plain already, which spares most functions a second round
 	for round := 1; ; round++ {
 		o.run(GVN)
 		o.run(Fold)
 		o.run(SimplifyCFG)
-		threaded := o.run(JumpThreading)
+		threaded := o.run(JumpThreading) && o.cfg.HasThreadedMuch()
 		if promoted := o.run(SROA); !threaded && !promoted || round == maxRounds {
 			return
 		}

@@ -19,6 +19,8 @@ const (
 	maxAwaitedInCycle = 120
 	// A larger function that is sure to be inlined is simplified only as a part of its caller.
 	maxSimplifiedTwice = 150
+	// A wrapper, which has one call and no loop, is likewise simplified only as a part of its caller.
+	maxWrapperSize = 20
 	// maxConstantBytes bounds the zeros that are made constant, since they then take room in the file.
 	maxConstantBytes = 4096
 )
@@ -137,7 +139,7 @@ func (p *Program) stack(ids []ir.GlobalID) []ir.GlobalID {
 		})
 	}
 	order := callgraph.Postorder(size, ids, edges)
-	p.deferLargeCallees(order, edges)
+	p.deferCallees(order, edges)
 	for _, id := range order {
 		fn := &p.functions[id]
 		callees[id] = slices.DeleteFunc(callees[id], func(callee ir.GlobalID) bool { return p.functions[callee].height == 0 })
@@ -174,8 +176,8 @@ func (p *Program) canInline(g *ir.Global) bool {
 	return !g.Attrs.Has(ir.AttrNoInline) && inline.Barred(g) == "" && p.functions[g.ID].written.Obstacle == "" && p.isFinal(g)
 }
 
-// deferLargeCallees spares simplifying the same code again at each step up a chain of calls.
-func (p *Program) deferLargeCallees(order []ir.GlobalID, callees callgraph.Edges) {
+// deferCallees spares simplifying the same code again at each step up a chain of calls.
+func (p *Program) deferCallees(order []ir.GlobalID, callees callgraph.Edges) {
 	sizes := make([]int, len(p.functions)) // with the callees that are sure to be inlined
 	for _, id := range order {
 		fn, g := &p.functions[id], p.module.Globals[id]
@@ -187,7 +189,16 @@ func (p *Program) deferLargeCallees(order []ir.GlobalID, callees callgraph.Edges
 		if p.canInline(g) && (isForced || fn.isOnce && size <= inline.MaxMovedSize && !g.Attrs.Has(ir.AttrCold)) {
 			sizes[id], fn.isDeferred = min(size, inline.MaxMovedSize), size > maxSimplifiedTwice
 		}
+		fn.isDeferred = fn.isDeferred || p.isWrapper(g)
 	}
+}
+
+// isWrapper reports whether g is too small to be worth simplifying for its one call.
+func (p *Program) isWrapper(g *ir.Global) bool {
+	fn := &p.functions[g.ID]
+	isDropped := fn.isOnce || g.Linkage == ir.LinkOnceODR && p.uses[g.ID] == called
+	return isDropped && fn.written.Size <= maxWrapperSize && fn.isAcyclic && !fn.isRecursive && p.canInline(g) &&
+		p.Level != O1 && !g.Attrs.Has(ir.AttrCold|ir.AttrOptSize|ir.AttrMinSize)
 }
 
 // findArguments finds the constants that every call of a private function passes, callers first.

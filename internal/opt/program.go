@@ -69,6 +69,7 @@ type function struct {
 
 	hadVariables bool // see [sroa.HasVariables]
 	wasInMemory  bool // anything at all has left memory
+	isAcyclic    bool
 	mentions     []mention
 	passed       []summary.Leaf // see mention
 	tables       []cfg.Table

@@ -50,6 +50,7 @@ func (o *Optimizer) Survey(f *ir.Func) {
 		o.prepare(fn)
 		fn.hadVariables = sroa.HasVariables(f)
 		fn.wasInMemory = !o.Program.OnlyInlines && o.clean()
+		fn.isAcyclic = !o.Program.OnlyInlines && !o.cfg.HasLoops(f)
 		if !o.Program.OnlyInlines && !o.isDivergent() {
 			fn.tables = o.cfg.WantedTables(f)
 		}

@@ -16,6 +16,7 @@ type Builder struct {
 	src       *ir.Func
 	target    Target
 	traits    Traits
+	address   ir.Type // what stands for ptr
 	optimize  bool
 	floats    bool // there are registers for them
 	maxGrowth int  // see checkGrowth
@@ -45,6 +46,7 @@ type Builder struct {
 // Build returns the DAG of f, which it may change. The result lasts until the next call.
 func (b *Builder) Build(f *ir.Func, target Target, optimize bool) *DAG {
 	b.src, b.target, b.traits, b.optimize = f, target, target.Traits(), optimize
+	b.address = ir.Int(f.Module.BitsOf(ir.Ptr))
 	mask := target.VectorRegister(ir.Vector(4, ir.I32))
 	b.masks = mask != ir.Void && target.Legal(ir.OpMaskCmp, mask)
 

@@ -14,15 +14,16 @@ import (
 // maxRegisterBytes is the size of the largest value that is always held in registers.
 const maxRegisterBytes = 1024
 
-func mayBeBulky(t ir.Type) bool { return t.IsComposite() || t.TotalBits() > 8*maxRegisterBytes }
-
 func isBulky(m *ir.Module, t ir.Type) bool {
-	return mayBeBulky(t) && !t.IsScalable() && m.Sized(t) && m.StoreSize(t) > maxRegisterBytes
+	if !t.IsComposite() && t.TotalBits() <= 8*maxRegisterBytes {
+		return false
+	}
+	return !t.IsScalable() && m.Sized(t) && m.StoreSize(t) > maxRegisterBytes
 }
 
 func hasBulk(f *ir.Func) bool {
 	for v := range ir.Value(f.NumValues()) {
-		if t := f.Type(v); mayBeBulky(t) && isBulky(f.Module, t) {
+		if t := f.Type(v); !t.IsBasic() && isBulky(f.Module, t) {
 			return true
 		}
 	}

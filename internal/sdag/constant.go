@@ -5,10 +5,14 @@ import "github.com/gollc/gollc/internal/ir"
 // value returns the translation of a source value. A constant expression that needs instructions,
 // or the output of a callbr, is computed anew for each use.
 func (b *Builder) value(v ir.Value) val {
-	b.vals = ir.Extended(b.vals, int(v)+1)
-	if known := b.vals[v]; known.typ != ir.Void {
-		return known
+	if int(v) < len(b.vals) && b.vals[v].typ != ir.Void {
+		return b.vals[v]
 	}
+	return b.firstValue(v)
+}
+
+func (b *Builder) firstValue(v ir.Value) val {
+	b.vals = ir.Extended(b.vals, int(v)+1)
 	result := b.translateConstant(v)
 	if b.isConstant(result) {
 		b.vals[v] = result

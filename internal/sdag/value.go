@@ -79,6 +79,9 @@ func (b *Builder) isConstant(v val) bool {
 
 // plain returns t with integers in place of pointers, and of fp128 if [Traits.IntegerQuads] says so.
 func (b *Builder) plain(t ir.Type) ir.Type {
+	if t == ir.Ptr {
+		return b.address
+	}
 	if t.IsPtr() {
 		return t.WithElem(ir.Int(b.Module.BitsOf(t)))
 	}

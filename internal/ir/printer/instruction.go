@@ -9,7 +9,7 @@ import (
 func (p *Printer) instruction(v ir.Value) {
 	n, args := p.f.Node(v), p.f.Args(v)
 	switch op := n.Op; {
-	case op >= ir.OpSlot || p.isDump && (op.IsCall() || op.IsIntrinsic()):
+	case op >= ir.OpResult || p.isDump && (op.IsCall() || op.IsIntrinsic()):
 		p.node(v)
 	case op.IsCall():
 		p.call(v)

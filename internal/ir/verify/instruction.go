@@ -11,7 +11,7 @@ func (v *Verifier) instruction(x ir.Value) {
 	f := v.f
 	n, args := f.Node(x), f.Args(x)
 	switch op := n.Op; {
-	case op >= ir.OpSlot:
+	case op >= ir.OpResult:
 		v.fail("%s is allowed only in a DAG", op)
 	case op == ir.OpAlloca:
 		t, _ := n.Allocated()

@@ -39,16 +39,18 @@ type Pass struct {
 	// Tables are the constant arrays that switches may turn into.
 	Tables map[Table]*ir.Global
 
-	rpo     []ir.Block
-	visits  []visit // by Block, as of the last prune
-	stack   []frame
-	marks   []bool // by Value
-	work    []ir.Value
-	args    []ir.Value
-	blocks  []ir.Block
-	edges   []ir.Edge
-	threads []thread
-	copier  edit.Copier
+	graph       ir.Graph // that rpo and visits describe
+	rpo         []ir.Block
+	visits      []visit // by Block, as of the last prune
+	stack       []frame
+	marks       []liveness // by Value
+	work        []ir.Value
+	args        []ir.Value
+	blocks      []ir.Block
+	edges       []ir.Edge
+	threads     []thread
+	numThreaded int // by the last run of Thread
+	copier      edit.Copier
 }
 
 type visit uint8
@@ -66,23 +68,10 @@ type frame struct {
 
 // prune removes the unreachable blocks, lists the others in reverse postorder, and finds the loop headers.
 func (p *Pass) prune() {
-	p.visits, p.rpo = ir.Cleared(p.visits, p.NumBlocks()), p.rpo[:0]
-	p.visits[p.Entry()] = entered
-	for p.stack = append(p.stack[:0], frame{p.Entry(), len(p.Block(p.Entry()).Succs)}); len(p.stack) > 0; {
-		top := &p.stack[len(p.stack)-1]
-		if top.left == 0 {
-			p.visits[top.block] |= left
-			p.rpo = append(p.rpo, edit.Pop(&p.stack).block)
-			continue
-		}
-		top.left--
-		if succ := p.Succ(top.block, top.left); p.visits[succ] == 0 {
-			p.visits[succ], p.stack = entered, append(p.stack, frame{succ, len(p.Block(succ).Succs)})
-		} else if p.visits[succ]&left == 0 {
-			p.visits[succ] |= header
-		}
+	if p.graph != p.Graph() {
+		p.search()
 	}
-	if slices.Reverse(p.rpo); len(p.rpo) == len(p.Order) {
+	if len(p.rpo) == len(p.Order) {
 		return
 	}
 	edit.SkipUnreachable(p.Func, func(b ir.Block) bool { return p.visits[b] != 0 })
@@ -92,6 +81,30 @@ func (p *Pass) prune() {
 		}
 		return p.Block(b).First == ir.NoValue
 	})
+	p.graph = p.Graph() // the search met none of those edges
+}
+
+func (p *Pass) search() {
+	f, visits, rpo, stack := p.Func, ir.Cleared(p.visits, p.NumBlocks()), p.rpo[:0], append(p.stack[:0], frame{})
+	b, succs := f.Entry(), f.Block(f.Entry()).Succs
+	for visits[b] = entered; b != ir.NoBlock; {
+		if len(succs) == 0 {
+			visits[b] |= left
+			above := stack[len(stack)-1]
+			rpo, stack = append(rpo, b), stack[:len(stack)-1]
+			b, succs = above.block, f.Block(above.block).Succs[:above.left]
+			continue
+		}
+		succ := succs[len(succs)-1].Block
+		if succs = succs[:len(succs)-1]; visits[succ] == 0 {
+			visits[succ], stack = entered, append(stack, frame{b, len(succs)})
+			b, succs = succ, f.Block(succ).Succs
+		} else if visits[succ]&left == 0 {
+			visits[succ] |= header
+		}
+	}
+	slices.Reverse(rpo)
+	p.graph, p.visits, p.rpo, p.stack = f.Graph(), visits, rpo, stack
 }
 
 func (p *Pass) isHeader(b ir.Block) bool { return int(b) < len(p.visits) && p.visits[b]&header != 0 }
@@ -113,33 +126,44 @@ func (p *Pass) HasLoops(f *ir.Func) bool {
 
 // RemoveDead erases the instructions on which no effect depends, cycles of phis included.
 func (p *Pass) RemoveDead(f *ir.Func) {
-	p.Func, p.marks = f, ir.Cleared(p.marks, f.NumValues())
-	for _, b := range f.Order {
-		for v := range f.Instrs(b) {
-			if f.HasEffect(v) {
+	p.Func, p.marks, p.work = f, ir.Cleared(p.marks, f.NumValues()), p.work[:0]
+	// Going backwards meets most users before what they use. Only the rest must be followed up.
+	for _, b := range slices.Backward(f.Order) {
+		for v := f.Terminator(b); v != ir.NoValue; v = f.Prev(v) {
+			if p.marks[v] == unseen && !f.HasEffect(v) {
+				p.marks[v], p.work = passedOver, append(p.work, v)
+			} else {
 				p.markLive(v)
 			}
 		}
 	}
-	for _, b := range slices.Backward(f.Order) {
-		for v := f.Terminator(b); v != ir.NoValue; {
-			previous := f.Prev(v)
-			if !p.marks[v] {
-				f.Erase(v)
-			}
-			v = previous
+	for _, v := range p.work {
+		if p.marks[v] == passedOver {
+			f.Erase(v)
 		}
 	}
 }
 
+// liveness is what [Pass.RemoveDead] has found of a value so far.
+type liveness uint8
+
+const (
+	unseen liveness = iota
+	passedOver
+	live
+)
+
 func (p *Pass) markLive(v ir.Value) {
-	p.marks[v] = true
-	for p.work = append(p.work[:0], v); len(p.work) > 0; {
-		for _, arg := range p.Args(edit.Pop(&p.work)) {
-			if !p.marks[arg] {
-				p.marks[arg] = true
-				p.work = append(p.work, arg)
+	p.marks[v] = live
+	for p.args = p.args[:0]; ; v = edit.Pop(&p.args) {
+		for _, arg := range p.Args(v) {
+			if p.marks[arg] == passedOver {
+				p.args = append(p.args, arg)
 			}
+			p.marks[arg] = live
+		}
+		if len(p.args) == 0 {
+			return
 		}
 	}
 }

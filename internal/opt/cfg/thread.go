@@ -31,7 +31,7 @@ const undecided = -1
 // Thread gives an edge its own copy of the small block that it enters, if the edge decides that block's
 // branch, and reports whether there was any. It leaves loop headers alone, since that would make loops irreducible.
 func (p *Pass) Thread(f *ir.Func) (changed bool) {
-	if p.Func = f; len(f.Order) < 3 || p.isConvergent() {
+	if p.Func, p.numThreaded = f, 0; len(f.Order) < 3 || p.isConvergent() {
 		return false
 	}
 	p.prune()
@@ -62,6 +62,13 @@ func (p *Pass) Thread(f *ir.Func) (changed bool) {
 		p.Reorder(f)
 	}
 	return changed
+}
+
+// HasThreadedMuch reports whether the last run of [Pass.Thread] changed enough of its function for other passes to
+// be run again on all of it.
+func (p *Pass) HasThreadedMuch() bool {
+	const blocksPerThread = 16
+	return p.numThreaded*blocksPerThread >= len(p.Order)
 }
 
 // isConvergent reports whether the function synchronises GPU threads, which must not be sent down
@@ -248,7 +255,7 @@ func (p *Pass) makeThreads() (changed bool) {
 		}
 		if p.Control.Allow(threadJump, p.Func, p.Terminator(first.block)) {
 			p.makeThread(rest[:count])
-			changed = true
+			changed, p.numThreaded = true, p.numThreaded+1
 		}
 		rest = rest[count:]
 	}

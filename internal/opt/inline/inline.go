@@ -69,7 +69,7 @@ type Inliner struct {
 	agreements map[[2]*ir.FuncAttrs]agreement
 
 	unpacker ir.Unpacker
-	bodies   [16]unpacked // the first is for large ones
+	bodies   [64]unpacked // the first is for large ones
 	copier   edit.Copier
 	calls    []ir.Value // that came with the last callee
 	estimator
