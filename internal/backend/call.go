@@ -68,7 +68,7 @@ func (p *Placement) YieldsTo(callee *Placement, promised bool) bool {
 func (s *Selector) AppendParams(operands []mir.Operand, own *Placement) []mir.Operand {
 	for i, at := range own.Args {
 		if v := s.Params[i]; !at.OnStack && s.Needed(v) {
-			operands = append(operands, s.Def(v).In(at.Reg))
+			operands = mir.AppendFixed(operands, s.Reg(v), mir.Defined, at.Reg)
 		}
 	}
 	return operands
@@ -78,7 +78,7 @@ func (s *Selector) AppendParams(operands []mir.Operand, own *Placement) []mir.Op
 func (s *Selector) AppendArguments(operands []mir.Operand, call ir.Value, callee *Placement) []mir.Operand {
 	for i, at := range callee.Args {
 		if arg := s.Arg(call, 1+i); !at.OnStack && !s.IsUndefined(arg) {
-			operands = append(operands, s.Consume(arg).In(at.Reg))
+			operands = mir.AppendFixed(operands, s.consumed(arg), 0, at.Reg)
 		}
 	}
 	return operands
@@ -88,7 +88,7 @@ func (s *Selector) AppendArguments(operands []mir.Operand, call ir.Value, callee
 func (s *Selector) AppendResults(operands []mir.Operand, call ir.Value, callee *Placement) []mir.Operand {
 	for i, r := range s.Results(call, len(callee.Results)) {
 		if r != mir.NoVReg {
-			operands = append(operands, mir.Def(r).In(callee.Results[i]))
+			operands = mir.AppendFixed(operands, r, mir.Defined, callee.Results[i])
 		}
 	}
 	return operands
@@ -98,7 +98,7 @@ func (s *Selector) AppendResults(operands []mir.Operand, call ir.Value, callee *
 func (s *Selector) AppendReturned(operands []mir.Operand, ret ir.Value, own *Placement) []mir.Operand {
 	for i, v := range s.Args(ret) {
 		if !s.IsUndefined(v) && s.Type(v) != ir.FP80 {
-			operands = append(operands, s.Consume(v).In(own.Results[i]))
+			operands = mir.AppendFixed(operands, s.consumed(v), 0, own.Results[i])
 		}
 	}
 	return operands

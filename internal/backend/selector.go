@@ -64,10 +64,11 @@ func (s *Selector) Schedule(general, vector int) {
 
 // Emit adds an instruction. The result is good until the next one is added.
 func (s *Selector) Emit(op mir.Opcode, aux uint64, operands ...mir.Operand) *mir.Instr {
-	in := s.Code.NewInstr(op, aux, operands...)
-	in.Origin = s.origin
-	s.pending = append(s.pending, in)
-	return &s.pending[len(s.pending)-1]
+	s.pending = append(s.pending, mir.Instr{})
+	in := &s.pending[len(s.pending)-1]
+	in.Op, in.Aux, in.Origin = op, aux, s.origin
+	s.Code.SetOperands(in, operands...)
+	return in
 }
 
 // Emitted returns the instructions that the current node has so far.
@@ -90,13 +91,15 @@ func (s *Selector) Use(v ir.Value) mir.Operand { return mir.Use(s.Reg(v)) }
 
 // Consume is like Use for an operand that is tied or fixed. A constant is made afresh, since
 // sharing it would only cost a copy.
-func (s *Selector) Consume(v ir.Value) mir.Operand {
+func (s *Selector) Consume(v ir.Value) mir.Operand { return mir.Use(s.consumed(v)) }
+
+func (s *Selector) consumed(v ir.Value) mir.VReg {
 	if !s.IsConstant(v) {
-		return s.Use(v)
+		return s.Reg(v)
 	}
 	r := s.newConstant(v)
 	s.pending = append(s.pending, s.definition(r))
-	return mir.Use(r)
+	return r
 }
 
 // Def returns an operand that writes v.

@@ -90,9 +90,9 @@ func (s *Selector) copyPhis() {
 
 func (s *Selector) selectBlock(b ir.Block) {
 	var epoch uint32
-	for v := range s.Instrs(b) {
+	for v := s.Block(b).First; v != ir.NoValue; v = s.Next(v) {
 		s.values[v].epoch = epoch
-		if !s.Op(v).IsPure() && s.MayWrite(v) {
+		if n := s.Node(v); n.Op == ir.OpStore || !n.Op.IsPure() && (n.Op != ir.OpLoad || !n.Mem().IsSimple()) && s.MayWrite(v) {
 			epoch++
 		}
 	}
@@ -134,14 +134,11 @@ func (s *Selector) receiveFirst() {
 }
 
 func (s *Selector) wanted(v ir.Value) bool {
-	switch op := s.Op(v); {
-	case op == ir.OpPhi || op == ir.OpResult:
-		return false
-	case op.IsPure():
-		return s.Needed(v)
-	default:
-		return s.Needed(v) || s.HasEffect(v) || op.IsCall() && s.NumUses(v) > 0
+	op := s.Op(v)
+	if s.Needed(v) {
+		return op != ir.OpPhi && op != ir.OpResult
 	}
+	return op == ir.OpStore || !op.IsPure() && (s.HasEffect(v) || op.IsCall() && s.NumUses(v) > 0)
 }
 
 func (s *Selector) selectNode(v ir.Value) {

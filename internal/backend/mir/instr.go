@@ -66,14 +66,21 @@ type Instr struct {
 
 // NewInstr returns an instruction whose operands are stored in f. The caller places it.
 func (f *Func) NewInstr(op Opcode, aux uint64, operands ...Operand) Instr {
-	first := len(f.operands)
+	in := Instr{Op: op, Aux: aux}
+	f.SetOperands(&in, operands...)
+	return in
+}
+
+// SetOperands gives in new operands. An instruction is quicker to fill in where it lies than to copy there,
+// since the processor cannot pass several narrow stores on to one wide load.
+func (f *Func) SetOperands(in *Instr, operands ...Operand) {
+	in.first, in.count = uint32(len(f.operands)), uint32(len(operands))
 	f.operands = append(ir.WithRoom(f.operands, len(operands)), operands...)
-	return Instr{Op: op, Aux: aux, first: uint32(first), count: uint32(len(operands))}
 }
 
 // Clone returns a copy of in with operands of its own.
 func (f *Func) Clone(in Instr) Instr {
-	in.first = f.NewInstr(in.Op, in.Aux, f.Operands(&in)...).first
+	f.SetOperands(&in, f.Operands(&in)...)
 	return in
 }
 
@@ -90,5 +97,7 @@ func (f *Func) AppendClones(code []Instr) {
 
 // Operands returns the operands of in, which may be changed until an instruction is added.
 func (f *Func) Operands(in *Instr) []Operand {
-	return f.operands[in.first : in.first+in.count : in.first+in.count]
+	start := int(in.first)
+	end := start + int(in.count)
+	return f.operands[start:end:end]
 }

@@ -37,13 +37,21 @@ func (f *Func) Rewrite(visit func(b BlockID, old []Instr)) {
 }
 
 // Append adds an instruction to the block that is being rewritten.
-func (f *Func) Append(in Instr) { f.Instrs = append(ir.WithRoom(f.Instrs, 1), in) }
+func (f *Func) Append(in Instr) { f.Instrs = append(f.Instrs, in) }
+
+// AppendNew adds an instruction that has no operands yet. The result is good until the next is added.
+func (f *Func) AppendNew(op Opcode, aux uint64, origin ir.Origin) *Instr {
+	f.Instrs = append(f.Instrs, Instr{})
+	in := &f.Instrs[len(f.Instrs)-1]
+	in.Op, in.Aux, in.Origin = op, aux, origin
+	return in
+}
 
 // AppendLabel places a label in the block that is being rewritten.
-func (f *Func) AppendLabel(t Temp) { f.Append(Instr{Op: Label, Aux: uint64(t)}) }
+func (f *Func) AppendLabel(t Temp) { f.AppendNew(Label, uint64(t), 0) }
 
 // AppendStep adds an unwind step to the block that is being rewritten.
 func (f *Func) AppendStep(step mc.UnwindStep) {
-	f.Append(Instr{Op: Unwind, Aux: uint64(len(f.Steps))})
+	f.AppendNew(Unwind, uint64(len(f.Steps)), 0)
 	f.Steps = append(f.Steps, step)
 }

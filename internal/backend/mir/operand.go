@@ -88,6 +88,14 @@ func (o Operand) In(r PReg) Operand {
 	return o.With(Fixed)
 }
 
+// AppendFixed appends an operand that has v in r.
+func AppendFixed(operands []Operand, v VReg, role Role, r PReg) []Operand {
+	operands = append(operands, Operand{})
+	o := &operands[len(operands)-1]
+	o.Kind, o.Role, o.Phys, o.ID = KindReg, role|Fixed, r, uint32(v)
+	return operands
+}
+
 // TiedTo returns the definition o tied to the use at index i.
 func (o Operand) TiedTo(i int) Operand {
 	o.Tie = uint8(i)

@@ -227,15 +227,17 @@ func (a *Allocator) widestInBank(c mir.Class) mir.Class {
 }
 
 func (a *Allocator) emitCopy(m move) {
-	var in mir.Instr
+	a.out = append(a.out, mir.Instr{})
+	in := &a.out[len(a.out)-1]
 	if m.from.isConstant() {
 		v := mir.VReg(m.from - firstConstant)
-		in = a.f.Clone(a.f.Constants[a.f.VRegs[v].Remat-1])
-		def := &a.f.Operands(&in)[0]
+		*in = a.f.Constants[a.f.VRegs[v].Remat-1]
+		a.f.SetOperands(in, a.f.Operands(in)...)
+		def := &a.f.Operands(in)[0]
 		def.ID, def.Phys = uint32(v), mir.PReg(m.to)
 	} else {
-		in = a.f.NewInstr(mir.Copy, uint64(m.class), m.to.operand(mir.Defined), m.from.operand(0))
+		in.Op, in.Aux = mir.Copy, uint64(m.class)
+		a.f.SetOperands(in, m.to.operand(mir.Defined), m.from.operand(0))
 	}
 	in.Origin = a.origin
-	a.out = append(a.out, in)
 }

@@ -85,7 +85,8 @@ func (a *Allocator) sweepBlock(b mir.BlockID) {
 	a.origin = first.Origin
 	a.emptyInboxes(b)
 	if len(arriving) > 0 {
-		n := needsOf(arriving)
+		var n needs
+		n.gather(arriving)
 		a.placeResults(arriving, &n, ^mir.RegSet(0), 0)
 	}
 	if a.evict(a.held); first.Op == mir.Receive {
@@ -166,12 +167,50 @@ func (a *Allocator) emptyInboxes(b mir.BlockID) {
 }
 
 func (a *Allocator) sweepInstr(in *mir.Instr) {
-	ops, emitted := a.f.Operands(in), len(a.out)
 	a.origin = in.Origin
-	n := needsOf(ops)
-	if n.roles&(mir.Fixed|mir.Tied) == mir.Fixed|mir.Tied {
+	if ops := a.f.Operands(in); in.Op >= mir.FirstTargetOpcode && in.Clobbers == 0 && in.Flags&mir.Calls == 0 && a.sweepPlain(ops) {
+		a.out = append(a.out, *in)
+	} else {
+		a.sweepAny(in)
+	}
+}
+
+// sweepPlain is sweepAny for the usual instruction, whose operands have no constraints and need no moves.
+// It reports false, having changed nothing, for any other.
+func (a *Allocator) sweepPlain(ops []mir.Operand) bool {
+	first, fewest := 0, 64
+	for i := range ops {
+		if o := &ops[i]; o.Kind == mir.KindReg {
+			if r := &a.residents[o.ID]; i == 0 && o.Role == mir.Defined && r.reg != 0 && r.slot == 0 {
+				first = 1
+			} else if o.Role&^mir.MayBeSlot != 0 {
+				return false
+			} else {
+				fewest = min(fewest, (a.classes[a.f.VRegs[o.ID].Class].allowed &^ a.held).Len())
+			}
+		}
+	}
+	if fewest < len(ops) {
+		return false
+	}
+	if first == 1 {
+		r := &a.residents[ops[0].ID]
+		ops[0].Phys, a.held, r.reg = r.reg.First(), a.held&^r.reg, 0
+	}
+	for i := len(ops) - 1; i >= first; i-- {
+		if o := &ops[i]; o.Kind == mir.KindReg {
+			o.Phys = a.registerOf(o.VReg(), 0, 0)
+		}
+	}
+	return true
+}
+
+func (a *Allocator) sweepAny(in *mir.Instr) {
+	ops, emitted := a.f.Operands(in), len(a.out)
+	var n needs
+	if n.gather(ops); n.roles&(mir.Fixed|mir.Tied) == mir.Fixed|mir.Tied {
 		findTies(in, ops)
-		n = needsOf(ops)
+		n.gather(ops)
 	}
 	lost := in.Clobbers
 	if in.Flags&mir.Calls != 0 {
@@ -205,7 +244,7 @@ func (a *Allocator) isUnwanted(o *mir.Operand) bool {
 	return o.Kind == mir.KindReg && o.IsDef() && a.residents[o.ID].reg == 0 && a.f.VRegs[o.ID].Remat != 0
 }
 
-func needsOf(ops []mir.Operand) (n needs) {
+func (n *needs) gather(ops []mir.Operand) {
 	for i := range ops {
 		o := &ops[i]
 		switch n.roles |= o.Role; o.Role & (mir.Fixed | mir.Defined) {
@@ -215,7 +254,6 @@ func needsOf(ops []mir.Operand) (n needs) {
 			n.fixedOut |= 1 << o.Phys
 		}
 	}
-	return n
 }
 
 // placeResults gives an instruction's definitions their registers, and empties those that are lost.

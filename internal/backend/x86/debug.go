@@ -14,7 +14,7 @@ func (*generator) DwarfNumber(r mir.PReg) mc.DwarfReg { return dwarfNumber(r) }
 
 // Locals returns where the offsets of slots count from.
 func (g *generator) Locals() (mir.PReg, int64) {
-	bottom := g.rewriter.local(0)
+	bottom := memory(g.rewriter.local(0))
 	return bottom.Phys, bottom.Imm
 }
 

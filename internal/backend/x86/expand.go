@@ -104,11 +104,13 @@ func (r *rewriter) plain(op mir.Opcode, w width, first int) *mir.Instr {
 // reuse adds an instruction that takes over a run of the current one's operands, which is quicker than put.
 func (r *rewriter) reuse(op mir.Opcode, w width, first, count int) *mir.Instr {
 	old, operands := r.shape, r.operands[first:first+count]
-	in, s := *r.current, w.shape()|old.prefix().shape()|old.cond().shape()|old.reloc().shape()
+	r.f.Append(*r.current)
+	in, s := &r.f.Instrs[len(r.f.Instrs)-1], w.shape()|old&carriedParts
 	in.Narrow(first, count)
 	for i := range operands {
 		if o := &operands[i]; o.Kind == mir.KindSlot {
-			*o, s = r.slot(o.Slot(), o.Imm).Operand, s|withAddress(i)
+			r.locate(o)
+			s |= withAddress(i)
 		}
 	}
 	if at := old.address() - first; at >= 0 && at < count {
@@ -118,12 +120,11 @@ func (r *rewriter) reuse(op mir.Opcode, w width, first, count int) *mir.Instr {
 			in.Narrow(0, count+1)
 		default:
 			var buffer [6]mir.Operand
-			in = r.f.NewInstr(op, 0, append(append(buffer[:0], operands...), r.operands[len(r.operands)-1])...)
+			r.f.SetOperands(in, append(append(buffer[:0], operands...), r.operands[len(r.operands)-1])...)
 		}
 	}
 	in.Op, in.Aux, in.Origin = op, uint64(s), r.origin
-	r.f.Append(in)
-	return &r.f.Instrs[len(r.f.Instrs)-1]
+	return in
 }
 
 // merging adds an instruction that keeps the other lanes of its result, and so would wait for whatever

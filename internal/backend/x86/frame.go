@@ -154,23 +154,31 @@ func (r *rewriter) reach(result, base mir.PReg, offset int64) {
 
 // slot returns the address of a place in a slot.
 func (r *rewriter) slot(id mir.SlotID, offset int64) operand {
-	slot := &r.f.Slots[id]
-	if slot.Incoming {
-		return r.fromCFA(slot.Offset + offset)
+	address := operand{Operand: mir.InSlot(id, offset), isAddress: true}
+	r.locate(&address.Operand)
+	return address
+}
+
+// locate turns a place in a slot into a base register and a displacement.
+func (r *rewriter) locate(o *mir.Operand) {
+	if slot := &r.f.Slots[o.ID]; slot.Incoming {
+		o.Phys, o.Imm = r.fromCFA(slot.Offset + o.Imm)
+	} else {
+		o.Phys, o.Imm = r.local(slot.Offset + o.Imm)
 	}
-	return r.local(slot.Offset + offset)
+	o.Kind, o.Role, o.ID = mir.KindPhys, 0, 0
 }
 
 // fromCFA returns the address at an offset from the first stack argument.
-func (r *rewriter) fromCFA(offset int64) operand {
+func (r *rewriter) fromCFA(offset int64) (base mir.PReg, displacement int64) {
 	f := &r.frame
 	switch {
 	case !r.f.Blocks[r.block].Framed:
-		return memory(rsp, 8+offset)
+		return rsp, 8 + offset
 	case f.usesRBP:
-		return memory(rbp, r.rbpDepth()+offset)
+		return rbp, r.rbpDepth() + offset
 	}
-	return memory(rsp, f.pushDepth+f.size+offset)
+	return rsp, f.pushDepth + f.size + offset
 }
 
 // rbpDepth returns the distance from the frame pointer up to the CFA.
@@ -182,15 +190,15 @@ func (r *rewriter) rbpDepth() int64 {
 }
 
 // local returns the address at an offset from the bottom of the frame.
-func (r *rewriter) local(offset int64) operand {
+func (r *rewriter) local(offset int64) (base mir.PReg, displacement int64) {
 	f := &r.frame
 	switch offset -= f.redZone; {
 	case f.realign != 0 && r.f.DynamicStack:
-		return memory(basePointer, offset)
+		return basePointer, offset
 	case f.usesRBP && f.realign == 0 && (r.f.DynamicStack || offset > math.MaxInt8 || f.size-offset < -math.MinInt8):
-		return memory(rbp, r.rbpDepth()-f.pushDepth-f.size+offset)
+		return rbp, r.rbpDepth() - f.pushDepth - f.size + offset
 	}
-	return memory(rsp, offset)
+	return rsp, offset
 }
 
 // atDepth says that rsp is now so far below the CFA.
@@ -294,11 +302,11 @@ func (r *rewriter) moveVectors(save bool) {
 	for reg := range r.frame.vectors.All() {
 		move := either(reg >= k0, r.gen.maskMove(), opMovups)
 		if offset -= int64(size); save {
-			r.put(move, size, r.fromCFA(offset), register(reg))
+			r.put(move, size, memory(r.fromCFA(offset)), register(reg))
 			r.step(mc.SavedAt, reg, offset)
 			r.describe(mc.SavedVectorInFrame, reg, r.frame.pushDepth+r.frame.size+offset)
 		} else {
-			r.put(move, size, register(reg), r.fromCFA(offset))
+			r.put(move, size, register(reg), memory(r.fromCFA(offset)))
 			r.step(mc.Restored, reg, 0)
 		}
 	}

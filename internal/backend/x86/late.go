@@ -68,16 +68,15 @@ func (r *rewriter) putIf(op mir.Opcode, c cond, w width, operands ...operand) {
 }
 
 func (r *rewriter) putShaped(op mir.Opcode, s shape, operands ...operand) *mir.Instr {
-	in := realInstr(r.f, op, s, operands)
-	in.Origin = r.origin
-	r.f.Append(in)
-	return &r.f.Instrs[len(r.f.Instrs)-1]
+	in := r.f.AppendNew(op, uint64(s), r.origin)
+	setOperands(r.f, in, operands)
+	return in
 }
 
-// realInstr returns an instruction whose operands have their places. s has no placement.
-func realInstr(f *mir.Func, op mir.Opcode, s shape, operands []operand) mir.Instr {
+// setOperands gives operands that have their places to an instruction whose shape has no placement.
+func setOperands(f *mir.Func, in *mir.Instr, operands []operand) {
 	var buffer [6]mir.Operand
-	count := len(operands)
+	s, count := shape(in.Aux), len(operands)
 	for i := range operands {
 		o := &operands[i]
 		buffer[i], s = o.Operand, s|o.reloc.shape()
@@ -89,7 +88,8 @@ func realInstr(f *mir.Func, op mir.Opcode, s shape, operands []operand) mir.Inst
 			count++
 		}
 	}
-	return f.NewInstr(op, uint64(s), buffer[:count]...)
+	in.Aux = uint64(s)
+	f.SetOperands(in, buffer[:count]...)
 }
 
 func (r *rewriter) step(kind mc.StepKind, reg mir.PReg, offset int64) {
@@ -197,7 +197,8 @@ func (d *decoded) placed(i int) (result operand) {
 func (r *rewriter) operand(i int) operand {
 	result := r.placed(i)
 	if result.Kind == mir.KindSlot {
-		result.Operand, result.isAddress, result.reloc = r.slot(result.Slot(), result.Imm).Operand, true, relocDirect
+		r.locate(&result.Operand)
+		result.isAddress, result.reloc = true, relocDirect
 	}
 	return result
 }

@@ -7,7 +7,19 @@ import (
 
 func (g *generator) selectLoad(v ir.Value) {
 	mem := g.Node(v).Mem()
+	if slot, ok := g.wordOnStack(g.Arg(v, 0), g.Type(v), mem); ok {
+		g.Emit(opMov, uint64(width(mem.Size()).shape()|withAddress(1)), g.Def(v), mir.InSlot(slot, 0))
+		return
+	}
 	g.load(g.Reg(v), g.Type(v), g.accessed(v), mem)
+}
+
+// wordOnStack returns the slot at whose start an access moves the whole of a general register. Half of
+// unoptimised code is such moves, which need none of the choices that others do.
+func (g *generator) wordOnStack(address ir.Value, t ir.Type, mem ir.Mem) (mir.SlotID, bool) {
+	n := g.Node(address)
+	isWord := t == ir.I64 && mem.Size() == 8 || t == ir.I32 && mem.Size() == 4
+	return mir.SlotID(n.Aux), n.Op == ir.OpSlot && isWord && mem.Space() == 0 && !mem.Has(ir.MemNonTemporal) && !g.hugeFrame
 }
 
 // load reads mem.Size bytes into a register of type t, extending them as mem says.
@@ -109,6 +121,10 @@ func (g *generator) selectStore(v ir.Value) {
 	size := width(mem.Size())
 	if mem.Ordering() == ir.SeqCst {
 		g.emit(opXchg, size, g.Temp(ir.I64), g.consume(x), g.accessed(v))
+		return
+	}
+	if slot, ok := g.wordOnStack(g.Arg(v, 1), g.Type(x), mem); ok && !g.Optimize && !g.IsConstant(x) {
+		g.Emit(opMov, uint64(size.shape()|withAddress(0)), mir.InSlot(slot, 0), g.Use(x))
 		return
 	}
 	if isGeneral(g.Type(x)) {

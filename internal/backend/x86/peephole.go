@@ -35,6 +35,9 @@ type flagState struct {
 }
 
 func (p *improver) run(f *mir.Func) {
+	if !p.gen.Optimize {
+		return
+	}
 	p.f, p.blocks, p.atJumps = f, ir.Cleared(p.blocks, len(f.Blocks)), ir.Cleared(p.atJumps, f.NumTemps)
 	for _, b := range f.Order {
 		for _, e := range f.Blocks[b].Succs {
@@ -141,9 +144,8 @@ func (p *improver) preferVEX(in *mir.Instr) {
 
 // replace gives an instruction another opcode and operands.
 func (p *improver) replace(in *mir.Instr, op mir.Opcode, operands ...operand) {
-	replacement := realInstr(p.f, op, shape(in.Aux)&^placement, operands)
-	replacement.Origin, replacement.Flags = in.Origin, in.Flags
-	*in = replacement
+	in.Op, in.Aux = op, uint64(shape(in.Aux)&^placement)
+	setOperands(p.f, in, operands)
 }
 
 // forget says that nothing will read the flags as they are.
@@ -187,7 +189,7 @@ func (p *improver) follow(in *mir.Instr) {
 
 func (p *improver) noteSetter(in *mir.Instr, row *instruction) {
 	shifts := in.Op == opShl || in.Op == opShr || in.Op == opSar
-	if !p.gen.Optimize || !shifts && !row.has(compares|signs|tests) || row.has(hidden) {
+	if !shifts && !row.has(compares|signs|tests) || row.has(hidden) {
 		return
 	}
 	var d decoded

@@ -38,6 +38,8 @@ const (
 	testParts shape = 31<<condAt | ^shape(1<<testAt-1)
 	// flagsWanted marks arithmetic without a test, all of whose flags a later instruction may read.
 	flagsWanted = shape(condB) << condAt
+	// carriedParts are those that an instruction keeps whatever becomes of its operands.
+	carriedParts shape = 7<<prefixAt | 31<<condAt | 15<<relocAt
 	// placement holds all that is said of the address and the symbol.
 	placement shape = 1<<prefixAt - 1<<addressAt | 15<<relocAt
 

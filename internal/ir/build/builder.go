@@ -46,7 +46,10 @@ func (b *Builder) StartBlock(block ir.Block) {
 }
 
 // StartInstr begins the instruction at pos.
-func (b *Builder) StartInstr(pos ir.Pos) { b.Origin = b.NewSite(ir.Site{Pos: pos}) }
+func (b *Builder) StartInstr(pos ir.Pos) {
+	b.Origin, b.Sites = ir.Origin(len(b.Sites)), append(b.Sites, ir.Site{})
+	b.Sites[b.Origin].Pos = pos
+}
 
 // Pos returns the position of the current instruction.
 func (b *Builder) Pos() ir.Pos { return b.Sites[b.Origin].Pos }
