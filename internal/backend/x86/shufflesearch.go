@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gollc/gollc/internal/backend"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
 )
@@ -64,9 +65,40 @@ func (s shuffler) temp() input {
 // shuffleCost returns what p costs on two registers that nothing else needs.
 func (g *generator) shuffleCost(t ir.Type, p pattern) int {
 	s := shuffler{g: g, t: t, depth: searchDepth, dry: true}
-	g.tally, g.waysLeft = tally{}, searchBudget
-	s.merge(s.temp(), s.temp(), p)
-	return g.tally.cost
+	return s.recall(unused, unused, p, nil, func() int {
+		s.merge(s.temp(), s.temp(), p)
+		return g.tally.cost
+	})
+}
+
+// search is all that the outcome of a dry run depends on.
+type search struct {
+	features backend.Features
+	t        ir.Type
+	pattern  pattern
+	depth    int
+	ways     *way // the first of those to choose from, or nil for a price
+	inputs   [2]searchInput
+	same     bool // the inputs are one
+	isFull   bool // both of shuffler.shared are registers
+}
+
+type searchInput struct{ isUnused, isAddress, isMemory, isShared bool }
+
+// recall returns what a dry run finds, and makes it only the first time: programs use few patterns, over and over.
+func (s shuffler) recall(x, y input, p pattern, ways *way, run func() int) int {
+	g := s.g
+	key := search{features: g.features, t: s.t, pattern: p, depth: s.depth, ways: ways, same: x == y, isFull: !s.isShared(unused)}
+	for i, in := range [...]input{x, y} {
+		key.inputs[i] = searchInput{in == unused, in.isAddress, in == s.memory, s.isShared(in)}
+	}
+	found, known := g.searches[key]
+	if !known {
+		g.tally, g.waysLeft = tally{}, searchBudget
+		found = run()
+		g.searches[key] = found
+	}
+	return found
 }
 
 // way does p by means of simpler shuffles, or returns unused.
@@ -92,13 +124,19 @@ func swappedWay(w way) way {
 }
 
 func (s shuffler) cheapest(ways []way, x, y input, p pattern) input {
-	g, best := s.g, ways[0]
 	if s.depth == 0 {
-		return best(s, x, y, p)
+		return ways[0](s, x, y, p)
 	}
-	if s.depth--; !s.dry {
-		g.tally, g.waysLeft = tally{}, searchBudget
+	if s.depth--; s.dry {
+		s.choose(ways, x, y, p)
+		return s.temp()
 	}
+	return ways[s.recall(x, y, p, &ways[0], func() int { return s.choose(ways, x, y, p) })](s, x, y, p)
+}
+
+// choose returns the index of the cheapest way, and leaves the tally as that way does.
+func (s shuffler) choose(ways []way, x, y input, p pattern) (best int) {
+	g := s.g
 	before, after, dry := g.tally, tally{cost: math.MaxInt}, s
 	dry.dry = true
 	for i, w := range ways {
@@ -107,14 +145,12 @@ func (s shuffler) cheapest(ways []way, x, y input, p pattern) input {
 		}
 		if g.tally = before; w(dry, x, y, p) != unused {
 			if g.waysLeft--; g.tally.cost < after.cost {
-				best, after = w, g.tally
+				best, after = i, g.tally
 			}
 		}
 	}
-	if g.tally = after; s.dry {
-		return s.temp()
-	}
-	return best(s, x, y, p)
+	g.tally = after
+	return best
 }
 
 // step is an instruction whose pattern is fixed.
@@ -213,10 +249,18 @@ func (p pattern) before(last pattern) (inputs [2]pattern, ok bool) {
 	return inputs, true
 }
 
+// isTooFine reports whether the step would break up dwords that p keeps whole. To put them together again
+// never pays, and has far more ways to try than all the rest.
+func (st *step) isTooFine(p pattern) bool {
+	_, needs := p.lanes(lanes32)
+	_, keeps := st.pattern.lanes(lanes32)
+	return needs && !keeps
+}
+
 // last is the way that ends with the step.
 func (st *step) last(s shuffler, x, y input, p pattern) input {
 	inputs, ok := p.before(st.pattern)
-	if !ok || !s.takes(st) || inputs[0] == p {
+	if !ok || !s.takes(st) || inputs[0] == p || st.isTooFine(p) {
 		return unused
 	}
 	if st.operands < twoInputs {
@@ -243,7 +287,7 @@ func (st *step) last(s shuffler, x, y input, p pattern) input {
 // first is the way that starts with the step, which has two inputs.
 func (st *step) first(s shuffler, x, y input, p pattern) input {
 	rest, ok := p.after(st.pattern)
-	if !ok || !s.takes(st) || st.operands != twoInputs {
+	if !ok || !s.takes(st) || st.operands != twoInputs || st.isTooFine(p) {
 		return unused
 	}
 	return s.permute(s.take(st, x, y), rest)

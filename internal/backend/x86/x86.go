@@ -77,7 +77,7 @@ func (t *target) Open(m *ir.Module) (backend.Unit, error) {
 
 // NewGenerator returns a worker's workspace.
 func (u *unit) NewGenerator() backend.Generator {
-	g := &generator{unit: u, absolute: u.Static && !u.SpreadsCode()}
+	g := &generator{unit: u, absolute: u.Static && !u.SpreadsCode(), searches: map[search]int{}}
 	g.featureReader = backend.FeatureReader{Table: &FeatureTable, Options: u.options, DefaultCPU: "x86-64"}
 	if u.Triple.IsDarwin() {
 		g.featureReader.DefaultCPU = "core2"
@@ -114,6 +114,7 @@ type generator struct {
 	// Memory that is reused.
 	tally     tally
 	waysLeft  int // of a shuffle's search
+	searches  map[search]int
 	draft     draft
 	inputs    []input
 	operands  []mir.Operand // of a call or return
