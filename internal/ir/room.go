@@ -5,13 +5,21 @@ package ir
 func (f *Func) ExpectBody(nodes, blocks int) {
 	args := nodes + nodes/4
 	f.nodes, f.args, f.uses = WithRoom(f.nodes, nodes), WithRoom(f.args, args), WithRoom(f.uses, args)
-	f.Sites, f.blocks = WithRoom(f.Sites, nodes), WithReusedRoom(f.blocks, blocks)
+	f.Sites = WithRoom(f.Sites, nodes)
+	f.blocks = WithRoomForBlocks(f.blocks, blocks, func(b *BlockData, preds, succs []Edge) { b.Preds, b.Succs = preds, succs })
 }
 
-// WithReusedRoom is [WithRoom] for a pool whose spare entries hold memory that is to be used again.
-func WithReusedRoom[T any](pool []T, n int) []T {
+// WithRoomForBlocks is [WithRoom] for blocks, whose spare entries keep their lists of edges for later use.
+// Each new one is given room for the usual two edges each way.
+func WithRoomForBlocks[B, E any](pool []B, n int, give func(b *B, preds, succs []E)) []B {
 	if n <= cap(pool)-len(pool) {
 		return pool
 	}
-	return append(make([]T, 0, 2*len(pool)+n), pool[:cap(pool)]...)[:len(pool)]
+	grown := make([]B, max(len(pool)+n, cap(pool)+cap(pool)/2))
+	fresh := grown[copy(grown, pool[:cap(pool)]):]
+	edges := make([]E, 4*len(fresh))
+	for i := range fresh {
+		give(&fresh[i], edges[4*i:][:0:2], edges[4*i+2:][:0:2])
+	}
+	return grown[:len(pool)]
 }

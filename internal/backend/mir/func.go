@@ -105,7 +105,7 @@ func (f *Func) Reset(dag *ir.Func, needs ir.FrameNeeds) {
 // Expect makes room for the code of a DAG with so many nodes and blocks.
 func (f *Func) Expect(nodes, blocks int) {
 	f.operands, f.VRegs = ir.WithRoom(f.operands, 5*nodes/2), ir.WithRoom(f.VRegs, nodes)
-	f.Blocks = ir.WithReusedRoom(f.Blocks, blocks+blocks/8)
+	f.Blocks = ir.WithRoomForBlocks(f.Blocks, blocks+blocks/8, func(b *Block, preds, succs []Edge) { b.Preds, b.Succs = preds, succs })
 }
 
 // NewVReg returns a new virtual register.

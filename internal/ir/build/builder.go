@@ -58,10 +58,8 @@ func (b *Builder) fail(format string, args ...any) { panic(b.Errorf(b.Origin, fo
 
 // Instr adds an instruction.
 func (b *Builder) Instr(op ir.Op, t ir.Type, aux uint64, flags ir.Flags, args ...ir.Value) ir.Value {
-	v := b.NewNode(op, t, aux, args...)
-	n := b.Node(v)
-	n.Origin, n.Flags = b.Origin, flags
-	b.Insert(v, b.At, ir.NoValue)
+	v := b.Emit(op, t, aux, args...)
+	b.Node(v).Flags = flags
 	return v
 }
 

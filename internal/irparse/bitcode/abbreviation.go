@@ -19,11 +19,12 @@ type field struct {
 	mask     uint64 // of one chunk
 	more     uint64 // the least chunk that is not the last
 	width    uint
+	at       uint // where it starts, if each earlier operand has one chunk
 	encoding encoding
 }
 
 func newField(e encoding, width uint, value uint64) field {
-	f := field{value, 1<<width - 1, 1 << width, width, e}
+	f := field{value, 1<<width - 1, 1 << width, width, 0, e}
 	if e == variable {
 		f.more >>= 1
 	}
@@ -36,9 +37,12 @@ type abbreviation struct {
 	operands []field
 	tail     encoding // array, blob, or literal for neither
 	element  field    // of the array
-	isUsable bool
-	isSimple bool // its code is a literal, and it has neither a tail nor characters
-	hasChars bool // among the operands
+	// If each operand has one chunk, they take size bits, and none of the bits in continues is set.
+	size      uint
+	continues uint64
+	isUsable  bool
+	isSimple  bool // its code is a literal, and it has neither a tail nor characters
+	hasChars  bool // among the operands
 }
 
 // abbreviation reads a definition. Zig's files have some that break the rules, but do not use them.
@@ -59,6 +63,10 @@ func (c *cursor) abbreviation() abbreviation {
 		a.tail, a.element, fields = array, fields[last], fields[:last-1]
 	}
 	a.code, a.operands = fields[0], fields[1:]
+	for i := range a.operands {
+		f := &a.operands[i]
+		f.at, a.size, a.continues = a.size, a.size+f.width, a.continues|f.more&f.mask<<a.size
+	}
 	a.isUsable = !slices.ContainsFunc(fields, func(f field) bool { return f.encoding == array || f.encoding == blob })
 	a.hasChars = slices.ContainsFunc(fields, func(f field) bool { return f.encoding == char6 })
 	a.isSimple = a.isUsable && a.code.encoding == literal && a.tail == literal && !a.hasChars

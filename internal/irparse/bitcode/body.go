@@ -76,19 +76,14 @@ func (r *bodyReader) read(g *ir.Global) {
 	defer r.explain()
 	r.start(fn)
 	var attachments []ir.Attachment
-	for id := r.advance(); id != endBlock; id = r.advance() {
-		if id != enterBlock {
+	for id := r.entryOrRecord(); id != endBlock; id = r.entryOrRecord() {
+		switch {
+		case id >= plainRecord:
 			r.statement()
-			continue
-		}
-		b := r.subBlock()
-		switch r.move(&r.inner, b); b.id {
-		case constantsBlock:
-			r.readConstants()
-		case namesBlock:
-			r.readNames()
-		case attachmentsBlock:
-			attachments = r.readAttachments(attachments)
+		case id == enterBlock:
+			attachments = r.readBlock(attachments)
+		default:
+			r.define()
 		}
 	}
 	if r.pos = fn.start; r.current == 0 || r.current != len(r.blocks) || r.reserved > 0 {
@@ -99,6 +94,20 @@ func (r *bodyReader) read(g *ir.Global) {
 	}
 	r.publish(attachments)
 	r.b.Finish()
+}
+
+// readBlock reads a block within the function's, and appends any attachments of the function itself.
+func (r *bodyReader) readBlock(attachments []ir.Attachment) []ir.Attachment {
+	b := r.subBlock()
+	switch r.move(&r.inner, b); b.id {
+	case constantsBlock:
+		r.readConstants()
+	case namesBlock:
+		r.readNames()
+	case attachmentsBlock:
+		return r.readAttachments(attachments)
+	}
+	return attachments
 }
 
 var noAttachments []ir.Attachment
@@ -269,9 +278,11 @@ func (r *bodyReader) resolve(v ir.Value) {
 
 // block returns the block with a number.
 func (r *bodyReader) block(number uint64) ir.Block {
-	if pick(&r.cursor, r.blocks, number, "block") == ir.NoBlock {
-		r.blocks[number] = r.b.NewBlock()
+	if number < uint64(len(r.blocks)) && r.blocks[number] != ir.NoBlock {
+		return r.blocks[number]
 	}
+	pick(&r.cursor, r.blocks, number, "block")
+	r.blocks[number] = r.b.NewBlock()
 	return r.blocks[number]
 }
 

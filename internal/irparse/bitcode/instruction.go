@@ -223,18 +223,21 @@ func (r *bodyReader) alloca() ir.Value {
 }
 
 func (r *bodyReader) loadOrStore() ir.Value {
-	op, t := ir.OpLoad, ir.Void
+	op, t, args := ir.OpLoad, ir.Void, make([]ir.Value, 0, 2)
 	if address := r.operand(); r.code == loadInstr || r.code == atomicLoadInstr {
-		t, r.args = r.valueType(&r.cursor), append(r.args, address)
+		t, args = r.valueType(&r.cursor), append(args, address)
 	} else {
-		op, r.args = ir.OpStore, append(r.args, r.operand(), address)
+		op, args = ir.OpStore, append(args, r.operand(), address)
 	}
 	align, aligned := r.alignment(r.next())
 	mem := r.volatile().WithAlign(align)
 	if r.code == atomicLoadInstr || r.code == atomicStoreInstr {
 		mem = r.atomic(mem)
 	}
-	return r.b.Access(op, t, mem, aligned, r.args...)
+	if aligned {
+		return r.b.Instr(op, t, uint64(mem), 0, args...)
+	}
+	return r.b.Access(op, t, mem, aligned, args...)
 }
 
 func (r *bodyReader) volatile() ir.Mem { return ir.Mem(r.next()&1) * ir.MemVolatile }

@@ -139,10 +139,12 @@ func (c *cursor) subBlock() block {
 func (c *cursor) advance() uint64 {
 	id := c.entryOrRecord()
 	for ; id == defineAbbreviation; id = c.entryOrRecord() {
-		c.abbreviations = append(c.abbreviations, c.abbreviation())
+		c.define()
 	}
 	return id
 }
+
+func (c *cursor) define() { c.abbreviations = append(c.abbreviations, c.abbreviation()) }
 
 // nextRecord reads the next record, passing over any blocks, and reports whether there was one.
 func (c *cursor) nextRecord() bool {
@@ -161,7 +163,15 @@ func (c *cursor) entryOrRecord() uint64 {
 	case index < uint64(len(c.abbreviations)) && c.abbreviations[index].isSimple:
 		a := &c.abbreviations[index]
 		c.resize(len(a.operands))
-		c.code, c.at = a.code.value, readFields(c.data, at, a.operands, c.ops)
+		if c.code, w = a.code.value, w>>(c.width&63); w&a.continues != 0 || a.size+c.width > windowBits {
+			c.at = readFields(c.data, at, a.operands, c.ops)
+			break
+		}
+		for i, ops := 0, c.ops[:len(a.operands)]; i < len(ops); i++ {
+			f := &a.operands[i]
+			ops[i] = w>>(f.at&63)&f.mask | f.value
+		}
+		c.at = at + uint64(a.size)
 	case id == plainRecord:
 		code, count, size := quickHeader(w >> (c.width & 63))
 		if c.code, c.at = code, at+size; size == 0 {
@@ -358,7 +368,7 @@ func (c *cursor) skim() uint64 {
 		if id = c.entryOrRecord(); id != defineAbbreviation {
 			return id
 		}
-		c.abbreviations = append(c.abbreviations, c.abbreviation())
+		c.define()
 	}
 }
 
