@@ -10,5 +10,6 @@ import (
 // grow first, by an object that is never touched and is then collected.
 func preferHugePages(size int) {
 	_ = syscall.Madvise(make([]byte, size), syscall.MADV_HUGEPAGE) // a kernel without them still works
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))                // other threads would only be started and waited for
 	runtime.GC()
 }

@@ -111,6 +111,9 @@ func (j *joiner) announce(piece *Piece) {
 
 // add moves a piece that has its place into the object.
 func (j *joiner) add(piece *Piece) {
+	if labels := len(piece.symbols); labels > len(j.Symbols) { // as debug information has
+		j.Symbols = ir.WithRoom(j.Symbols, labels)
+	}
 	for _, l := range piece.symbols {
 		symbol := mc.Symbol(j.numbers.get(l.symbol))
 		if stem := l.symbol.Stem(); stem != mc.Named {

@@ -240,7 +240,11 @@ func (f *finisher) render(piece *Piece, id uint32) {
 		}
 		return
 	}
-	f.chunks, f.out = f.chunks[:0], mc.Code{Bytes: ir.WithRoom(f.out.Bytes[:0], len(r.Bytes)), Fixups: f.out.Fixups[:0]}
+	if len(r.Bytes) >= largeRun && len(r.gaps) == 0 && len(r.Fixups) == 0 {
+		part.chunks = []Chunk{{Code: mc.Code{Bytes: r.Bytes}}}
+		return
+	}
+	f.chunks, f.out = f.chunks[:0], mc.Code{Bytes: ir.WithRoom(f.out.Bytes[:0], len(r.Bytes)), Fixups: ir.WithRoom(f.out.Fixups[:0], len(r.Fixups))}
 	var base uint64 // of the chunk in hand
 	at, fixups := uint32(0), r.Fixups
 	for i := range r.gaps {
@@ -270,8 +274,13 @@ func (f *finisher) render(piece *Piece, id uint32) {
 
 const longestNops = 1 << 20
 
+// largeRun is the size from which a piece takes over the memory that holds its bytes, instead of copying them.
+const largeRun = 64 << 10
+
 func (f *finisher) endChunk(base uint64) {
-	if len(f.out.Bytes) > 0 {
+	if size := len(f.out.Bytes); size >= largeRun && 2*size > cap(f.out.Bytes) {
+		f.chunks, f.out = append(f.chunks, Chunk{base, f.out}), mc.Code{}
+	} else if size > 0 {
 		f.chunks = append(f.chunks, Chunk{base, mc.Code{Bytes: f.memory.bytes.keep(f.out.Bytes), Fixups: f.memory.fixups.keep(f.out.Fixups)}})
 		f.out.Bytes, f.out.Fixups = f.out.Bytes[:0], f.out.Fixups[:0]
 	}

@@ -106,6 +106,9 @@ func (s *Stream) runFor(section *mc.Section) uint32 {
 	}
 	s.runs = ir.WithRoom(s.runs, 1)[:id+1]
 	r := &s.runs[id]
+	if len(r.Bytes) >= largeRun {
+		r.Bytes = nil // an earlier piece may have kept them
+	}
 	*r = run{mc.Code{Bytes: r.Bytes[:0], Fixups: r.Fixups[:0]}, runHeader{section: *section}, r.gaps[:0], r.rows[:0]}
 	return id
 }
