@@ -24,6 +24,7 @@ type Frequencies struct {
 	loops         []loopFlow  // by Loop
 	probabilities []float32
 	exits         []exit
+	hasColdCode   bool // some block may have a landing pad, or a call that is cold or never returns
 }
 
 type blockFlow struct {
@@ -50,6 +51,7 @@ func (q *Frequencies) Compute(f *ir.Func, d *Dominators, l *Loops) {
 	q.blocks = ir.Cleared(q.blocks, f.NumBlocks())
 	q.loops = ir.Cleared(q.loops, l.Count()+1)
 	q.probabilities, q.exits = q.probabilities[:0], q.exits[:0]
+	q.hasColdCode = f.MayContain(ir.OpLandingPad) || f.HasCallWith(ir.AttrNoReturn|ir.AttrCold)
 	for _, b := range slices.Backward(d.RPO) {
 		q.blocks[b].warmth = q.warmthOf(f, b)
 		owner := l.Of(b)

@@ -28,7 +28,7 @@ func (q *Frequencies) warmthOf(f *ir.Func, b ir.Block) float32 {
 	if warmth == 0 {
 		warmth = 1
 	}
-	if len(f.Block(b).Preds) == 0 {
+	if len(f.Block(b).Preds) == 0 || !q.hasColdCode {
 		return warmth
 	}
 	for v := f.Block(b).First; v != ir.NoValue; v = f.Next(v) {

@@ -18,6 +18,8 @@
 package instcombine
 
 import (
+	"slices"
+
 	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/rewrite"
@@ -77,18 +79,26 @@ func (c *Combiner) RunQuick(f *ir.Func, control *rewrite.Control) (changed bool)
 
 // RunLight is Run for a function that has been optimised already.
 func (c *Combiner) RunLight(f *ir.Func, control *rewrite.Control) {
-	c.start(f, control, light)
-	c.Restrict(c.mayBeLeftOver)
-	c.Drain(c.visit)
+	c.Func = f
+	for v := range ir.Value(f.NumValues()) {
+		if c.mayBeLeftOver(v) {
+			c.start(f, control, light)
+			c.Restrict(c.mayBeLeftOver)
+			c.Drain(c.visit)
+			return
+		}
+	}
 }
 
 // mayBeLeftOver reports whether v is of a kind for which we have folds that LLVM lacks or does not end with.
 func (c *Combiner) mayBeLeftOver(v ir.Value) bool {
 	switch op := c.Op(v); {
-	case op == ir.OpPhi || op == ir.OpExtractElement:
+	case op == ir.OpExtractElement:
 		return true
+	case op == ir.OpPhi:
+		return len(c.Args(v)) == 1 || len(c.Args(v)) > 2 && slices.ContainsFunc(c.Args(v), func(x ir.Value) bool { return c.Op(x) == ir.OpZExt })
 	case op.IsCast():
-		return c.Op(c.Arg(v, 0)) == ir.OpPhi || c.Type(v).IsVector()
+		return c.Op(c.Arg(v, 0)) == ir.OpPhi && c.NumUses(c.Arg(v, 0)) <= maxEqualCasts || c.Type(v).IsVector()
 	default:
 		return op == ir.OpLoad && c.IsConstant(c.Arg(v, 0))
 	}

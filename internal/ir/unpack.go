@@ -37,10 +37,11 @@ func (u *Unpacker) Unpack(p *Packed, f *Func) {
 	}
 	f.Reset(p.module, p.Global)
 	f.Scopes = append(f.Scopes, u.rare.scopes...)
-	for range u.get() {
+	blocks, instructions := int(u.get()), int(u.get())
+	f.ExpectBody(instructions+instructions/2, blocks)
+	for range blocks {
 		f.AppendBlock()
 	}
-	instructions := int(u.get())
 	for range u.get() {
 		u.name(f.NewParam(Type(u.get())))
 	}

@@ -10,7 +10,7 @@ import (
 // is enough to recognise the second, whose other functions then go straight to the back end.
 
 // sampleSize bounds the functions that are surveyed in a module that needs no optimising.
-const sampleSize = 48
+const sampleSize = 32
 
 // candidates lists the module's own functions that may be optimised.
 func (p *Program) candidates() (functions []*ir.Global) {

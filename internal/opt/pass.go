@@ -75,7 +75,7 @@ func (o *Optimizer) run(pass Pass) (changed bool) {
 	case Inline:
 		changed = o.inlineCalls()
 	case SCCP:
-		changed = o.cfg.HasLoops(f) && o.constants.Run(f, o.Control)
+		changed = o.cfg.HasLoops(f) && o.constants.Run(f, o.Control, o.cfg.IsHeader)
 	case GVN:
 		changed = o.values.Run(f, o.Control, &o.aliases)
 	case Fold:

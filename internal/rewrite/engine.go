@@ -71,11 +71,12 @@ func (e *Engine) Start(f *ir.Func, control *Control, legality Legality) {
 	e.stack, e.wide, e.released = e.stack[:0], e.wide[:0], e.released[:0]
 	e.blocks = append(e.blocks[:0], f.Entry())
 	e.reached[f.Entry()] = true
+	stack, nodes := e.stack, e.nodes
 	for i := 0; i < len(e.blocks); i++ {
 		block := f.Block(e.blocks[i])
 		for v := block.First; v != ir.NoValue; v = f.Next(v) {
-			e.stack = append(e.stack, v)
-			e.nodes[v].rank = uint32(len(e.stack))
+			stack = append(stack, v)
+			nodes[v].rank = uint32(len(stack))
 		}
 		for _, edge := range block.Succs {
 			if !e.reached[edge.Block] {
@@ -84,7 +85,8 @@ func (e *Engine) Start(f *ir.Func, control *Control, legality Legality) {
 			}
 		}
 	}
-	slices.Reverse(e.stack)
+	slices.Reverse(stack)
+	e.stack = stack
 	e.findAssumptions()
 }
 
@@ -106,19 +108,22 @@ func (e *Engine) Blocks() []ir.Block { return e.blocks }
 
 // Drain visits nodes until the worklist is empty, erasing those that nothing needs.
 func (e *Engine) Drain(visit Visitor) {
-	for e.settle(); len(e.stack)+len(e.wide) > 0; e.settle() {
+	for e.settle(); len(e.stack)+len(e.wide) > 0; {
 		if len(e.stack) == 0 {
 			e.stack, e.wide = e.wide, e.stack
 		}
 		v := e.stack[len(e.stack)-1]
 		e.stack = e.stack[:len(e.stack)-1]
 		e.nodes[v].idle = true
-		switch {
-		case e.Op(v) == ir.OpInvalid:
-		case e.isDead(v):
+		switch op := e.Op(v); {
+		case op == ir.OpInvalid, op == ir.OpBr: // nothing to look at
+		case e.NumUses(v) == 0 && e.isDead(v):
 			e.Delete(v)
 		default:
 			e.Visit(v, visit)
+		}
+		if len(e.released) > 0 {
+			e.settle()
 		}
 	}
 }

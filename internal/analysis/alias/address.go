@@ -52,11 +52,18 @@ func Terms(f *ir.Func, gep ir.Value) iter.Seq2[ir.Value, int64] {
 
 // Step returns the distance from v's first argument to v, if v only adds a constant to a pointer.
 func Step(f *ir.Func, v ir.Value) (offset int64, ok bool) {
-	switch n := f.Node(v); {
-	case n.Op != ir.OpGEP:
+	n := f.Node(v)
+	if n.Op != ir.OpGEP {
 		return 0, n.Op == ir.OpBitcast && n.Type.IsPtr() && n.Type == f.Type(f.Arg(v, 0))
-	case n.SourceType() == ir.I8 && len(f.Args(v)) == 2 && !n.Type.IsVector():
-		offset, ok = f.ConstInt(f.Arg(v, 1))
+	}
+	args := f.Args(v)
+	switch last := f.Node(args[len(args)-1]); {
+	case last.Op != ir.OpConst && len(args) > 1:
+		return 0, false
+	case n.SourceType() == ir.I8 && len(args) == 2 && n.Type == ir.Ptr && last.Type == ir.I64:
+		offset, ok = int64(last.Aux), true
+	case n.SourceType() == ir.I8 && len(args) == 2 && !n.Type.IsVector():
+		offset, ok = f.ConstInt(args[1])
 	case IsLinear(f, v):
 		for index, bytes := range Terms(f, v) {
 			if index != ir.NoValue {
@@ -66,7 +73,7 @@ func Step(f *ir.Func, v ir.Value) (offset int64, ok bool) {
 		}
 		ok = true
 	}
-	if t := f.Type(v); t != ir.Ptr {
+	if t := n.Type; t != ir.Ptr {
 		offset = ir.SignExtend(uint64(offset), f.Module.Layout.Pointer(t.AddrSpace()).IndexBits)
 	}
 	return offset, ok && offset > -maxOffset && offset < maxOffset

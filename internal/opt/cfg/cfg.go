@@ -107,7 +107,8 @@ func (p *Pass) search() {
 	p.graph, p.visits, p.rpo, p.stack = f.Graph(), visits, rpo, stack
 }
 
-func (p *Pass) isHeader(b ir.Block) bool { return int(b) < len(p.visits) && p.visits[b]&header != 0 }
+// IsHeader reports whether b was the target of a back edge when the last pass, or [Pass.HasLoops], looked.
+func (p *Pass) IsHeader(b ir.Block) bool { return int(b) < len(p.visits) && p.visits[b]&header != 0 }
 
 // Reorder lists the blocks in reverse postorder, which gives new ones a natural place.
 func (p *Pass) Reorder(f *ir.Func) {
@@ -121,7 +122,7 @@ func (p *Pass) Reorder(f *ir.Func) {
 func (p *Pass) HasLoops(f *ir.Func) bool {
 	p.Func = f
 	p.prune()
-	return slices.ContainsFunc(p.rpo, p.isHeader)
+	return slices.ContainsFunc(p.rpo, p.IsHeader)
 }
 
 // RemoveDead erases the instructions on which no effect depends, cycles of phis included.

@@ -165,7 +165,7 @@ func (p *Pass) leadAlike(x, y ir.Edge) bool {
 }
 
 func (p *Pass) pastEmpty(e ir.Edge) ir.Edge {
-	if block := p.Block(e.Block); p.Op(block.First) == ir.OpBr && !p.isHeader(e.Block) {
+	if block := p.Block(e.Block); p.Op(block.First) == ir.OpBr && !p.IsHeader(e.Block) {
 		return block.Succs[0]
 	}
 	return e
@@ -197,13 +197,13 @@ func (p *Pass) mergeSuccessor(b ir.Block) bool {
 // bypass leads the edges into a block that only jumps straight to its target.
 func (p *Pass) bypass(b ir.Block) (changed bool) {
 	block := p.Block(b)
-	if p.Op(block.Last) != ir.OpBr || p.FirstNonPhi(b) != block.Last || p.isHeader(b) {
+	if p.Op(block.Last) != ir.OpBr || p.FirstNonPhi(b) != block.Last || p.IsHeader(b) {
 		return false
 	}
 	target := block.Succs[0].Block
 	hasPhis := p.Op(p.Block(target).First) == ir.OpPhi
 	// A loop is easier to improve with one way in and one way round.
-	if target == b || p.isHeader(target) && len(block.Preds) > 1 || len(block.Preds) > maxForwardedEdges && (hasPhis || p.Op(p.Block(target).First) == ir.OpBr) ||
+	if target == b || p.IsHeader(target) && len(block.Preds) > 1 || len(block.Preds) > maxForwardedEdges && (hasPhis || p.Op(p.Block(target).First) == ir.OpBr) ||
 		!p.onlyFeedsSuccessor(b) {
 		return false
 	}

@@ -87,7 +87,7 @@ func (p *Pass) isConvergent() bool {
 
 func (p *Pass) findThreads(b ir.Block) {
 	block := p.Block(b)
-	if len(block.Preds) < 2 || !edit.IsConditional(p.Op(block.Last)) || p.isHeader(b) || len(block.Succs) > maxThreadedCases {
+	if len(block.Preds) < 2 || !edit.IsConditional(p.Op(block.Last)) || p.IsHeader(b) || len(block.Succs) > maxThreadedCases {
 		return
 	}
 	size, first := p.sizeToCopy(b), len(p.threads)

@@ -72,7 +72,7 @@ func (p *Pass) twinIn(b ir.Block, v ir.Value) ir.Value {
 // sinkOverwritten makes one store in b of `*p = x; if (c) *p = y`, so that the branch can become a select.
 func (p *Pass) sinkOverwritten(b ir.Block) bool {
 	preds := p.Block(b).Preds
-	if len(preds) != 2 || p.isHeader(b) {
+	if len(preds) != 2 || p.IsHeader(b) {
 		return false
 	}
 	for i, e := range preds {
@@ -107,7 +107,7 @@ func (p *Pass) endsBadly(v ir.Value) bool { return p.Op(p.Next(v)) == ir.OpUnrea
 // sinkTwins moves into b the instructions with which all its predecessors end, if they differ in at most one argument.
 func (p *Pass) sinkTwins(b ir.Block) (changed bool) {
 	preds := p.Block(b).Preds
-	if len(preds) < 2 || len(preds) > maxSunkArms || p.isHeader(b) ||
+	if len(preds) < 2 || len(preds) > maxSunkArms || p.IsHeader(b) ||
 		slices.ContainsFunc(preds, func(e ir.Edge) bool { return p.Op(p.Terminator(e.Block)) != ir.OpBr }) {
 		return false
 	}

@@ -79,6 +79,18 @@ func belowOperand(i int, op ir.Op) features {
 	return 1 << (32 + (int(op)+11*i)%32)
 }
 
+// comparesBy is the feature of an operand that is an icmp. It outlasts swapping, inverting and moving the bound by one.
+// It shares the hash of opcodes that are rare there.
+func comparesBy(i int, p ir.Pred) features {
+	switch {
+	case p.IsEquality():
+		return belowOperand(i, ir.OpFPExt)
+	case p.IsSigned():
+		return belowOperand(i, ir.OpFPToSI)
+	}
+	return belowOperand(i, ir.OpFPToUI)
+}
+
 func featuresOf(e *rewrite.Engine, n *ir.Node, args []ir.Value, v ir.Value) features {
 	has := features(n.Flags) | features(Simplifies)<<traitsShift
 	if v != ir.NoValue {
@@ -99,13 +111,18 @@ func featuresOf(e *rewrite.Engine, n *ir.Node, args []ir.Value, v ir.Value) feat
 		if see(arg, op); e.HasOneUse(arg) || e.IgnoreProfit {
 			has |= usedOnce << i
 		}
-		if below := e.Args(arg); op != ir.OpPhi && op != ir.OpAggregate && op.IsPure() && len(below) <= 3 {
-			for _, x := range below {
-				if see(x, e.Op(x)); slices.Contains(args, x) || e.Op(x) == ir.OpAggregate || e.Op(x) == ir.OpWideConst {
-					has |= operandBelow
-				}
-				has |= belowOperand(i, e.Op(x))
+		if op < ir.OpAdd || op == ir.OpPhi || !op.IsPure() || len(e.Args(arg)) > 3 {
+			continue
+		}
+		if op == ir.OpICmp {
+			has |= comparesBy(i, e.Node(arg).Pred())
+		}
+		for _, x := range e.Args(arg) {
+			inner := e.Op(x)
+			if see(x, inner); slices.Contains(args, x) || inner == ir.OpAggregate || inner == ir.OpWideConst {
+				has |= operandBelow
 			}
+			has |= belowOperand(i, inner)
 		}
 	}
 	if e.Type(args[len(args)-1]).Elem() == ir.I1 {
@@ -199,6 +216,9 @@ func (entry *entry) requireBelow(t *Table, terms *[MaxTerms]string, operand stri
 	}
 	if Mode(operand[2])&Once != 0 {
 		entry.needs |= usedOnce << position
+	}
+	if t.Ops[operand[1]] == ir.OpICmp && Mode(operand[2])&FixedAux != 0 {
+		entry.needs |= comparesBy(position, ir.Pred(operand[5]))
 	}
 	for _, i := range []byte(operand[6:PatternSize]) {
 		switch form := Form(terms[i][0]); {

@@ -46,6 +46,10 @@ func (c *Combiner) grantFlags() {
 }
 
 func (c *Combiner) visit(v ir.Value) ir.Value {
+	switch c.Op(v) {
+	case ir.OpLoad, ir.OpCall, ir.OpResult: // only a target may know better
+		return c.hooks.Combine(c, v)
+	}
 	result := algebra.Simplify(&c.Engine, v)
 	if result == ir.NoValue {
 		result = c.combine(v)
