@@ -44,6 +44,8 @@ func (l *lowerer) Instr(in *mir.Instr) {
 		l.Encoder.Inst(l.lower(in))
 	case entry.code.IsEmpty():
 		entry.code = l.Encoder.InstToRepeat(l.lower(in))
+	case isDirectBranch(in.Op):
+		l.Encoder.RepeatBranch(&entry.code, l.Expr(l.Func.Operands(in)[0]).As(relocVariants[shape(in.Aux).reloc()]))
 	default:
 		l.Encoder.Repeat(&entry.code)
 	}

@@ -68,7 +68,7 @@ func (m *moduleReader) readAttrs() {
 	}
 	for _, b := range m.attrBlocks {
 		for c := m.enter(b); b.id == attrListBlock && c.nextRecord(); {
-			m.attrLists = append(m.attrLists, m.joinGroups(c, groups))
+			m.attrLists = append(ir.WithRoom(m.attrLists, 1), m.joinGroups(c, groups))
 		}
 	}
 	m.attrBlocks = nil

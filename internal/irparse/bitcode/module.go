@@ -97,6 +97,8 @@ func (m *moduleReader) read(c *cursor) {
 	}
 	m.allocaSpace = m.layout.AllocaSpace
 	m.readAttrs()
+	count := len(m.globals)
+	m.symbols, m.Globals, m.Module.Globals = make([]build.Symbol, 0, count), ir.WithRoom(m.Globals, count), ir.WithRoom(m.Module.Globals, count)
 	for _, g := range m.globals {
 		g.Numbered = g.Name == ""
 		m.symbols = append(m.symbols, m.Add(g))
@@ -109,7 +111,7 @@ func (m *moduleReader) read(c *cursor) {
 
 func (m *moduleReader) readBlock(b block) {
 	if b.id == functionBlock {
-		m.bodies = append(m.bodies, b)
+		m.bodies = append(ir.WithRoom(m.bodies, 1), b)
 		return
 	}
 	c := m.enter(b)
@@ -232,23 +234,26 @@ func (m *moduleReader) global() {
 	if m.attrBlocks != nil {
 		m.readAttrs()
 	}
-	g, name, operands := &ir.Global{}, "", globalOperands{}
+	var g *ir.Global
+	name, operands := "", globalOperands{}
 	if m.version >= 2 {
 		name = m.name()
 	}
 	switch m.code {
 	case variableRecord:
+		g = new(ir.Global)
 		m.variable(g, &operands)
 	case functionRecord:
 		g = build.NewFunction()
 		m.function(g, &operands)
 	default:
+		g = new(ir.Global)
 		m.alias(g, &operands)
 	}
 	if g.Name, g.Pos = name, m.position(m.at-1); g.Linkage.IsLocal() {
 		g.Visibility, g.DLLStorage = ir.DefaultVisibility, ""
 	}
-	m.globals, m.operands = append(m.globals, g), append(m.operands, operands)
+	m.globals, m.operands = append(ir.WithRoom(m.globals, 1), g), append(ir.WithRoom(m.operands, 1), operands)
 }
 
 var linkages = [...]ir.Linkage{

@@ -10,11 +10,12 @@ import (
 // joiner makes an object of pieces.
 type joiner struct {
 	*Object
-	finisher finisher
-	pieces   []*Piece
-	sections map[mc.SectionID]*Section
-	nops     map[uint64][]byte
-	homes    []*part // by symbol: where a named one is defined
+	finisher    finisher
+	pieces      []*Piece
+	sections    map[mc.SectionID]*Section
+	newSections slab[Section]
+	nops        map[uint64][]byte
+	homes       []*part // by symbol: where a named one is defined
 
 	defined       uint32 // in the pieces so far
 	values, sizes []fact
@@ -39,7 +40,7 @@ func Join(table *mc.Table, set mc.InstructionSet, pieces []*Piece, debug Debug) 
 			groups += len(piece.parts)
 		}
 	}
-	j.sections = make(map[mc.SectionID]*Section, groups)
+	j.sections, j.Sections = make(map[mc.SectionID]*Section, groups), make([]*Section, 0, groups+16)
 	j.Symbols, j.frames = make([]Symbol, 1, symbols+frames+len(pieces)/8), make([]unwind.Frame, 0, frames)
 	for _, piece := range pieces {
 		j.announce(piece)
@@ -62,7 +63,8 @@ func (j *joiner) section(s *mc.Section) *Section {
 	in := j.sections[s.SectionID]
 	switch {
 	case in == nil:
-		in = &Section{Section: *s, Index: len(j.Sections)}
+		in = &j.newSections.take(1)[0]
+		in.Section, in.Index, in.Chunks = *s, len(j.Sections), j.finisher.memory.chunks.take(1)[:0]
 		if in.Linked = j.number(s.Linked); j.Arch == triple.AArch64 && j.Format == mc.ELF && s.Flags&mc.Exec != 0 {
 			in.Align = 2
 		}

@@ -113,6 +113,7 @@ type finisher struct {
 	unwound  []unwind.Step
 	sizes    []uint64
 	memory   struct {
+		pieces  slab[Piece]
 		bytes   slab[byte]
 		sizes   slab[uint64]
 		fixups  slab[mc.Fixup]

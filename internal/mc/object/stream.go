@@ -49,7 +49,7 @@ func (s *Stream) End() *Piece {
 	if s.endData(); s.inFrame {
 		panic(mc.Errorf("a %s has no %sendproc", s.frameStart(), s.table.Format.FramePrefix()))
 	}
-	piece := &Piece{}
+	piece := &s.memory.pieces.take(1)[0]
 	if slices.ContainsFunc(s.runs, func(r run) bool { return r.needs > r.lead }) {
 		piece.draft = s.clone()
 		s.outline(piece)
@@ -230,24 +230,38 @@ func (s *Stream) Inst(in *mc.Inst) {
 	}
 }
 
-// ShortCode is the bytes of an instruction that has no fixup.
+// ShortCode is the bytes of an instruction.
 type ShortCode struct {
 	bytes [15]byte
 	size  uint8
+	short uint8 // the opcode of a jump's short form, or 0
 }
 
 // IsEmpty reports whether c is the zero value.
 func (c *ShortCode) IsEmpty() bool { return c.size == 0 }
 
-// InstToRepeat is Inst for an instruction that names no symbol, and returns its bytes for [Stream.Repeat].
+// InstToRepeat is Inst, and returns the bytes for [Stream.Repeat] or [Stream.RepeatBranch].
 func (s *Stream) InstToRepeat(in *mc.Inst) (code ShortCode) {
-	start := len(s.current.Bytes)
-	s.Inst(in)
-	code.size = uint8(copy(code.bytes[:], s.current.Bytes[start:]))
+	r := s.current
+	start, gaps := len(r.Bytes), len(r.gaps)
+	if s.Inst(in); len(r.gaps) > gaps {
+		code.short = r.gaps[gaps].byte
+	}
+	code.size = uint8(copy(code.bytes[:], r.Bytes[start:]))
 	return code
 }
 
-// Repeat adds an instruction that has been encoded before.
+// RepeatBranch is Repeat for an instruction whose last four bytes are the distance to a symbol.
+func (s *Stream) RepeatBranch(code *ShortCode, target mc.Expr) {
+	s.Repeat(code)
+	if r := s.current; code.short != 0 {
+		r.gaps = append(ir.WithRoom(r.gaps, 1), gap{value: target, at: uint32(len(r.Bytes)) - uint32(code.size), byte: code.short, length: code.size})
+	} else {
+		r.Fixups = append(r.Fixups, mc.Fixup{Expr: target.Plus(-4), At: uint32(len(r.Bytes) - 4), Kind: mc.Call32})
+	}
+}
+
+// Repeat adds an instruction that names no symbol and has been encoded before.
 func (s *Stream) Repeat(code *ShortCode) {
 	r := s.current
 	s.endData()
