@@ -57,7 +57,7 @@ func (j *job) process(library string, work func(driver.Input) (*driver.Result, e
 	}()
 	if j.in.Name == "" {
 		err = j.readInputs(library)
-		heapPrepared.Do(func() { prepareHeap(len(j.in.Text) + len(j.in.Library.Text)) })
+		heapPrepared.Do(func() { prepareHeap(len(j.in.Text)+len(j.in.Library.Text), j.OptLevel > 0) })
 	}
 	if err != nil {
 		return result, err
