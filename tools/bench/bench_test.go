@@ -23,8 +23,8 @@ func TestRatios(t *testing.T) {
 }
 
 func TestChart(t *testing.T) {
-	svg := chart([]bar{{"<a&b>.ll", pair[float64]{1, 4}}})
-	for _, want := range []string{">&lt;a&amp;b&gt;.ll<", `width="120.0"`, `width="480.0"`, ">gollc 1.00 s<"} {
+	svg := chart([]bar{{"<a&b>.ll", pair[float64]{1, 4}}}, clang)
+	for _, want := range []string{">&lt;a&amp;b&gt;.ll<", `width="120.0"`, `width="480.0"`, ">gollc 1.00 s<", ">clang 4.00 s<"} {
 		if !strings.Contains(svg, want) {
 			t.Errorf("no %s in\n%s", want, svg)
 		}
@@ -35,10 +35,10 @@ func TestOneProgram(t *testing.T) {
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
 		t.Skip("the benchmarks run on x86-64 Linux")
 	}
-	testenv.Need(t, "clang-22", "llc-22", "llvm-link-22", "x86_64-linux-gnu-g++")
+	testenv.Need(t, "clang-22", "llvm-as-22", "llvm-link-22", "x86_64-linux-gnu-g++")
 	var out strings.Builder
 	picture := filepath.Join(t.TempDir(), "chart.svg")
-	if err := runBench([]string{"-cache", t.TempDir(), "-repeat", "1", "-chart", picture, "numeric", "../../examples/hello.ll"}, &out); err != nil {
+	if err := runBench([]string{"-cache", t.TempDir(), "-level", "raw", "-bitcode", "-repeat", "1", "-chart", picture, "numeric", "../../examples/hello.ll"}, &out); err != nil {
 		t.Fatal(err)
 	}
 	if svg, err := os.ReadFile(picture); err != nil || !strings.Contains(string(svg), ">hello.ll<") {

@@ -13,9 +13,9 @@ type bar struct {
 }
 
 // chart draws a pair of bars for each module, as SVG.
-func chart(bars []bar) string {
+func chart(bars []bar, against peer) string {
 	const left, longest, thickness, pitch = 70, 480, 15, 42
-	compilers := pair[struct{ name, colour string }]{{"gollc", "#007d9c"}, {"llc", "#b0b0b0"}}
+	compilers := pair[struct{ name, colour string }]{{"gollc", "#007d9c"}, {string(against), "#b0b0b0"}}
 	var slowest float64
 	for _, b := range bars {
 		slowest = max(slowest, b.seconds[0], b.seconds[1])

@@ -36,23 +36,32 @@ var programs = []program{
 		flags: []string{"-Ilib", "-DZSTD_DISABLE_ASM", "-DZSTD_TRACE=0"}, driver: "zstd.c"},
 	{name: "duktape", source: "duktape", files: []string{"src/duktape.c"}, flags: []string{"-Isrc"}, driver: "duktape.c", unsuited: "typed"},
 	{name: "numeric", driver: "numeric.c"},
-	{name: "json", flags: []string{"-idirafter", "/usr/include"}, driver: "json.cpp", unsuited: "raw"},
+	{name: "json", flags: []string{"-idirafter", "/usr/include"}, driver: "json.cpp"},
 }
 
 // level names a way for the front end to make IR.
 type level string
 
+// peer is the program of LLVM's that a user would give the same IR to.
+type peer string
+
+const (
+	llc   peer = "llc"
+	clang peer = "clang"
+)
+
 type frontEnd struct {
 	llvm  string // the suffix of its tools
 	flags []string
+	peer  peer
 }
 
 var levels = map[level]frontEnd{
-	"O2":    {"-22", []string{"-O2"}},
-	"O0":    {"-22", []string{"-O0"}},
-	"O2g":   {"-22", []string{"-O2", "-g"}},
-	"raw":   {"-22", []string{"-O2", "-Xclang", "-disable-llvm-passes"}}, // as a simple front end would write it
-	"typed": {"-14", []string{"-O2"}},
+	"O2":    {"-22", []string{"-O2"}, llc},
+	"O0":    {"-22", []string{"-O0"}, llc},
+	"O2g":   {"-22", []string{"-O2", "-g"}, llc},
+	"raw":   {"-22", []string{"-O2", "-Xclang", "-disable-llvm-passes"}, clang}, // as a simple front end would write it
+	"typed": {"-14", []string{"-O2"}, llc},
 }
 
 type target struct {

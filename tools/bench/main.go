@@ -1,12 +1,12 @@
-// Bench compares gollc with llc on real programs: Lua, SQLite, zlib, zstd, Duktape, numerical
+// Bench compares gollc with LLVM on real programs: Lua, SQLite, zlib, zstd, Duktape, numerical
 // kernels and a C++ JSON library.
 //
-//	go run ./tools/bench [-target T] [-level L] [-flags F] [-repeat N] [-chart FILE] [program | file.ll ...]
+//	go run ./tools/bench [-target T] [-level L] [-flags F] [-bitcode] [-repeat N] [-chart FILE] [program | file.ll ...]
 //
 // It fetches their sources from Debian, makes IR with clang and keeps it in a cache. It then runs the
 // two compilers by turns, checks that their builds print the same, and reports gollc's figures as
-// ratios to llc's. A file of IR is only compiled. Bench needs Debian on x86-64, with dpkg-dev, g++,
-// clang-22, llvm-22 and nlohmann-json3-dev.
+// ratios to LLVM's. That is llc, or for unoptimised IR clang, which runs the optimiser too. A file of IR
+// is only compiled. Bench needs Debian on x86-64, with dpkg-dev, g++, clang-22, llvm-22 and nlohmann-json3-dev.
 package main
 
 import (
@@ -36,9 +36,10 @@ func runBench(args []string, out io.Writer) (err error) {
 	flags.StringVar(&b.gollc, "gollc", "", "the compiler to measure (default: built from this module)")
 	flags.StringVar(&b.cache, "cache", filepath.Join(userCache, "gollc-corpus"), "where to keep sources and IR")
 	flags.IntVar(&b.repeat, "repeat", 3, "how often to compile each program; it is run three times as often")
+	flags.BoolVar(&b.bitcode, "bitcode", false, "give both compilers the programs as bitcode")
 	targetName := flags.String("target", "x86_64", "x86_64, x86_64-v3 or aarch64")
 	levelName := flags.String("level", "O2", "how clang makes the IR: O2, O0, O2g, raw (unoptimised) or typed (clang 14)")
-	backEnd := flags.String("flags", "-O2", "flags for both compilers")
+	backEnd := flags.String("flags", "-O2 -filetype=obj", "flags for gollc and llc; clang takes the -O and the kind of output")
 	chartFile := flags.String("chart", "", "where to draw the compile times, as SVG")
 	if err := flags.Parse(args); err != nil {
 		return err
@@ -65,7 +66,7 @@ func runBench(args []string, out io.Writer) (err error) {
 	if err := b.report(chosen, out); err != nil || *chartFile == "" {
 		return err
 	}
-	return os.WriteFile(*chartFile, []byte(chart(b.bars)), 0o666)
+	return os.WriteFile(*chartFile, []byte(chart(b.bars, b.peer)), 0o666)
 }
 
 func choose(names []string, at level) (chosen []program, err error) {
@@ -98,7 +99,7 @@ func (b *bench) setUp() error {
 // report measures the programs and prints a row for each, and then the geometric means.
 func (b *bench) report(chosen []program, out io.Writer) error {
 	var failures error
-	rows := []string{row("gollc / llc", func(m metric) string { return string(m) })}
+	rows := []string{row("gollc / "+string(b.peer), func(m metric) string { return string(m) })}
 	values := map[metric][]float64{}
 	for _, p := range chosen {
 		fmt.Fprintln(os.Stderr, "measuring", p.name)

@@ -17,7 +17,7 @@ type metric string
 
 var metrics = []metric{"compile-wall", "compile-cpu", "memory", "run", "size"}
 
-// ratio compares gollc with llc. value is the ratio of their best runs; low and high are the extremes
+// ratio compares gollc with LLVM. value is the ratio of their best runs; low and high are the extremes
 // among the ratios of neighbouring runs.
 type ratio struct{ value, low, high float64 }
 
@@ -28,7 +28,7 @@ func (r ratio) String() string {
 	return fmt.Sprintf("%.3f (%.3f-%.3f)", r.value, r.low, r.high)
 }
 
-// pair holds something of gollc's and the same of llc's.
+// pair holds something of gollc's and the same of LLVM's.
 type pair[T any] [2]T
 
 func best(runs []pair[cost], field func(cost) float64) pair[float64] {
@@ -75,12 +75,13 @@ type bench struct {
 	corpus
 	gollc   string
 	flags   []string
+	bitcode bool
 	repeat  int
 	scratch string
 	bars    []bar
 }
 
-// startUpBound is the size of IR below which llc's time is mostly its start-up.
+// startUpBound is the size of IR below which LLVM's time is mostly its start-up.
 const startUpBound = 500_000
 
 func (b *bench) measure(p *program) (map[metric]ratio, error) {
@@ -88,10 +89,17 @@ func (b *bench) measure(p *program) (map[metric]ratio, error) {
 	if err != nil {
 		return nil, err
 	}
-	stems := pair[string]{filepath.Join(b.scratch, "gollc-"+p.name), filepath.Join(b.scratch, "llc-"+p.name)}
-	compilers := pair[[]string]{{b.gollc}, {"llc" + b.llvm}}
+	input := module
+	if b.bitcode {
+		input = filepath.Join(b.scratch, "input.bc")
+		if _, err := run("", "llvm-as"+b.llvm, module, "-o", input); err != nil {
+			return nil, err
+		}
+	}
+	stems := pair[string]{filepath.Join(b.scratch, "gollc-"+p.name), filepath.Join(b.scratch, "llvm-"+p.name)}
+	compilers := b.compilers()
 	for side, stem := range stems {
-		compilers[side] = slices.Concat(compilers[side], b.flags, []string{"-relocation-model=pic", module, "-o", stem + ".s"})
+		compilers[side] = append(compilers[side], input, "-o", b.output(stem))
 	}
 	builds, err := alternate(compilers, b.repeat)
 	if err != nil {
@@ -108,6 +116,30 @@ func (b *bench) measure(p *program) (map[metric]ratio, error) {
 		err = b.measureCode(p, stems, ratios)
 	}
 	return ratios, err
+}
+
+// compilers returns the two commands, less their files.
+func (b *bench) compilers() pair[[]string] {
+	flags := append(slices.Clone(b.flags), "-relocation-model=pic")
+	ours, theirs := append([]string{b.gollc}, flags...), []string{string(b.peer) + b.llvm}
+	if b.peer == llc {
+		return pair[[]string]{ours, append(theirs, flags...)}
+	}
+	theirs = append(theirs, "--target="+b.triple, "-w", "-fPIC", "-O2", "-c")
+	if !b.writesObjects() {
+		theirs = append(theirs, "-S")
+	}
+	levels := slices.DeleteFunc(flags, func(flag string) bool { return !strings.HasPrefix(flag, "-O") })
+	return pair[[]string]{ours, append(theirs, levels...)}
+}
+
+func (b *bench) writesObjects() bool { return slices.Contains(b.flags, "-filetype=obj") }
+
+func (b *bench) output(stem string) string {
+	if b.writesObjects() {
+		return stem + ".o"
+	}
+	return stem + ".s"
 }
 
 func cpuTime(c cost) float64 { return c.cpu }
@@ -127,7 +159,7 @@ func (b *bench) measureCode(p *program, stems pair[string], ratios map[metric]ra
 		return err
 	}
 	if slices.ContainsFunc(runs, func(both pair[cost]) bool { return both[0].output != both[1].output }) {
-		return errors.New("the program prints something else than llc's build of it")
+		return errors.New("the program prints something else than LLVM's build of it")
 	}
 	size := sizes[0] / sizes[1]
 	ratios["run"], ratios["size"] = compare(runs, cpuTime), ratio{size, size, size}
@@ -159,11 +191,12 @@ func (b *bench) execute(commands pair[[]string]) ([]pair[cost], error) {
 	return []pair[cost]{counted}, nil
 }
 
-// link makes an executable from stem.s, and returns the size of the module's code.
+// link makes an executable from a compiler's output, and returns the size of the module's code.
 func (b *bench) link(stem string) (size float64, err error) {
-	// GNU as 2.40 rejects llc's line tables.
-	if _, err := run("", "clang"+b.llvm, "--target="+b.triple, "-c", stem+".s", "-o", stem+".o"); err != nil {
-		return 0, err
+	if !b.writesObjects() { // GNU as 2.40 rejects llc's line tables
+		if _, err := run("", "clang"+b.llvm, "--target="+b.triple, "-c", stem+".s", "-o", stem+".o"); err != nil {
+			return 0, err
+		}
 	}
 	if _, err := run("", b.triple+"-g++", stem+".o", "-o", stem); err != nil {
 		return 0, err
