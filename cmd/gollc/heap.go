@@ -18,7 +18,7 @@ func prepareHeap(inputSize int, optimizes bool) {
 	usual := debug.SetGCPercent(-1)
 	// Huge pages cost a tenth more memory. They save a tenth of the time at -O0, but half as much otherwise.
 	if inputSize > smallInput && !optimizes {
-		preferHugePages(min(32<<20+32*inputSize, 256<<20))
+		preferHugePages(32 * min(1<<20+inputSize, 8<<20))
 	}
 	debug.SetGCPercent(firstGrowth)
 	runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
