@@ -60,7 +60,11 @@ func (b *Builder) appendParts(parts []Part, t ir.Type, offset uint64) []Part {
 		}
 		return parts
 	}
-	partType, count := b.shape(b.plain(t))
+	plain := b.plain(t)
+	if plain == ir.I64 || plain == ir.I32 {
+		return append(parts, Part{Type: plain, Member: t, Count: 1, Offset: offset, Size: plain.Bits() / 8})
+	}
+	partType, count := b.shape(plain)
 	size := int(b.Module.StoreSize(t))
 	if count == 1 {
 		return append(parts, Part{Type: partType, Member: t, Count: 1, Offset: offset, Size: size})

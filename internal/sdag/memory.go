@@ -56,7 +56,13 @@ func (b *Builder) minVectorAccess(laneSize int) int {
 	return max(4, laneSize) // a register that only packs a pair
 }
 
+// isWord reports whether t is one of the two types of most accesses, and moves in one piece.
+func (b *Builder) isWord(t ir.Type) bool { return (t == ir.I64 || t == ir.I32) && b.traits.Misaligned }
+
 func (b *Builder) load(t ir.Type, p place) val {
+	if b.isWord(t) {
+		return b.single(t, b.loadNode(t, p, t.Bits()/8))
+	}
 	if t.IsComposite() {
 		c := b.Module.Types.Get(t)
 		if c.Size == 0 { // it may have any number of empty members
@@ -131,6 +137,10 @@ func (b *Builder) loadInteger(t ir.Type, p place, bytes int) ir.Value {
 
 func (b *Builder) store(x val, p place) {
 	t := x.typ
+	if b.isWord(t) {
+		b.storeNode(b.only(x), p, t.Bits()/8)
+		return
+	}
 	if t.IsComposite() {
 		c := b.Module.Types.Get(t)
 		for i := uint64(0); i < c.Count() && c.Size > 0; i++ {

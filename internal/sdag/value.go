@@ -61,6 +61,9 @@ func (b *Builder) hold(part ir.Value) val { return b.single(b.Type(part), part) 
 
 // build returns the value whose i-th part is part(i).
 func (b *Builder) build(t ir.Type, count int, part func(i int) ir.Value) val {
+	if count == 1 {
+		return b.single(t, part(0))
+	}
 	v := b.reserve(t, count)
 	for i := range count {
 		b.put(v, i, part(i))
