@@ -11,21 +11,23 @@ import (
 //
 // It goes backwards, so a value takes a register at its last use and gives it up at its definition. To take
 // a register from a value is to reload that value further on, and a value that has been reloaded is stored
-// where it is defined. No register holds anything across a call or between blocks.
+// where it is defined. Across a call and between blocks every value is in its home: a callee-saved register
+// that it has to itself, while those last, and else a slot.
 //
 // The code is written backwards too: whatever is emitted first runs last.
 type sweeper struct {
 	residents []resident   // by mir.VReg
 	holders   [64]mir.VReg // by register: the value that the code after this point expects in it
 	held      mir.RegSet   // the registers for which that is so
+	homes     mir.RegSet   // those that are some value's home, and so are never held
 	starts    []uint32     // by block: how much had been emitted when it was done
 	stuck     bool         // the function needs the general allocator
 }
 
 // resident says where the code after this point expects a value.
 type resident struct {
-	slot      location   // 0 until it is reloaded
-	inbox     location   // of a phi: the slot that its block's predecessors write
+	home      location   // 0 until it is reloaded
+	inbox     location   // of a phi: what its block's predecessors write
 	reg, hint mir.RegSet // each has one member at most
 }
 
@@ -43,16 +45,17 @@ type needs struct {
 func (a *Allocator) sweep() bool {
 	f, slots := a.f, len(a.f.Slots)
 	a.residents, a.starts = ir.Cleared(a.residents, len(f.VRegs)), ir.Cleared(a.starts, len(f.Blocks)+1)
-	a.held, a.stuck, f.Written = 0, false, 0
+	a.held, a.homes, a.stuck, f.Written = 0, 0, false, 0
 	a.out, a.group = slices.Grow(a.out[:0], len(f.Instrs)+len(f.Instrs)/4), a.group[:0]
 	for b := len(f.Blocks) - 1; b >= 0 && !a.stuck; b-- {
 		a.sweepBlock(mir.BlockID(b))
 		a.starts[b] = uint32(len(a.out))
 	}
-	if a.stuck {
+	if a.stuck || a.homes&f.Written != 0 {
 		f.Slots = f.Slots[:slots]
 		return false
 	}
+	f.Written |= a.homes
 	slices.Reverse(a.out)
 	for b := range f.Blocks {
 		block, end := &f.Blocks[b], uint32(len(a.out))
@@ -121,7 +124,7 @@ func (a *Allocator) disownResults(in *mir.Instr) (found bool) {
 	return found
 }
 
-// inboxOf is as in [Allocator.EliminatePhis]: outside a loop's header, a phi's inbox is its own slot.
+// inboxOf is as in [Allocator.EliminatePhis]: outside a loop's header, a phi's inbox is its own home.
 func (a *Allocator) inboxOf(phi mir.VReg, b mir.BlockID) location {
 	r := &a.residents[phi]
 	switch {
@@ -129,7 +132,7 @@ func (a *Allocator) inboxOf(phi mir.VReg, b mir.BlockID) location {
 	case isHeader(a.f, b):
 		r.inbox = a.newSlot(a.f.VRegs[phi].Class)
 	default:
-		r.inbox = a.slotOf(phi)
+		r.inbox = a.homeOf(phi)
 	}
 	return r.inbox
 }
@@ -157,7 +160,7 @@ func (a *Allocator) emptyInboxes(b mir.BlockID) {
 		return
 	}
 	for _, phi := range phis {
-		if r := &a.residents[phi.Def]; r.reg != 0 || r.slot != 0 {
+		if r := &a.residents[phi.Def]; r.reg != 0 || r.home != 0 {
 			reg := a.registerOf(phi.Def, 0, 0)
 			a.held &^= r.reg
 			a.deliver(phi.Def, reg)
@@ -181,12 +184,12 @@ func (a *Allocator) sweepPlain(ops []mir.Operand) bool {
 	first, fewest := 0, 64
 	for i := range ops {
 		if o := &ops[i]; o.Kind == mir.KindReg {
-			if r := &a.residents[o.ID]; i == 0 && o.Role == mir.Defined && r.reg != 0 && r.slot == 0 {
+			if r := &a.residents[o.ID]; i == 0 && o.Role == mir.Defined && r.reg != 0 && r.home == 0 {
 				first = 1
 			} else if o.Role&^mir.MayBeSlot != 0 {
 				return false
 			} else {
-				fewest = min(fewest, (a.classes[a.f.VRegs[o.ID].Class].allowed &^ a.held).Len())
+				fewest = min(fewest, (a.classes[a.f.VRegs[o.ID].Class].allowed &^ a.held &^ a.homes).Len())
 			}
 		}
 	}
@@ -315,8 +318,8 @@ func (a *Allocator) deliver(v mir.VReg, from mir.PReg) {
 	if r.reg&^(1<<from) != 0 {
 		a.emitCopy(move{location(r.reg.First()), location(from), a.f.VRegs[v].Class})
 	}
-	if r.reg = 0; r.slot != 0 {
-		a.emitCopy(move{r.slot, location(from), a.f.VRegs[v].Class})
+	if r.reg = 0; r.home != 0 {
+		a.emitCopy(move{r.home, location(from), a.f.VRegs[v].Class})
 	}
 }
 
@@ -397,7 +400,7 @@ func (a *Allocator) settle(v mir.VReg, reg mir.PReg) {
 // pick returns an empty register that suits v, and empties one if need be.
 func (a *Allocator) pick(v mir.VReg, avoid, hint mir.RegSet) mir.PReg {
 	c := &a.classes[a.f.VRegs[v].Class]
-	among := c.allowed &^ avoid
+	among := c.allowed &^ avoid &^ a.homes
 	if free := among &^ a.held; free&hint != 0 {
 		among = hint
 	} else if free != 0 {
@@ -427,16 +430,24 @@ func (a *Allocator) reload(regs mir.RegSet) {
 		v := a.holders[reg]
 		from := firstConstant + location(v)
 		if a.residents[v].reg = 0; a.f.VRegs[v].Remat == 0 {
-			from = a.slotOf(v)
+			from = a.homeOf(v)
 		}
 		a.emitCopy(move{location(reg), from, a.f.VRegs[v].Class})
 	}
 }
 
-func (a *Allocator) slotOf(v mir.VReg) location {
+func (a *Allocator) homeOf(v mir.VReg) location {
 	r := &a.residents[v]
-	if r.slot == 0 {
-		r.slot = a.newSlot(a.f.VRegs[v].Class)
+	if r.home != 0 {
+		return r.home
 	}
-	return r.slot
+	class := a.f.VRegs[v].Class
+	c := &a.classes[class]
+	taken := c.callsClobber | a.f.Written | a.homes | mir.SetOf(0) // a home of 0 is none
+	if free := c.allowed & a.f.CalleeSaved &^ taken; free != 0 && !a.f.ReturnsTwice {
+		r.home, a.homes = location(free.First()), a.homes|1<<free.First()
+	} else {
+		r.home = a.newSlot(class)
+	}
+	return r.home
 }

@@ -123,7 +123,8 @@ func (g *generator) selectStore(v ir.Value) {
 		g.emit(opXchg, size, g.Temp(ir.I64), g.consume(x), g.accessed(v))
 		return
 	}
-	if slot, ok := g.wordOnStack(g.Arg(v, 1), g.Type(x), mem); ok && !g.Optimize && !g.IsConstant(x) {
+	foldsNothing := g.Op(x) == ir.OpLoad || g.Op(x) == ir.OpParam || g.Op(x) == ir.OpResult
+	if slot, ok := g.wordOnStack(g.Arg(v, 1), g.Type(x), mem); ok && foldsNothing {
 		g.Emit(opMov, uint64(size.shape()|withAddress(0)), mir.InSlot(slot, 0), g.Use(x))
 		return
 	}

@@ -35,9 +35,6 @@ type flagState struct {
 }
 
 func (p *improver) run(f *mir.Func) {
-	if !p.gen.Optimize {
-		return
-	}
 	p.f, p.blocks, p.atJumps = f, ir.Cleared(p.blocks, len(f.Blocks)), ir.Cleared(p.atJumps, f.NumTemps)
 	for _, b := range f.Order {
 		for _, e := range f.Blocks[b].Succs {
@@ -189,7 +186,7 @@ func (p *improver) follow(in *mir.Instr) {
 
 func (p *improver) noteSetter(in *mir.Instr, row *instruction) {
 	shifts := in.Op == opShl || in.Op == opShr || in.Op == opSar
-	if !shifts && !row.has(compares|signs|tests) || row.has(hidden) {
+	if !p.gen.Optimize || !shifts && !row.has(compares|signs|tests) || row.has(hidden) {
 		return
 	}
 	var d decoded
