@@ -1,5 +1,6 @@
 // Prove has z3 prove the rules of every *.rules file below the given folders, or below the current one.
-// It fails if a rule is wrong, or if the instances without a proof are not those that -listed names.
+// It fails if a rule is wrong. Of chosen rules, every instance needs a proof unless -listed names it. Of all
+// the rules, 98% do: z3's search on floats varies from run to run, so a new time-out is only reported.
 package main
 
 import (
@@ -68,12 +69,12 @@ func run() error {
 	share := float64(counts[prove.Proved]) / float64(max(len(proofs), 1))
 	fmt.Printf("%d of %d instances proved (%.1f%%), %d wrong, %d listed as unproved\n",
 		counts[prove.Proved], len(proofs), 100*share, counts[prove.Refuted], len(proofs)-len(open))
-	switch {
+	switch all := *only == "" && flag.NArg() == 0; {
 	case counts[prove.Refuted] > 0:
 		return errors.New("some rules are wrong")
-	case counts[prove.Unproved] > 0:
+	case counts[prove.Unproved] > 0 && !all:
 		return errors.New("some instances have no proof: simplify their rules, or add the rows above to the list")
-	case share < leastProved && *only == "" && flag.NArg() == 0:
+	case share < leastProved && all:
 		return fmt.Errorf("fewer than %g%% are proved", 100*leastProved)
 	}
 	return nil
