@@ -155,7 +155,8 @@ func (l *linker) defineSymbols() error {
 			name := l.Object.Name(id)
 			return l.errorAt(name, "@%s is an ifunc, which cannot be loaded in process; call one of its versions", name)
 		}
-		if t.place = (place{s.Section, s.Value}); s.Kind == object.Absolute {
+		t.place = (place{s.Section, s.Value})
+		if s.Kind == object.Absolute {
 			t.address = uintptr(s.Value)
 		}
 		if l.isExported(id) {
@@ -309,7 +310,8 @@ func (l *linker) valueOf(f *mc.Fixup, here uintptr) int64 {
 	case byStub:
 		value = l.at(t.stub)
 	}
-	switch value += uintptr(f.Offset); {
+	value += uintptr(f.Offset)
+	switch {
 	case f.Minus != mc.NoSymbol:
 		value -= l.addressOf(f.Minus)
 	case f.Kind == mc.Page21:

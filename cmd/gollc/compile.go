@@ -41,7 +41,8 @@ type compileJob struct {
 
 func (j *compileJob) setLevel(name string) {
 	level, _ := opt.LevelNamed(name)
-	if j.OptLevel, j.SizeLevel = int(level), opt.O0; level > opt.O3 {
+	j.OptLevel, j.SizeLevel = int(level), opt.O0
+	if level > opt.O3 {
 		j.OptLevel, j.SizeLevel = 2, level
 	}
 }
@@ -77,7 +78,8 @@ func (j *compileJob) run(command *cobra.Command) error {
 	if j.StopAfter != "" && j.fileType == objectFile {
 		return errors.New("-stop-after leaves nothing to assemble; drop -filetype=obj")
 	}
-	if j.Follow = strings.TrimPrefix(cmp.Or(j.dumpHTML, j.viewDAG), "@"); j.dumpHTML != "" && j.viewDAG != "" && j.dumpHTML != j.viewDAG {
+	j.Follow = strings.TrimPrefix(cmp.Or(j.dumpHTML, j.viewDAG), "@")
+	if j.dumpHTML != "" && j.viewDAG != "" && j.dumpHTML != j.viewDAG {
 		return errors.New("-dump-html and -view-dag must name the same function")
 	}
 	if j.output == "" {

@@ -75,7 +75,8 @@ func (j *job) readInputs(library string) error {
 		sources = append(sources, source)
 	}
 	var err error
-	if j.in.Source, j.in.Others = sources[0], sources[1:]; library != "" {
+	j.in.Source, j.in.Others = sources[0], sources[1:]
+	if library != "" {
 		j.in.Library, err = j.readSource(library)
 	}
 	return err

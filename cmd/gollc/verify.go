@@ -35,7 +35,8 @@ func (j *optJob) verifyRewrites(ctx context.Context, pipeline opt.Pipeline) erro
 	}
 	var counts [prove.Refuted + 1]int
 	for _, found := range findings {
-		switch counts[found.Status]++; {
+		counts[found.Status]++
+		switch {
 		case found.Status == prove.Unproved:
 			j.log.message(j.log.program, magenta, "warning", fmt.Sprintf("@%s is not proved: %s", found.Function, found.Reason))
 		case found.Status == prove.Refuted && found.Number == 0:

@@ -142,7 +142,8 @@ func (l *lowerer) function(declaration *ast.FuncDecl) *ir.Func {
 	for i, param := range function.Params {
 		l.store(param, l.place(object.Signature().Params().At(i)))
 	}
-	if l.statement(declaration.Body); function.Sig.RetType == types.Void {
+	l.statement(declaration.Body)
+	if function.Sig.RetType == types.Void {
 		l.block.NewRet(nil)
 	} else {
 		l.block.NewUnreachable() // the checker has seen to that

@@ -25,7 +25,8 @@ func (c *Combiner) lastAccess(v ir.Value) (access ir.Value, isRead bool) {
 				return v, isRead
 			}
 		}
-		if isRead = true; c.MayWrite(v) {
+		isRead = true
+		if c.MayWrite(v) {
 			break
 		}
 	}

@@ -101,7 +101,8 @@ func (c *Combiner) planJoined(a, b ir.Value, isAnd, isLogical bool) ir.Value {
 	if c.Op(b) == ir.OpExtractValue && (!isLogical || analysis.PoisonImplies(c.Func, b, a)) {
 		s := c.suppose(a, !isAnd)
 		agrees := s.valueOf(b, maxSubstitutionDepth) == decided
-		if s.end(); agrees {
+		s.end()
+		if agrees {
 			return b
 		}
 	}

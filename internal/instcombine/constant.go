@@ -165,7 +165,8 @@ func (c *Combiner) compareTable(compare ir.Value) ir.Value {
 	var passing uint64
 	for i := range length {
 		entry, isNumber := c.number(c.constantAt(data, uint64(start)+i*uint64(stride), t))
-		if ok = ok && isNumber; rewrite.Holds(n.Pred(), t, entry&mask, k) {
+		ok = ok && isNumber
+		if rewrite.Holds(n.Pred(), t, entry&mask, k) {
 			passing |= 1 << i
 		}
 	}

@@ -104,7 +104,8 @@ func (c *Combiner) comparePointers(compare ir.Value) ir.Value {
 		}
 		return c.fireIfShorter("compare-addresses", c.planCompare(p, d.bases[0], d.bases[1]))
 	}
-	if d.unscale(); p.IsEquality() {
+	d.unscale()
+	if p.IsEquality() {
 		return c.fireIfShorter("compare-addresses", d.planEquation(p))
 	}
 	// Offsets within one object do not wrap, so they are in the order of the addresses.

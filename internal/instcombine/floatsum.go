@@ -44,7 +44,8 @@ func (s *realSum) add(v ir.Value, coefficient float64, depth int) {
 		s.addTerm(v, coefficient)
 		return
 	}
-	if depth--; !n.Flags.Has(ir.Reassoc) || !n.Flags.Has(ir.NSZ) {
+	depth--
+	if !n.Flags.Has(ir.Reassoc) || !n.Flags.Has(ir.NSZ) {
 		depth = 0
 	}
 	switch k, isNumber := s.real(args[len(args)-1]); {

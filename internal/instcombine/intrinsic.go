@@ -128,7 +128,8 @@ func (c *Combiner) simplifyReduction(v ir.Value, op ir.Op) ir.Value {
 	total, isSplat, taken := first.v, first.lane < 0, uint64(0)
 	for i := range lanes {
 		s := c.sourceOf(vector, i, true)
-		if isSplat = isSplat && s == first; s.v == first.v && s.lane >= 0 {
+		isSplat = isSplat && s == first
+		if s.v == first.v && s.lane >= 0 {
 			taken |= 1 << s.lane
 		}
 		if total == ir.NoValue || s.lane >= 0 || !c.isNumbers(s.v) {

@@ -33,7 +33,8 @@ func (c *Combiner) decideOnEdges(phi ir.Value) ir.Value {
 			continue
 		}
 		facts := analysis.Facts{Func: c.Func}
-		if facts.AssumeEdge(c.branchInto(c.Block(c.At).Preds[i])); !facts.HasConditions() {
+		facts.AssumeEdge(c.branchInto(c.Block(c.At).Preds[i]))
+		if !facts.HasConditions() {
 			continue
 		}
 		if truth, ok := facts.Truth(condition); ok && isOnlyEdge(c.Block(c.At).Preds, i) && c.Fire("decide-on-edge") {
@@ -191,7 +192,8 @@ func (c *Combiner) intoPhi(v ir.Value) ir.Value {
 	defer func() { *c.Facts() = saved }()
 	operandsOn := func(edge int) (operands [3]ir.Value) {
 		for i, arg := range args {
-			if operands[i] = arg; !c.IsConstant(arg) {
+			operands[i] = arg
+			if !c.IsConstant(arg) {
 				operands[i] = c.Arg(arg, edge)
 			}
 		}
@@ -205,7 +207,8 @@ func (c *Combiner) intoPhi(v ir.Value) ir.Value {
 		}
 		operands := operandsOn(i)
 		result := c.simplified(n, operands[:len(args)]...)
-		if c.values = append(c.values, result); result != ir.NoValue {
+		c.values = append(c.values, result)
+		if result != ir.NoValue {
 			continue
 		}
 		if costly >= 0 || c.whyNoCastOnEdge(edge.Block, block) != "" || !c.IsSpeculatable(v) && !c.alwaysRuns(v, phi) || n.Block != block && n.Op != ir.OpICmp {

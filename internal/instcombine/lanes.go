@@ -84,7 +84,8 @@ func (c *Combiner) planShuffle(a, b ir.Value, mask []int32) ir.Value {
 	case c.isNumbers(a) && c.isNumbers(b):
 		var members [maxLanes]ir.Value
 		for i, source := range mask {
-			if members[i] = c.Poison(from.Elem()); source >= 0 {
+			members[i] = c.Poison(from.Elem())
+			if source >= 0 {
 				members[i] = c.Member([...]ir.Value{a, b}[int(source)/lanes], int(source)%lanes)
 			}
 		}
@@ -125,7 +126,8 @@ func (c *Combiner) planGather(t ir.Type, sources []laneSource) ir.Value {
 	}
 	var splat laneSource
 	for i, s := range sources {
-		if constants[i] = poison; s.lane < 0 && c.isNumbers(s.v) {
+		constants[i] = poison
+		if s.lane < 0 && c.isNumbers(s.v) {
 			constants[i] = s.v
 		} else if s.lane < 0 && splat.v == ir.NoValue && slices.Index(sources, s) < i {
 			splat = s
@@ -168,7 +170,8 @@ func (c *Combiner) planTwoSources(t ir.Type, vectors []ir.Value, sources []laneS
 	var buffer [2][maxLanes]int32
 	mask, isPlain := buffer[0][:len(sources)], true
 	for i, s := range sources {
-		if mask[i] = int32(s.lane); s.lane >= 0 && s.v != a {
+		mask[i] = int32(s.lane)
+		if s.lane >= 0 && s.v != a {
 			mask[i] += int32(lanes)
 		}
 		first := slices.IndexFunc(sources, func(s laneSource) bool { return s.lane >= 0 })
@@ -180,7 +183,8 @@ func (c *Combiner) planTwoSources(t ir.Type, vectors []ir.Value, sources []laneS
 	}
 	padded := func(v ir.Value) ir.Value {
 		for i := range lanes {
-			if buffer[1][i] = int32(i); i >= c.typeOf(v).Lanes() {
+			buffer[1][i] = int32(i)
+			if i >= c.typeOf(v).Lanes() {
 				buffer[1][i] = -1
 			}
 		}
@@ -222,7 +226,8 @@ func (c *Combiner) demandOperandLanes(v ir.Value, demanded uint64, depth int) bo
 		}
 	case op == ir.OpExtractElement || op == ir.OpInsertElement:
 		lane, ok := c.laneIndex(c.Type(args[0]), args[len(args)-1])
-		if args, wanted[0] = args[:1], demanded&^(1<<lane); !ok {
+		args, wanted[0] = args[:1], demanded&^(1<<lane)
+		if !ok {
 			return false
 		} else if op == ir.OpExtractElement {
 			wanted[0] = 1 << lane

@@ -67,7 +67,8 @@ func (c *Combiner) maskTestOf(v ir.Value) (test maskTest, ok bool) {
 		if region.Known().Range(t.Bits()) != region || region.IsFull() {
 			region, test.negated = region.Complement(), !test.negated
 		}
-		if mask, want = region.Known().Bits(), region.Known().One; region.IsEmpty() || region.Known().Range(t.Bits()) != region {
+		mask, want = region.Known().Bits(), region.Known().One
+		if region.IsEmpty() || region.Known().Range(t.Bits()) != region {
 			return test, false
 		}
 	}

@@ -31,7 +31,8 @@ func (g *grower) constant(t ir.Type) ir.Value {
 	case t.IsVector() && g.Pick(3) == 0:
 		lanes := make([]ir.Value, t.Lanes())
 		for i := range lanes {
-			if lanes[i] = g.AnyConst(t.Elem()); g.Pick(6) == 0 {
+			lanes[i] = g.AnyConst(t.Elem())
+			if g.Pick(6) == 0 {
 				lanes[i] = g.Poison(t.Elem())
 			}
 		}
@@ -59,7 +60,8 @@ func (g *grower) value(t ir.Type, depth int) ir.Value {
 	variables := ofType(g.variables)
 	for tries := 0; (depth > 0 && g.Pick(6) > 0 || len(variables) == 0) && depth > -2 && tries < 8; tries++ {
 		if v := g.operation(oneOf(g.draft, g.menu...), t, depth-1); v != ir.NoValue {
-			if g.values = append(g.values, v); g.Pick(4) == 0 {
+			g.values = append(g.values, v)
+			if g.Pick(4) == 0 {
 				g.AnyFlags(v)
 			}
 			return v

@@ -157,7 +157,8 @@ func (c *Combiner) planByRank(x ir.Value, domain analysis.Range, rankOf func(x u
 			}
 			p.offset = c.Node(c.Bool(holds)).Aux
 		}
-		if w.draw(first, last, p); last == known[0].last {
+		w.draw(first, last, p)
+		if last == known[0].last {
 			known = known[1:]
 		}
 		first = last + 1

@@ -85,7 +85,8 @@ func (c *Combiner) combineChecked(checked ir.Value) ir.Value {
 	safe, isRange := c.safeRange(op, y)
 	switch truth, isKnown := c.overflows(op, x, y); {
 	case isKnown:
-		if check = c.boolean(t.WithElem(ir.I1), truth); !truth {
+		check = c.boolean(t.WithElem(ir.I1), truth)
+		if !truth {
 			flags = wrapFlag(op)
 		}
 	case isRange && (!wanted[0] || plain == ir.OpMul && c.is(y, -1)):

@@ -57,7 +57,8 @@ func (w *wires) list(v ir.Value, depth int) bool {
 		w.nodes = append(w.nodes, v)
 		return true
 	}
-	if w.nodes, w.source = w.nodes[:mark], source; source == ir.NoValue {
+	w.nodes, w.source = w.nodes[:mark], source
+	if source == ir.NoValue {
 		w.source = v
 	}
 	return w.source == v
@@ -133,7 +134,8 @@ func (c *Combiner) combinePermutation(v ir.Value) ir.Value {
 		return ir.NoValue
 	}
 	w := wires{Combiner: c, nodes: c.wired[:0]}
-	if w.list(v, 24); len(w.nodes) < 2 || c.IsConstant(w.source) {
+	w.list(v, 24)
+	if len(w.nodes) < 2 || c.IsConstant(w.source) {
 		return ir.NoValue
 	}
 	// Rules see to the pairs of shifts, masks and casts.

@@ -32,7 +32,8 @@ func (c *Combiner) castIntoPhi(cast ir.Value) ir.Value {
 	c.values = c.values[:0]
 	for i, incoming := range c.Args(phi) {
 		free := c.castForFree(n, incoming)
-		if c.values = append(c.values, free); free != ir.NoValue {
+		c.values = append(c.values, free)
+		if free != ir.NoValue {
 			continue
 		}
 		if costly >= 0 {

@@ -113,7 +113,8 @@ func (w *pen) draw(first, last uint64, p piece) {
 		} else {
 			w.pieces, w.failed = append(w.pieces, p), len(w.pieces)-w.start == maxPieces
 		}
-		if first = p.last + 1; p.last == last {
+		first = p.last + 1
+		if p.last == last {
 			return
 		}
 	}
@@ -144,7 +145,8 @@ func (c *Combiner) identity(x ir.Value) curve {
 			last = first
 			w.draw(first, last, piece{offset: first, free: p.free})
 		}
-		if first = last + 1; last == t.Mask() {
+		first = last + 1
+		if last == t.Mask() {
 			return w.curve()
 		}
 	}
@@ -185,7 +187,8 @@ func (c *Combiner) curveOf(v, x ir.Value, identity curve, depth int) curve {
 		} else {
 			last = w.apply(&n, from, first, last, &in)
 		}
-		if first = last + 1; last == identity[len(identity)-1].last {
+		first = last + 1
+		if last == identity[len(identity)-1].last {
 			break
 		}
 	}
@@ -204,7 +207,8 @@ func (w *pen) apply(n *ir.Node, from ir.Type, first, last uint64, in *[3]piece) 
 	case op == ir.OpICmp:
 		var order int
 		order, last = compareLines(a, b, first, last, from, n.Pred().IsSigned())
-		if result = level(0); rewrite.Accepts(n.Pred(), order) {
+		result = level(0)
+		if rewrite.Accepts(n.Pred(), order) {
 			result = level(1)
 		}
 		result.free = n.Flags.Has(ir.SameSign) && (x^y)&sign != 0
@@ -309,7 +313,8 @@ func (p curve) agrees(other curve, t ir.Type) bool {
 		if !a.free && (b.free || a.at(first, t) != b.at(first, t) || a.slope != b.slope && last > first) {
 			return false
 		}
-		if first = last + 1; a.last == last {
+		first = last + 1
+		if a.last == last {
 			p = p[1:]
 		}
 		if b.last == last {

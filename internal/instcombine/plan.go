@@ -193,7 +193,8 @@ func (c *Combiner) price(v ir.Value) (cost int) {
 	}
 	args := d.args
 	for i, arg := range args[:d.numArgs] {
-		if cost += c.price(arg); arg&drafted != 0 {
+		cost += c.price(arg)
+		if arg&drafted != 0 {
 			args[i] = c.drafts[arg&^drafted].real
 		}
 	}

@@ -33,7 +33,8 @@ func (c *Combiner) planAtWidth(v ir.Value, t ir.Type, depth int) ir.Value {
 	case ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpAnd, ir.OpOr, ir.OpXor:
 		isSame = true
 	case ir.OpShl:
-		if isSame = amountFits(); t.Bits() > from && !c.isNumbers(args[1]) {
+		isSame = amountFits()
+		if t.Bits() > from && !c.isNumbers(args[1]) {
 			isSame = false
 		}
 	case ir.OpLShr, ir.OpAShr:

@@ -26,7 +26,8 @@ func (c *Combiner) Forget() { c.signatures = c.signatures[:0] }
 
 func (c *Combiner) skipSettled() {
 	c.settled, c.signatures = c.signatures, c.settled
-	if c.sign(); len(c.settled) > 0 {
+	c.sign()
+	if len(c.settled) > 0 {
 		c.Restrict(func(v ir.Value) bool { return int(v) >= len(c.settled) || c.settled[v] != c.signatures[v] })
 	}
 }

@@ -59,7 +59,8 @@ func (s *sketch) search() {
 	lines, levels := buffer[0][:0], buffer[1][:0]
 	width := s.Type(s.x).Bits()
 	for span, p := range s.wanted.spans(width) {
-		if p.last = 0; p.slope != 0 && span.Span() > 0 && !slices.Contains(lines, p) {
+		p.last = 0
+		if p.slope != 0 && span.Span() > 0 && !slices.Contains(lines, p) {
 			lines = append(lines, p)
 		}
 	}
@@ -78,7 +79,8 @@ func (s *sketch) search() {
 		s.searchSteps(levels)
 	case len(lines) <= 2 && len(levels) <= 2:
 		for _, ext := range [...]ir.Op{ir.OpZExt, ir.OpSExt} {
-			if s.searchLine(ext, lines[0], levels); len(lines) == 2 {
+			s.searchLine(ext, lines[0], levels)
+			if len(lines) == 2 {
 				s.searchLine(ext, lines[1], levels)
 			}
 			if s.t.Bits() <= width {
@@ -146,7 +148,8 @@ func (s *sketch) searchLine(ext ir.Op, line piece, levels []piece) {
 	}
 	abs := func(v ir.Value) ir.Value { return s.plan(ir.OpAbs, 0, s.typeOf(v), 0, v) }
 	x, straight := resize(s.x), follow(s.x)
-	if s.try(straight); s.best != ir.NoValue {
+	s.try(straight)
+	if s.best != ir.NoValue {
 		return
 	}
 	if len(levels) == 0 {
@@ -166,7 +169,8 @@ func (s *sketch) searchLine(ext ir.Op, line piece, levels []piece) {
 	}
 	var bounds [2]piece // where the line reaches each level
 	for i, p := range levels {
-		if bounds[i].offset = uint64(line.slope) * (p.offset - line.offset); s.Type(s.x).Bits() > s.t.Bits() {
+		bounds[i].offset = uint64(line.slope) * (p.offset - line.offset)
+		if s.Type(s.x).Bits() > s.t.Bits() {
 			bounds[i].offset = s.nearLine(line, bounds[i].offset)
 		}
 	}
@@ -243,7 +247,8 @@ func (c *Combiner) planTest(x ir.Value, p curve, isChosen func(analysis.Range, p
 		first, last := a.Ends()
 		other, otherLast := b.Ends()
 		if bit := first ^ other; bits.OnesCount64(bit) == 1 && last^otherLast == bit && a.Span() == b.Span() && a.Span() < bit && (first^last)&bit == 0 {
-			if a = analysis.Interval(width, first&^bit, last&^bit); i != in {
+			a = analysis.Interval(width, first&^bit, last&^bit)
+			if i != in {
 				a = a.Complement()
 			}
 			return c.planInRange(c.planWith(ir.OpAnd, x, ^bit), a)

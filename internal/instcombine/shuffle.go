@@ -66,7 +66,8 @@ func (c *Combiner) shuffleFirst(shuffle ir.Value) ir.Value {
 	var mask [maxLanes]int32
 	for i, source := range c.Indices(shuffle) {
 		// A lane that may be anything takes a real one, which is safe to divide by.
-		if mask[i] = source; source < 0 || int(source) >= lanes && c.Op(b) == ir.OpPoison {
+		mask[i] = source
+		if source < 0 || int(source) >= lanes && c.Op(b) == ir.OpPoison {
 			mask[i] = int32(i)
 		}
 	}

@@ -63,7 +63,8 @@ func (c *Combiner) suppose(condition ir.Value, holds bool) supposition {
 	s := supposition{Combiner: c, saved: *c.Facts()}
 	*c.Facts() = s.saved.Given(condition, holds)
 	if a, b, isAnd, ok := analysis.Connective(c.Func, condition); ok && isAnd == holds && c.Op(condition) != ir.OpSelect {
-		if condition = a; c.Op(a) != ir.OpICmp || !c.Node(a).Pred().IsEquality() {
+		condition = a
+		if c.Op(a) != ir.OpICmp || !c.Node(a).Pred().IsEquality() {
 			condition = b
 		}
 	}

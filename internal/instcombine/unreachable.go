@@ -118,7 +118,8 @@ func (c *Combiner) eraseFrom(v ir.Value) (changed bool) {
 }
 
 func (c *Combiner) erase(v ir.Value) {
-	if c.Disown(v); c.NumUses(v) > 0 {
+	c.Disown(v)
+	if c.NumUses(v) > 0 {
 		c.Replace(v, c.Poison(c.Type(v)))
 	} else {
 		c.Delete(v)

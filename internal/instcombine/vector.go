@@ -16,7 +16,8 @@ func (c *Combiner) extractOfCast(cast ir.Value) ir.Value {
 			why = "the cast has a user that is not an extract"
 			continue
 		}
-		if extracts++; !c.IsConstant(c.Arg(user, 1)) && c.Node(user).Block != n.Block {
+		extracts++
+		if !c.IsConstant(c.Arg(user, 1)) && c.Node(user).Block != n.Block {
 			why = "an extract with a variable index is in another block"
 		}
 	}

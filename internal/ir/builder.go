@@ -20,7 +20,8 @@ func (b *Builder) MoveToEnd(block Block) { b.At, b.Before = block, NoValue }
 // Emit inserts an instruction.
 func (b *Builder) Emit(op Op, t Type, aux uint64, args ...Value) Value {
 	v := b.NewNode(op, t, aux, args...)
-	if b.Node(v).Origin = b.Origin; b.HasRecords() {
+	b.Node(v).Origin = b.Origin
+	if b.HasRecords() {
 		b.takeRecords(v, b.At, b.Before)
 	}
 	b.link(v, b.At, b.Before)

@@ -263,7 +263,8 @@ func (f *Func) expression(n *Node, args []Value) Value {
 	v := f.constants.expressions[key]
 	if m := &f.nodes[v]; m.Op != n.Op || m.Type != n.Type || m.Aux != n.Aux || m.Flags != n.Flags || !slices.Equal(f.Args(v), args) {
 		v = f.NewNode(n.Op, n.Type, n.Aux, args...)
-		if f.nodes[v].Flags = n.Flags; f.constants.expressions == nil {
+		f.nodes[v].Flags = n.Flags
+		if f.constants.expressions == nil {
 			f.constants.expressions = map[expressionKey]Value{}
 		}
 		f.constants.expressions[key] = v

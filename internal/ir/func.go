@@ -105,7 +105,8 @@ func (f *Func) NewNode(op Op, t Type, aux uint64, args ...Value) Value {
 	n := &f.nodes[v]
 	*n = Node{}
 	n.Op, n.Type, n.Aux = op, t, aux
-	if f.noteOp(op); len(args) > 0 {
+	f.noteOp(op)
+	if len(args) > 0 {
 		f.giveArgs(v, args)
 	}
 	return v
@@ -277,7 +278,8 @@ func (f *Func) MoveInstrs(v Value, to Block) {
 	}
 	first := &f.nodes[v]
 	source, target, last := &f.blocks[first.Block], &f.blocks[to], f.blocks[first.Block].Last
-	if source.Last = first.prev; first.prev == NoValue {
+	source.Last = first.prev
+	if first.prev == NoValue {
 		source.First = NoValue
 	} else {
 		f.nodes[first.prev].next = NoValue

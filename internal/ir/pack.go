@@ -92,7 +92,8 @@ func (p *Packer) Pack(f *Func) *Packed {
 	p.putSites()
 
 	packed := &Packed{Global: f.Global, module: f.Module, stream: slices.Clone(p.stream), calls: append([]*Call(nil), p.calls...)}
-	if p.rare.scopes = slices.Clone(f.Scopes); len(f.Scopes)+len(p.rare.texts)+len(p.rare.asms)+len(p.rare.names)+len(p.rare.notes) > 0 {
+	p.rare.scopes = slices.Clone(f.Scopes)
+	if len(f.Scopes)+len(p.rare.texts)+len(p.rare.asms)+len(p.rare.names)+len(p.rare.notes) > 0 {
 		packed.rare = new(p.rare)
 		packed.rare.names = append([]string(nil), p.rare.names...)
 	}
@@ -105,7 +106,8 @@ func (p *Packer) number() int {
 	hasNames := len(f.names) > 0 || slices.ContainsFunc(f.Order, func(b Block) bool { return f.blocks[b].Name != "" })
 	add := func(v Value) {
 		count++
-		if p.refs[v] = firstRef + 2*uint32(count); hasNames {
+		p.refs[v] = firstRef + 2*uint32(count)
+		if hasNames {
 			p.rare.names = append(p.rare.names, f.Name(v))
 		}
 		if f.Notes.Instrs != nil && f.Notes.Instrs[v] != nil {
@@ -119,7 +121,8 @@ func (p *Packer) number() int {
 		add(v)
 	}
 	for i, b := range f.Order {
-		if p.blocks[b] = Block(i + 1); hasNames {
+		p.blocks[b] = Block(i + 1)
+		if hasNames {
 			p.rare.names = append(p.rare.names, f.blocks[b].Name)
 		}
 		for v := f.blocks[b].First; v != NoValue; v = f.nodes[v].next {
@@ -203,7 +206,8 @@ func (p *Packer) putSites() {
 		site := &p.f.Sites[origin]
 		p.stream, last = binary.AppendVarint(p.stream, int64(site.Pos)-int64(last)), site.Pos
 		isPlain := *site == Site{Pos: site.Pos}
-		if p.putFlags(!isPlain, site.NoLine); !isPlain {
+		p.putFlags(!isPlain, site.NoLine)
+		if !isPlain {
 			p.put(uint64(site.Loc))
 			p.put(uint64(site.Loop))
 			p.put(uint64(p.origins[site.InlinedAt]))

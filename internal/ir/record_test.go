@@ -59,7 +59,8 @@ func TestRecordsFollowTheirValues(t *testing.T) {
 	if op, args := f.Former(same); op != OpSub || len(args) != 2 || args[0] != f.Params[0] {
 		t.Errorf("the erased difference was %v of %v", op, args)
 	}
-	if f.Disown(same); f.Resolve(sum) != NoValue {
+	f.Disown(same)
+	if f.Resolve(sum) != NoValue {
 		t.Error("a disowned value still resolves")
 	}
 }

@@ -17,7 +17,8 @@ func (u *Unpacker) get() (x uint64) {
 	for shift := 0; ; shift += 7 {
 		b := u.stream[u.at]
 		u.at++
-		if x |= uint64(b&0x7f) << (shift & 63); b < 0x80 {
+		x |= uint64(b&0x7f) << (shift & 63)
+		if b < 0x80 {
 			return x
 		}
 	}
@@ -72,7 +73,8 @@ func (u *Unpacker) name(v Value) {
 // getBlock reads a block whose instructions start with v, and returns the one after its last.
 func (u *Unpacker) getBlock(b Block, v Value) Value {
 	f, block := u.f, &u.f.blocks[b]
-	if block.Taken = int(u.get()); len(u.rare.names) > 0 {
+	block.Taken = int(u.get())
+	if len(u.rare.names) > 0 {
 		block.Name = next(&u.rare.names)
 	}
 	block.Succs = Extended(block.Succs, int(u.get()))
@@ -86,7 +88,8 @@ func (u *Unpacker) getBlock(b Block, v Value) Value {
 		f.noteOp(n.op)
 		f.giveArgs(v, args)
 		f.link(v, b, NoValue)
-		if u.name(v); !n.op.IsPure() || n.op == OpSelect {
+		u.name(v)
+		if !n.op.IsPure() || n.op == OpSelect {
 			u.getFacts(v)
 		}
 		if n.op.IsTerminator() {
@@ -183,7 +186,8 @@ func (u *Unpacker) getRecords() {
 			v := u.getValue()
 			u.args, isKnown = append(u.args, v), isKnown && v != NoValue
 		}
-		if r.Origin = Origin(u.get()); isKnown {
+		r.Origin = Origin(u.get())
+		if isKnown {
 			r.Values = u.args[start:]
 		}
 		u.f.AddRecord(r, u.f.nodes[at].Block, at)

@@ -70,7 +70,8 @@ func (f *Func) giveArgs(v Value, args []Value) {
 	nodes[v].args, nodes[v].numArgs = uint32(start), uint32(len(args))
 	for i, arg := range args {
 		at, used := useIndex(start+i), &nodes[arg]
-		if window[i] = arg; arg == NoValue || used.Op.IsLeafConstant() {
+		window[i] = arg
+		if arg == NoValue || used.Op.IsLeafConstant() {
 			uses[at] = use{user: v}
 			continue
 		}

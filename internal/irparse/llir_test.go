@@ -44,7 +44,8 @@ func forbidLogging(t *testing.T) {
 	var logged strings.Builder
 	log.SetOutput(&logged)
 	t.Cleanup(func() {
-		if log.SetOutput(os.Stderr); logged.Len() > 0 {
+		log.SetOutput(os.Stderr)
+		if logged.Len() > 0 {
 			t.Errorf("llir says: %.300s", logged.String())
 		}
 	})

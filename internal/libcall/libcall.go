@@ -80,7 +80,8 @@ func (d description) annotate(g *ir.Global) {
 	if attrs.Has(ir.AttrReadNone) {
 		attrs.Attr &^= ir.AttrReadOnly
 	}
-	if g.Attrs = &attrs; d.signature[0] == 'n' {
+	g.Attrs = &attrs
+	if d.signature[0] == 'n' {
 		g.Result.Attr |= ir.AttrNoAlias
 	}
 	for i := range g.Params {
@@ -94,7 +95,8 @@ func (d description) annotate(g *ir.Global) {
 		case 'm':
 			param.Attr |= ir.AttrNoCapture
 		case 'a':
-			if param.Hints |= ir.HintAllocPtr; !d.isReplaceable() {
+			param.Hints |= ir.HintAllocPtr
+			if !d.isReplaceable() {
 				param.Attr |= ir.AttrNoCapture
 			}
 		}

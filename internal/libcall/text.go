@@ -53,7 +53,8 @@ func numbersAsBytes(f *ir.Func, members []ir.Value) (string, bool) {
 	bytes := make([]byte, min(len(members), maxZeros))
 	for i := range bytes {
 		bits, ok := f.ConstBits(members[i])
-		if bytes[i] = byte(bits); !ok {
+		bytes[i] = byte(bits)
+		if !ok {
 			return "", false
 		}
 	}

@@ -72,7 +72,8 @@ func ParseCOFFSection(name, letters string) (Section, error) {
 		case 'b':
 			s.Type = NoBits
 		case 'x':
-			if s.Flags |= Exec; !strings.Contains(letters[:i], "w") {
+			s.Flags |= Exec
+			if !strings.Contains(letters[:i], "w") {
 				s.Flags &^= Write
 			}
 		case 'r', 'y':

@@ -247,7 +247,8 @@ func (e *Engine) PushUsers(v ir.Value) {
 // Replace makes the users of old use v, and erases old.
 func (e *Engine) Replace(old, v ir.Value) {
 	for user := range e.Uses(old) {
-		if e.Push(user); int(user) < len(e.nodes) {
+		e.Push(user)
+		if int(user) < len(e.nodes) {
 			e.nodes[user].touched = true
 		}
 	}

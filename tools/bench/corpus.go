@@ -126,7 +126,8 @@ func (c *corpus) module(p *program) (string, error) {
 
 // sources returns the files of a program, and the folder to compile them in.
 func (c *corpus) sources(p *program) (tree string, files []string, err error) {
-	if tree = c.drivers; p.source != "" {
+	tree = c.drivers
+	if p.source != "" {
 		if tree, err = c.unpack(p); err != nil {
 			return "", nil, err
 		}

@@ -78,7 +78,8 @@ func (o *options) run(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if o.suite.Run = runner.Run; o.update {
+	o.suite.Run = runner.Run
+	if o.update {
 		o.suite.Run = runner.Update
 	}
 	results := o.suite.RunAll(ctx, tests)

@@ -144,7 +144,8 @@ func decide(proofs []*proof) error {
 	for i := range faults {
 		group.Go(func() {
 			solver, err := smt.Start()
-			if faults[i] = err; err != nil {
+			faults[i] = err
+			if err != nil {
 				return
 			}
 			defer solver.Close()
@@ -174,7 +175,8 @@ func report(proofs []*proof) (counts [prove.Refuted + 1]int) {
 	var unproved []string
 	var refuted *rules.Rule
 	for i, p := range proofs {
-		if counts[p.Status]++; p.steps > *slowest {
+		counts[p.Status]++
+		if p.steps > *slowest {
 			fmt.Printf("%s: %d steps at %v: %s\n", p.Rule.Place, p.steps, p.Instance, p.Rule.Text)
 		}
 		if p.Status == prove.Refuted && p.Rule != refuted {

@@ -80,7 +80,8 @@ func (o operand) varies() bool {
 // inMMX returns the operand of the MMX form of an SSE instruction.
 func (o operand) inMMX() operand {
 	if o.isVector() {
-		if o.register, o.spreads = "mm", false; o.memory != "" {
+		o.register, o.spreads = "mm", false
+		if o.memory != "" {
 			o.memory = "w64"
 		}
 	}

@@ -169,7 +169,8 @@ func (r *row) addForms(f form, ownFeature bool) {
 			r.addForm(f, vex)
 		}
 	default:
-		if r.addForm(f, legacy); usesVectors && !f.has("legacy") {
+		r.addForm(f, legacy)
+		if usesVectors && !f.has("legacy") {
 			f = r.twinOf(f)
 			r.addForm(f, vex)
 		}
@@ -181,7 +182,8 @@ func (r *row) addForms(f form, ownFeature bool) {
 
 // twinOf returns the VEX form of an SSE one, whose first input is an operand of its own.
 func (r *row) twinOf(f form) form {
-	if f.twin = true; f.operands[0].access == "+" || r.has("merges") {
+	f.twin = true
+	if f.operands[0].access == "+" || r.has("merges") {
 		f.operands = slices.Concat(f.operands[:1], f.operands)
 		f.operands[0].access, f.operands[1].access = "=", ""
 	}

@@ -119,7 +119,8 @@ func (d *Describer) findRecipes(args []ir.Value) {
 	const depth = 1
 	for _, arg := range args {
 		n := d.numberOf(d.selection.Register(arg))
-		if d.startValue(); n != 0 && wordBits(d.code.DAG, arg) != 0 && d.salvage(d.code.DAG, arg, depth) {
+		d.startValue()
+		if n != 0 && wordBits(d.code.DAG, arg) != 0 && d.salvage(d.code.DAG, arg, depth) {
 			d.recipes = ir.Extended(d.recipes, int(n)+1)
 			d.recipes[n] = d.endValue(false)
 		}
@@ -187,7 +188,8 @@ func (d *Describer) bindParts(id variableID, part bits, v ir.Value) bool {
 	}
 	d.bind(d.pieceFor(id, part), unknown)
 	for i := range min(count, maxPieces/2) {
-		if d.startValue(); parts == nil {
+		d.startValue()
+		if parts == nil {
 			d.pushConst(d.source.Word(v, i))
 		} else if !d.push(dag, parts[i], maxSalvageDepth) {
 			continue

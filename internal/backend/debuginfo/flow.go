@@ -41,7 +41,8 @@ func (f *flow) reset(keys, blocks int) {
 }
 
 func (f *flow) set(k key, value uint32) {
-	if f.now[k] = value; value != 0 && !f.listed[k] {
+	f.now[k] = value
+	if value != 0 && !f.listed[k] {
 		f.held, f.listed[k] = append(f.held, k), true
 	}
 }

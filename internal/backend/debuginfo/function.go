@@ -122,7 +122,8 @@ func (d *Describer) Finish() bool {
 	f := &function{unit: d.unit, end: before(len(d.printed)), retained: d.retained}
 	d.labels = ir.Cleared(d.labels, 2*len(d.printed)+1)
 	d.findRows()
-	if d.keepScopes(f); d.full {
+	d.keepScopes(f)
+	if d.full {
 		d.keepVariables(f)
 	}
 	d.functions[d.f.Global.ID] = f
@@ -205,7 +206,8 @@ func (d *Describer) findRows() {
 // changeScope closes and opens the ranges that lie between two scopes.
 func (d *Describer) changeScope(from, to ScopeID, at dwarf.Place) {
 	for from != to {
-		if d.opened = ir.Extended(d.opened, len(d.scopes)); d.scopes[from].depth >= d.scopes[to].depth {
+		d.opened = ir.Extended(d.opened, len(d.scopes))
+		if d.scopes[from].depth >= d.scopes[to].depth {
 			d.closed = append(ir.WithRoom(d.closed, 1), scopeRange{dwarf.Range{From: d.opened[from], To: at}, from})
 			from = d.scopes[from].parent
 		} else {
@@ -261,7 +263,8 @@ func (d *Describer) sortedVariables() []uint32 {
 
 // Open starts to write the function, just after its symbol. It may be written more than once.
 func (d *Describer) Open(out mc.Stream) {
-	if d.cursor.instr, d.cursor.row = 0, 0; d.opening.File != 0 && d.opening.Line != 0 {
+	d.cursor.instr, d.cursor.row = 0, 0
+	if d.opening.File != 0 && d.opening.Line != 0 {
 		out.Row(d.opening)
 	}
 }

@@ -117,7 +117,8 @@ func (d *Describer) followRuns() {
 			}
 		}
 		// A debugger looks for a caller's variables at the last byte of the call.
-		if last, d.placeOfMoment[2*index+1] = index, before(i+1); in.Flags&mir.Calls != 0 || d.isTailCall(i) {
+		last, d.placeOfMoment[2*index+1] = index, before(i+1)
+		if in.Flags&mir.Calls != 0 || d.isTailCall(i) {
 			d.placeOfMoment[2*index+1] = before(i) + 1
 		}
 	}
@@ -144,7 +145,8 @@ func (d *Describer) addStretch(p pieceID, r dwarf.Range, at placed) {
 		return
 	}
 	id := uint32(len(d.stretches))
-	if d.stretches = append(ir.WithRoom(d.stretches, 1), stretch{Range: r, placed: at}); ends[0] == 0 {
+	d.stretches = append(ir.WithRoom(d.stretches, 1), stretch{Range: r, placed: at})
+	if ends[0] == 0 {
 		ends[0] = id
 	} else {
 		d.stretches[ends[1]].next = id
@@ -189,7 +191,8 @@ func (d *Describer) keepCalls() {
 			continue
 		}
 		kept := keptCall{c.callee, dwarf.Range{From: before(i), To: after(i)}, c.tail, uint32(len(k.locations)), 0}
-		if d.labels[kept.at.To.Label()] = true; c.tail {
+		d.labels[kept.at.To.Label()] = true
+		if c.tail {
 			d.labeled(kept.at)
 		}
 		for j := c.start; j < c.end && !merged; j++ {
@@ -213,7 +216,8 @@ func (d *Describer) keepVariable(v *variable, scope []dwarf.Range) keptVariable 
 	first := &d.stretches[d.ends[v.pieces][0]]
 	switch {
 	case v.isLabel:
-		if kept.tag = dwarf.TagLabel; first.value == labelValue {
+		kept.tag = dwarf.TagLabel
+		if first.value == labelValue {
 			kept.form, kept.start, d.labels[first.From.Label()] = atPlace, uint32(first.From), true
 		}
 		return kept
@@ -245,7 +249,8 @@ func (d *Describer) listLocations(v *variable, scope []dwarf.Range) {
 	k, size := &d.kept, uint32(0)
 	d.cursors = d.cursors[:0]
 	for p := v.pieces; p != 0; p = d.pieces[p].next {
-		if d.cursors = append(d.cursors, d.ends[p][0]); d.pieces[p].bits != whole && size == 0 {
+		d.cursors = append(d.cursors, d.ends[p][0])
+		if d.pieces[p].bits != whole && size == 0 {
 			size = d.bitsOf(v.typ)
 		}
 	}
@@ -266,7 +271,8 @@ func (d *Describer) listLocations(v *variable, scope []dwarf.Range) {
 			scope = scope[1:]
 		}
 		l := dwarf.Location{Range: dwarf.Range{From: at, To: until}, Start: uint32(len(k.programs))}
-		if at = until; scope[0].From >= until {
+		at = until
+		if scope[0].From >= until {
 			continue
 		}
 		k.programs = d.appendPieces(k.programs, v, l.From, size)

@@ -163,7 +163,8 @@ func (b *builder) drain() {
 	}
 	for _, p := range b.parameters {
 		b.Begin(p.entry, dwarf.TagFormalParameter)
-		if b.Reference(dwarf.AttrType, p.typ); int(p.typ) < len(b.artificial) && b.artificial[p.typ] {
+		b.Reference(dwarf.AttrType, p.typ)
+		if int(p.typ) < len(b.artificial) && b.artificial[p.typ] {
 			b.Flag(dwarf.AttrArtificial)
 		}
 	}
@@ -178,7 +179,8 @@ func (b *builder) work(j job) {
 	// A child that others can refer to must have just one entry. If one was asked for, it finds its own way here.
 	isShared := node.Kind == di.KindSubprogram || node.Kind == di.KindCompositeType || node.Field(di.Flags).Int&di.FlagStaticMember != 0
 	if !j.orphan && isShared {
-		if j.depth = 0; !b.register(j.node, j.entry) {
+		j.depth = 0
+		if !b.register(j.node, j.entry) {
 			return
 		}
 	}

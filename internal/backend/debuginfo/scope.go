@@ -79,7 +79,8 @@ func (l *Locator) Start(f *ir.Func) (opening mc.Row, described bool) {
 	}
 	l.f, l.retained, l.lastSite = f, node.Field(di.RetainedNodes).Node, ir.Site{}
 	l.scopes, l.points, l.pointOf = append(l.scopes[:0], scope{node: l.subprogram}), l.points[:0], l.pointOf[:0]
-	if l.byKey = emptied(l.byKey); l.nodes == nil {
+	l.byKey = emptied(l.byKey)
+	if l.nodes == nil {
 		l.nodes = new([1 << scopeCacheBits]scopeNode)
 	}
 	line := node.Field(di.ScopeLine).Int
@@ -204,7 +205,8 @@ func (l *Locator) scopeOf(key scopeKey) (id ScopeID) {
 	for _, next := range slices.Backward(l.chain) {
 		if next.kind == di.KindLexicalBlock || next.kind == di.KindSubprogram {
 			s := scope{next.node, id, l.scopes[id].frame, l.scopes[id].depth + 1, next.call}
-			if id = ScopeID(len(l.scopes)); next.kind == di.KindSubprogram {
+			id = ScopeID(len(l.scopes))
+			if next.kind == di.KindSubprogram {
 				s.frame = id
 			}
 			l.scopes = append(ir.WithRoom(l.scopes, 1), s)

@@ -96,7 +96,8 @@ func (b *builder) subprogram(j job) (parameters signature) {
 		s.convention = uint8(node.Field(di.CC).Int)
 		b.signatures[t] = s
 	}
-	if parameters = b.result(s, j.unit); s.convention != 0 {
+	parameters = b.result(s, j.unit)
+	if s.convention != 0 {
 		b.Unsigned(dwarf.AttrCallingConvention, uint64(s.convention))
 	}
 	if general := b.fields[di.Flags]; general != nil {
@@ -133,11 +134,13 @@ func (b *builder) derivedType(j job, tag dwarf.Tag) {
 	flags, offset, extra := b.number(di.Flags), b.field(di.Offset), b.field(di.ExtraData)
 	switch tag {
 	case dwarf.TagPointer, dwarf.TagReference, dwarf.TagRValueReference, dwarf.TagPointerToMember:
-		if b.take(di.Flags); flags&di.FlagArtificial != 0 {
+		b.take(di.Flags)
+		if flags&di.FlagArtificial != 0 {
 			b.artificial = ir.Extended(b.artificial, int(j.entry)+1)
 			b.artificial[j.entry] = true
 		}
-		if b.take(di.Size); tag == dwarf.TagPointerToMember {
+		b.take(di.Size)
+		if tag == dwarf.TagPointerToMember {
 			b.Reference(dwarf.AttrContainingType, b.refer(extra.Node, j.unit))
 		}
 	case dwarf.TagFriend:

@@ -296,7 +296,8 @@ func (d *Describer) rebind(b binding, at, blockEnd moment) {
 			d.now[d.firstPiece+key(p)] = 0
 		}
 	}
-	if d.set(d.firstPiece+key(b.piece), uint32(b.value)); d.noting {
+	d.set(d.firstPiece+key(b.piece), uint32(b.value))
+	if d.noting {
 		d.openSpan(b.piece)
 	}
 }
@@ -325,7 +326,8 @@ func (d *Describer) hold(k key, n number) {
 		d.copies[n]++
 		d.changed = d.changed || d.bound[old] && d.homes[old] == firstHome+home(k) || d.bound[n] && d.copies[n] == 1
 	}
-	if d.set(k, uint32(n)); k < firstSlot && n == 0 {
+	d.set(k, uint32(n))
+	if k < firstSlot && n == 0 {
 		d.filled &^= 1 << k
 	} else if k < firstSlot {
 		d.filled |= 1 << k
@@ -366,7 +368,8 @@ func (d *Describer) execute(in *mir.Instr, index uint32) {
 	for r := range (destroyed & d.filled).All() {
 		d.hold(key(r), 0)
 	}
-	if d.refresh(moment(2*index + 1)); d.noting && in.Flags&(mir.Calls|mir.Returns) != 0 {
+	d.refresh(moment(2*index + 1))
+	if d.noting && in.Flags&(mir.Calls|mir.Returns) != 0 {
 		d.noteCall(in, index)
 	}
 	for _, o := range operands {
@@ -401,13 +404,15 @@ func (d *Describer) partlyPreserved() (lost mir.RegSet) {
 }
 
 func (d *Describer) openSpan(p pieceID) {
-	if d.changed = true; !d.isOpen[p] {
+	d.changed = true
+	if !d.isOpen[p] {
 		d.open, d.isOpen[p] = append(d.open, span{piece: p}), true
 	}
 }
 
 func (d *Describer) closeSpan(s span, at moment) {
-	if s.to = at; s.value != unknown && s.from < at {
+	s.to = at
+	if s.value != unknown && s.from < at {
 		d.spans = append(ir.WithRoom(d.spans, 1), s)
 	}
 }
@@ -481,7 +486,8 @@ func (d *Describer) noteCall(in *mir.Instr, index uint32) {
 		if a.value != unknown && o.Role&mir.Fixed != 0 {
 			d.arguments = append(ir.WithRoom(d.arguments, 1), a)
 		}
-		if a.isTarget = true; a.value != unknown && n == tracked.target {
+		a.isTarget = true
+		if a.value != unknown && n == tracked.target {
 			d.arguments, tracked.target = append(d.arguments, a), 0
 		}
 	}

@@ -76,7 +76,8 @@ func (m *Module) Entries(symbols Symbols) *dwarf.Tree {
 		}
 	}
 	for _, g := range functions {
-		if b.callees[g.ID] = b.New(); !b.inlined[m.functions[g.ID].scopes[0].node] {
+		b.callees[g.ID] = b.New()
+		if !b.inlined[m.functions[g.ID].scopes[0].node] {
 			b.register(m.functions[g.ID].scopes[0].node, b.callees[g.ID])
 		}
 	}
@@ -112,7 +113,8 @@ func (b *builder) addUnits(functions []*ir.Global) {
 		b.optionalString(dwarf.AttrCompDir, file.Field(di.Directory).Text)
 		b.optionalString(dwarf.AttrLLVMSysroot, u.Field(di.Sysroot).Text)
 		b.optionalString(dwarf.AttrAppleSDK, u.Field(di.SDK).Text)
-		if b.Lines(uint32(i)); len(extents[i]) > 0 {
+		b.Lines(uint32(i))
+		if len(extents[i]) > 0 {
 			b.Extents(extents[i])
 		}
 		if macros := b.encodeMacros(u.Field(di.Macros).Node); len(macros) > 0 {
@@ -159,7 +161,8 @@ func (b *builder) encodeMacros(list ir.MD) (out []byte) {
 	for stack := []level{{rest: b.meta.Node(list, nil).Fields}}; ; {
 		top := &stack[len(stack)-1]
 		if len(top.rest) == 0 {
-			if delete(open, top.file); len(stack) == 1 {
+			delete(open, top.file)
+			if len(stack) == 1 {
 				return out
 			}
 			out, stack = append(out, endFile), stack[:len(stack)-1]
@@ -244,7 +247,8 @@ func (b *builder) locateGlobal(g *global, t ir.MD) {
 		var code mc.Code
 		depth := 0
 		if p.in != nil {
-			if depth = 1; !b.appendAddress(&code, p.in) {
+			depth = 1
+			if !b.appendAddress(&code, p.in) {
 				continue
 			}
 		}
@@ -253,7 +257,8 @@ func (b *builder) locateGlobal(g *global, t ir.MD) {
 			b.constant(dwarf.AttrConstValue, ir.MDField{Kind: ir.MDInt, Int: int64(steps[0].operand)}, t)
 			return
 		}
-		if code.Bytes = program; isValue {
+		code.Bytes = program
+		if isValue {
 			code.Bytes = program.Op(dwarf.OpStackValue)
 		}
 		if ok {
@@ -273,7 +278,8 @@ func (b *builder) locateGlobal(g *global, t ir.MD) {
 			f.At += uint32(len(all.Bytes))
 			all.Fixups = append(all.Fixups, f)
 		}
-		if all.Bytes, done = append(all.Bytes, p.code.Bytes...), p.to; p.bits != whole {
+		all.Bytes, done = append(all.Bytes, p.code.Bytes...), p.to
+		if p.bits != whole {
 			all.Bytes = dwarf.Expression(all.Bytes).Piece(uint64(p.to - p.from))
 		}
 	}
@@ -328,7 +334,8 @@ func (b *builder) addFunction(g *ir.Global) {
 			count++
 		}
 		var variadic bool
-		switch b.entries[id] = b.entries[s.parent]; {
+		b.entries[id] = b.entries[s.parent]
+		switch {
 		case id == 0:
 			b.entries[0] = b.callees[g.ID]
 			variadic = b.addSubprogram(g, isAbstract)
@@ -340,7 +347,8 @@ func (b *builder) addFunction(g *ir.Global) {
 			b.Ranges(number, f.rangesOf(id))
 			b.callPlace(s.call)
 		case count > 0 || b.hasStatic[s.node]:
-			if b.beginScope(id, dwarf.TagLexicalBlock); isAbstract {
+			b.beginScope(id, dwarf.TagLexicalBlock)
+			if isAbstract {
 				b.Reference(dwarf.AttrAbstractOrigin, b.refer(s.node, f.unit))
 			} else {
 				b.register(s.node, b.entries[id])
@@ -354,7 +362,8 @@ func (b *builder) addFunction(g *ir.Global) {
 			}
 			b.addVariable(f, number, &v, isAbstract)
 		}
-		if variables = variables[count:]; variadic {
+		variables = variables[count:]
+		if variadic {
 			b.Begin(b.NewChild(b.entries[0]), dwarf.TagUnspecifiedParameters)
 		}
 	}
@@ -375,7 +384,8 @@ func (b *builder) callPlace(call mc.Row) {
 	if call.File != 0 {
 		b.Unsigned(dwarf.AttrCallFile, uint64(call.File))
 	}
-	if b.Unsigned(dwarf.AttrCallLine, uint64(call.Line)); call.Column != 0 {
+	b.Unsigned(dwarf.AttrCallLine, uint64(call.Line))
+	if call.Column != 0 {
 		b.Unsigned(dwarf.AttrCallColumn, uint64(call.Column))
 	}
 	if call.Discriminator != 0 {
@@ -392,7 +402,8 @@ func (b *builder) addSubprogram(g *ir.Global, isAbstract bool) (variadic bool) {
 			return
 		}
 		b.program = b.program[:0].InRegister(f.frameBase)
-		if b.Expression(dwarf.AttrFrameBase, b.program); f.hasCalls {
+		b.Expression(dwarf.AttrFrameBase, b.program)
+		if f.hasCalls {
 			b.Flag(dwarf.Since5(b.version, dwarf.AttrCallAllCalls, dwarf.AttrGNUAllCallSites))
 		}
 	}
@@ -461,11 +472,13 @@ func (b *builder) addVariable(f *function, number dwarf.Function, v *keptVariabl
 func (b *builder) addCall(f *function, number dwarf.Function, c *keptCall) {
 	v, callee, entry := b.version, b.callee(c.callee, f.unit), b.NewChild(b.entries[0])
 	b.Begin(entry, dwarf.Since5(v, dwarf.TagCallSite, dwarf.TagGNUCallSite))
-	if b.Address(dwarf.Since5(v, dwarf.AttrCallReturnPC, dwarf.AttrLowPC), number, c.at.To); callee != dwarf.NoEntry {
+	b.Address(dwarf.Since5(v, dwarf.AttrCallReturnPC, dwarf.AttrLowPC), number, c.at.To)
+	if callee != dwarf.NoEntry {
 		b.Reference(dwarf.Since5(v, dwarf.AttrCallOrigin, dwarf.AttrAbstractOrigin), callee)
 	}
 	if c.tail {
-		if b.Flag(dwarf.Since5(v, dwarf.AttrCallTailCall, dwarf.AttrGNUTailCall)); v >= 5 {
+		b.Flag(dwarf.Since5(v, dwarf.AttrCallTailCall, dwarf.AttrGNUTailCall))
+		if v >= 5 {
 			b.Address(dwarf.AttrCallPC, number, c.at.From)
 		}
 	}

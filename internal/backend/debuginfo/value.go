@@ -79,7 +79,8 @@ func (d *Describer) numberOf(r mir.VReg) number {
 
 // Constant says that a register holds a constant of the DAG.
 func (d *Describer) Constant(r mir.VReg, v ir.Value) {
-	if d.startValue(); d.full && d.optimize && d.push(d.code.DAG, v, 0) {
+	d.startValue()
+	if d.full && d.optimize && d.push(d.code.DAG, v, 0) {
 		n := d.numberOf(r)
 		d.constants = ir.Extended(d.constants, int(n)+1)
 		d.constants[n] = d.endValue(false)
@@ -262,7 +263,8 @@ func (d *Describer) evaluate(r *ir.Record, operations []ir.MDField) valueID {
 	}
 	depth := 0
 	if !hasArgs {
-		if depth = 1; !pushArg(0) {
+		depth = 1
+		if !pushArg(0) {
 			return unknown
 		}
 	}
@@ -292,11 +294,13 @@ func (p *programs) translate(operations []ir.MDField, depth int, width *int, pus
 			return false, false
 		}
 		var x, y uint64
-		if depth += int(does.pushes - does.pops); count > 0 {
+		depth += int(does.pushes - does.pops)
+		if count > 0 {
 			x, y = uint64(operations[i+1].Int), uint64(operations[i+count].Int)
 		}
 		if does.high != anyBits && *width < 64 {
-			if p.extend(*width, does.high == signBits); does.pops == 2 && dwarf.Op(code) != dwarf.OpShl {
+			p.extend(*width, does.high == signBits)
+			if does.pops == 2 && dwarf.Op(code) != dwarf.OpShl {
 				p.add(dwarf.OpSwap, 0)
 				p.extend(*width, does.high == signBits)
 				p.add(dwarf.OpSwap, 0)

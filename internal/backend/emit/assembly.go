@@ -87,7 +87,8 @@ func (e *emitter) assemble(text string, cpu assemble.CPU, section mc.Section) er
 	if !e.assembling {
 		e.hasAssembly.Store(true)
 		e.assembling, e.parser.Out, e.parser.Scope = true, e.Out, &e.Scope
-		if e.parser.Begin(section); !e.inTurn {
+		e.parser.Begin(section)
+		if !e.inTurn {
 			e.parser.Forget()
 			e.parser.Outer = e.moduleDefinitions()
 		}
@@ -117,7 +118,8 @@ func (e *emitter) endAssembly() {
 // moduleAssembly writes the module's own assembly, or some that is read like it, in the section for code.
 func (e *emitter) moduleAssembly(lines []string) {
 	section, text := e.plainSection(kindText), strings.Join(lines, "\n")
-	if e.Out.Enter(section); e.text != nil {
+	e.Out.Enter(section)
+	if e.text != nil {
 		e.text.Str(assemble.Portable(&e.Scope, text, e.cpu.Assembler(), e.cpu.Set)).End()
 		return
 	}
@@ -142,7 +144,8 @@ func (m *Module) moduleAssemblyPos(line int) ir.Pos {
 func (m *Module) readDefinitions() *assemble.Parser {
 	e := m.headerEmitter()
 	e.inTurn = true
-	if e.beginObject(); len(m.IR.Asm) > 0 {
+	e.beginObject()
+	if len(m.IR.Asm) > 0 {
 		e.Out.Enter(e.plainSection(kindText))
 		_ = e.assemble(strings.Join(m.IR.Asm, "\n"), m.cpu.Assembler(), e.plainSection(kindText)) // the header reports it
 	}

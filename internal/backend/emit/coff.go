@@ -21,7 +21,8 @@ var coffSelections = map[string]mc.Selection{
 func (m *Module) readWindowsFlags() error {
 	const withChecks = 2
 	if m.IR.Flag("CodeView").Int != 0 && m.IR.Flag("Dwarf Version").Int == 0 && m.debug != nil {
-		if m.debug = nil; m.Warn != nil {
+		m.debug = nil
+		if m.Warn != nil {
 			m.Warn("CodeView is not supported, so the output has no debug information; for DWARF, use -gdwarf or the triple x86_64-pc-windows-gnu")
 		}
 	}
@@ -158,7 +159,8 @@ func (e *emitter) defineReferences() {
 func (e *emitter) defineReference(target string) {
 	name := referencePrefix + target
 	s, symbol := mc.COFFSection(".rdata$"+name), e.table.Intern(name)
-	if s.Comdat = mc.KeepAny; e.table.MSVC {
+	s.Comdat = mc.KeepAny
+	if e.table.MSVC {
 		s.Group = name
 	}
 	e.Out.Enter(s)
@@ -207,7 +209,8 @@ func (m *Module) isCode(g *ir.Global) bool {
 // inDirective returns g's symbol as an argument for the linker.
 func (e *emitter) inDirective(g *ir.Global) string {
 	name := e.nameOf(g)
-	switch e.at = g.Pos; {
+	e.at = g.Pos
+	switch {
 	case strings.ContainsAny(name, `",=`):
 		e.refuse("the linker's directives have no way to spell the symbol %q; rename it", g.Name)
 	case strings.ContainsFunc(name, func(r rune) bool { return mc.Quote("_" + string(r))[0] == '"' || r == '.' || r == '$' }):

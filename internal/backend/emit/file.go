@@ -73,7 +73,8 @@ func (m *Module) Footer(out []byte, live []bool) []byte {
 	e := m.footerEmitter()
 	e.beginText(out, m.IntelSyntax)
 	e.text.Speak(false) // in AT&T's syntax no symbol can be taken for a register
-	if e.footer(live); e.debug != nil {
+	e.footer(live)
+	if e.debug != nil {
 		e.debugText()
 	}
 	return e.text.Buf

@@ -52,8 +52,10 @@ func (m *Module) NewPrinter(target Target, cpu debuginfo.Target) *Printer {
 // their encoding instead, or as well if there is to be a listing.
 func (p *Printer) Print(out []byte, f *mir.Func) []byte {
 	p.described = p.Describer.Finish()
-	if p.turnTo(f); p.Options.Object {
-		if p.encode(); !p.Listing {
+	p.turnTo(f)
+	if p.Options.Object {
+		p.encode()
+		if !p.Listing {
 			return out
 		}
 	}
@@ -291,7 +293,8 @@ func (p *Printer) pool() {
 		}
 		p.Out.Enter(section)
 		p.align(ir.AlignOfBytes(uint64(entry.Size)))
-		if p.Out.Define(label); entry.Reaches != ir.NoValue {
+		p.Out.Define(label)
+		if entry.Reaches != ir.NoValue {
 			p.farAddress(label, entry.Reaches)
 			continue
 		}
@@ -324,7 +327,8 @@ func (p *Printer) jumpTables(g *ir.Global) {
 		} else if p.coff && !p.standsAlone(g) {
 			p.Out.Enter(p.plainSection(kindReadOnly))
 		}
-		if p.align(2); p.machO {
+		p.align(2)
+		if p.machO {
 			p.Out.Note(mc.Note{Kind: mc.BeginData, Text: "jt32"})
 		}
 		label, succs := mc.TableLabel.Label(uint32(i)), p.Func.Blocks[table.Block].Succs

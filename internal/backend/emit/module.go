@@ -109,7 +109,8 @@ func NewModule(module *ir.Module, t triple.Triple, options Options, cpu CPU) (*M
 		named:      map[string]mc.Section{},
 	}
 	m.table.RarelySpelt = options.Object
-	if m.moduleDefinitions = sync.OnceValue(m.readDefinitions); options.Object {
+	m.moduleDefinitions = sync.OnceValue(m.readDefinitions)
+	if options.Object {
 		m.encoded = make([]encoded, len(module.Globals))
 	}
 	if err := m.readFlags(); err != nil {
@@ -211,7 +212,8 @@ func (e *emitter) beginText(out []byte, inIntel bool) {
 	if e.textStream == nil {
 		e.textStream = text.NewStream(&e.Scope, e.cpu.Set, e.cpu.Intel)
 	}
-	if e.Out, e.Encoder, e.text, e.assembling = e.textStream, nil, e.textStream, false; !e.Terse {
+	e.Out, e.Encoder, e.text, e.assembling = e.textStream, nil, e.textStream, false
+	if !e.Terse {
 		e.remarks = e.text
 	}
 	e.text.Begin(out, inIntel)

@@ -103,7 +103,8 @@ func (e AssemblyError) Unwrap() error { return e.Cause }
 func (e *emitter) joinPieces(live []bool) *object.Object {
 	pieces := append(make([]*object.Piece, 0, e.functions+2), e.objectPiece(func() {
 		// An assembler starts in this section, which is therefore the first.
-		if e.Out.Enter(e.plainSection(kindText)); !e.machO {
+		e.Out.Enter(e.plainSection(kindText))
+		if !e.machO {
 			e.align(2)
 		}
 		e.header()
@@ -117,7 +118,8 @@ func (e *emitter) joinPieces(live []bool) *object.Object {
 			e.at, e.Scope.Piece = g.Pos, e.globals[g.ID].number
 			f.piece = e.objectPiece(func() { f.later.replay(e) })
 		}
-		if pieces = append(pieces, f.piece); e.debug != nil {
+		pieces = append(pieces, f.piece)
+		if e.debug != nil {
 			f.piece.LineTable = e.debug.LineTable(g)
 		}
 	}

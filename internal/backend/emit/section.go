@@ -154,7 +154,8 @@ func (m *Module) associate(node ir.MD) mc.Symbol {
 // join puts an ELF section in a group, if there is one.
 func join(s *mc.Section, group *ir.Comdat) {
 	if group != nil {
-		if s.Group, s.Flags = group.Name, s.Flags|mc.InGroup; group.Selection == "any" {
+		s.Group, s.Flags = group.Name, s.Flags|mc.InGroup
+		if group.Selection == "any" {
 			s.Comdat = mc.KeepAny
 		}
 	}

@@ -49,7 +49,8 @@ func (m *Module) nameGlobal(g *ir.Global) error {
 	}
 	info := &m.globals[g.ID]
 	info.symbol, info.local = m.table.Add(name), m.bindsLocally(g)
-	if info.direct = info.symbol; m.needsAlias(g) {
+	info.direct = info.symbol
+	if m.needsAlias(g) {
 		info.direct = m.table.Add(".L" + name + "$local")
 	}
 	if g.Kind == ir.GlobalFunction && g.Defined {

@@ -143,7 +143,8 @@ func (p *Printer) rehearsePrologue() {
 
 func (p *Printer) changeFrame(to *frameState) {
 	now := &p.frame.now
-	if p.step(to.cfa); now.signed != to.signed {
+	p.step(to.cfa)
+	if now.signed != to.signed {
 		p.step(mc.UnwindStep{Kind: mc.ToggleSignedState})
 	}
 	if slices.Equal(now.saved, to.saved) {

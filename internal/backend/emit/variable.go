@@ -122,7 +122,8 @@ func (e *emitter) emulatedThreadLocal(g *ir.Global, size uint64, align ir.Align)
 		e.padded(g.Init, size)
 	}
 	e.Out.Enter(e.sectionOf(&plain, kindData))
-	if e.declare(g); g.Linkage == ir.Common {
+	e.declare(g)
+	if g.Linkage == ir.Common {
 		e.Out.Declare(symbol, mc.Weak)
 	}
 	e.align(3)

@@ -56,7 +56,8 @@ func (w *indexer) body(extension string, shift int) string {
 		}
 		address := w.define("getelementptr [%d x i8], ptr addrspace(1) %%array, i64 %s", 1<<shift, w.define("%s i32 %s to i64", op, index.name))
 		element, align := 8<<shift, min(max(uint64(index.value&-index.value), 1), 4)<<shift
-		if addresses = append(addresses, fmt.Sprintf("ptr addrspace(1) %s, align %d", address, align)); w.IntN(3) == 0 {
+		addresses = append(addresses, fmt.Sprintf("ptr addrspace(1) %s, align %d", address, align))
+		if w.IntN(3) == 0 {
 			addresses = append(addresses, addresses[w.IntN(len(addresses))])
 		}
 		if place := addresses[len(addresses)-1]; step%16 < 10 {
@@ -110,7 +111,8 @@ func TestAddressRewrites(t *testing.T) {
 		}
 	}
 	for _, name := range []rewrite.Name{"peel-offset", "share-index", "rebase-address", "recompute-index", "merge-accesses"} {
-		if t.Log(name, counts[name]); counts[name] < 20 {
+		t.Log(name, counts[name])
+		if counts[name] < 20 {
 			t.Errorf("%s fired only %d times", name, counts[name])
 		}
 	}

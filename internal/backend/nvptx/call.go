@@ -127,7 +127,8 @@ func (g *generator) call(v ir.Value) {
 		if callee != nil {
 			p = g.parameterOf(callee, i)
 		}
-		if g.passages = append(g.passages, p); p.size > maxPassage {
+		g.passages = append(g.passages, p)
+		if p.size > maxPassage {
 			g.Refuse("an argument is limited to %d bytes in PTX; pass its address", maxPassage)
 		}
 	}

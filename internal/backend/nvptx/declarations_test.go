@@ -120,7 +120,8 @@ func (c *caller) argument(t string) string {
 	if !strings.HasPrefix(t, "ptr") {
 		return c.define("bitcast %s %s to %s", integer, x, t)
 	}
-	if x = c.define("inttoptr %s %s to %s", integer, x, t); c.constant != "" {
+	x = c.define("inttoptr %s %s to %s", integer, x, t)
+	if c.constant != "" {
 		return c.define("getelementptr i8, %s %s, i32 128", t, x)
 	}
 	return x

@@ -133,7 +133,8 @@ func (m *imager) evaluate(v ir.Value) (a address) {
 	case ir.OpGEP:
 		a = m.evaluate(consts.Arg(v, 0))
 		offset, ok := constantOffset(consts, v)
-		if a.offset += offset; !ok {
+		a.offset += offset
+		if !ok {
 			m.refuse()
 		}
 	case ir.OpAdd, ir.OpSub:
@@ -144,7 +145,8 @@ func (m *imager) evaluate(v ir.Value) (a address) {
 		} else if n.Op == ir.OpSub {
 			other.offset = -other.offset
 		}
-		if a.offset = ir.SignExtend(uint64(a.offset+other.offset), n.Type.Bits()); other.of != nil {
+		a.offset = ir.SignExtend(uint64(a.offset+other.offset), n.Type.Bits())
+		if other.of != nil {
 			m.refuse()
 		}
 	default:

@@ -177,7 +177,8 @@ func (g *generator) funnelShift(v ir.Value) {
 	}
 	var words [4]mir.Operand // from the most significant
 	words[1], words[0] = g.halves(g.Use(high))
-	if words[3], words[2] = words[1], words[0]; low != high {
+	words[3], words[2] = words[1], words[0]
+	if low != high {
 		words[3], words[2] = g.halves(g.Use(low))
 	}
 	shifted := func(i uint64) mir.Operand {

@@ -152,7 +152,8 @@ func (g *generator) intrinsic(v ir.Value) {
 		if piece.Need != "" {
 			g.requireFor(call.Intrinsic, piece.Need)
 		}
-		if g.text.Str(piece.Text); piece.Operand != nvvm.None {
+		g.text.Str(piece.Text)
+		if piece.Operand != nvvm.None {
 			g.text.Byte('#')
 			operands = append(operands, mir.Operand{ID: uint32(piece.Operand)})
 		}

@@ -196,7 +196,8 @@ func TestIntrinsicsAssemble(t *testing.T) {
 			constants[1] = "0"
 		}
 		for j, constant := range constants {
-			if modules[in.Need].constant = constant; *everyIntrinsic || j == i%2 {
+			modules[in.Need].constant = constant
+			if *everyIntrinsic || j == i%2 {
 				modules[in.Need].call(&d, pick(in, 0))
 			}
 		}

@@ -94,7 +94,8 @@ func (g *generator) expandTerminator(f *mir.Func, b mir.BlockID, in *mir.Instr) 
 		start, list := g.beginForm(), append(g.list[:0], id)
 		g.text.Str("$L_brx_#: .branchtargets\n\t\t#")
 		for i, entry := range f.Tables[operands[1].ID].Entries {
-			if list = append(list, mir.ToBlock(succs[entry].Block)); i > 0 {
+			list = append(list, mir.ToBlock(succs[entry].Block))
+			if i > 0 {
 				g.text.Str(",\n\t\t#")
 			}
 		}

@@ -157,7 +157,8 @@ func (g *generator) callNVVM(b *ir.Builder, id ir.IntrinsicID, result ir.Type, a
 
 func callRoutine(b *ir.Builder, routine *ir.Global, result ir.Type, args []ir.Value) ir.Value {
 	call := describeCall(b, result, routine.Attrs.Attr, args)
-	if call.Conv = routine.Conv; call.Type != routine.Type {
+	call.Conv = routine.Conv
+	if call.Type != routine.Type {
 		panic(b.Errorf(b.Origin, "this needs %s from libdevice, but the function of that name has another type", routine.Name))
 	}
 	return b.Emit(ir.OpCall, result, b.AddCall(call), append([]ir.Value{b.GlobalAddr(routine)}, args...)...)

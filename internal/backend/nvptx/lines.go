@@ -29,7 +29,8 @@ type inlinedFrame struct {
 func (g *generator) beginLines() {
 	l := &g.lines
 	l.frames, l.names, l.last = l.frames[:0], l.names[:0], debuginfo.Point{}
-	if l.last.Row, l.active = l.Start(g.code.DAG); l.last.File != 0 && l.last.Line != 0 {
+	l.last.Row, l.active = l.Start(g.code.DAG)
+	if l.last.File != 0 && l.last.Line != 0 {
 		g.out.Loc(l.last.Row).End()
 	}
 }
@@ -42,7 +43,8 @@ func (g *generator) locate(origin ir.Origin) {
 		return
 	}
 	at := l.At(origin)
-	if at.Scope, at.Discriminator = l.Frame(at.Scope), 0; g.ptx < firstWithInlinedAt {
+	at.Scope, at.Discriminator = l.Frame(at.Scope), 0
+	if g.ptx < firstWithInlinedAt {
 		at.Scope = 0
 	}
 	if at.File == 0 || at.Line == 0 || at == l.last {
@@ -56,7 +58,8 @@ func (g *generator) locate(origin ir.Origin) {
 		l.chain = append(l.chain, p)
 	}
 	for _, p := range slices.Backward(l.chain) {
-		if g.out.Loc(p.Row); p.Scope != 0 && l.frame(p.Scope).call.File != 0 {
+		g.out.Loc(p.Row)
+		if p.Scope != 0 && l.frame(p.Scope).call.File != 0 {
 			frame := l.frame(p.Scope)
 			g.out.Str(", function_name ")
 			g.nameLabel(frame.name).Str(", inlined_at ").Uint(uint64(frame.call.File)).Byte(' ').Uint(uint64(frame.call.Line)).Byte(' ').Uint(uint64(frame.call.Column))
@@ -69,7 +72,8 @@ func (g *generator) locate(origin ir.Origin) {
 func (l *lines) frame(id debuginfo.ScopeID) inlinedFrame {
 	if l.frames = ir.Extended(l.frames, int(id)+1); l.frames[id].name == 0 {
 		call, name := l.Inlined(id)
-		if call.Scope = l.Frame(call.Scope); !slices.Contains(l.names, name) {
+		call.Scope = l.Frame(call.Scope)
+		if !slices.Contains(l.names, name) {
 			l.names = append(l.names, name)
 		}
 		l.frames[id] = inlinedFrame{call, 1 + slices.Index(l.names, name)}

@@ -29,7 +29,8 @@ func (g *generator) split(address ir.Value) (base ir.Value, offset int64) {
 func (g *generator) symbolAt(base ir.Value, space ir.AddrSpace) ir.Value {
 	if g.Op(base) == ir.OpAddrSpaceCast {
 		from, to := g.Node(base).CastSpaces()
-		if base = g.Arg(base, 0); from != generic || to != space || space == generic {
+		base = g.Arg(base, 0)
+		if from != generic || to != space || space == generic {
 			return ir.NoValue
 		}
 	} else if g.Op(base) == ir.OpSlot && space != generic {

@@ -89,7 +89,8 @@ func (p *addresser) findAccesses() (found bool) {
 	for _, b := range p.Dominators().RPO {
 		for v := range p.Instrs(b) {
 			position++
-			switch p.states[v].position = position; p.Op(v) {
+			p.states[v].position = position
+			switch p.Op(v) {
 			case ir.OpLoad, ir.OpAtomicRMW, ir.OpCmpXchg:
 				note(v, 0)
 			case ir.OpStore:
@@ -165,13 +166,15 @@ func (p *addresser) peel(v ir.Value) {
 		if n.Op == ir.OpShl {
 			factor = 1 << uint64(factor)
 		}
-		if want.y, offset, exact = p.Arg(v, 1), offset*factor, exact&n.Flags; factor < 0 || factor >= maxFoldedOffset {
+		want.y, offset, exact = p.Arg(v, 1), offset*factor, exact&n.Flags
+		if factor < 0 || factor >= maxFoldedOffset {
 			exact = 0
 		}
 	default:
 		want.op, want.x, offset = p.belowExtension(v)
 		p.block(want.x)
-		if exact = 0; offset == 0 {
+		exact = 0
+		if offset == 0 {
 			exact = ir.NSW | ir.NUW
 		}
 	}
@@ -181,7 +184,8 @@ func (p *addresser) peel(v ir.Value) {
 	if want.x == ir.NoValue || offset < -maxFoldedOffset || offset >= maxFoldedOffset {
 		return
 	}
-	if rest = want.x; want.op != ir.OpAdd || want.y != ir.NoValue {
+	rest = want.x
+	if want.op != ir.OpAdd || want.y != ir.NoValue {
 		rest = p.make(want, v, offset == 0)
 	}
 	state := &p.states[v]
@@ -198,7 +202,8 @@ func (p *addresser) respell(name rewrite.Name, v ir.Value) {
 		return
 	}
 	p.Define(v, ir.OpAdd, 0, rest, p.SignedConst(p.Type(v), offset))
-	if p.Node(v).Flags = 0; offset == 0 {
+	p.Node(v).Flags = 0
+	if offset == 0 {
 		if int(rest) < len(p.states) {
 			p.states[rest].exact &= p.states[v].exact
 		}
@@ -312,7 +317,8 @@ func (p *addresser) sweep() {
 	for i := len(order) - 1; i >= 0; i-- {
 		for next := p.Terminator(order[i]); next != ir.NoValue; {
 			v := next
-			if next = p.Prev(v); p.NumUses(v) == 0 && (p.Op(v).IsBinary() && p.Op(v).IsPure() || p.Op(v) == ir.OpZExt || p.Op(v) == ir.OpSExt) {
+			next = p.Prev(v)
+			if p.NumUses(v) == 0 && (p.Op(v).IsBinary() && p.Op(v).IsPure() || p.Op(v) == ir.OpZExt || p.Op(v) == ir.OpSExt) {
 				p.Erase(v)
 			}
 		}

@@ -73,7 +73,8 @@ func (g *generator) receive(variable mir.Operand, p passage, parts []sdag.Part, 
 		var defs [4]mir.Operand
 		needed := false
 		for i, r := range into[first : first+count] {
-			if needed = needed || r != mir.NoVReg; r == mir.NoVReg {
+			needed = needed || r != mir.NoVReg
+			if r == mir.NoVReg {
 				r = g.Temp(parts[first].Type)
 			}
 			defs[i] = mir.Def(r)
@@ -117,7 +118,8 @@ func (g *generator) loadField(variable mir.Operand, f field, class mir.Class) (s
 // field in its first one, and the result those of its last one so far.
 func (g *generator) storeField(variable mir.Operand, f field, x, before mir.Operand) (piece mir.Operand) {
 	for i := f.start / 8; 8*i < f.end(); i++ {
-		if piece = g.shifted(x, f.start-8*i); f.end() < 8*i+8 {
+		piece = g.shifted(x, f.start-8*i)
+		if f.end() < 8*i+8 {
 			piece = g.compute(word16, g.spell("and.b16"), g.inClass(word16, piece, unsigned), mir.Imm(1<<(f.end()%8)-1))
 		}
 		if 8*i < f.start {

@@ -61,7 +61,8 @@ func (p *addresser) indexOf(base ir.Value) (key indexed, index ir.Value) {
 			if op == ir.OpShl {
 				factor = 1 << uint64(factor)
 			}
-			if x, key.scale = p.Arg(x, 0), factor; !isNumber || factor <= 0 || factor >= maxFoldedOffset {
+			x, key.scale = p.Arg(x, 0), factor
+			if !isNumber || factor <= 0 || factor >= maxFoldedOffset {
 				continue
 			}
 		}

@@ -98,7 +98,8 @@ func (u *unit) prototype(w *text.Writer, g *ir.Global) {
 // heading writes a function's result, name, parameters and directives. gap follows the name.
 func (u *unit) heading(w *text.Writer, linkage, name string, g *ir.Global, gap string) {
 	t, kernel, result := u.module.Types.Get(g.Type), u.symbols[g.ID].kernel, u.resultOf(g)
-	switch w.Str(linkage); {
+	w.Str(linkage)
+	switch {
 	case kernel && (t.Elem != ir.Void || t.Variadic):
 		panic(ir.Errorf(g.Pos, "a kernel must return void and cannot be variadic"))
 	case kernel:
@@ -118,7 +119,8 @@ func (u *unit) heading(w *text.Writer, linkage, name string, g *ir.Global, gap s
 		if p.size == 0 {
 			continue
 		}
-		if w.Str(separator); kernel && !p.isArray {
+		w.Str(separator)
+		if kernel && !p.isArray {
 			kernelScalar(w, t.Fields[i], p, &g.Params[i])
 		} else {
 			p.begin(w)

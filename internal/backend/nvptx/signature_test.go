@@ -55,7 +55,8 @@ func randomShape(random *rand.Rand, depth int, odd bool) *shape {
 			s.members = append(s.members, randomShape(random, depth-1, odd))
 			texts[i] = s.members[i].text
 		}
-		if s.text = "{" + strings.Join(texts, ", ") + "}"; random.IntN(4) == 0 {
+		s.text = "{" + strings.Join(texts, ", ") + "}"
+		if random.IntN(4) == 0 {
 			s.text = "<" + s.text + ">"
 		}
 		return s
@@ -108,7 +109,8 @@ func (s *shuttle) convert(x, from, to string) string {
 
 func (s *shuttle) make(t *shape) (x string) {
 	if integer := "i" + strconv.Itoa(t.bits); t.members == nil {
-		if x = s.define("load i128, ptr addrspace(1) %s", s.nextWord("%in")); t.bits < 128 {
+		x = s.define("load i128, ptr addrspace(1) %s", s.nextWord("%in"))
+		if t.bits < 128 {
 			x = s.define("trunc i128 %s to %s", x, integer)
 		}
 		return s.convert(x, integer, t.text)
@@ -137,12 +139,14 @@ func (s *shuttle) takeApart(t *shape, x, extension string) {
 	word, signed := slices.Clone(pattern[wordBytes*s.word:][:wordBytes]), extension == "signext"
 	fill := word[(t.bits-1)/8] >> ((t.bits - 1) % 8) & 1
 	for bit := t.bits; bit < 8*wordBytes; bit++ {
-		if word[bit/8] &^= 1 << (bit % 8); signed {
+		word[bit/8] &^= 1 << (bit % 8)
+		if signed {
 			word[bit/8] |= fill << (bit % 8)
 		}
 	}
 	s.want = append(s.want, word...)
-	if x = s.convert(x, t.text, "i"+strconv.Itoa(t.bits)); t.bits < 128 {
+	x = s.convert(x, t.text, "i"+strconv.Itoa(t.bits))
+	if t.bits < 128 {
 		x = s.define("%s i%d %s to i128", map[bool]string{true: "sext", false: "zext"}[signed], t.bits, x)
 	}
 	fmt.Fprintf(s, "  store i128 %s, ptr addrspace(1) %s\n", x, s.nextWord("%out"))
@@ -267,7 +271,8 @@ func TestCallsAgreeWithLLC(t *testing.T) {
 		pairs := []*ptxsim.Machine{link(t, ours[0], ours[1]), link(t, ours[0], theirs[1]), link(t, theirs[0], ours[1])}
 		for _, c := range calls {
 			tried := pairs[:1]
-			if total++; c.check(reference, c.name) == nil {
+			total++
+			if c.check(reference, c.name) == nil {
 				tried, compared = pairs, compared+1
 			}
 			for i, m := range tried {
@@ -277,7 +282,8 @@ func TestCallsAgreeWithLLC(t *testing.T) {
 			}
 		}
 	})
-	if t.Logf("llc could be compared on %d of %d", compared, total); compared < total*3/4 {
+	t.Logf("llc could be compared on %d of %d", compared, total)
+	if compared < total*3/4 {
 		t.Fail()
 	}
 }

@@ -189,7 +189,8 @@ func (s *spaceFinder) learn(v ir.Value, fact pointerFact) {
 	} else if old.reached && old.space != fact.space {
 		fact.space = generic
 	}
-	if fact.writable = fact.writable || old.writable; fact != old {
+	fact.writable = fact.writable || old.writable
+	if fact != old {
 		s.facts[v], s.work = fact, append(s.work, v)
 	}
 }

@@ -72,7 +72,8 @@ func (t *target) DataLayout(module string) string {
 			layout += space
 		}
 	}
-	if layout += "-p6:32:32"; has("-p3:32:32") || has("-p7:32:32") { // a block's window lies within its cluster's
+	layout += "-p6:32:32"
+	if has("-p3:32:32") || has("-p7:32:32") { // a block's window lies within its cluster's
 		layout += "-p7:32:32"
 	}
 	return layout + "-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64"

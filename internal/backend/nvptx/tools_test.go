@@ -52,7 +52,8 @@ func assemble(t *testing.T, ptx, cpu string) error {
 // must ends a test if a step that it builds on fails.
 func must(t *testing.T) func(string, error) string {
 	return func(text string, err error) string {
-		if t.Helper(); err != nil {
+		t.Helper()
+		if err != nil {
 			t.Fatal(err)
 		}
 		return text

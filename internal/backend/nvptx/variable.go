@@ -70,7 +70,8 @@ func (u *unit) variables(list []*ir.Global) []byte {
 
 func (p *variablePrinter) define(g *ir.Global) {
 	state, linkage := &p.states[g.ID], p.linkage(g)
-	if state.written = true; state.declared && linkage == "" {
+	state.written = true
+	if state.declared && linkage == "" {
 		linkage = ".visible " // only a visible variable can be declared first
 	}
 	if kind := p.opaqueType(g); kind != "" {
@@ -86,7 +87,8 @@ func (p *variablePrinter) define(g *ir.Global) {
 		if home := homeOf(g); home != global && home != constant {
 			panic(ir.Errorf(g.Pos, "a variable in address space %d cannot have an initial value; use undef", home))
 		}
-		if p.Str(" = "); isArray {
+		p.Str(" = ")
+		if isArray {
 			p.Byte('{')
 		}
 		p.values(g, im, unitSize)
@@ -121,7 +123,8 @@ func (p *variablePrinter) samplerState(g *ir.Global, bits uint64) {
 	for axis := range uint64(3) {
 		p.Str("addr_mode_").Uint(axis).Str(" = ").Str(modes[mode]).Comma()
 	}
-	if p.Str("filter_mode = ").Str(filters[filter]); !normalised {
+	p.Str("filter_mode = ").Str(filters[filter])
+	if !normalised {
 		p.Str(", force_unnormalized_coords = 1")
 	}
 	p.Str(" }")

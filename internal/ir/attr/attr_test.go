@@ -37,7 +37,8 @@ func TestRowsAreComplete(t *testing.T) {
 	}
 	for _, table := range namedTables {
 		for i, row := range table {
-			if check(row.Name, row.Verdict, row.Reason); rowNamed(table, row.Name) != i {
+			check(row.Name, row.Verdict, row.Reason)
+			if rowNamed(table, row.Name) != i {
 				t.Errorf("%s is there twice", row.Name)
 			}
 		}
@@ -57,7 +58,8 @@ func needRows(t *testing.T, table, pattern, text string) (count int) {
 	t.Helper()
 	for _, match := range matches(pattern, text) {
 		name := match[0]
-		if count++; rowNamed(namedTables[table], name) < 0 && !strings.HasPrefix(name, "no-builtin-") {
+		count++
+		if rowNamed(namedTables[table], name) < 0 && !strings.HasPrefix(name, "no-builtin-") {
 			t.Errorf("the %s %q has no row", table, name)
 		}
 	}

@@ -135,7 +135,8 @@ func (c *Checker) stringAttrs(pos ir.Pos, attrs *ir.FuncAttrs, checked *Checked,
 	acceptable := true
 	for _, name := range c.strings {
 		if value, ok := attrs.Strings[name]; ok && !asksNothing(name, value) {
-			if acceptable = false; !isCallee || bindsCaller(name) {
+			acceptable = false
+			if !isCallee || bindsCaller(name) {
 				c.refuse(pos, "the attribute "+strconv.Quote(name))
 			}
 		}

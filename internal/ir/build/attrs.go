@@ -112,7 +112,8 @@ func (u *Unit) FuncAttrs(list []Attribute) *ir.FuncAttrs {
 			memory, limitsMemory = memory&allowed, true
 			continue
 		}
-		if apply(&a, &item, attr.OnFunction); item.Form == attr.WithAllocSize {
+		apply(&a, &item, attr.OnFunction)
+		if item.Form == attr.WithAllocSize {
 			attrs.AllocSize = allocSize(item.Number)
 		}
 		if u.KeepText && item.Attr != ir.AttrAlign { // which becomes the function's own alignment

@@ -92,7 +92,8 @@ func (b *Builder) intrinsic(c *Call) ir.Value {
 			b.fail("argument %d of %s must be a constant number", i+1, c.Name)
 		}
 	}
-	if c.Intrinsic = c.Info.ID; b.KeepText {
+	c.Intrinsic = c.Info.ID
+	if b.KeepText {
 		c.Name = printer.IntrinsicName(b.Module, c.Intrinsic, b.types...)
 	}
 	if c.Info.Op != ir.OpIntrinsic && len(c.Bundles) == 0 {

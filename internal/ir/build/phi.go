@@ -76,7 +76,8 @@ func (b *Builder) matchEdges(preds []ir.Edge, labels []ir.Block, args []ir.Value
 		if earlier := m.args[edge]; earlier != ir.NoValue && earlier != args[i] && !b.bothCompound(earlier, args[i]) {
 			b.fail("entry %d of this phi gives a second, different value for the same block", i+1)
 		}
-		if m.first[label] = m.next[edge]; m.next[edge] != 0 {
+		m.first[label] = m.next[edge]
+		if m.next[edge] != 0 {
 			m.args[m.next[edge]-1] = args[i]
 		}
 		m.order = append(m.order, edge)

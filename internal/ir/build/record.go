@@ -101,7 +101,8 @@ func (b *Builder) placeRecords() {
 		}
 		var own *home
 		if r.Form == AssignRecord && homes != nil {
-			if own = homes[b.variableOf(r)]; b.isStored(r) {
+			own = homes[b.variableOf(r)]
+			if b.isStored(r) {
 				record.Kind, record.Values = ir.RecordStored, []ir.Value{r.Address}
 			}
 			if p, _ := b.partOf(r.Expression); own != nil && own.first != r && !own.strays(p) {
@@ -121,7 +122,8 @@ func (b *Builder) placeRecords() {
 		if before == ir.NoValue {
 			continue
 		}
-		if record.Origin = b.NewSite(r.Site); own != nil && own.first == r {
+		record.Origin = b.NewSite(r.Site)
+		if own != nil && own.first == r {
 			b.declareHome(own, record, before)
 		} else {
 			b.AddRecord(record, r.block, before)

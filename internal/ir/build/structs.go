@@ -61,7 +61,8 @@ func (u *Unit) NewStruct(name string, numbered bool) ir.Type {
 		unique = name + "." + strconv.Itoa(n)
 	}
 	t := u.Module.Types.NewNamed(unique)
-	if u.Structs = append(u.Structs, t); s.taken != nil {
+	u.Structs = append(u.Structs, t)
+	if s.taken != nil {
 		s.taken[unique], s.written[t] = true, name
 	}
 	return t
@@ -88,7 +89,8 @@ func (u *Unit) Share(t ir.Type) ir.Type {
 	for i, field := range c.Fields {
 		fields[i] = u.Share(field)
 	}
-	if c.Elem, c.Fields = u.Share(c.Elem), fields; c.Named {
+	c.Elem, c.Fields = u.Share(c.Elem), fields
+	if c.Named {
 		u.Module.Types.Get(t).Fields = fields
 		keys := u.Earlier.keysOf(u.Module, t)
 		shared = cmp.Or(u.Earlier.byKey[keys[0]], u.Earlier.byKey[keys[1]], t)

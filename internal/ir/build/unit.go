@@ -94,7 +94,8 @@ func SetAttrs(g *ir.Global, attrs *ir.FuncAttrs) {
 	case g.Kind != ir.GlobalFunction:
 		g.VariableAttrs = attrs
 	default:
-		if g.Attrs = attrs; attrs.Has(ir.AttrAlign) {
+		g.Attrs = attrs
+		if attrs.Has(ir.AttrAlign) {
 			g.HasAlign, g.Align = true, attrs.Align
 		}
 	}

@@ -34,7 +34,8 @@ func Settings(units []*build.Unit, warn func(message string)) (layout string) {
 	for _, u := range units {
 		m.AsmPos = append(m.AsmPos, u.AsmPos...)
 		m.AsmPos = append(m.AsmPos, slices.Repeat([]ir.Pos{u.Base}, len(u.Asm)-len(u.AsmPos))...)
-		if m.Asm = append(m.Asm, u.Asm...); u.Library {
+		m.Asm = append(m.Asm, u.Asm...)
+		if u.Library {
 			continue
 		}
 		if m.Triple == "" && u.Triple != "" {
@@ -99,7 +100,8 @@ func (l *linker) renumber() {
 				continue
 			}
 			ids[id], moved = ir.GlobalID(len(l.Globals)), moved || id != len(l.Globals)
-			if l.Globals = append(l.Globals, g); g.Numbered {
+			l.Globals = append(l.Globals, g)
+			if g.Numbered {
 				g.Name = strconv.Itoa(unnamed)
 				unnamed++
 			}

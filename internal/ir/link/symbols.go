@@ -121,13 +121,15 @@ func (l *linker) choose(old, g *ir.Global, fromLibrary bool) *ir.Global {
 		panic(ir.Errorf(g.Pos, "@%s is defined in an earlier input too", g.Name))
 	case before == common && now == common:
 		old.HasAlign, old.Align = old.HasAlign || g.HasAlign, max(old.Align, g.Align)
-		if g.HasAlign, g.Align = old.HasAlign, old.Align; l.sizeOf(g) > l.sizeOf(old) {
+		g.HasAlign, g.Align = old.HasAlign, old.Align
+		if l.sizeOf(g) > l.sizeOf(old) {
 			chosen, other = g, old
 		}
 	case now > before:
 		chosen, other = g, old
 	}
-	if l.discarded[other.ID] = true; fromLibrary {
+	l.discarded[other.ID] = true
+	if fromLibrary {
 		return chosen
 	}
 	if other.Visibility == ir.Hidden || chosen.Visibility == ir.DefaultVisibility {
@@ -254,7 +256,8 @@ func (l *linker) sameConstant(x, y ir.Value) bool {
 // discard leaves of a group's members only their names. A local one is kept for as long as it is used.
 func (l *linker) discard(g *group) {
 	for _, member := range g.members {
-		if l.discarded[member.ID] = true; member.Linkage.IsLocal() {
+		l.discarded[member.ID] = true
+		if member.Linkage.IsLocal() {
 			member.Library, member.Comdat = true, nil
 		} else {
 			declare(member)

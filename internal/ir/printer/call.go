@@ -21,7 +21,8 @@ func (p *Printer) call(v ir.Value) {
 	} else {
 		p.typ(n.Type)
 	}
-	switch p.put(" "); {
+	p.put(" ")
+	switch {
 	case n.Op != ir.OpIntrinsic:
 		p.value(f.Arg(v, 0))
 	case call.Name == "": // LLVM works out the suffixes of an intrinsic that is not declared

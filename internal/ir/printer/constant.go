@@ -51,7 +51,8 @@ func (w *valueWriter) value(v ir.Value) {
 		w.put(n.Op.String())
 	case ir.OpGlobal:
 		g, offset := f.GlobalRef(v)
-		if w.global(g); offset != 0 {
+		w.global(g)
+		if offset != 0 {
 			w.out = fmt.Appendf(w.out, "%+d", offset)
 		}
 	case ir.OpBlockAddress:
@@ -270,7 +271,8 @@ func (w *writer) mask(t ir.Type, lanes []int32) {
 		w.put(" zeroinitializer")
 	default:
 		w.list(" <", len(lanes), func(i int) {
-			if w.put("i32 "); lanes[i] < 0 {
+			w.put("i32 ")
+			if lanes[i] < 0 {
 				w.put("poison")
 			} else {
 				w.number(uint64(lanes[i]))

@@ -98,7 +98,8 @@ func (p *Printer) loop(site ir.Site) ir.MD {
 		node.Fields = slices.DeleteFunc(node.Fields, func(field ir.MDField) bool {
 			return p.module.Meta.Node(field.Node, nil).Kind == di.KindLocation
 		})
-		if p.inlined[key] = p.newNode(node); len(node.Fields) > 0 && node.Fields[0].Node == site.Loop {
+		p.inlined[key] = p.newNode(node)
+		if len(node.Fields) > 0 && node.Fields[0].Node == site.Loop {
 			node.Fields[0].Node = p.inlined[key]
 		}
 	}

@@ -42,7 +42,8 @@ func (p *Printer) variable(g *ir.Global) {
 		p.wordIf(g.ExternallyInitialized, "externally_initialized")
 		p.wordIf(g.Constant, "constant")
 		p.wordIf(!g.Constant, "global")
-		if p.typ(g.Type); g.Defined {
+		p.typ(g.Type)
+		if g.Defined {
 			p.put(" ")
 			p.value(g.Init)
 		}
@@ -77,7 +78,8 @@ func (p *Printer) placement(g *ir.Global, separator string) {
 		p.put(separator, word)
 	}
 	if g.Comdat != nil {
-		if p.put(separator, "comdat"); g.Comdat.Name != g.Name || g.Numbered {
+		p.put(separator, "comdat")
+		if g.Comdat.Name != g.Name || g.Numbered {
 			p.name("($", g.Comdat.Name)
 			p.put(")")
 		}
@@ -97,7 +99,8 @@ func (p *Printer) globalAttachments(g *ir.Global, separator string) {
 // functionHeader writes a declaration, or what comes before the body of a definition.
 func (p *Printer) functionHeader(g *ir.Global, params []ir.Value) {
 	if p.isDump { // the function may be a DAG, or have been made by hand
-		if p.put("define "); g != nil {
+		p.put("define ")
+		if g != nil {
 			p.global(g)
 		}
 		p.parameters(len(params), false, func(i int) { p.typed(params[i]) })
@@ -119,7 +122,8 @@ func (p *Printer) functionHeader(g *ir.Global, params []ir.Value) {
 	p.global(g)
 	p.parameters(len(function.Fields), function.Variadic, func(i int) {
 		p.typ(function.Fields[i])
-		if p.suffix(g.Params[i].Text); g.Defined {
+		p.suffix(g.Params[i].Text)
+		if g.Defined {
 			p.put(" ")
 			p.value(params[i])
 		}

@@ -38,7 +38,8 @@ func (p *Printer) instruction(v ir.Value) {
 		p.put("]")
 	default:
 		p.opcode(n)
-		if p.operands(v); op == ir.OpVAArg {
+		p.operands(v)
+		if op == ir.OpVAArg {
 			p.put(", ")
 			p.typ(n.Type)
 		}
@@ -104,7 +105,8 @@ func (p *Printer) alloca(v ir.Value) {
 func (p *Printer) access(v ir.Value) {
 	n := p.f.Node(v)
 	mem := n.Mem()
-	if p.put(n.Op.String()); n.Op != ir.OpFence {
+	p.put(n.Op.String())
+	if n.Op != ir.OpFence {
 		p.put(" ")
 	}
 	p.wordIf(mem.Ordering() != ir.NotAtomic && (n.Op == ir.OpLoad || n.Op == ir.OpStore), "atomic")
@@ -168,7 +170,8 @@ func (p *Printer) terminator(v ir.Value) {
 	switch n.Op {
 	case ir.OpUnreachable:
 	case ir.OpRet, ir.OpResume:
-		if p.put(" "); len(args) == 0 {
+		p.put(" ")
+		if len(args) == 0 {
 			p.put("void")
 		}
 		p.typedList(args)
@@ -184,10 +187,12 @@ func (p *Printer) terminator(v ir.Value) {
 		for i, e := range succs {
 			p.typed(args[i])
 			p.put(", ")
-			if p.label(e.Block); i == 0 {
+			p.label(e.Block)
+			if i == 0 {
 				p.put(" [")
 			}
-			if p.put("\n  "); i+1 < len(succs) {
+			p.put("\n  ")
+			if i+1 < len(succs) {
 				p.put("  ")
 			}
 		}
@@ -217,7 +222,8 @@ func (p *Printer) terminator(v ir.Value) {
 }
 
 func (p *Printer) unwind(target []ir.Edge) {
-	if p.put(" unwind "); len(target) == 0 {
+	p.put(" unwind ")
+	if len(target) == 0 {
 		p.put("to caller")
 	} else {
 		p.label(target[0].Block)

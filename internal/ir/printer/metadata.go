@@ -53,7 +53,8 @@ func (t *nodeTable) node(id ir.MD) ir.MDNode {
 func (t *nodeTable) name(root ir.MD) string {
 	for stack := []ir.MD{root}; len(stack) > 0; {
 		id := stack[len(stack)-1]
-		if stack = stack[:len(stack)-1]; t.names[id] != "" {
+		stack = stack[:len(stack)-1]
+		if t.names[id] != "" {
 			continue
 		}
 		var children []ir.MD
@@ -108,7 +109,8 @@ func (w *writer) metadataName(name string) {
 
 func (w *writer) node(node ir.MDNode, name func(ir.MD) string) {
 	w.wordIf(node.Distinct && node.Kind != di.KindExpression, "distinct")
-	switch w.put("!", node.Kind.String()); node.Kind {
+	w.put("!", node.Kind.String())
+	switch node.Kind {
 	case di.KindTuple:
 		w.tuple(node.Fields, name)
 	case di.KindExpression:
@@ -191,7 +193,8 @@ func (w *writer) namedFields(node ir.MDNode, name func(ir.MD) string) {
 		}
 		w.comma(count)
 		count++
-		if w.put(spec.Label.String(), ": "); spec.Label == di.Operands {
+		w.put(spec.Label.String(), ": ")
+		if spec.Label == di.Operands {
 			w.tuple(slices.DeleteFunc(slices.Clone(node.Fields), func(f ir.MDField) bool { return f.Label != di.Operands }), name)
 		} else {
 			w.field(spec.Class, field, node.Field(di.IsUnsigned).Int == 0, name)

@@ -75,7 +75,8 @@ func (w *moduleWriter) preamble() {
 	w.section(len(m.Notes.NamedTypes), func(i int) {
 		c := m.Types.Get(m.Notes.NamedTypes[i])
 		w.composite(c)
-		if w.put(" = type "); c.Opaque {
+		w.put(" = type ")
+		if c.Opaque {
 			w.put("opaque")
 		} else {
 			w.braces(c.Packed, len(c.Fields), func(i int) { w.typ(c.Fields[i]) })

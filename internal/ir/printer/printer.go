@@ -100,7 +100,8 @@ func (p *Printer) block(b ir.Block, isEntry bool) {
 	}
 	if start := len(p.out); !isEntry || p.names.blocks[b].text != "" {
 		p.local("", p.names.blocks[b])
-		if p.put(":"); !isEntry {
+		p.put(":")
+		if !isEntry {
 			p.predecessors(b, len(p.out)-start)
 		}
 		p.put("\n")
@@ -111,11 +112,13 @@ func (p *Printer) block(b ir.Block, isEntry bool) {
 			p.records(v)
 		}
 		p.trace.Add(len(p.out), n.Origin, v)
-		if p.put("  "); n.Type != ir.Void {
+		p.put("  ")
+		if n.Type != ir.Void {
 			p.value(v)
 			p.put(" = ")
 		}
-		if p.instruction(v); !p.isDump {
+		p.instruction(v)
+		if !p.isDump {
 			p.attachments(v)
 		}
 		p.put("\n")

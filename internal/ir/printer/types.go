@@ -73,7 +73,8 @@ func (w *writer) name(sigil, name string) {
 	for _, c := range []byte(name) {
 		plain = plain && isNameChar(c)
 	}
-	if w.put(sigil); plain {
+	w.put(sigil)
+	if plain {
 		w.put(name)
 	} else {
 		w.quoted(name)
@@ -124,7 +125,8 @@ func (w *writer) typ(t ir.Type) {
 	case t.IsComposite():
 		w.composite(w.module.Types.Get(t))
 	default:
-		if w.put(kindNames[t.Kind()]); t.IsInt() {
+		w.put(kindNames[t.Kind()])
+		if t.IsInt() {
 			w.number(uint64(t.Bits()))
 		} else if t.IsPtr() && t != ir.Ptr {
 			w.put(" ")
@@ -196,7 +198,8 @@ func (w *writer) braces(packed bool, count int, field func(i int)) {
 }
 
 func (w *writer) parameters(count int, variadic bool, param func(i int)) {
-	if w.list("(", count, param, ""); variadic {
+	w.list("(", count, param, "")
+	if variadic {
 		w.comma(count)
 		w.put("...")
 	}
@@ -229,7 +232,8 @@ func (w *writer) mangle(t ir.Type) {
 		w.number(uint64(t.Lanes()))
 	}
 	if !t.IsComposite() {
-		if w.put(mangledKinds[t.Kind()]); t.IsInt() {
+		w.put(mangledKinds[t.Kind()])
+		if t.IsInt() {
 			w.number(uint64(t.Bits()))
 		} else if t.IsPtr() {
 			w.number(uint64(t.AddrSpace()))

@@ -21,7 +21,8 @@ func Module(m *ir.Module) (err error) {
 		case ir.GlobalVariable:
 			c.variable(g)
 		case ir.GlobalFunction:
-			if c.function(g); !checked[g.Attrs] {
+			c.function(g)
+			if !checked[g.Attrs] {
 				c.funcAttrs(g.Attrs)
 				checked[g.Attrs] = true
 			}
@@ -150,7 +151,8 @@ func (w *aliasWalk) check(g *ir.Global) {
 func (w *aliasWalk) follow(v ir.Value) {
 	if w.f.Op(v) == ir.OpGlobal {
 		target, _ := w.f.GlobalRef(v)
-		if w.require(target.Defined, "an alias or ifunc must name a definition"); target.Kind == ir.GlobalAlias {
+		w.require(target.Defined, "an alias or ifunc must name a definition")
+		if target.Kind == ir.GlobalAlias {
 			w.check(target)
 		}
 	}

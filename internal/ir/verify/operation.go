@@ -158,7 +158,8 @@ func (c *checker) sized(t ir.Type) {
 func (c *checker) holdsTargetType(t ir.Type) bool {
 	for t.IsComposite() {
 		composite := c.module.Types.Get(t)
-		switch t = composite.Elem; composite.Form {
+		t = composite.Elem
+		switch composite.Form {
 		case ir.FormTarget:
 			return true
 		case ir.FormFunc:

@@ -73,7 +73,8 @@ func (v *Verifier) walk(f *ir.Func, strict bool) {
 				inPhis = false
 				v.operands(x, b)
 			}
-			if v.passed[x] = true; strict {
+			v.passed[x] = true
+			if strict {
 				v.instruction(x)
 			}
 		}

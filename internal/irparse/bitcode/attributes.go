@@ -129,7 +129,8 @@ const (
 func (m *moduleReader) attribute(c *cursor) build.Attribute {
 	shape, item := c.next(), build.Attribute{Pos: c.pos}
 	if shape == keyAttr || shape == keyAndValueAttr {
-		if item.Key = c.terminatedText(); shape == keyAndValueAttr {
+		item.Key = c.terminatedText()
+		if shape == keyAndValueAttr {
 			item.Value = c.terminatedText()
 		}
 		return item
@@ -153,7 +154,8 @@ func (m *moduleReader) attribute(c *cursor) build.Attribute {
 		}
 		item.Value = strings.Join(ranges, ", ")
 	case form > attr.WithType && form < attr.WithRange && shape == numberAttr:
-		if item.Number = c.next(); form == attr.WithMemory {
+		item.Number = c.next()
+		if form == attr.WithMemory {
 			item.Number = currentMemory(item.Number)
 		}
 	default:
@@ -174,7 +176,8 @@ func currentMemory(n uint64) uint64 {
 func (m *moduleReader) rangeOperand(c *cursor, item *build.Attribute) {
 	item.Type = build.IntType(c.next(), c.pos)
 	low, high := c.rangeEnds(item.Type)
-	if item.Number, item.High = uint64(signed(low[0])), uint64(signed(high[0])); m.KeepText {
+	item.Number, item.High = uint64(signed(low[0])), uint64(signed(high[0]))
+	if m.KeepText {
 		item.Value = fmt.Sprintf("i%d %d, %d", item.Type.Bits(), bigInteger(low, item.Type.Bits(), true), bigInteger(high, item.Type.Bits(), true))
 	}
 }

@@ -86,7 +86,8 @@ func (r *Reader) Load() {
 	defer c.explain()
 	for c.bitsLeft() >= 64 && c.peek() != 0 { // archivers and Darwin pad the end
 		if c.fixed(c.width) != enterBlock {
-			if c.at -= uint64(c.width); c.fixed(32) == word(magic) {
+			c.at -= uint64(c.width)
+			if c.fixed(32) == word(magic) {
 				c.refuse("this file holds more than one module")
 			}
 			c.fail("a block should start here")
@@ -122,7 +123,8 @@ func (r *Reader) stream() *cursor {
 	if c.fixed(32) == word(wrapperMagic) {
 		c.fixed(32) // the version
 		offset, size := c.fixed(32), c.fixed(32)
-		if c.at, c.end = 8*offset, 8*(offset+size); offset+size > uint64(len(r.data)) || offset%4 != 0 || size < 4 {
+		c.at, c.end = 8*offset, 8*(offset+size)
+		if offset+size > uint64(len(r.data)) || offset%4 != 0 || size < 4 {
 			c.at = 64
 			c.fail("the wrapper puts the bitcode outside the file")
 		}

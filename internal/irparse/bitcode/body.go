@@ -86,7 +86,8 @@ func (r *bodyReader) read(g *ir.Global) {
 			r.define()
 		}
 	}
-	if r.pos = fn.start; r.current == 0 || r.current != len(r.blocks) || r.reserved > 0 {
+	r.pos = fn.start
+	if r.current == 0 || r.current != len(r.blocks) || r.reserved > 0 {
 		r.fail("a function ends before all its blocks and values are defined")
 	}
 	for i, number := range fn.taken {
@@ -99,7 +100,8 @@ func (r *bodyReader) read(g *ir.Global) {
 // readBlock reads a block within the function's, and appends any attachments of the function itself.
 func (r *bodyReader) readBlock(attachments []ir.Attachment) []ir.Attachment {
 	b := r.subBlock()
-	switch r.move(&r.inner, b); b.id {
+	r.move(&r.inner, b)
+	switch b.id {
 	case constantsBlock:
 		r.readConstants()
 	case namesBlock:

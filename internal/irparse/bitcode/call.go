@@ -83,7 +83,8 @@ func (r *bodyReader) callHeader(c *build.Call) (successors []uint64) {
 	bits := r.next()
 	switch r.code {
 	case callInstr:
-		if c.Op = ir.OpCall; bits&hasMathFlags != 0 {
+		c.Op = ir.OpCall
+		if bits&hasMathFlags != 0 {
 			c.Flags = decodeFlags(ir.OpCall, r.next())
 		}
 		switch {

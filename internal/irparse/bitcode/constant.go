@@ -143,7 +143,8 @@ func (k *constantMaker) find(id uint64) (*constantTable, uint64) {
 
 // value builds the global or constant with a number.
 func (k *constantMaker) value(id uint64) ir.Value {
-	if k.spend(1); id < uint64(len(k.r.symbols)) {
+	k.spend(1)
+	if id < uint64(len(k.r.symbols)) {
 		return k.f.GlobalAddr(k.r.symbols[id].Global)
 	}
 	table, index := k.find(id)
@@ -171,7 +172,8 @@ func (k *constantMaker) value(id uint64) ir.Value {
 }
 
 func (k *constantMaker) reach(depth int) {
-	if k.height = max(k.height, depth); depth > build.MaxNesting {
+	k.height = max(k.height, depth)
+	if depth > build.MaxNesting {
 		panic(ir.Errorf(k.pos, "a constant holds itself, or is nested more than %d levels deep", build.MaxNesting))
 	}
 }
@@ -187,7 +189,8 @@ func (k *constantMaker) nested(table *constantTable, entry constant) (v ir.Value
 		c := cursor{pos: k.pos, code: uint64(entry.code), ops: table.operands(entry)}
 		v = k.compound(&c, entry.typ)
 	}
-	if k.depth--; k.f.Type(v) != entry.typ {
+	k.depth--
+	if k.f.Type(v) != entry.typ {
 		k.fail("a constant does not have its stated type")
 	}
 	return v
@@ -223,7 +226,8 @@ func (k *constantMaker) pop(base int) []ir.Value {
 }
 
 func (k *constantMaker) wideNumber(c *cursor, t ir.Type) ir.Value {
-	switch k.spend(t.Bits() / 64); {
+	k.spend(t.Bits() / 64)
+	switch {
 	case c.code == integerConstant && t.IsInt() && k.r.wordsAreUnsigned():
 		return k.f.WideConst(t, []uint64{uint64(signed(c.next()))})
 	case c.code == integerConstant && t.IsInt():

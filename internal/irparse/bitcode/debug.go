@@ -20,7 +20,8 @@ type location struct {
 
 func (l *location) node(fields []ir.MDField) ir.MDNode {
 	add := func(label di.Label, field ir.MDField) {
-		if field.Label = label; field.Int != 0 || field.Node != 0 {
+		field.Label = label
+		if field.Int != 0 || field.Node != 0 {
 			fields = append(fields, field)
 		}
 	}
@@ -155,7 +156,8 @@ func (r *bodyReader) debugCall(callee string, function *ir.Composite) {
 	d, c := &r.debug, &r.cursor
 	form, known := build.RecordCalled(callee)
 	d.isPending, d.record, d.values = true, build.Record{Form: form}, d.values[:0]
-	if r.bundles.reset(); function.Elem != ir.Void {
+	r.bundles.reset()
+	if function.Elem != ir.Void {
 		r.fail("a call of %s has a result", callee)
 	}
 	if !known || slices.ContainsFunc(function.Fields, func(t ir.Type) bool { return t != ir.Metadata }) {
@@ -164,7 +166,8 @@ func (r *bodyReader) debugCall(callee string, function *ir.Composite) {
 	if form != build.LabelRecord {
 		d.values = r.recordValues(d.values, r.id())
 	}
-	if d.record.Subject = r.view.operand(c, r.id()+1).Node; r.left() > 0 {
+	d.record.Subject = r.view.operand(c, r.id()+1).Node
+	if r.left() > 0 {
 		d.record.Expression = r.view.operand(c, r.id()+1).Node
 	}
 	if form == build.AssignRecord {

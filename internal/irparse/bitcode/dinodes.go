@@ -141,7 +141,8 @@ func (v *view) irregular(c *cursor, kind di.Kind, ops []uint64, fields []ir.MDFi
 	case di.KindNamespace:
 		number(di.ExportSymbols, ops[0]>>1&1)
 	case di.KindLabel:
-		if number(di.IsArtificial, ops[0]>>1&1); op(6, math.MaxUint64) != math.MaxUint64 {
+		number(di.IsArtificial, ops[0]>>1&1)
+		if op(6, math.MaxUint64) != math.MaxUint64 {
 			number(di.CoroSuspendIdx, ops[6])
 		}
 	case di.KindCompileUnit:

@@ -114,7 +114,8 @@ func decodeFlags(op ir.Op, bits uint64) (flags ir.Flags) {
 // instruction builds the current record. The result is NoValue if it became a debug record.
 func (r *bodyReader) instruction() ir.Value {
 	b, c := r.b, &r.cursor
-	if r.args = r.args[:0]; len(r.bundles.list) > 0 && r.code != callInstr && r.code != invokeInstr && r.code != callBrInstr {
+	r.args = r.args[:0]
+	if len(r.bundles.list) > 0 && r.code != callInstr && r.code != invokeInstr && r.code != callBrInstr {
 		r.fail("an operand bundle has no call")
 	}
 	switch r.code {
@@ -195,7 +196,8 @@ func (r *bodyReader) phi() ir.Value {
 
 func (r *bodyReader) memberOperation() ir.Value {
 	op := ir.OpExtractValue
-	if r.args = append(r.args, r.operand()); r.code == insertValueInstr {
+	r.args = append(r.args, r.operand())
+	if r.code == insertValueInstr {
 		op, r.args = ir.OpInsertValue, append(r.args, r.operand())
 	}
 	for r.path = r.path[:0]; r.left() > 0; {
@@ -307,7 +309,8 @@ func (r *bodyReader) terminator() ir.Value {
 		r.successor(then)
 		r.successor(otherwise)
 	case retInstr:
-		if op = ir.OpRet; r.left() > 0 {
+		op = ir.OpRet
+		if r.left() > 0 {
 			r.args = append(r.args, r.operand())
 		}
 	case switchInstr:

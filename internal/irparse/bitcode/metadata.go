@@ -70,7 +70,8 @@ func (s *scope) index(r *Reader, c *cursor, other func(*cursor)) {
 			c.reread()
 			s.entries = append(s.entries, entry{valueRecord, uint32(r.valueType(c)), uint32(min(c.next(), math.MaxUint32))})
 		case nameRecord, kindRecord, namedNodesRecord, globalAttachmentRecord:
-			if c.reread(); other != nil {
+			c.reread()
+			if other != nil {
 				other(c)
 			}
 		case indexOffsetRecord, indexRecord:

@@ -148,7 +148,8 @@ func (m *moduleReader) readBlockInfo(c *cursor) {
 		if of <= maxKnownBlock {
 			m.blockInfo[of] = append(m.blockInfo[of], c.abbreviations...)
 		}
-		switch c.abbreviations = nil; id {
+		c.abbreviations = nil
+		switch id {
 		case endBlock:
 			return
 		case enterBlock:
@@ -250,7 +251,8 @@ func (m *moduleReader) global() {
 		g = new(ir.Global)
 		m.alias(g, &operands)
 	}
-	if g.Name, g.Pos = name, m.position(m.at-1); g.Linkage.IsLocal() {
+	g.Name, g.Pos = name, m.position(m.at-1)
+	if g.Linkage.IsLocal() {
 		g.Visibility, g.DLLStorage = ir.DefaultVisibility, ""
 	}
 	m.globals, m.operands = append(ir.WithRoom(m.globals, 1), g), append(ir.WithRoom(m.operands, 1), operands)
@@ -330,7 +332,8 @@ func (m *moduleReader) function(g *ir.Global, operands *globalOperands) {
 	g.GC, g.UnnamedAddr, operands.prologue = pickOptional(c, m.collectors, m.optional(), "garbage collector"), m.unnamedAddr(), m.optional()
 	g.DLLStorage, g.Comdat = m.dllStorage(), pickOptional(c, m.comdats, m.optional(), "comdat")
 	operands.prefix, operands.personality, g.DSOLocal = m.optional(), m.optional(), m.optional() != 0
-	if g.Space = m.layout.ProgramSpace; m.left() > 0 {
+	g.Space = m.layout.ProgramSpace
+	if m.left() > 0 {
 		g.Space = build.AddrSpace(m.next(), c.pos)
 	}
 	g.Partition = m.name()
@@ -359,7 +362,8 @@ func (m *moduleReader) alias(g *ir.Global, operands *globalOperands) {
 	if m.code == aliasRecord {
 		g.Kind, g.DLLStorage, g.TLS, g.UnnamedAddr = ir.GlobalAlias, m.dllStorage(), m.tlsModel(), m.unnamedAddr()
 	}
-	if g.DSOLocal, g.Partition = m.optional() != 0, m.name(); g.Type == ir.Void || operands.init == 0 {
+	g.DSOLocal, g.Partition = m.optional() != 0, m.name()
+	if g.Type == ir.Void || operands.init == 0 {
 		m.fail("an alias has no type or no value")
 	}
 }

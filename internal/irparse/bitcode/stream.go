@@ -174,7 +174,8 @@ func (c *cursor) entryOrRecord() uint64 {
 		c.at = at + uint64(a.size)
 	case id == plainRecord:
 		code, count, size := quickHeader(w >> (c.width & 63))
-		if c.code, c.at = code, at+size; size == 0 {
+		c.code, c.at = code, at+size
+		if size == 0 {
 			c.code, count = c.variable(6), c.count(6)
 		}
 		c.resize(count)
@@ -185,7 +186,8 @@ func (c *cursor) entryOrRecord() uint64 {
 	default:
 		c.at = at
 	}
-	if c.used = 0; c.at > c.end {
+	c.used = 0
+	if c.at > c.end {
 		c.checkEnd()
 	}
 	return id
@@ -202,7 +204,8 @@ func (c *cursor) resize(n int) {
 // quickHeader decodes the code of a plain record and the number of its operands, and returns how many
 // bits they take, or 0 if they are unusually large.
 func quickHeader(w uint64) (code uint64, count int, size uint64) {
-	if code, size = w&31, 12; w&32 != 0 {
+	code, size = w&31, 12
+	if w&32 != 0 {
 		w, size = w>>6, 18
 		code |= w & 31 << 5
 	}
@@ -213,7 +216,8 @@ func quickHeader(w uint64) (code uint64, count int, size uint64) {
 }
 
 func (c *cursor) anyRecord(a *abbreviation) {
-	if c.code = a.code.value; a.code.encoding != literal {
+	c.code = a.code.value
+	if a.code.encoding != literal {
 		c.code = c.scalar(&a.code)
 	}
 	n := len(a.operands)
@@ -257,7 +261,8 @@ func readFields(data []byte, at uint64, fields []field, ops []uint64) uint64 {
 			w, refill = window(data, at), at+windowBits
 		}
 		n := w & f.mask
-		if w, at = w>>(width&63), at+width; n < f.more {
+		w, at = w>>(width&63), at+width
+		if n < f.more {
 			ops[i] = n | f.value
 			continue
 		}
@@ -267,7 +272,8 @@ func readFields(data []byte, at uint64, fields []field, ops []uint64) uint64 {
 				w, refill = window(data, at), at+windowBits
 			}
 			chunk := w & f.mask
-			if w, at = w>>(width&63), at+width; chunk < f.more {
+			w, at = w>>(width&63), at+width
+			if chunk < f.more {
 				ops[i] = n + chunk*scale
 				break
 			}

@@ -98,7 +98,8 @@ func (r *typeReader) add() (number uint64) {
 }
 
 func (r *typeReader) set(number uint64, t ir.Type) {
-	if r.types[number] = t; build.HasValues(r.Module, t) {
+	r.types[number] = t
+	if build.HasValues(r.Module, t) {
 		r.valueTypes[number] = t
 	}
 }
@@ -144,7 +145,8 @@ func (r *typeReader) addComposite(name string) {
 	}
 	o.number, o.Fields = uint64(len(r.types)), make([]ir.Type, 0, len(o.parts))
 	isComplete := r.gather(&o)
-	if r.add(); isComplete {
+	r.add()
+	if isComplete {
 		r.finish(&o)
 		return
 	}
@@ -171,7 +173,8 @@ func (r *typeReader) finish(o *outline) {
 func (r *typeReader) makeWithParts(root *outline) {
 	for stack := []*outline{root}; len(stack) > 0; {
 		o := stack[len(stack)-1]
-		if o.started = true; r.gather(o) {
+		o.started = true
+		if r.gather(o) {
 			r.finish(o)
 			stack = stack[:len(stack)-1]
 			continue

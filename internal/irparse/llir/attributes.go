@@ -52,13 +52,15 @@ func (c *converter) addAttribute(x fmt.Stringer) {
 	case llvm.AlignStack:
 		name, item.Number = "alignstack", uint64(x)
 	case llvm.Dereferenceable:
-		if name, item.Number = "dereferenceable", x.N; x.DerefOrNull {
+		name, item.Number = "dereferenceable", x.N
+		if x.DerefOrNull {
 			name = "dereferenceable_or_null"
 		}
 	case llvm.AllocSize:
 		name, item.Number = "allocsize", uint64(x.ElemSizeIndex)<<32|uint64(uint32(x.NElemsIndex))
 	case llvm.VectorScaleRange:
-		if name, item.Number = "vscale_range", uint64(x.Min)<<32|uint64(uint32(x.Max)); x.Min < 0 {
+		name, item.Number = "vscale_range", uint64(x.Min)<<32|uint64(uint32(x.Max))
+		if x.Min < 0 {
 			item.Number = uint64(x.Max)<<32 | uint64(uint32(x.Max))
 		}
 	case llvm.Byval:

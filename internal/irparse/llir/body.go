@@ -60,7 +60,8 @@ func (r *bodyReader) read(g *ir.Global) {
 			r.fail("this block is in its function twice")
 		}
 		b.StartBlock(r.blocks[block])
-		if b.Block(b.At).Name = block.LocalName; len(g.TakenBlocks) > 0 && r.owners[block] == g {
+		b.Block(b.At).Name = block.LocalName
+		if len(g.TakenBlocks) > 0 && r.owners[block] == g {
 			b.Block(b.At).Taken = r.taken[block] + 1
 			taken++
 		}
@@ -75,7 +76,8 @@ func (r *bodyReader) read(g *ir.Global) {
 		r.statement(block.Term)
 	}
 	r.checkForwardUses()
-	if r.pos = g.Pos; taken != len(g.TakenBlocks) {
+	r.pos = g.Pos
+	if taken != len(g.TakenBlocks) {
 		r.fail("a blockaddress names this function, with a block that is not in it")
 	}
 	b.Finish()
@@ -83,7 +85,8 @@ func (r *bodyReader) read(g *ir.Global) {
 
 func (r *bodyReader) checkForwardUses() {
 	for _, use := range r.forward {
-		if r.pos = use.pos; use.block != ir.NoBlock && r.b.Block(use.block).First == ir.NoValue {
+		r.pos = use.pos
+		if use.block != ir.NoBlock && r.b.Block(use.block).First == ir.NoValue {
 			r.fail("this names a block that is not in the function")
 		} else if use.value != ir.NoValue && !r.b.IsResolved(use.value) {
 			r.fail("an operand is not defined in this function")
@@ -122,7 +125,8 @@ func (r *bodyReader) define(x value.Value, v ir.Value) {
 		r.checkType(v, r.b.Type(placeholder))
 		r.b.Resolve(placeholder, v)
 	}
-	if r.values[id] = v; r.KeepText && !x.(local).IsUnnamed() {
+	r.values[id] = v
+	if r.KeepText && !x.(local).IsUnnamed() {
 		r.b.SetName(v, x.(local).Name())
 	}
 }

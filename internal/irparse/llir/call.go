@@ -29,7 +29,8 @@ type callSite struct {
 }
 
 func (r *bodyReader) call(c *build.Call, site *callSite) ir.Value {
-	if r.args = append(r.args, r.callee(c, site.callee)); c.Info != nil && c.Info.IsDebug() {
+	r.args = append(r.args, r.callee(c, site.callee))
+	if c.Info != nil && c.Info.IsDebug() {
 		r.debugCall(c.WrittenName, site)
 		return ir.NoValue
 	}
@@ -121,7 +122,8 @@ func (r *bodyReader) debugCall(callee string, site *callSite) {
 	}
 	form, known := build.RecordCalled(callee)
 	record := build.Record{Form: form}
-	switch r.args = r.args[:0]; {
+	r.args = r.args[:0]
+	switch {
 	case !known || len(operands) != len(site.args):
 	case form == build.LabelRecord && len(operands) == 1:
 		record.Subject = r.metadataOperand(operands[0]).Node

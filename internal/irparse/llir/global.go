@@ -120,7 +120,8 @@ func (l *loader) declare(source value.Value, g *ir.Global, name string, how link
 	}
 	g.DLLStorage = [...]string{enum.DLLStorageClassDLLExport: "dllexport", enum.DLLStorageClassDLLImport: "dllimport"}[how.dllStorage]
 	l.sources = append(l.sources, source)
-	if l.symbols[source] = l.Add(g); name != "" {
+	l.symbols[source] = l.Add(g)
+	if name != "" {
 		l.byName[name] = l.symbols[source]
 	}
 	return g
@@ -162,7 +163,8 @@ func (l *loader) optionalConstant(x constant.Constant, t ir.Type) ir.Value {
 }
 
 func (l *loader) alias(g *ir.Global, target constant.Constant, cached *types.PointerType) {
-	if g.Init, g.Type = l.constant(target, ir.Pointer(g.Space)), ir.I8; cached != nil {
+	g.Init, g.Type = l.constant(target, ir.Pointer(g.Space)), ir.I8
+	if cached != nil {
 		g.Type = l.typ(cached.ElemType)
 	} else if pointee := pointeeOf(target); pointee != nil {
 		g.Type = l.typ(pointee)
@@ -185,7 +187,8 @@ func (l *loader) signature(g *ir.Global, x *llvm.Func) {
 }
 
 func (l *loader) place(g *ir.Global, section string, comdat *llvm.ComdatDef, align llvm.Align, attrs []llvm.FuncAttribute, attached llvm.Metadata) {
-	if g.Section = section; align != 0 {
+	g.Section = section
+	if align != 0 {
 		g.HasAlign, g.Align = true, build.Alignment(uint64(align), l.pos)
 	}
 	if comdat != nil {
@@ -208,7 +211,8 @@ func (l *loader) place(g *ir.Global, section string, comdat *llvm.ComdatDef, ali
 func (l *loader) survey(g *ir.Global, function *llvm.Func) {
 	l.pos = g.Pos
 	visit := func(inst value.User) {
-		if l.pos++; inst == nil {
+		l.pos++
+		if inst == nil {
 			l.fail("an instruction is nil, or the block lacks a terminator")
 		}
 		for _, attachment := range attachmentsOf(inst) {

@@ -63,7 +63,8 @@ func (r *bodyReader) instruction(inst value.User) ir.Value {
 }
 
 func (r *bodyReader) operation(o *operation) ir.Value {
-	if r.add(o.operands[0]); o.alike {
+	r.add(o.operands[0])
+	if o.alike {
 		r.args = append(r.args, r.operand(o.operands[1], r.b.Type(r.args[0])))
 	} else {
 		r.add(o.operands[1:o.count]...)
@@ -95,7 +96,8 @@ func (r *bodyReader) phi(x *llvm.InstPhi) ir.Value {
 
 func (r *bodyReader) alloca(x *llvm.InstAlloca) ir.Value {
 	t, count := r.typ(x.ElemType), ir.NoValue
-	if build.CheckMember(r.Module, t, r.pos); x.NElems != nil {
+	build.CheckMember(r.Module, t, r.pos)
+	if x.NElems != nil {
 		count = r.operand(x.NElems, ir.Void)
 	}
 	v := r.b.Alloca(t, count, build.Alignment(max(uint64(x.Align), 1), r.pos), x.Align != 0, r.addrSpace(x.AddrSpace, nil))
@@ -145,7 +147,8 @@ func (r *bodyReader) terminator(inst value.User) ir.Value {
 	op, t, aux := ir.OpUnreachable, ir.Void, uint64(0)
 	switch x := inst.(type) {
 	case *llvm.TermRet:
-		if op = ir.OpRet; x.X != nil {
+		op = ir.OpRet
+		if x.X != nil {
 			r.add(x.X)
 		}
 	case *llvm.TermBr:

@@ -103,7 +103,8 @@ func isHazardous(text string) bool {
 		case "half", "bfloat", "x86_fp80", "fp128", "ppc_fp128": // it complains of those that it cannot print
 			hasNarrowFloats = true
 		}
-		if run++; !strings.Contains("*()", token) {
+		run++
+		if !strings.Contains("*()", token) {
 			run = 0
 		}
 		_, exponent, _ := strings.Cut(strings.ToLower(token), "e")

@@ -63,7 +63,8 @@ func (c *converter) compoundType(t types.Type) ir.Type {
 		if known, ok := c.structs[t.TypeName]; ok {
 			return known
 		}
-		if made, fields = (ir.Composite{Form: ir.FormStruct, Packed: t.Packed}), t.Fields; t.TypeName != "" && c.loading {
+		made, fields = (ir.Composite{Form: ir.FormStruct, Packed: t.Packed}), t.Fields
+		if t.TypeName != "" && c.loading {
 			made.Named, made.Name, made.Opaque = true, t.TypeName, t.Opaque
 		} else if t.Opaque {
 			c.fail("an opaque struct needs a name, from the module's NewTypeDef")

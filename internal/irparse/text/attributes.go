@@ -22,7 +22,8 @@ func (p *parser) attributes() []build.Attribute {
 				return p.attrList
 			}
 			p.attrList = append(p.attrList, build.Attribute{Attribute: row, Pos: p.here()})
-			if p.next(); row.Form != attr.Bare {
+			p.next()
+			if row.Form != attr.Bare {
 				p.attrOperand(&p.attrList[len(p.attrList)-1])
 			}
 		case tokString:
@@ -168,7 +169,8 @@ func (p *parser) rangeOperand(item *build.Attribute) {
 	var low, high string
 	item.Number, low = end()
 	p.expect(',')
-	if item.High, high = end(); p.unit.KeepText {
+	item.High, high = end()
+	if p.unit.KeepText {
 		item.Value = p.show(item.Type) + " " + low + ", " + high
 	}
 }
@@ -181,7 +183,8 @@ func (p *parser) ranges() string {
 		low := p.namedNumber(di.Signed)
 		p.expect(',')
 		high := p.namedNumber(di.Signed)
-		if p.expect(')'); p.unit.KeepText {
+		p.expect(')')
+		if p.unit.KeepText {
 			pairs = append(pairs, fmt.Sprintf("(%d, %d)", low, high))
 		}
 	}
@@ -233,7 +236,8 @@ const maxAttributes = 1 << 12
 
 // attributeGroup reads attributes #n = { ... }.
 func (p *moduleParser) attributeGroup() {
-	if p.next(); p.kind != tokGroup {
+	p.next()
+	if p.kind != tokGroup {
 		p.expected("the number of a group, such as #0")
 	}
 	n := p.name()

@@ -264,7 +264,8 @@ func (r *bodyReader) option() bool {
 		return false
 	}
 	comma := r.pos
-	if r.next(); r.kind == tokMetaName {
+	r.next()
+	if r.kind == tokMetaName {
 		r.seek(comma)
 		return false
 	}

@@ -51,7 +51,8 @@ func (p *moduleParser) globalDefinition() {
 	p.expect('=')
 	stated := p.linkage(g)
 	if p.acceptWord("thread_local") {
-		if g.TLS = ir.GeneralDynamic; p.accept('(') {
+		g.TLS = ir.GeneralDynamic
+		if p.accept('(') {
 			var ok bool
 			if g.TLS, ok = enumerator(&p.parser, ir.LocalDynamic, ir.LocalExec); !ok {
 				p.expected("localdynamic, initialexec or localexec")
@@ -73,7 +74,8 @@ func (p *moduleParser) globalDefinition() {
 	for p.accept(',') {
 		p.variableProperty(g, &rest)
 	}
-	if rest.attrs = p.pos; g.Kind != ir.GlobalVariable || p.kind != tokGroup && p.kind != tokString {
+	rest.attrs = p.pos
+	if g.Kind != ir.GlobalVariable || p.kind != tokGroup && p.kind != tokString {
 		rest.attrs = 0
 	} else {
 		p.funcAttrs()
@@ -165,7 +167,8 @@ func (p *moduleParser) placement(g *ir.Global, rest *lateParts) bool {
 
 func (p *moduleParser) skipAttachment(rest *lateParts) {
 	rest.attachments = append(rest.attachments, p.pos)
-	if p.next(); !p.accept(tokMetaID) {
+	p.next()
+	if !p.accept(tokMetaID) {
 		p.skipNode()
 	}
 }
@@ -215,7 +218,8 @@ func (p *moduleParser) function() {
 		for p.kind == tokMetaName {
 			p.skipAttachment(&rest)
 		}
-		if text.start = p.pos; p.kind != '{' {
+		text.start = p.pos
+		if p.kind != '{' {
 			p.expected("'{'")
 		}
 		g.BodySize = p.skipBody() - text.start
@@ -256,7 +260,8 @@ func (p *moduleParser) parameters(g *ir.Global, result ir.Type) (names []paramNa
 // functionProperties reads what follows a function's parameters.
 func (p *moduleParser) functionProperties(g *ir.Global, rest *lateParts) {
 	g.UnnamedAddr, _ = enumerator(&p.parser, ir.LocalUnnamedAddr, ir.GlobalUnnamedAddr)
-	if g.Space = p.unit.layout.ProgramSpace; p.isWord("addrspace") {
+	g.Space = p.unit.layout.ProgramSpace
+	if p.isWord("addrspace") {
 		g.Space = p.addrSpace()
 	}
 	if p.kind == tokGroup || p.atFuncAttr() {

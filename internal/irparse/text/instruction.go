@@ -138,7 +138,8 @@ func (r *bodyReader) access(op ir.Op) ir.Value {
 	if op != ir.OpLoad {
 		r.push(r.value(t))
 	}
-	if r.push(r.nextValue()); op == ir.OpCmpXchg {
+	r.push(r.nextValue())
+	if op == ir.OpCmpXchg {
 		r.push(r.nextValue())
 	}
 	if atomic {
@@ -226,7 +227,8 @@ func (r *bodyReader) terminator(op ir.Op) ir.Value {
 		r.expectWord("within")
 		r.push(r.value(ir.Token))
 		r.successorList()
-		if t = ir.Token; r.unwindLabel() {
+		t = ir.Token
+		if r.unwindLabel() {
 			aux = 1
 		}
 	case ir.OpCatchRet:

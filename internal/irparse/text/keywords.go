@@ -256,7 +256,8 @@ func (p *parser) callConv() ir.CallConv {
 		return attr.ConventionNumbered(p.unsigned("a calling convention", attr.MaxConvention))
 	case word == "riscv_vls_cc":
 		length := uint64(defaultVectorLength)
-		if p.next(); p.accept('(') {
+		p.next()
+		if p.accept('(') {
 			length = p.unsigned("a vector length", 1<<16)
 			p.expect(')')
 		}

@@ -34,10 +34,12 @@ func (p *moduleParser) metadataDefinition() {
 	}
 	p.next()
 	p.expect('=')
-	if *entry = ir.MD(p.here()); p.unit.KeepText {
+	*entry = ir.MD(p.here())
+	if p.unit.KeepText {
 		p.later(p.pos, func() { p.metadataNode(nil) })
 	}
-	if p.acceptWord("distinct"); p.kind == tokMetaName && p.text == "DIFile" {
+	p.acceptWord("distinct")
+	if p.kind == tokMetaName && p.text == "DIFile" {
 		p.unit.files = append(p.unit.files, *entry)
 	}
 	p.skipNode()

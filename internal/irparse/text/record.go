@@ -42,7 +42,8 @@ func (r *bodyReader) debugCall(callee string) {
 // In a call, each operand has the type metadata.
 func (r *bodyReader) recordOperands(record *build.Record, inCall bool) {
 	operand := func(after tokenKind) {
-		if r.expect(after); inCall && after == ',' && r.acceptWord("i64") { // llvm.dbg.value once took an offset
+		r.expect(after)
+		if inCall && after == ',' && r.acceptWord("i64") { // llvm.dbg.value once took an offset
 			if !r.f.IsZero(r.constant(ir.I64)) {
 				record.Form = build.AddressRecord
 			}
@@ -52,7 +53,8 @@ func (r *bodyReader) recordOperands(record *build.Record, inCall bool) {
 			r.expectWord("metadata")
 		}
 	}
-	if operand('('); record.Form == build.LabelRecord {
+	operand('(')
+	if record.Form == build.LabelRecord {
 		record.Subject = r.metadataOperand().Node
 		return
 	}
@@ -69,7 +71,8 @@ func (r *bodyReader) recordOperands(record *build.Record, inCall bool) {
 		record.Assignment = r.metadataOperand().Node
 		operand(',')
 		base := len(r.values)
-		if r.recordValues(); len(r.popValues(base)) == 1 {
+		r.recordValues()
+		if len(r.popValues(base)) == 1 {
 			record.Address = r.values[:base+1][base]
 		}
 		operand(',')

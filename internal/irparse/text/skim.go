@@ -83,7 +83,8 @@ func (p *moduleParser) noteBlockAddress(start int) {
 	if before := p.src[start-1]; isNameChar(before) || strings.IndexByte("%@!", before) >= 0 {
 		return
 	}
-	if p.seek(start); p.isWord("blockaddress") {
+	p.seek(start)
+	if p.isWord("blockaddress") {
 		p.takeBlock(p.blockAddressOperands())
 	}
 }

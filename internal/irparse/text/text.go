@@ -68,7 +68,8 @@ func (r *Reader) Locate(pos ir.Pos) build.Place {
 		at := r.start()
 		r.lineStarts = []int{at}
 		for line := range strings.Lines(r.src[at:]) {
-			if at += len(line); strings.HasSuffix(line, "\n") {
+			at += len(line)
+			if strings.HasSuffix(line, "\n") {
 				r.lineStarts = append(r.lineStarts, at)
 			}
 		}

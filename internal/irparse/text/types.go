@@ -53,7 +53,8 @@ func (p *parser) typeOrVoid() ir.Type {
 		t = p.compoundType()
 	} else if p.text == "ptr" {
 		p.next()
-		if t = ir.Ptr; p.isWord("addrspace") {
+		t = ir.Ptr
+		if p.isWord("addrspace") {
 			t = ir.Pointer(p.addrSpace())
 		}
 		if p.kind == '*' {
@@ -78,7 +79,8 @@ func (p *parser) typeSuffixes(t ir.Type) ir.Type {
 			if t == ir.Void || t == ir.Label || t == ir.Metadata || t == ir.Token {
 				p.fail("there are no pointers to %s; write ptr", p.show(t))
 			}
-			if t = ir.Ptr; p.kind != '*' {
+			t = ir.Ptr
+			if p.kind != '*' {
 				t = ir.Pointer(p.addrSpace())
 			}
 			p.expect('*')
@@ -175,7 +177,8 @@ func (p *parser) compoundType() (t ir.Type) {
 		t = p.intern(ir.Composite{Form: ir.FormArray, Len: length, Elem: p.memberType()})
 		p.expect(']')
 	case '<':
-		if p.next(); p.kind == '{' {
+		p.next()
+		if p.kind == '{' {
 			t = p.intern(p.structBody(true))
 		} else {
 			t = p.vectorType()

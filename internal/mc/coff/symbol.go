@@ -69,7 +69,8 @@ func (w *writer) list(e entry, more []byte) uint32 {
 	} else {
 		w.table = le.AppendUint64(w.table, uint64(w.longName(e.name))<<32)
 	}
-	if w.table = le.AppendUint32(le.AppendUint32(w.table, e.value), uint32(e.section)); !w.big {
+	w.table = le.AppendUint32(le.AppendUint32(w.table, e.value), uint32(e.section))
+	if !w.big {
 		w.table = w.table[:len(w.table)-2]
 	}
 	var kind byte
@@ -185,7 +186,8 @@ func (w *writer) listSymbol(id mc.Symbol) {
 	case s.Attributes&mc.Weak != 0:
 		// A weak symbol is undefined, and names the one to use if no file defines it.
 		name := e.name
-		if e.name = ".weak." + name + ".default." + w.ownName; s.Kind == object.Undefined {
+		e.name = ".weak." + name + ".default." + w.ownName
+		if s.Kind == object.Undefined {
 			e.section = symAbsolute
 		}
 		w.numbers[id] = w.listWeak(name, w.count()+2)

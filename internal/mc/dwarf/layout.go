@@ -89,7 +89,8 @@ func (t *Tree) layOut() (abbreviations []byte, starts []uint32) {
 
 // shapeOf settles the forms of an entry. It appends its abbreviation, and returns the size of its attributes.
 func (t *Tree) shapeOf(e *entry, shape []byte) (_ []byte, size int) {
-	if shape = append(binary.AppendUvarint(shape, uint64(e.tag)), 0); e.child != NoEntry {
+	shape = append(binary.AppendUvarint(shape, uint64(e.tag)), 0)
+	if e.child != NoEntry {
 		shape[len(shape)-1] = 1
 	}
 	attributes := t.attributesOf(e)

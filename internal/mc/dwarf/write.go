@@ -164,7 +164,8 @@ func (w *writer) unit(unit Entry, start, end uint32) {
 	if w.Version >= 5 {
 		w.pending = append(w.pending, compileUnit, addressSize)
 	}
-	if w.offset(abbrevSection, mc.At(abbrevSection.start())); w.Version < 5 {
+	w.offset(abbrevSection, mc.At(abbrevSection.start()))
+	if w.Version < 5 {
 		w.pending = append(w.pending, addressSize)
 	}
 	for e := range w.walk(unit) {
@@ -240,7 +241,8 @@ func (w *writer) listSection(in section, count int, write func(i int)) {
 	}
 	end := mc.DebugLabel.Label(w.labels)
 	w.labels++
-	if w.enter(in); w.Version >= 5 {
+	w.enter(in)
+	if w.Version >= 5 {
 		w.data(mc.Distance(in.start(), end).Plus(-4), mc.Data32)
 		w.pending = append(le.AppendUint16(w.pending, uint16(w.Version)), addressSize, 0, 0, 0, 0, 0)
 	}

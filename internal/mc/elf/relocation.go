@@ -178,7 +178,8 @@ func (w *writer) appendRelocation(out []byte, in *object.Section, at uint64, f *
 	number := row.number
 	switch {
 	case f.Symbol == w.got && w.got != mc.NoSymbol && !w.isARM():
-		if number = x86GOTPC32; f.Kind.Size() == 8 {
+		number = x86GOTPC32
+		if f.Kind.Size() == 8 {
 			number = x86GOTPC64
 		}
 	case row.target == threadLocal:

@@ -54,7 +54,8 @@ func (w *writer) beginSymbols() {
 		// An alias is the same kind of thing as its base, unless it says otherwise.
 		for s, next := &w.Symbols[i], w.Symbols[i].Base; next != mc.NoSymbol; next = w.Symbols[next].Base {
 			base := &w.Symbols[next]
-			if s.Attributes |= base.Attributes & (mc.FunctionType | mc.ObjectType | mc.IFuncType | mc.TLSType); s.Size == 0 {
+			s.Attributes |= base.Attributes & (mc.FunctionType | mc.ObjectType | mc.IFuncType | mc.TLSType)
+			if s.Size == 0 {
 				s.Size = base.Size
 			}
 		}

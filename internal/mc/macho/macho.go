@@ -86,7 +86,8 @@ func Write(o *object.Object) object.File {
 		}
 	}
 	file.PadTo(start + ir.Align(3).Up(w.fileSize))
-	if file.Append(tables); file.Size > math.MaxUint32 {
+	file.Append(tables)
+	if file.Size > math.MaxUint32 {
 		panic(mc.Errorf("a Mach-O file is limited to 4 GiB"))
 	}
 	return file

@@ -140,7 +140,8 @@ func (w *writer) listSymbols() {
 	}
 	w.numbers, w.strings = make([]uint32, len(w.Symbols)), []byte{0}
 	for class, list := range classes {
-		if w.counts[class] = uint32(len(list)); symbolClass(class) != localSymbol {
+		w.counts[class] = uint32(len(list))
+		if symbolClass(class) != localSymbol {
 			slices.SortFunc(list, func(a, b named) int { return cmp.Compare(a.name, b.name) })
 		}
 		w.table = slices.Grow(w.table, len(list)*symbolSize)

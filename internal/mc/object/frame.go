@@ -16,7 +16,8 @@ func (s *Stream) BeginFrame(mc.Symbol) {
 	if s.inFrame {
 		panic(mc.Errorf("a %s lies within another", s.frameStart()))
 	}
-	if s.inFrame, s.frameRun = true, s.runID; s.seh != nil {
+	s.inFrame, s.frameRun = true, s.runID
+	if s.seh != nil {
 		s.seh.Begin(s.current.section)
 	} else {
 		s.frames = append(s.frames, draftFrame{begin: s.here(), firstStep: len(s.steps)})
@@ -33,7 +34,8 @@ func (s *Stream) needFrame() {
 func (s *Stream) lastFrame() *draftFrame { return &s.frames[len(s.frames)-1] }
 
 func (s *Stream) EndFrame() {
-	if s.needFrame(); s.seh != nil {
+	s.needFrame()
+	if s.seh != nil {
 		s.seh.End()
 	} else {
 		s.lastFrame().end = s.here()
@@ -42,7 +44,8 @@ func (s *Stream) EndFrame() {
 }
 
 func (s *Stream) Unwind(step mc.UnwindStep) {
-	if s.needFrame(); s.seh != nil {
+	s.needFrame()
+	if s.seh != nil {
 		s.seh.Step(step)
 	} else {
 		s.steps = append(s.steps, draftStep{step, s.here()})
@@ -50,7 +53,8 @@ func (s *Stream) Unwind(step mc.UnwindStep) {
 }
 
 func (s *Stream) Personality(routine mc.Symbol, encoding mc.Encoding) {
-	if s.needFrame(); s.seh != nil {
+	s.needFrame()
+	if s.seh != nil {
 		s.seh.Handler(routine, encoding)
 	} else {
 		f := s.lastFrame()

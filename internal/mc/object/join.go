@@ -65,7 +65,8 @@ func (j *joiner) section(s *mc.Section) *Section {
 	case in == nil:
 		in = &j.newSections.take(1)[0]
 		in.Section, in.Index, in.Chunks = *s, len(j.Sections), j.finisher.memory.chunks.take(1)[:0]
-		if in.Linked = j.number(s.Linked); j.Arch == triple.AArch64 && j.Format == mc.ELF && s.Flags&mc.Exec != 0 {
+		in.Linked = j.number(s.Linked)
+		if j.Arch == triple.AArch64 && j.Format == mc.ELF && s.Flags&mc.Exec != 0 {
 			in.Align = 2
 		}
 		j.sections[s.SectionID], j.Sections = in, append(j.Sections, in)
@@ -209,7 +210,8 @@ func (j *joiner) addFact(f fact) {
 func (j *joiner) addNote(piece *Piece, n pieceNote) {
 	if n.Kind != 0 {
 		note := Note{Note: n.Note}
-		if note.Symbol = j.number(n.Symbol); len(piece.parts) > 0 {
+		note.Symbol = j.number(n.Symbol)
+		if len(piece.parts) > 0 {
 			note.Section, note.Offset = piece.locate(n.spot)
 		}
 		j.Notes = append(j.Notes, note)

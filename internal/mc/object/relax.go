@@ -41,7 +41,8 @@ func (f *finisher) startShort(piece *Piece, id uint32) (hasLEBs bool) {
 	for i := range r.gaps {
 		switch g := &r.gaps[i]; g.kind {
 		case gapBranch:
-			if g.size = shortJump - int64(g.length); f.aim(g, id) == onward {
+			g.size = shortJump - int64(g.length)
+			if f.aim(g, id) == onward {
 				piece.jumps = append(piece.jumps, jump{part: id, gap: uint32(i)})
 			}
 		case gapULEB, gapSLEB:

@@ -30,7 +30,8 @@ var _ mc.Stream = (*Stream)(nil)
 // NewStream returns a stream that encodes instructions with set.
 func NewStream(table *mc.Table, set mc.InstructionSet) *Stream {
 	s := &Stream{finisher: finisher{table: table, set: set}}
-	if s.draft = &s.own; table.Format == mc.COFF {
+	s.draft = &s.own
+	if table.Format == mc.COFF {
 		s.seh = &unwind.SEH{Out: s, Dialect: &table.Dialect}
 	}
 	return s
@@ -38,7 +39,8 @@ func NewStream(table *mc.Table, set mc.InstructionSet) *Stream {
 
 // Begin starts the piece that has a number, and drops any that was not ended.
 func (s *Stream) Begin(number uint32) {
-	if s.own.reset(number); s.seh != nil {
+	s.own.reset(number)
+	if s.seh != nil {
 		s.seh.Reset()
 	}
 	s.current, s.runID, s.runIDs, s.inFrame, s.inData = nil, 0, nil, false, false
@@ -46,7 +48,8 @@ func (s *Stream) Begin(number uint32) {
 
 // End returns the piece.
 func (s *Stream) End() *Piece {
-	if s.endData(); s.inFrame {
+	s.endData()
+	if s.inFrame {
 		panic(mc.Errorf("a %s has no %sendproc", s.frameStart(), s.table.Format.FramePrefix()))
 	}
 	piece := &s.memory.pieces.take(1)[0]
@@ -135,7 +138,8 @@ func (s *Stream) Define(symbol mc.Symbol) {
 	if s.find(symbol) != nil {
 		panic(mc.Errorf(definedTwice, s.nameOf(symbol)))
 	}
-	if s.current.labeled = true; s.table.Format == mc.MachO && s.isVisible(symbol) {
+	s.current.labeled = true
+	if s.table.Format == mc.MachO && s.isVisible(symbol) {
 		s.current.atoms++
 	}
 	s.index.set(symbol, uint32(len(s.definitions)))
@@ -152,7 +156,8 @@ func (s *Stream) Distance(from, to mc.Symbol) (int64, bool) {
 	}
 	var zeros int64
 	for _, g := range s.runs[a.run].gaps[min(a.gaps, b.gaps):max(a.gaps, b.gaps)] {
-		if zeros += g.size; g.kind != gapZeros {
+		zeros += g.size
+		if g.kind != gapZeros {
 			return 0, false
 		}
 	}
@@ -206,7 +211,8 @@ func (s *Stream) Reserve(in mc.Section, symbol mc.Symbol, size uint64, align ir.
 func (s *Stream) aside(in mc.Section, write func()) {
 	back, entered := s.runID, s.current != nil
 	s.Enter(in)
-	if write(); entered {
+	write()
+	if entered {
 		s.Enter(s.runs[back].section)
 	}
 }
@@ -218,7 +224,8 @@ func (s *Stream) Inst(in *mc.Inst) {
 	}
 	start, fixups := len(r.Bytes), len(r.Fixups)
 	r.hasCode = true
-	if s.set.Encode(&r.Code, in); len(r.Fixups) != fixups+1 {
+	s.set.Encode(&r.Code, in)
+	if len(r.Fixups) != fixups+1 {
 		return
 	}
 	if f := &r.Fixups[fixups]; (f.Kind == mc.Call32 || f.Kind == mc.Relative32) && f.Minus == mc.NoSymbol {
@@ -244,7 +251,8 @@ func (c *ShortCode) IsEmpty() bool { return c.size == 0 }
 func (s *Stream) InstToRepeat(in *mc.Inst) (code ShortCode) {
 	r := s.current
 	start, gaps := len(r.Bytes), len(r.gaps)
-	if s.Inst(in); len(r.gaps) > gaps {
+	s.Inst(in)
+	if len(r.gaps) > gaps {
 		code.short = r.gaps[gaps].byte
 	}
 	code.size = uint8(copy(code.bytes[:], r.Bytes[start:]))
@@ -312,7 +320,8 @@ func (s *Stream) Bits(bits uint64, size int) {
 
 func (s *Stream) Bytes(text string, terminated bool) {
 	r := s.data(len(text) + 1)
-	if r.Bytes = append(r.Bytes, text...); terminated {
+	r.Bytes = append(r.Bytes, text...)
+	if terminated {
 		r.Bytes = append(r.Bytes, 0)
 	}
 }

@@ -34,7 +34,8 @@ func (j *joiner) resolveValues() {
 		}
 	}
 	for _, f := range j.sizes {
-		if j.reduce(&f.value); !f.value.IsNumber() {
+		j.reduce(&f.value)
+		if !f.value.IsNumber() {
 			j.symbolFault(f.symbol, "the size of '%s' is not a distance within one section")
 		}
 		j.Symbols[f.symbol].Size = uint64(f.value.Offset)

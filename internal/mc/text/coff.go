@@ -6,7 +6,8 @@ func (s *Stream) coff() bool { return s.scope.Format == mc.COFF }
 
 // enterCOFF spells a comdat in LLVM's way only for Microsoft's linker, since GNU as has just .linkonce.
 func (s *Stream) enterCOFF(section *mc.Section) {
-	if s.Op(".section").Str(mc.Quote(section.Name)); section.Flags&mc.Exclude == 0 {
+	s.Op(".section").Str(mc.Quote(section.Name))
+	if section.Flags&mc.Exclude == 0 {
 		s.Str(`,"`).Str(section.COFFLetters()).Byte('"')
 	}
 	switch selection := mc.SelectionNames[section.Comdat]; {
@@ -33,7 +34,8 @@ func (s *Stream) declareCOFFFunction(symbol mc.Symbol, local bool) {
 
 func (s *Stream) handler(routine mc.Symbol, when mc.Encoding) {
 	s.Str("\t.seh_handler ")
-	if s.symbol(routine); when&mc.OnUnwind != 0 {
+	s.symbol(routine)
+	if when&mc.OnUnwind != 0 {
 		s.Str(", @unwind")
 	}
 	if when&mc.OnException != 0 {

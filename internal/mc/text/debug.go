@@ -20,7 +20,8 @@ func (s *Stream) Unwind(step mc.UnwindStep) {
 	}
 	s.Byte('\t').Str(s.scope.Format.FramePrefix()).Str(form.Name)
 	if form.Operands&mc.TakesReg != 0 {
-		if s.dwarfReg(step.Reg); form.Operands != mc.TakesReg {
+		s.dwarfReg(step.Reg)
+		if form.Operands != mc.TakesReg {
 			s.Byte(',')
 		}
 	}

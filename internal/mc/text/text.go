@@ -101,7 +101,8 @@ func (s *Stream) enterELF(section *mc.Section) {
 		s.expr(mc.At(section.Linked))
 	}
 	if section.Flags&mc.InGroup != 0 {
-		if s.Byte(',').Str(mc.Quote(section.Group)); section.Comdat != mc.KeepAll {
+		s.Byte(',').Str(mc.Quote(section.Group))
+		if section.Comdat != mc.KeepAll {
 			s.Str(",comdat")
 		}
 	}
@@ -125,7 +126,8 @@ func (s *Stream) Align(a mc.Alignment) {
 	if a.To == 0 {
 		return
 	}
-	if s.Op(".p2align").Uint(uint64(a.To)); a.Filled {
+	s.Op(".p2align").Uint(uint64(a.To))
+	if a.Filled {
 		s.Comma().Hex(uint64(a.Fill))
 	} else if a.MaxSkip != 0 {
 		s.Byte(',')
@@ -211,7 +213,8 @@ func (s *Stream) Data(value mc.Expr, kind mc.FixupKind) {
 	default:
 		s.Op(s.sized[bits.TrailingZeros(uint(kind.Size()))])
 	}
-	if s.expr(value); kind.IsRelative() {
+	s.expr(value)
+	if kind.IsRelative() {
 		s.Str("-.")
 	}
 	s.End()
@@ -260,7 +263,8 @@ func (s *Stream) Note(n mc.Note) {
 		s.Op(".symver")
 		s.symbol(n.Symbol).Comma().Str(n.Text).End()
 	case mc.BuildVersion:
-		if s.Str("\t.build_version ").Str(n.Text).Comma().version(n.Version); n.SDK[0] != 0 {
+		s.Str("\t.build_version ").Str(n.Text).Comma().version(n.Version)
+		if n.SDK[0] != 0 {
 			s.Str(" sdk_version ").version(n.SDK)
 		}
 		s.End()
@@ -281,7 +285,8 @@ func (s *Stream) Note(n mc.Note) {
 }
 
 func (w *Writer) version(v triple.Version) {
-	if w.Int(int64(v[0])).Comma().Int(int64(v[1])); v[2] != 0 {
+	w.Int(int64(v[0])).Comma().Int(int64(v[1]))
+	if v[2] != 0 {
 		w.Comma().Int(int64(v[2]))
 	}
 }

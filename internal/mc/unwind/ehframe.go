@@ -15,7 +15,8 @@ func EHFrameSection(d *mc.Dialect) mc.Section {
 		return mc.MachOSection("__TEXT,__eh_frame", mc.Coalesced, mc.NoTOC|mc.StripStaticSymbols|mc.LiveSupport)
 	}
 	s := mc.ELFSection(".eh_frame")
-	if s.Flags = mc.Alloc; d.Arch == triple.X86_64 {
+	s.Flags = mc.Alloc
+	if d.Arch == triple.X86_64 {
 		s.Type = mc.UnwindType
 	}
 	return s
@@ -45,7 +46,8 @@ func EHFrame(d *mc.Dialect, frames []Frame, name func(mc.Symbol) string) mc.Code
 		return cmp.Or(cmp.Compare(name(a.Personality), name(b.Personality)), cmp.Compare(a.rank(), b.rank()))
 	})
 	t := table{Dialect: d, Code: mc.Code{Bytes: make([]byte, 0, size), Fixups: make([]mc.Fixup, 0, len(frames))}}
-	if t.addresses = mc.FromHere | mc.SData4; d.Format == mc.MachO {
+	t.addresses = mc.FromHere | mc.SData4
+	if d.Format == mc.MachO {
 		t.addresses = mc.FromHere
 	}
 	for _, kind := range kinds {
@@ -64,7 +66,8 @@ func EHFrame(d *mc.Dialect, frames []Frame, name func(mc.Symbol) string) mc.Code
 func (c *Common) rank() int {
 	rank := int(c.PersonalityEncoding)<<8 | int(c.LSDAEncoding)
 	for _, flag := range [...]bool{c.signal, c.bare, c.keyB} {
-		if rank *= 2; flag {
+		rank *= 2
+		if flag {
 			rank++
 		}
 	}
@@ -132,7 +135,8 @@ func (t *table) cie(c *Common) {
 	t.Bytes[data-1] = byte(len(t.Bytes) - data)
 	if !c.bare {
 		initial := encoder{out: t.Bytes, factor: slotFactor(t.Dialect)}
-		if initial.step(t.EntryCFA()); t.Arch == triple.X86_64 {
+		initial.step(t.EntryCFA())
+		if t.Arch == triple.X86_64 {
 			initial.step(mc.UnwindStep{Kind: mc.SavedAt, Reg: mc.DwarfRIP, Offset: -8})
 		}
 		t.Bytes = initial.out

@@ -77,7 +77,8 @@ func (s *SEH) Step(step mc.UnwindStep) {
 	case mc.PushedMachineFrame:
 		c.op = opMachineFrame | byte(step.Offset)<<4
 	case mc.Allocated:
-		if c.scale(step.Offset, 8, opAllocateLarge, opAllocateLarge|1<<4); step.Offset == 0 {
+		c.scale(step.Offset, 8, opAllocateLarge, opAllocateLarge|1<<4)
+		if step.Offset == 0 {
 			panic(mc.Errorf("a prologue cannot allocate 0 bytes"))
 		} else if step.Offset <= mostSmall {
 			c.op, c.more = opAllocateSmall|byte(step.Offset/8-1)<<4, 0
@@ -153,7 +154,8 @@ func (s *SEH) HandlerData() {
 		s.offset(c.at)
 		s.Out.Bits(uint64(c.op)|uint64(c.operand)<<8, 1+2*int(c.more))
 	}
-	if s.Out.Bits(0, slots%2*2); s.flags != 0 {
+	s.Out.Bits(0, slots%2*2)
+	if s.flags != 0 {
 		s.address(s.routine)
 	} else if slots == 0 {
 		s.Out.Bits(0, 4) // the structure has room for one pair of codes at least

@@ -71,7 +71,8 @@ func slotFactor(d *mc.Dialect) int64 {
 // Encode completes a frame from its steps. It appends the program to out, and returns that.
 func Encode(out []byte, table *mc.Table, f *Frame, steps []Step) []byte {
 	e := encoder{out: out, factor: slotFactor(&table.Dialect), cfaOffset: table.EntryCFA().Offset}
-	if f.returnColumn = mc.DwarfRIP; table.Arch == triple.AArch64 {
+	f.returnColumn = mc.DwarfRIP
+	if table.Arch == triple.AArch64 {
 		f.returnColumn = mc.DwarfLR
 	}
 	for _, step := range steps {

@@ -87,7 +87,8 @@ func simplifyConstants(e *rewrite.Engine, v ir.Value) ir.Value {
 		if !e.IsConstant(arg) {
 			continue
 		}
-		if constants++; e.IsUndefined(arg) {
+		constants++
+		if e.IsUndefined(arg) {
 			return simplifyUndefined(e, v, i)
 		}
 	}

@@ -108,7 +108,8 @@ func featuresOf(e *rewrite.Engine, n *ir.Node, args []ir.Value, v ir.Value) feat
 	}
 	for i, arg := range args {
 		op := e.Op(arg)
-		if see(arg, op); e.HasOneUse(arg) || e.IgnoreProfit {
+		see(arg, op)
+		if e.HasOneUse(arg) || e.IgnoreProfit {
 			has |= usedOnce << i
 		}
 		if op < ir.OpAdd || op == ir.OpPhi || !op.IsPure() || len(e.Args(arg)) > 3 {
@@ -119,7 +120,8 @@ func featuresOf(e *rewrite.Engine, n *ir.Node, args []ir.Value, v ir.Value) feat
 		}
 		for _, x := range e.Args(arg) {
 			inner := e.Op(x)
-			if see(x, inner); slices.Contains(args, x) || inner == ir.OpAggregate || inner == ir.OpWideConst {
+			see(x, inner)
+			if slices.Contains(args, x) || inner == ir.OpAggregate || inner == ir.OpWideConst {
 				has |= operandBelow
 			}
 			has |= belowOperand(i, inner)
@@ -150,7 +152,8 @@ func (t *Table) newIndex(op ir.Op) *index {
 	x := &index{}
 	for i := range t.Rules {
 		if root := t.Rules[i].Code[HeaderSize:]; t.Ops[root[1]] == op {
-			if x.entries = append(x.entries, entry{rule: &t.Rules[i]}); Mode(root[2])&(Commutes|Inverts) != 0 {
+			x.entries = append(x.entries, entry{rule: &t.Rules[i]})
+			if Mode(root[2])&(Commutes|Inverts) != 0 {
 				x.entries = append(x.entries, entry{rule: &t.Rules[i], turned: true})
 			}
 		}
@@ -200,7 +203,8 @@ func (x *index) add(t *Table, i int) {
 	}
 	for rest := near; rest != 0; rest &= rest - 1 {
 		if term := terms[rest.first()]; Form(term[0]) == Same && near>>term[1]&1 != 0 {
-			if entry.needs |= repeats; term[1] == root[6] && rest.first() == int(root[7]) && Mode(root[2])&Inverts == 0 {
+			entry.needs |= repeats
+			if term[1] == root[6] && rest.first() == int(root[7]) && Mode(root[2])&Inverts == 0 {
 				entry.needs |= equalOperands
 			} else if operands>>term[1]&1 != operands>>rest.first()&1 && Form(terms[term[1]][0]) == Any {
 				entry.needs |= operandBelow

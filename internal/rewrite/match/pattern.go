@@ -114,7 +114,8 @@ func (m *matcher) matchPattern(code string, turned bool, choices uint32) (ok boo
 				return false, consulted
 			}
 			if m.count > 0 {
-				if turned = false; Mode(code[2])&(Commutes|Inverts) != 0 {
+				turned = false
+				if Mode(code[2])&(Commutes|Inverts) != 0 {
 					turned = choices>>consulted&1 != 0
 					consulted++
 				}
@@ -192,7 +193,8 @@ func (m *matcher) matchComparison(code string, turned bool) bool {
 	if m.inverted>>m.count&1 != 0 {
 		p = p.Inverse()
 	}
-	if t.aux = uint8(p); t.mode&FixedAux == 0 || p == want {
+	t.aux = uint8(p)
+	if t.mode&FixedAux == 0 || p == want {
 		return true
 	}
 	// An inner x > C also serves as x >= C + 1, since only one of the two is ever written.

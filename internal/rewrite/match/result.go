@@ -116,7 +116,8 @@ func (m *matcher) build() ir.Value {
 		return m.buildConstant(m.typeOf(code[1]), code[3:])
 	}
 	aux := uint64(0)
-	if m.code, m.lane = code[ResultSize:], 0; code[10] > 0 {
+	m.code, m.lane = code[ResultSize:], 0
+	if code[10] > 0 {
 		aux = m.evaluate()
 	}
 	var buffer [3]ir.Value

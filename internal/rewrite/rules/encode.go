@@ -58,7 +58,8 @@ func (r *Rule) encode(words *vocabulary) []byte {
 	var pattern, guard []byte
 	freed := 0
 	for _, t := range r.Terms {
-		if pattern = e.appendPattern(pattern, t); t.Form == Operation && !t.Reused {
+		pattern = e.appendPattern(pattern, t)
+		if t.Form == Operation && !t.Reused {
 			freed++
 		}
 	}

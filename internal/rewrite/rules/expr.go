@@ -194,7 +194,8 @@ func (c compiler) compileCall(call *ast.CallExpr) *Expr {
 		}
 	}
 	if fn.traits&typed != 0 {
-		if result.Type = typ; typ == nil {
+		result.Type = typ
+		if typ == nil {
 			failf("%s has no type, which %s needs", types.ExprString(ast.Unparen(call.Args[0])), name)
 		}
 		if fn.traits&anyWidth == 0 {

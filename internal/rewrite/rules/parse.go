@@ -85,7 +85,8 @@ func (s *scope) appendRules(rules []*Rule, place, line string) []*Rule {
 	for _, outer := range expandLists(doubleBraces, line) {
 		for _, expanded := range expandLists(braces, outer) {
 			r := s.parseRule(place, expanded)
-			if r.Meant = r; targetOpName.MatchString(expanded) {
+			r.Meant = r
+			if targetOpName.MatchString(expanded) {
 				r.Meant = (&scope{s.macros, true}).parseRule(place, expanded)
 			}
 			r.encode(&vocabulary{}) // to find what does not fit the encoding while the place is known
@@ -215,7 +216,8 @@ func (s *scope) parseOperation(name string, args []ast.Expr) *Term {
 	if t.Resizes = name == "zresize" || name == "sresize"; t.Resizes {
 		name = name[:1] + "ext"
 	}
-	if t.operation = findOperation(strings.ToLower(name)); targetOpName.MatchString(name) {
+	t.operation = findOperation(strings.ToLower(name))
+	if targetOpName.MatchString(name) {
 		if _, ok := s.macros[name]; !ok {
 			failf("say what %s means first: let %[1]s(x, y) = ...", name)
 		}
@@ -247,7 +249,8 @@ func (t *Term) addModifiers(words []string) {
 		case "same":
 			t.Inherits = true
 		case "keep":
-			if flags = &t.Keeps; i == len(words)-1 {
+			flags = &t.Keeps
+			if i == len(words)-1 {
 				t.Keeps = ^ir.Flags(0)
 			}
 		default:

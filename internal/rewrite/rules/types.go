@@ -164,7 +164,8 @@ func (r *Rule) requireBitcast(from, to *Type) {
 
 // typeConstant gives a constant its type and its expression.
 func (r *Rule) typeConstant(t *Term, typ *Type) {
-	switch t.Type = typ; {
+	t.Type = typ
+	switch {
 	case t.Form == FloatLiteral:
 		r.requireKind(typ, Float)
 	case t.Form == Literal && t.Value == 0: // also the null pointer

@@ -116,7 +116,8 @@ func (g generator) directives() trial {
 		case "{LITERAL}":
 			lines = append(lines, pattern)
 		default:
-			if lines = append(lines, text); suffix == "-DAG" && last > 0 && g.oneIn(3) {
+			lines = append(lines, text)
+			if suffix == "-DAG" && last > 0 && g.oneIn(3) {
 				lines[last], lines[last+1] = text, lines[last]
 			}
 		}

@@ -257,7 +257,8 @@ func (p *parser) addNumber(d *directive, block string) error {
 	}
 	added := part{kind: useNumberPart, text: block, variable: v, number: number}
 	if number.value == nil {
-		if added.kind = regexPart; v != nil {
+		added.kind = regexPart
+		if v != nil {
 			added.kind = defineNumberPart
 		}
 		added.regex, err = p.fragment(number.format.wildcard(), true)

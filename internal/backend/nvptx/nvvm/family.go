@@ -164,7 +164,8 @@ func operandNamed(word string) Operand {
 		o.Bits = 1
 	default:
 		element, paired := strings.CutSuffix(word, "x2")
-		if o.Bits = bitsOf(element); paired {
+		o.Bits = bitsOf(element)
+		if paired {
 			o.Bits *= 2
 		} else if word == "f32" || word == "f64" {
 			o.Kind = Float

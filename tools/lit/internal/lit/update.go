@@ -73,7 +73,8 @@ func updateFile(path string, requests []filecheck.Request) error {
 			u.listings = append(u.listings, listing{request.Prefixes, describe(splitLines(request.Input), defined)})
 		}
 	}
-	if u.choosePrefixes(); len(u.prefixes) == 0 {
+	u.choosePrefixes()
+	if len(u.prefixes) == 0 {
 		return nil
 	}
 	if lines, err = u.rewrite(lines); err != nil {
