@@ -59,6 +59,7 @@ type constant struct {
 	bits uint64 // else an index into texts for a string, or the start and length of its operands in the pool
 }
 
+// operands returns a part of the pool. A cursor that holds it must read no records, which would overwrite it.
 func (t *constantTable) operands(entry constant) []uint64 {
 	return t.pool[entry.bits>>32:][:uint32(entry.bits)]
 }

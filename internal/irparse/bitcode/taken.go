@@ -5,13 +5,12 @@ import "github.com/gollc/gollc/internal/ir"
 // findTakenBlocks goes through what comes before the instructions of each function, for the blocks
 // whose address is taken and the places of the metadata.
 func (m *moduleReader) findTakenBlocks() {
-	var body, constants cursor
 	for _, entry := range m.constants.entries {
 		if entry.code == blockAddressConstant {
-			body.ops, body.used, body.pos = m.constants.operands(entry), 0, m.Base
-			m.takenBlock(&body, true)
+			m.takenBlock(&cursor{pos: m.Base, ops: m.constants.operands(entry)}, true)
 		}
 	}
+	var body, constants cursor
 	for i := range m.functions {
 		fn := &m.functions[i]
 		body.pos, constants.pos = fn.start, fn.start
