@@ -46,7 +46,7 @@ func main() {
 		RunE:         func(_ *cobra.Command, compiler []string) error { return c.run(compiler) },
 	}
 	flags := command.Flags()
-	flags.StringVar(&c.target, "target", "x86-64", "x86-64, x86-64-v3 or aarch64")
+	flags.StringVar(&c.target, "target", "x86-64", "x86-64, x86-64-v3, x86-64-v4 or aarch64")
 	flags.Uint64Var(&c.seed, "seed", 1, "the first seed")
 	flags.Uint64Var(&c.count, "count", 1000, "how many seeds to try")
 	flags.IntVar(&c.maxFailures, "max-failures", 1, "stop after this many")
@@ -64,7 +64,10 @@ func main() {
 func (c *campaign) run(compiler []string) (err error) {
 	i := slices.IndexFunc(difftest.Targets, func(t difftest.Target) bool { return t.Name == c.target })
 	if i < 0 {
-		return fmt.Errorf("unknown target %q; use x86-64, x86-64-v3 or aarch64", c.target)
+		return fmt.Errorf("unknown target %q; use x86-64, x86-64-v3, x86-64-v4 or aarch64", c.target)
+	}
+	if !difftest.Targets[i].Runs {
+		return fmt.Errorf("this processor lacks the instructions of %s", c.target)
 	}
 	c.tester = difftest.Tester{Compiler: compiler, Target: difftest.Targets[i], Cache: c.cache, Raw: c.raw, Small: c.small}
 	if c.raw {

@@ -90,7 +90,7 @@ func (t *Tester) prepareCsmith(seed uint64) ([]byte, error) {
 		return nil, nil
 	}
 	frontEnd := []string{"clang", "--target=" + t.Target.Triple, headers, "-w", "-S", "-emit-llvm", "test.c", "-o", "-"}
-	frontEnd = append(frontEnd, t.levelOf(seed)...)
+	frontEnd = slices.Concat(frontEnd, t.levelOf(seed), t.Target.extensionsAfter("-m"))
 	if t.Target.CPU != "generic" {
 		frontEnd = append(frontEnd, "-march="+t.Target.CPU)
 	}

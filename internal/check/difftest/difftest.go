@@ -10,7 +10,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
+
+	"golang.org/x/sys/cpu"
 
 	"github.com/gollc/gollc/internal/check/irgen"
 	"github.com/gollc/gollc/internal/check/testenv"
@@ -23,15 +26,33 @@ type Target struct {
 	CPU      string
 	Features irgen.Features
 	Emulator []string
+
+	Extensions []string // beyond the CPU's, by the names that llc and clang share
+	Runs       bool     // on this machine's processor
 }
 
 const x86Features = irgen.Portable | irgen.X87Floats | irgen.ForeignByVal
 
 // Targets lists the CPUs, for an x86-64 Linux host.
 var Targets = []Target{
-	{"x86-64", "x86_64-linux-gnu", "x86-64", x86Features, nil},
-	{"x86-64-v3", "x86_64-linux-gnu", "x86-64-v3", x86Features, nil},
-	{"aarch64", "aarch64-linux-gnu", "generic", irgen.Portable, []string{"qemu-aarch64"}},
+	{Name: "x86-64", Triple: "x86_64-linux-gnu", CPU: "x86-64", Features: x86Features, Runs: true},
+	{Name: "x86-64-v3", Triple: "x86_64-linux-gnu", CPU: "x86-64-v3", Features: x86Features, Runs: cpu.X86.HasAVX2},
+	// The CPU of this name would keep the vectorisers to 256 bits.
+	{
+		Name: "x86-64-v4", Triple: "x86_64-linux-gnu", CPU: "x86-64-v3", Features: x86Features,
+		Extensions: []string{"avx512vl", "avx512bw", "avx512dq", "avx512cd"}, Runs: cpu.X86.HasAVX512VL,
+	},
+	{Name: "aarch64", Triple: "aarch64-linux-gnu", CPU: "generic", Features: irgen.Portable, Emulator: []string{"qemu-aarch64"}, Runs: true},
+}
+
+// Mattr returns the extensions as llc's -mattr takes them.
+func (t Target) Mattr() string { return strings.Join(t.extensionsAfter("+"), ",") }
+
+func (t Target) extensionsAfter(prefix string) (words []string) {
+	for _, name := range t.Extensions {
+		words = append(words, prefix+name)
+	}
+	return words
 }
 
 // Tools returns the outside programs that testing the target needs.
@@ -97,7 +118,7 @@ func (t *Tester) buildAndRun(objects ...string) ([]byte, Stage, error) {
 	if slices.Contains(t.Compiler, "-filetype=obj") {
 		code = "test.o"
 	}
-	flags := []string{"-mtriple=" + t.Target.Triple, "-mcpu=" + t.Target.CPU, "-relocation-model=pic", "test.ll", "-o", code}
+	flags := []string{"-mtriple=" + t.Target.Triple, "-mcpu=" + t.Target.CPU, "-mattr=" + t.Target.Mattr(), "-relocation-model=pic", "test.ll", "-o", code}
 	if _, err := t.run(toolTimeout, slices.Concat(t.Compiler, flags)...); err != nil {
 		return nil, Compiling, err
 	}

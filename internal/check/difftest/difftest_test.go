@@ -71,6 +71,9 @@ func TestGollc(t *testing.T) {
 		for j, level := range []string{"-O0", "-O2"} {
 			t.Run(target.Name+level, func(t *testing.T) {
 				t.Parallel()
+				if !target.Runs {
+					t.Skip("the processor lacks these instructions")
+				}
 				testenv.Need(t, target.Tools()...)
 				tester, first := &Tester{Compiler: []string{gollc, level, "-verify-machineinstrs"}, Target: target, Dir: t.TempDir()}, uint64(1000*(2*i+j))
 				if failure := tester.Check(generate(first, 100, target.Features)); failure != nil {

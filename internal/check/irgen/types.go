@@ -37,7 +37,7 @@ func (g *generator) shaped(elem ir.Type) ir.Type {
 	if g.has(OddVectors) && g.oneIn(3) {
 		lanes = choose(g, 1, 2, 2, 3, 4, 5, 6, 7, 8, 13, 17)
 	}
-	if !g.has(Vectors) || lanes == 0 || lanes > 32 || lanes*elem.Bits() > maxVectorBits || lanes == 1 && !g.has(OddVectors) {
+	if !g.has(Vectors) || lanes == 0 || lanes > 64 || lanes*elem.Bits() > maxVectorBits || lanes == 1 && !g.has(OddVectors) {
 		return elem
 	}
 	return ir.Vector(lanes, elem)

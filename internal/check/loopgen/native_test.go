@@ -12,8 +12,6 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/sys/cpu"
-
 	"github.com/gollc/gollc/internal/backend"
 	"github.com/gollc/gollc/internal/check/difftest"
 	"github.com/gollc/gollc/internal/check/interp"
@@ -55,8 +53,8 @@ func TestOptimisedProgramsRunAsUnoptimisedOnesDo(t *testing.T) {
 	module, main := nativeProgram(t, *firstSeed, *programs/6)
 	for _, target := range difftest.Targets {
 		t.Run(target.Name, func(t *testing.T) {
-			if target.CPU == "x86-64-v3" && !cpu.X86.HasAVX2 {
-				t.Skip("the CPU lacks AVX2")
+			if !target.Runs {
+				t.Skip("the processor lacks these instructions")
 			}
 			testenv.Need(t, target.Tools()...)
 			want, got := runNatively(t, target, 0, module, main), runNatively(t, target, 2, module, main)
@@ -106,7 +104,7 @@ func nativeProgram(t *testing.T, first, count uint64) (module, main string) {
 }
 
 func runNatively(t *testing.T, target difftest.Target, level int, module, main string) []string {
-	config := driver.Config{Options: backend.Options{OptLevel: level, CPU: target.CPU}, Triple: target.Triple, Jobs: 1}
+	config := driver.Config{Options: backend.Options{OptLevel: level, CPU: target.CPU, Features: target.Mattr()}, Triple: target.Triple, Jobs: 1}
 	result, err := driver.Compile(context.Background(), driver.Input{Source: driver.Source{Name: "loops.ll", Text: module}}, config)
 	if err != nil {
 		t.Fatal(err)
