@@ -21,10 +21,7 @@ func (b *Builder) MoveToEnd(block Block) { b.At, b.Before = block, NoValue }
 func (b *Builder) Emit(op Op, t Type, aux uint64, args ...Value) Value {
 	v := b.NewNode(op, t, aux, args...)
 	b.Node(v).Origin = b.Origin
-	if b.HasRecords() {
-		b.takeRecords(v, b.At, b.Before)
-	}
-	b.link(v, b.At, b.Before)
+	b.Insert(v, b.At, b.Before)
 	return v
 }
 

@@ -71,6 +71,21 @@ type Types struct {
 // Get describes a composite type.
 func (ts *Types) Get(t Type) *Composite { return (*ts.entries.Load())[t>>payloadShift] }
 
+// Descend returns the type of the member of a struct or array that a path of indices names.
+func (ts *Types) Descend(t Type, path []int32) (member Type, ok bool) {
+	for _, index := range path {
+		if !t.IsComposite() {
+			return Void, false
+		}
+		c := ts.Get(t)
+		if c.Form > FormArray || uint64(index) >= c.Count() {
+			return Void, false
+		}
+		t = c.Member(uint64(index))
+	}
+	return t, len(path) > 0
+}
+
 // Array returns [n x elem].
 func (ts *Types) Array(n uint64, elem Type) Type {
 	return ts.Intern(Composite{Form: FormArray, Len: n, Elem: elem})

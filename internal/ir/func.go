@@ -1,7 +1,5 @@
 package ir
 
-import "iter"
-
 // Func is the body of one function. Call [Func.Reset] before the first use.
 //
 // Nodes live in a slice that grows: a *Node or an argument slice obtained before a node is
@@ -127,6 +125,15 @@ func (f *Func) Reserve(t Type) Value {
 // Expect makes room for n more nodes.
 func (f *Func) Expect(n int) { f.nodes = WithRoom(f.nodes, n) }
 
+// ExpectBody makes room for about so many more nodes and blocks. Pools that grow by doubling would leave
+// as much again behind as garbage.
+func (f *Func) ExpectBody(nodes, blocks int) {
+	args := nodes + nodes/4
+	f.nodes, f.args, f.uses = WithRoom(f.nodes, nodes), WithRoom(f.args, args), WithRoom(f.uses, args)
+	f.Sites = WithRoom(f.Sites, nodes)
+	f.blocks = WithRoomForBlocks(f.blocks, blocks, func(b *BlockData, preds, succs []Edge) { b.Preds, b.Succs = preds, succs })
+}
+
 // Define gives v an opcode and arguments, in place of any that it had.
 func (f *Func) Define(v Value, op Op, aux uint64, args ...Value) {
 	n := &f.nodes[v]
@@ -169,6 +176,9 @@ func (f *Func) AddIndices(indices []int32) uint64 {
 	return aux
 }
 
+// IndicesAt is like [Func.Indices] for a node that is yet to be made.
+func (f *Func) IndicesAt(aux uint64) []int32 { return inWindow(f.indices, aux) }
+
 // Indices returns the mask of a shuffle, the path of an extractvalue or insertvalue, or the
 // entries of a jump table. Do not change them.
 func (f *Func) Indices(v Value) []int32 { return inWindow(f.indices, f.nodes[v].Aux) }
@@ -178,128 +188,4 @@ func window(start, length int) uint64 { return uint64(start)<<32 | uint64(length
 func inWindow[T any](pool []T, aux uint64) []T {
 	start, length := aux>>32, aux&(1<<32-1)
 	return pool[start : start+length : start+length]
-}
-
-// Next returns the instruction after v in its block, or NoValue.
-func (f *Func) Next(v Value) Value { return f.nodes[v].next }
-
-// Prev returns the instruction before v in its block, or NoValue.
-func (f *Func) Prev(v Value) Value { return f.nodes[v].prev }
-
-// Instrs yields the instructions of b. The loop's body may erase or move the current one.
-func (f *Func) Instrs(b Block) iter.Seq[Value] {
-	return func(yield func(Value) bool) {
-		for v := f.blocks[b].First; v != NoValue; {
-			next := f.nodes[v].next
-			if !yield(v) {
-				return
-			}
-			v = next
-		}
-	}
-}
-
-// Phis yields the phis of b. The loop's body may erase the current one.
-func (f *Func) Phis(b Block) iter.Seq[Value] {
-	return func(yield func(Value) bool) {
-		for v := f.blocks[b].First; f.nodes[v].Op == OpPhi; {
-			next := f.nodes[v].next
-			if !yield(v) {
-				return
-			}
-			v = next
-		}
-	}
-}
-
-// Insert places v, which is in no block, in b before the instruction at, or last if at is NoValue.
-// It goes after the debug records that stand there.
-func (f *Func) Insert(v Value, b Block, at Value) {
-	if f.HasRecords() {
-		f.takeRecords(v, b, at)
-	}
-	f.link(v, b, at)
-}
-
-// takeRecords puts the records that stand at a place before v, which is about to go there.
-func (f *Func) takeRecords(v Value, b Block, at Value) {
-	if f.nodes[v].Op != OpPhi {
-		var records recordList
-		list := f.records.listAt(b, at)
-		records, *list = *list, records
-		f.records.prepend(records, b, v)
-	}
-}
-
-func (f *Func) link(v Value, b Block, at Value) {
-	block, n := &f.blocks[b], &f.nodes[v]
-	n.Block, n.next = b, at
-	if at == NoValue {
-		n.prev, block.Last = block.Last, v
-	} else {
-		n.prev, f.nodes[at].prev = f.nodes[at].prev, v
-	}
-	if n.prev == NoValue {
-		block.First = v
-	} else {
-		f.nodes[n.prev].next = v
-	}
-}
-
-// Unlink takes v out of its block, so that it can be inserted elsewhere.
-func (f *Func) Unlink(v Value) {
-	if n := &f.nodes[v]; f.HasRecords() {
-		f.records.prepend(take(f.records.before, v), n.Block, n.next)
-	}
-	f.unlink(v)
-}
-
-func (f *Func) unlink(v Value) {
-	n := &f.nodes[v]
-	block := &f.blocks[n.Block]
-	if n.prev == NoValue {
-		block.First = n.next
-	} else {
-		f.nodes[n.prev].next = n.next
-	}
-	if n.next == NoValue {
-		block.Last = n.prev
-	} else {
-		f.nodes[n.next].prev = n.prev
-	}
-	n.Block, n.prev, n.next = NoBlock, NoValue, NoValue
-}
-
-// MoveInstrs moves v and what follows it, with their debug records, to the end of another block.
-func (f *Func) MoveInstrs(v Value, to Block) {
-	f.records.prepend(take(f.records.atEnd, to), to, v)
-	if v == NoValue {
-		return
-	}
-	first := &f.nodes[v]
-	source, target, last := &f.blocks[first.Block], &f.blocks[to], f.blocks[first.Block].Last
-	source.Last = first.prev
-	if first.prev == NoValue {
-		source.First = NoValue
-	} else {
-		f.nodes[first.prev].next = NoValue
-	}
-	if first.prev = target.Last; first.prev == NoValue {
-		target.First = v
-	} else {
-		f.nodes[first.prev].next = v
-	}
-	for target.Last = last; v != NoValue; v = f.nodes[v].next {
-		f.nodes[v].Block = to
-	}
-}
-
-// Erase deletes an instruction, whose users must be gone or about to go.
-func (f *Func) Erase(v Value) {
-	if f.HasRecords() {
-		f.remember(v)
-	}
-	f.Unlink(v)
-	f.SetArgs(v)
-	f.nodes[v].Op = OpInvalid
 }

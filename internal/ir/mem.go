@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // Ordering is the ordering of an atomic operation.
 type Ordering uint8
 
@@ -127,4 +129,19 @@ func (f *Func) ScopeName(s Scope) string {
 		return ""
 	}
 	return f.Scopes[s-1]
+}
+
+// ScopeNamed returns the scope that has a name, adding it if need be. If f has no room for another,
+// it returns false and the default scope, which includes every other.
+func (f *Func) ScopeNamed(name string) (_ Scope, ok bool) {
+	switch i := slices.Index(f.Scopes, name); {
+	case name == "":
+		return 0, true
+	case i >= 0:
+		return Scope(i + 1), true
+	case len(f.Scopes) == MaxScopes:
+		return 0, false
+	}
+	f.Scopes = append(f.Scopes, name)
+	return Scope(len(f.Scopes)), true
 }

@@ -140,6 +140,14 @@ type Global struct {
 	*Function // nil unless Kind is GlobalFunction
 }
 
+// IsEmitted reports whether the module supplies g's definition to the linker.
+func (g *Global) IsEmitted() bool { return g.Defined && g.Linkage != AvailableExternally }
+
+// IsFixed reports whether g is a variable that always holds its initialiser.
+func (g *Global) IsFixed() bool {
+	return g.Kind == GlobalVariable && g.Constant && g.Defined && !g.ExternallyInitialized && !g.Linkage.IsInterposable()
+}
+
 // Function is the part of a [Global] that only functions have. The body is read separately.
 type Function struct {
 	Conv   CallConv

@@ -58,6 +58,52 @@ func (op Op) IsCall() bool { return op.has(call) }
 // HasIndices reports whether the Aux of nodes of this opcode refers to [Func.Indices].
 func (op Op) HasIndices() bool { return op == OpShuffle || op == OpExtractValue || op == OpInsertValue }
 
+// OtherSign exchanges zext with sext, and lshr with ashr. It leaves any other opcode as it is.
+func (op Op) OtherSign() Op { return op.exchange(OpZExt, OpSExt).exchange(OpLShr, OpAShr) }
+
+// Dual exchanges and with or, and a minimum of integers with their maximum. It leaves any other opcode as it is.
+func (op Op) Dual() Op {
+	return op.exchange(OpAnd, OpOr).exchange(OpSMin, OpSMax).exchange(OpUMin, OpUMax)
+}
+
+func (op Op) exchange(a, b Op) Op {
+	switch op {
+	case a:
+		return b
+	case b:
+		return a
+	}
+	return op
+}
+
+// ChoosesFirst returns the predicate under which a minimum or maximum of integers is its first argument.
+func (op Op) ChoosesFirst() Pred { return choosesFirst[op] }
+
+var choosesFirst = [...]Pred{OpSMin: SLE, OpSMax: SGE, OpUMin: ULE, OpUMax: UGE}
+
+// Promises returns the flags that an instruction may carry, apart from those of fast maths.
+func (op Op) Promises() Flags {
+	switch op {
+	case OpAdd, OpSub, OpMul, OpShl, OpTrunc:
+		return NUW | NSW
+	case OpGEP:
+		return NUW | NSW | InBounds
+	case OpUDiv, OpSDiv, OpLShr, OpAShr:
+		return Exact
+	case OpOr:
+		return Disjoint
+	case OpZExt, OpUIToFP:
+		return NNeg
+	case OpICmp:
+		return SameSign
+	case OpAbs:
+		return NSW
+	case OpCtlz, OpCttz:
+		return ZeroPoison
+	}
+	return 0
+}
+
 func (op Op) String() string {
 	if op >= FirstTargetOp {
 		return "target." + strconv.Itoa(int(op-FirstTargetOp))

@@ -51,12 +51,7 @@ type Packer struct {
 	known        map[callKey]*Call // calls whose details are the same share them
 }
 
-func (p *Packer) put(x uint64) {
-	for ; x >= 0x80; x >>= 7 {
-		p.stream = append(p.stream, byte(x)|0x80)
-	}
-	p.stream = append(p.stream, byte(x))
-}
+func (p *Packer) put(x uint64) { p.stream = binary.AppendUvarint(p.stream, x) }
 
 func (p *Packer) putFlags(flags ...bool) {
 	var bits uint64
@@ -70,7 +65,8 @@ func (p *Packer) putFlags(flags ...bool) {
 
 // Pack returns f without what is erased or unused.
 func (p *Packer) Pack(f *Func) *Packed {
-	p.f, p.stream, p.calls, p.sites, p.rare, p.numConstants = f, p.stream[:0], p.calls[:0], p.sites[:0], rarities{names: p.rare.names[:0]}, 0
+	p.f, p.numConstants, p.rare = f, 0, rarities{names: p.rare.names[:0]}
+	p.stream, p.calls, p.sites = p.stream[:0], p.calls[:0], p.sites[:0]
 	p.refs, p.blocks, p.origins = Cleared(p.refs, f.NumValues()), Cleared(p.blocks, f.NumBlocks()), Cleared(p.origins, len(f.Sites))
 	p.put(uint64(len(f.Order)))
 	p.put(uint64(p.number()))
@@ -205,9 +201,9 @@ func (p *Packer) putSites() {
 	for _, origin := range p.sites {
 		site := &p.f.Sites[origin]
 		p.stream, last = binary.AppendVarint(p.stream, int64(site.Pos)-int64(last)), site.Pos
-		isPlain := *site == Site{Pos: site.Pos}
-		p.putFlags(!isPlain, site.NoLine)
-		if !isPlain {
+		hasMore := *site != Site{Pos: site.Pos}
+		p.putFlags(site.NoLine, site.StaysRolled, hasMore)
+		if hasMore {
 			p.put(uint64(site.Loc))
 			p.put(uint64(site.Loop))
 			p.put(uint64(p.origins[site.InlinedAt]))

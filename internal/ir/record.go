@@ -88,12 +88,6 @@ func (t *recordTable) reset() {
 	t.entries, t.values, t.before, t.atEnd, t.fates = t.entries[:0], t.values[:0], t.before[:0], t.atEnd[:0], t.fates[:0]
 }
 
-// entryOf returns a place in a side table that grows on demand.
-func entryOf[T any, I ~uint32](table *[]T, i I) *T {
-	*table = Extended(*table, int(i)+1)
-	return &(*table)[i]
-}
-
 func take[I ~uint32](table []recordList, i I) (list recordList) {
 	if int(i) < len(table) {
 		list, table[i] = table[i], recordList{}
@@ -124,6 +118,16 @@ func (t *recordTable) prepend(records recordList, b Block, at Value) {
 	if records.first != 0 {
 		list := t.listAt(b, at)
 		*list = t.join(records, *list)
+	}
+}
+
+// takeRecords puts the records that stand at a place before v, which is about to go there.
+func (f *Func) takeRecords(v Value, b Block, at Value) {
+	if f.nodes[v].Op != OpPhi {
+		list := f.records.listAt(b, at)
+		records := *list
+		*list = recordList{}
+		f.records.prepend(records, b, v)
 	}
 }
 

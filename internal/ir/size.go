@@ -1,6 +1,9 @@
 package ir
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // Align is an alignment, held as the base-2 logarithm of its bytes.
 type Align uint8
@@ -132,4 +135,13 @@ func (m *Module) OffsetOf(c *Composite, i uint64) uint64 {
 		return i * m.SizeOf(c.Elem)
 	}
 	return c.Offsets[i]
+}
+
+// MemberAt returns the last member of a struct or array that starts at or before an offset within it.
+func (m *Module) MemberAt(c *Composite, offset uint64) uint64 {
+	if c.Form == FormArray {
+		return offset / m.SizeOf(c.Elem)
+	}
+	after, _ := slices.BinarySearch(c.Offsets, offset+1)
+	return uint64(after - 1)
 }

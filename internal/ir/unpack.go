@@ -13,6 +13,7 @@ type Unpacker struct {
 	args      []Value // a stack
 }
 
+// get reads a varint. Unlike [binary.Uvarint] it is inlined, which saves over 1% of an optimising compilation.
 func (u *Unpacker) get() (x uint64) {
 	for shift := 0; ; shift += 7 {
 		b := u.stream[u.at]
@@ -21,6 +22,13 @@ func (u *Unpacker) get() (x uint64) {
 		if b < 0x80 {
 			return x
 		}
+	}
+}
+
+// spreadFlags takes apart what [Packer.putFlags] wrote.
+func spreadFlags(bits uint64, flags ...*bool) {
+	for i, flag := range flags {
+		*flag = bits>>i&1 != 0
 	}
 }
 
@@ -87,7 +95,7 @@ func (u *Unpacker) getBlock(b Block, v Value) Value {
 		own.Op, own.Flags, own.Type, own.Aux, own.Origin = n.op, n.flags, n.t, n.aux, Origin(u.get())
 		f.noteOp(n.op)
 		f.giveArgs(v, args)
-		f.link(v, b, NoValue)
+		f.Insert(v, b, NoValue)
 		u.name(v)
 		if !n.op.IsPure() || n.op == OpSelect {
 			u.getFacts(v)
@@ -170,10 +178,10 @@ func (u *Unpacker) getFacts(v Value) {
 	}
 	facts := Facts{Aliasing: Aliasing{TBAA: MD(first >> 1)}}
 	if first&1 != 0 {
-		flags := u.get()
-		facts.OrNull, facts.NonNull, facts.NoUndef, facts.Speculated, facts.Unpredictable = flags&1 != 0, flags&2 != 0, flags&4 != 0, flags&8 != 0, flags&16 != 0
+		spreadFlags(u.get(), &facts.OrNull, &facts.NonNull, &facts.NoUndef, &facts.Speculated, &facts.Unpredictable)
 		facts.Range, facts.Dereferenceable, facts.Align = Bounds{u.get(), u.get()}, uint32(u.get()), Align(u.get())
-		facts.Scopes, facts.NoAlias, facts.Instance, facts.Root, facts.Groups = MD(u.get()), MD(u.get()), Instance(u.get()), Root(u.get()), MD(u.get())
+		facts.Scopes, facts.NoAlias = MD(u.get()), MD(u.get())
+		facts.Instance, facts.Root, facts.Groups = Instance(u.get()), Root(u.get()), MD(u.get())
 	}
 	u.f.StateFacts(v, facts)
 }
@@ -203,7 +211,8 @@ func (u *Unpacker) getSites() {
 		site := Site{Pos: Pos(int64(f.Sites[len(f.Sites)-1].Pos) + step)}
 		u.at += size
 		if flags := u.get(); flags != 0 {
-			site.Loc, site.Loop, site.InlinedAt, site.NoLine = MD(u.get()), MD(u.get()), Origin(u.get()), flags&2 != 0
+			spreadFlags(flags, &site.NoLine, &site.StaysRolled)
+			site.Loc, site.Loop, site.InlinedAt = MD(u.get()), MD(u.get()), Origin(u.get())
 		}
 		f.Sites = append(f.Sites, site)
 	}

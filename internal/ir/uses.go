@@ -58,7 +58,8 @@ func (f *Func) SetArgs(v Value, args ...Value) {
 	}
 }
 
-// giveArgs gives v a new window of arguments. Any old ones must have been unlinked.
+// giveArgs gives v a new window of arguments. Any old ones must have been unlinked. Every node passes
+// through here, so it does the work of linkUse itself, with the slices in registers.
 func (f *Func) giveArgs(v Value, args []Value) {
 	start, end := len(f.args), len(f.args)+len(args)
 	if end > cap(f.args) || end > cap(f.uses) {
@@ -117,12 +118,12 @@ func (f *Func) RemoveArg(v Value, i int) {
 
 // ReplaceUses makes every user of old use v instead.
 func (f *Func) ReplaceUses(old, v Value) {
-	if f.HasRecords() && old != v {
-		entryOf(&f.records.fates, v).successor = NoValue // so that successors form no cycle
-		entryOf(&f.records.fates, old).successor = v
-	}
 	if old == v {
 		return
+	}
+	if f.HasRecords() {
+		entryOf(&f.records.fates, v).successor = NoValue // so that successors form no cycle
+		entryOf(&f.records.fates, old).successor = v
 	}
 	n := &f.nodes[old]
 	for at := n.firstUse; at != 0; {

@@ -1,7 +1,6 @@
 package build
 
 import (
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -126,7 +125,7 @@ func (u *Unit) FuncAttrs(list []Attribute) *ir.FuncAttrs {
 		if limitsMemory {
 			spelt = append(spelt, Attribute{Attribute: attr.Lookup().Numbered(uint64(attr.Memory)), Number: memory})
 		}
-		for key, value := range maps.All(attrs.Strings) {
+		for key, value := range attrs.Strings {
 			spelt = append(spelt, Attribute{Key: key, Value: value})
 		}
 		attrs.Text = u.spell(spelt, attr.OnFunction)

@@ -46,10 +46,7 @@ func (b *Builder) StartBlock(block ir.Block) {
 }
 
 // StartInstr begins the instruction at pos.
-func (b *Builder) StartInstr(pos ir.Pos) {
-	b.Origin, b.Sites = ir.Origin(len(b.Sites)), append(b.Sites, ir.Site{})
-	b.Sites[b.Origin].Pos = pos
-}
+func (b *Builder) StartInstr(pos ir.Pos) { b.Origin = b.NewSite(ir.Site{Pos: pos}) }
 
 // Pos returns the position of the current instruction.
 func (b *Builder) Pos() ir.Pos { return b.Sites[b.Origin].Pos }
@@ -160,16 +157,11 @@ func (b *Builder) Access(op ir.Op, t ir.Type, mem ir.Mem, aligned bool, args ...
 
 // Scope returns the number of a synchronisation scope.
 func (b *Builder) Scope(name string) ir.Scope {
-	for s := range ir.Scope(len(b.Scopes) + 1) {
-		if b.ScopeName(s) == name {
-			return s
-		}
-	}
-	if len(b.Scopes) == ir.MaxScopes {
+	scope, ok := b.ScopeNamed(name)
+	if !ok {
 		b.fail("a function can name at most %d synchronisation scopes", ir.MaxScopes)
 	}
-	b.Scopes = append(b.Scopes, name)
-	return ir.Scope(len(b.Scopes))
+	return scope
 }
 
 // Finish completes the function.

@@ -61,14 +61,8 @@ func (b *Builder) checkArguments(c *Call) {
 
 // inherit adds the attributes of a callee to those of a call that has its type.
 func inherit(c *Call, g *ir.Global) {
-	if g == nil || g.Kind != ir.GlobalFunction || g.Type != c.Type {
-		return
-	}
-	c.Attr |= g.Attrs.Attr
-	c.Add(g.Attrs.Behavior)
-	c.Result.Inherit(&g.Result)
-	for i := range g.Params {
-		c.Args[i].Inherit(&g.Params[i])
+	if g != nil && g.Kind == ir.GlobalFunction && g.Type == c.Type {
+		c.Inherit(g)
 	}
 }
 

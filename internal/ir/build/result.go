@@ -63,21 +63,9 @@ func shuffleMask(f *ir.Func, x, mask ir.Value, pos ir.Pos) (ir.Type, uint64) {
 // AllowedFlags returns the flags that an instruction or constant expression may be written with.
 func AllowedFlags(op ir.Op) ir.Flags {
 	switch op {
-	case ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpShl, ir.OpTrunc:
-		return ir.NUW | ir.NSW
-	case ir.OpGEP:
-		return ir.NUW | ir.NSW | ir.InBounds
-	case ir.OpUDiv, ir.OpSDiv, ir.OpLShr, ir.OpAShr:
-		return ir.Exact
-	case ir.OpOr:
-		return ir.Disjoint
-	case ir.OpZExt, ir.OpUIToFP:
-		return ir.NNeg
-	case ir.OpICmp:
-		return ir.SameSign
 	case ir.OpFAdd, ir.OpFSub, ir.OpFMul, ir.OpFDiv, ir.OpFRem, ir.OpFNeg, ir.OpFCmp,
 		ir.OpFPTrunc, ir.OpFPExt, ir.OpPhi, ir.OpSelect, ir.OpCall:
 		return ir.FastMath
 	}
-	return 0
+	return op.Promises()
 }
