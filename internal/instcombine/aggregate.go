@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/ir"
 )
 
 // simplifyExtractValue looks through the inserts and constants that an aggregate was made from.
 func (c *Combiner) simplifyExtractValue(extract ir.Value) ir.Value {
 	original, path := c.Arg(extract, 0), c.Indices(extract)
-	if op := c.Op(original); op >= ir.OpSAddWithOverflow && op <= ir.OpUMulWithOverflow {
+	if _, isChecked := analysis.CheckedOp(c.Op(original)); isChecked {
 		return c.dropOverflowBit(extract)
 	}
 	aggregate := original
@@ -45,7 +46,7 @@ func (c *Combiner) simplifyExtractValue(extract ir.Value) ir.Value {
 const maxMembers = 8
 
 func (c *Combiner) simplifyInsertValue(insert ir.Value) ir.Value {
-	t, base, member, path := c.Type(insert), c.Arg(insert, 0), c.Arg(insert, 1), c.Indices(insert)
+	base, member, path := c.Arg(insert, 0), c.Arg(insert, 1), c.Indices(insert)
 	if (c.Op(member) == ir.OpPoison || c.isMemberOf(member, base, path)) && c.Fire("insert-unchanged") {
 		return base
 	}
@@ -56,14 +57,25 @@ func (c *Combiner) simplifyInsertValue(insert ir.Value) ir.Value {
 			return insert
 		}
 	}
+	return c.simplifyWhole(insert)
+}
+
+// simplifyWhole looks at all the members that a chain of inserts leaves.
+func (c *Combiner) simplifyWhole(insert ir.Value) ir.Value {
+	t := c.Type(insert)
 	count := int(c.Module.Types.Get(t).Count())
 	if count > maxMembers {
 		return ir.NoValue
 	}
 	var buffer [maxMembers]ir.Value
 	members := buffer[:count]
-	for base = insert; c.Op(base) == ir.OpInsertValue && len(c.Indices(base)) == 1 && members[c.Indices(base)[0]] == ir.NoValue; base = c.Arg(base, 0) {
-		members[c.Indices(base)[0]] = c.Arg(base, 1)
+	base := insert
+	for ; c.Op(base) == ir.OpInsertValue; base = c.Arg(base, 0) {
+		path := c.Indices(base)
+		if len(path) != 1 || members[path[0]] != ir.NoValue {
+			break
+		}
+		members[path[0]] = c.Arg(base, 1)
 	}
 	for i := range members {
 		members[i] = cmp.Or(members[i], c.Member(base, i))

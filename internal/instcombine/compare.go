@@ -17,8 +17,8 @@ func (c *Combiner) combineCompare(v ir.Value) ir.Value {
 	case c.Op(x) == ir.OpParam && c.IsConstant(y):
 		return ir.NoValue
 	}
-	return c.first(v, (*Combiner).compareBefore, (*Combiner).reshape, (*Combiner).absorbComplements, (*Combiner).compareChecked, (*Combiner).compareAddresses,
-		(*Combiner).combinePair)
+	return c.first(v, (*Combiner).compareBefore, (*Combiner).reshape, (*Combiner).absorbComplements,
+		(*Combiner).compareChecked, (*Combiner).compareAddresses, (*Combiner).combinePair)
 }
 
 // compareBefore compares a value in place of what is computed from it.

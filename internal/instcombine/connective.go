@@ -55,13 +55,17 @@ func (c *Combiner) combineConnective(v ir.Value) ir.Value {
 		}
 	}
 	// The select is only there to hide poison that b may have alone.
-	if isLogical && (analysis.PoisonImplies(c.Func, b, a) || c.HasOneUse(b) && analysis.PoisonWouldImply(c.Func, b, a)) && c.Fire("select-to-logic") {
-		if !analysis.PoisonImplies(c.Func, b, a) {
-			c.Node(b).Flags &^= ir.PoisonFlags
-		}
-		return c.Apply(connectiveOp(isAnd), a, b)
+	if !isLogical {
+		return ir.NoValue
 	}
-	return ir.NoValue
+	isSafe := analysis.PoisonImplies(c.Func, b, a)
+	if !isSafe && (!c.HasOneUse(b) || !analysis.PoisonWouldImply(c.Func, b, a)) || !c.Fire("select-to-logic") {
+		return ir.NoValue
+	}
+	if !isSafe {
+		c.Node(b).Flags &^= ir.PoisonFlags
+	}
+	return c.Apply(connectiveOp(isAnd), a, b)
 }
 
 func connectiveOp(isAnd bool) ir.Op {
@@ -84,7 +88,7 @@ func (c *Combiner) planConnective(a, b ir.Value, isAnd, isLogical bool) ir.Value
 
 // planJoined drafts one condition for two, or returns NoValue. If isLogical, b counts only where a does not decide.
 func (c *Combiner) planJoined(a, b ir.Value, isAnd, isLogical bool) ir.Value {
-	decided := c.Const(c.Type(a), uint64(connectiveOp(isAnd)-ir.OpAnd))
+	decided := c.boolean(c.Type(a), !isAnd)
 	given := c.Facts().Given(a, isAnd)
 	if truth, ok := given.Truth(b); ok && truth == isAnd {
 		return a

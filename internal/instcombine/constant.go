@@ -1,7 +1,6 @@
 package instcombine
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/gollc/gollc/internal/analysis"
@@ -11,18 +10,15 @@ import (
 	"github.com/gollc/gollc/internal/rewrite"
 )
 
-// Limits on what is read from a constant at once.
-const (
-	maxLoadedBytes = 32
-	maxTableLength = 64
-)
+// maxLoadedBytes bounds a value that is put together from the bytes of a constant.
+const maxLoadedBytes = 32
 
 // constantOf returns the initialiser that a load from an address based on base must see, or NoValue.
 func (c *Combiner) constantOf(load, base ir.Value) ir.Value {
 	if c.Op(base) != ir.OpGlobal || !c.IsSimpleAccess(load) {
 		return ir.NoValue
 	}
-	if g, _ := c.GlobalRef(base); g.Kind == ir.GlobalVariable && g.Constant && g.Defined && !g.ExternallyInitialized && !g.Linkage.IsInterposable() {
+	if g, _ := c.GlobalRef(base); g.IsFixed() {
 		return g.Init
 	}
 	return ir.NoValue
@@ -62,12 +58,9 @@ func (c *Combiner) memberAt(v ir.Value, offset, size uint64) (ir.Value, uint64) 
 		case t.IsVector():
 			member = offset / m.StoreSize(t.Elem())
 			start = member * m.StoreSize(t.Elem())
-		case m.Types.Get(t).Form == ir.FormArray:
-			member = offset / m.SizeOf(m.Types.Get(t).Elem)
-			start = m.OffsetOf(m.Types.Get(t), member)
 		default:
-			after, _ := slices.BinarySearch(m.Types.Get(t).Offsets, offset+1)
-			member, start = uint64(after-1), m.Types.Get(t).Offsets[after-1]
+			member = m.MemberAt(m.Types.Get(t), offset)
+			start = m.OffsetOf(m.Types.Get(t), member)
 		}
 		if offset-start+size > m.StoreSize(consts.Type(consts.Arg(v, int(member)))) {
 			break
@@ -131,48 +124,4 @@ func (c *Combiner) byteAt(data ir.Value, offset uint64) (byte, bool) {
 		place = t.Bits()/8 - 1 - place
 	}
 	return byte(bits.LShr(8 * place).ZExt(8).Uint64()), true
-}
-
-// compareTable turns a test of an entry of a small constant table into a test of the index.
-func (c *Combiner) compareTable(compare ir.Value) ir.Value {
-	n, load, mask := *c.Node(compare), c.Arg(compare, 0), ^uint64(0)
-	k, ok := c.number(c.Arg(compare, 1))
-	if c.Op(load) == ir.OpAnd && c.Op(c.Arg(load, 1)) == ir.OpConst {
-		load, mask = c.Arg(load, 0), c.Node(c.Arg(load, 1)).Aux
-	}
-	if !ok || c.Op(load) != ir.OpLoad || n.Type.IsVector() || !c.HasOneUse(load) {
-		return ir.NoValue
-	}
-	gep, start := alias.Split(c.Func, c.Arg(load, 0))
-	if !alias.IsLinear(c.Func, gep) || c.constantOf(load, c.Arg(gep, 0)) == ir.NoValue {
-		return ir.NoValue
-	}
-	data, t := c.constantOf(load, c.Arg(gep, 0)), c.Type(load)
-	var index ir.Value
-	var stride int64
-	for v, bytes := range alias.Terms(c.Func, gep) {
-		if v == ir.NoValue {
-			start += bytes
-		} else if ok = ok && index == ir.NoValue && isNarrow(c.Type(v)); ok {
-			index, stride = v, bytes
-		}
-	}
-	room := int64(c.Module.StoreSize(c.Module.Consts.Type(data))-c.Module.StoreSize(t)) - start
-	if !ok || stride <= 0 || start < 0 || start >= stride || room < 0 || room/stride >= maxTableLength || room/stride > int64(c.Type(index).Mask()>>1) {
-		return ir.NoValue
-	}
-	length := uint64(room/stride + 1)
-	var passing uint64
-	for i := range length {
-		entry, isNumber := c.number(c.constantAt(data, uint64(start)+i*uint64(stride), t))
-		ok = ok && isNumber
-		if rewrite.Holds(n.Pred(), t, entry&mask, k) {
-			passing |= 1 << i
-		}
-	}
-	// Without inbounds an index that is far out may wrap round into the table.
-	if !ok || !c.Node(gep).Flags.Has(ir.NSW) && c.Type(index).Bits()+bits.Len64(uint64(stride)) > c.indexType(c.Type(gep)).Bits() && passing != 0 && passing != ir.LowBits(int(length)) {
-		return ir.NoValue
-	}
-	return c.fireIfGains("compare-table", c.planByTrial(index, length, func(i uint64) bool { return passing>>i&1 != 0 }), 0)
 }

@@ -24,15 +24,17 @@ func (c *Combiner) distanceOf(a, b ir.Value) (d distance, ok bool) {
 	var buffer [2][maxAddressSteps + 1]ir.Value
 	var chains [2][]ir.Value
 	for i, v := range [...]ir.Value{a, b} {
-		for chains[i] = append(buffer[i][:0], v); len(chains[i]) <= maxAddressSteps && alias.IsLinear(c.Func, v); chains[i] = append(chains[i], v) {
+		chains[i] = append(buffer[i][:0], v)
+		for len(chains[i]) <= maxAddressSteps && alias.IsLinear(c.Func, v) {
 			v = c.Arg(v, 0)
+			chains[i] = append(chains[i], v)
 		}
 	}
 	steps := [...]int{min(len(chains[0])-1, 1), min(len(chains[1])-1, 1)}
 	if i := slices.IndexFunc(chains[0], func(v ir.Value) bool { return slices.Contains(chains[1], v) }); i >= 0 {
 		steps = [...]int{i, slices.Index(chains[1], chains[0][i])}
 	}
-	t := c.indexType(c.Type(a))
+	t := c.Module.IndexType(c.Type(a))
 	d = distance{sum{Combiner: c, t: t}, [...]ir.Value{chains[0][steps[0]], chains[1][steps[1]]}, ^ir.Flags(0)}
 	if steps == [2]int{} || !isNarrow(t) || t.Bits() != c.Module.BitsOf(c.Type(a)) {
 		return d, false
@@ -62,7 +64,9 @@ func (d *distance) unscale() {
 		return
 	}
 	size := int64(d.terms[0].coefficient)
-	if size = max(size, -size); int64(d.constant)%size != 0 || slices.ContainsFunc(d.terms[:d.count], func(t term) bool { return int64(t.coefficient)%size != 0 }) {
+	size = max(size, -size)
+	leavesRest := func(t term) bool { return int64(t.coefficient)%size != 0 }
+	if int64(d.constant)%size != 0 || slices.ContainsFunc(d.terms[:d.count], leavesRest) {
 		return
 	}
 	for i := range d.terms[:d.count] {
@@ -81,8 +85,8 @@ func (c *Combiner) comparePointers(compare ir.Value) ir.Value {
 			return c.fireIfGains("compare-addresses", c.planCompare(p, integer, c.Arg(y, 0)), 0)
 		}
 	}
-	if c.IsZero(y) && p.IsEquality() && c.Op(x) == ir.OpGEP && c.Node(x).Flags.Has(ir.InBounds) && t.AddrSpace() == 0 && !analysis.NullIsValid(c.Func) &&
-		c.Type(c.Arg(x, 0)) == t {
+	isInBounds := c.Op(x) == ir.OpGEP && c.Node(x).Flags.Has(ir.InBounds) && c.Type(c.Arg(x, 0)) == t
+	if isInBounds && c.IsZero(y) && p.IsEquality() && t.AddrSpace() == 0 && !analysis.NullIsValid(c.Func) {
 		if offset, ok := alias.Step(c.Func, x); ok && offset != 0 {
 			return c.fireIfShorter("compare-decided", c.Bool(p == ir.NE))
 		}
@@ -94,6 +98,11 @@ func (c *Combiner) comparePointers(compare ir.Value) ir.Value {
 	if p.IsEquality() && c.areOtherObjects(x, y) {
 		return c.fireIfShorter("compare-decided", c.Bool(p == ir.NE))
 	}
+	return c.compareByDistance(p, x, y)
+}
+
+// compareByDistance compares the offsets of two pointers from a common base, or the bases if the offsets are equal.
+func (c *Combiner) compareByDistance(p ir.Pred, x, y ir.Value) ir.Value {
 	d, ok := c.distanceOf(x, y)
 	if !ok || !p.IsEquality() && !d.flags.Has(ir.InBounds) {
 		return ir.NoValue
@@ -137,7 +146,7 @@ func (c *Combiner) variableAt(address ir.Value) (base ir.Value, isInside bool) {
 	case n.Op == ir.OpAlloca && n.Block == c.Entry() && c.is(c.Arg(base, 0), 1):
 		t, _ = n.Allocated()
 	case n.Op == ir.OpGlobal:
-		if g, _ := c.GlobalRef(base); g.Kind == ir.GlobalVariable && g.Defined && !g.Linkage.IsInterposable() && g.UnnamedAddr == 0 {
+		if g, _ := c.GlobalRef(base); g.Kind == ir.GlobalVariable && g.Defined && !g.Linkage.IsInterposable() && g.UnnamedAddr == ir.NamedAddr {
 			t = g.Type
 		}
 	}

@@ -108,9 +108,8 @@ func (c *Combiner) compareFloats(compare ir.Value) ir.Value {
 func (c *Combiner) throughIntegers(v ir.Value) ir.Value {
 	n, x := *c.Node(v), c.Arg(v, 0)
 	op := c.Op(x)
-	isRounded := op >= ir.OpFloor && op <= ir.OpRoundEven
 	switch {
-	case n.Op >= ir.OpFloor && (isRounded || op == ir.OpSIToFP || op == ir.OpUIToFP):
+	case roundsToWhole(n.Op) && (roundsToWhole(op) || op == ir.OpSIToFP || op == ir.OpUIToFP):
 		return c.fireIfShorter("already-whole", x)
 	case n.Op == ir.OpFPExt && op.IsCast() && c.isExactIn(x, c.Type(x)):
 		return c.fireIfShorter("convert-once", c.plan(op, c.Node(x).Flags, n.Type, 0, c.Arg(x, 0)))

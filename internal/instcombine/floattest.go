@@ -175,12 +175,16 @@ func (c *Combiner) joinFloatTests(v ir.Value) ir.Value {
 	return intrinsic.Emit(&c.Builder, isClass, result, t.x, c.Const(ir.I32, mask))
 }
 
+// classMasks gives the bits of is.fpclass's mask for each bit of a set of classes: from the negative NaNs, through
+// the numbers in order, to the positive NaNs.
+var classMasks = [...]uint64{0x3, 0x4, 0x18, 0x20, 0x40, 0x180, 0x200, 0x3}
+
 // decideClass settles an is.fpclass from what is known of its operand.
 func (c *Combiner) decideClass(v ir.Value) ir.Value {
 	known, mask := c.Facts().Classes(c.Arg(v, 0)), c.Node(c.Arg(v, 1)).Aux
 	var possible uint64
 	for rest := uint8(known); rest != 0; rest &= rest - 1 {
-		possible |= [...]uint64{0x3, 0x4, 0x18, 0x20, 0x40, 0x180, 0x200, 0x3}[bits.TrailingZeros8(rest)]
+		possible |= classMasks[bits.TrailingZeros8(rest)]
 	}
 	if (possible&mask == 0 || possible&^mask == 0) && c.Fire("compare-decided") {
 		return c.boolean(c.Type(v), possible&mask != 0)

@@ -4,7 +4,7 @@
 // is left goes to a few mechanisms, each of which takes one kind of expression apart into a normal form
 // and drafts the shortest way to write that (plan.go):
 //
-//	one variable, compared and selected   pieces.go, shape.go, monotone.go
+//	one variable, compared and selected   pieces.go, shape.go, monotone.go, table.go
 //	two variables, by how they compare    order.go
 //	conditions joined by and and or       connective.go, mask.go
 //	tests of one float                    floattest.go

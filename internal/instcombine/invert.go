@@ -67,7 +67,7 @@ func (c *Combiner) complemented(v ir.Value, depth int) flipped {
 		return cheaper(plain, flipped{c.plan(n.Op, 0, n.Type, 0, x.v), x.extra})
 	case ir.OpAnd, ir.OpOr, ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax:
 		x, y := operand(0), operand(1)
-		if dual := (flipped{c.planBinary(dualOf(n.Op), x.v, y.v), x.extra + y.extra}); v == c.root || dual.extra < 1 {
+		if dual := (flipped{c.planBinary(n.Op.Dual(), x.v, y.v), x.extra + y.extra}); v == c.root || dual.extra < 1 {
 			return dual
 		}
 	case ir.OpSelect:
@@ -77,14 +77,6 @@ func (c *Combiner) complemented(v ir.Value, depth int) flipped {
 		}
 	}
 	return plain
-}
-
-// dualOf exchanges and with or, and a minimum with a maximum.
-func dualOf(op ir.Op) ir.Op {
-	if op.IsLogic() {
-		return ir.OpAnd + ir.OpOr - op
-	}
-	return ir.OpSMin + (op - ir.OpSMin) ^ 1
 }
 
 func (c *Combiner) negated(v ir.Value, depth int) flipped {
@@ -123,11 +115,11 @@ func (c *Combiner) negated(v ir.Value, depth int) flipped {
 		}
 	case ir.OpLShr, ir.OpAShr:
 		if c.is(args[1], int64(n.Type.Bits()-1)) {
-			return flipped{c.planBinary(ir.OpLShr+ir.OpAShr-n.Op, args[0], args[1]), 0}
+			return flipped{c.planBinary(n.Op.OtherSign(), args[0], args[1]), 0}
 		}
 	case ir.OpZExt, ir.OpSExt:
 		if c.Type(args[0]).Bits() == 1 {
-			return flipped{c.planResize(ir.OpZExt+ir.OpSExt-n.Op, args[0], n.Type), 0}
+			return flipped{c.planResize(n.Op.OtherSign(), args[0], n.Type), 0}
 		}
 	case ir.OpSCmp, ir.OpUCmp:
 		return flipped{c.plan(n.Op, 0, n.Type, 0, args[1], args[0]), 0}

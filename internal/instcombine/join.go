@@ -38,10 +38,13 @@ func (c *Combiner) decideOnEdges(phi ir.Value) ir.Value {
 			continue
 		}
 		if truth, ok := facts.Truth(condition); ok && isOnlyEdge(c.Block(c.At).Preds, i) && c.Fire("decide-on-edge") {
-			if value := c.Bool(truth); condition == v {
-				c.SetOperand(phi, i, value)
-			} else {
-				c.SetOperand(phi, i, c.Arg(v, 2-int(c.Node(value).Aux)))
+			switch {
+			case condition == v:
+				c.SetOperand(phi, i, c.Bool(truth))
+			case truth:
+				c.SetOperand(phi, i, c.Arg(v, 1))
+			default:
+				c.SetOperand(phi, i, c.Arg(v, 2))
 			}
 			return phi
 		}
@@ -56,11 +59,12 @@ func isOnlyEdge(preds []ir.Edge, i int) bool {
 
 func (c *Combiner) mergePhis(phi ir.Value) ir.Value {
 	other := c.Prev(phi)
+	agree := func(a, b ir.Value) bool { return a == b || a == phi && b == other }
 	for range maxPhiSearch {
 		if other == ir.NoValue {
 			break
 		}
-		if c.Type(other) == c.Type(phi) && slices.EqualFunc(c.Args(phi), c.Args(other), func(a, b ir.Value) bool { return a == b || a == phi && b == other }) && c.Fire("merge-phis") {
+		if c.Type(other) == c.Type(phi) && slices.EqualFunc(c.Args(phi), c.Args(other), agree) && c.Fire("merge-phis") {
 			c.Merge(other, phi)
 			return other
 		}
@@ -73,13 +77,15 @@ func (c *Combiner) mergePhis(phi ir.Value) ir.Value {
 func (c *Combiner) phiWeb(phi ir.Value) ir.Value {
 	var buffer [maxPhiSearch]ir.Value
 	web, only := append(buffer[:0], phi), ir.NoValue
-	undefined := ir.OpGlobal // or the opcode of the worse of poison and undef that was met
+	var hasUndef, hasPoison bool
 	for i := 0; i < len(web); i++ {
 		for _, arg := range c.Args(web[i]) {
 			switch {
 			case arg == only || slices.Contains(web, arg):
-			case c.Op(arg) == ir.OpPoison || c.Op(arg) == ir.OpUndef:
-				undefined = min(undefined, c.Op(arg))
+			case c.Op(arg) == ir.OpUndef:
+				hasUndef = true
+			case c.Op(arg) == ir.OpPoison:
+				hasPoison = true
 			case c.Op(arg) == ir.OpPhi && len(web) < cap(web) && len(c.Args(arg)) <= maxEdges:
 				web = append(web, arg)
 			case only != ir.NoValue:
@@ -89,8 +95,8 @@ func (c *Combiner) phiWeb(phi ir.Value) ir.Value {
 			}
 		}
 	}
-	if only == ir.NoValue || undefined == ir.OpUndef && !analysis.IsDefined(c.Func, only) ||
-		undefined != ir.OpGlobal && !c.dominatesBlock(only) || !c.Fire("phi-of-one-value") {
+	if only == ir.NoValue || hasUndef && !analysis.IsDefined(c.Func, only) ||
+		(hasUndef || hasPoison) && !c.dominatesBlock(only) || !c.Fire("phi-of-one-value") {
 		return ir.NoValue
 	}
 	return only
@@ -158,7 +164,8 @@ func (c *Combiner) factorEdges(phi ir.Value) ir.Value {
 		}
 	}
 	n, from, place := *c.Node(model), c.Type(c.values[0]), c.afterPhis(phi)
-	if from.IsInt() && n.Type.IsInt() && from != n.Type && !from.IsVector() && !c.isBetterWidth(n.Type.Bits(), from.Bits()) && n.Op != ir.OpICmp ||
+	changesWidth := from.IsInt() && n.Type.IsInt() && from != n.Type && !from.IsVector() && n.Op != ir.OpICmp
+	if changesWidth && !c.isBetterWidth(n.Type.Bits(), from.Bits()) ||
 		from == ir.Token || from == ir.AMX || c.isPad(place) || !c.Fire("factor-edges") {
 		return ir.NoValue
 	}
@@ -211,7 +218,8 @@ func (c *Combiner) intoPhi(v ir.Value) ir.Value {
 		if result != ir.NoValue {
 			continue
 		}
-		if costly >= 0 || c.whyNoCastOnEdge(edge.Block, block) != "" || !c.IsSpeculatable(v) && !c.alwaysRuns(v, phi) || n.Block != block && n.Op != ir.OpICmp {
+		mayMove := (n.Block == block || n.Op == ir.OpICmp) && (c.IsSpeculatable(v) || c.alwaysRuns(v, phi))
+		if costly >= 0 || !mayMove || c.whyNoCastOnEdge(edge.Block, block) != "" {
 			return ir.NoValue
 		}
 		costly = i

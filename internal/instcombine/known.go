@@ -19,7 +19,7 @@ func (c *Combiner) knownConstant(v ir.Value) ir.Value {
 // chooseByOrder settles a minimum or maximum whose operands are known to be in order.
 func (c *Combiner) chooseByOrder(v ir.Value) ir.Value {
 	x, y := c.Arg(v, 0), c.Arg(v, 1)
-	possible, first := c.Facts().Order(x, y), analysis.OutcomesOf([...]ir.Pred{ir.SLE, ir.SGE, ir.ULE, ir.UGE}[c.Op(v)-ir.OpSMin])
+	possible, first := c.Facts().Order(x, y), analysis.OutcomesOf(c.Op(v).ChoosesFirst())
 	switch {
 	case possible&^first == 0 && c.Fire("min-max-decided"):
 		return x

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/gollc/gollc/internal/ir"
-	"github.com/gollc/gollc/internal/rewrite/algebra"
 )
 
 // Inserts, extracts and shuffles only move lanes about. Following each lane to where it was computed
@@ -169,12 +168,12 @@ func (c *Combiner) planTwoSources(t ir.Type, vectors []ir.Value, sources []laneS
 	}
 	var buffer [2][maxLanes]int32
 	mask, isPlain := buffer[0][:len(sources)], true
+	first := slices.IndexFunc(sources, func(s laneSource) bool { return s.lane >= 0 })
 	for i, s := range sources {
 		mask[i] = int32(s.lane)
 		if s.lane >= 0 && s.v != a {
 			mask[i] += int32(lanes)
 		}
-		first := slices.IndexFunc(sources, func(s laneSource) bool { return s.lane >= 0 })
 		isPlain = isPlain && (s.lane < 0 || s == sources[first] || s.lane-i == sources[first].lane-first)
 	}
 	// Two shuffles that targets have may add up to one that they lack.
@@ -199,7 +198,7 @@ func (c *Combiner) planTwoSources(t ir.Type, vectors []ir.Value, sources []laneS
 // worksOnLanes reports whether each lane of v depends only on that lane of its operands, which are all vectors.
 func (c *Combiner) worksOnLanes(v ir.Value) bool {
 	n := c.Node(v)
-	return (algebra.WorksByLane(n.Op) || n.Op == ir.OpSelect) && n.Block != ir.NoBlock && n.Type.IsVector() && !n.Type.IsScalable() &&
+	return isLaneWise(n.Op) && n.Block != ir.NoBlock && n.Type.IsVector() && !n.Type.IsScalable() &&
 		!slices.ContainsFunc(c.Args(v), func(arg ir.Value) bool { return !c.Type(arg).IsVector() || c.Type(arg).Lanes() != n.Type.Lanes() })
 }
 
@@ -240,7 +239,7 @@ func (c *Combiner) demandOperandLanes(v ir.Value, demanded uint64, depth int) bo
 	for i, arg := range args {
 		if simpler := c.withLanes(arg, wanted[i]&ir.LowBits(lanes)); simpler != ir.NoValue && c.Fire("undemanded-lanes") {
 			c.SetOperand(v, i, simpler)
-		} else if depth > 0 && c.HasOneUse(arg) && !c.IsConstant(arg) && c.Op(arg).IsPure() && len(c.Args(arg)) > 0 && c.demandOperandLanes(arg, wanted[i], depth-1) {
+		} else if depth > 0 && c.isOwnOperation(arg) && c.demandOperandLanes(arg, wanted[i], depth-1) {
 			c.Disown(arg)
 		} else {
 			continue
@@ -249,6 +248,11 @@ func (c *Combiner) demandOperandLanes(v ir.Value, demanded uint64, depth int) bo
 		return true
 	}
 	return false
+}
+
+// isOwnOperation reports whether v is computed from operands, without effects, for one user alone.
+func (c *Combiner) isOwnOperation(v ir.Value) bool {
+	return c.HasOneUse(v) && !c.IsConstant(v) && c.Op(v).IsPure() && len(c.Args(v)) > 0
 }
 
 // withLanes returns a simpler vector that has the demanded lanes of v, or NoValue.
@@ -264,7 +268,10 @@ func (c *Combiner) withLanes(v ir.Value, demanded uint64) ir.Value {
 	case op == ir.OpShuffle && c.Type(c.Arg(v, 0)) == t:
 		var mask [maxLanes]int32
 		for i, source := range c.Indices(v) {
-			mask[i] = source | (int32(demanded>>i&1) - 1)
+			mask[i] = -1
+			if demanded>>i&1 != 0 {
+				mask[i] = source
+			}
 		}
 		for side, input := range c.Args(v) {
 			if isIdentity(mask[:t.Lanes()], side*t.Lanes(), t.Lanes()) {
@@ -275,7 +282,7 @@ func (c *Combiner) withLanes(v ir.Value, demanded uint64) ir.Value {
 	return ir.NoValue
 }
 
-// planLane drafts one lane of a vector, given as an index and, if that is a constant, as a number.
+// planLane drafts the lane of a vector that an index names.
 func (c *Combiner) planLane(vector, index ir.Value, depth int) ir.Value {
 	n, args := *c.Node(vector), c.Args(vector)
 	if lane, ok := c.laneIndex(n.Type, index); ok {

@@ -32,7 +32,8 @@ func (c *Combiner) monotoneOf(v ir.Value) (f monotone) {
 		return f
 	}
 	if k, ok := c.number(args[0]); ok && (n.Op == ir.OpUDiv || n.Op == ir.OpLShr || n.Op == ir.OpAShr) {
-		f = monotone{args[1], analysis.Region(ir.NE, width, 0), n.Op == ir.OpAShr, func(x uint64) uint64 { y, _ := evaluate(n.Op, t, k, x); return y }}
+		f = monotone{x: args[1], domain: analysis.Region(ir.NE, width, 0), signed: n.Op == ir.OpAShr}
+		f.at = func(x uint64) uint64 { y, _ := evaluate(n.Op, t, k, x); return y }
 		if n.Op.IsShift() {
 			f.domain = analysis.Interval(width, 0, uint64(width-1))
 		}
@@ -42,12 +43,17 @@ func (c *Combiner) monotoneOf(v ir.Value) (f monotone) {
 	if _, isDefined := evaluate(n.Op, t, 0, k); !ok || !isDefined || k == t.Mask() {
 		return f
 	}
-	f = monotone{args[0], analysis.FullRange(width), n.Op == ir.OpSDiv || n.Op == ir.OpAShr, func(x uint64) uint64 { y, _ := evaluate(n.Op, t, x, k); return y }}
+	f = monotone{x: args[0], domain: analysis.FullRange(width), signed: n.Op == ir.OpSDiv || n.Op == ir.OpAShr}
+	f.at = func(x uint64) uint64 { y, _ := evaluate(n.Op, t, x, k); return y }
 	switch n.Op {
 	case ir.OpUDiv, ir.OpSDiv, ir.OpLShr, ir.OpAShr:
 		return f
-	case ir.OpAnd, ir.OpOr:
-		if low := k ^ t.Mask()*uint64(ir.OpOr-n.Op); low&(low+1) == 0 {
+	case ir.OpAnd, ir.OpOr: // if it fixes only some low bits
+		fixed := k
+		if n.Op == ir.OpAnd {
+			fixed ^= t.Mask()
+		}
+		if fixed&(fixed+1) == 0 {
 			return f
 		}
 	case ir.OpMul, ir.OpShl:
@@ -96,13 +102,6 @@ func (c *Combiner) planPreimage(compare ir.Value) ir.Value {
 	})
 }
 
-func (c *Combiner) firstArg(v ir.Value) ir.Value {
-	if len(c.Args(v)) == 0 {
-		return ir.NoValue
-	}
-	return c.Arg(v, 0)
-}
-
 // planConvertedPreimage does the same for a comparison of a converted integer with a number.
 func (c *Combiner) planConvertedPreimage(compare ir.Value) ir.Value {
 	p, v := c.Node(compare).Pred(), c.Arg(compare, 0)
@@ -143,19 +142,8 @@ func (c *Combiner) planByRank(x ir.Value, domain analysis.Range, rankOf func(x u
 		p := piece{free: known[0].free || !domain.Contains(first)}
 		if !p.free {
 			rank, holds := rankOf(first)
-			if end, _ := rankOf(last); end != rank {
-				for same := first; ; {
-					if last-same == 1 {
-						last = same
-						break
-					} else if r, _ := rankOf(same + (last-same)/2); r == rank {
-						same += (last - same) / 2
-					} else {
-						last = same + (last-same)/2
-					}
-				}
-			}
-			p.offset = c.Node(c.Bool(holds)).Aux
+			last = lastWhere(first, last, func(x uint64) bool { other, _ := rankOf(x); return other == rank })
+			p.offset = bitOf(holds)
 		}
 		w.draw(first, last, p)
 		if last == known[0].last {
@@ -166,13 +154,28 @@ func (c *Combiner) planByRank(x ir.Value, domain analysis.Range, rankOf func(x u
 	return c.planTruth(x, w.curve())
 }
 
+// lastWhere returns how far from first, up to last, a condition goes on holding. Once it fails, it stays so.
+func lastWhere(first, last uint64, holds func(x uint64) bool) uint64 {
+	if holds(last) {
+		return last
+	}
+	for last-first > 1 {
+		if middle := first + (last-first)/2; holds(middle) {
+			first = middle
+		} else {
+			last = middle
+		}
+	}
+	return first
+}
+
 // planByTrial drafts a test of x, which matters only below a small limit.
 func (c *Combiner) planByTrial(x ir.Value, limit uint64, holds func(x uint64) bool) ir.Value {
 	c.pieces = c.pieces[:0]
 	w, all := c.newPen(ir.I1), c.Type(x).Mask()
 	for i := range min(limit, all) + 1 {
 		if i < limit {
-			w.draw(i, i, level(c.Node(c.Bool(holds(i))).Aux))
+			w.draw(i, i, level(bitOf(holds(i))))
 		} else {
 			w.draw(i, all, piece{free: true})
 		}

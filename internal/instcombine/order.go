@@ -14,12 +14,10 @@ const (
 	maxOrderDepth = 4
 )
 
-func ordersTwo(op ir.Op) bool { return op == ir.OpICmp || op >= ir.OpSMin && op <= ir.OpUCmp }
-
 // pairIn finds the deepest comparison of two variables in an expression.
 func (c *Combiner) pairIn(v ir.Value, depth int) ir.Value {
 	op, args := c.node(v).Op, c.args(v)
-	if depth == 0 || !ordersTwo(op) && op != ir.OpSelect && (op < ir.OpAdd || op > ir.OpXor) && (op < ir.OpTrunc || op > ir.OpSExt) {
+	if depth == 0 || !ordersTwo(op) && op != ir.OpSelect && !isIntOperator(op) && !isIntCast(op) {
 		return ir.NoValue
 	}
 	if op == ir.OpSelect {
@@ -49,7 +47,8 @@ func (o *comparison) valueOf(v ir.Value, depth int) ir.Value {
 	switch {
 	case v == o.y && o.outcome == analysis.Equal && n.Type.IsInt():
 		return o.x
-	case v == o.x || v == o.y || depth == 0 || n.Op < ir.OpAdd || n.Op > ir.OpUCmp || n.Op > ir.OpSExt && n.Op != ir.OpSelect && n.Op < ir.OpSMin:
+	case v == o.x || v == o.y || depth == 0,
+		!n.Op.IsBinary() && !isIntCast(n.Op) && !ordersTwo(n.Op) && n.Op != ir.OpSelect && n.Op != ir.OpFNeg && n.Op != ir.OpFCmp:
 		return v
 	}
 	a := o.valueOf(args[0], depth-1)
@@ -94,7 +93,10 @@ func (c *Combiner) resultOf(n *ir.Node, outcome analysis.Outcomes, a, b ir.Value
 	case ir.OpUCmp:
 		return c.SignedConst(n.Type, int64(holds(ir.UGT)-holds(ir.ULT)))
 	}
-	return [...]ir.Value{b, a}[holds([...]ir.Pred{ir.SLE, ir.SGE, ir.ULE, ir.UGE}[n.Op-ir.OpSMin])]
+	if holds(n.Op.ChoosesFirst()) != 0 {
+		return a
+	}
+	return b
 }
 
 // planByOrder drafts another way to compute v if it depends only on how two values compare, or returns NoValue.

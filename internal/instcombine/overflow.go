@@ -1,6 +1,8 @@
 package instcombine
 
 import (
+	"slices"
+
 	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/rewrite"
@@ -8,7 +10,8 @@ import (
 
 // wrapFlag returns the flag that says that a checked operation does not overflow.
 func wrapFlag(checked ir.Op) ir.Flags {
-	if (checked-ir.OpSAddWithOverflow)%2 == 0 {
+	switch checked {
+	case ir.OpSAddWithOverflow, ir.OpSSubWithOverflow, ir.OpSMulWithOverflow:
 		return ir.NSW
 	}
 	return ir.NUW
@@ -31,7 +34,9 @@ func (c *Combiner) overflows(op ir.Op, x, y ir.Value) (truth, isKnown bool) {
 	switch n := (ir.Node{Op: plain, Type: c.Type(x)}); {
 	case op == ir.OpUSubWithOverflow:
 		return c.Facts().Decide(ir.ULT, x, y)
-	case c.IsZero(y) || plain == ir.OpMul && (c.IsZero(x) || c.is(y, 1) && n.Type.Bits() > 1), plain == ir.OpSub && c.Facts().Order(x, y) == analysis.Equal,
+	case c.IsZero(y),
+		plain == ir.OpMul && (c.IsZero(x) || c.is(y, 1) && n.Type.Bits() > 1),
+		plain == ir.OpSub && c.Facts().Order(x, y) == analysis.Equal,
 		c.Facts().Provable(wrapFlag(op), &n, []ir.Value{x, y}) != 0:
 		return false, true
 	}
@@ -129,40 +134,51 @@ func (c *Combiner) partOfChecked(extract ir.Value, operandOf func(ir.Value, int)
 func (c *Combiner) compareChecked(compare ir.Value) ir.Value {
 	p := c.Node(compare).Pred()
 	for i, result := range c.Args(compare) {
-		if c.Op(result) == ir.OpExtractValue && c.Indices(result)[0] == 0 {
-			checked, other := c.Arg(result, 0), c.Arg(compare, 1-i)
-			if op := c.Op(checked); (op == ir.OpUAddWithOverflow && (p == ir.ULT && (other == c.Arg(checked, 0) || other == c.Arg(checked, 1)) ||
-				p == ir.EQ && c.IsZero(other) && c.is(c.Arg(checked, 1), 1) || p == ir.NE && c.is(other, -1) && c.is(c.Arg(checked, 1), -1)) ||
-				op == ir.OpUSubWithOverflow && p == ir.UGT && other == c.Arg(checked, 0)) && c.Fire("overflow-retested") {
-				return c.Emit(ir.OpExtractValue, c.Type(compare), c.AddIndices([]int32{1}), checked)
-			}
+		checked := c.firstArg(result)
+		if c.isMemberOf(result, checked, []int32{0}) && c.meansOverflow(checked, p, c.Arg(compare, 1-i)) && c.Fire("overflow-retested") {
+			return c.Emit(ir.OpExtractValue, c.Type(compare), c.AddIndices([]int32{1}), checked)
 		}
 		p = p.Swapped()
 	}
 	return ir.NoValue
 }
 
+// meansOverflow reports whether `icmp p result, other` holds just when the checked operation that gave the result overflows.
+func (c *Combiner) meansOverflow(checked ir.Value, p ir.Pred, other ir.Value) bool {
+	switch args := c.Args(checked); c.Op(checked) {
+	case ir.OpUAddWithOverflow:
+		return p == ir.ULT && slices.Contains(args, other) ||
+			p == ir.EQ && c.IsZero(other) && c.is(args[1], 1) ||
+			p == ir.NE && c.is(other, -1) && c.is(args[1], -1)
+	case ir.OpUSubWithOverflow:
+		return p == ir.UGT && other == args[0]
+	}
+	return false
+}
+
 // saturateChecked recognises a checked sum or difference that gives way to the nearest limit.
 func (c *Combiner) saturateChecked(v ir.Value) ir.Value {
 	check, limit, result := c.Arg(v, 0), c.Arg(v, 1), c.Arg(v, 2)
 	checked := c.firstArg(check)
-	op := c.Op(checked)
-	if op < ir.OpSAddWithOverflow || op > ir.OpUSubWithOverflow || !c.isMemberOf(check, checked, []int32{1}) || !c.isMemberOf(result, checked, []int32{0}) {
+	if !c.isMemberOf(check, checked, []int32{1}) || !c.isMemberOf(result, checked, []int32{0}) {
 		return ir.NoValue
 	}
+	var saturating ir.Op
 	var isLimit bool
-	switch op {
+	switch c.Op(checked) {
 	case ir.OpUAddWithOverflow:
-		isLimit = c.is(limit, -1)
+		saturating, isLimit = ir.OpUAddSat, c.is(limit, -1)
 	case ir.OpUSubWithOverflow:
-		isLimit = c.IsZero(limit)
-	default:
-		isLimit = c.isSignedLimit(limit, checked, result)
+		saturating, isLimit = ir.OpUSubSat, c.IsZero(limit)
+	case ir.OpSAddWithOverflow:
+		saturating, isLimit = ir.OpSAddSat, c.isSignedLimit(limit, checked, result)
+	case ir.OpSSubWithOverflow:
+		saturating, isLimit = ir.OpSSubSat, c.isSignedLimit(limit, checked, result)
 	}
 	if !isLimit || !c.Fire("select-to-saturation") {
 		return ir.NoValue
 	}
-	return c.Apply(ir.OpSAddSat+op-ir.OpSAddWithOverflow, c.Args(checked)...)
+	return c.Apply(saturating, c.Args(checked)...)
 }
 
 // isSignedLimit reports whether v picks the right limit by the sign of an operand or of the result that has wrapped.

@@ -13,7 +13,11 @@ import (
 // wiring says for each bit of a result which bit of the source it is, counting from 1, or 0 if it is zero.
 type wiring [64]uint8
 
-const maxWiredNodes = 48
+// Limits on the expressions whose bits are followed.
+const (
+	maxWiredNodes = 48
+	maxWiredDepth = 24
+)
 
 // wires follows the bits of one expression.
 type wires struct {
@@ -134,7 +138,7 @@ func (c *Combiner) combinePermutation(v ir.Value) ir.Value {
 		return ir.NoValue
 	}
 	w := wires{Combiner: c, nodes: c.wired[:0]}
-	w.list(v, 24)
+	w.list(v, maxWiredDepth)
 	if len(w.nodes) < 2 || c.IsConstant(w.source) {
 		return ir.NoValue
 	}
@@ -167,15 +171,16 @@ func (c *Combiner) combinePermutation(v ir.Value) ir.Value {
 		}
 	}
 	// Few targets reverse bits in one step, so that must replace a good deal.
-	if best != ir.NoValue && !reverses && c.gain(best) < 8 && c.drafted(best, ir.OpBitReverse) {
+	const reversalCost = 8
+	if best != ir.NoValue && !reverses && c.gain(best) < reversalCost && c.chainHas(best, ir.OpBitReverse) {
 		return ir.NoValue
 	}
 	return c.fireIfShorter("permute-bits", best)
 }
 
-// drafted reports whether a chain of drafts has an opcode.
-func (c *Combiner) drafted(v ir.Value, op ir.Op) bool {
-	return v&drafted != 0 && (c.node(v).Op == op || c.drafted(c.args(v)[0], op))
+// chainHas reports whether a chain of drafts has an opcode.
+func (c *Combiner) chainHas(v ir.Value, op ir.Op) bool {
+	return v&drafted != 0 && (c.node(v).Op == op || c.chainHas(c.args(v)[0], op))
 }
 
 func (c *Combiner) wiringOf(v, source ir.Value) wiring {
@@ -199,7 +204,7 @@ func (c *Combiner) planMove(start, source ir.Value, wanted *wiring, t ir.Type) i
 	}
 	for _, op := range [...]ir.Op{ir.OpLShr, ir.OpAShr, ir.OpFShl} {
 		var v ir.Value
-		switch ext := ir.OpZExt + op - ir.OpLShr; {
+		switch ext := withSignOf(ir.OpZExt, op); {
 		case op == ir.OpFShl && start == source && !analysis.IsDefined(c.Func, source) && c.NumUses(source) < 2:
 			return ir.NoValue
 		case op == ir.OpFShl:

@@ -2,6 +2,7 @@ package instcombine
 
 import (
 	"cmp"
+	"iter"
 
 	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/ir"
@@ -23,6 +24,9 @@ type piece struct {
 
 func (p piece) at(x uint64, t ir.Type) uint64 { return (uint64(p.slope)*x + p.offset) & t.Mask() }
 
+func (p piece) negated() piece { return piece{slope: -p.slope, offset: -p.offset} }
+
+// level returns a piece that has one value.
 func level(x uint64) piece { return piece{offset: x} }
 
 // curve is nil if it could not be drawn.
@@ -47,8 +51,8 @@ func (c *Combiner) dependenceOf(v ir.Value, depth int) dependence {
 	if n.Op == ir.OpConst {
 		return dependence{isFlat: true}
 	}
-	bends := n.Op == ir.OpICmp || n.Op == ir.OpSelect || n.Op >= ir.OpAbs && n.Op <= ir.OpUCmp || n.Op >= ir.OpSAddSat && n.Op <= ir.OpUSubSat
-	if depth == 0 || !bends && (n.Op < ir.OpAdd || n.Op > ir.OpXor) && (n.Op < ir.OpTrunc || n.Op > ir.OpSExt) {
+	bends := ordersTwo(n.Op) || saturates(n.Op) || n.Op == ir.OpSelect || n.Op == ir.OpAbs
+	if depth == 0 || !bends && !isIntOperator(n.Op) && !isIntCast(n.Op) {
 		return leaf
 	}
 	all, steps := dependence{isFlat: true, bends: bends}, 0
@@ -199,7 +203,6 @@ func (c *Combiner) curveOf(v, x ir.Value, identity curve, depth int) curve {
 func (w *pen) apply(n *ir.Node, from ir.Type, first, last uint64, in *[3]piece) uint64 {
 	a, b := in[0], in[1]
 	x, y, sign := a.at(first, from), b.at(first, from), rewrite.SignBit(from)
-	negated := func(p piece) piece { return piece{slope: -p.slope, offset: -p.offset} }
 	result := a
 	switch op := n.Op; {
 	case op == ir.OpSelect:
@@ -207,12 +210,9 @@ func (w *pen) apply(n *ir.Node, from ir.Type, first, last uint64, in *[3]piece) 
 	case op == ir.OpICmp:
 		var order int
 		order, last = compareLines(a, b, first, last, from, n.Pred().IsSigned())
-		result = level(0)
-		if rewrite.Accepts(n.Pred(), order) {
-			result = level(1)
-		}
+		result = level(bitOf(rewrite.Accepts(n.Pred(), order)))
 		result.free = n.Flags.Has(ir.SameSign) && (x^y)&sign != 0
-	case op >= ir.OpSMin && op <= ir.OpUCmp:
+	case ordersTwo(op):
 		var order int
 		order, last = compareLines(a, b, first, last, from, op <= ir.OpSMax || op == ir.OpSCmp)
 		if op >= ir.OpSCmp {
@@ -225,7 +225,7 @@ func (w *pen) apply(n *ir.Node, from ir.Type, first, last uint64, in *[3]piece) 
 	case op == ir.OpSub || op == ir.OpUSubSat || op == ir.OpSSubSat:
 		result, last = w.sum(n, a, b, true, first, last)
 	case op == ir.OpAbs && x&sign != 0:
-		result = negated(a)
+		result = a.negated()
 	case op == ir.OpAbs:
 	case op.IsCast():
 		if op == ir.OpSExt {
@@ -236,27 +236,32 @@ func (w *pen) apply(n *ir.Node, from ir.Type, first, last uint64, in *[3]piece) 
 	case a.slope == 0 && b.slope == 0 || b.slope == 0 && y == uint64(from.Bits()-1) && (op == ir.OpLShr || op == ir.OpAShr):
 		value, isDefined := evaluate(op, from, x, y)
 		result = piece{offset: value, free: !isDefined}
+	case a.slope == 0 && op.IsCommutative():
+		result = w.withLevel(op, from, b, a, x)
 	default:
-		if a.slope == 0 && op.IsCommutative() {
-			a, b, y = b, a, x
-		}
-		switch ones := from.Mask(); {
-		case b.slope != 0:
-			w.failed = true
-		case y == 0 && (op == ir.OpAnd || op == ir.OpMul), y == ones && op == ir.OpOr:
-			result = b
-		case y == 0 && op.IsLogic(), y == ones && op == ir.OpAnd, y == 1 && op == ir.OpMul:
-			result = a
-		case y == ones && op == ir.OpMul:
-			result = negated(a)
-		case y == ones && op == ir.OpXor:
-			result = piece{slope: -a.slope, offset: ^a.offset}
-		default:
-			result, w.failed = piece{slope: a.slope, offset: a.offset + sign}, y != sign || op != ir.OpXor
-		}
+		result = w.withLevel(op, from, a, b, y)
 	}
 	w.draw(first, last, result)
 	return last
+}
+
+// withLevel returns the product of a line with a piece whose value is k, or their logic, if that is a line too.
+func (w *pen) withLevel(op ir.Op, t ir.Type, line, other piece, k uint64) piece {
+	switch ones, sign := t.Mask(), rewrite.SignBit(t); {
+	case other.slope != 0:
+	case k == 0 && (op == ir.OpAnd || op == ir.OpMul), k == ones && op == ir.OpOr:
+		return other
+	case k == 0 && op.IsLogic(), k == ones && op == ir.OpAnd, k == 1 && op == ir.OpMul:
+		return line
+	case k == ones && op == ir.OpMul:
+		return line.negated()
+	case k == ones && op == ir.OpXor:
+		return piece{slope: -line.slope, offset: ^line.offset}
+	case k == sign && op == ir.OpXor:
+		return piece{slope: line.slope, offset: line.offset + sign}
+	}
+	w.failed = true
+	return line
 }
 
 // sum draws as far as the signs stay the same, which decide whether it overflows.
@@ -325,7 +330,7 @@ func (p curve) agrees(other curve, t ir.Type) bool {
 }
 
 // spans yields the pieces that are not free, with the values of the variable that they cover.
-func (p curve) spans(width int) func(yield func(analysis.Range, piece) bool) {
+func (p curve) spans(width int) iter.Seq2[analysis.Range, piece] {
 	return func(yield func(analysis.Range, piece) bool) {
 		first := uint64(0)
 		for _, part := range p {

@@ -17,6 +17,7 @@ import (
 // node and args, understand one.
 const drafted ir.Value = 1 << 31
 
+// step is a drafted instruction.
 type step struct {
 	node    ir.Node
 	args    [3]ir.Value
@@ -60,6 +61,7 @@ func (c *Combiner) number(v ir.Value) (uint64, bool) {
 	return n.Aux, n.Op == ir.OpConst && isNarrow(n.Type)
 }
 
+// is reports whether v is a small integer, or a splat of it.
 func (c *Combiner) is(v ir.Value, x int64) bool {
 	if x == -1 {
 		return v&drafted == 0 && analysis.IsAllOnes(c.Func, v)
@@ -67,6 +69,15 @@ func (c *Combiner) is(v ir.Value, x int64) bool {
 	return c.node(v).Op == ir.OpConst && c.node(v).Aux == uint64(x)
 }
 
+// firstArg returns NoValue for a value that has no arguments.
+func (c *Combiner) firstArg(v ir.Value) ir.Value {
+	if len(c.Args(v)) == 0 {
+		return ir.NoValue
+	}
+	return c.Arg(v, 0)
+}
+
+// isNarrow reports whether the lanes of t are integers that fit a uint64.
 func isNarrow(t ir.Type) bool { return t.IsInt() && t.Bits() <= 64 }
 
 // isNumbers reports whether v is a constant that arithmetic folds.

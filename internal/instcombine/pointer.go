@@ -7,10 +7,6 @@ import (
 	"github.com/gollc/gollc/internal/ir"
 )
 
-func (c *Combiner) indexType(pointer ir.Type) ir.Type {
-	return ir.Int(c.Module.Layout.Pointer(pointer.AddrSpace()).IndexBits)
-}
-
 func (c *Combiner) simplifyGEP(gep ir.Value) ir.Value {
 	n, args := *c.Node(gep), c.Args(gep)
 	base := args[0]
@@ -33,12 +29,10 @@ func (c *Combiner) simplifyGEP(gep ir.Value) ir.Value {
 	flags := n.Flags
 	// gep (gep p, C), D  =>  gep i8 p, C + D
 	if inner, ok := alias.Step(c.Func, base); ok && (c.HasOneUse(base) || c.IsConstant(base) || inner+outer == 0) {
-		if flags &= c.Node(base).Flags; !flags.Has(ir.InBounds) {
-			flags = 0 // only the bounds of an object keep the sum from overflowing
-		}
+		flags = joinedFlags(flags, c.Node(base).Flags)
 		base, outer = c.Arg(base, 0), outer+inner
 	}
-	switch offset := c.SignedConst(c.indexType(n.Type), outer); {
+	switch offset := c.SignedConst(c.Module.IndexType(n.Type), outer); {
 	case outer == 0 && c.Fire("gep-of-zero"):
 		return base
 	case (c.Op(base) == ir.OpGlobal && !c.isPerThread(base) || c.IsZero(base)) && c.Fire("gep-constants"):
@@ -51,9 +45,18 @@ func (c *Combiner) simplifyGEP(gep ir.Value) ir.Value {
 	return c.mergeTwin(gep)
 }
 
+// joinedFlags returns the flags of a getelementptr that takes the steps of two. Only the bounds of an object
+// keep their sum from overflowing.
+func joinedFlags(a, b ir.Flags) ir.Flags {
+	if both := a & b; both.Has(ir.InBounds) {
+		return both
+	}
+	return 0
+}
+
 func (c *Combiner) isPerThread(global ir.Value) bool {
 	g, _ := c.GlobalRef(global)
-	return g.TLS != 0
+	return g.TLS != ir.NotThreadLocal
 }
 
 // joinIndices is gep (gep p, i), j  =>  gep p, i + j, where the sum simplifies. It also drops an index of elements without size.
@@ -66,18 +69,14 @@ func (c *Combiner) joinIndices(gep ir.Value) ir.Value {
 		return base
 	}
 	inner, j := *c.Node(base), c.Arg(gep, 1)
-	if bytes := c.unscaled(j, c.Module.SizeOf(n.SourceType())); bytes != ir.NoValue && c.Type(j) == c.indexType(n.Type) && c.Fire("gep-indices") {
+	if bytes := c.unscaled(j, c.Module.SizeOf(n.SourceType())); bytes != ir.NoValue && c.Type(j) == c.Module.IndexType(n.Type) && c.Fire("gep-indices") {
 		return c.Make(ir.OpGEP, n.Flags&^ir.NUW, n.Type, uint64(ir.I8), base, bytes)
 	}
-	if inner.Op != ir.OpGEP || inner.Aux != n.Aux || len(c.Args(base)) != 2 || c.Type(j) != c.indexType(n.Type) || c.Type(c.Arg(base, 1)) != c.Type(j) {
+	if inner.Op != ir.OpGEP || inner.Aux != n.Aux || len(c.Args(base)) != 2 || c.Type(j) != c.Module.IndexType(n.Type) || c.Type(c.Arg(base, 1)) != c.Type(j) {
 		return ir.NoValue
 	}
 	if both := c.simplified(ir.Node{Op: ir.OpAdd, Type: c.Type(j)}, c.Arg(base, 1), j); both != ir.NoValue && c.Fire("gep-indices") {
-		flags := n.Flags & inner.Flags
-		if !flags.Has(ir.InBounds) {
-			flags = 0
-		}
-		return c.Make(ir.OpGEP, flags, n.Type, n.Aux, c.Arg(base, 0), both)
+		return c.Make(ir.OpGEP, joinedFlags(n.Flags, inner.Flags), n.Type, n.Aux, c.Arg(base, 0), both)
 	}
 	return ir.NoValue
 }

@@ -27,8 +27,11 @@ func (c *Combiner) planLog(v ir.Value, isNonZero bool, depth int) ir.Value {
 		if !isNonZero && n.Flags == 0 && (n.Op != ir.OpShl || !c.is(args[0], 1)) {
 			break
 		}
-		if x := c.planLog(args[0], isNonZero, depth-1); x != ir.NoValue {
-			return c.planBinary(ir.OpAdd+n.Op-ir.OpShl, x, args[1])
+		switch x := c.planLog(args[0], isNonZero, depth-1); {
+		case x != ir.NoValue && n.Op == ir.OpShl:
+			return c.planBinary(ir.OpAdd, x, args[1])
+		case x != ir.NoValue:
+			return c.planBinary(ir.OpSub, x, args[1])
 		}
 	case ir.OpSelect:
 		if x, y := c.planLog(args[1], isNonZero, depth-1), c.planLog(args[2], isNonZero, depth-1); x != ir.NoValue && y != ir.NoValue {

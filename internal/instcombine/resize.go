@@ -33,10 +33,7 @@ func (c *Combiner) planAtWidth(v ir.Value, t ir.Type, depth int) ir.Value {
 	case ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpAnd, ir.OpOr, ir.OpXor:
 		isSame = true
 	case ir.OpShl:
-		isSame = amountFits()
-		if t.Bits() > from && !c.isNumbers(args[1]) {
-			isSame = false
-		}
+		isSame = amountFits() && (t.Bits() <= from || c.isNumbers(args[1]))
 	case ir.OpLShr, ir.OpAShr:
 		if amountFits() && fits(args[0]) {
 			return c.planBinary(ir.OpLShr, operand(0), operand(1))
@@ -113,7 +110,7 @@ func (c *Combiner) changeWidth(cast ir.Value) ir.Value {
 	case n.Op == ir.OpZExt && from <= 64:
 		result = c.planWith(ir.OpAnd, result, ir.LowBits(from))
 	case n.Op != ir.OpTrunc:
-		result = c.planWith(n.Op-ir.OpZExt+ir.OpLShr, c.planWith(ir.OpShl, result, spare), spare)
+		result = c.planWith(withSignOf(ir.OpLShr, n.Op), c.planWith(ir.OpShl, result, spare), spare)
 	}
 	return c.fireIfShorter("change-width", result)
 }

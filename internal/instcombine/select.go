@@ -7,7 +7,6 @@ import (
 	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/rewrite"
-	"github.com/gollc/gollc/internal/rewrite/algebra"
 )
 
 const maxSubstitutionDepth = 3
@@ -76,7 +75,7 @@ func (s *supposition) isNoMorePoisonous(v, arm, condition ir.Value, depth int) b
 	}
 	n, args := s.Node(v), s.Args(v)
 	_, isChecked := analysis.CheckedOp(n.Op)
-	if depth == 0 || n.Block == ir.NoBlock || !algebra.WorksByLane(n.Op) && n.Op != ir.OpSelect && n.Op != ir.OpExtractValue && !isChecked || n.Type.IsFloat() && n.Flags != 0 {
+	if depth == 0 || n.Block == ir.NoBlock || !isLaneWise(n.Op) && n.Op != ir.OpExtractValue && !isChecked || n.Type.IsFloat() && n.Flags != 0 {
 		return false
 	}
 	if analysis.MakesPoison(s.Func, v) && (!n.Op.IsShift() || s.greatest(s.valueOf(args[1], depth-1)) >= uint64(n.Type.Bits())) {
@@ -128,8 +127,9 @@ func (c *Combiner) factorArms(v ir.Value) ir.Value {
 		return ir.NoValue
 	}
 	n, shape := *c.Node(a), c.Type(other)
-	if c.Type(condition).IsVector() && (shape.Lanes() != n.Type.Lanes() || !shape.IsVector() || !algebra.WorksByLane(n.Op) && n.Op != ir.OpSelect && n.Op != ir.OpGEP) ||
-		n.Op.IsDivision() && !analysis.IsDefined(c.Func, condition) && (i == 1 || !c.IsSpeculatable(a)) || n.Op == ir.OpFreeze || !c.Fire("factor-arms") {
+	keepsLanes := shape.IsVector() && shape.Lanes() == n.Type.Lanes() && (isLaneWise(n.Op) || n.Op == ir.OpGEP)
+	mayTrap := n.Op.IsDivision() && !analysis.IsDefined(c.Func, condition) && (i == 1 || !c.IsSpeculatable(a))
+	if c.Type(condition).IsVector() && !keepsLanes || mayTrap || n.Op == ir.OpFreeze || !c.Fire("factor-arms") {
 		return ir.NoValue
 	}
 	c.values = append(c.values[:0], c.Args(a)...)

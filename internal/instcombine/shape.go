@@ -199,7 +199,7 @@ func (s *sketch) nearLine(line piece, low uint64) uint64 {
 func (s *sketch) tryClamps(v ir.Value, bounds []piece, then func(ir.Value) ir.Value) {
 	for _, least := range [...]ir.Op{ir.OpSMin, ir.OpUMin} {
 		first, second := bounds[0].offset, bounds[len(bounds)-1].offset
-		if greatest := least + 1; len(bounds) == 1 {
+		if greatest := least.Dual(); len(bounds) == 1 {
 			s.try(then(s.planWith(least, v, first)))
 			s.try(then(s.planWith(greatest, v, first)))
 		} else {

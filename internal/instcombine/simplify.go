@@ -35,8 +35,13 @@ func (c *Combiner) simplified(n ir.Node, args ...ir.Value) ir.Value {
 	return ruleTable.Simplify(&c.Engine, &n, args)
 }
 
-func (c *Combiner) boolean(t ir.Type, truth bool) ir.Value {
-	return c.Const(t, c.Node(c.Bool(truth)).Aux)
+func (c *Combiner) boolean(t ir.Type, truth bool) ir.Value { return c.Const(t, bitOf(truth)) }
+
+func bitOf(truth bool) uint64 {
+	if truth {
+		return 1
+	}
+	return 0
 }
 
 // decide returns the result of a comparison like n of x with y, if it is known.
@@ -99,7 +104,7 @@ func (s *supposition) valueOf(v ir.Value, depth int) ir.Value {
 	if n.Op == ir.OpExtractValue && depth > 0 {
 		return cmp.Or(s.partOfChecked(v, s.valueOf), v)
 	}
-	if depth == 0 || n.Block == ir.NoBlock || !algebra.WorksByLane(n.Op) && n.Op != ir.OpSelect || n.Op == ir.OpBitcast && n.Type.Lanes() != s.Type(args[0]).Lanes() {
+	if depth == 0 || n.Block == ir.NoBlock || !isLaneWise(n.Op) || n.Op == ir.OpBitcast && n.Type.Lanes() != s.Type(args[0]).Lanes() {
 		return v
 	}
 	var buffer [3]ir.Value
@@ -124,8 +129,10 @@ func (c *Combiner) branches(v ir.Value) (condition, then, otherwise ir.Value) {
 	case n.Block == ir.NoBlock:
 	case n.Op == ir.OpSelect:
 		return c.Arg(v, 0), c.Arg(v, 1), c.Arg(v, 2)
-	case (n.Op == ir.OpZExt || n.Op == ir.OpSExt) && c.Type(c.Arg(v, 0)).Bits() == 1:
-		return c.Arg(v, 0), c.SignedConst(n.Type, 1-2*int64(n.Op-ir.OpZExt)), c.Zero(n.Type)
+	case n.Op == ir.OpZExt && c.Type(c.Arg(v, 0)).Bits() == 1:
+		return c.Arg(v, 0), c.Const(n.Type, 1), c.Zero(n.Type)
+	case n.Op == ir.OpSExt && c.Type(c.Arg(v, 0)).Bits() == 1:
+		return c.Arg(v, 0), c.SignedConst(n.Type, -1), c.Zero(n.Type)
 	}
 	return ir.NoValue, v, v
 }
@@ -163,7 +170,8 @@ func (c *Combiner) intoSelect(v ir.Value) ir.Value {
 	switch {
 	case results[0] != ir.NoValue && results[1] != ir.NoValue:
 		// A select costs more than the arithmetic on a boolean that it would replace, unless it is of constants.
-		if isSelect || c.isNumbers(results[0]) && c.isNumbers(results[1]) || results[0] == results[1] || c.Op(args[0]) == ir.OpSExt || c.Op(args[len(args)-1]) == ir.OpSExt {
+		isCheap := c.isNumbers(results[0]) && c.isNumbers(results[1]) || results[0] == results[1]
+		if isSelect || isCheap || c.Op(args[0]) == ir.OpSExt || c.Op(args[len(args)-1]) == ir.OpSExt {
 			return c.fireIfShorter("into-select", c.planSelect(condition, results[0], results[1]))
 		}
 	case (n.Op == ir.OpICmp || n.Op == ir.OpFCmp) && c.isNumbers(cmp.Or(results[0], results[1])) && isSelect:

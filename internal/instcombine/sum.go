@@ -39,7 +39,7 @@ func (s *sum) add(v ir.Value, coefficient uint64, depth int) {
 		s.constant += coefficient * n.Aux
 		return
 	}
-	if n.Op >= ir.OpAdd && n.Op <= ir.OpXor && n.Block != ir.NoBlock && depth > 0 {
+	if isIntOperator(n.Op) && n.Block != ir.NoBlock && depth > 0 {
 		isShared := v != s.root && !s.HasOneUse(v)
 		if (s.sharedToo || !isShared) && s.takeApart(n, args, coefficient, depth-1) {
 			s.operations, s.shared = s.operations+1, s.shared || isShared
@@ -178,8 +178,7 @@ func inverse(x uint64) uint64 {
 func (c *Combiner) combineSum(v ir.Value) ir.Value {
 	n, args := c.Node(v), c.Args(v)
 	t := c.Type(args[0])
-	isOperator := func(v ir.Value) bool { return c.Op(v) >= ir.OpAdd && c.Op(v) <= ir.OpXor }
-	if !isNarrow(t) || t.Bits() == 1 || !isOperator(args[0]) && !isOperator(args[1]) {
+	if !isNarrow(t) || t.Bits() == 1 || !isIntOperator(c.Op(args[0])) && !isIntOperator(c.Op(args[1])) {
 		return ir.NoValue
 	}
 	for _, sharedToo := range [...]bool{true, false} {

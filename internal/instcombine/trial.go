@@ -31,7 +31,7 @@ func (p *pair) at(v ir.Value, depth int) (values [4]uint64, ok bool) {
 			}
 		}
 		return values, false
-	case depth == 0 || (n.Op < ir.OpAdd || n.Op > ir.OpXor) && n.Op != ir.OpSelect && n.Op != ir.OpICmp && n.Op != ir.OpZExt && n.Op != ir.OpSExt:
+	case depth == 0 || !isIntOperator(n.Op) && n.Op != ir.OpSelect && n.Op != ir.OpICmp && n.Op != ir.OpZExt && n.Op != ir.OpSExt:
 		return values, false
 	}
 	var in [3][4]uint64

@@ -21,7 +21,13 @@ var inputTables = [...]truthTable{
 }
 
 func (t truthTable) with(op ir.Op, u truthTable) truthTable {
-	return [...]truthTable{t & u, t | u, t ^ u}[op-ir.OpAnd]
+	switch op {
+	case ir.OpAnd:
+		return t & u
+	case ir.OpOr:
+		return t | u
+	}
+	return t ^ u
 }
 
 // formula is the last step of the shortest way to compute a function of three inputs, which is known by its table.

@@ -7,14 +7,13 @@ import (
 	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/rewrite"
-	"github.com/gollc/gollc/internal/rewrite/algebra"
 )
 
 // settleUndefined gives undefined operands the values that fold best. The undefined lanes of a
 // constant become like the others, so that nothing else need think of them.
 func (c *Combiner) settleUndefined(v ir.Value) ir.Value {
 	op, args := c.Op(v), c.Args(v)
-	if !algebra.WorksByLane(op) && op != ir.OpSelect || op == ir.OpBitcast {
+	if !isLaneWise(op) || op == ir.OpBitcast {
 		return ir.NoValue
 	}
 	for i, arg := range args {
@@ -31,7 +30,7 @@ func (c *Combiner) settleUndefined(v ir.Value) ir.Value {
 		case c.Op(arg) != ir.OpUndef || len(args) == 1 || op == ir.OpSelect:
 		case t.IsFloat() && op != ir.OpCopySign:
 			settled = rewrite.FloatConst(c.Func, t, math.NaN())
-		case (op == ir.OpICmp || op == ir.OpSub || op >= ir.OpSMin && op <= ir.OpUCmp) && !c.IsUndefined(args[1-i]):
+		case (ordersTwo(op) || op == ir.OpSub) && !c.IsUndefined(args[1-i]):
 			settled = args[1-i]
 		}
 		if settled != ir.NoValue && c.Fire("choose-undef") {
@@ -74,7 +73,7 @@ func (c *Combiner) simplifyFreeze(freeze ir.Value) ir.Value {
 	switch n := c.Node(x); {
 	case analysis.IsDefined(c.Func, x) && c.Fire("freeze-defined"):
 		return x
-	case c.IsUndefined(x) && n.Type.Bits()+c.Module.BitsOf(n.Type) != 0 && c.Fire("freeze-undefined"):
+	case c.IsUndefined(x) && c.Module.BitsOf(n.Type) != 0 && c.Fire("freeze-undefined"):
 		return c.Zero(n.Type)
 	case n.Op == ir.OpAggregate && n.Type.IsVector():
 		if settled := c.withoutUndefinedLanes(x); settled != ir.NoValue && c.Fire("freeze-undefined") {

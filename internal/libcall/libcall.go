@@ -13,7 +13,7 @@ import (
 // Annotate adds what is known of the library's functions to the module's declarations of them. It comes before any body is read.
 func Annotate(m *ir.Module) {
 	for _, g := range m.Globals {
-		if g.Kind != ir.GlobalFunction || g.Defined && g.Linkage != ir.AvailableExternally {
+		if g.Kind != ir.GlobalFunction || g.IsEmitted() {
 			continue
 		}
 		if d := describe(g.Name); d.signature != "" && d.fits(m, g.Type) && (d.isReplaceable() || isBuiltin(g.Attrs, g.Name)) {
@@ -44,6 +44,7 @@ type description struct {
 	kind      kind
 }
 
+// kind is what a function may do.
 type kind struct {
 	attr    ir.Attr
 	hints   ir.Hint

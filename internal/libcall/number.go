@@ -1,7 +1,6 @@
 package libcall
 
 import (
-	"math"
 	"strconv"
 	"strings"
 
@@ -131,14 +130,12 @@ func (c *call) isNeverNegative(v ir.Value) bool {
 	return false
 }
 
-func (c *call) is(v ir.Value, x float64) bool {
-	return v == c.Const(c.Type(v), rewrite.FloatBits(c.Type(v), math.Float64bits(x)))
-}
+func (c *call) is(v ir.Value, x float64) bool { return rewrite.IsFloatConst(c.Func, v, x) }
 
 // foldPower folds the powers that one operation gives exactly. As in other compilers, a square no longer sets errno.
 func (c *call) foldPower(ignoresErrno bool) ir.Value {
 	x, y, t, flags := c.args[0], c.args[1], c.Type(c.v), c.Node(c.v).Flags
-	one := c.Const(t, rewrite.FloatBits(t, math.Float64bits(1)))
+	one := rewrite.FloatConst(c.Func, t, 1)
 	switch {
 	case x == one || c.IsZero(y):
 		return c.gives(one)

@@ -38,7 +38,7 @@ func Simplify(e *rewrite.Engine, v ir.Value) ir.Value {
 
 // isLibraryCall reports whether a call of g may be taken to do what the C library's function of that name does.
 func isLibraryCall(f *ir.Func, v ir.Value, g *ir.Global) bool {
-	if g.Kind != ir.GlobalFunction || g.Defined && g.Linkage != ir.AvailableExternally {
+	if g.Kind != ir.GlobalFunction || g.IsEmitted() {
 		return false
 	}
 	details, d := f.Call(v), describe(g.Name)
@@ -74,10 +74,13 @@ func (c *call) givesPlace(index int) ir.Value {
 // ended stands for the result of a call whose work has been done, and whose result is unused.
 func (c *call) ended() ir.Value { return c.v }
 
-// count returns the i-th argument if it is a constant that is not absurdly large.
+// unlimited is more bytes than any constant has.
+const unlimited = 1 << 40
+
+// count returns the i-th argument, cut down to unlimited, if it is a constant.
 func (c *call) count(i int) (n int, ok bool) {
 	bits, ok := c.ConstBits(c.args[i])
-	return int(min(bits, 1<<40)), ok
+	return int(min(bits, unlimited)), ok
 }
 
 // declared returns another of the library's functions, if the module declares it and may call it here.

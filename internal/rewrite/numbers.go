@@ -108,23 +108,10 @@ func SameValue(f *ir.Func, x, y ir.Value) bool {
 
 // FlagsOf returns the flags that an operation with a result of type t can carry.
 func FlagsOf(op ir.Op, t ir.Type) ir.Flags {
+	if promises := op.Promises(); promises != 0 {
+		return promises
+	}
 	switch op {
-	case ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpShl, ir.OpTrunc:
-		return ir.NUW | ir.NSW
-	case ir.OpUDiv, ir.OpSDiv, ir.OpLShr, ir.OpAShr:
-		return ir.Exact
-	case ir.OpOr:
-		return ir.Disjoint
-	case ir.OpZExt, ir.OpUIToFP:
-		return ir.NNeg
-	case ir.OpICmp:
-		return ir.SameSign
-	case ir.OpAbs:
-		return ir.NSW
-	case ir.OpCtlz, ir.OpCttz:
-		return ir.ZeroPoison
-	case ir.OpGEP:
-		return ir.InBounds | ir.NSW | ir.NUW
 	case ir.OpFCmp:
 		return ir.FastMath
 	case ir.OpSIToFP, ir.OpBitcast, ir.OpLoad, ir.OpExtractElement, ir.OpInsertElement, ir.OpShuffle, ir.OpExtractValue, ir.OpFreeze:

@@ -1,9 +1,6 @@
 package algebra
 
 import (
-	"cmp"
-	"strings"
-
 	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/apfloat"
 	"github.com/gollc/gollc/internal/apint"
@@ -56,8 +53,8 @@ func (l *lane) evaluateFloat() (apint.Int, bool) {
 // MayFlush reports whether f may take subnormal numbers for zero.
 func MayFlush(f *ir.Func) bool {
 	modes := f.Global.Attrs.Strings
-	mode := cmp.Or(modes["denormal-fp-math"], "ieee") + "," + cmp.Or(modes["denormal-fp-math-f32"], "ieee")
-	return strings.Trim(mode, "ie,") != "" || modes["nvptx-f32ftz"] == "true"
+	flushes := func(mode string) bool { return mode != "" && mode != "ieee" && mode != "ieee,ieee" }
+	return flushes(modes["denormal-fp-math"]) || flushes(modes["denormal-fp-math-f32"]) || modes["nvptx-f32ftz"] == "true"
 }
 
 // arithmetic returns an integer without bits for an operation that it does not know.
@@ -80,9 +77,16 @@ func (l *lane) arithmetic(format apfloat.Format, hasNaN bool) apint.Int {
 		if l.aux == 0 {
 			return format.FMA(x, y, l.args[2])
 		}
-	case ir.OpFloor, ir.OpCeil, ir.OpFTrunc, ir.OpRint, ir.OpNearbyInt, ir.OpRound, ir.OpRoundEven:
-		const even = apfloat.NearestEven
-		return format.Round(x, [...]apfloat.Rounding{apfloat.Down, apfloat.Up, apfloat.TowardZero, even, even, apfloat.NearestAway, even}[l.op-ir.OpFloor])
+	case ir.OpFloor:
+		return format.Round(x, apfloat.Down)
+	case ir.OpCeil:
+		return format.Round(x, apfloat.Up)
+	case ir.OpFTrunc:
+		return format.Round(x, apfloat.TowardZero)
+	case ir.OpRound:
+		return format.Round(x, apfloat.NearestAway)
+	case ir.OpRint, ir.OpNearbyInt, ir.OpRoundEven:
+		return format.Round(x, apfloat.NearestEven)
 	case ir.OpSin, ir.OpCos: // only what every library agrees on
 		if format.Classify(x) == apfloat.Zero {
 			return choose(l.op == ir.OpSin, x, format.FromFloat64(1))
@@ -95,7 +99,8 @@ func (l *lane) arithmetic(format apfloat.Format, hasNaN bool) apint.Int {
 			return choose(format.IsNaN(x), y, x)
 		}
 		order := format.Compare(x, y)
-		return choose((order < 0 || order == 0 && x.IsNegative()) == ((l.op-ir.OpMinNum)%2 == 0), x, y)
+		isLess := order < 0 || order == 0 && x.IsNegative()
+		return choose(isLess == (l.op == ir.OpMinNum || l.op == ir.OpMinimum || l.op == ir.OpMinimumNum), x, y)
 	}
 	return apint.Int{}
 }

@@ -138,13 +138,17 @@ func (m *matcher) build() ir.Value {
 	return v
 }
 
+var checkedForms = [...]ir.Op{
+	ir.OpSAddO: ir.OpSAddWithOverflow, ir.OpSSubO: ir.OpSSubWithOverflow,
+	ir.OpSMulO: ir.OpSMulWithOverflow, ir.OpUMulO: ir.OpUMulWithOverflow,
+}
+
 // make writes a test for overflow in the IR as a part of a checked operation.
 func (m *matcher) make(op ir.Op, flags ir.Flags, t ir.Type, aux uint64, args []ir.Value) ir.Value {
 	if op < ir.OpSAddO || op > ir.OpUMulO || m.InDAG() {
 		return m.Make(op, flags, t, aux, args...)
 	}
-	op = [...]ir.Op{ir.OpSAddWithOverflow, ir.OpSSubWithOverflow, ir.OpSMulWithOverflow, ir.OpUMulWithOverflow}[op-ir.OpSAddO]
-	return m.Emit(ir.OpExtractValue, t, m.AddIndices([]int32{1}), m.Emit(op, m.Module.Types.Struct(m.Type(args[0]), t), 0, args...))
+	return m.Emit(ir.OpExtractValue, t, m.AddIndices([]int32{1}), m.Emit(checkedForms[op], m.Module.Types.Struct(m.Type(args[0]), t), 0, args...))
 }
 
 func (m *matcher) buildConstant(t ir.Type, expression string) ir.Value {
