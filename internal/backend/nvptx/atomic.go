@@ -17,7 +17,8 @@ func (g *generator) hasMemoryModel() bool { return g.has(70, 60) }
 func relax(f *ir.Func, v ir.Value) {
 	mem := f.Node(v).Mem().WithOrdering(ir.Monotonic)
 	if mem.Scope() == 0 {
-		mem = mem.WithScope(scopeNamed(f, "device"))
+		device, _ := f.ScopeNamed("device")
+		mem = mem.WithScope(device)
 	}
 	f.Node(v).Aux = uint64(mem)
 }
@@ -64,23 +65,23 @@ func (g *generator) isOrdered(mem ir.Mem) bool {
 
 // beginAccess emits any fence that must precede a load or store, and returns its modifiers. strong is
 // the ordering that it takes if it is more than monotonic.
-func (g *generator) beginAccess(mem ir.Mem, strong string) (modifiers [3]string) {
+func (g *generator) beginAccess(mem ir.Mem, strong string) (m modifiers) {
 	space, ordering := mem.Space(), mem.Ordering()
-	modifiers[2] = g.spaceName(space)
+	m.space = g.spaceName(space)
 	if mem.IsSimple() || space == local || space == constant || space == param {
-		return modifiers
+		return m
 	}
 	g.fenceBefore(mem)
 	switch {
 	case !g.isOrdered(mem) && !mem.Has(ir.MemVolatile):
 	case !g.isOrdered(mem) || !g.hasMemoryModel() || ordering <= ir.Monotonic && mem.Has(ir.MemVolatile):
-		modifiers[0] = ".volatile"
+		m.ordering = ".volatile"
 	case ordering <= ir.Monotonic:
-		modifiers[0], modifiers[1] = ".relaxed", g.scope(mem)
+		m.ordering, m.scope = ".relaxed", g.scope(mem)
 	default:
-		modifiers[0], modifiers[1] = strong, g.scope(mem)
+		m.ordering, m.scope = strong, g.scope(mem)
 	}
-	return modifiers
+	return m
 }
 
 func (g *generator) fenceBefore(mem ir.Mem) {
@@ -111,8 +112,8 @@ func (g *generator) emitAtom(mem ir.Mem, operation, t string, operands ...mir.Op
 	if ordering == "" && scope != "" && g.hasMemoryModel() {
 		ordering = ".relaxed"
 	}
-	shape := " \t#, [#], #, #"
-	g.emit(g.spell("atom", ordering, scope, g.spaceName(mem.Space()), operation, t, shape[:len(shape)-3*(4-len(operands))]), operands...)
+	shape := [...]string{3: " \t#, [#], #", 4: " \t#, [#], #, #"}[len(operands)]
+	g.emit(g.spell("atom", ordering, scope, g.spaceName(mem.Space()), operation, t, shape), operands...)
 	g.endAccess(mem)
 }
 

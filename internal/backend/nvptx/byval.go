@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/opt/edit"
 	"github.com/gollc/gollc/internal/rewrite"
 )
 
@@ -44,7 +45,7 @@ func (g *generator) receiveByValue(f *ir.Func, control *rewrite.Control) (isProm
 		if !attrs.Has(ir.AttrByVal) || f.NumUses(p) == 0 {
 			continue
 		}
-		b := ir.Builder{Func: f, At: f.Entry(), Before: f.Block(f.Entry()).First}
+		b := edit.AtEntry(f)
 		passage, uses := g.parameterOf(f.Global, i), usesOf(f, p, 0)
 		// A device function can read the parameter space only at constant offsets.
 		readsInPlace := uses&(writes|escapes) == 0 && (g.kernel || uses&(varies|copiesOut) == 0)

@@ -84,7 +84,7 @@ func (g *generator) sendCopy(variable mir.Operand, p passage, param *sdag.Param,
 	for offset := uint64(0); offset < p.size; {
 		size := int(p.pieceAt(offset, align))
 		r := g.Code.NewVReg(classOfBits(8 * size))
-		g.emitLoad([3]string{2: g.spaceName(space)}, untyped, size, at(source, int64(offset)), mir.Def(r))
+		g.emitLoad(modifiers{space: g.spaceName(space)}, untyped, size, at(source, int64(offset)), mir.Def(r))
 		g.emitStore(inParameterSpace, size, at(variable, int64(offset)), mir.Use(r))
 		offset += uint64(size)
 	}

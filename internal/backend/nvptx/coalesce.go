@@ -6,6 +6,7 @@ import (
 
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/opt/edit"
 )
 
 // coalescer gives both sides of a copy one register where their lives do not clash. ptxas would
@@ -207,8 +208,7 @@ func (c *coalescer) enter(r mir.VReg, b mir.BlockID, until point) {
 // flowBack follows r from the blocks on the stack to its definitions.
 func (c *coalescer) flowBack(r mir.VReg) {
 	for len(c.stack) > 0 && c.budget > 0 {
-		b := c.stack[len(c.stack)-1]
-		c.stack = c.stack[:len(c.stack)-1]
+		b := edit.Pop(&c.stack)
 		for i := c.blocks[b].pred; i != 0; i = c.preds[i-1].next {
 			c.budget--
 			from := c.preds[i-1].block

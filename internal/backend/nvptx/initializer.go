@@ -3,6 +3,7 @@ package nvptx
 import (
 	"bytes"
 
+	"github.com/gollc/gollc/internal/analysis/alias"
 	"github.com/gollc/gollc/internal/ir"
 )
 
@@ -34,7 +35,7 @@ type imager struct {
 
 func (u *unit) imageOf(g *ir.Global) *image {
 	m := imager{unit: u, consts: &u.module.Consts, pos: g.Pos}
-	if isEmitted(g) {
+	if g.IsEmitted() {
 		m.put(g.Init, 0)
 	}
 	end := uint64(len(bytes.TrimRight(m.bytes, "\x00")))
@@ -157,21 +158,11 @@ func (m *imager) evaluate(v ir.Value) (a address) {
 
 // constantOffset returns the bytes that a getelementptr adds to its base, if its indices are numbers.
 func constantOffset(f *ir.Func, gep ir.Value) (offset int64, ok bool) {
-	m, t := f.Module, f.Node(gep).SourceType()
-	for i, arg := range f.Args(gep)[1:] {
-		index, ok := f.ConstInt(arg)
-		switch {
-		case !ok:
+	for index, bytes := range alias.Terms(f, gep) {
+		if index != ir.NoValue {
 			return 0, false
-		case i > 0 && t.IsComposite():
-			c := m.Types.Get(t)
-			offset += int64(m.OffsetOf(c, uint64(index)))
-			t = c.Member(uint64(index))
-			continue
-		case i > 0:
-			t = t.Elem()
 		}
-		offset += index * int64(m.SizeOf(t))
+		offset += bytes
 	}
 	return offset, true
 }

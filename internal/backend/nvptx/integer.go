@@ -6,7 +6,6 @@ import (
 	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/ir"
-	"github.com/gollc/gollc/internal/rewrite"
 )
 
 // integerInstructions lists the operations that are one instruction on their own arguments.
@@ -120,7 +119,7 @@ func (g *generator) wideFactors(v ir.Value) (x, y ir.Value, k kind, ok bool) {
 		}
 		right = g.Const(t, 1<<amount)
 	}
-	for _, ext := range [...]ir.Op{g.Op(left), ir.OpZExt + ir.OpSExt - g.Op(left)} {
+	for _, ext := range [...]ir.Op{g.Op(left), g.Op(left).OtherSign()} {
 		if x, y = g.narrowed(left, ext, half), g.narrowed(right, ext, half); x != ir.NoValue && y != ir.NoValue {
 			return x, y, kindOf(ext == ir.OpSExt), true
 		}
@@ -201,31 +200,4 @@ func (g *generator) swapBytes(v ir.Value) {
 		low, high := g.halves(x)
 		g.join(g.Reg(v), g.pickBytes(high, mir.Imm(0), reverse), g.pickBytes(low, mir.Imm(0), reverse))
 	}
-}
-
-// formMinMax differs from the shared rule in that the comparison may have other users, as in a sort's exchange:
-//
-//	c = x < y; select(c, x, y), select(c, y, x)  =>  min(x, y), max(x, y)
-func formMinMax(f *ir.Func, control *rewrite.Control) {
-	for v := range ir.Value(f.NumValues()) {
-		if f.Op(v) != ir.OpSelect || f.IsConstant(v) || f.Op(f.Arg(v, 0)) != ir.OpICmp || !f.Type(v).IsInt() || f.Type(v).Bits() > 32 {
-			continue
-		}
-		test, x, y := f.Arg(v, 0), f.Arg(v, 1), f.Arg(v, 2)
-		pred := f.Node(test).Pred()
-		if f.Arg(test, 0) == y && f.Arg(test, 1) == x {
-			pred = pred.Swapped()
-		} else if f.Arg(test, 0) != x || f.Arg(test, 1) != y {
-			continue
-		}
-		if op, ok := chosenBy[pred]; ok && control.Allow(selectToMinMax, f, v) {
-			b := f.BuilderBefore(v)
-			replace(f, v, b.Apply(op, x, y))
-		}
-	}
-}
-
-var chosenBy = map[ir.Pred]ir.Op{
-	ir.SLT: ir.OpSMin, ir.SLE: ir.OpSMin, ir.SGT: ir.OpSMax, ir.SGE: ir.OpSMax,
-	ir.ULT: ir.OpUMin, ir.ULE: ir.OpUMin, ir.UGT: ir.OpUMax, ir.UGE: ir.OpUMax,
 }

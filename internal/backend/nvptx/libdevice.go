@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/opt/edit"
 )
 
 // mathFunction is an operation that PTX has only an approximation of, or none.
@@ -52,22 +53,10 @@ func (g *generator) callLibdevice(f *ir.Func, v ir.Value) {
 	}
 	b, t, flags := f.BuilderBefore(v), f.Type(f.Arg(v, 0)), f.Node(v).Flags
 	if row.id == "sincos" {
-		x := f.Arg(v, 0)
-		sine, cosine := b.Apply(ir.OpSin, x), b.Apply(ir.OpCos, x)
-		f.Node(sine).Flags, f.Node(cosine).Flags = flags, flags
-		replace(f, v, pair(&b, f.Type(v), sine, cosine))
-		g.callLibdevice(f, sine)
-		g.callLibdevice(f, cosine)
+		g.splitSinCos(f, v)
 		return
 	}
-	wide, name := ir.Double, row.routine
-	if t.Elem() != ir.Double {
-		wide, name = ir.Float, name+"f"
-	}
-	routine := f.Module.ByName[name]
-	if routine != nil && (!routine.Defined || routine.Function == nil || routine == f.Global) {
-		routine = nil
-	}
+	routine, wide := row.routineFor(f, t)
 	// As in llc, exp2 is approximate unless there is something better.
 	approximate := row.approximation != "" && wide == ir.Float && (flags.Has(ir.AFn) || row.id == "exp2" && routine == nil)
 	if !approximate && (routine == nil || row.id == "frem" && flags.Has(ir.AFn)) {
@@ -93,7 +82,29 @@ func (g *generator) callLibdevice(f *ir.Func, v ir.Value) {
 		exponent := b.Resize(ir.OpSExt, b.Load(t.WithElem(ir.I32), exponents, 2), f.Module.Types.Get(f.Type(v)).Fields[1])
 		result = pair(&b, f.Type(v), result, exponent)
 	}
-	replace(f, v, result)
+	edit.Replace(f, v, result)
+}
+
+func (g *generator) splitSinCos(f *ir.Func, v ir.Value) {
+	b, x, flags := f.BuilderBefore(v), f.Arg(v, 0), f.Node(v).Flags
+	sine, cosine := b.Apply(ir.OpSin, x), b.Apply(ir.OpCos, x)
+	f.Node(sine).Flags, f.Node(cosine).Flags = flags, flags
+	edit.Replace(f, v, pair(&b, f.Type(v), sine, cosine))
+	g.callLibdevice(f, sine)
+	g.callLibdevice(f, cosine)
+}
+
+// routineFor returns the routine that f may call for the lanes of t, or nil, and the type in which it works.
+func (row *mathFunction) routineFor(f *ir.Func, t ir.Type) (routine *ir.Global, wide ir.Type) {
+	wide, name := ir.Double, row.routine
+	if t.Elem() != ir.Double {
+		wide, name = ir.Float, name+"f"
+	}
+	routine = f.Module.ByName[name]
+	if routine == nil || !routine.Defined || routine.Function == nil || routine == f.Global {
+		return nil, wide
+	}
+	return routine, wide
 }
 
 // libraryArgument converts a float to the type of a routine, and an exponent to i32.

@@ -9,7 +9,7 @@ import (
 )
 
 // maxOffsetSteps bounds the additions that one address absorbs. It leaves room for all that
-// onlyReads lets through, since a device function cannot reach a parameter by a register.
+// usesOf lets through, since a device function cannot reach a parameter by a register.
 const maxOffsetSteps = 4 * maxLookThrough
 
 // split returns an address as a base and an offset that an instruction can hold.
@@ -108,15 +108,18 @@ func (g *generator) vectorLength(space ir.AddrSpace, size int, align ir.Align, a
 	return 1 << (bits.Len(uint(run)) - 1)
 }
 
-// emitLoad reads elements of the given size. modifiers are those before the vector's.
-func (g *generator) emitLoad(modifiers [3]string, k kind, size int, address mir.Operand, into ...mir.Operand) {
+// modifiers are what a load or store says before its shape and its type. Each has its dot, or is empty.
+type modifiers struct{ ordering, scope, space string }
+
+// emitLoad reads elements of the given size.
+func (g *generator) emitLoad(m modifiers, k kind, size int, address mir.Operand, into ...mir.Operand) {
 	shape := &vectorForms[len(into)]
 	var operands [maxElements + 1]mir.Operand
-	g.emit(g.spell("ld", modifiers[0], modifiers[1], modifiers[2], shape.modifier, sized(k, 8*size), shape.load),
+	g.emit(g.spell("ld", m.ordering, m.scope, m.space, shape.modifier, sized(k, 8*size), shape.load),
 		append(append(operands[:0], into...), address)...)
 }
 
-func (g *generator) emitStore(modifiers [3]string, size int, address mir.Operand, values ...mir.Operand) {
+func (g *generator) emitStore(m modifiers, size int, address mir.Operand, values ...mir.Operand) {
 	shape, operands := &vectorForms[len(values)], [maxElements + 1]mir.Operand{address}
 	for i, o := range values {
 		// The elements of a vector must agree in kind, and a number must fit.
@@ -125,7 +128,7 @@ func (g *generator) emitStore(modifiers [3]string, size int, address mir.Operand
 		}
 		operands[1+i] = o
 	}
-	g.emit(g.spell("st", modifiers[0], modifiers[1], modifiers[2], shape.modifier, sized(untyped, 8*size), shape.store), operands[:1+len(values)]...)
+	g.emit(g.spell("st", m.ordering, m.scope, m.space, shape.modifier, sized(untyped, 8*size), shape.store), operands[:1+len(values)]...)
 }
 
 func (g *generator) load(v ir.Value) {
@@ -144,11 +147,11 @@ func (g *generator) load(v ir.Value) {
 	}
 	address := g.address(g.Arg(v, 0), mem.Space())
 	address.Imm -= group.lead
-	modifiers := g.beginAccess(mem, ".acquire")
-	if isCoherent := !mem.Has(ir.MemInvariant) || !mem.IsSimple(); !isCoherent && mem.Space() == global && g.sm >= 32 {
-		modifiers[2] = ".global.nc"
+	m := g.beginAccess(mem, ".acquire")
+	if mem.Has(ir.MemInvariant) && mem.IsSimple() && mem.Space() == global && g.sm >= 32 {
+		m.space = ".global.nc"
 	}
-	g.emitLoad(modifiers, k, mem.Size(), address, into[:group.count]...)
+	g.emitLoad(m, k, mem.Size(), address, into[:group.count]...)
 	g.endAccess(mem)
 }
 

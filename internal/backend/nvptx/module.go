@@ -137,12 +137,9 @@ func (u *unit) resolve(g *ir.Global) *ir.Global {
 	return g
 }
 
-// isEmitted reports whether the module's text defines g.
-func isEmitted(g *ir.Global) bool { return g.Defined && g.Linkage != ir.AvailableExternally }
-
 func (u *unit) linkage(g *ir.Global) string {
 	switch {
-	case !isEmitted(g):
+	case !g.IsEmitted():
 		return ".extern "
 	case g.Linkage.IsLocal():
 		return ""
@@ -201,7 +198,7 @@ func (u *unit) admit(g *ir.Global) bool {
 		panic(ir.Errorf(g.Pos, "PTX has no thread-local variables"))
 	case isVisibleAlias(g):
 		f := u.resolve(g)
-		if f.Function == nil || u.symbols[f.ID].kernel || !isEmitted(f) || u.linkage(f) == ".weak " {
+		if f.Function == nil || u.symbols[f.ID].kernel || !f.IsEmitted() || u.linkage(f) == ".weak " {
 			panic(ir.Errorf(g.Pos, "in PTX a visible alias must name a device function that has a strong definition"))
 		}
 		if why := u.demand(level{sm: 30, ptx: 63}); why != "" {

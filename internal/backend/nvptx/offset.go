@@ -1,20 +1,11 @@
 package nvptx
 
 import (
+	"slices"
+
 	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/rewrite"
-)
-
-// The rewrites that are PTX's own.
-const (
-	peelOffset       rewrite.Name = "peel-offset"
-	shareIndex       rewrite.Name = "share-index"
-	rebaseAddress    rewrite.Name = "rebase-address"
-	recomputeIndex   rewrite.Name = "recompute-index"
-	mergeAccesses    rewrite.Name = "merge-accesses"
-	promoteParameter rewrite.Name = "promote-parameter"
-	selectToMinMax   rewrite.Name = "select-to-min-max"
 )
 
 // addresser makes addresses that differ by constants share their arithmetic. An access takes a constant for
@@ -313,12 +304,11 @@ func (p *addresser) shareIndices() {
 
 // sweep erases the arithmetic that nothing uses any more, since selection folds only what has one use.
 func (p *addresser) sweep() {
-	order := p.Dominators().RPO
-	for i := len(order) - 1; i >= 0; i-- {
-		for next := p.Terminator(order[i]); next != ir.NoValue; {
+	for _, b := range slices.Backward(p.Dominators().RPO) {
+		for next := p.Terminator(b); next != ir.NoValue; {
 			v := next
 			next = p.Prev(v)
-			if p.NumUses(v) == 0 && (p.Op(v).IsBinary() && p.Op(v).IsPure() || p.Op(v) == ir.OpZExt || p.Op(v) == ir.OpSExt) {
+			if p.NumUses(v) == 0 && (p.Op(v).IsBinary() || p.Op(v) == ir.OpZExt || p.Op(v) == ir.OpSExt) {
 				p.Erase(v)
 			}
 		}

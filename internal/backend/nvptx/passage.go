@@ -10,7 +10,7 @@ import (
 
 // This file moves values between registers and the variables of the parameter space.
 
-var inParameterSpace = [3]string{2: ".param"}
+var inParameterSpace = modifiers{space: ".param"}
 
 // field is where a part lies in its variable, in bits.
 type field struct{ start, width int64 }

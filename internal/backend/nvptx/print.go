@@ -136,7 +136,7 @@ func (g *generator) constant(v ir.Value) (offset int64) {
 	case f.Op(v) == ir.OpGlobal:
 		named, offset := f.GlobalRef(v)
 		named = g.resolve(named)
-		if named.Function != nil && (named.ID > g.self.ID || !isEmitted(named)) {
+		if named.Function != nil && (named.ID > g.self.ID || !named.IsEmitted()) {
 			g.symbols[named.ID].forward.Store(true)
 		}
 		g.out.Str(g.symbols[named.ID].name)

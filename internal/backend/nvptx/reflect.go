@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/opt/edit"
+	"github.com/gollc/gollc/internal/rewrite"
 )
 
 // reflect answers a call of __nvvm_reflect, and reports whether v was one. The branches that depend
@@ -70,12 +72,12 @@ func (g *generator) settle(f *ir.Func, v, number ir.Value) {
 			for user := range f.Uses(v) {
 				g.work = append(g.work, user)
 			}
-			replace(f, v, number)
+			edit.Replace(f, v, number)
 		}
 		if len(g.work) == 0 {
 			return
 		}
-		v, g.work = g.work[len(g.work)-1], g.work[:len(g.work)-1]
+		v = edit.Pop(&g.work)
 		number = decide(f, v)
 	}
 }
@@ -90,41 +92,14 @@ func decide(f *ir.Func, v ir.Value) ir.Value {
 	if len(args) == 0 || slices.ContainsFunc(args, isUnknown) {
 		return ir.NoValue
 	}
-	x := f.Node(args[0]).Aux
-	switch n.Op {
+	switch x := f.Node(args[0]).Aux; n.Op {
 	case ir.OpZExt, ir.OpTrunc:
 		return f.Const(n.Type, x)
 	case ir.OpICmp:
-		y, outcome := f.Node(args[1]).Aux, ir.PredEqual
-		if n.Pred().IsSigned() {
-			sign := uint64(1) << (f.Type(args[0]).Bits() - 1)
-			x, y = x^sign, y^sign
-		}
-		if x < y {
-			outcome = ir.PredLess
-		} else if x > y {
-			outcome = ir.PredGreater
-		}
-		return f.Bool(n.Pred()&outcome != 0)
-	case ir.OpCondBr:
-		keepEdge(f, v, int(1-x))
-	case ir.OpSwitch:
-		keepEdge(f, v, slices.Index(args[1:], args[0])+1)
+		return f.Bool(rewrite.Holds(n.Pred(), f.Type(args[0]), x, f.Node(args[1]).Aux))
+	case ir.OpCondBr, ir.OpSwitch:
+		taken, _ := edit.TakenEdge(f, n.Op, args[1:], args[0])
+		edit.KeepOnlyEdge(f, n.Block, taken)
 	}
 	return ir.NoValue
-}
-
-// keepEdge turns a branch into a jump along its i-th edge.
-func keepEdge(f *ir.Func, branch ir.Value, i int) {
-	block := f.Node(branch).Block
-	f.SwapSuccs(block, 0, i)
-	for edges := len(f.Block(block).Succs); edges > 1; edges-- {
-		f.RemoveEdge(block, edges-1)
-	}
-	f.Define(branch, ir.OpBr, 0)
-}
-
-func replace(f *ir.Func, old, v ir.Value) {
-	f.ReplaceUses(old, v)
-	f.Erase(old)
 }

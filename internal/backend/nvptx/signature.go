@@ -61,7 +61,7 @@ func (u *unit) parameterOf(g *ir.Global, i int) passage {
 	if fields := u.module.Types.Get(g.Type).Fields; i < len(fields) {
 		return u.passageOf(fields[i], &g.Params[i], g, i)
 	}
-	return passage{size: 8, align: 3}
+	return passage{size: 8, align: pointerAlign}
 }
 
 func (u *unit) resultOf(g *ir.Global) passage {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/opt/edit"
 	"github.com/gollc/gollc/internal/sdag"
 )
 
@@ -49,8 +50,7 @@ func (s *spaceFinder) run(f *ir.Func, kernel bool) {
 		}
 	}
 	for len(s.work) > 0 {
-		v := s.work[len(s.work)-1]
-		s.work = s.work[:len(s.work)-1]
+		v := edit.Pop(&s.work)
 		for user := range s.Uses(v) {
 			if s.isPointer(user) && s.derives(user) {
 				s.learn(user, s.facts[v])
@@ -87,14 +87,16 @@ func (s *spaceFinder) findExposed() {
 	s.exposed, s.work = ir.Cleared(s.exposed, s.NumValues()), s.work[:0]
 	exposeArguments := func(user ir.Value) {
 		for i, arg := range s.Args(user) {
-			copies := s.Op(user) == ir.OpIntrinsic && s.Call(user).Intrinsic == "memcpy" && i == 1
+			copies := s.IntrinsicOf(user) == ir.Memcpy && i == 1
 			if s.isPointer(arg) && !s.exposed[arg] && !copies {
 				s.exposed[arg], s.work = true, append(s.work, arg)
 			}
 		}
 	}
 	for v := range ir.Value(len(s.exposed)) {
-		if op := s.Op(v); !s.IsConstant(v) && op != ir.OpICmp && !s.IsMarker(v) && (op != ir.OpLoad || s.HasEffect(v)) && (!s.isPointer(v) || !s.derives(v)) {
+		onlyLooks := s.Op(v) == ir.OpICmp || s.IsMarker(v) || s.Op(v) == ir.OpLoad && !s.HasEffect(v)
+		passesOn := s.isPointer(v) && s.derives(v)
+		if !s.IsConstant(v) && !onlyLooks && !passesOn {
 			exposeArguments(v)
 		}
 	}
@@ -109,7 +111,7 @@ func (s *spaceFinder) findExposed() {
 // space and a cast back.
 func (s *spaceFinder) castRoots() {
 	if s.kernel {
-		b := ir.Builder{Func: s.Func, At: s.Entry(), Before: s.Block(s.Entry()).First}
+		b := edit.AtEntry(s.Func)
 		for _, p := range s.Params {
 			if s.Type(p) == ir.Ptr {
 				s.castRoot(b, p, global)
@@ -225,7 +227,7 @@ func (s *spaceFinder) rewrite() {
 	}
 	for v := range ir.Value(len(s.facts)) {
 		if s.Op(v) == ir.OpAddrSpaceCast && !s.IsConstant(v) && s.Type(s.Arg(v, 0)) == s.Type(v) {
-			replace(s.Func, v, s.Arg(v, 0))
+			edit.Replace(s.Func, v, s.Arg(v, 0))
 		}
 	}
 }

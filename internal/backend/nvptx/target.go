@@ -16,6 +16,7 @@ import (
 
 	"github.com/gollc/gollc/internal/backend"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/rewrite"
 	"github.com/gollc/gollc/internal/triple"
 )
 
@@ -84,3 +85,14 @@ func (t *target) warn(message string) {
 		t.options.Warn(message)
 	}
 }
+
+// The rewrites that are PTX's own.
+const (
+	peelOffset       rewrite.Name = "peel-offset"
+	shareIndex       rewrite.Name = "share-index"
+	rebaseAddress    rewrite.Name = "rebase-address"
+	recomputeIndex   rewrite.Name = "recompute-index"
+	mergeAccesses    rewrite.Name = "merge-accesses"
+	promoteParameter rewrite.Name = "promote-parameter"
+	selectToMinMax   rewrite.Name = "select-to-min-max"
+)

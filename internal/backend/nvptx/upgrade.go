@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/opt/edit"
 )
 
 // upgrade replaces an NVVM intrinsic that is only another spelling of something else, so that the
@@ -19,9 +20,9 @@ func (g *generator) upgrade(f *ir.Func, v ir.Value) bool {
 	case t == ir.Void && (strings.HasPrefix(name, "compiler.warn") || strings.HasPrefix(name, "compiler.error")):
 		f.Erase(v)
 	case strings.HasPrefix(name, "texsurf.handle") && t == ir.I64 && f.Type(last) == ir.Pointer(global):
-		replace(f, v, b.Cast(ir.OpPtrToInt, last, t))
+		edit.Replace(f, v, b.Cast(ir.OpPtrToInt, last, t))
 	case strings.HasPrefix(name, "vote.") && !strings.HasSuffix(name, ".sync") && g.namesLanes():
-		replace(f, v, g.callNVVM(&b, f.Call(v).Intrinsic+".sync", t, g.callNVVM(&b, "nvvm.activemask", ir.I32), last))
+		edit.Replace(f, v, g.callNVVM(&b, f.Call(v).Intrinsic+".sync", t, g.callNVVM(&b, "nvvm.activemask", ir.I32), last))
 	case strings.HasPrefix(name, "cp.async.bulk.tensor.g2s.") && !strings.Contains(name, ".cta.") && f.Type(last) == ir.I1:
 		g.callNVVM(&b, f.Call(v).Intrinsic, t, append(slices.Clone(args), f.Zero(ir.I32))...) // it had no choice of group yet
 		f.Erase(v)
@@ -30,7 +31,7 @@ func (g *generator) upgrade(f *ir.Func, v ir.Value) bool {
 	default:
 		result := g.upgradeArithmetic(&b, name, t, args)
 		if result != ir.NoValue {
-			replace(f, v, result)
+			edit.Replace(f, v, result)
 		}
 		return result != ir.NoValue
 	}
@@ -105,14 +106,14 @@ func upgradeAccess(f *ir.Func, v ir.Value, name string) bool {
 	b, address := f.BuilderBefore(v), args[0]
 	switch {
 	case (strings.HasPrefix(name, "ptr.") || strings.HasPrefix(name, "internal.addrspace.wrap")) && len(args) == 1 && t.IsPtr() && !t.IsVector():
-		replace(f, v, b.Cast(ir.OpAddrSpaceCast, address, t))
+		edit.Replace(f, v, b.Cast(ir.OpAddrSpaceCast, address, t))
 	case (strings.HasPrefix(name, "ldg.global.") || strings.HasPrefix(name, "ldu.global.")) && len(args) == 2:
 		align := f.Module.AlignOf(t)
 		if bytes, stated := f.ConstBits(args[1]); stated && bytes != 0 {
 			align = ir.AlignOfBytes(min(bytes, 1<<16))
 		}
 		mem := ir.MemInvariant.WithAlign(align)
-		replace(f, v, b.Emit(ir.OpLoad, t, uint64(mem), b.Cast(ir.OpAddrSpaceCast, address, ir.Pointer(global))))
+		edit.Replace(f, v, b.Emit(ir.OpLoad, t, uint64(mem), b.Cast(ir.OpAddrSpaceCast, address, ir.Pointer(global))))
 	case strings.HasPrefix(name, "atomic.") && len(args) > 1 && f.Type(args[1]) == t && !t.IsComposite() && t.Bits() >= 16:
 		return upgradeAtomic(&b, v, strings.Split(name, ".")[1:])
 	default:
@@ -135,10 +136,11 @@ func upgradeAtomic(b *ir.Builder, v ir.Value, words []string) bool {
 		return false
 	}
 	args, t := b.Args(v), b.Type(v)
-	mem := ir.Mem(0).WithAlign(b.Module.AlignOf(t)).WithOrdering(ir.Monotonic).WithScope(scopeNamed(b.Func, scope))
+	threads, _ := b.ScopeNamed(scope)
+	mem := ir.Mem(0).WithAlign(b.Module.AlignOf(t)).WithOrdering(ir.Monotonic).WithScope(threads)
 	if operation == "cas" && len(args) == 3 && t.IsInt() && b.Type(args[2]) == t {
 		exchange := b.Emit(ir.OpCmpXchg, b.Module.Types.Struct(t, ir.I1), uint64(mem.WithFailureOrdering(ir.Monotonic)), args...)
-		replace(b.Func, v, b.Emit(ir.OpExtractValue, t, b.AddIndices([]int32{0}), exchange))
+		edit.Replace(b.Func, v, b.Emit(ir.OpExtractValue, t, b.AddIndices([]int32{0}), exchange))
 		return true
 	}
 	op, known := map[string]ir.RMW{
@@ -151,19 +153,6 @@ func upgradeAtomic(b *ir.Builder, v ir.Value, words []string) bool {
 	if t.IsFloat() {
 		op = ir.RMWFAdd
 	}
-	replace(b.Func, v, b.Emit(ir.OpAtomicRMW, t, uint64(mem.WithRMW(op)), args...))
+	edit.Replace(b.Func, v, b.Emit(ir.OpAtomicRMW, t, uint64(mem.WithRMW(op)), args...))
 	return true
-}
-
-func scopeNamed(f *ir.Func, name string) ir.Scope {
-	for scope := range ir.Scope(len(f.Scopes) + 1) {
-		if f.ScopeName(scope) == name {
-			return scope
-		}
-	}
-	if len(f.Scopes) == ir.MaxScopes {
-		return 0 // the system includes every other scope
-	}
-	f.Scopes = append(f.Scopes, name)
-	return ir.Scope(len(f.Scopes))
 }

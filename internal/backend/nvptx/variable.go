@@ -76,7 +76,7 @@ func (p *variablePrinter) define(g *ir.Global) {
 	}
 	if kind := p.opaqueType(g); kind != "" {
 		p.Str(linkage).Str(".global ").Str(kind).Byte(' ').Str(p.symbols[g.ID].name)
-		if kind == ".samplerref" && isEmitted(g) && p.module.Consts.Op(g.Init) == ir.OpConst {
+		if kind == ".samplerref" && g.IsEmitted() && p.module.Consts.Op(g.Init) == ir.OpConst {
 			p.samplerState(g, p.module.Consts.Node(g.Init).Aux)
 		}
 		p.Str(";\n")
@@ -149,7 +149,7 @@ func (p *variablePrinter) declare(linkage string, g *ir.Global) (unitSize uint64
 	p.Str(" .align ").Uint(max(p.alignmentOf(g).Bytes(), 1)).Byte(' ').Str(name).Byte(' ').Str(p.symbols[g.ID].name)
 	switch {
 	case !isArray:
-	case size == 0 && !isEmitted(g):
+	case size == 0 && !g.IsEmitted():
 		p.Str("[]")
 	default:
 		p.Byte('[').Uint(max(size/unitSize, 1)).Byte(']')
