@@ -115,6 +115,7 @@ func (l *linker) chooseSections() error {
 	return nil
 }
 
+// rank orders the sections by their access, but puts the large ones after all the rest.
 func rank(s *object.Section) access {
 	if s.Flags&mc.Large != 0 && s.Flags&mc.Exec == 0 {
 		return writable + accessOf(s)
@@ -134,6 +135,9 @@ func priority(s *object.Section) int {
 	}
 	return math.MaxInt
 }
+
+// wordAlign is the alignment of slots and stubs.
+const wordAlign ir.Align = 3
 
 // reserve adds zeros to one of the linker's sections.
 func reserve(s *object.Section, align ir.Align, size uint64) place {
@@ -165,7 +169,7 @@ func (l *linker) defineSymbols() error {
 			}
 		}
 		if s.Kind == object.Common && !t.outside {
-			t.place = reserve(l.commons, ir.Align(63).At(max(s.Value, 1)), s.Size)
+			t.place = reserve(l.commons, ir.AlignOfBytes(s.Value), s.Size)
 		}
 	}
 	return nil
@@ -211,10 +215,10 @@ func (l *linker) prepare(f *mc.Fixup) error {
 		return l.errorAt(name, "assembly uses %s with %s, which cannot be loaded in process", name, l.Object.Spelling(f.Variant))
 	}
 	if by != direct && t.slot.section == nil {
-		t.slot = appendCode(l.tables, 3, naming(slot, f.Symbol))
+		t.slot = appendCode(l.tables, wordAlign, naming(slot, f.Symbol))
 	}
 	if by == byStub && t.stub.section == nil {
-		t.stub = appendCode(l.stubs, 3, naming(thisCPU.stub, f.Symbol))
+		t.stub = appendCode(l.stubs, wordAlign, naming(thisCPU.stub, f.Symbol))
 	}
 	return nil
 }
@@ -236,7 +240,7 @@ type span struct {
 
 // layOut gives each section its offset, and returns the alignment that the whole needs.
 func (l *linker) layOut() (spans []span, align ir.Align) {
-	page, size := ir.Align(63).At(uint64(os.Getpagesize())), uint64(0)
+	page, size := ir.AlignOfBytes(uint64(os.Getpagesize())), uint64(0)
 	spans, align = []span{{access: executable}}, page
 	for _, s := range l.sections {
 		if s.Size > 0 && accessOf(s) != spans[len(spans)-1].access {

@@ -155,7 +155,7 @@ func (l *linker) resolve(id mc.Symbol) (err error) {
 		return l.errorAt(name, "@%s is not defined by a module, the host or a shared library%s", plain, cmp.Or(hint, "; load what defines it first"))
 	case isThreadLocal: // support.ll reads this
 		description := append(binary.LittleEndian.AppendUint64(nil, uint64(home)), make([]byte, 8)...)
-		*t = target{place: appendCode(l.tables, 3, mc.Code{Bytes: append(append(description, plain...), 0)})}
+		*t = target{place: appendCode(l.tables, wordAlign, mc.Code{Bytes: append(append(description, plain...), 0)})}
 	}
 	return nil
 }

@@ -87,7 +87,7 @@ func (j *compileJob) run(command *cobra.Command) error {
 	}
 	j.Object = j.fileType == objectFile && j.assembler == ""
 	result, err := j.compile(command.Context())
-	j.log.report(result, j.stats)
+	j.log.report(result, j.Rewrites.Stats)
 	if result.Story != nil {
 		err = cmp.Or(err, j.writeViews(result.Story)) // they may explain an error
 	}

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,82 +12,7 @@ import (
 	"github.com/gollc/gollc/internal/driver"
 	"github.com/gollc/gollc/internal/irparse"
 	"github.com/gollc/gollc/internal/rewrite"
-	"github.com/gollc/gollc/internal/suggest"
 )
-
-// flagSet adds the kinds of flag that pflag lacks.
-type flagSet struct{ *cobra.Command }
-
-// choice adds a flag that takes one of a few words.
-func (s flagSet) choice(name string, words []string, usage string, set func(string)) {
-	s.Flags().Func(name, usage, func(word string) error {
-		if err := checkWord(word, words); err != nil {
-			return err
-		}
-		set(word)
-		return nil
-	})
-	s.complete(name, words)
-}
-
-func checkWord(word string, words []string) error {
-	if slices.Contains(words, word) {
-		return nil
-	}
-	if hint := suggest.Closest(word, words); hint != "" && len(word) > 1 {
-		return fmt.Errorf("did you mean %s?", hint)
-	}
-	return errors.New("use one of " + strings.Join(words, ", "))
-}
-
-func (s flagSet) complete(name string, words []string) {
-	// This fails only for a flag that does not exist or has its completions already.
-	_ = s.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
-}
-
-// list adds a flag that takes items between commas, and may be repeated.
-func (s flagSet) list(name, usage string, add func(string) error) {
-	s.Flags().Func(name, usage, func(items string) error {
-		for item := range strings.SplitSeq(items, ",") {
-			if err := add(item); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-// count adds a flag that takes a number from 0 up.
-func (s flagSet) count(name, usage string, set func(int)) {
-	s.Flags().Func(name, usage, func(text string) error {
-		n, err := strconv.ParseUint(text, 10, 31)
-		if err != nil {
-			return errors.New("use a whole number")
-		}
-		set(int(n))
-		return nil
-	})
-}
-
-// ignore adds yes-or-no flags of LLVM's that change nothing here.
-func (s flagSet) ignore(names ...string) {
-	for _, name := range names {
-		s.Flags().Bool(name, false, "accepted for LLVM's sake; changes nothing")
-		s.Flags().Lookup(name).Hidden = true
-	}
-}
-
-// job is what both commands are told: the inputs, one output and how to get from those to that.
-type job struct {
-	driver.Config
-	log                 *reporter
-	input, output       string
-	others              []string // the inputs after the first
-	cpuProfile          string
-	in                  driver.Input // once it is read
-	inputs              []inputFile
-	wantsVersion, stats bool
-}
 
 // newCommand returns a command that has the flags of j.
 func (j *job) newCommand(use, short, help string, run func(*cobra.Command) error) flagSet {
@@ -100,8 +23,10 @@ func (j *job) newCommand(use, short, help string, run func(*cobra.Command) error
 			if j.wantsVersion {
 				return printVersion(command.OutOrStdout())
 			}
-			j.input, j.Rewrites.Stats = append(args, standardStream)[0], j.stats
-			j.others = args[min(len(args), 1):]
+			j.input = standardStream
+			if len(args) > 0 {
+				j.input, j.others = args[0], args[1:]
+			}
 			return j.profiled(func() error { return run(command) })
 		},
 	}}
@@ -156,7 +81,7 @@ func (j *job) addTargetFlags(s flagSet) {
 }
 
 func (j *job) addRewriteFlags(s flagSet) {
-	s.Flags().BoolVar(&j.stats, "stats", false, "count each rewrite")
+	s.Flags().BoolVar(&j.Rewrites.Stats, "stats", false, "count each rewrite")
 	s.Flags().Func("remarks", "say where rewrites fired, or why not", func(pattern string) (err error) {
 		j.Rewrites.Remarks, err = regexp.Compile(pattern)
 		return err

@@ -1,5 +1,5 @@
-// Gollc compiles textual LLVM IR to assembly for x86-64, ARM64 or NVIDIA's PTX. It takes llc's
-// flags; `gollc opt`, or gollc under the name opt, takes opt's. See docs/command-line.md.
+// Gollc optimises LLVM IR, text or bitcode, and compiles it for x86-64, AArch64 or NVIDIA's PTX. It takes
+// llc's flags; `gollc opt`, or gollc under the name opt, takes opt's. See docs/command-line.md.
 package main
 
 import (

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -34,7 +35,13 @@ func newOptCommand(log *reporter) *cobra.Command {
 		j.passes = append(j.passes, "default<O"+level+">")
 	})
 	for _, name := range opt.PassNames() {
-		flags.BoolFunc(name, "the old spelling of -passes="+name, func(string) error { return add(name) })
+		flags.BoolFunc(name, "the old spelling of -passes="+name, func(text string) error {
+			wanted, err := strconv.ParseBool(text)
+			if wanted {
+				return add(name)
+			}
+			return err
+		})
 		flags.Lookup(name).Hidden = true
 	}
 	flags.StringVar(&j.layout, "data-layout", "", "a data layout in place of the module's")
@@ -54,7 +61,7 @@ func (j *optJob) run(command *cobra.Command) error {
 	result, err := j.process("", func(in driver.Input) (*driver.Result, error) {
 		return driver.Optimize(command.Context(), in, j.Config, pipeline, j.layout)
 	})
-	j.log.report(result, j.stats)
+	j.log.report(result, j.Rewrites.Stats)
 	if err == nil && j.prove {
 		err = j.verifyRewrites(command.Context(), pipeline)
 	}

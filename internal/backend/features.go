@@ -107,28 +107,26 @@ type FeatureReader struct {
 	Options    *Options
 	DefaultCPU string
 
-	known   map[[2]string]Features // by processor and feature string
-	byAttrs map[*ir.FuncAttrs]Features
+	known map[featureRequest]Features
 }
+
+// featureRequest is what a function's attributes ask for.
+type featureRequest struct{ cpu, features string }
 
 // Of returns the features for a function with the given attributes, or for the module if nil.
 func (r *FeatureReader) Of(attrs *ir.FuncAttrs) Features {
-	set, ok := r.byAttrs[attrs]
-	if ok {
-		return set
-	}
-	var key [2]string
+	var asked featureRequest
 	if attrs != nil {
-		key = [2]string{attrs.Strings["target-cpu"], attrs.Strings["target-features"]}
+		asked = featureRequest{attrs.Strings["target-cpu"], attrs.Strings["target-features"]}
 	}
-	if set, ok = r.known[key]; !ok {
-		set = r.apply(r.ofCPU(cmp.Or(key[0], r.Options.CPU, r.DefaultCPU)), key[1]+","+r.Options.Features)
+	set, ok := r.known[asked]
+	if !ok {
+		set = r.apply(r.ofCPU(cmp.Or(asked.cpu, r.Options.CPU, r.DefaultCPU)), asked.features+","+r.Options.Features)
 		if r.known == nil {
-			r.known, r.byAttrs = map[[2]string]Features{}, map[*ir.FuncAttrs]Features{}
+			r.known = map[featureRequest]Features{}
 		}
-		r.known[key] = set
+		r.known[asked] = set
 	}
-	r.byAttrs[attrs] = set
 	return set
 }
 

@@ -78,7 +78,7 @@ func (m *Module) comdatKey(g *ir.Global) *ir.Global {
 		return nil
 	}
 	key := m.IR.ByName[g.Comdat.Name]
-	if key == nil || key.Comdat != g.Comdat || key.Kind == ir.GlobalAlias || key.Linkage == ir.Private || !isEmitted(key) {
+	if key == nil || key.Comdat != g.Comdat || key.Kind == ir.GlobalAlias || key.Linkage == ir.Private || !key.IsEmitted() {
 		return nil
 	}
 	return key
@@ -118,7 +118,7 @@ func (m *Module) coffStructorSection(list *structorList, priority uint64, key *i
 // isImported reports whether g may lie in another image, or nowhere. The linker gives a function a
 // thunk, and MinGW's runtime patches the pointers to a variable that turns out to be a DLL's.
 func (m *Module) isImported(g *ir.Global) bool {
-	automatic := !m.table.MSVC && g.Kind == ir.GlobalVariable && !isEmitted(g) && !g.DSOLocal && g.TLS == ir.NotThreadLocal
+	automatic := !m.table.MSVC && g.Kind == ir.GlobalVariable && !g.IsEmitted() && !g.DSOLocal && g.TLS == ir.NotThreadLocal
 	return automatic || g.DLLStorage == "dllimport" || g.Linkage == ir.ExternWeak
 }
 
@@ -164,7 +164,7 @@ func (e *emitter) defineReference(target string) {
 		s.Group = name
 	}
 	e.Out.Enter(s)
-	e.align(3)
+	e.align(align8)
 	e.Out.Declare(symbol, mc.Global)
 	e.Out.Define(symbol)
 	e.Out.Data(mc.At(e.table.Intern(target)), mc.Data64)
@@ -187,7 +187,7 @@ func (e *emitter) linkerDirectives() {
 		switch {
 		case !e.live[g.ID] || g.Linkage.IsLocal() || isSpecial(g):
 			continue
-		case !isEmitted(g):
+		case !g.IsEmitted():
 		case g.DLLStorage == "dllexport" && e.isCode(g):
 			add(export + e.inDirective(g))
 		case g.DLLStorage == "dllexport":

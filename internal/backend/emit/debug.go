@@ -12,7 +12,7 @@ import (
 type debugSymbols struct{ *Module }
 
 func (s debugSymbols) IsDefined(g *ir.Global) bool {
-	return s.live[g.ID] && isEmitted(g) && !isSpecial(g)
+	return s.live[g.ID] && g.IsEmitted() && !isSpecial(g)
 }
 
 func (s debugSymbols) Address(g *ir.Global) (value mc.Expr, kind mc.FixupKind, ok bool) {
@@ -62,7 +62,7 @@ func (e *emitter) debugPiece() object.Debug {
 		return at
 	}
 	return object.Debug{LineTables: e.debug.LineTables(), Write: func(lineTables []uint32) *object.Piece {
-		e.Scope.Piece = e.functions + 2
+		e.Scope.Piece = e.functions + debugInfoPiece
 		return e.objectPiece(func() {
 			e.debug.Entries(debugSymbols{e.Module}).Write(dwarf.Output{Stream: e.Out, Format: e.Scope.Format, Locate: address, LineTables: lineTables})
 		})

@@ -154,7 +154,7 @@ func (p *Printer) exceptionTable(g *ir.Global) {
 	default:
 		p.Out.Enter(p.beside(g, ".gcc_except_table"))
 	}
-	p.align(2)
+	p.align(align4)
 	p.Out.Define(mc.ExceptionTableLabel.Label(p.Scope.Piece))
 	p.Out.Define(mc.ExceptionLabel.Label(p.Scope.Piece))
 	p.integer(uint64(mc.Omitted), 1) // landing pads count from the function's start
@@ -171,7 +171,7 @@ func (p *Printer) exceptionTable(g *ir.Global) {
 	typesEnd := p.lengthUntil()
 	p.callSiteTable()
 	p.byteList(t.actions)
-	p.align(2)
+	p.align(align4)
 	for _, info := range slices.Backward(p.Func.TypeInfos) {
 		p.typeInfo(info)
 	}
@@ -256,7 +256,7 @@ func (e *emitter) defineStub(g *ir.Global) {
 		e.Out.Declare(symbol, mc.Weak)
 	}
 	e.Out.Enter(s)
-	e.align(3)
+	e.align(align8)
 	e.Out.Declare(symbol, mc.ObjectType)
 	e.Out.Size(symbol, mc.Number(8))
 	e.Out.Define(symbol)

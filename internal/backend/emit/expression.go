@@ -1,6 +1,8 @@
 package emit
 
 import (
+	"cmp"
+
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/mc"
 	"github.com/gollc/gollc/internal/rewrite/algebra"
@@ -95,7 +97,7 @@ func (e *emitter) sum(v ir.Value, subtract bool) relocatable {
 		e.refuseExpression()
 	}
 	offset := ir.SignExtend(uint64(a.offset+b.offset), e.IR.BitsOf(consts.Type(v)))
-	return relocatable{max(a.plus, b.plus), max(a.minus, b.minus), offset}
+	return relocatable{cmp.Or(a.plus, b.plus), cmp.Or(a.minus, b.minus), offset}
 }
 
 // elementOffset returns the bytes that a getelementptr adds to its base.
@@ -161,7 +163,7 @@ func (e *emitter) defineVeneer(g *ir.Global) {
 		jump = "\tjmp\t"
 	}
 	e.Out.Enter(e.plainSection(kindText))
-	e.align(2)
+	e.align(align4)
 	e.Out.Define(e.veneer(g))
 	e.moduleAssembly([]string{string(e.Scope.AppendSymbol([]byte(jump), e.globals[g.ID].symbol))})
 }

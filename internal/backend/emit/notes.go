@@ -111,7 +111,7 @@ func (e *emitter) securityNote() {
 	}
 	const owner, contentSize, gnuProperty = "GNU", 16, 5
 	e.Out.Enter(elfSection(".note.gnu.property", mc.NoteType, mc.Alloc))
-	e.align(3)
+	e.align(align8)
 	for _, word := range [...]uint64{uint64(len(owner) + 1), contentSize, gnuProperty} {
 		e.integer(word, 4)
 	}

@@ -48,7 +48,8 @@ func (e *emitter) beginObject() {
 	if e.object == nil {
 		e.object = object.NewStream(e.table, e.cpu.Set)
 	}
-	e.Out, e.Encoder, e.text, e.remarks, e.assembling = e.object, e.object, nil, nil, false
+	e.Out, e.Encoder = e.object, e.object
+	e.text, e.remarks, e.assembling = nil, nil, false
 	e.object.Begin(e.Scope.Piece)
 }
 
@@ -61,17 +62,17 @@ func (e *emitter) objectPiece(write func()) *object.Piece {
 // Object returns the object file, once the functions have been printed with Options.Object. live is as
 // for [Module.Footer]. The error is an *ir.Error, which an [AssemblyError] may hold.
 func (m *Module) Object(live []bool) (file [][]byte, err error) {
-	err = m.join(live, func(e *emitter, o *object.Object) { file = e.file(o).Pieces })
+	err = m.join(live, func(o *object.Object) { file = writers[o.Format](o).Pieces })
 	return file, err
 }
 
 // Loadable is like [Module.Object], but leaves the object in memory, with all its fixups open.
 func (m *Module) Loadable(live []bool) (result *object.Object, err error) {
-	err = m.join(live, func(_ *emitter, o *object.Object) { result = o })
+	err = m.join(live, func(o *object.Object) { result = o })
 	return result, err
 }
 
-func (m *Module) join(live []bool, use func(*emitter, *object.Object)) (err error) {
+func (m *Module) join(live []bool, use func(*object.Object)) (err error) {
 	e := m.headerEmitter()
 	e.inTurn = true
 	defer func() {
@@ -80,7 +81,7 @@ func (m *Module) join(live []bool, use func(*emitter, *object.Object)) (err erro
 		}
 	}()
 	defer ir.Catch(&err)
-	if fault := attempt(func() { use(e, e.joinPieces(live)) }); fault != nil {
+	if fault := attempt(func() { use(e.joinPieces(live)) }); fault != nil {
 		for _, g := range m.IR.Globals {
 			if m.globals[g.ID].symbol == fault.Within {
 				e.at = g.Pos
@@ -105,7 +106,7 @@ func (e *emitter) joinPieces(live []bool) *object.Object {
 		// An assembler starts in this section, which is therefore the first.
 		e.Out.Enter(e.plainSection(kindText))
 		if !e.machO {
-			e.align(2)
+			e.align(align4)
 		}
 		e.header()
 	}))
@@ -123,14 +124,10 @@ func (e *emitter) joinPieces(live []bool) *object.Object {
 			f.piece.LineTable = e.debug.LineTable(g)
 		}
 	}
-	e.Scope.Piece = e.functions + 1
+	e.Scope.Piece = e.functions + footerPiece
 	pieces = append(pieces, e.objectPiece(func() { e.footer(live) }))
 	e.at = e.moduleAssemblyPos(1)
 	return object.Join(e.table, e.cpu.Set, pieces, e.debugPiece())
-}
-
-func (e *emitter) file(o *object.Object) object.File {
-	return writers[o.Format](o)
 }
 
 var writers = [...]func(*object.Object) object.File{mc.ELF: elf.Write, mc.MachO: macho.Write, mc.COFF: coff.Write}

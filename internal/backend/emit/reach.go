@@ -22,13 +22,13 @@ func (m *Module) bindsLocally(g *ir.Global) bool {
 	case m.CodeModel != LargeModel && m.IsFar(g):
 		return false
 	case m.InProcess:
-		return isEmitted(g) && (g.Linkage == ir.External || g.Linkage.IsLocal())
+		return g.IsEmitted() && (g.Linkage == ir.External || g.Linkage.IsLocal())
 	case g.DSOLocal:
 		return true
 	case m.machO:
-		return isEmitted(g) && g.Linkage == ir.External
+		return g.IsEmitted() && g.Linkage == ir.External
 	}
-	return m.executable && isEmitted(g)
+	return m.executable && g.IsEmitted()
 }
 
 // needsAlias reports whether the linker would think g preemptible though the module says it is not.

@@ -66,7 +66,7 @@ func (m *Module) plainSection(kind sectionKind) mc.Section {
 	}
 }
 
-// literalSection returns the section for constants of a size from 2 to 32 that is a power of two.
+// literalSection returns the section for constants of a size from 2 to 64 that is a power of two.
 func (m *Module) literalSection(size uint64) mc.Section {
 	switch {
 	case m.coff:
@@ -144,7 +144,7 @@ func (m *Module) sectionOf(g *ir.Global, kind sectionKind) mc.Section {
 // output lacks it.
 func (m *Module) associate(node ir.MD) mc.Symbol {
 	for _, field := range m.IR.Meta.Node(node, nil).Fields {
-		if g := field.Global; g != nil && isEmitted(g) && m.isKept(g) {
+		if g := field.Global; g != nil && g.IsEmitted() && m.isKept(g) {
 			return m.globals[g.ID].symbol
 		}
 	}
@@ -161,9 +161,14 @@ func join(s *mc.Section, group *ir.Comdat) {
 	}
 }
 
+// hasOwnFate reports whether the IR says when the linker is to keep g.
+func (m *Module) hasOwnFate(g *ir.Global) bool {
+	return g.Comdat != nil || m.globals[g.ID].retained || g.Attached("associated") != 0
+}
+
 // standsAlone reports whether the linker must be able to keep or drop g by itself.
 func (m *Module) standsAlone(g *ir.Global) bool {
-	if g.Comdat != nil || m.globals[g.ID].retained || g.Attached("associated") != 0 {
+	if m.hasOwnFate(g) {
 		return true
 	}
 	if g.Kind == ir.GlobalFunction {
@@ -185,7 +190,7 @@ func (m *Module) beside(g *ir.Global, name string) mc.Section {
 // checkSection refuses what the object format cannot express, and notes what g needs of a section
 // that it names: every mention of one section must give the same flags.
 func (m *Module) checkSection(g *ir.Global) error {
-	if !isEmitted(g) || isSpecial(g) {
+	if !g.IsEmitted() || isSpecial(g) {
 		return nil
 	}
 	if m.coff {

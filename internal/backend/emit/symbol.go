@@ -1,7 +1,6 @@
 package emit
 
 import (
-	"encoding/binary"
 	"fmt"
 	"strconv"
 	"strings"
@@ -66,15 +65,8 @@ func (m *Module) nameGlobal(g *ir.Global) error {
 // nameOf returns g's symbol as the linker sees it.
 func (m *Module) nameOf(g *ir.Global) string { return m.table.Name(m.globals[g.ID].symbol) }
 
-// hasControl reports whether a name holds a control character. It tests eight bytes at a time, since C++ has long names.
+// hasControl reports whether a name holds a control character.
 func hasControl(name string) bool {
-	const ones = 0x0101010101010101
-	for ; len(name) >= 8; name = name[8:] {
-		word := binary.LittleEndian.Uint64([]byte(name[:8]))
-		if ((word-' '*ones)|((word^0x7f*ones)-ones))&^word&(0x80*ones) != 0 {
-			break
-		}
-	}
 	return strings.ContainsFunc(name, func(r rune) bool { return r < ' ' || r == 0x7f })
 }
 
@@ -85,9 +77,6 @@ func forComment(name string) string {
 	}
 	return name
 }
-
-// isEmitted reports whether the module supplies the global's definition to the linker.
-func isEmitted(g *ir.Global) bool { return g.Defined && g.Linkage != ir.AvailableExternally }
 
 // isWeak reports whether another file's definition of g may take its place.
 func isWeak(g *ir.Global) bool {
@@ -125,13 +114,13 @@ func (e *emitter) declare(g *ir.Global) {
 	}
 	if weak {
 		e.Out.Declare(symbol, mc.Weak)
-	} else if isEmitted(g) && g.Linkage != ir.Common {
+	} else if g.IsEmitted() && g.Linkage != ir.Common {
 		e.Out.Declare(symbol, mc.Global)
 	}
 }
 
 func (e *emitter) declareMachO(g *ir.Global, symbol mc.Symbol, weak bool) {
-	if !isEmitted(g) {
+	if !g.IsEmitted() {
 		if g.Linkage == ir.ExternWeak {
 			e.Out.Declare(symbol, mc.WeakReference)
 		}

@@ -14,7 +14,7 @@ func (m *Module) Alignment(g *ir.Global) ir.Align {
 	case g.HasAlign:
 		return g.Align
 	case m.IR.SizeOf(g.Type) > 16 && g.Section == "":
-		return max(preferred, 4)
+		return max(preferred, align16)
 	default:
 		return preferred
 	}
@@ -33,7 +33,7 @@ func (m *Module) classify(g *ir.Global) sectionKind {
 		return kindData
 	case m.needsRelocation(g.Init):
 		return kindRelRO
-	case g.UnnamedAddr != ir.GlobalUnnamedAddr || !g.Linkage.IsLocal() || g.Comdat != nil || m.globals[g.ID].retained || g.Attached("associated") != 0:
+	case g.UnnamedAddr != ir.GlobalUnnamedAddr || !g.Linkage.IsLocal() || m.hasOwnFate(g):
 		return kindReadOnly
 	case consts.Op(g.Init) == ir.OpBytes && m.Alignment(g) == 0 && size > 0 &&
 		strings.IndexByte(consts.Text(g.Init), 0) == int(size)-1:
@@ -97,7 +97,7 @@ func (e *emitter) threadLocalMachO(g *ir.Global, kind sectionKind, size uint64, 
 	}
 	e.Out.Enter(mc.MachOSection("__DATA,__thread_vars", mc.ThreadVariables, 0))
 	e.declare(g)
-	e.align(3)
+	e.align(align8)
 	e.defineGlobal(g)
 	for _, word := range [...]mc.Symbol{e.Runtime("_tlv_bootstrap"), mc.NoSymbol, initial} {
 		e.Out.Data(mc.At(word), mc.Data64)
@@ -126,7 +126,7 @@ func (e *emitter) emulatedThreadLocal(g *ir.Global, size uint64, align ir.Align)
 	if g.Linkage == ir.Common {
 		e.Out.Declare(symbol, mc.Weak)
 	}
-	e.align(3)
+	e.align(align8)
 	e.defineGlobal(g)
 	for _, word := range [words]mc.Expr{mc.Number(int64(size)), mc.Number(int64(align.Bytes())), {}, mc.At(initial)} {
 		e.Out.Data(word, mc.Data64)
