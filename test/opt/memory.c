@@ -75,3 +75,22 @@ int by_range(struct ring *r, long i) { return r->count = 1, ((int *)r)[i & 255] 
 // CHECK-LABEL: @in_range(
 // CHECK: load i32
 int in_range(struct ring *r, long i) { return r->count = 1, ((int *)r)[i & 256] = 2, r->count; }
+
+// A pair of floats that is passed as a vector is still two variables.
+// CHECK-LABEL: @by_value(
+// CHECK-NOT: i64 {{%.*}}, 32
+// CHECK: fadd <4 x float>
+// CHECK-NEXT: store <4 x float>
+struct four { float x, y, z, w; };
+static struct four sum(struct four a, struct four b) { return (struct four){a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w}; }
+void by_value(struct four *out, const struct four *in) { *out = sum(in[0], in[1]); }
+
+// CHECK-LABEL: @least_of_three(
+// CHECK-NOT: {{alloca|load}}
+// CHECK: ret i32
+int least_of_three(int a, int b, int c) {
+  int all[] = {a, b, c}, *least = all;
+  for (int *p = all + 1; p != all + 3; p++)
+    if (*p < *least) least = p;
+  return *least;
+}

@@ -22,6 +22,10 @@ func (p *Pass) splitAggregates() {
 			p.resolveExtract(v)
 		case n.Op == ir.OpStore && n.Mem().IsSimple() && p.Op(p.Arg(v, 0)) == ir.OpInsertValue:
 			p.splitStore(v)
+		case n.Op == ir.OpStore && n.Mem().IsSimple() && p.Type(p.Arg(v, 0)) == floatPair:
+			p.splitPairStore(v)
+		case n.Op == ir.OpLoad && n.Mem().IsSimple() && n.Type == floatPair:
+			p.splitPairLoad(v)
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 // Limits on loading through a choice of addresses.
 const (
 	maxChosenLoads = 16
+	maxNesting     = 6 // of selects
 	maxChoiceArgs  = 8
 	maxScan        = 32 // instructions that are searched for a write, or for a use of an address
 )
@@ -18,13 +19,10 @@ const (
 // loadEachChoice turns loads of a phi or select of the alloca's addresses into choices between loads, if
 // all of them can be. std::max, which returns a reference, leaves these.
 func (p *Pass) loadEachChoice(alloca ir.Value) bool {
-	if p.Node(alloca).Block != p.Entry() || slices.ContainsFunc(p.choices, func(v ir.Value) bool { return !p.findChosenLoads(v) }) {
+	if p.ordered = p.ordered[:0]; p.Node(alloca).Block != p.Entry() || slices.ContainsFunc(p.choices, func(v ir.Value) bool { return !p.orderChoice(v, 0) }) {
 		return false
 	}
-	for _, choice := range p.choices {
-		if p.Op(choice) == ir.OpInvalid { // it chose between two of the addresses
-			continue
-		}
+	for _, choice := range p.ordered {
 		if !p.findChosenLoads(choice) || !p.control.Allow(loadEachChoice, p.Func, choice) {
 			return false
 		}
@@ -45,10 +43,31 @@ func (p *Pass) loadEachChoice(alloca ir.Value) bool {
 	return true
 }
 
+// orderChoice adds a choice to p.ordered, after the selects that choose it in turn, and reports whether all their loads can move.
+func (p *Pass) orderChoice(choice ir.Value, depth int) bool {
+	if slices.Contains(p.ordered, choice) {
+		return true
+	}
+	for user := range p.Uses(choice) {
+		if p.isNested(choice, user) && (depth == maxNesting || !p.orderChoice(user, depth+1)) {
+			return false
+		}
+	}
+	p.ordered = append(p.ordered, choice)
+	return len(p.ordered) <= maxPieces && p.findChosenLoads(choice)
+}
+
+func (p *Pass) isNested(choice, user ir.Value) bool {
+	return p.Op(choice) == ir.OpSelect && p.Op(user) == ir.OpSelect
+}
+
 // findChosenLoads lists in p.work the loads that are all that a choice is used for, and reports whether each can move.
 func (p *Pass) findChosenLoads(choice ir.Value) bool {
 	p.work = p.work[:0]
 	for user := range p.Uses(choice) {
+		if p.isNested(choice, user) {
+			continue
+		}
 		if _, isOffset := alias.Step(p.Func, user); !isOffset || p.NumUses(user) == 0 {
 			p.work = append(p.work, user)
 			continue
@@ -67,7 +86,7 @@ func (p *Pass) canLoadEach(choice, load ir.Value) bool {
 	}
 	offset := p.offsetFrom(choice, load)
 	if p.Op(choice) == ir.OpSelect {
-		return p.isReadable(p.Arg(choice, 1), offset, load, load) && p.isReadable(p.Arg(choice, 2), offset, load, load)
+		return p.areArmsReadable(choice, offset, load, 0)
 	}
 	at := p.Prev(load)
 	for steps := 0; at != choice; at, steps = p.Prev(at), steps+1 {
@@ -84,6 +103,12 @@ func (p *Pass) canLoadEach(choice, load ir.Value) bool {
 		}
 	}
 	return true
+}
+
+func (p *Pass) areArmsReadable(choice ir.Value, offset int64, load ir.Value, depth int) bool {
+	return depth <= maxNesting && !slices.ContainsFunc(p.Args(choice)[1:], func(arm ir.Value) bool {
+		return !p.isReadable(arm, offset, load, load) && (p.Op(arm) != ir.OpSelect || !p.areArmsReadable(arm, offset, load, depth+1))
+	})
 }
 
 func (p *Pass) offsetFrom(choice, load ir.Value) (offset int64) {

@@ -24,9 +24,12 @@ type splitter struct {
 	accesses  []access
 	derived   []ir.Value // addresses and lifetime markers that go with the alloca
 	choices   []ir.Value // phis and selects of its addresses
+	ordered   []ir.Value // those and the selects of them, each after its users
 	addresses []address
 	edges     []edge
 	pieces    []piece
+
+	splitsPairs bool
 }
 
 type address struct {
@@ -87,6 +90,8 @@ func (p *Pass) split(alloca ir.Value) bool {
 
 // findAccesses reports whether every use of the alloca is an access at a known place inside it, or a choice.
 func (p *Pass) findAccesses(alloca ir.Value, size int64) bool {
+	t, _ := p.Node(alloca).Allocated()
+	p.splitsPairs = p.hasFields(t)
 	p.accesses, p.choices, p.derived = p.accesses[:0], p.choices[:0], append(p.derived[:0], alloca)
 	for p.addresses = append(p.addresses[:0], address{alloca, 0}); len(p.addresses) > 0; {
 		at := edit.Pop(&p.addresses)
@@ -148,6 +153,10 @@ func (p *Pass) addTransfer(call ir.Value, i int, offset int64, alloca ir.Value) 
 // addScalars records a load or store. Empty aggregates, which would leave no record, are refused.
 func (p *Pass) addScalars(a access) bool {
 	m := p.Module
+	if a.t == floatPair && p.splitsPairs {
+		return p.addScalars(access{instr: a.instr, kind: a.kind, start: a.start, t: ir.Float}) &&
+			p.addScalars(access{instr: a.instr, kind: a.kind, start: a.start + floatBytes, t: ir.Float})
+	}
 	if !a.t.IsComposite() {
 		a.end = a.start + int64(m.StoreSize(a.t))
 		p.accesses = append(p.accesses, a)
@@ -168,8 +177,10 @@ func (p *Pass) addScalars(a access) bool {
 // run describes the bytes from the last cut on.
 type run struct {
 	start         int64
-	t             ir.Type // of an access that starts with it; a load is preferred
+	t             ir.Type // of the longest load that starts with it, or else of a store
+	reach         int64   // where that ends
 	touched       [numKinds]bool
+	isLoaded      bool // that access is a load
 	hasMixedTypes bool
 }
 
@@ -215,8 +226,8 @@ func (p *Pass) choosePieces(size int64) bool {
 
 func (r *run) add(a *access) {
 	r.hasMixedTypes = r.hasMixedTypes || a.start != r.start || a.t == ir.Void || r.t != ir.Void && r.t != a.t
-	if a.start == r.start && a.t != ir.Void && (r.t == ir.Void || a.kind == loads) {
-		r.t = a.t
+	if a.start == r.start && a.t != ir.Void && (r.t == ir.Void || a.kind == loads && (r.reach <= a.end || !r.isLoaded)) {
+		r.t, r.reach, r.isLoaded = a.t, a.end, a.kind == loads
 	}
 }
 

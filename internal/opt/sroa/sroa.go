@@ -69,7 +69,7 @@ func (p *Pass) Run(f *ir.Func, control *rewrite.Control, stage Stage) (promoted 
 	if f.MayContain(ir.OpAlloca) {
 		promoted = p.promoteAll()
 	}
-	if f.MayContain(ir.OpExtractValue, ir.OpInsertValue) {
+	if f.MayContain(ir.OpExtractValue, ir.OpInsertValue, ir.OpExtractElement, ir.OpInsertElement) {
 		p.splitAggregates()
 	}
 	return promoted
