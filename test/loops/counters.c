@@ -80,3 +80,11 @@ void may_hang(unsigned x) {
 void one_counter(unsigned long n) {
   for (unsigned long i = 0; i + 1 < n; i++) use(i);
 }
+
+// CHECK-LABEL: @two_limits(
+// CHECK: call i64 @llvm.smin
+// CHECK-NOT: {{ (and|select) }}
+// CHECK: ret void
+void two_limits(long m, long n) {
+  for (long i = 0; i < m && i < n; i++) use(i);
+}

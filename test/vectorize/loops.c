@@ -83,3 +83,17 @@ void as_asked(short *a, int n) {
 #pragma clang loop vectorize_width(16) interleave_count(4)
   for (int i = 0; i < n; i++) a[i]++;
 }
+
+// The arms store to one place, so the switch only chooses a value.
+// CHECK-LABEL: @complement(
+// CHECK: icmp eq <{{[0-9]+}} x i8> {{.*}} splat (i8 99)
+// CHECK: store <{{[0-9]+}} x i8>
+void complement(char *restrict to, const char *from, int n) {
+  for (int i = 0; i < n; i++)
+    switch (from[i]) {
+    case 'a': to[i] = 't'; break;
+    case 'c': to[i] = 'g'; break;
+    case 't': to[i] = 'a'; break;
+    default: to[i] = 'n';
+    }
+}

@@ -116,6 +116,9 @@ func (g *generator) condition(depth int) value {
 		return value{"i1", "%flag"}
 	case g.oneIn(8):
 		return g.op(g.pick("and", "or"), g.condition(depth), g.condition(depth))
+	case g.oneIn(12):
+		x, test := g.counter(), g.predicate()
+		return g.op(g.pick("and", "or"), g.compare(test, x, g.bound(x.t)), g.compare(test, x, g.bound(x.t)))
 	case g.usesCounters || g.oneIn(3):
 		return g.counterCondition()
 	case isFloat(t):

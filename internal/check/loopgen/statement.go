@@ -141,10 +141,16 @@ func (g *generator) assign() {
 }
 
 func (g *generator) choice() {
-	then, otherwise, join := g.name("then"), g.name("else"), g.name("join")
-	g.line("br %s, label %%%s, label %%%s", g.condition(g.IntN(2)), then, otherwise)
+	arms, join := []string{g.name("then"), g.name("else")}, g.name("join")
+	if g.oneIn(4) {
+		x := g.op("and", g.expression("i16", g.IntN(2)), constant("i16", 0x103))
+		arms = append(arms, g.name("case"))
+		g.line("switch %s, label %%%s [i16 1, label %%%s i16 2, label %%%s i16 257, label %%%s]", x, arms[0], arms[1], arms[2], g.pick(arms...))
+	} else {
+		g.line("br %s, label %%%s, label %%%s", g.condition(g.IntN(2)), arms[0], arms[1])
+	}
 	chosen := g.newVariable(g.elementType())
-	for _, arm := range []string{then, otherwise} {
+	for _, arm := range arms {
 		if g.label(arm); g.oneIn(2) {
 			g.statement()
 		}

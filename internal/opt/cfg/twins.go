@@ -11,6 +11,7 @@ import (
 const (
 	maxSunkArms     = 8  // blocks whose last instructions are compared
 	maxTwinDistance = 12 // instructions from the start or the end of a block
+	maxAddressDepth = 4  // of the arithmetic that each arm repeats for a store
 )
 
 // canMove reports whether an instruction may be united with its twin in another block.
@@ -135,21 +136,70 @@ func (p *Pass) compareTwins(b ir.Block, twins []ir.Value) (differing int, ok boo
 	if user != ir.NoValue && (p.Op(user) != ir.OpPhi || p.Node(user).Block != b || !slices.Equal(p.Args(user), twins)) {
 		return 0, false
 	}
+	if slices.ContainsFunc(twins[1:], func(twin ir.Value) bool { return !p.CanMerge(first, twin) || p.NumUses(twin) != p.NumUses(first) }) {
+		return 0, false
+	}
 	differing = -1
-	for _, twin := range twins[1:] {
-		if !p.CanMerge(first, twin) || p.NumUses(twin) != p.NumUses(first) {
+	for i, own := range p.Args(first) {
+		args := p.column(twins, i)
+		if args.areEqual() || p.Op(first) == ir.OpStore && i == 1 && p.computeAlike(args, maxAddressDepth) {
+			continue
+		}
+		isUnfit := func(arg ir.Value) bool { return p.Type(arg) != p.Type(own) || p.isFixed(first, arg) }
+		if differing >= 0 || !p.mayVary(first, i) || slices.ContainsFunc(args[:], isUnfit) {
 			return 0, false
 		}
-		for i, arg := range p.Args(twin) {
-			if other := p.Arg(first, i); arg != other {
-				if differing >= 0 && differing != i || !p.mayVary(first, i) || p.Type(arg) != p.Type(other) || p.isFixed(first, arg) || p.isFixed(first, other) {
-					return 0, false
-				}
-				differing = i
-			}
-		}
+		differing = i
 	}
 	return differing, true
+}
+
+// column is one argument of each twin. The last is repeated to fill it.
+type column [maxSunkArms]ir.Value
+
+func (p *Pass) column(twins []ir.Value, i int) (args column) {
+	for arm := range args {
+		args[arm] = p.Arg(twins[min(arm, len(twins)-1)], i)
+	}
+	return args
+}
+
+func (c column) areEqual() bool { return slices.Min(c[:]) == slices.Max(c[:]) }
+
+// computeAlike reports whether some values are the same arithmetic on the same operands.
+func (p *Pass) computeAlike(values column, depth int) bool {
+	if values.areEqual() {
+		return true
+	}
+	first := values[0]
+	if op := p.Op(first); depth == 0 || op != ir.OpGEP && !op.IsCast() && !op.IsBinary() ||
+		slices.ContainsFunc(values[:], func(v ir.Value) bool { return p.IsConstant(v) || !p.CanMerge(first, v) }) {
+		return false
+	}
+	for i := range p.Args(first) {
+		if !p.computeAlike(p.column(values[:], i), depth-1) {
+			return false
+		}
+	}
+	return true
+}
+
+// computeOnce repeats the arithmetic of values that [Pass.computeAlike] accepts.
+func (p *Pass) computeOnce(builder *ir.Builder, values column) ir.Value {
+	if values.areEqual() {
+		return values[0]
+	}
+	n := *p.Node(values[0])
+	args := make([]ir.Value, len(p.Args(values[0])))
+	for i := range args {
+		args[i] = p.computeOnce(builder, p.column(values[:], i))
+	}
+	once := builder.Emit(n.Op, n.Type, n.Aux, args...)
+	p.Node(once).Flags = n.Flags
+	for _, v := range values {
+		p.Unite(once, v)
+	}
+	return once
 }
 
 // mayVary reports whether v is as good when its i-th argument is a phi.
@@ -171,7 +221,13 @@ func (p *Pass) isFixed(v, arg ir.Value) bool {
 }
 
 func (p *Pass) sink(b ir.Block, twins []ir.Value, differing int) {
-	kept := twins[0]
+	kept, place := twins[0], p.FirstNonPhi(b)
+	var addresses column
+	if p.Op(kept) == ir.OpStore {
+		builder := p.BuilderBefore(place)
+		addresses = p.column(twins, 1)
+		p.SetArg(kept, 1, p.computeOnce(&builder, addresses))
+	}
 	if differing >= 0 {
 		p.args = p.args[:0]
 		for _, twin := range twins {
@@ -187,5 +243,8 @@ func (p *Pass) sink(b ir.Block, twins []ir.Value, differing int) {
 		p.Unite(kept, twin)
 		p.Erase(twin)
 	}
-	p.moveBefore(kept, p.FirstNonPhi(b))
+	p.moveBefore(kept, place)
+	for _, address := range addresses {
+		p.eraseIfDead(address)
+	}
 }

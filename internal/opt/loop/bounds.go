@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/analysis/nest"
 	"github.com/gollc/gollc/internal/ir"
 )
@@ -28,8 +29,9 @@ func (o *Optimizer) boundOf(l *nest.Loop, v ir.Value) (b bound, ok bool) {
 //	x < a | x < b  =>  x < max(a, b)
 func (o *Optimizer) mergeBounds(l *nest.Loop, v ir.Value) {
 	f := o.F
-	first, isBound := o.boundOf(l, f.Arg(v, 0))
-	second, isAlike := o.boundOf(l, f.Arg(v, 1))
+	left, right, isAnd, _ := analysis.Connective(f, v)
+	first, isBound := o.boundOf(l, left)
+	second, isAlike := o.boundOf(l, right)
 	if !isBound || !isAlike || first.pred != second.pred || first.x != second.x || !o.fire(mergeBounds, v) {
 		return
 	}
@@ -37,9 +39,12 @@ func (o *Optimizer) mergeBounds(l *nest.Loop, v ir.Value) {
 	if first.pred.IsSigned() {
 		choose = ir.OpSMin
 	}
-	if isLess := first.pred&ir.PredLess != 0; isLess != (f.Op(v) == ir.OpAnd) {
+	if isLess := first.pred&ir.PredLess != 0; isLess != isAnd {
 		choose++
 	}
 	before, here := o.Recurrences.Before(l), f.BuilderBefore(v)
+	if f.Op(v) == ir.OpSelect && !analysis.IsDefined(f, second.limit) { // which hid its poison
+		second.limit = before.Apply(ir.OpFreeze, second.limit)
+	}
 	o.replace(v, here.Compare(first.pred, first.x, before.Apply(choose, first.limit, second.limit)))
 }

@@ -58,6 +58,8 @@ func (o *Optimizer) hoist(l *nest.Loop, blocks []ir.Block) {
 			switch {
 			case o.isWorthHoisting(l, v) && o.canHoist(l, v, isCertain) && o.isHot(l, b) && !o.Hints(l).NoHoisting && o.fire(hoistInvariant, v):
 				o.moveToPreheader(l, v, isCertain)
+			case f.Type(v) == ir.I1 && f.Op(v).IsPure():
+				o.mergeBounds(l, v)
 			case isCertain && f.IsSimpleAccess(v):
 				o.certain = append(o.certain, v)
 			case f.MayNotContinue(v):

@@ -22,6 +22,7 @@ import (
 const (
 	rotateLoop      rewrite.Name = "rotate-loop"
 	hoistInvariant  rewrite.Name = "hoist-invariant"
+	mergeBounds     rewrite.Name = "merge-bounds"
 	sinkFromLoop    rewrite.Name = "sink-from-loop"
 	promoteMemory   rewrite.Name = "promote-memory"
 	carryValue      rewrite.Name = "carry-value"
@@ -42,7 +43,7 @@ const (
 
 // Rewrites lists the names of the package's rewrites.
 var Rewrites = []rewrite.Name{
-	rotateLoop, hoistInvariant, sinkFromLoop, promoteMemory, carryValue, decideByCounter, proveNoWrap, widenCounter, mergeCounters,
+	rotateLoop, hoistInvariant, mergeBounds, sinkFromLoop, promoteMemory, carryValue, decideByCounter, proveNoWrap, widenCounter, mergeCounters,
 	exitValue, deleteLoop, loopIdiom, unswitchExit, unswitchLoop, peelLoop, unrollFully, unrollPartly, testForEquality,
 }
 

@@ -166,7 +166,7 @@ func (z *Vectorizer) scalarCost() cost.Cost {
 	}
 	for _, b := range z.l.Blocks {
 		if z.branches(b) {
-			twice += 2 * branchCost
+			twice += 2 * branchCost * cost.Cost(bits.Len(uint(len(f.Block(b).Succs)-1)))
 		}
 	}
 	return twice/2 + cost.Cost(len(z.l.Exits)-1)
@@ -181,6 +181,11 @@ func (z *Vectorizer) vectorCost(lanes int) cost.Cost {
 	for i := range z.instrs {
 		if in := &z.instrs[i]; in.needed {
 			total += z.costOf(in, lanes) + z.conversionCost(in, lanes)
+		}
+	}
+	for _, b := range z.l.Blocks {
+		if last := z.F.Terminator(b); z.F.Op(last) == ir.OpSwitch {
+			total += cost.Cost(len(z.F.Args(last))-1) * z.Model.Vector(ir.OpICmp, ir.Vector(lanes, ir.Int(roundWidth(z.F.Type(z.F.Arg(last, 0)).Bits()))), cost.Constant)
 		}
 	}
 	return total

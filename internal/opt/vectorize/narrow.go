@@ -43,6 +43,11 @@ func (z *Vectorizer) narrow() obstacle {
 			z.demand(f.Arg(in.v, z.l.Back), 64)
 		}
 	}
+	for _, b := range z.l.Blocks {
+		if z.branches(b) {
+			z.demand(f.Arg(f.Terminator(b), 0), 64)
+		}
+	}
 	for i := range slices.Backward(z.instrs) {
 		if in := &z.instrs[i]; in.needed {
 			for operand := range z.operands(in) {

@@ -8,12 +8,15 @@ import (
 	"github.com/gollc/gollc/internal/analysis/nest"
 	"github.com/gollc/gollc/internal/analysis/recurrence"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/opt/cost"
+	"github.com/gollc/gollc/internal/opt/edit"
 )
 
 // Limits on a loop. They also bound the depth of the package's recursion.
 const (
 	maxInstrs = 600
 	maxBlocks = 24
+	maxCases  = 16
 )
 
 // role says how an instruction's vector is made.
@@ -118,10 +121,10 @@ func (z *Vectorizer) listInstrs() obstacle {
 	for v := range z.Instrs(z.l) {
 		in := instr{v: v}
 		switch op := f.Op(v); {
-		case op == ir.OpBr, op == ir.OpCondBr, f.IntrinsicOf(v) == ir.Assume, f.IntrinsicOf(v) == ir.ScopeDecl:
+		case op == ir.OpSwitch && (len(f.Args(v))-1 > maxCases || !z.branches(f.Node(v).Block) || !cost.IsLane(f.Type(f.Arg(v, 0)))):
+			return "it has a switch that is long, leaves it, or is on an unusual type"
+		case op == ir.OpBr, op == ir.OpCondBr, op == ir.OpSwitch, f.IntrinsicOf(v) == ir.Assume, f.IntrinsicOf(v) == ir.ScopeDecl:
 			continue
-		case op == ir.OpSwitch:
-			return "it has a switch"
 		case op == ir.OpLoad, op == ir.OpStore:
 			in.role = accessed
 		case !op.IsPure():
@@ -264,8 +267,8 @@ func (z *Vectorizer) conditionsFor(block ir.Block, yield func(ir.Value) bool) {
 	}
 }
 
-// branches reports whether b ends in a choice between two ways through the loop.
+// branches reports whether b ends in a choice between ways through the loop.
 func (z *Vectorizer) branches(b ir.Block) bool {
 	f := z.F
-	return f.Op(f.Terminator(b)) == ir.OpCondBr && z.Contains(z.l, f.Succ(b, 0)) && z.Contains(z.l, f.Succ(b, 1))
+	return edit.IsConditional(f.Op(f.Terminator(b))) && !slices.ContainsFunc(f.Block(b).Succs, func(e ir.Edge) bool { return !z.Contains(z.l, e.Block) })
 }

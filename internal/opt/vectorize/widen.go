@@ -178,8 +178,7 @@ func (z *Vectorizer) widenCarried(in *instr) ir.Value {
 func (z *Vectorizer) blend(in *instr) ir.Value {
 	f := z.F
 	preds := f.Block(f.Node(in.v).Block).Preds
-	last := slices.IndexFunc(preds, func(e ir.Edge) bool { return z.branches(e.Block) && e.Index == 1 }) // its mask would cost a negation
-	last = max(last, 0)
+	last := max(slices.IndexFunc(preds, z.isOtherwise), 0) // its mask would cost a negation
 	result := z.vector(f.Arg(in.v, last), in.bits)
 	for i, e := range preds {
 		if i != last {
@@ -196,14 +195,35 @@ func (z *Vectorizer) edgeMask(e ir.Edge) ir.Value {
 	if !z.branches(e.Block) {
 		return mask
 	}
-	condition := z.whole(f.Arg(f.Terminator(e.Block), 0))
-	if e.Index == 1 {
+	condition := z.testFor(e)
+	if z.isOtherwise(e) {
 		condition = z.body.Apply(ir.OpXor, condition, f.Const(f.Type(condition), 1))
 	}
 	if mask == ir.NoValue {
 		return condition
 	}
 	return z.body.Select(mask, condition, f.Zero(f.Type(mask)))
+}
+
+// isOtherwise reports whether an edge is taken when its block's test fails, or none of its cases match.
+func (z *Vectorizer) isOtherwise(e ir.Edge) bool {
+	return z.branches(e.Block) && (e.Index == 0) == (z.F.Op(z.F.Terminator(e.Block)) == ir.OpSwitch)
+}
+
+// testFor returns the lanes that pass the test that decides an edge. For a switch's default, that is any case.
+func (z *Vectorizer) testFor(e ir.Edge) ir.Value {
+	f, last := z.F, z.F.Terminator(e.Block)
+	x := z.whole(f.Arg(last, 0))
+	if f.Op(last) == ir.OpCondBr {
+		return x
+	}
+	matches := f.Zero(ir.Vector(z.width, ir.I1))
+	for i := 1; i < len(f.Args(last)); i++ {
+		if e.Index == 0 || int(e.Index) == i {
+			matches = z.body.Apply(ir.OpOr, z.body.Compare(ir.EQ, x, z.whole(f.Arg(last, i))), matches)
+		}
+	}
+	return matches
 }
 
 // blockMask returns the lanes that run a block, or NoValue for all.
