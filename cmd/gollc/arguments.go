@@ -134,8 +134,8 @@ func unknownFlag(command *cobra.Command, name string) error {
 func flagError(_ *cobra.Command, err error) error {
 	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
 		cause := invalid.Unwrap()
-		if kind := invalid.GetFlag().Value.Type(); kind == "bool" {
-			cause = errors.New("use true or false")
+		if invalid.GetFlag().Value.Type() == "bool" {
+			cause = errNotBoolean
 		}
 		return fmt.Errorf("bad value %q for -%s: %w", invalid.GetValue(), invalid.GetFlag().Name, cause)
 	}

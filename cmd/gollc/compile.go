@@ -78,7 +78,8 @@ func (j *compileJob) run(command *cobra.Command) error {
 	if j.StopAfter != "" && j.fileType == objectFile {
 		return errors.New("-stop-after leaves nothing to assemble; drop -filetype=obj")
 	}
-	j.Follow = strings.TrimPrefix(cmp.Or(j.dumpHTML, j.viewDAG), "@")
+	j.dumpHTML, j.viewDAG = strings.TrimPrefix(j.dumpHTML, "@"), strings.TrimPrefix(j.viewDAG, "@")
+	j.Follow = cmp.Or(j.dumpHTML, j.viewDAG)
 	if j.dumpHTML != "" && j.viewDAG != "" && j.dumpHTML != j.viewDAG {
 		return errors.New("-dump-html and -view-dag must name the same function")
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -104,12 +103,9 @@ func (j *job) addPrintFlags(s flagSet) {
 		return checkWord(name, names)
 	})
 	s.complete("print-after", names)
-	s.Flags().BoolFunc("print-after-all", "print each function after every stage", func(text string) error {
-		all, err := strconv.ParseBool(text)
-		if all {
-			j.Show = slices.Clone(driver.Stages[:])
-		}
-		return err
+	s.toggle("print-after-all", "print each function after every stage", func() error {
+		j.Show = slices.Clone(driver.Stages[:])
+		return nil
 	})
 	s.list("filter-print-funcs", "print only these functions", func(name string) error {
 		j.Functions = append(j.Functions, strings.TrimPrefix(name, "@"))

@@ -54,6 +54,22 @@ func (s flagSet) list(name, usage string, add func(string) error) {
 	})
 }
 
+// toggle adds a yes-or-no flag that does something when it is yes.
+func (s flagSet) toggle(name, usage string, turnOn func() error) {
+	s.Flags().BoolFunc(name, usage, func(text string) error {
+		on, err := strconv.ParseBool(text)
+		if err != nil {
+			return errNotBoolean
+		}
+		if on {
+			return turnOn()
+		}
+		return nil
+	})
+}
+
+var errNotBoolean = errors.New("use true or false")
+
 // count adds a flag that takes a number from 0 up.
 func (s flagSet) count(name, usage string, set func(int)) {
 	s.Flags().Func(name, usage, func(text string) error {

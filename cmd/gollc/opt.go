@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -35,13 +34,7 @@ func newOptCommand(log *reporter) *cobra.Command {
 		j.passes = append(j.passes, "default<O"+level+">")
 	})
 	for _, name := range opt.PassNames() {
-		flags.BoolFunc(name, "the old spelling of -passes="+name, func(text string) error {
-			wanted, err := strconv.ParseBool(text)
-			if wanted {
-				return add(name)
-			}
-			return err
-		})
+		s.toggle(name, "the old spelling of -passes="+name, func() error { return add(name) })
 		flags.Lookup(name).Hidden = true
 	}
 	flags.StringVar(&j.layout, "data-layout", "", "a data layout in place of the module's")

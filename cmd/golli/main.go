@@ -10,6 +10,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"unsafe"
 
 	"github.com/gollc/gollc"
@@ -49,6 +50,7 @@ func main() {
 type request struct {
 	jit.Options
 	extra        []string
+	features     []string
 	name         string
 	wantsVersion bool
 }
@@ -67,7 +69,7 @@ func (r *request) flags() *flag.FlagSet {
 	flags.Func("load", "", appendTo(&r.Libraries))
 	flags.String("jit-kind", "", "") // lli's choice of compiler
 	flags.StringVar(&r.CPU, "mcpu", "", "")
-	flags.StringVar(&r.Features, "mattr", "", "")
+	flags.Func("mattr", "", appendTo(&r.features))
 	flags.StringVar(&r.name, "fake-argv0", "", "")
 	flags.IntVar(&r.Jobs, "j", 0, "")
 	flags.BoolVar(&r.wantsVersion, "version", false, "")
@@ -102,6 +104,7 @@ func run(args []string) error {
 }
 
 func (r *request) load(paths []string) (*jit.Module, error) {
+	r.Features = strings.Join(r.features, ",")
 	r.Warn = func(message string) { fmt.Fprintln(os.Stderr, "golli: warning:", message) }
 	engine, err := jit.New(r.Options)
 	if err != nil {

@@ -68,6 +68,7 @@ func TestCommand(t *testing.T) {
 		{"absent.ll", "", "golli: error: open absent.ll"},
 		{"-dlopen=./absent.so echo.ll", "", "golli: error: jit: ./absent.so"},
 		{"-nonsense", "", "golli: error: flag provided but not defined: -nonsense; golli -help lists the flags\n|exit status 1"},
+		{"-mattr=+first -mattr=+second -", calls("exit", 0), "golli: warning: '+first' is not"},
 		{"-version", "", "golli "},
 		{"-help", "", "golli runs"},
 	} {

@@ -27,6 +27,7 @@ func TestFaultsInModules(t *testing.T) {
 		{"»\xFF\xFEd\x00e\x00", "UTF-16"},
 		{"»d\x00e\x00f\x00", "UTF-16"},
 		{"@g =»\u00a0global i8 0", "no-break space"},
+		{"@g = »\x1b[32mglobal i8 0", "colour codes"},
 		{`@g = global [1 x i8] c»"a`, "ends inside this string"},
 		{"»/* open", "ends inside this comment"},
 		{`target datalayout = »"q"`, "malformed"},

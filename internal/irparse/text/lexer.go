@@ -436,6 +436,8 @@ func (l *lexer) failOnCharacter(i int) {
 		what = fmt.Sprintf("byte 0x%02X", l.src[i])
 	case r == '\u00a0':
 		what = "no-break space (U+00A0); replace it with a plain space"
+	case r == '\x1b':
+		what = "escape character; remove the terminal's colour codes from the text"
 	case r >= utf8.RuneSelf:
 		what = fmt.Sprintf("character %#U; a name that is not ASCII needs quotes", r)
 	}

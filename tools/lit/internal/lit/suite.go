@@ -84,7 +84,11 @@ func (s Suite) summarize(results []Result, elapsed time.Duration) {
 	for _, r := range results {
 		byStatus[r.Status] = append(byStatus[r.Status], r.Path)
 	}
-	s.printf("%d tests in %.2fs\n", len(results), elapsed.Seconds())
+	noun := "tests"
+	if len(results) == 1 {
+		noun = "test"
+	}
+	s.printf("%d %s in %.2fs\n", len(results), noun, elapsed.Seconds())
 	for status, paths := range byStatus {
 		if len(paths) > 0 {
 			s.printf("  %-12v %d\n", Status(status), len(paths))
