@@ -1,6 +1,9 @@
 package ir
 
-import "slices"
+import (
+	"math/bits"
+	"slices"
+)
 
 // Ordering is the ordering of an atomic operation.
 type Ordering uint8
@@ -65,11 +68,24 @@ const (
 	MemSigned // in the DAG: a narrow load sign-extends
 )
 
-type memField struct{ shift, bits uint8 }
+// memField is the mask of a number within a [Mem].
+type memField uint64
 
-func (m Mem) get(f memField) uint64 { return uint64(m) >> f.shift & (1<<f.bits - 1) }
+const (
+	alignField    memField = (1<<6 - 1) << 8
+	orderingField memField = (1<<3 - 1) << 14
+	failureField  memField = (1<<3 - 1) << 17
+	rmwField      memField = (1<<5 - 1) << 20
+	scopeField    memField = (1<<7 - 1) << 25
+	sizeField     memField = (1<<8 - 1) << 32
+	spaceField    memField = (1<<24 - 1) << 40
+)
 
-func (m Mem) with(f memField, x uint64) Mem { return m&^((1<<f.bits-1)<<f.shift) | Mem(x)<<f.shift }
+func (f memField) shift() int { return bits.TrailingZeros64(uint64(f)) }
+
+func (m Mem) get(f memField) uint64 { return uint64(m&Mem(f)) >> f.shift() }
+
+func (m Mem) with(f memField, x uint64) Mem { return m&^Mem(f) | Mem(x)<<f.shift() }
 
 // Has reports whether any of the given properties is set.
 func (m Mem) Has(property Mem) bool { return m&property != 0 }
@@ -78,47 +94,47 @@ func (m Mem) Has(property Mem) bool { return m&property != 0 }
 func (m Mem) IsSimple() bool { return !m.Has(MemVolatile) && m.Ordering() == NotAtomic }
 
 // Align returns the alignment of the address.
-func (m Mem) Align() Align { return Align(m.get(memField{8, 6})) }
+func (m Mem) Align() Align { return Align(m.get(alignField)) }
 
 // WithAlign returns m with another alignment.
-func (m Mem) WithAlign(a Align) Mem { return m.with(memField{8, 6}, uint64(a)) }
+func (m Mem) WithAlign(a Align) Mem { return m.with(alignField, uint64(a)) }
 
 // Ordering returns the ordering; for cmpxchg, the one on success.
-func (m Mem) Ordering() Ordering { return Ordering(m.get(memField{14, 3})) }
+func (m Mem) Ordering() Ordering { return Ordering(m.get(orderingField)) }
 
 // WithOrdering returns m with another ordering.
-func (m Mem) WithOrdering(o Ordering) Mem { return m.with(memField{14, 3}, uint64(o)) }
+func (m Mem) WithOrdering(o Ordering) Mem { return m.with(orderingField, uint64(o)) }
 
 // FailureOrdering returns the ordering of a cmpxchg that fails.
-func (m Mem) FailureOrdering() Ordering { return Ordering(m.get(memField{17, 3})) }
+func (m Mem) FailureOrdering() Ordering { return Ordering(m.get(failureField)) }
 
 // WithFailureOrdering returns m with another ordering on failure.
-func (m Mem) WithFailureOrdering(o Ordering) Mem { return m.with(memField{17, 3}, uint64(o)) }
+func (m Mem) WithFailureOrdering(o Ordering) Mem { return m.with(failureField, uint64(o)) }
 
 // RMW returns the operation of an atomicrmw.
-func (m Mem) RMW() RMW { return RMW(m.get(memField{20, 5})) }
+func (m Mem) RMW() RMW { return RMW(m.get(rmwField)) }
 
 // WithRMW returns m with another operation.
-func (m Mem) WithRMW(op RMW) Mem { return m.with(memField{20, 5}, uint64(op)) }
+func (m Mem) WithRMW(op RMW) Mem { return m.with(rmwField, uint64(op)) }
 
 // Scope returns the synchronisation scope.
-func (m Mem) Scope() Scope { return Scope(m.get(memField{25, 7})) }
+func (m Mem) Scope() Scope { return Scope(m.get(scopeField)) }
 
 // WithScope returns m with another scope.
-func (m Mem) WithScope(s Scope) Mem { return m.with(memField{25, 7}, uint64(s)) }
+func (m Mem) WithScope(s Scope) Mem { return m.with(scopeField, uint64(s)) }
 
 // Size returns the number of bytes accessed. Only the DAG sets it, and there it may be less than
 // the size of the value: a load then extends and a store truncates.
-func (m Mem) Size() int { return int(m.get(memField{32, 8})) }
+func (m Mem) Size() int { return int(m.get(sizeField)) }
 
 // WithSize returns m with another size.
-func (m Mem) WithSize(bytes int) Mem { return m.with(memField{32, 8}, uint64(bytes)) }
+func (m Mem) WithSize(bytes int) Mem { return m.with(sizeField, uint64(bytes)) }
 
 // Space returns the address space. Only the DAG sets it, since its addresses are integers.
-func (m Mem) Space() AddrSpace { return AddrSpace(m.get(memField{40, 24})) }
+func (m Mem) Space() AddrSpace { return AddrSpace(m.get(spaceField)) }
 
 // WithSpace returns m with another address space.
-func (m Mem) WithSpace(s AddrSpace) Mem { return m.with(memField{40, 24}, uint64(s)) }
+func (m Mem) WithSpace(s AddrSpace) Mem { return m.with(spaceField, uint64(s)) }
 
 // MaxScopes bounds the number of different scopes that one function may name.
 const MaxScopes = 127

@@ -17,10 +17,13 @@ import (
 type locating struct {
 	placeOfMoment []dwarf.Place // for the run in hand
 	stretches     []stretch
-	ends          [][2]uint32 // by piece: its first and last stretch
+	lists         []stretchList // by piece
 	cursors       []uint32
 	kept          function // whose memory is reused
 }
+
+// stretchList has the ends of a list that is linked through stretch.next.
+type stretchList struct{ first, last uint32 }
 
 // stretch says where a piece is in some of the final code.
 type stretch struct {
@@ -59,7 +62,7 @@ const theTarget = ^dwarf.Place(0)
 func (d *Describer) keepVariables(f *function) {
 	k := &d.kept
 	k.variables, k.calls, k.locations, k.programs = k.variables[:0], k.calls[:0], k.locations[:0], k.programs[:0]
-	d.stretches, d.ends = append(d.stretches[:0], stretch{}), ir.Cleared(d.ends, len(d.pieces))
+	d.stretches, d.lists = append(d.stretches[:0], stretch{}), ir.Cleared(d.lists, len(d.pieces))
 	for p := range d.pieces {
 		if always := d.pieces[p].always; always != unknown {
 			d.addStretch(pieceID(p), dwarf.Range{To: f.end}, placed{value: always})
@@ -130,7 +133,7 @@ func (d *Describer) followRuns() {
 func (d *Describer) endRun(first, last int, end dwarf.Place) {
 	d.placeOfMoment[2*last+2] = end
 	window := d.spansOf[d.blockOf[first]]
-	for _, s := range d.spans[window[0]:window[1]] {
+	for _, s := range d.spans[window.start:window.end] {
 		from, to := max(s.from, moment(2*first)), min(s.to, moment(2*last+2))
 		if from < to && d.placeOfMoment[from] < d.placeOfMoment[to] && d.pieces[s.piece].always == unknown {
 			d.addStretch(s.piece, dwarf.Range{From: d.placeOfMoment[from], To: d.placeOfMoment[to]}, s.placed)
@@ -139,19 +142,19 @@ func (d *Describer) endRun(first, last int, end dwarf.Place) {
 }
 
 func (d *Describer) addStretch(p pieceID, r dwarf.Range, at placed) {
-	ends := &d.ends[p]
-	if last := &d.stretches[ends[1]]; last.To >= r.From && last.placed == at {
+	list := &d.lists[p]
+	if last := &d.stretches[list.last]; last.To >= r.From && last.placed == at {
 		last.To = max(last.To, r.To)
 		return
 	}
 	id := uint32(len(d.stretches))
 	d.stretches = append(ir.WithRoom(d.stretches, 1), stretch{Range: r, placed: at})
-	if ends[0] == 0 {
-		ends[0] = id
+	if list.first == 0 {
+		list.first = id
 	} else {
-		d.stretches[ends[1]].next = id
+		d.stretches[list.last].next = id
 	}
-	ends[1] = id
+	list.last = id
 }
 
 // callAt returns the call that the i-th instruction was made from, or nil. One that stands for several has no arguments.
@@ -213,7 +216,7 @@ func (d *Describer) keepCalls() {
 func (d *Describer) keepVariable(v *variable, scope []dwarf.Range) keptVariable {
 	k := &d.kept
 	kept := keptVariable{node: v.node, scope: v.scope, tag: dwarf.TagVariable, start: uint32(len(k.locations))}
-	first := &d.stretches[d.ends[v.pieces][0]]
+	first := &d.stretches[d.lists[v.pieces].first]
 	switch {
 	case v.isLabel:
 		kept.tag = dwarf.TagLabel
@@ -249,7 +252,7 @@ func (d *Describer) listLocations(v *variable, scope []dwarf.Range) {
 	k, size := &d.kept, uint32(0)
 	d.cursors = d.cursors[:0]
 	for p := v.pieces; p != 0; p = d.pieces[p].next {
-		d.cursors = append(d.cursors, d.ends[p][0])
+		d.cursors = append(d.cursors, d.lists[p].first)
 		if d.pieces[p].bits != whole && size == 0 {
 			size = d.bitsOf(v.typ)
 		}

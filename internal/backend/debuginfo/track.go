@@ -76,10 +76,13 @@ type tracker struct {
 	firstStamp   ir.Origin     // of the instruction at index 0; 0 if nothing was tracked
 	blockOf      []mir.BlockID // by index
 	spans        []span
-	spansOf      [][2]uint32 // by block: a window of spans
+	spansOf      []spanWindow // by block
 	trackedCalls []trackedCall
 	arguments    []argument
 }
+
+// spanWindow bounds the spans of one block.
+type spanWindow struct{ start, end uint32 }
 
 // Track is the second showing of the function, just after allocation.
 func (d *Describer) Track(machine *mir.Machine) {
@@ -118,7 +121,7 @@ func (d *Describer) Track(machine *mir.Machine) {
 	for b := range mir.BlockID(len(f.Blocks)) {
 		start := uint32(len(d.spans))
 		d.run(b)
-		d.spansOf[b] = [2]uint32{start, uint32(len(d.spans))}
+		d.spansOf[b] = spanWindow{start, uint32(len(d.spans))}
 	}
 	d.firstStamp = ir.Origin(len(d.f.Sites))
 	for i := range f.Instrs {

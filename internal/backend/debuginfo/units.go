@@ -149,7 +149,7 @@ func languageOf(unit ir.MDNode) uint64 {
 
 // encodeMacros encodes a list of definitions and of included files, which have lists of their own.
 func (b *builder) encodeMacros(list ir.MD) (out []byte) {
-	const startFile, endFile = 3, 4
+	const define, undefine, startFile, endFile = 1, 2, 3, 4 // DW_MACINFO_*
 	if list == 0 {
 		return nil
 	}
@@ -173,9 +173,9 @@ func (b *builder) encodeMacros(list ir.MD) (out []byte) {
 		top.rest = top.rest[1:]
 		line := uint64(uint32(node.Field(di.Line).Int))
 		switch kind := node.Field(di.Type).Int; {
-		case node.Kind == di.KindMacro && (kind == 1 || kind == 2):
+		case node.Kind == di.KindMacro && (kind == define || kind == undefine):
 			text := node.Field(di.Name).Text
-			if value := node.Field(di.Value).Text; kind == 1 {
+			if value := node.Field(di.Value).Text; kind == define {
 				text += " " + value
 			}
 			text, _, _ = strings.Cut(text, "\x00")
