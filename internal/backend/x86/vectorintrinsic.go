@@ -17,7 +17,9 @@ func (g *generator) selectVectorIntrinsic(v ir.Value, name string) bool {
 	case "avx2":
 		g.require(v, featureAVX2)
 	case "avx512":
-		g.require(v, featureAVX512)
+		if in, ok := g.intrinsicRow(v); !ok || !instructions[in.op].has(latecomer) { // AVX-VNNI and AVX-IFMA share these names
+			g.require(v, featureAVX512)
+		}
 	case "sse", "sse2", "sse41", "sse42":
 	default:
 		return false
