@@ -147,20 +147,6 @@ func (g *generator) namedRegister(v ir.Value) input {
 	}
 }
 
-// selectCounter selects an instruction that takes its argument in ecx and answers in edx:eax.
-// rdtscp has a second result, in ecx.
-func (g *generator) selectCounter(v ir.Value, op mir.Opcode) {
-	results, low, high := g.allResults(v, ir.I64, ir.I32), g.Temp(ir.I64), g.Temp(ir.I64)
-	g.inputs = append(g.inputs[:0], output(low, rax), output(high, rdx))
-	if op == opRdtscp {
-		g.inputs = append(g.inputs, output(results[1], rcx))
-	} else if op != opRdtsc {
-		g.inputs = append(g.inputs, g.consume(g.Arg(v, 0)).fixed(rcx))
-	}
-	g.emit(op, w64, mir.NoVReg, g.inputs...)
-	g.emit(opOr, w64, results[0], reg(low), g.compute(opShl, ir.I64, reg(high), imm(32)))
-}
-
 // The control words number the rounding modes nearest, down, up, zero; C has zero, nearest, up,
 // down. These pack each numbering's translation into two bits for each mode.
 const (
@@ -195,38 +181,9 @@ func (g *generator) selectSetRounding(v ir.Value) {
 	}
 }
 
-// selectScalarIntrinsic selects llvm.x86.<name> if it has several results.
-func (g *generator) selectScalarIntrinsic(v ir.Value, name string) bool {
-	switch name {
-	case "rdtsc":
-		g.selectCounter(v, opRdtsc)
-	case "rdtscp":
-		g.selectCounter(v, opRdtscp)
-	case "rdpmc":
-		g.selectCounter(v, opRdpmc)
-	case "xgetbv":
-		g.selectCounter(v, opXgetbv)
-	case "rdrand.16", "rdrand.32", "rdrand.64":
-		g.selectRandom(v, opRdrand)
-	case "rdseed.16", "rdseed.32", "rdseed.64":
-		g.selectRandom(v, opRdseed)
-	default:
-		return false
-	}
-	return true
-}
-
 // requireShape refuses an intrinsic that is declared with other parts than it has.
 func (g *generator) requireShape(v ir.Value, args, results int) {
 	if len(g.Args(v)) != args || len(g.Signature(v).Results) != results {
 		g.Refuse("llvm.%s has another type than this", g.Call(v).Intrinsic)
 	}
-}
-
-func (g *generator) selectRandom(v ir.Value, op mir.Opcode) {
-	g.require(v, instructions[op].needs)
-	g.requireShape(v, 0, 2)
-	results := g.allResults(v, ir.I64, ir.I32)
-	random := test{op: op, width: widthOf(g.Signature(v).Results[0].Member), cond: condB, result: results[0]}
-	g.emitTested(opSet, w8, results[1], &random)
 }

@@ -8,33 +8,35 @@ import (
 
 // The pseudo-instructions, which follow the rows of the table.
 const (
-	opCall          = firstPseudo + iota // (callee, fixed registers...); detail: see callX87Results
-	opTailCall                           // (callee, fixed registers...); detail: how far the arguments moved
-	opReturn                             // (fixed registers...)
-	opJumpIndirect                       // (address); detail: 1 if no landing instruction awaits it
-	opAddress                            // (result, symbol): an address that one lea may not reach
-	opFarSlot                            // (result, slot): likewise
-	opFill                               // (result, 0 or -1) in every bit of a vector or mask register
-	opBranch                             // goes to the first successor if its test holds
-	opMoveIf                             // (result, otherwise, then) by a branch
-	opCarryMask                          // (result): all ones if the carry flag is set
-	opCompareX87                         // compares the top of the x87 stack with what is below, and pops both
-	opTLSCall                            // (result, symbol)
-	opAlloca                             // (result, bytes); detail: an ir.Align
-	opSaveVectors                        // (save area, count, registers...) of a variadic function
-	opCheckGuard                         // (guard, its copy in the frame)
-	opSetByte                            // (result): a set that leaves garbage above the low byte
-	opOnlyTest                           // nothing but its test, whose flags are read later
-	opKeptFlags                          // the test of an instruction that reads the flags as they are
-	opSanitizerTrap                      // detail: the kind of fault
-	opSetJump                            // (result, buffer)
-	opLongJump                           // (buffer)
-	opInlineAsm                          // Aux is the statement's index, not a shape; it stays until it is written
+	opCall             = firstPseudo + iota // (callee, fixed registers...); detail: see callX87Results
+	opTailCall                              // (callee, fixed registers...); detail: how far the arguments moved
+	opReturn                                // (fixed registers...)
+	opJumpIndirect                          // (address); detail: 1 if no landing instruction awaits it
+	opAddress                               // (result, symbol): an address that one lea may not reach
+	opFarSlot                               // (result, slot): likewise
+	opFill                                  // (result, 0 or -1) in every bit of a vector or mask register
+	opBranch                                // goes to the first successor if its test holds
+	opMoveIf                                // (result, otherwise, then) by a branch
+	opCarryMask                             // (result): all ones if the carry flag is set
+	opCompareX87                            // compares the top of the x87 stack with what is below, and pops both
+	opTLSCall                               // (result, symbol)
+	opAlloca                                // (result, bytes); detail: an ir.Align
+	opSaveVectors                           // (save area, count, registers...) of a variadic function
+	opCheckGuard                            // (guard, its copy in the frame)
+	opSetByte                               // (result): a set that leaves garbage above the low byte
+	opOnlyTest                              // nothing but its test, whose flags are read later
+	opKeptFlags                             // the test of an instruction that reads the flags as they are
+	opSanitizerTrap                         // detail: the kind of fault
+	opSetJump                               // (result, buffer)
+	opLongJump                              // (buffer)
+	opBeginTransaction                      // (result)
+	opInlineAsm                             // Aux is the statement's index, not a shape; it stays until it is written
 )
 
 var pseudoNames = [...]string{
 	"call", "tailcall", "return", "jumpindirect", "address", "farslot", "fill", "branch", "moveif", "carrymask", "comparex87",
-	"tlscall", "alloca", "savevectors", "checkguard", "setbyte", "flags", "kept", "sanitizertrap", "setjump", "longjump", "asm",
+	"tlscall", "alloca", "savevectors", "checkguard", "setbyte", "flags", "kept", "sanitizertrap", "setjump", "longjump",
+	"begintransaction", "asm",
 }
 
 // pseudo expands a pseudo-instruction that has no test.
@@ -71,6 +73,8 @@ func (r *rewriter) pseudo(in *mir.Instr) {
 		r.setJump()
 	case opLongJump:
 		r.longJump()
+	case opBeginTransaction:
+		r.beginTransaction()
 	case opSanitizerTrap:
 		r.putShaped(opUd1, w32.shape()|prefixAddress32.shape(), register(rax), memory(rax, detail))
 	}
