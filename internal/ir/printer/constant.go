@@ -180,8 +180,13 @@ func (w *writer) integer(words []uint64, bits int) {
 	for _, word := range slices.Backward(words) {
 		bytes = binary.BigEndian.AppendUint64(bytes, word)
 	}
+	w.bigInteger(bytes, bits, true)
+}
+
+// bigInteger writes an integer of some bits, given its bytes from the most significant.
+func (w *writer) bigInteger(bytes []byte, bits int, signed bool) {
 	n := new(big.Int).SetBytes(bytes)
-	if n.BitLen() == bits {
+	if signed && n.BitLen() == bits {
 		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(bits)))
 	}
 	w.out = n.Append(w.out, 10)

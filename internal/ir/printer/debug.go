@@ -63,7 +63,8 @@ func (p *Printer) copyChain(first ir.MD, call ir.Origin) ir.MD {
 	var chain []ir.MD
 	last := first
 	for ; last != 0 && p.inlined[inlinedCopy{last, call}] == 0; last = p.module.Meta.Location(last).InlinedAt {
-		if chain = append(chain, last); len(chain) > maxInlinedAt {
+		chain = append(chain, last)
+		if len(chain) > maxInlinedAt {
 			panic(p.f.Errorf(call, "a chain of inlinedAt is longer than %d", maxInlinedAt))
 		}
 	}

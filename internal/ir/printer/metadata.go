@@ -3,7 +3,6 @@ package printer
 import (
 	"encoding/binary"
 	"fmt"
-	"math/big"
 	"slices"
 	"strconv"
 
@@ -216,11 +215,7 @@ func (w *writer) field(class di.Class, field ir.MDField, signed bool, name func(
 	case field.Kind == ir.MDWide:
 		bytes := []byte(field.Text)
 		slices.Reverse(bytes)
-		n := new(big.Int).SetBytes(bytes)
-		if signed && n.BitLen() == 8*len(bytes) {
-			n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(bytes))))
-		}
-		w.out = n.Append(w.out, 10)
+		w.bigInteger(bytes, 8*len(bytes), signed)
 	case class == di.Signed || class == di.Bound || class == di.Big && signed:
 		w.out = strconv.AppendInt(w.out, field.Int, 10)
 	default:

@@ -59,12 +59,12 @@ func (w *moduleWriter) section(count int, line func(i int)) {
 
 func (w *moduleWriter) preamble() {
 	m := w.module
-	for _, setting := range [...][2]string{
+	for _, setting := range [...]struct{ keyword, text string }{
 		{"source_filename", m.SourceFilename}, {"target datalayout", m.Layout.Text}, {"target triple", m.Triple},
 	} {
-		if setting[1] != "" {
-			w.put(setting[0], " = ")
-			w.quoted(setting[1])
+		if setting.text != "" {
+			w.put(setting.keyword, " = ")
+			w.quoted(setting.text)
 			w.put("\n")
 		}
 	}

@@ -83,7 +83,7 @@ func (c *checker) mustTail(x ir.Value) {
 func (c *checker) inlineAsm(constraints string, function *ir.Composite) {
 	results, args, pastOutputs := 0, 0, false
 	for constraint := range strings.SplitSeq(constraints, ",") {
-		if constraints == "" {
+		if constraints == "" { // which splits into one empty constraint
 			break
 		}
 		body, isOutput := strings.CutPrefix(constraint, "=")

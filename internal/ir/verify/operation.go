@@ -84,7 +84,8 @@ func (c *checker) canCast(op ir.Op, from, to ir.Type) bool {
 			return from.Elem() == to.Elem() && from.Lanes() == to.Lanes() && from.IsScalable() == to.IsScalable()
 		}
 		if from == ir.AMX || to == ir.AMX {
-			return from == to || from.TotalBits()+to.TotalBits() == 8192
+			const tileBits = 8192 // x86_amx itself counts as none
+			return from == to || from.TotalBits()+to.TotalBits() == tileBits
 		}
 		return from.Bits() > 0 && from.TotalBits() == to.TotalBits() && from.IsScalable() == to.IsScalable()
 	}

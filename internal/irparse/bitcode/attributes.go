@@ -168,7 +168,9 @@ func (m *moduleReader) attribute(c *cursor) build.Attribute {
 // other memory is the third location, and includes the later ones.
 func currentMemory(n uint64) uint64 {
 	if n>>56 == 0 {
-		return n&(attr.ArgMemory|attr.InaccessibleMemory) | n>>4&3*0b01010101<<4
+		const inLaterLocations = 0b01_01_01_01_00_00 // two bits for each
+		other := n >> 4 & 3
+		return n&(attr.ArgMemory|attr.InaccessibleMemory) | other*inLaterLocations
 	}
 	return n & (attr.AnyReads | attr.AnyWrites)
 }
@@ -188,7 +190,8 @@ func (c *cursor) rangeEnds(t ir.Type) (low, high []uint64) {
 	if t.Bits() > 64 {
 		counts = c.next()
 	}
-	if low, high = c.take(counts&math.MaxUint32), c.take(counts>>32); len(low) == 0 || len(high) == 0 {
+	low, high = c.take(counts&math.MaxUint32), c.take(counts>>32)
+	if len(low) == 0 || len(high) == 0 {
 		c.fail("a range lacks an end")
 	}
 	return low, high

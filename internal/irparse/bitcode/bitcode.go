@@ -14,6 +14,8 @@
 package bitcode
 
 import (
+	"cmp"
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"sort"
@@ -113,9 +115,7 @@ func (r *Reader) Load() {
 	r.End += ir.Pos(len(r.metadata.entries))
 }
 
-func word(bytes string) uint64 {
-	return uint64(bytes[0]) | uint64(bytes[1])<<8 | uint64(bytes[2])<<16 | uint64(bytes[3])<<24
-}
+func word(bytes string) uint64 { return uint64(binary.LittleEndian.Uint32([]byte(bytes))) }
 
 // stream returns a cursor after the magic number.
 func (r *Reader) stream() *cursor {
@@ -151,10 +151,7 @@ func (r *Reader) identify(c *cursor) {
 
 // unknown refuses a record that no supported release of LLVM writes.
 func (r *Reader) unknown(c *cursor, what string, number uint64) {
-	producer := r.producer
-	if producer == "" {
-		producer = "an unknown producer"
-	}
+	producer := cmp.Or(r.producer, "an unknown producer")
 	c.refuse("%s %d, at byte %d, is not one of LLVM 14 to 22; the file is from %s, or is damaged", what, number, c.at/8, producer)
 }
 
@@ -172,9 +169,10 @@ func (r *Reader) functionAt(pos ir.Pos) *function {
 
 // Locate names the global and the instruction at a position. It is not safe for concurrent use.
 func (r *Reader) Locate(pos ir.Pos) build.Place {
-	if fn := r.functionAt(pos); fn != nil && pos > fn.start {
-		return build.Place{Within: fmt.Sprintf("@%s, instruction %d", fn.global.Name, pos-fn.start), Text: r.instructionAt(fn, pos)}
-	} else if fn != nil {
+	if fn := r.functionAt(pos); fn != nil {
+		if pos > fn.start {
+			return build.Place{Within: fmt.Sprintf("@%s, instruction %d", fn.global.Name, pos-fn.start), Text: r.instructionAt(fn, pos)}
+		}
 		pos = fn.global.Pos
 	}
 	if i, found := sort.Find(len(r.Globals), func(i int) int { return int(pos) - int(r.Globals[i].Pos) }); found {

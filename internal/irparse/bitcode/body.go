@@ -35,6 +35,7 @@ type bodyReader struct {
 	bundles pendingBundles
 	debug   debugState
 	names   []byte
+	named   []namedBlock
 }
 
 // instruction is what became of an instruction record.
@@ -147,26 +148,33 @@ const (
 // readNames names the blocks, for comments in the assembly, and the values if the text is kept.
 func (r *bodyReader) readNames() {
 	c := &r.inner
-	r.names, r.labels, r.path = r.names[:0], r.labels[:0], r.path[:0]
+	r.names, r.named = r.names[:0], r.named[:0]
 	for id := c.skim(); id != endBlock; id = c.skim() {
-		if id == enterBlock {
+		switch {
+		case id == enterBlock:
 			c.subBlock()
-		} else if c.code == blockNameRecord {
+		case c.code == blockNameRecord:
 			c.reread()
-			r.labels = append(r.labels, pick(c, r.blocks, c.next(), "block"))
+			block, start := pick(c, r.blocks, c.next(), "block"), len(r.names)
 			r.names = appendBytes(r.names, c.ops[1:])
-			r.path = append(r.path, int32(len(r.names)))
-		} else if c.code == valueNameRecord && r.KeepText {
+			r.named = append(r.named, namedBlock{block, start, len(r.names)})
+		case c.code == valueNameRecord && r.KeepText:
 			c.reread()
 			if v := pick(c, r.values, c.next()-r.shared, "value"); !r.b.IsConstant(v) {
 				r.b.SetName(v, c.text())
 			}
 		}
 	}
-	names, start := string(r.names), int32(0)
-	for i, block := range r.labels {
-		r.b.Block(block).Name, start = names[start:r.path[i]], r.path[i]
+	names := string(r.names) // one allocation for all
+	for _, n := range r.named {
+		r.b.Block(n.block).Name = names[n.start:n.end]
 	}
+}
+
+// namedBlock is a block, and where its name is in [bodyReader.names].
+type namedBlock struct {
+	block      ir.Block
+	start, end int
 }
 
 // readAttachments attaches metadata to the instructions, and appends that of the function itself.
@@ -178,7 +186,8 @@ func (r *bodyReader) readAttachments(own []ir.Attachment) []ir.Attachment {
 			continue
 		}
 		instr := pick(c, r.instrs, c.next(), "instruction")
-		for r.b.Origin = instr.origin; c.left() > 0; {
+		r.b.Origin = instr.origin
+		for c.left() > 0 {
 			if kind, id := r.kind(c), c.next(); instr.origin != 0 && r.b.Matters(kind) {
 				r.b.Attach(instr.value, kind, r.node(c, id))
 			}
@@ -213,7 +222,8 @@ func (r *bodyReader) statement() {
 	if n.Type == ir.Void {
 		return
 	}
-	if r.defined++; r.defined > len(r.values) {
+	r.defined++
+	if r.defined > len(r.values) {
 		r.values = append(r.values, v)
 	} else {
 		r.resolve(v)
@@ -364,12 +374,14 @@ func (r *bodyReader) constant(id uint64) ir.Value {
 	return v
 }
 
+// forward returns a placeholder for a value that is yet to be defined.
 func (r *bodyReader) forward(id uint64, t ir.Type) ir.Value {
 	if id-r.nextID() > r.bitsLeft()/2 || !build.HasValues(r.Module, t) {
 		r.fail("there is no value %d", id)
 	}
 	own := int(id - r.shared)
-	if r.values = ir.Extended(r.values, own+1); r.values[own] == ir.NoValue {
+	r.values = ir.Extended(r.values, own+1)
+	if r.values[own] == ir.NoValue {
 		r.values[own] = r.b.Reserve(t)
 		r.reserved++
 	} else if r.b.Type(r.values[own]) != t {

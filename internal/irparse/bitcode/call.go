@@ -96,7 +96,8 @@ func (r *bodyReader) callHeader(c *build.Call) (successors []uint64) {
 			c.Tail = ir.Tail
 		}
 	case invokeInstr:
-		c.Op, successors, bits = ir.OpInvoke, r.take(2), bits&attr.MaxConvention<<1|bits&invokeHasType<<2
+		c.Op, successors = ir.OpInvoke, r.take(2)
+		bits = (bits&attr.MaxConvention)<<1 | (bits&invokeHasType)<<2 // to where a call has them
 	default:
 		c.Op, successors = ir.OpCallBr, []uint64{r.next()}
 		successors = append(successors, r.take(r.next())...)

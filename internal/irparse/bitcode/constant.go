@@ -220,6 +220,7 @@ func (k *constantMaker) compound(c *cursor, t ir.Type) ir.Value {
 	return k.expression(c, t)
 }
 
+// pop takes what is above base off the stack. The result is good until the next push.
 func (k *constantMaker) pop(base int) []ir.Value {
 	list := k.stack[base:]
 	k.stack = k.stack[:base]
@@ -309,7 +310,10 @@ func (k *constantMaker) expression(c *cursor, t ir.Type) ir.Value {
 		op = ir.OpInsertElement
 		operands("vvtv")
 	case shuffleConstant, resizingShuffle:
-		operands("tvvv"[4-min(4, max(3, c.left())):])
+		if c.left() > 3 {
+			operands("t")
+		}
+		operands("vvv")
 		args := k.pop(base)
 		return build.ShuffleExpression(k.f, args[0], args[1], args[2], k.pos)
 	case compareConstant:
@@ -323,7 +327,8 @@ func (k *constantMaker) expression(c *cursor, t ir.Type) ir.Value {
 		operands("tv")
 	case ptrAuthConstant, longPtrAuthConstant:
 		op = ir.OpPtrAuth
-		for operands(strings.Repeat("v", max(c.left(), 2))); len(k.stack) > base+2 && k.f.IsZero(k.stack[len(k.stack)-1]); {
+		operands(strings.Repeat("v", max(c.left(), 2)))
+		for len(k.stack) > base+2 && k.f.IsZero(k.stack[len(k.stack)-1]) {
 			k.pop(len(k.stack) - 1) // the text leaves out the defaults
 		}
 	case gepConstant, inRangeGEP, oldGEPConstant, oldInBoundsGEP, oldInRangeGEP:

@@ -125,7 +125,8 @@ func (r *bodyReader) instruction() ir.Value {
 		return r.call()
 	case gepInstr:
 		flags, source := decodeFlags(ir.OpGEP, r.next()), r.valueType(c)
-		for r.args = append(r.args, r.operand()); r.left() > 0; {
+		r.args = append(r.args, r.operand())
+		for r.left() > 0 {
 			r.args = append(r.args, r.operand())
 		}
 		return b.Operation(ir.OpGEP, uint64(source), flags, r.args...)
@@ -187,7 +188,8 @@ func (r *bodyReader) instruction() ir.Value {
 
 func (r *bodyReader) phi() ir.Value {
 	t := r.valueType(&r.cursor)
-	for r.labels = r.labels[:0]; r.left() >= 2; {
+	r.labels = r.labels[:0]
+	for r.left() >= 2 {
 		r.args = append(r.args, r.value(r.idAt(uint64(signed(r.next()))), t))
 		r.labels = append(r.labels, r.block(r.next()))
 	}
@@ -200,7 +202,8 @@ func (r *bodyReader) memberOperation() ir.Value {
 	if r.code == insertValueInstr {
 		op, r.args = ir.OpInsertValue, append(r.args, r.operand())
 	}
-	for r.path = r.path[:0]; r.left() > 0; {
+	r.path = r.path[:0]
+	for r.left() > 0 {
 		r.path = append(r.path, int32(min(r.next(), math.MaxInt32)))
 	}
 	return r.b.Operation(op, r.b.AddIndices(r.path), 0, r.args...)
@@ -214,7 +217,7 @@ func (r *bodyReader) alloca() ir.Value {
 	if bits&hasValueType == 0 {
 		r.unknown(&r.cursor, "the form of alloca", bits)
 	}
-	align, aligned := r.alignment(bits&31 | bits>>8&7<<5)
+	align, aligned := r.alignment(bits&31 | (bits>>8&7)<<5) // its high bits were added after the flags
 	space := r.allocaSpace
 	if r.left() > 0 {
 		space = build.AddrSpace(r.next(), r.pos)
@@ -316,8 +319,10 @@ func (r *bodyReader) terminator() ir.Value {
 	case switchInstr:
 		key := r.valueType(&r.cursor)
 		op, r.args = ir.OpSwitch, append(r.args, r.operandOf(key))
-		for r.successor(r.next()); r.left() > 0; r.successor(r.next()) {
+		r.successor(r.next())
+		for r.left() > 0 {
 			r.args = append(r.args, r.value(r.next(), key))
+			r.successor(r.next())
 		}
 	case unreachableInstr:
 	case resumeInstr:

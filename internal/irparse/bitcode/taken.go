@@ -12,24 +12,32 @@ func (m *moduleReader) findTakenBlocks() {
 	}
 	var body, constants cursor
 	for i := range m.functions {
-		fn := &m.functions[i]
-		body.pos, constants.pos = fn.start, fn.start
-		m.move(&body, fn.block)
-		for id := body.advance(); id == enterBlock || id != endBlock && body.code == declareBlocksRecord; id = body.advance() {
-			if id != enterBlock {
-				continue
-			}
-			if b := body.subBlock(); b.id == metadataBlock {
-				fn.metadata = append(fn.metadata, b)
-			} else if b.id == constantsBlock {
-				m.move(&constants, b)
-				m.findBlockAddresses(&constants)
-			}
-		}
+		m.scanPreamble(&m.functions[i], &body, &constants)
 	}
 	for i := range m.functions {
 		if fn := &m.functions[i]; m.KeepText && len(fn.taken) > 0 {
 			m.nameTakenBlocks(fn)
+		}
+	}
+}
+
+// scanPreamble reads a function as far as its first instruction. The cursors are only for reuse.
+func (m *moduleReader) scanPreamble(fn *function, body, constants *cursor) {
+	body.pos, constants.pos = fn.start, fn.start
+	m.move(body, fn.block)
+	for id := body.advance(); id != endBlock; id = body.advance() {
+		if id != enterBlock {
+			if body.code != declareBlocksRecord {
+				return
+			}
+			continue
+		}
+		switch b := body.subBlock(); b.id {
+		case metadataBlock:
+			fn.metadata = append(fn.metadata, b)
+		case constantsBlock:
+			m.move(constants, b)
+			m.findBlockAddresses(constants)
 		}
 	}
 }

@@ -9,9 +9,10 @@ import (
 	"github.com/gollc/gollc/internal/ir/build"
 )
 
-// The records of the block of types that have operands.
+// The records of the block of types, except those of plainTypes.
 const (
 	typeCountRecord = 1
+	voidType        = 2
 	opaqueType      = 6
 	integerType     = 7
 	typedPointer    = 8
@@ -24,7 +25,6 @@ const (
 	functionType    = 21
 	opaquePointer   = 25
 	targetType      = 26
-	voidType        = 2
 )
 
 var plainTypes = [...]ir.Type{
@@ -137,7 +137,8 @@ func (r *typeReader) addComposite(name string) {
 	case functionType:
 		o.Form, o.Variadic, o.parts = ir.FormFunc, c.next() != 0, c.take(uint64(max(c.left(), 1)))
 	case targetType:
-		for o.Form, o.parts = ir.FormTarget, c.take(c.next()); c.left() > 0; {
+		o.Form, o.parts = ir.FormTarget, c.take(c.next())
+		for c.left() > 0 {
 			o.Ints = append(o.Ints, uint32(min(c.next(), math.MaxUint32)))
 		}
 	default:

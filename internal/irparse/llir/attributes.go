@@ -76,13 +76,12 @@ func (c *converter) addAttribute(x fmt.Stringer) {
 	case llvm.Preallocated:
 		name, item.Type = "preallocated", c.typ(x.Typ)
 	default:
-		if pointer := reflect.ValueOf(x); pointer.Kind() == reflect.Pointer && pointer.Type().Elem().PkgPath() == reflect.TypeFor[llvm.Align]().PkgPath() {
-			if plain, ok := pointer.Elem().Interface().(fmt.Stringer); ok {
-				c.addAttribute(plain)
-				return
-			}
+		plain, ok := dereferenced(x)
+		if !ok {
+			c.fail("an attribute is nil, or is a %T, which is not one of llir's", x)
 		}
-		c.fail("an attribute is nil, or is a %T, which is not one of llir's", x)
+		c.addAttribute(plain)
+		return
 	}
 	if name != "" {
 		if item.Attribute = attr.Lookup().Named(name); item.Attribute == nil {
@@ -90,6 +89,16 @@ func (c *converter) addAttribute(x fmt.Stringer) {
 		}
 	}
 	c.attrs = append(c.attrs, item)
+}
+
+// dereferenced returns the attribute that x points to, since llir takes its attributes by pointer too.
+func dereferenced(x fmt.Stringer) (fmt.Stringer, bool) {
+	pointer := reflect.ValueOf(x)
+	if pointer.Kind() != reflect.Pointer || pointer.Type().Elem().PkgPath() != reflect.TypeFor[llvm.Align]().PkgPath() {
+		return nil, false
+	}
+	plain, ok := pointer.Elem().Interface().(fmt.Stringer)
+	return plain, ok
 }
 
 func (c *converter) convention(conv enum.CallingConv) ir.CallConv {

@@ -1,9 +1,6 @@
 package llir
 
 import (
-	"math"
-	"math/big"
-
 	llvm "github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/constant"
 	"github.com/llir/llvm/ir/types"
@@ -126,12 +123,14 @@ func (c *converter) global(x value.Value) build.Symbol {
 func (c *converter) blockAddress(x *constant.BlockAddress) ir.Value {
 	g := c.global(x.Func).Global
 	index, known := c.taken[x.Block]
-	if block, ok := x.Block.(*llvm.Block); !ok || g.Kind != ir.GlobalFunction || !g.Defined && c.loading || !known && !c.loading {
+	block, isBlock := x.Block.(*llvm.Block)
+	switch {
+	case !isBlock, g.Kind != ir.GlobalFunction, c.loading && !g.Defined, !c.loading && !known:
 		c.fail("blockaddress needs a block of a function that is defined, and cannot be only in a bundle")
-	} else if !known {
+	case !known:
 		index, c.taken[x.Block] = len(g.TakenBlocks), len(g.TakenBlocks)
 		g.TakenBlocks, c.owners[block] = append(g.TakenBlocks, block.LocalName), g
-	} else if c.owners[block] != g {
+	case c.owners[block] != g:
 		c.fail("blockaddress names one block in two functions")
 	}
 	return build.BlockAddress(c.f, g, index)
@@ -201,51 +200,4 @@ func (c *converter) expression(x constant.Constant) ir.Value {
 	default:
 		return build.Expression(c.f, o.op, build.ResultType(c.f, o.op, o.aux, args, c.pos), o.aux, o.flags, args...)
 	}
-}
-
-// float returns the number of type t that is nearest to x, or the even one of two.
-func (c *converter) float(x *constant.Float, t ir.Type) ir.Value {
-	switch {
-	case t == ir.Double && !x.NaN:
-		n, _ := x.X.Float64()
-		return c.f.Const(t, math.Float64bits(n))
-	case t == ir.Float && !x.NaN:
-		n, _ := x.X.Float32()
-		return c.f.Const(t, uint64(math.Float32bits(n)))
-	case t == ir.PPCFP128:
-		c.fail("a constant of type ppc_fp128 is not supported")
-	}
-	fraction := [...]uint{ir.KindHalf: 10, ir.KindBFloat: 7, ir.KindFloat: 23, ir.KindDouble: 52, ir.KindFP80: 63, ir.KindFP128: 112}[t.Kind()]
-	exponent := min(uint(t.Bits())-1-fraction, 15)
-	bits := magnitudeBits(x, exponent, fraction)
-	if t == ir.FP80 { // its leading bit is written out
-		biased := new(big.Int).Rsh(bits, fraction)
-		bits.Add(bits, new(big.Int).Lsh(biased, fraction)).SetBit(bits, int(fraction), uint(biased.Sign()))
-	}
-	if x.X != nil && x.X.Signbit() {
-		bits.SetBit(bits, t.Bits()-1, 1)
-	}
-	return build.BigConst(c.f, t, bits)
-}
-
-// magnitudeBits encodes |x| in the IEEE format with the given widths of exponent and fraction.
-func magnitudeBits(x *constant.Float, exponent, fraction uint) *big.Int {
-	bias, infinity := 1<<(exponent-1)-1, new(big.Int).Lsh(big.NewInt(1<<exponent-1), fraction)
-	switch {
-	case x.NaN:
-		return infinity.SetBit(infinity, int(fraction)-1, 1)
-	case x.X.IsInf() || x.X.MantExp(nil)-1 > bias:
-		return infinity
-	case x.X.Sign() == 0 || x.X.MantExp(nil) < -bias-int(fraction):
-		return new(big.Int)
-	}
-	power := max(x.X.MantExp(nil)-1, 1-bias)
-	scaled := new(big.Float).Abs(x.X)
-	halves, accuracy := scaled.SetMantExp(scaled, int(fraction)+1-power).Int(nil)
-	units := new(big.Int).Rsh(halves, 1)
-	if halves.Bit(0) == 1 && (accuracy != big.Exact || units.Bit(0) == 1) {
-		units.Add(units, big.NewInt(1))
-	}
-	// The leading bit of a normal number adds the last 1 to the exponent, and a carry adds another.
-	return units.Add(units, new(big.Int).Lsh(big.NewInt(int64(power+bias-1)), fraction))
 }

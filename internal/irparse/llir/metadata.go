@@ -63,7 +63,8 @@ func (c *converter) node(x anyMetadata) ir.MD {
 // convertNodes converts the nodes that are listed, which lists those that they refer to.
 func (l *loader) convertNodes() {
 	t, members := &l.nodes, map[reflect.Type][]member{}
-	for t.module = l.Module; len(t.nodes) < len(t.sources); {
+	t.module = l.Module
+	for len(t.nodes) < len(t.sources) {
 		var node ir.MDNode
 		switch x := t.sources[len(t.nodes)].(type) {
 		case *metadata.Tuple:
