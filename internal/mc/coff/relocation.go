@@ -1,6 +1,8 @@
 package coff
 
 import (
+	"slices"
+
 	"github.com/gollc/gollc/internal/mc"
 	"github.com/gollc/gollc/internal/mc/object"
 )
@@ -85,7 +87,8 @@ func (w *writer) appendRelocations(file *object.File, entries []byte) {
 	if count := len(entries) / relocationSize; count >= manyRelocations {
 		file.Append(le.AppendUint32(make([]byte, 0, relocationSize), uint32(count+1))[:relocationSize])
 	}
-	for file.Append(entries); len(entries) > 0; entries = entries[relocationSize:] {
-		le.PutUint32(entries[symbolField:], w.numbers[le.Uint32(entries[symbolField:])])
+	for entry := range slices.Chunk(entries, relocationSize) {
+		le.PutUint32(entry[symbolField:], w.numbers[le.Uint32(entry[symbolField:])])
 	}
+	file.Append(entries)
 }

@@ -3,6 +3,7 @@ package coff
 import (
 	"cmp"
 	"hash/crc32"
+	"math"
 
 	"github.com/gollc/gollc/internal/mc"
 	"github.com/gollc/gollc/internal/mc/object"
@@ -64,18 +65,20 @@ func (w *writer) list(e entry, more []byte) uint32 {
 	number, records := w.count(), (len(more)+w.recordSize()-1)/w.recordSize()
 	if len(e.name) <= nameSize {
 		w.table = appendPadded(w.table, e.name, nameSize)
-	} else if e.longName != 0 {
-		w.table = le.AppendUint64(w.table, uint64(e.longName)<<32)
 	} else {
-		w.table = le.AppendUint64(w.table, uint64(w.longName(e.name))<<32)
+		if e.longName == 0 {
+			e.longName = w.longName(e.name)
+		}
+		w.table = le.AppendUint32(le.AppendUint32(w.table, 0), e.longName)
 	}
 	w.table = le.AppendUint32(le.AppendUint32(w.table, e.value), uint32(e.section))
 	if !w.big {
-		w.table = w.table[:len(w.table)-2]
+		w.table = w.table[:len(w.table)-2] // the section's number has 16 bits
 	}
+	const functionType = 0x20
 	var kind byte
 	if e.function {
-		kind = 0x20
+		kind = functionType
 	}
 	w.table = appendPadded(append(w.table, kind, 0, e.class, byte(records)), string(more), records*w.recordSize())
 	return number
@@ -174,7 +177,8 @@ func (w *writer) listSymbol(id mc.Symbol) {
 	case object.Absolute:
 		e.section = symAbsolute
 	case object.Common:
-		if e.value = uint32(s.Size); uint64(e.value) != s.Size {
+		e.value = uint32(s.Size)
+		if s.Size > math.MaxUint32 {
 			panic(mc.Errorf("the common variable '%s' is larger than COFF's limit of 4 GiB", e.name))
 		}
 	}

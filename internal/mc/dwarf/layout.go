@@ -110,10 +110,12 @@ func (t *Tree) shapeOf(e *entry, shape []byte) (_ []byte, size int) {
 		case classLinked:
 			size += sizeOfULEB(uint64(len(t.linked[a.a].Bytes))) + len(t.linked[a.a].Bytes)
 		case classReference:
-			if unit := t.entries[a.a].unit; unit == 0 {
+			unit := t.entries[a.a].unit
+			if unit == 0 {
 				a.form = formOmitted
 				continue
-			} else if unit != e.unit {
+			}
+			if unit != e.unit {
 				a.form = formRefAddr
 			}
 		}

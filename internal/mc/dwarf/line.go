@@ -149,7 +149,10 @@ func lineHeader(paths []string) []byte {
 	folders := map[string]uint64{"": 0}
 	for _, path := range paths {
 		slash := strings.LastIndexByte(path, '/')
-		folder := path[:max(slash, min(slash+1, 1))]
+		folder := path[:slash+1]
+		if folder != "/" {
+			folder = strings.TrimSuffix(folder, "/")
+		}
 		if _, known := folders[folder]; !known {
 			folders[folder], out = uint64(len(folders)), append(append(out, folder...), 0)
 		}

@@ -31,8 +31,7 @@ const (
 	numSections
 )
 
-// sectionNames has those of DWARF 5, and then of DWARF 4.
-var sectionNames = [numSections][2]string{
+var sectionNames = [numSections]struct{ since5, before string }{
 	{"abbrev", "abbrev"}, {"info", "info"}, {"rnglists", "ranges"}, {"loclists", "loc"}, {"str", "str"}, {"macro", "macinfo"}, {"line", "line"},
 }
 
@@ -80,7 +79,7 @@ func (w *writer) flush() {
 }
 
 func (w *writer) enter(s section) {
-	in := w.Format.Debug(Since5(w.Version, sectionNames[s][0], sectionNames[s][1]))
+	in := w.Format.Debug(Since5(w.Version, sectionNames[s].since5, sectionNames[s].before))
 	if s == stringSection && w.Format == mc.ELF {
 		in.Flags, in.EntrySize = mc.Merge|mc.Strings, 1
 	}

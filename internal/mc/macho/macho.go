@@ -32,6 +32,8 @@ const (
 	mostSections   = 255
 	someCode       = 0x400 // an attribute of a section that has instructions
 	subsectionFlag = 0x2000
+
+	wordAlign ir.Align = 3 // of commands and tables
 )
 
 var le = binary.LittleEndian
@@ -85,7 +87,7 @@ func Write(o *object.Object) object.File {
 			file.AppendSection(s)
 		}
 	}
-	file.PadTo(start + ir.Align(3).Up(w.fileSize))
+	file.PadTo(start + wordAlign.Up(w.fileSize))
 	file.Append(tables)
 	if file.Size > math.MaxUint32 {
 		panic(mc.Errorf("a Mach-O file is limited to 4 GiB"))
@@ -132,7 +134,7 @@ func (w *writer) header() []byte {
 }
 
 func (w *writer) command(kind uint32, body []byte) {
-	size := ir.Align(3).Up(uint64(8 + len(body)))
+	size := wordAlign.Up(uint64(8 + len(body)))
 	w.commands = append(appendWords(w.commands, kind, uint32(size)), body...)
 	w.commands, w.count = append(w.commands, make([]byte, int(size)-8-len(body))...), w.count+1
 }
@@ -143,7 +145,7 @@ func (w *writer) writeCommands(start uint64) (tables []byte) {
 	w.commands, w.count = w.commands[:0], 0
 	measuring := start == 0
 	place := func(table []byte) uint32 {
-		offset := start + ir.Align(3).Up(w.fileSize) + uint64(len(tables))
+		offset := start + wordAlign.Up(w.fileSize) + uint64(len(tables))
 		if !measuring {
 			tables = append(tables, table...)
 		}

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/mc"
 	"github.com/gollc/gollc/internal/mc/object"
 )
@@ -121,11 +122,13 @@ func (w *writer) add(s *site, kind relocationType, relative bool, base mc.Symbol
 // refer is like add for the fixup's own symbol. Debuggers expect addresses that need no relocating.
 func (w *writer) refer(s *site, kind relocationType, relative bool) (held int64, byAddress bool) {
 	symbol := &w.Symbols[s.Symbol]
-	if symbol.Private && !isCutBySymbols(symbol.Section) && s.in.Flags&mc.DebugOnly == 0 && (s.Offset != 0 && !relative || w.isARM() || relative && s.Offset != -4) {
+	forDebugger := s.in.Flags&mc.DebugOnly != 0
+	leadsToStart := s.Offset == 0 && !relative || s.Offset == -4 && relative
+	if symbol.Private && !isCutBySymbols(symbol.Section) && !forDebugger && (w.isARM() || !leadsToStart) {
 		symbol.Private = false // only its name can tell which constant is meant
 	}
 	base := w.baseOf(s.Symbol)
-	if s.in.Flags&mc.DebugOnly != 0 && symbol.Section != nil {
+	if forDebugger && symbol.Section != nil {
 		base = mc.NoSymbol
 	}
 	return s.Offset + w.add(s, kind, relative, base, symbol.Section, symbol.Value), base == mc.NoSymbol
@@ -216,7 +219,7 @@ func (w *writer) relocateARM(s *site) {
 	const addendBits = 24
 	switch addend, _ := w.refer(s, kind, relative); {
 	case addend == 0:
-	case kind > armPageOffset12 || addend<<(64-addendBits)>>(64-addendBits) != addend:
+	case kind > armPageOffset12 || ir.SignExtend(uint64(addend), addendBits) != addend:
 		w.refuse(s, "Mach-O cannot add %d to this use of '%s'", addend, w.Name(s.Symbol))
 	default:
 		info := &w.sections[s.in.Index]

@@ -66,12 +66,13 @@ func (s *Stream) Row(row mc.Row) {
 			s.Str(word)
 		}
 	}
-	if now := row.Flags&mc.NotStatement != 0; now && !s.notStatement {
+	notStatement := row.Flags&mc.NotStatement != 0
+	if notStatement && !s.notStatement {
 		s.Str(" is_stmt 0")
-	} else if !now && s.notStatement {
+	} else if !notStatement && s.notStatement {
 		s.Str(" is_stmt 1")
 	}
-	s.notStatement = row.Flags&mc.NotStatement != 0
+	s.notStatement = notStatement
 	if row.Discriminator != 0 {
 		s.Str(" discriminator ").Uint(uint64(row.Discriminator))
 	}

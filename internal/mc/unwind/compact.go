@@ -117,7 +117,8 @@ func (s *finalState) x86() uint32 {
 		saved = saved[1:]
 	}
 	// A framed function lists its registers from the lowest address up. Another numbers that permutation.
-	all := [...]mc.DwarfReg{3, 12, 13, 14, 15, mc.DwarfRBP}
+	const rbx = 3
+	all := [...]mc.DwarfReg{rbx, 12, 13, 14, 15, mc.DwarfRBP}
 	left := slices.Clone(all[:])
 	var list, permutation uint32
 	for i := range saved {

@@ -27,7 +27,7 @@ func EHFrameSection(d *mc.Dialect) mc.Section {
 func EHFrame(d *mc.Dialect, frames []Frame, name func(mc.Symbol) string) mc.Code {
 	var kinds []*Common
 	members, size := map[Common]*[]*Frame{}, 0
-	var list *[]*Frame
+	var list *[]*Frame // the last frame's, which saves most lookups
 	for i := range frames {
 		f := &frames[i]
 		if !needsDWARF(d, f) {
