@@ -125,7 +125,7 @@ func instances(rule *rules.Rule, p palette) func(*Draft) {
 }
 
 func (in instance) wellTyped(rule *rules.Rule) bool {
-	ok := !slices.ContainsFunc(rule.Casts, func(c [2]*rules.Type) bool { return in.types[c[0]].Bits() >= in.types[c[1]].Bits() })
+	ok := !slices.ContainsFunc(rule.Casts, func(c rules.Cast) bool { return in.types[c.Narrow].Bits() >= in.types[c.Wide].Bits() })
 	rule.Pattern.Walk(func(t *rules.Term) {
 		typ := in.types[t.Type]
 		if t.Op == ir.OpBSwap && typ.Bits()%16 != 0 || t.Op == ir.OpSExtInReg && typ.Bits() < max(2, int(t.Aux)+1) ||

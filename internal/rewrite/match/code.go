@@ -1,5 +1,11 @@
 package match
 
+import (
+	"math"
+
+	"github.com/gollc/gollc/internal/ir"
+)
+
 // The encoding of a rule, which package rules writes. A rule is
 //
 //	pattern length, guard length (two bytes), Traits, pattern, guard, result
@@ -19,8 +25,16 @@ const (
 	Untyped                   // of a number that does not wrap before 64 bits
 )
 
-// HeaderSize is the number of bytes before the pattern.
-const HeaderSize = 4
+const headerSize = 4
+
+func (r *Rule) traits() Traits { return Traits(r.Code[3]) }
+
+func (r *Rule) pattern() patternCode { return patternCode(r.Code[headerSize:][:r.Code[0]]) }
+
+func (r *Rule) guardAndResult() (guard, result string) {
+	rest, size := r.Code[headerSize+int(r.Code[0]):], twoBytes(r.Code[1:])
+	return rest[:size], rest[size:]
+}
 
 // Traits describe a whole rule.
 type Traits uint8
@@ -52,17 +66,44 @@ const (
 	Float          // (type in a result), the top two bytes of a double
 	Computed       // only in a result: type, length, expression
 	Made           // only in a result: which of the operations that it has already finished
-	Operation      // see PatternSize and ResultSize
+	Operation      // see patternCode and resultOperation
 )
 
-// PatternSize is the size of an operation in a pattern: Form, opcode, Mode, flags (two bytes), Aux
-// and the terms of three operands.
-const PatternSize = 9
+// patternCode is a pattern from one of its terms on. Its methods read that term. An operation is
+//
+//	Form, opcode, Mode, flags (two bytes), Aux, the terms of three operands
+type patternCode string
 
-// ResultSize is the size of the head of an operation in a result: Form, opcode, Mode, flags (two
-// bytes), flags to keep (two bytes), type, the type at which it must be legal, the number of
-// operands and the length of the expression for Aux. That expression and the operands follow.
-const ResultSize = 11
+var termSizes = [...]uint8{Any: 1, Same: 2, Constant: 1, Number: 1, Small: 2, Float: 3, Operation: 9}
+
+func (c patternCode) form() Form            { return Form(c[0]) }
+func (c patternCode) next() patternCode     { return c[termSizes[c[0]]:] }
+func (c patternCode) sameAs() uint8         { return c[1] }
+func (c patternCode) small() int8           { return int8(c[1]) }
+func (c patternCode) float() float64        { return floatOf(string(c[1:])) }
+func (c patternCode) op(t *Table) ir.Op     { return t.Ops[c[1]] }
+func (c patternCode) mode() Mode            { return Mode(c[2]) }
+func (c patternCode) flags() ir.Flags       { return ir.Flags(twoBytes(string(c[3:]))) }
+func (c patternCode) aux() uint8            { return c[5] }
+func (c patternCode) operand(k uint8) uint8 { return c[6+k] } // 0, the root's, if it has none
+
+// resultOperation is the code of a result from one of its operations on:
+//
+//	Form, opcode, Mode, flags (two bytes), flags to keep (two bytes), type, a second type,
+//	the number of operands, the length of the expression for Aux, that expression, the operands
+//
+// The second type is that of the operand if the operation resizes, and else the one at which it must be legal.
+type resultOperation string
+
+func (c resultOperation) op(t *Table) ir.Op { return t.Ops[c[1]] }
+func (c resultOperation) mode() Mode        { return Mode(c[2]) }
+func (c resultOperation) flags() ir.Flags   { return ir.Flags(twoBytes(string(c[3:]))) }
+func (c resultOperation) keeps() ir.Flags   { return ir.Flags(twoBytes(string(c[5:]))) }
+func (c resultOperation) typ() uint8        { return c[7] }
+func (c resultOperation) secondType() uint8 { return c[8] }
+func (c resultOperation) arity() uint8      { return c[9] }
+func (c resultOperation) auxSize() int      { return int(c[10]) }
+func (c resultOperation) afterHead() string { return string(c[11:]) }
 
 // Mode qualifies an operation.
 type Mode uint8
@@ -174,3 +215,5 @@ func (w Word) Arity() int {
 func (w Word) Analyses() bool { return w >= ZeroBits && w <= Classes || w == Always }
 
 func twoBytes(code string) uint16 { return uint16(code[0]) | uint16(code[1])<<8 }
+
+func floatOf(code string) float64 { return math.Float64frombits(uint64(twoBytes(code)) << 48) }

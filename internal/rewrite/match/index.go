@@ -140,20 +140,35 @@ func featuresOf(e *rewrite.Engine, n *ir.Node, args []ir.Value, v ir.Value) feat
 }
 
 func traitsOfConstant(n *ir.Node) (traits Traits) {
+	if n.Op == ir.OpAggregate {
+		return ByPowerOf2
+	}
 	if n.Op != ir.OpConst {
-		return ByPowerOf2 * Traits(truth(n.Op == ir.OpAggregate))
+		return 0
 	}
 	width := n.Type.Bits()
-	return ByPowerOf2*Traits(truth(bits.OnesCount64(n.Aux) == 1)) | BySignBit*Traits(truth(n.Aux == 1<<((width-1)&63))) |
-		ByMaxInt*Traits(truth(n.Aux+1 == 1<<((width-1)&63))) | ByLastShift*Traits(truth(n.Aux+1 == uint64(width)))
+	signBit := uint64(1) << ((width - 1) & 63)
+	if bits.OnesCount64(n.Aux) == 1 {
+		traits |= ByPowerOf2
+	}
+	if n.Aux == signBit {
+		traits |= BySignBit
+	}
+	if n.Aux == signBit-1 {
+		traits |= ByMaxInt
+	}
+	if n.Aux+1 == uint64(width) {
+		traits |= ByLastShift
+	}
+	return traits
 }
 
 func (t *Table) newIndex(op ir.Op) *index {
 	x := &index{}
 	for i := range t.Rules {
-		if root := t.Rules[i].Code[HeaderSize:]; t.Ops[root[1]] == op {
+		if root := t.Rules[i].pattern(); root.op(t) == op {
 			x.entries = append(x.entries, entry{rule: &t.Rules[i]})
-			if Mode(root[2])&(Commutes|Inverts) != 0 {
+			if root.mode()&(Commutes|Inverts) != 0 {
 				x.entries = append(x.entries, entry{rule: &t.Rules[i], turned: true})
 			}
 		}
@@ -179,56 +194,69 @@ func (t *Table) newIndex(op ir.Op) *index {
 
 func (x *index) add(t *Table, i int) {
 	entry := &x.entries[i]
-	var terms [MaxTerms]string
-	for n, code := 0, entry.rule.Code[HeaderSize:][:entry.rule.Code[0]]; code != ""; n, code = n+1, code[termSizes[code[0]]:] {
+	var terms [MaxTerms]patternCode
+	for n, code := 0, entry.rule.pattern(); code != ""; n, code = n+1, code.next() {
 		terms[n] = code
 	}
 	root := terms[0]
-	entry.needs = features(twoBytes(root[3:])) | features(entry.rule.traits()&^(Simplifies|Counted|SplatsOnly))<<traitsShift
+	entry.needs = features(root.flags()) | features(entry.rule.traits()&^(Simplifies|Counted|SplatsOnly))<<traitsShift
 	if entry.rule.traits()&Simplifies == 0 {
 		entry.needs |= isInstruction
 	}
 	var operands, near termSet // and with theirs
-	for position, k := range operandOrder(Mode(root[2]), entry.turned) {
+	for position, k := range operandOrder(root.mode(), entry.turned) {
 		var buffer [8]key
 		keys := buffer[:0]
-		if operand := root[6+k]; operand != 0 {
+		if operand := root.operand(k); operand != 0 {
 			keys = t.appendKeys(keys, terms[operand])
 			operands |= 1 << operand
 			near |= 1<<operand | entry.requireBelow(t, &terms, terms[operand], position)
-		} else if p := ir.Pred(root[5]); compares(t.Ops[root[1]]) && Mode(root[2])&FixedAux != 0 {
-			keys = append(keys, key([...]ir.Pred{p, p.Swapped()}[truth(entry.turned)]))
+		} else if p := ir.Pred(root.aux()); compares(root.op(t)) && root.mode()&FixedAux != 0 {
+			if entry.turned {
+				p = p.Swapped()
+			}
+			keys = append(keys, key(p))
 		}
 		x.include(i, position, keys)
 	}
+	entry.requireRepeats(&terms, operands, near)
+}
+
+// requireRepeats adds what follows from a value that comes twice near the root.
+func (entry *entry) requireRepeats(terms *[MaxTerms]patternCode, operands, near termSet) {
+	root := terms[0]
 	for rest := near; rest != 0; rest &= rest - 1 {
-		if term := terms[rest.first()]; Form(term[0]) == Same && near>>term[1]&1 != 0 {
-			entry.needs |= repeats
-			if term[1] == root[6] && rest.first() == int(root[7]) && Mode(root[2])&Inverts == 0 {
-				entry.needs |= equalOperands
-			} else if operands>>term[1]&1 != operands>>rest.first()&1 && Form(terms[term[1]][0]) == Any {
-				entry.needs |= operandBelow
-			}
+		second := uint8(rest.first())
+		if terms[second].form() != Same || !near.has(terms[second].sameAs()) {
+			continue
+		}
+		first := terms[second].sameAs()
+		entry.needs |= repeats
+		if first == root.operand(0) && second == root.operand(1) && root.mode()&Inverts == 0 {
+			entry.needs |= equalOperands
+		} else if operands.has(first) != operands.has(second) && terms[first].form() == Any {
+			entry.needs |= operandBelow
 		}
 	}
 }
 
 // requireBelow adds what an operand of the root needs of its own operands, and returns those.
-func (entry *entry) requireBelow(t *Table, terms *[MaxTerms]string, operand string, position int) (below termSet) {
-	if Form(operand[0]) != Operation {
+func (entry *entry) requireBelow(t *Table, terms *[MaxTerms]patternCode, operand patternCode, position int) (below termSet) {
+	if operand.form() != Operation {
 		return 0
 	}
-	if Mode(operand[2])&Once != 0 {
+	if operand.mode()&Once != 0 {
 		entry.needs |= usedOnce << position
 	}
-	if t.Ops[operand[1]] == ir.OpICmp && Mode(operand[2])&FixedAux != 0 {
-		entry.needs |= comparesBy(position, ir.Pred(operand[5]))
+	if operand.op(t) == ir.OpICmp && operand.mode()&FixedAux != 0 {
+		entry.needs |= comparesBy(position, ir.Pred(operand.aux()))
 	}
-	for _, i := range []byte(operand[6:PatternSize]) {
-		switch form := Form(terms[i][0]); {
+	for k := range uint8(3) {
+		i := operand.operand(k)
+		switch form := terms[i].form(); {
 		case i == 0:
 		case form == Operation:
-			entry.needs |= belowOperand(position, t.Ops[terms[i][1]])
+			entry.needs |= belowOperand(position, terms[i].op(t))
 		case form >= Constant:
 			entry.needs |= belowOperand(position, ir.OpConst)
 		}
@@ -253,13 +281,13 @@ func (x *index) include(entry, position int, keys []key) {
 }
 
 // appendKeys lists the keys that a term takes, or none if it takes all.
-func (t *Table) appendKeys(keys []key, term string) []key {
-	switch form := Form(term[0]); {
+func (t *Table) appendKeys(keys []key, term patternCode) []key {
+	switch form := term.form(); {
 	case form == Operation:
-		return append(keys, key(t.Ops[term[1]]))
-	case form == Small && term[1] == 0:
+		return append(keys, key(term.op(t)))
+	case form == Small && term.small() == 0:
 		return append(keys, keyZero)
-	case form == Small && term[1] == 1:
+	case form == Small && term.small() == 1:
 		return append(keys, keyOne, keyTrue)
 	case form == Small:
 		return append(keys, keyOnes, keyTrue, key(ir.OpWideConst))

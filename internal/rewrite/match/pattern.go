@@ -1,7 +1,6 @@
 package match
 
 import (
-	"math"
 	"math/bits"
 
 	"github.com/gollc/gollc/internal/analysis"
@@ -13,6 +12,8 @@ import (
 type termSet uint32
 
 func (s termSet) first() int { return bits.TrailingZeros32(uint32(s)) }
+
+func (s termSet) has(term uint8) bool { return s>>term&1 != 0 }
 
 // matcher is the state of an attempt on one node.
 type matcher struct {
@@ -39,8 +40,6 @@ type term struct {
 	missing ir.Flags // required but not set
 }
 
-var termSizes = [...]uint8{Any: 1, Same: 2, Constant: 1, Number: 1, Small: 2, Float: 3, Operation: PatternSize}
-
 // operandOrder says which operand of a pattern each operand of a node stands for.
 func operandOrder(mode Mode, turned bool) [3]uint8 {
 	switch {
@@ -54,13 +53,9 @@ func operandOrder(mode Mode, turned bool) [3]uint8 {
 
 // fits tries each way round of the rule's inner operations. It leaves m ready to build the result.
 func (m *matcher) fits(r *Rule, turned bool) bool {
-	patternEnd := HeaderSize + int(r.Code[0])
-	guardEnd := patternEnd + int(twoBytes(r.Code[1:]))
 	for choices := uint32(0); ; {
-		ok, consulted := m.matchPattern(r.Code[HeaderSize:patternEnd], turned, choices)
-		if ok && (m.lanes == 0 || r.traits()&SplatsOnly == 0 && !m.InDAG()) && m.guardHolds(r.Code[patternEnd:guardEnd]) &&
-			m.isAffordable(r.Code[guardEnd:], r.traits()) && m.provesFlags() {
-			m.code, m.numMade = r.Code[guardEnd:], 0
+		ok, consulted := m.matchPattern(r.pattern(), turned, choices)
+		if ok && m.accepts(r) {
 			return true
 		}
 		// Backtrack to the last choice that has a way left.
@@ -71,6 +66,19 @@ func (m *matcher) fits(r *Rule, turned bool) bool {
 		last := uint32(1) << (bits.Len32(open) - 1)
 		choices = choices&(last-1) | last
 	}
+}
+
+// accepts reports whether a rule whose pattern has matched may fire.
+func (m *matcher) accepts(r *Rule) bool {
+	if m.lanes != 0 && (r.traits()&SplatsOnly != 0 || m.InDAG()) {
+		return false
+	}
+	guard, result := r.guardAndResult()
+	if !m.guardHolds(guard) || !m.isAffordable(result, r.traits()) || !m.provesFlags() {
+		return false
+	}
+	m.code, m.numMade = result, 0
+	return true
 }
 
 func (m *matcher) node(i int) *ir.Node {
@@ -87,35 +95,39 @@ func (m *matcher) args(i int) []ir.Value {
 	return m.Args(m.values[i])
 }
 
-func (m *matcher) matchPattern(code string, turned bool, choices uint32) (ok bool, consulted int) {
+// matchPattern takes from choices a bit for each inner operation that can be turned round, and returns how many it took.
+func (m *matcher) matchPattern(code patternCode, turned bool, choices uint32) (ok bool, consulted int) {
 	m.operations, m.inverted, m.unproved, m.lanes = 0, 0, 0, 0
 	for m.count = 0; code != ""; m.count++ {
 		v := m.values[m.count]
-		switch Form(code[0]) {
+		switch code.form() {
 		case Any:
+			ok = true
 		case Same:
-			ok = rewrite.SameValue(m.Func, v, m.values[code[1]])
+			ok = rewrite.SameValue(m.Func, v, m.values[code.sameAs()])
 		case Constant:
 			ok = m.isNumbers(v)
 		case Number:
-			if ok = m.isNumbers(v) && m.Type(v).Bits() <= 64; ok && m.Op(v) == ir.OpAggregate {
+			ok = m.isNumbers(v) && m.Type(v).Bits() <= 64
+			if ok && m.Op(v) == ir.OpAggregate {
 				m.lanes = m.Type(v).Lanes()
 			}
 		case Small:
-			bits, isNumber := m.ConstBits(v)
-			ok = isNumber && bits == uint64(code[1])
-			if code[1] > 1 {
+			if code.small() < 0 {
 				ok = analysis.IsAllOnes(m.Func, v)
+			} else {
+				bits, isNumber := m.ConstBits(v)
+				ok = isNumber && bits == uint64(code.small())
 			}
 		case Float:
-			ok = m.Op(v) <= ir.OpWideConst && rewrite.IsFloatConst(m.Func, v, floatOf(code[1:]))
+			ok = m.Op(v) <= ir.OpWideConst && rewrite.IsFloatConst(m.Func, v, code.float())
 		case Operation:
-			if m.node(m.count).Op != m.table.Ops[code[1]] {
+			if m.node(m.count).Op != code.op(m.table) {
 				return false, consulted
 			}
 			if m.count > 0 {
 				turned = false
-				if Mode(code[2])&(Commutes|Inverts) != 0 {
+				if code.mode()&(Commutes|Inverts) != 0 {
 					turned = choices>>consulted&1 != 0
 					consulted++
 				}
@@ -125,12 +137,10 @@ func (m *matcher) matchPattern(code string, turned bool, choices uint32) (ok boo
 		if !ok {
 			return false, consulted
 		}
-		code = code[termSizes[code[0]]:]
+		code = code.next()
 	}
 	return true, consulted
 }
-
-func floatOf(code string) float64 { return math.Float64frombits(uint64(twoBytes(code)) << 48) }
 
 func (m *matcher) isNumbers(v ir.Value) bool {
 	if m.Op(v) != ir.OpAggregate {
@@ -147,10 +157,10 @@ func (m *matcher) isNumbers(v ir.Value) bool {
 // provableFlags are those that an analysis may find to hold where they are not set.
 const provableFlags = ir.NUW | ir.NSW | ir.Exact | ir.Disjoint | ir.NNeg | ir.ZeroPoison | ir.NNaN
 
-func (m *matcher) matchOperation(code string, turned bool) bool {
+func (m *matcher) matchOperation(code patternCode, turned bool) bool {
 	i := m.count
 	n, args, t := m.node(i), m.args(i), &m.terms[i]
-	t.mode, t.aux, t.missing = Mode(code[2]), uint8(n.Aux), ir.Flags(twoBytes(code[3:]))&^n.Flags
+	t.mode, t.aux, t.missing = code.mode(), uint8(n.Aux), code.flags()&^n.Flags
 	if t.missing != 0 {
 		if !m.Thorough || t.missing&^provableFlags != 0 {
 			return false
@@ -163,7 +173,7 @@ func (m *matcher) matchOperation(code string, turned bool) bool {
 	m.operations |= 1 << i
 	order := operandOrder(t.mode, turned)
 	for k, arg := range args {
-		child := code[6+order[k]]
+		child := code.operand(order[k])
 		m.values[child], m.terms[child].parent = arg, uint8(i)
 	}
 	switch n.Op {
@@ -171,22 +181,22 @@ func (m *matcher) matchOperation(code string, turned bool) bool {
 		return m.matchComparison(code, turned)
 	case ir.OpSelect:
 		if turned {
-			m.inverted |= 1 << code[6]
+			m.inverted |= 1 << code.operand(0)
 		}
 		return m.Type(args[0]).IsVector() == n.Type.IsVector()
 	case ir.OpFMA:
 		return n.Aux == 0
 	case ir.OpSExtInReg:
-		return t.mode&FixedAux == 0 || t.aux == code[5]
+		return t.mode&FixedAux == 0 || t.aux == code.aux()
 	}
 	// Every value of a rule has one shape, which a bitcast or a cast in the DAG may change.
 	from := m.Type(args[0])
 	return from == n.Type || from.WithElem(ir.I1) == n.Type.WithElem(ir.I1)
 }
 
-func (m *matcher) matchComparison(code string, turned bool) bool {
+func (m *matcher) matchComparison(code patternCode, turned bool) bool {
 	t := &m.terms[m.count]
-	p, want := ir.Pred(t.aux), ir.Pred(code[5])
+	p, want := ir.Pred(t.aux), ir.Pred(code.aux())
 	if turned {
 		p = p.Swapped()
 	}
@@ -202,9 +212,9 @@ func (m *matcher) matchComparison(code string, turned bool) bool {
 	if m.count == 0 || p^want != ir.PredEqual || !p.IsInt() || p.IsEquality() || t.mode&Reused != 0 && n.Flags != 0 {
 		return false
 	}
-	side := code[7]
+	side := code.operand(1)
 	if turned {
-		side, p = code[6], p.Swapped()
+		side, p = code.operand(0), p.Swapped()
 	}
 	bound := m.Node(m.values[side])
 	if bound.Op != ir.OpConst || !bound.Type.IsInt() || bound.Type.Bits() > 64 {

@@ -44,36 +44,38 @@ func (m *matcher) price(p *price) (v ir.Value, isConstant bool) {
 		m.code = code[3+int(code[2]):]
 		return ir.NoValue, true
 	}
-	m.code, isConstant = code[ResultSize+int(code[10]):], true
-	for range code[9] {
+	operation := resultOperation(code)
+	m.code, isConstant = operation.afterHead()[operation.auxSize():], true
+	for range operation.arity() {
 		arg, constant := m.price(p)
 		v, isConstant = arg, isConstant && constant
 	}
-	op := m.opcode(code)
+	op := m.opcode(operation)
 	if op == ir.OpInvalid || op == ir.OpFreeze && v != ir.NoValue && analysis.IsDefined(m.Func, v) {
 		return v, isConstant
 	}
 	if !isConstant {
 		p.instructions++
 	}
-	legalAt := code[8]
-	if Mode(code[2])&Resizes != 0 {
-		legalAt = code[7]
+	legalAt := operation.secondType()
+	if operation.mode()&Resizes != 0 {
+		legalAt = operation.typ()
 	}
 	p.isIllegal = p.isIllegal || !m.Legal(op, m.typeOf(legalAt))
 	return ir.NoValue, isConstant
 }
 
 // opcode returns OpInvalid for a change of width that is not needed.
-func (m *matcher) opcode(code string) ir.Op {
-	if Mode(code[2])&Resizes != 0 {
-		if from, to := m.typeOf(code[8]), m.typeOf(code[7]); from == to {
+func (m *matcher) opcode(operation resultOperation) ir.Op {
+	if operation.mode()&Resizes != 0 {
+		switch from, to := m.typeOf(operation.secondType()), m.typeOf(operation.typ()); {
+		case from == to:
 			return ir.OpInvalid
-		} else if from.Bits() > to.Bits() {
+		case from.Bits() > to.Bits():
 			return ir.OpTrunc
 		}
 	}
-	return m.table.Ops[code[1]]
+	return operation.op(m.table)
 }
 
 // freed counts the instructions of the pattern that nothing needs once the root is gone.
@@ -115,20 +117,20 @@ func (m *matcher) build() ir.Value {
 	case Computed:
 		return m.buildConstant(m.typeOf(code[1]), code[3:])
 	}
-	aux := uint64(0)
-	m.code, m.lane = code[ResultSize:], 0
-	if code[10] > 0 {
+	operation, aux := resultOperation(code), uint64(0)
+	m.code, m.lane = operation.afterHead(), 0
+	if operation.auxSize() > 0 {
 		aux = m.evaluate()
 	}
 	var buffer [3]ir.Value
-	args := buffer[:code[9]]
+	args := buffer[:operation.arity()]
 	for i := range args {
 		args[i] = m.build()
 	}
-	v, t := args[0], m.typeOf(code[7])
-	if op := m.opcode(code); op != ir.OpInvalid {
-		flags := ir.Flags(twoBytes(code[3:])) | m.commonFlags(ir.Flags(twoBytes(code[5:])))
-		if Mode(code[2])&Inherits != 0 {
+	v, t := args[0], m.typeOf(operation.typ())
+	if op := m.opcode(operation); op != ir.OpInvalid {
+		flags := operation.flags() | m.commonFlags(operation.keeps())
+		if operation.mode()&Inherits != 0 {
 			flags |= m.root.Flags
 		}
 		v = m.make(op, flags&rewrite.FlagsOf(op, t), t, aux, args)

@@ -27,8 +27,6 @@ type Rule struct {
 	Code string
 }
 
-func (r *Rule) traits() Traits { return Traits(r.Code[3]) }
-
 // Simplify returns an existing value or a constant that may stand for an operation like n on args, or
 // NoValue. No such instruction need exist, and nothing fires. A constant operand belongs on the right.
 func (t *Table) Simplify(e *rewrite.Engine, n *ir.Node, args []ir.Value) ir.Value {

@@ -213,7 +213,8 @@ func (s *scope) parseOperation(name string, args []ast.Expr) *Term {
 	if _, ok := findPred(ir.OpICmp, name); ok {
 		name, args = "icmp", append([]ast.Expr{ast.NewIdent(name)}, args...)
 	}
-	if t.Resizes = name == "zresize" || name == "sresize"; t.Resizes {
+	t.Resizes = name == "zresize" || name == "sresize"
+	if t.Resizes {
 		name = name[:1] + "ext"
 	}
 	t.operation = findOperation(strings.ToLower(name))

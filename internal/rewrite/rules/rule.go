@@ -15,9 +15,9 @@ type Rule struct {
 	Place           string // file:line
 	Text            string // all that follows the name
 	Pattern, Result *Term
-	Terms           []*Term    // of the pattern, parents first
-	Types           []*Type    // the distinct types of the pattern
-	Casts           [][2]*Type // pairs of them of which the first is narrower
+	Terms           []*Term // of the pattern, parents first
+	Types           []*Type // the distinct types of the pattern
+	Casts           []Cast  // between those
 	// Conditions must all be true for the rule to be right: first what the types must be, then the
 	// pattern's computed constants, then the guard.
 	Conditions []*Expr
@@ -33,6 +33,9 @@ type Rule struct {
 	bound     map[string]*Term // the first term that each name stands for
 	mentions  map[string]int   // how often the pattern and the guards use each name
 }
+
+// Cast says that one type is narrower than another.
+type Cast struct{ Narrow, Wide *Type }
 
 // Kind is a set of lane types. Each of the integer kinds lies within the one before it.
 type Kind uint8

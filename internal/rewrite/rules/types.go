@@ -17,8 +17,8 @@ func (r *Rule) typePattern() {
 			r.Types, t.Type.term = append(r.Types, t.Type), t
 		}
 	}
-	for i, pair := range r.Casts {
-		r.Casts[i] = [2]*Type{pair[0].find(), pair[1].find()}
+	for i, cast := range r.Casts {
+		r.Casts[i] = Cast{cast.Narrow.find(), cast.Wide.find()}
 	}
 	for _, t := range r.Terms {
 		if t.IsConstant() && t.Form != Constant {
@@ -85,12 +85,11 @@ func (r *Rule) inferPattern(t *Term) *Type {
 	return t.Type
 }
 
-// castOrder returns the types of a cast, the narrower first.
-func castOrder(cast *Term, from, to *Type) [2]*Type {
+func castOrder(cast *Term, from, to *Type) Cast {
 	if cast.operation.shape == narrowing {
-		return [2]*Type{to, from}
+		return Cast{Narrow: to, Wide: from}
 	}
-	return [2]*Type{from, to}
+	return Cast{Narrow: from, Wide: to}
 }
 
 func unify(a, b *Type) {
@@ -273,7 +272,7 @@ func (r *Rule) typeOperation(t *Term) *Type {
 		r.require(condition(match.Less, literal(1), ofType(match.Width, t.Type)))
 	case t.operation.shape != conversion && !t.Resizes:
 		order := castOrder(t, operand, t.Type)
-		r.require(condition(match.Less, ofType(match.Width, order[0]), ofType(match.Width, order[1])))
+		r.require(condition(match.Less, ofType(match.Width, order.Narrow), ofType(match.Width, order.Wide)))
 	}
 	return operand
 }

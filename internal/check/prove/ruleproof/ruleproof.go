@@ -97,7 +97,7 @@ func (in Instance) typeOf(t *rules.Type) ir.Type {
 func (in Instance) isPossible() bool {
 	rule := in.Rule.Meant
 	for _, cast := range rule.Casts {
-		if in.typeOf(cast[0]).Bits() >= in.typeOf(cast[1]).Bits() {
+		if in.typeOf(cast.Narrow).Bits() >= in.typeOf(cast.Wide).Bits() {
 			return false
 		}
 	}
