@@ -17,9 +17,10 @@ type table struct {
 }
 
 type row struct {
-	forms   []form
-	traits  map[string]bool
-	latency [2]uint32 // on general registers, and on vector ones
+	forms  []form
+	traits map[string]bool
+
+	generalLatency, vectorLatency uint32
 }
 
 // form is one encoding of a row. Its strings are Go.
@@ -166,14 +167,14 @@ func (t *table) add(name string, traits []string, f form, operands []string, siz
 		f.shapes, f.fields = append(f.shapes, o.shape), append(f.fields, o.field)
 		needs = max(needs, o.feature) // NEON comes after FP, and implies it
 	}
-	bank := 0
-	if needs != "" {
-		f.features, bank = append(f.features, needs), 1
-	}
 	if t.rows[name] == nil {
 		t.rows[name] = &row{traits: map[string]bool{}}
 	}
-	r, latency := t.rows[name], uint32(1+bank)
+	r := t.rows[name]
+	longest, latency := &r.generalLatency, uint32(1)
+	if needs != "" {
+		f.features, longest, latency = append(f.features, needs), &r.vectorLatency, 2
+	}
 	for _, trait := range traits {
 		if traitNames[trait] != "" {
 			r.traits[traitNames[trait]] = true
@@ -181,5 +182,5 @@ func (t *table) add(name string, traits []string, f form, operands []string, siz
 			latency = number(trait, 10)
 		}
 	}
-	r.forms, r.latency[bank] = append(r.forms, f), max(r.latency[bank], latency)
+	r.forms, *longest = append(r.forms, f), max(*longest, latency)
 }

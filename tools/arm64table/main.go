@@ -9,9 +9,7 @@ import (
 	"fmt"
 	"go/format"
 	"log"
-	"maps"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -60,91 +58,4 @@ func number(text string, base int) uint32 {
 		log.Fatal(err)
 	}
 	return uint32(n)
-}
-
-func (t *table) render(out *bytes.Buffer) {
-	names := slices.Sorted(maps.Keys(t.rows))
-	out.WriteString("// The rows, in alphabetical order.\nconst (\n_ mc.Opcode = iota\n")
-	for _, name := range names {
-		fmt.Fprintln(out, strings.ToUpper(strings.ReplaceAll(name, ".", "")))
-	}
-	out.WriteString("\nNumRows\n)\n\nvar rows = [NumRows]row{\n{},\n")
-	first := 0
-	for _, name := range names {
-		r := t.rows[name]
-		traits := strings.Join(slices.Sorted(maps.Keys(r.traits)), "|")
-		fmt.Fprintf(out, "{%q, %d, %d, %s, %d, %d},\n", name, first, len(r.forms), orZero(traits), r.latency[0], r.latency[1])
-		first += len(r.forms)
-	}
-	var layouts []string
-	out.WriteString("}\n\nvar forms = [...]form{\n")
-	for _, name := range names {
-		for _, f := range t.rows[name].forms {
-			layout := strings.Join(f.fields, ", ")
-			if !slices.Contains(layouts, layout) {
-				layouts = append(layouts, layout)
-			}
-			fmt.Fprintf(out, "{%#08x, %s, signature{%s}, %d}, // %s\n",
-				f.bits, orZero(strings.Join(f.features, "|")), strings.Join(f.shapes, ", "), slices.Index(layouts, layout), name)
-		}
-	}
-	out.WriteString("}\n\nvar layouts = [...]layout{\n")
-	for _, layout := range layouts {
-		fmt.Fprintf(out, "{%s},\n", layout)
-	}
-	out.WriteString("}\n\n")
-}
-
-func orZero(set string) string {
-	if set == "" {
-		return "0"
-	}
-	return set
-}
-
-// words holds the vocabularies.
-type words struct {
-	entries map[string][]string // by vocabulary, as Go
-	current string
-	newer   bool
-	next    uint32
-}
-
-func (w *words) read(line []string, indented bool) {
-	if w.entries == nil {
-		w.entries = map[string][]string{}
-	}
-	if !indented {
-		w.current, w.newer = line[0], slices.Contains(line, "newer")
-		return
-	}
-	for _, entry := range line {
-		name, value, given := strings.Cut(entry, "=")
-		if given {
-			w.next = wordValue(value)
-		}
-		w.entries[w.current] = append(w.entries[w.current], fmt.Sprintf("{%q, %#x, %t}", name, w.next, w.newer))
-		w.next++
-	}
-}
-
-func wordValue(text string) (value uint32) {
-	fields := strings.Split(text, ".")
-	widths := []int{2, 3, 4, 4, 3}
-	for i, field := range fields {
-		value = value<<widths[len(widths)-len(fields)+i] | number(field, 10)
-	}
-	return value
-}
-
-func (w *words) render(out *bytes.Buffer) {
-	out.WriteString("var vocabularies = [listStep][]word{\n")
-	for _, name := range slices.Sorted(maps.Keys(w.entries)) {
-		fmt.Fprintf(out, "%s: {\n", name)
-		for line := range slices.Chunk(w.entries[name], 4) {
-			fmt.Fprintf(out, "%s,\n", strings.Join(line, ", "))
-		}
-		out.WriteString("},\n")
-	}
-	out.WriteString("}\n")
 }

@@ -73,10 +73,11 @@ func (s shape) operand(field string) operand {
 
 func readOperand(text string, size shape) operand {
 	if m := registerPattern.FindStringSubmatch(text); m != nil {
-		position := map[string]string{"d": "0", "n": "5", "a": "10", "m": "16"}[m[3]]
-		o := size.derive(m[2]).operand(readField(cmp.Or(m[4], "register") + "@" + position))
-		if m[1] != "" {
-			o.shape += " + " + m[1] + "listStep"
+		times, view, role, field := m[1], m[2], m[3], cmp.Or(m[4], "register")
+		position := map[string]string{"d": "0", "n": "5", "a": "10", "m": "16"}[role]
+		o := size.derive(view).operand(readField(field + "@" + position))
+		if times != "" {
+			o.shape += " + " + times + "listStep"
 		}
 		return o
 	}
@@ -88,7 +89,8 @@ func readOperand(text string, size shape) operand {
 		"#": "Number", "float:": "Float", "[]": "Offset", "[]!": "PreIndexed", "[]+": "PostIndexed",
 		"[indexed]": "Indexed", "[stride]+": "Strided",
 	}
-	return operand{shape: cmp.Or(shapes[text], shapes[m[1]+m[3]], strings.Trim(m[1], "<>")), field: readField(cmp.Or(m[2], "u0"))}
+	opener, field, closer := m[1], cmp.Or(m[2], "u0"), m[3]
+	return operand{shape: cmp.Or(shapes[text], shapes[opener+closer], strings.Trim(opener, "<>")), field: readField(field)}
 }
 
 func readField(text string) string {
@@ -96,7 +98,7 @@ func readField(text string) string {
 	if m == nil {
 		log.Fatalf("%s is not a field", text)
 	}
-	kind := cmp.Or(m[4], map[string]string{"u": "unsigned", "s": "signed"}[m[1]])
-	scale := bits.TrailingZeros32(number(cmp.Or(m[3], "1"), 10))
-	return fmt.Sprintf("{%s, %s, %s, %d}", kind, cmp.Or(m[5], "0"), cmp.Or(m[2], "0"), scale)
+	sign, width, unit, name, position := m[1], cmp.Or(m[2], "0"), cmp.Or(m[3], "1"), m[4], cmp.Or(m[5], "0")
+	kind := cmp.Or(name, map[string]string{"u": "unsigned", "s": "signed"}[sign])
+	return fmt.Sprintf("{%s, %s, %s, %d}", kind, position, width, bits.TrailingZeros32(number(unit, 10)))
 }

@@ -33,13 +33,17 @@ func parseEncoding(text string) (encoding, error) {
 	if parts == nil {
 		return e, fmt.Errorf("cannot read the encoding %q", text)
 	}
-	e.prefix, e.page = sumOf(parts[1]), slices.Index([]string{"", "0f", "0f38", "0f3a"}, parts[2])
-	e.opcode, e.modRM = sumOf(parts[3]), sumOf(parts[4]+parts[6])
-	e.hasModRM, e.addsRegister, e.hasDigit = parts[4] != "", parts[5] != "", parts[6] != ""
-	for _, word := range strings.Split(parts[7], ".")[1:] {
-		if strings.Trim(word, "MRV") == "" {
+	prefix, page, opcode, modRM, plusRegister, digit, words := parts[1], parts[2], parts[3], parts[4], parts[5], parts[6], parts[7]
+	e.prefix, e.page = sumOf(prefix), slices.Index([]string{"", "0f", "0f38", "0f3a"}, page)
+	e.opcode, e.modRM = sumOf(opcode), sumOf(modRM+digit)
+	e.hasModRM, e.addsRegister, e.hasDigit = modRM != "", plusRegister != "", digit != ""
+	for _, word := range strings.Split(words, ".")[1:] {
+		switch {
+		case strings.Trim(word, "MRV") == "":
 			e.order = word
-		} else if e.words = append(e.words, word); !slices.Contains([]string{"W0", "W1", "E1", "L1", "N"}, word) {
+		case slices.Contains([]string{"W0", "W1", "E1", "L1", "N"}, word):
+			e.words = append(e.words, word)
+		default:
 			return e, fmt.Errorf("unknown part %q of an encoding", word)
 		}
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -34,8 +35,10 @@ var registerKinds = map[string]registerKind{
 	"dx": {"general", "w16", "AX+2"}, "st0": {"stackTop", "w80", "ST0"}, "xmm0": {"vector", "w128", "XMM0"},
 }
 
-// numberKinds gives the classes that an immediate accepts, and the field that holds it.
-var numberKinds = map[string][2]string{
+// numberKind gives the classes that an immediate accepts, and the field that holds it.
+type numberKind struct{ classes, field string }
+
+var numberKinds = map[string]numberKind{
 	"1": {"one", "implied"}, "i8": {"one|short", "inByte"}, "ib": {"one|short|long", "inByte"}, "iw": {"one|short|long", "inWord"},
 	"i": {"one|short|long", "inWidth"}, "i64": {"one|short|long|huge", "inQuad"},
 	"rel": {"one|short|long", "inRelative"}, "rel8": {"one|short|long", "inNearby"},
@@ -61,9 +64,7 @@ func parseOperand(text string) (operand, error) {
 			return o, fmt.Errorf("unknown operand %q", text)
 		default:
 			o.spreads, o.index = parts[1] == "b", registerKinds[parts[3]].size
-			if o.memory = namedSizes[parts[2]]; o.memory == "" {
-				o.memory = "w" + parts[2]
-			}
+			o.memory = cmp.Or(namedSizes[parts[2]], "w"+parts[2])
 		}
 	}
 	return o, nil
@@ -93,7 +94,7 @@ func (o operand) classes() string {
 	if o.memory != "" {
 		classes = append(classes, "memory")
 	}
-	return union(append(classes, registerKinds[o.register].classes, numberKinds[o.number][0]))
+	return union(append(classes, registerKinds[o.register].classes, numberKinds[o.number].classes))
 }
 
 // fieldsOf says which part of the encoding holds each operand. The registers and memory go in the fields
@@ -104,7 +105,7 @@ func fieldsOf(operands []operand, e *encoding) []string {
 	for i, o := range operands {
 		switch {
 		case o.number != "":
-			fields[i] = numberKinds[o.number][1]
+			fields[i] = numberKinds[o.number].field
 		case registerKinds[o.register].fixed != "":
 			fields[i] = "implied"
 		case e.addsRegister:

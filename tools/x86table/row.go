@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"slices"
@@ -164,7 +165,7 @@ func (r *row) addForms(f form, ownFeature bool) {
 	case f.has("vex"):
 		f.twin = usesVectors
 		r.addForm(f, vex)
-	case r.name[0] == 'v' && !f.has("legacy") && r.name[:3] != "ver":
+	case r.name[0] == 'v' && !f.has("legacy") && !strings.HasPrefix(r.name, "ver"): // verr and verw are older than VEX
 		if ownFeature {
 			r.addForm(f, vex)
 		}
@@ -196,9 +197,7 @@ func (r *row) addForm(f form, s scheme) {
 	switch vectorWidths := (map[scheme]string{legacy: "x", vex: "xy", evex: "xyz"})[s]; {
 	case !slices.ContainsFunc(f.operands, operand.varies) && f.widths == "":
 	case !slices.ContainsFunc(f.operands, func(o operand) bool { return o.isVector() && o.varies() }):
-		if f.widths == "" {
-			f.widths = "wlq"
-		}
+		f.widths = cmp.Or(f.widths, "wlq")
 	case f.widths == "":
 		f.widths = vectorWidths
 	default:
