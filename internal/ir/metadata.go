@@ -117,3 +117,14 @@ func (g *Global) Attached(kind string) MD {
 	}
 	return 0
 }
+
+// CutFragment returns the operations of a DIExpression before its DW_OP_LLVM_fragment, and the bits that this names.
+// If it has none, they are all returned.
+func CutFragment(operations []MDField) (before []MDField, offset, size uint64, found bool) {
+	for i := 0; i < len(operations); i += 1 + di.OperandCount(operations[i].Int) {
+		if operations[i].Int == di.OpFragment && i+2 < len(operations) {
+			return operations[:i], uint64(operations[i+1].Int), uint64(operations[i+2].Int), true
+		}
+	}
+	return operations, 0, 0, false
+}

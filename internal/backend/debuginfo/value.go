@@ -175,10 +175,8 @@ func (d *Describer) readExpression(id ir.MD) (operations []ir.MDField, part bits
 }
 
 func splitFragment(operations []ir.MDField) ([]ir.MDField, bits) {
-	for i := 0; i < len(operations); i += 1 + di.OperandCount(operations[i].Int) {
-		if operations[i].Int == di.OpFragment && i+2 < len(operations) {
-			return operations[:i], whole.narrowed(uint64(operations[i+1].Int), uint64(operations[i+2].Int))
-		}
+	if before, offset, size, found := ir.CutFragment(operations); found {
+		return before, whole.narrowed(offset, size)
 	}
 	return operations, whole
 }

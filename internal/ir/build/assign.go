@@ -99,11 +99,9 @@ func (b *Builder) isStored(r *pendingRecord) bool {
 func (b *Builder) partOf(expression ir.MD) (_ part, isPlain bool) {
 	node := b.Module.Meta.Node(expression, b.fields[:0])
 	b.fields = node.Fields
-	for i := 0; i < len(b.fields); i += 1 + di.OperandCount(b.fields[i].Int) {
-		if b.fields[i].Int == di.OpFragment && i+2 < len(b.fields) {
-			offset, size := int64(uint32(b.fields[i+1].Int)), int64(uint32(b.fields[i+2].Int))
-			return part{offset, min(offset+size, whole.to)}, i == 0
-		}
+	if before, offset, size, found := ir.CutFragment(b.fields); found {
+		from := int64(uint32(offset))
+		return part{from, min(from+int64(uint32(size)), whole.to)}, len(before) == 0
 	}
 	return whole, node.Kind == di.KindExpression && len(b.fields) == 0
 }
