@@ -79,3 +79,13 @@ define i32 @total(<4 x i32> %a) {
 define <4 x i32> @shifted_ones() {
   ret <4 x i32> splat (i32 4863)
 }
+
+; sabd has no form for lanes of 64 bits.
+; CHECK-LABEL: long_distance:
+; CHECK:       sub [[D:v[0-9]+]].2d, v0.2d, v1.2d
+; CHECK-NEXT:  abs v0.2d, [[D]].2d
+define <2 x i64> @long_distance(<2 x i64> %a, <2 x i64> %b) {
+  %d = sub nsw <2 x i64> %a, %b
+  %r = call <2 x i64> @llvm.abs.v2i64(<2 x i64> %d, i1 false)
+  ret <2 x i64> %r
+}

@@ -115,7 +115,7 @@ func (g *generator) selectDistance(v, difference ir.Value) bool {
 	case !g.folds(difference, ir.OpSub):
 		return false
 	case g.selectLong(v, abdl, difference):
-	case !g.Node(difference).Flags.Has(ir.NSW):
+	case !g.Node(difference).Flags.Has(ir.NSW) || g.Type(v).Bits() == 64:
 		return false
 	default:
 		g.emit(isa.SABD, g.def(v), g.use(g.Arg(difference, 0)), g.use(g.Arg(difference, 1)))
