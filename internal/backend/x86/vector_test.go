@@ -227,6 +227,10 @@ func operationCases(v vectorType) (cases []vectorCase) {
 			add("i32", "%p = $_ $T %x to $I\n%q = $_ $T %y to $I\n"+term+"\n%r = call i32 @llvm.vector.reduce.add($I %t)", "zext", "sext")
 		}
 	}
+	for _, rounding := range []string{"0", "1"} {
+		add(own, strings.NewReplacer("$W", v.of("i128"), "$1", rounding).Replace("%p = $_ $T %x to $W\n%q = $_ $T %y to $W\n%s = add $W %p, %q\n"+
+			"%t = add $W %s, splat (i128 $1)\n%h = lshr $W %t, splat (i128 1)\n%r = trunc $W %h to $T"), "zext", "sext")
+	}
 	amounts := fmt.Sprintf(", splat ($E %d)\n%%r = $_ $T %%x, %%n", v.bits-1)
 	add(own, "%n = and $T %y"+amounts, "shl", "lshr", "ashr")
 	add(own, strings.Replace(splat, "%e = load $E, ptr %b", fmt.Sprintf("%%l = load $E, ptr %%b\n%%e = and $E %%l, %d", v.bits-1), 1)+"%r = $_ $T %x, %s", "shl", "lshr", "ashr")

@@ -66,6 +66,8 @@ func (g *generator) expandVector(b *sdag.Builder, o sdag.Operation) ir.Value {
 	case from != o.Type:
 		return e.convert(o.Op, x)
 	case !from.IsInt():
+	case o.Op == ir.OpHalfSum:
+		return e.halfSum(o.Aux&2 != 0, o.Aux&1 != 0, x, y)
 	case !g.hasIntegers(e.t):
 		return e.byHalves(o)
 	case o.Op.IsShift():
@@ -106,6 +108,15 @@ func (e expander) byHalves(o sdag.Operation) ir.Value {
 		}
 	}
 	return e.immediate(insert, 1, e.Legalize(low), e.Legalize(high))
+}
+
+// halfSum averages without wider lanes: x + y is 2(x & y) + (x ^ y), and also 2(x | y) - (x ^ y).
+func (e expander) halfSum(signed, roundsUp bool, x, y ir.Value) ir.Value {
+	half := e.with(either(signed, ir.OpAShr, ir.OpLShr), e.op(ir.OpXor, x, y), 1)
+	if roundsUp {
+		return e.op(ir.OpSub, e.op(ir.OpOr, x, y), half)
+	}
+	return e.op(ir.OpAdd, e.op(ir.OpAnd, x, y), half)
 }
 
 // reduceBytes adds up eight bytes with psadbw, or returns NoValue.
