@@ -106,3 +106,13 @@ define void @handler() local_unnamed_addr "no_caller_saved_registers" {
   call void @crowded(ptr null, ptr null)
   ret void
 }
+
+; Spill slots are aligned to 16 bytes.
+; CHECK-LABEL: cleared_from_slot:
+; CHECK-NOT: vmovaps {{.*}}(%rsp), %ymm
+; CHECK: vmovups {{.*}}(%rsp), %ymm0
+define <8 x i64> @cleared_from_slot(<4 x i64> %x, ptr %f) {
+  call void %f()
+  %r = shufflevector <4 x i64> %x, <4 x i64> zeroinitializer, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  ret <8 x i64> %r
+}

@@ -122,7 +122,7 @@ func (g *generator) shuffleLowPart(t ir.Type, inputs [2]input, p longPattern) (i
 	result := g.shuffleWide(narrowed, short, widePattern{p[0].mapped(renumbered), p[1].mapped(renumbered)})
 	if p[2:].has(matters) { // writing the low half clears the high one
 		cleared := g.Temp(t)
-		g.emit(opMovaps, w256, cleared, result)
+		g.emit(opMovups, w256, cleared, result) // it may come to read a spill slot, which is aligned to only 16 bytes
 		result = reg(cleared)
 	}
 	return result, true
