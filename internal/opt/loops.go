@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"slices"
 	"github.com/gollc/gollc/internal/opt/loop"
 )
 
@@ -15,10 +16,18 @@ func (o *Optimizer) simplifyLoops(passes loop.Passes) bool {
 	if passes == loop.All && o.Program.Level == O1 {
 		passes = loop.Quick
 	}
-	if o.loopOutcome = loop.Unchanged; o.cfg.HasLoops(o.f) {
+	o.loopOutcome, o.loops.Observe = loop.Unchanged, nil
+	if o.Observe != nil && passes&(passes-1) != 0 { // a lone pass is observed like any other
+		o.loops.Observe = o.observeLoops
+	}
+	if o.cfg.HasLoops(o.f) {
 		o.loopOutcome = o.loops.Run(o.f, passes)
 	}
 	return o.loopOutcome != loop.Unchanged
+}
+
+func (o *Optimizer) observeLoops(pass loop.Passes) {
+	o.observe(Pass(slices.Index(scalarLoopPasses[:], pass)))
 }
 
 func (o *Optimizer) vectorizeLoops() bool { return o.loops.Begin(o.f) && o.vectorizeBegun() }

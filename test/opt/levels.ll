@@ -7,6 +7,7 @@
 ; RUN: sed 's/nounwind/optsize/' %s | gollc -O2 -o - | FileCheck %s --check-prefixes=ALL,SCALAR
 ; RUN: gollc -rewrite-limit=0 %s -o - | FileCheck %s --check-prefix=CALLS
 ; RUN: gollc -stats -time-passes -print-after=loop-vectorize %s -o %t.s 2>&1 | FileCheck %s --check-prefix=NAMES
+; RUN: gollc -print-after=loop-rotate,indvars -verify-machineinstrs %s -o %t.s 2>&1 | FileCheck %s --check-prefix=LOOPS
 ; RUN: sed 's/nounwind/noinline/' %s | gollc -remarks=inline -o %t.s 2>&1 | FileCheck %s --check-prefix=REMARK
 
 ; What LLVM has optimised is only folded, unless -O3 asks for more.
@@ -21,6 +22,9 @@
 ; NAMES-DAG: add <8 x i32>
 ; NAMES-DAG: {{[0-9]}} {{ *}}vectorize-loop
 ; NAMES-DAG: gvn
+; LOOPS: loop-rotate
+; LOOPS: icmp slt i64 %next, %n
+; LOOPS: indvars
 ; REMARK: remark: inline: kept: an attribute forbids it
 target triple = "x86_64-linux-gnu"
 

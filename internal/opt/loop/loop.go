@@ -111,6 +111,8 @@ type Optimizer struct {
 	// Tidy folds constant branches, merges blocks, and removes trivial phis. Sweep removes dead code.
 	Tidy  func(*ir.Func) bool
 	Sweep func(*ir.Func)
+	// Observe is told of each pass as its part of a round ends.
+	Observe func(Passes)
 
 	outcome Outcome
 	budget  int // instructions that copying may still add
@@ -188,14 +190,35 @@ func (o *Optimizer) Run(f *ir.Func, passes Passes) Outcome {
 	}
 	o.setBudget()
 	for round := 1; ; round++ {
-		if passes&Rotation != 0 && o.rotateLoops(passes&Motion != 0) && !o.restart(false) {
+		hasLoops := passes&Rotation == 0 || !o.rotateLoops(passes&Motion != 0) || o.restart(false)
+		o.observe(passes & Rotation)
+		if !hasLoops {
 			break
 		}
-		if !o.round(passes) || !o.restart(true) || round == maxRounds {
+		goesOn := o.round(passes) && o.restart(true)
+		o.observe(passes & Unrolling)
+		o.observe(passes & Unswitching)
+		if !goesOn || round == maxRounds {
 			break
 		}
 	}
 	return o.end()
+}
+
+func (o *Optimizer) observe(pass Passes) {
+	if pass != 0 && o.Observe != nil {
+		o.Observe(pass)
+	}
+}
+
+// forEach takes the loops whose edges have not changed through a pass, if it is in the set.
+func (o *Optimizer) forEach(pass Passes, change func(*nest.Loop)) {
+	for _, l := range o.todo {
+		if pass != 0 && !l.IsStale {
+			change(l)
+		}
+	}
+	o.observe(pass)
 }
 
 // round reports whether it has changed any edges.
@@ -203,23 +226,16 @@ func (o *Optimizer) round(passes Passes) (again bool) {
 	o.listTodo()
 	if passes&Motion != 0 {
 		o.moveCode()
+		o.observe(Motion)
 	}
 	if passes&Counters != 0 {
 		for _, l := range slices.Backward(o.todo) {
 			o.useRanges(l)
 		}
 	}
-	for _, l := range o.todo {
-		if !l.IsStale && passes&Counters != 0 {
-			o.simplifyCounters(l)
-		}
-		if !l.IsStale && passes&Idioms != 0 {
-			o.recognizeIdioms(l)
-		}
-		if !l.IsStale && passes&Deletion != 0 {
-			o.delete(l)
-		}
-	}
+	o.forEach(passes&Counters, o.simplifyCounters)
+	o.forEach(passes&Idioms, o.recognizeIdioms)
+	o.forEach(passes&Deletion, o.delete)
 	for _, l := range o.todo { // these copy, and so must not erase
 		switch {
 		case l.IsStale:
