@@ -46,7 +46,7 @@ define i64 @needed_extension(i32 %x) {
   ret i64 %r
 }
 
-define i64 @one_division(i64 %x, i64 %y) {
+define i64 @one_division(i64 %x, i64 %y) optsize {
 ; CHECK-LABEL: one_division:
 ; CHECK:       # %bb.0:
 ; CHECK-NEXT:    movq %rdi, %rax

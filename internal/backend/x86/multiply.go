@@ -113,25 +113,6 @@ func (g *generator) selectMultiplyOverflow(v ir.Value) {
 	g.emitTested(opSet, w8, g.Reg(v), &multiply, output(product, rax))
 }
 
-func (g *generator) selectDivision(v ir.Value) {
-	n := g.Node(v)
-	other := [...]ir.Op{ir.OpUDiv: ir.OpURem, ir.OpURem: ir.OpUDiv, ir.OpSDiv: ir.OpSRem, ir.OpSRem: ir.OpSDiv}[n.Op]
-	if g.leaveToPartner(v, other) {
-		return
-	}
-	quotient, remainder := v, g.takePartner(v)
-	if n.Op == ir.OpURem || n.Op == ir.OpSRem {
-		quotient, remainder = remainder, quotient
-	}
-	op := opDiv
-	if n.Op == ir.OpSDiv || n.Op == ir.OpSRem {
-		op = opIdiv
-	}
-	// Expansion extends the dividend into rdx first, which the divisor must survive.
-	divisor := raw(g.Use(g.Arg(v, 1)).With(mir.Late))
-	g.emitIntoPair(op, widthOf(n.Type), quotient, remainder, divisor, g.consume(g.Arg(v, 0)))
-}
-
 // partners are two nodes that one instruction computes, at the place of the earlier.
 type partners struct{ earlier, later ir.Value }
 

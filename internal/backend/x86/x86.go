@@ -182,6 +182,9 @@ func (g *generator) ImproveSource(f *ir.Func, control *rewrite.Control) {
 	if f.MayContain(ir.OpFShl, ir.OpFShr, ir.OpBSwap) {
 		g.rotateNarrowly(f)
 	}
+	if f.MayContain(ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem) && !f.Global.Attrs.Has(ir.AttrOptSize|ir.AttrMinSize) {
+		g.shortenDivisions(f)
+	}
 	g.rewriteIntrinsics(f)
 }
 
