@@ -11,7 +11,7 @@ import (
 func isIntOperator(op ir.Op) bool { return op >= ir.OpAdd && op <= ir.OpXor }
 
 // isIntCast reports whether op is trunc, zext or sext.
-func isIntCast(op ir.Op) bool { return op >= ir.OpTrunc && op <= ir.OpSExt }
+func isIntCast(op ir.Op) bool { return op.IsResize() }
 
 // ordersTwo reports whether the result of op depends on how two integers compare: it is an icmp, a minimum,
 // a maximum or a three-way comparison.

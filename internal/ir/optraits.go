@@ -43,6 +43,12 @@ func (op Op) IsDivision() bool { return op >= OpUDiv && op <= OpSRem }
 // IsCast reports whether op is one of the IR's cast instructions.
 func (op Op) IsCast() bool { return op >= OpTrunc && op <= OpAddrSpaceCast }
 
+// IsResize reports whether op truncates or extends an integer.
+func (op Op) IsResize() bool { return op >= OpTrunc && op <= OpSExt }
+
+// IsExtremum reports whether op is a minimum or maximum of integers.
+func (op Op) IsExtremum() bool { return op >= OpSMin && op <= OpUMax }
+
 // IsIntrinsic reports whether op stands for a call of llvm.<op.String()>.
 func (op Op) IsIntrinsic() bool { return op.has(intrinsic) }
 
@@ -64,6 +70,24 @@ func (op Op) OtherSign() Op { return op.exchange(OpZExt, OpSExt).exchange(OpLShr
 // Dual exchanges and with or, and a minimum of integers with their maximum. It leaves any other opcode as it is.
 func (op Op) Dual() Op {
 	return op.exchange(OpAnd, OpOr).exchange(OpSMin, OpSMax).exchange(OpUMin, OpUMax)
+}
+
+// Inverse exchanges addition with subtraction. It leaves any other opcode as it is.
+func (op Op) Inverse() Op { return op.exchange(OpAdd, OpSub).exchange(OpFAdd, OpFSub) }
+
+// Unsigned returns the opcode that does for unsigned integers what a signed division, minimum or maximum does, or else op.
+func (op Op) Unsigned() Op {
+	switch op {
+	case OpSDiv:
+		return OpUDiv
+	case OpSRem:
+		return OpURem
+	case OpSMin:
+		return OpUMin
+	case OpSMax:
+		return OpUMax
+	}
+	return op
 }
 
 func (op Op) exchange(a, b Op) Op {

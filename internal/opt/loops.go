@@ -1,8 +1,8 @@
 package opt
 
 import (
-	"slices"
 	"github.com/gollc/gollc/internal/opt/loop"
+	"slices"
 )
 
 // scalarLoopPasses are the sets of package loop's passes that have a name.
@@ -64,7 +64,8 @@ func (o *Optimizer) vectorizeLines() bool {
 func (o *Optimizer) specialize() {
 	hasLoops := o.loops.Begin(o.f)
 	hasVectors := hasLoops && o.vectorizeBegun()
-	if o.observe(LoopVectorize); hasVectors {
+	o.observe(LoopVectorize)
+	if hasVectors {
 		hasLoops = o.loops.Analyze()
 	}
 	isUnrolled := hasLoops && o.loops.Unroll() == loop.Unrolled
@@ -77,7 +78,8 @@ func (o *Optimizer) specialize() {
 		hasLoops = o.loops.Analyze()
 	}
 	needsFolding := hasLoops && o.loops.Finish() != loop.Unchanged || hasVectors && !isUnrolled
-	if o.observe(LoopUnroll); needsFolding && o.run(Fold) {
+	o.observe(LoopUnroll)
+	if needsFolding && o.run(Fold) {
 		o.run(SimplifyCFG) // a test of the number of trips may have been decided
 	}
 	if o.run(SLPVectorize) {

@@ -86,7 +86,8 @@ func (o *Optimizer) clean() (wasInMemory bool) {
 func (o *Optimizer) simplify() {
 	o.run(LowerExpect)
 	o.run(Inline)
-	if o.simplifyValues(); o.run(SCCP) {
+	o.simplifyValues()
+	if o.run(SCCP) {
 		o.simplifyValues()
 	}
 	if o.run(Inline) { // of calls that have become direct
@@ -103,7 +104,8 @@ func (o *Optimizer) simplify() {
 	if o.cfg.HasLoops(o.f) && o.run(FinalSROA) {
 		o.run(GVN)
 	}
-	if o.run(Loops); o.loopOutcome == loop.Unrolled {
+	o.run(Loops)
+	if o.loopOutcome == loop.Unrolled {
 		o.run(Fold)
 		o.simplifyValues()
 		o.run(MemCpyOpt)

@@ -119,7 +119,8 @@ func (o *Optimizer) observe(pass Pass) {
 func (o *Optimizer) start(f *ir.Func) {
 	o.f, o.settled = f, 0
 	o.combiner.Forget()
-	if o.cfg.Tables = o.Program.tables; o.loops.Tidy == nil {
+	o.cfg.Tables = o.Program.tables
+	if o.loops.Tidy == nil {
 		o.cfg.Control, o.memory.Control, o.memory.Aliases = o.Control, o.Control, &o.aliases
 		o.inliner.Costs = o.Costs
 		o.loops.Control, o.loops.Costs, o.loops.Tidy, o.loops.Sweep = o.Control, o.Costs, o.cfg.Clean, o.cfg.RemoveDead

@@ -43,7 +43,8 @@ func (p *Program) plan() (batch []*ir.Global) {
 	p.findArguments(order)
 	for _, id := range order {
 		fn := &p.functions[id]
-		if fn.isCallback = p.uses[id]&escapes != 0 && !fn.isRecursive && fn.written.Size <= maxAwaitedInCycle; !fn.isDeferred {
+		fn.isCallback = p.uses[id]&escapes != 0 && !fn.isRecursive && fn.written.Size <= maxAwaitedInCycle
+		if !fn.isDeferred {
 			fn.done = new(sync.WaitGroup)
 			fn.done.Add(1)
 			batch = append(batch, p.module.Globals[id])

@@ -114,7 +114,8 @@ func weighSize(m *ir.Module, level Level) {
 		}
 		if changed[g.Attrs] == nil {
 			attrs := *g.Attrs
-			if attrs.Attr |= ir.AttrOptSize; level == Oz {
+			attrs.Attr |= ir.AttrOptSize
+			if level == Oz {
 				attrs.Attr |= ir.AttrMinSize
 			}
 			changed[g.Attrs] = &attrs
@@ -190,7 +191,8 @@ func (p *Program) ToSimplify() []*ir.Global {
 	if p.stage == surveying {
 		p.stage = simplifying
 		batch := p.plan()
-		if p.reach = p.Roots(); len(batch) > 0 {
+		p.reach = p.Roots()
+		if len(batch) > 0 {
 			return batch
 		}
 	}

@@ -48,7 +48,8 @@ func (o *Optimizer) Simplify(g *ir.Global, f *ir.Func) {
 		inline.KeepNoAlias(f, &o.aliases)
 	}
 	fn.simplified = inline.Measure(f, &o.packer)
-	if fn.needs = o.mentionsIn(f); !fn.isDeferred && !fn.isCallback {
+	fn.needs = o.mentionsIn(f)
+	if !fn.isDeferred && !fn.isCallback {
 		fn.written.Body = nil
 	}
 }
@@ -120,7 +121,8 @@ func (o *Optimizer) inlineCalls() (changed bool) {
 	fn := &o.Program.functions[f.Global.ID]
 	caller := inline.Caller{Thresholds: o.thresholds(), Size: fn.written.Size, IsRecursive: fn.isRecursive}
 	changed = o.inliner.Run(f, o.Control, (*callees)(o), caller, o.calls, isFirst)
-	if o.settled = 1; changed {
+	o.settled = 1
+	if changed {
 		o.cfg.Reorder(f)
 	}
 	if isFirst || changed {

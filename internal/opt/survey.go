@@ -174,7 +174,8 @@ func (s *surveyor) useOfVariable(f *ir.Func, user ir.Value, i int) (kind useKind
 	kind = s.useOfAddress(f, user, i)
 	for steps := 0; len(s.work) > 0 && kind&escapes == 0; {
 		for user, i := range f.Uses(edit.Pop(&s.work)) {
-			if kind |= s.useOfAddress(f, user, i); steps == maxAddressUses {
+			kind |= s.useOfAddress(f, user, i)
+			if steps == maxAddressUses {
 				return escapes
 			}
 			steps++

@@ -85,11 +85,10 @@ func addShortPath(f *ir.Func, divisions []ir.Value) {
 	b.MoveToEnd(short)
 	x, y = b.Cast(ir.OpTrunc, x, ir.I32), b.Cast(ir.OpTrunc, y, ir.I32)
 	for _, v := range divisions {
-		op := either(f.Op(v) == ir.OpUDiv || f.Op(v) == ir.OpSDiv, ir.OpUDiv, ir.OpURem)
 		join := f.BuilderBefore(f.Block(after).First)
 		result := join.Emit(ir.OpPhi, ir.I64, 0)
 		f.ReplaceUses(v, result)
-		f.SetArgs(result, v, b.Cast(ir.OpZExt, b.Apply(op, x, y), ir.I64))
+		f.SetArgs(result, v, b.Cast(ir.OpZExt, b.Apply(f.Op(v).Unsigned(), x, y), ir.I64))
 	}
 	b.Jump(after)
 }

@@ -96,7 +96,8 @@ func (p *Pass) search() {
 			continue
 		}
 		succ := succs[len(succs)-1].Block
-		if succs = succs[:len(succs)-1]; visits[succ] == 0 {
+		succs = succs[:len(succs)-1]
+		if visits[succ] == 0 {
 			visits[succ], stack = entered, append(stack, frame{b, len(succs)})
 			b, succs = succ, f.Block(succ).Succs
 		} else if visits[succ]&left == 0 {

@@ -20,7 +20,8 @@ func (p *Pass) Clean(f *ir.Func) bool { return p.clean(f, false) }
 func (p *Pass) Flatten(f *ir.Func) bool { return p.clean(f, true) }
 
 func (p *Pass) clean(f *ir.Func, flatten bool) (changed bool) {
-	if p.Func = f; len(f.Order) == 1 && len(f.Block(f.Entry()).Succs) == 0 {
+	p.Func = f
+	if len(f.Order) == 1 && len(f.Block(f.Entry()).Succs) == 0 {
 		return false
 	}
 	p.prune()
@@ -216,7 +217,8 @@ func (p *Pass) bypass(b ir.Block) (changed bool) {
 		for phi := range p.Phis(target) {
 			p.AppendArg(phi, p.passedThrough(phi, b, i))
 		}
-		if edit.InheritLoop(p.Func, last, block.Last); p.HasRecords() {
+		edit.InheritLoop(p.Func, last, block.Last)
+		if p.HasRecords() {
 			p.bypassRecords(b, i)
 		}
 		p.RedirectEdge(e.Block, int(e.Index), target)

@@ -121,7 +121,8 @@ func (p *Pass) formSelect(b ir.Block) bool {
 	cost, selects := p.costOfBlock(then.block, load, maxSpeculated)+p.costOfBlock(otherwise.block, twin, maxSpeculated), 0
 	for phi := range p.Phis(join) {
 		if p.Arg(phi, int(then.join.Index)) != p.Arg(phi, int(otherwise.join.Index)) {
-			if selects++; !fitsRegister(p.Type(phi)) {
+			selects++
+			if !fitsRegister(p.Type(phi)) {
 				return false
 			}
 		}

@@ -36,7 +36,8 @@ func (t Table) Init(f *ir.Func) ir.Value {
 // WantedTables lists the arrays that would stand in for f's switches. Workers cannot add globals, so
 // the arrays are made between two phases, and [Pass.Flatten] uses those that it finds in Tables.
 func (p *Pass) WantedTables(f *ir.Func) (tables []Table) {
-	if p.Func = f; !f.MayContain(ir.OpSwitch) {
+	p.Func = f
+	if !f.MayContain(ir.OpSwitch) {
 		return nil
 	}
 	p.prune()

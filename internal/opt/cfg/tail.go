@@ -13,7 +13,8 @@ const maxTailSteps = 24
 
 // MarkTailCalls marks the calls that cannot reach the function's frame, which lets the back end jump to them.
 func (p *Pass) MarkTailCalls(f *ir.Func, aliases *alias.Analysis) {
-	if p.Func = f; !f.MayContain(ir.OpCall) || !p.isFramePrivate(aliases) {
+	p.Func = f
+	if !f.MayContain(ir.OpCall) || !p.isFramePrivate(aliases) {
 		return
 	}
 	for _, b := range f.Order {
@@ -42,7 +43,8 @@ func (p *Pass) isFramePrivate(aliases *alias.Analysis) bool {
 	for v := range ir.Value(p.NumValues()) {
 		switch n := p.Node(v); {
 		case n.Op == ir.OpAlloca, n.Op == ir.OpParam && p.Global.Params[n.Aux].Has(ir.AttrByVal|ir.AttrInAlloca|ir.AttrPreallocated):
-			if p.work = append(p.work, v); aliases.Escapes(v) {
+			p.work = append(p.work, v)
+			if aliases.Escapes(v) {
 				return false
 			}
 		case n.Op == ir.OpIntrinsic && p.LooksAtFrame(v):

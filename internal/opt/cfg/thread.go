@@ -31,7 +31,8 @@ const undecided = -1
 // Thread gives an edge its own copy of the small block that it enters, if the edge decides that block's
 // branch, and reports whether there was any. It leaves loop headers alone, since that would make loops irreducible.
 func (p *Pass) Thread(f *ir.Func) (changed bool) {
-	if p.Func, p.numThreaded = f, 0; len(f.Order) < 3 || p.isConvergent() {
+	p.Func, p.numThreaded = f, 0
+	if len(f.Order) < 3 || p.isConvergent() {
 		return false
 	}
 	p.prune()

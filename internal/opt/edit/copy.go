@@ -189,7 +189,8 @@ func (c *Copier) Region(region []ir.Block, back BackEdges) ir.Block {
 	c.blocks[first].copy = f.AppendBlock()
 	c.copyFrom(first)
 	c.blocks[first].inRegion = true
-	if c.noteDefinitions(); f.HasRecords() {
+	c.noteDefinitions()
+	if f.HasRecords() {
 		c.noteFamilies()
 	}
 	return c.blocks[first].copy

@@ -98,7 +98,8 @@ func EmptyBlock(f *ir.Func, b ir.Block) {
 
 // Prune finds the dominators of f, and removes its unreachable blocks.
 func Prune(f *ir.Func, dom *analysis.Dominators) {
-	if dom.Compute(f); len(dom.RPO) == len(f.Order) {
+	dom.Compute(f)
+	if len(dom.RPO) == len(f.Order) {
 		return
 	}
 	SkipUnreachable(f, dom.Reachable)

@@ -70,7 +70,8 @@ func (c *Copier) Body() {
 }
 
 func (c *Copier) copyReturn(b *ir.Builder, result []ir.Value) {
-	if c.results = append(c.results, result...); c.after != ir.NoBlock {
+	c.results = append(c.results, result...)
+	if c.after != ir.NoBlock {
 		b.Jump(c.after)
 	}
 }

@@ -58,7 +58,8 @@ func (c *Copier) noteFamilies() {
 				c.addMember(member{original: v, value: v, block: b})
 			}
 			copied := c.Value(v)
-			if c.addMember(member{original: c.familyOf[v], value: copied, block: c.Block(b)}); f.Node(copied).Block == c.Block(b) {
+			c.addMember(member{original: c.familyOf[v], value: copied, block: c.Block(b)})
+			if f.Node(copied).Block == c.Block(b) {
 				c.familyOf[copied] = c.familyOf[v]
 			}
 		}
@@ -100,7 +101,8 @@ func (c *Copier) repairRecords(f *ir.Func) {
 		m.record.Values = m.record.Values[:copy(m.record.Values, repaired.Values)]
 	}
 	for _, m := range c.members {
-		if c.latest[m.original] = 0; int(m.value) < len(c.familyOf) {
+		c.latest[m.original] = 0
+		if int(m.value) < len(c.familyOf) {
 			c.familyOf[m.value] = ir.NoValue
 		}
 	}

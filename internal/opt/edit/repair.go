@@ -94,13 +94,15 @@ func (c *Copier) Repair(f *ir.Func) {
 	c.dom.Compute(f)
 	c.ssa.Start(f, &c.dom)
 	for _, d := range c.definitions {
-		if c.inBlock[d.block] = 0; c.ofValue[d.variable] != 0 {
+		c.inBlock[d.block] = 0
+		if c.ofValue[d.variable] != 0 {
 			c.repairUses(f, d.variable)
 			c.notePhis(f, d.variable)
 			c.ofValue[d.variable] = 0
 		}
 	}
-	if c.definitions = c.definitions[:0]; len(c.members) > 0 {
+	c.definitions = c.definitions[:0]
+	if len(c.members) > 0 {
 		c.repairRecords(f)
 	}
 }

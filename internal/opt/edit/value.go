@@ -60,7 +60,8 @@ func FromBits(b *ir.Builder, x ir.Value, t ir.Type) ir.Value {
 	if b.Type(x).Bits() > bits {
 		resize = ir.OpTrunc
 	}
-	if x = Convert(b, resize, x, ir.Int(bits)); t.IsPtr() {
+	x = Convert(b, resize, x, ir.Int(bits))
+	if t.IsPtr() {
 		return Convert(b, ir.OpIntToPtr, x, t)
 	}
 	return Convert(b, ir.OpBitcast, x, t)

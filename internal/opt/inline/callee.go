@@ -40,7 +40,8 @@ func Measure(f *ir.Func, packer *ir.Packer) Callee {
 	c := Callee{Body: packer.Pack(f), numScopes: len(f.Scopes), personality: f.Global.Personality, isStraight: true}
 	for _, b := range f.Order {
 		for v := range f.Instrs(b) {
-			if c.Size += sizeOf(f, v); !f.Op(v).IsPure() || f.Op(v) == ir.OpAlloca {
+			c.Size += sizeOf(f, v)
+			if !f.Op(v).IsPure() || f.Op(v) == ir.OpAlloca {
 				c.Obstacle = cmp.Or(c.Obstacle, c.note(f, v))
 			}
 		}
@@ -59,7 +60,8 @@ func (c *Callee) note(f *ir.Func, v ir.Value) string {
 	switch op := f.Op(v); op {
 	case ir.OpAlloca:
 		size, ok := alias.ObjectSize(f, v)
-		if c.frameBytes += size; !ok || f.Node(v).Block != f.Entry() {
+		c.frameBytes += size
+		if !ok || f.Node(v).Block != f.Entry() {
 			return "the callee has a dynamic alloca"
 		}
 	case ir.OpIndirectBr, ir.OpCallBr, ir.OpCatchSwitch, ir.OpCatchPad, ir.OpCleanupPad:

@@ -40,7 +40,7 @@ func (o *Optimizer) mergeBounds(l *nest.Loop, v ir.Value) {
 		choose = ir.OpSMin
 	}
 	if isLess := first.pred&ir.PredLess != 0; isLess != isAnd {
-		choose++
+		choose = choose.Dual()
 	}
 	before, here := o.Recurrences.Before(l), f.BuilderBefore(v)
 	if f.Op(v) == ir.OpSelect && !analysis.IsDefined(f, second.limit) { // which hid its poison

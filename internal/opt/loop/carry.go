@@ -21,7 +21,8 @@ const (
 //	a[i] = a[i-1] + x  =>  a[i] = last = last + x
 func (o *Optimizer) carryStores(l *nest.Loop) {
 	f := o.F
-	if o.writersOf = nil; l.Height > 0 || l.Contents != nest.Writes || l.Size > maxCarriedSize || !o.listWriters(l) {
+	o.writersOf = nil
+	if l.Height > 0 || l.Contents != nest.Writes || l.Size > maxCarriedSize || !o.listWriters(l) {
 		return
 	}
 	for _, store := range o.writers {

@@ -116,14 +116,14 @@ func (o *Optimizer) simplifyByRange(l *nest.Loop, v ir.Value) ir.Value {
 		o.proveNoWrap(l, v)
 	case ir.OpSDiv, ir.OpSRem:
 		if zero := f.Zero(n.Type); holds(ir.SGE, y, zero) && holds(ir.SGE, x, zero) && o.fire(decideByCounter, v) {
-			f.Define(v, n.Op-ir.OpSDiv+ir.OpUDiv, 0, x, y)
+			f.Define(v, n.Op.Unsigned(), 0, x, y)
 		}
 	case ir.OpURem:
 		if holds(ir.ULT, x, y) && o.fire(decideByCounter, v) {
 			return x
 		}
 	case ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax:
-		pred := [...]ir.Pred{ir.SLE, ir.SGE, ir.ULE, ir.UGE}[n.Op-ir.OpSMin]
+		pred := n.Op.ChoosesFirst()
 		for i, arg := range [...]ir.Value{x, y} {
 			if holds(pred, arg, f.Arg(v, 1-i)) && o.fire(decideByCounter, v) {
 				return arg

@@ -17,7 +17,8 @@ const (
 )
 
 func (o *Optimizer) simplifyCounters(l *nest.Loop) {
-	if o.replaceLaggards(l); !o.Model.Divergent { // a GPU's registers are narrow
+	o.replaceLaggards(l)
+	if !o.Model.Divergent { // a GPU's registers are narrow
 		o.widen(l)
 	}
 	o.mergeCounters(l)

@@ -185,7 +185,8 @@ func (c *Context) WeighsSize() bool { return c.F.Global.Attrs.Has(ir.AttrOptSize
 
 // Run simplifies the loops of f.
 func (o *Optimizer) Run(f *ir.Func, passes Passes) Outcome {
-	if o.outcome = Unchanged; !o.Begin(f) {
+	o.outcome = Unchanged
+	if !o.Begin(f) {
 		return Unchanged
 	}
 	o.setBudget()
@@ -261,7 +262,8 @@ func (o *Optimizer) listTodo() {
 // restart tidies up after edges have changed, and reports whether any loops are left.
 func (o *Optimizer) restart(sweeps bool) bool {
 	o.copier.Repair(o.F)
-	if o.Tidy(o.F); sweeps {
+	o.Tidy(o.F)
+	if sweeps {
 		o.Sweep(o.F)
 	}
 	return o.Analyze()

@@ -41,7 +41,8 @@ func (o *Optimizer) unrollPartly(l *nest.Loop) {
 		o.repeatBody(l, test, factor)
 	} else {
 		whole, rest := o.addLeftOver(l, test, factor)
-		if o.repeatBody(l, test, factor); len(o.F.Block(l.Header).Preds) == 2 {
+		o.repeatBody(l, test, factor)
+		if len(o.F.Block(l.Header).Preds) == 2 {
 			o.countRounds(l, whole, factor, rest)
 		}
 	}

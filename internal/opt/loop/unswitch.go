@@ -25,7 +25,8 @@ func (o *Optimizer) unswitchExits(l *nest.Loop) bool {
 			break
 		}
 		for v := range f.Instrs(exit.Block) {
-			if room -= nest.SizeOf(f, v); nest.ContentsOf(f, v) != 0 || f.IsLifetimeMarker(v) {
+			room -= nest.SizeOf(f, v)
+			if nest.ContentsOf(f, v) != 0 || f.IsLifetimeMarker(v) {
 				room = -1
 			}
 		}

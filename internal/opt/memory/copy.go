@@ -14,7 +14,8 @@ const maxLookBack = 160
 // ForwardCopies shortens chains of memcpy, and does away with the locals that they pass through. It reports
 // whether it changed anything.
 func (p *Pass) ForwardCopies(f *ir.Func) bool {
-	if p.Func = f; !f.MayContain(ir.OpIntrinsic) {
+	p.Func = f
+	if !f.MayContain(ir.OpIntrinsic) {
 		return false
 	}
 	p.copies = p.copies[:0]

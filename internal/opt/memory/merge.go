@@ -23,7 +23,8 @@ func (p *Pass) numberInstructions() {
 	next := int32(0)
 	for _, b := range p.dom.RPO {
 		for v := range p.Instrs(b) {
-			if next++; p.IntrinsicOf(v) == ir.LifetimeStart {
+			next++
+			if p.IntrinsicOf(v) == ir.LifetimeStart {
 				birth := &p.births[p.Arg(v, 0)]
 				if *birth == ir.NoBlock {
 					*birth = b

@@ -9,7 +9,8 @@ import (
 // LowerSmallCopies turns a memcpy, memmove or memset of one word into plain accesses, which the loop passes
 // understand, and reports whether there was any. That hides the fields in the word, so it comes after inlining.
 func (p *Pass) LowerSmallCopies(f *ir.Func) bool {
-	if p.Func, p.changed = f, false; !f.MayContain(ir.OpIntrinsic) {
+	p.Func, p.changed = f, false
+	if !f.MayContain(ir.OpIntrinsic) {
 		return false
 	}
 	for v := range ir.Value(f.NumValues()) {

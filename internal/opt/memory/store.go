@@ -138,7 +138,8 @@ func (p *Pass) isDead(v ir.Value, w *pending) bool {
 			if p.stamps[e.Block] == p.stamp {
 				continue
 			}
-			switch p.stamps[e.Block] = p.stamp; p.follow(p.Block(e.Block).First, w, false) {
+			p.stamps[e.Block] = p.stamp
+			switch p.follow(p.Block(e.Block).First, w, false) {
 			case mayBeRead:
 				return false
 			case survives:

@@ -98,7 +98,8 @@ func (p *Pass) takeApart(v ir.Value) bool {
 	whole := p.Poison(n.Type)
 	for i := range c.Count() {
 		var member ir.Value
-		switch p.Builder = p.BuilderBefore(v); n.Op {
+		p.Builder = p.BuilderBefore(v)
+		switch n.Op {
 		case ir.OpSelect:
 			member = p.Select(p.Arg(v, 0), p.member(p.Arg(v, 1), i), p.member(p.Arg(v, 2), i))
 		case ir.OpLoad:

@@ -19,7 +19,8 @@ const (
 // loadEachChoice turns loads of a phi or select of the alloca's addresses into choices between loads, if
 // all of them can be. std::max, which returns a reference, leaves these.
 func (p *Pass) loadEachChoice(alloca ir.Value) bool {
-	if p.ordered = p.ordered[:0]; p.Node(alloca).Block != p.Entry() || slices.ContainsFunc(p.choices, func(v ir.Value) bool { return !p.orderChoice(v, 0) }) {
+	p.ordered = p.ordered[:0]
+	if p.Node(alloca).Block != p.Entry() || slices.ContainsFunc(p.choices, func(v ir.Value) bool { return !p.orderChoice(v, 0) }) {
 		return false
 	}
 	for _, choice := range p.ordered {
@@ -143,7 +144,8 @@ func (p *Pass) chooseAmongLoads(choice, load ir.Value) ir.Value {
 	offset := p.offsetFrom(choice, load)
 	loadAt := func(address, before ir.Value) ir.Value {
 		p.Builder = p.BuilderBefore(before)
-		if p.Origin = p.Node(load).Origin; offset != 0 {
+		p.Origin = p.Node(load).Origin
+		if offset != 0 {
 			address = p.PtrAdd(address, p.SignedConst(p.Module.IndexType(p.Type(address)), offset))
 		}
 		v := p.Emit(ir.OpLoad, p.Type(load), p.Node(load).Aux, address)

@@ -24,7 +24,8 @@ type declaration struct {
 }
 
 func (p *Pass) findDeclarations() {
-	if p.declared = p.declared[:0]; !p.HasRecords() {
+	p.declared = p.declared[:0]
+	if !p.HasRecords() {
 		return
 	}
 	p.inAlloca = ir.Cleared(p.inAlloca, p.NumValues())
@@ -106,7 +107,8 @@ func (p *Pass) splitDeclarations(alloca ir.Value) {
 				part.Fragment = ir.Fragment{Offset: d.Fragment.Offset + uint32(start), Size: uint32(end - start)}
 			}
 			part.offset = from - piece.start
-			if p.declare(piece.slot, part); piece.t == ir.Void && part.offset == 0 {
+			p.declare(piece.slot, part)
+			if piece.t == ir.Void && part.offset == 0 {
 				part.Values = []ir.Value{piece.slot}
 				p.AddRecord(part.Record, p.At, p.Before)
 			}

@@ -169,7 +169,8 @@ func (p *Pass) findValues(variable *variable) bool {
 	allowance := budgetPerAccess * p.NumUses(variable.slot)
 	limit := allowance + max(p.budget, 0)
 	cost := p.ssa.Place(variable.scope, limit)
-	if p.budget += allowance - min(cost, limit); cost > limit {
+	p.budget += allowance - min(cost, limit)
+	if cost > limit {
 		return false
 	}
 	for list := variable.loads; list != 0; list = p.links[list].next {

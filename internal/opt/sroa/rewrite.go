@@ -19,7 +19,8 @@ func (p *Pass) rewrite(alloca ir.Value) {
 			t = p.Module.Types.Array(uint64(piece.end-piece.start), ir.I8)
 		}
 		piece.slot = p.Emit(ir.OpAlloca, p.Type(alloca), ir.AllocaAux(t, align.At(uint64(piece.start))), p.Const(ir.I32, 1))
-		if p.SetName(piece.slot, p.Name(alloca)); piece.t != ir.Void {
+		p.SetName(piece.slot, p.Name(alloca))
+		if piece.t != ir.Void {
 			p.addWhole(piece.slot)
 		} else {
 			p.enqueue(piece.slot)

@@ -199,7 +199,8 @@ func (p *Pass) choosePieces(size int64) bool {
 		offset, count, cuts := rest[0].offset(), 0, false
 		for ; count < len(rest) && rest[count].offset() == offset; count++ {
 			a := &p.accesses[rest[count].access()]
-			if cuts = cuts || a.kind != loads; rest[count]&startsBit == 0 {
+			cuts = cuts || a.kind != loads
+			if rest[count]&startsBit == 0 {
 				open[a.kind]--
 			}
 		}

@@ -220,7 +220,8 @@ func (in *Inferrer) describeParam(param ir.Value, isResult bool) Param {
 					continue
 				}
 				attrs := alias.ArgAttrs(f, user, i)
-				if how |= howPassed(attrs, alias.EffectsOf(f, user)); !attrs.Has(ir.AttrNoCapture | ir.AttrByVal) {
+				how |= howPassed(attrs, alias.EffectsOf(f, user))
+				if !attrs.Has(ir.AttrNoCapture | ir.AttrByVal) {
 					if described.Attr, described.Hints = 0, described.Hints&attrs.Hints; !described.Hints.Has(ir.HintKeptForReading) {
 						return Param{}
 					}

@@ -62,7 +62,8 @@ func (s *Summary) Apply(f *ir.Func, v ir.Value, control *rewrite.Control) {
 	call, args := f.Call(v), f.CallArgs(v)
 	call.Excluded |= s.Excluded
 	call.Attr |= s.Attr | call.Effects().Attr()
-	if call.Result.Attr |= s.Result; call.Result.Range.IsAll() {
+	call.Result.Attr |= s.Result
+	if call.Result.Range.IsAll() {
 		call.Result.Range = s.Range
 	}
 	if call.Tail != ir.MustTail && f.NumUses(v) > 0 {

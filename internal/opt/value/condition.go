@@ -69,7 +69,8 @@ func (p *Pass) learnFromEdge(e ir.Edge) {
 }
 
 func (p *Pass) visitAssume(assume ir.Value) {
-	if p.decideArg(assume); p.Arg(assume, 0) == p.Bool(true) && len(p.Args(assume)) == 1 {
+	p.decideArg(assume)
+	if p.Arg(assume, 0) == p.Bool(true) && len(p.Args(assume)) == 1 {
 		p.Erase(assume)
 		return
 	}
@@ -109,7 +110,7 @@ func (p *Pass) learnComparison(comparison ir.Value, holds bool) {
 
 // derivedFrom returns the one variable that v is computed from, or NoValue.
 func (p *Pass) derivedFrom(v ir.Value) ir.Value {
-	if op := p.Op(v); op >= ir.OpTrunc && op <= ir.OpSExt || op.IsBinary() && p.Op(p.Arg(v, 1)) == ir.OpConst {
+	if op := p.Op(v); op.IsResize() || op.IsBinary() && p.Op(p.Arg(v, 1)) == ir.OpConst {
 		return p.Arg(v, 0)
 	}
 	return ir.NoValue
@@ -251,7 +252,7 @@ func (p *Pass) refine(v ir.Value) ir.Value {
 		p.decideArg(v)
 		return edit.Fold(p.Func, &n, args)
 	case ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax:
-		return p.refineExtreme(v, [...]ir.Pred{ir.SLE, ir.SGE, ir.ULE, ir.UGE}[n.Op-ir.OpSMin])
+		return p.refineExtreme(v, n.Op.ChoosesFirst())
 	case ir.OpUSubSat:
 		if fits, ok := p.decide(ir.UGE, args[0], args[1]); ok && fits && p.allow(useCondition, v) {
 			p.become(v, ir.OpSub, ir.NUW)

@@ -34,7 +34,8 @@ func (e exit) opens(edge uint32) bool { return e == anyEdge || e == firstEdge+ex
 // Run reports whether it has replaced any phi. [Pass.Run] does the rest, and all that needs no optimism,
 // so it starts only if one of the loop headers has a phi that may be constant.
 func (p *Propagator) Run(f *ir.Func, control *rewrite.Control, isHeader func(ir.Block) bool) (changed bool) {
-	if p.Func = f; !slices.ContainsFunc(f.Order, func(b ir.Block) bool { return isHeader(b) && p.hasCandidate(b) }) {
+	p.Func = f
+	if !slices.ContainsFunc(f.Order, func(b ir.Block) bool { return isHeader(b) && p.hasCandidate(b) }) {
 		return false
 	}
 	p.guesses, p.exits = ir.Cleared(p.guesses, f.NumValues()), ir.Cleared(p.exits, f.NumBlocks())

@@ -64,7 +64,8 @@ func (p *Pass) ask(q *query, l alias.Location) bool {
 			if _, ok := q.Within(&a.Location); !ok || p.Op(a.instr) == ir.OpInvalid {
 				continue
 			}
-			if q.earliest = min(q.earliest, p.dom.RPOIndex(a.block)); p.Op(a.instr) == ir.OpLoad && q.numLoads < maxCandidates {
+			q.earliest = min(q.earliest, p.dom.RPOIndex(a.block))
+			if p.Op(a.instr) == ir.OpLoad && q.numLoads < maxCandidates {
 				q.loads[q.numLoads] = id
 				q.numLoads++
 			}
@@ -231,7 +232,8 @@ func (p *Pass) findAtJoin(q *query, b ir.Block, mayLoad bool) sourceID {
 	for i := range preds {
 		p.spans[b].stamp, p.spans[b].join = p.stamp, id
 		input := p.findOnEdge(q, b, i)
-		if p.inputs[first+i] = input; input == unavailable {
+		p.inputs[first+i] = input
+		if input == unavailable {
 			if !mayLoad || missing >= 0 || !p.canLoadOnEdge(b, i) {
 				return unavailable
 			}
@@ -264,7 +266,8 @@ func (p *Pass) findOnEdge(q *query, b ir.Block, i int) sourceID {
 		if !p.ask(&translated, l) && !isBack {
 			return unavailable
 		}
-		if q = &translated; isBack {
+		q = &translated
+		if isBack {
 			q.earliest = min(q.earliest, p.dom.RPOIndex(b))
 		}
 	}

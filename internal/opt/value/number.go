@@ -85,7 +85,8 @@ func (p *Pass) share(v ir.Value) bool {
 			return false
 		}
 	}
-	if *entry = (numbered{v, hash}); p.Op(v).IsCall() {
+	*entry = (numbered{v, hash})
+	if p.Op(v).IsCall() {
 		p.epochOf = ir.Extended(p.epochOf, int(v)+1)
 		p.epochOf[v] = p.epoch
 	}

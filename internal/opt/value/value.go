@@ -55,7 +55,8 @@ func (p *Pass) Run(f *ir.Func, control *rewrite.Control, aliases *alias.Analysis
 	p.numbers.reset(p.listWrites())
 	emptied := false
 	for _, b := range p.dom.Preorder() {
-		if p.block = b; p.enter() {
+		p.block = b
+		if p.enter() {
 			p.visitBlock()
 		} else {
 			edit.EmptyBlock(f, b)
@@ -63,7 +64,8 @@ func (p *Pass) Run(f *ir.Func, control *rewrite.Control, aliases *alias.Analysis
 		}
 	}
 	p.shareLoopPhis()
-	if p.placeEarlyLoads(); emptied {
+	p.placeEarlyLoads()
+	if emptied {
 		edit.Prune(f, &p.dom)
 	}
 	return p.changed

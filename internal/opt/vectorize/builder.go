@@ -29,7 +29,8 @@ func (b *builder) shuffle(x, y ir.Value, lanes int, source func(lane int) int) i
 	for lane := range lanes {
 		mask = append(mask, int32(source(lane)))
 	}
-	if *b.indices = mask; y == ir.NoValue {
+	*b.indices = mask
+	if y == ir.NoValue {
 		y = b.Poison(b.Type(x))
 	}
 	return b.Emit(ir.OpShuffle, ir.Vector(lanes, b.Type(x).Elem()), b.AddIndices(mask), x, y)

@@ -27,7 +27,8 @@ func (z *Vectorizer) chooseLanes() obstacle {
 	z.wantWidths()
 	trips := uint64(maxLanes * maxLanes)
 	if z.trips.Max < trips {
-		if trips = z.trips.Max; !z.needsTail {
+		trips = z.trips.Max
+		if !z.needsTail {
 			trips++
 		}
 	}
@@ -133,7 +134,8 @@ func (z *Vectorizer) wantWidths() {
 
 func (z *Vectorizer) want(v ir.Value, width int) {
 	if in := z.varying(v); in != nil && isInteger(z.F.Type(v)) {
-		if in.wanted |= widths(width / 8); isResize(z.F, v) {
+		in.wanted |= widths(width / 8)
+		if isResize(z.F, v) {
 			z.want(z.F.Arg(v, 0), min(width, z.F.Type(z.F.Arg(v, 0)).Bits()))
 		}
 	}

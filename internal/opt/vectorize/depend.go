@@ -120,7 +120,8 @@ func (z *Vectorizer) addCheck(a, b *access, isSwapped bool) obstacle {
 	}
 	shift := a.offset - b.offset
 	c := check{first: a.stream, second: b.stream, low: low + shift, high: high + shift, leads: true}
-	if c.isNear = step == z.streams[b.stream].Step.Constant; c.first > c.second {
+	c.isNear = step == z.streams[b.stream].Step.Constant
+	if c.first > c.second {
 		c = check{first: c.second, second: c.first, isNear: c.isNear, low: -c.high, high: -c.low, trails: true}
 	}
 	if i := slices.IndexFunc(z.checks, func(d check) bool { return d.first == c.first && d.second == c.second }); i >= 0 {

@@ -77,7 +77,8 @@ func (z *Vectorizer) classifyAccesses() obstacle {
 			return "it is too long"
 		}
 		a := access{v: in.v, t: t, isStore: f.Op(in.v) == ir.OpStore, place: position(i), size: int64(f.Module.SizeOf(t))}
-		if z.findStream(&a, address); a.isStore && a.pattern == indexed {
+		z.findStream(&a, address)
+		if a.isStore && a.pattern == indexed {
 			return "it stores to an address that does not move by a fixed step"
 		}
 		in.index, z.accesses = len(z.accesses), append(z.accesses, a)

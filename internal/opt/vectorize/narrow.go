@@ -26,7 +26,7 @@ func isInteger(t ir.Type) bool { return t.IsInt() && t != ir.I1 }
 // isResize reports whether v only truncates or extends an integer that is not a mask.
 func isResize(f *ir.Func, v ir.Value) bool {
 	op := f.Op(v)
-	return op >= ir.OpTrunc && op <= ir.OpSExt && isInteger(f.Type(v)) && isInteger(f.Type(f.Arg(v, 0)))
+	return op.IsResize() && isInteger(f.Type(v)) && isInteger(f.Type(f.Arg(v, 0)))
 }
 
 func (z *Vectorizer) narrow() obstacle {
@@ -127,7 +127,7 @@ func (z *Vectorizer) rangeOf(in *instr) analysis.Range {
 				return analysis.Interval(width, uint64(start), uint64(start)+span)
 			}
 		}
-	case n.Op >= ir.OpTrunc && n.Op <= ir.OpSExt && f.Type(args[0]) == ir.I1:
+	case n.Op.IsResize() && f.Type(args[0]) == ir.I1:
 		return analysis.FullRange(1).Cast(n.Op, 0, width)
 	case isResize(f, in.v):
 		return z.valuesOf(args[0]).Cast(n.Op, 0, width)
@@ -198,7 +198,7 @@ func (z *Vectorizer) chooseWidth(in *instr) {
 	case (op == ir.OpLShr || op == ir.OpAShr) && shiftOf(f, in.v) >= 0:
 		reading := [...]recurrence.Reading{unsigned, signed}[op-ir.OpLShr]
 		least = max(min(roundWidth(max(in.demanded, 1)+shiftOf(f, in.v)), fit(z.valuesOf(args[0]), reading)), roundWidth(shiftOf(f, in.v)+1))
-	case op == ir.OpICmp, op >= ir.OpSMin && op <= ir.OpUMax: // either extension keeps the unsigned order
+	case op == ir.OpICmp, op.IsExtremum(): // either extension keeps the unsigned order
 		least = min(z.fitOfOperands(in, signed), z.fitOfOperands(in, unsigned))
 		in.isUnsigned = z.fitOfOperands(in, signed) > max(least, operands)
 	case op == ir.OpUDiv, op == ir.OpURem, op == ir.OpUSubSat,

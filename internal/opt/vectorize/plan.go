@@ -220,7 +220,8 @@ func (z *Vectorizer) need(v ir.Value) (ready position, why obstacle) {
 		}
 		in.ready = max(in.ready, after)
 	}
-	if in.isOpen, in.needed = false, true; in.role == accessed {
+	in.isOpen, in.needed = false, true
+	if in.role == accessed {
 		a := &z.accesses[in.index]
 		if in.ready > a.place {
 			return 0, "an access needs a value that the trip before loads later"
@@ -242,7 +243,8 @@ func (z *Vectorizer) operands(in *instr) iter.Seq[ir.Value] {
 			args = args[z.l.Back:][:1]
 		case accessed:
 			a := &z.accesses[in.index]
-			if isMasked = a.isMasked; a.pattern != indexed {
+			isMasked = a.isMasked
+			if a.pattern != indexed {
 				args = args[:len(args)-1]
 			}
 		}

@@ -57,7 +57,8 @@ func (z *Vectorizer) isStepOf(r *reduction, v ir.Value) bool {
 	n, args := f.Node(v), f.Args(v)
 	var ours, all uint // which arguments belong to the reduction
 	for i, arg := range args {
-		if all |= 1 << i; slices.Contains(z.chain, arg) {
+		all |= 1 << i
+		if slices.Contains(z.chain, arg) {
 			ours |= 1 << i
 		}
 	}
@@ -83,11 +84,13 @@ func (z *Vectorizer) isStepOf(r *reduction, v ir.Value) bool {
 			return false
 		}
 	case ir.OpSub, ir.OpFSub:
-		if op--; ours != 1 {
+		op = op.Inverse()
+		if ours != 1 {
 			return false
 		}
 	case ir.OpFMulAdd:
-		if op = ir.OpFAdd; ours != 0b100 {
+		op = ir.OpFAdd
+		if ours != 0b100 {
 			return false
 		}
 	default:

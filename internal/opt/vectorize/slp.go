@@ -56,7 +56,8 @@ type packer struct {
 // c must have begun on the function.
 func (z *Vectorizer) Pack(c *loop.Context) bool {
 	p := &z.packer
-	if p.Context, p.changed, p.hasFlow, p.fuel = c, false, false, 0; c.Model.VectorBits == 0 || c.F.Global.Attrs.Has(ir.AttrMinSize) {
+	p.Context, p.changed, p.hasFlow, p.fuel = c, false, false, 0
+	if c.Model.VectorBits == 0 || c.F.Global.Attrs.Has(ir.AttrMinSize) {
 		return false
 	}
 	p.ranked = ir.Cleared(p.ranked, c.F.NumBlocks())
@@ -244,7 +245,8 @@ func (p *packer) packSum(root ir.Value) {
 		f.Node(total).Flags = n.Flags &^ ir.PoisonFlags
 	}
 	p.rankFrom(first)
-	if p.replaceSteps(total); len(p.seeds)-lanes >= minTerms {
+	p.replaceSteps(total)
+	if len(p.seeds)-lanes >= minTerms {
 		p.packSum(total)
 	}
 }

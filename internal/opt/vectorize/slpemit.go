@@ -318,11 +318,12 @@ func (p *packer) emitInstr(b *bundle, out *builder) {
 	case n.Op == ir.OpLoad:
 		lowest := b.scalars[slices.Index(b.sources[:], 0)]
 		b.vector = out.Load(t, p.scalar(f.Arg(lowest, 0)), f.Node(lowest).Mem().Align())
-		if f.SetFacts(b.vector, ir.Facts{Aliasing: facts.Aliasing}); !b.isInOrder() {
+		f.SetFacts(b.vector, ir.Facts{Aliasing: facts.Aliasing})
+		if !b.isInOrder() {
 			b.vector = out.shuffle(b.vector, ir.NoValue, b.lanes, func(lane int) int { return int(b.sources[lane]) })
 		}
 	case b.kind == alternate:
-		own, other := out.Apply(n.Op, args...), out.Apply(opposite(n.Op), args...)
+		own, other := out.Apply(n.Op, args...), out.Apply(n.Op.Inverse(), args...)
 		f.Node(own).Flags, f.Node(other).Flags = n.Flags, n.Flags
 		b.vector = out.shuffle(own, other, b.lanes, func(lane int) int {
 			if f.Op(b.scalars[lane]) != n.Op {

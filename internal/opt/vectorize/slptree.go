@@ -75,7 +75,8 @@ func (p *packer) rankOf(v ir.Value) uint32 {
 	if b == ir.NoBlock || f.Op(v) == ir.OpParam {
 		return 0
 	}
-	if p.ranks = ir.Extended(p.ranks, f.NumValues()); !p.ranked[b] {
+	p.ranks = ir.Extended(p.ranks, f.NumValues())
+	if !p.ranked[b] {
 		p.ranked[b] = true
 		for x, rank := f.Block(b).First, uint32(2); x != ir.NoValue; x, rank = f.Next(x), rank+2 {
 			p.ranks[x] = rank
@@ -123,17 +124,6 @@ func (p *packer) areAlike(x, y ir.Value) bool {
 	return n.Op == ir.OpPhi || worksOnLanes(n.Op) && n.Aux == m.Aux && f.Type(f.Arg(x, 0)) == f.Type(f.Arg(y, 0))
 }
 
-// opposite returns the operation that may alternate with op.
-func opposite(op ir.Op) ir.Op {
-	switch op {
-	case ir.OpAdd, ir.OpFAdd:
-		return op + 1
-	case ir.OpSub, ir.OpFSub:
-		return op - 1
-	}
-	return ir.OpInvalid
-}
-
 // grow adds the bundle of some scalars, whose vector is needed before an instruction, and those below it.
 func (p *packer) grow(scalars []ir.Value, user ir.Value, depth int) bundleID {
 	f := p.F
@@ -151,7 +141,8 @@ func (p *packer) grow(scalars []ir.Value, user ir.Value, depth int) bundleID {
 				b.last = v
 			}
 		}
-		if b.place = f.Next(b.last); f.Op(b.last) == ir.OpPhi {
+		b.place = f.Next(b.last)
+		if f.Op(b.last) == ir.OpPhi {
 			b.place = f.FirstNonPhi(f.Node(b.last).Block)
 		}
 		if op := f.Op(b.last); (op == ir.OpLoad || op == ir.OpStore) && !p.canSink(&b) {
@@ -165,7 +156,8 @@ func (p *packer) grow(scalars []ir.Value, user ir.Value, depth int) bundleID {
 		for _, v := range scalars {
 			p.owners[v] = id
 		}
-		if p.growOperands(id, depth); depth > 0 {
+		p.growOperands(id, depth)
+		if depth > 0 {
 			p.prune(id, user)
 		}
 	}
@@ -216,7 +208,7 @@ func (p *packer) classify(b *bundle, depth int) bundleKind {
 	kind := packed
 	for lane, v := range scalars {
 		n := f.Node(v)
-		if n.Op == opposite(f.Op(first)) && n.Block == f.Node(first).Block {
+		if n.Op != f.Op(first) && n.Op.Inverse() == f.Op(first) && n.Block == f.Node(first).Block {
 			kind = alternate
 		} else if !p.areAlike(v, first) {
 			return gathered
@@ -261,7 +253,8 @@ func (p *packer) findLanes(b *bundle) bool {
 		}
 		t := f.Type(f.Arg(v, 0))
 		lane, ok := f.ConstBits(f.Arg(v, 1))
-		if b.sources[i] = uint8(lane); !ok || t.IsScalable() || lane >= uint64(min(t.Lanes(), 256)) {
+		b.sources[i] = uint8(lane)
+		if !ok || t.IsScalable() || lane >= uint64(min(t.Lanes(), 256)) {
 			return false
 		}
 	}
@@ -304,7 +297,8 @@ func (p *packer) canSink(b *bundle) bool {
 			if f.Op(v).IsPure() || !isStore && (f.Op(v) == ir.OpLoad && f.IsSimpleAccess(v) || movesAway(v)) || slices.Contains(b.members(), v) {
 				continue
 			}
-			if p.flow(); at.Pointer == ir.NoValue {
+			p.flow()
+			if at.Pointer == ir.NoValue {
 				at = p.Aliases.LocationOf(access)
 			}
 			if p.Aliases.MayOverwrite(v, &at) || isStore && (f.MayNotContinue(v) || p.Aliases.MayRead(v, &at)) {

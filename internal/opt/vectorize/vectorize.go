@@ -40,7 +40,8 @@ type Vectorizer struct {
 // Run vectorises the innermost loops that c describes, and reports whether it has changed any. It may
 // leave constant branches and dead code.
 func (z *Vectorizer) Run(c *loop.Context) (changed bool) {
-	if z.Context = c; c.Model.VectorBits == 0 {
+	z.Context = c
+	if c.Model.VectorBits == 0 {
 		return false
 	}
 	for l := range c.Regular() {

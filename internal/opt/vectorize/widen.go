@@ -160,7 +160,8 @@ func (z *Vectorizer) widenCounter(in *instr) ir.Value {
 	phi := z.newPhi(add(&b, b.splat(start, z.width), steps))
 	end := z.builderBefore(f.Terminator(z.body.At))
 	next := add(&end, phi, b.splat(b.Scale(step, int64(z.width)), z.width))
-	if f.SetArg(phi, 1, next); z.body.Before == f.Terminator(z.body.At) {
+	f.SetArg(phi, 1, next)
+	if z.body.Before == f.Terminator(z.body.At) {
 		z.body.Before = next // the old value is dead by then, so both can have one register
 	}
 	return phi
@@ -244,14 +245,10 @@ func (z *Vectorizer) blockMask(b ir.Block) ir.Value {
 
 // opcodeOf returns the operation that does an instruction's work in its lanes.
 func (z *Vectorizer) opcodeOf(in *instr) ir.Op {
-	switch op := z.F.Op(in.v); {
-	case in.isUnsigned && (op == ir.OpSMin || op == ir.OpSMax):
-		return op - ir.OpSMin + ir.OpUMin
-	case in.isUnsigned && (op == ir.OpSDiv || op == ir.OpSRem):
-		return op - ir.OpSDiv + ir.OpUDiv
-	default:
-		return op
+	if in.isUnsigned {
+		return z.F.Op(in.v).Unsigned()
 	}
+	return z.F.Op(in.v)
 }
 
 // conversionOf returns the cheapest conversion to floats that is right for an instruction's operand.
@@ -287,7 +284,8 @@ func (z *Vectorizer) widenOperation(in *instr) ir.Value {
 	z.body.Origin = n.Origin
 	v := z.body.Emit(op, ir.Vector(z.width, t), n.Aux, args...)
 	// An integer's high bits may differ from the scalar's, and the partial results of a reduction do.
-	if f.Node(v).Flags = n.Flags & ir.FastMath; in.inReduction && extremumOf(f, in.v) == ir.OpInvalid {
+	f.Node(v).Flags = n.Flags & ir.FastMath
+	if in.inReduction && extremumOf(f, in.v) == ir.OpInvalid {
 		f.Node(v).Flags &^= ir.PoisonFlags
 	}
 	return v
@@ -355,7 +353,8 @@ func (z *Vectorizer) accessWhole(a *access, x ir.Value, align ir.Align) ir.Value
 	f, b, t := z.F, &z.body, ir.Vector(z.width, a.t)
 	inOrder, lowest := func(x ir.Value) ir.Value { return x }, 0
 	if a.pattern == backward {
-		if lowest = z.width - 1; !z.isMirrored {
+		lowest = z.width - 1
+		if !z.isMirrored {
 			inOrder = b.reverse
 		}
 	}
