@@ -113,6 +113,21 @@ func TestWhatALoadMaySee(t *testing.T) {
 	}
 }
 
+func TestPointersEscapeThroughMaskedAccesses(t *testing.T) {
+	const lanes = "%v = getelementptr i32, ptr %a, <2 x i64> <i64 0, i64 1>; %m = insertelement <2 x i1> zeroinitializer, i1 %c, i32 0; "
+	for access, want := range map[string]bool{
+		"call void @llvm.masked.store(<2 x ptr> %v, ptr %p, <2 x i1> %m)":                                      true,
+		"call void @llvm.masked.compressstore(<2 x ptr> %v, ptr %p, <2 x i1> %m)":                              true,
+		"%w = call <2 x ptr> @llvm.masked.load(ptr %p, <2 x i1> %m, <2 x ptr> %v); store <2 x ptr> %w, ptr %p": true,
+		"call void @llvm.masked.store(<2 x i32> zeroinitializer, ptr %a, <2 x i1> %m)":                         false,
+	} {
+		a, call, load := read(t, lanes+access+"; call void @anything(ptr null); %x = load i32, ptr %a")
+		if l := a.LocationOf(load); a.MayWrite(call, &l) != want {
+			t.Errorf("%s: want %v", access, want)
+		}
+	}
+}
+
 func TestTypesDoNotKeepWritesApart(t *testing.T) {
 	a, store, load := read(t, "store float 0.0, ptr %p, !tbaa !12; %x = load i32, ptr %q, !tbaa !11")
 	if l := a.LocationOf(load); !a.MayOverwrite(store, &l) || a.Alias(l, a.LocationOf(store)) != MayAlias {

@@ -33,7 +33,10 @@ func intrinsicAccess(id ir.IntrinsicID) (first, others *ir.ParamAttrs) {
 func ArgAttrs(f *ir.Func, call ir.Value, i int) *ir.ParamAttrs {
 	c := f.Call(call)
 	if first, others := intrinsicAccess(c.Intrinsic); first != nil && !isVolatileTransfer(f, call) {
-		if i == 0 {
+		switch {
+		case f.Type(f.Arg(call, i)).IsVector(): // no address, but what is stored or passed through
+			return &unknownArg
+		case i == 0:
 			return first
 		}
 		return others
