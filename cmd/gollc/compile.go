@@ -72,7 +72,7 @@ func newCompileCommand(log *reporter) *cobra.Command {
 
 func (j *compileJob) run(command *cobra.Command) error {
 	if j.CPU == "help" || j.Features == "help" {
-		return j.listCPUs(command.OutOrStdout())
+		return j.listChoices(command.OutOrStdout())
 	}
 	j.Terse = !j.verbose
 	if j.StopAfter != "" && j.fileType == objectFile {
@@ -146,14 +146,27 @@ func (j *compileJob) writeViews(story *view.Story) error {
 	return nil
 }
 
-func (j *compileJob) listCPUs(w io.Writer) error {
+// listChoices answers -mcpu=help and -mattr=help alike, as llc does.
+func (j *compileJob) listChoices(w io.Writer) error {
 	t, err := j.ChooseTriple("")
 	if err != nil {
 		return err
 	}
 	target, err := driver.TargetFor(t)
-	if err == nil {
-		_, err = fmt.Fprintf(w, "Available CPUs for %s:\n\n  %s\n", t.Arch, strings.Join(target.CPUs(), "\n  "))
+	if err != nil {
+		return err
 	}
+	const answer = `Available CPUs for %[1]s:
+
+  %[2]s
+
+Available features for %[1]s:
+
+  %[3]s
+
++feature turns one on and -feature turns it off, as in -mattr=+a,-b.
+`
+	known := target.Catalogue()
+	_, err = fmt.Fprintf(w, answer, t.Arch, strings.Join(known.CPUNames(), "\n  "), strings.Join(known.FeatureNames(), "\n  "))
 	return err
 }

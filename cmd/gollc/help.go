@@ -24,7 +24,7 @@ Output
   -j N                     functions to compile at once; default: all cores
 Target
   -mtriple=TRIPLE          default: the module's, else this machine's; -march=ARCH
-  -mcpu=CPU|native|help    -mattr=+FEATURE,-FEATURE
+  -mcpu=CPU|native|help    -mattr=+FEATURE,-FEATURE|help
   -relocation-model=pic|static   -code-model=small|medium|large   -x86-asm-syntax=att|intel
   -function-sections   -data-sections   -frame-pointer=all|non-leaf|none
   -fp-contract=fast|on|off   -enable-no-signed-zeros-fp-math   -asm-verbose=false

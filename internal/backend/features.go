@@ -59,11 +59,13 @@ func (t *FeatureTable) CPUNames() []string {
 	return names
 }
 
-func (t *FeatureTable) featureNames() []string {
+// FeatureNames lists the features, for -mattr=help.
+func (t *FeatureTable) FeatureNames() []string {
 	names := strings.Fields(t.Ignored)
 	for _, feature := range t.Features {
 		names = append(names, feature.Name)
 	}
+	slices.Sort(names)
 	return names
 }
 
@@ -156,7 +158,7 @@ func (r *FeatureReader) apply(set Features, list string) Features {
 			on = append(on, r.Table.Features[i])
 			set = r.Table.withImplied(set | r.Table.Features[i].Bit | r.Table.Features[i].Implies)
 		case item != "" && !hasWord(r.Table.Ignored, name):
-			r.warn("'%s' is not a recognized feature for this target (ignoring feature)%s", item, suggest.Hint(name, r.Table.featureNames()))
+			r.warn("'%s' is not a recognized feature for this target (ignoring feature)%s", item, suggest.Hint(name, r.Table.FeatureNames()))
 		}
 	}
 	return set

@@ -18,15 +18,21 @@ type Target struct {
 	Arch        triple.Arch
 	Description string
 	New         func(triple.Triple, *backend.Options) (backend.Target, error)
-	CPUs        func() []string // for -mcpu=help
-	Column      attr.Verdict    // in the table of attributes
+	Catalogue   func() Catalogue
+	Column      attr.Verdict // in the table of attributes
+}
+
+// Catalogue lists a target's processors and features, for -mcpu=help and -mattr=help.
+type Catalogue interface {
+	CPUNames() []string
+	FeatureNames() []string
 }
 
 // Targets lists the back ends. It is the one place that knows them all.
 var Targets = []Target{
-	{triple.X86_64, "64-bit x86", x86.New, x86.FeatureTable.CPUNames, attr.X86},
-	{triple.AArch64, "64-bit Arm", arm64.New, func() []string { return arm64.Features().CPUNames() }, attr.Arm},
-	{triple.NVPTX64, "NVIDIA PTX, 64-bit", nvptx.New, nvptx.CPUs, attr.PTX},
+	{triple.X86_64, "64-bit x86", x86.New, func() Catalogue { return &x86.FeatureTable }, attr.X86},
+	{triple.AArch64, "64-bit Arm", arm64.New, func() Catalogue { return arm64.Features() }, attr.Arm},
+	{triple.NVPTX64, "NVIDIA PTX, 64-bit", nvptx.New, func() Catalogue { return nvptx.Catalogue{} }, attr.PTX},
 }
 
 // TargetFor returns the back end for a triple.

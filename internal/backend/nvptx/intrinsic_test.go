@@ -204,7 +204,8 @@ func TestIntrinsicsAssemble(t *testing.T) {
 	}
 	for _, need := range slices.Sorted(maps.Keys(modules)) {
 		tried := 0
-		for _, cpu := range nvptx.CPUs()[slices.Index(nvptx.CPUs(), "sm_75"):] {
+		cpus := nvptx.Catalogue{}.CPUNames()
+		for _, cpu := range cpus[slices.Index(cpus, "sm_75"):] {
 			if strings.HasPrefix(cpu, "sm_101") || tried > 0 && !*everyIntrinsic {
 				continue
 			}

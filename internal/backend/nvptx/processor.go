@@ -36,13 +36,26 @@ var processors = [...]level{
 
 const defaultProcessor = "sm_75"
 
-// CPUs lists the processors, for -mcpu=help.
-func CPUs() []string {
+// Catalogue lists what -mcpu and -mattr may name.
+type Catalogue struct{}
+
+// CPUNames lists the processors.
+func (Catalogue) CPUNames() []string {
 	var names []string
 	for _, p := range processors {
 		names = append(names, p.name())
 	}
 	return names
+}
+
+// FeatureNames lists the releases of PTX that brought a processor, and the processors.
+func (c Catalogue) FeatureNames() []string {
+	var names []string
+	for _, p := range processors {
+		names = append(names, "ptx"+strconv.Itoa(int(p.ptx)))
+	}
+	slices.Sort(names)
+	return append(slices.Compact(names), c.CPUNames()...)
 }
 
 func (l level) name() string { return "sm_" + strconv.Itoa(int(l.sm)) + l.suffix }
