@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -76,11 +78,27 @@ func (r *request) flags() *flag.FlagSet {
 	return flags
 }
 
+var attachedJobs = regexp.MustCompile(`^--?j(\d+)$`)
+
+// detachJobs respells -j4 as -j=4 among golli's own flags. What follows them is the program's.
+func detachJobs(flags *flag.FlagSet, args []string) []string {
+	args = slices.Clone(args)
+	for i := 0; i < len(args) && strings.HasPrefix(args[i], "-") && strings.Trim(args[i], "-") != ""; i++ {
+		args[i] = attachedJobs.ReplaceAllString(args[i], "-j=$1")
+		if f := flags.Lookup(strings.TrimLeft(args[i], "-")); f != nil {
+			if valueName, _ := flag.UnquoteUsage(f); valueName != "" {
+				i++
+			}
+		}
+	}
+	return args
+}
+
 // run returns only if the program is not to start, or cannot.
 func run(args []string) error {
 	var r request
 	flags := r.flags()
-	switch err := flags.Parse(args); {
+	switch err := flags.Parse(detachJobs(flags, args)); {
 	case errors.Is(err, flag.ErrHelp):
 		_, err = fmt.Print(help)
 		return err

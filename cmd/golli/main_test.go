@@ -58,6 +58,7 @@ func TestCommand(t *testing.T) {
 	for _, test := range []struct{ args, input, want string }{
 		{"echo.ll -O0 two", "x", "echo.ll -O0 \nx|exit status 3"},
 		{"-O0 -jit-kind=orc -fake-argv0=name -extra-module goodbye.ll echo.ll one", "y", "name one \nybye\n|exit status 2"},
+		{"-O0 -j4 -fake-argv0 -j5 -j 2 -j1 echo.ll -j6", "z", "-j5 -j6 \nz|exit status 2"},
 		{"", calls("toupper", 'a'), "|<nil>"},
 		{"-extra-module=goodbye.ll -", calls("exit", 7), "bye\n|exit status 7"},
 		{"", calls("raise", 13), "|signal: broken pipe"},
