@@ -51,6 +51,9 @@ func main() {
 }
 
 func run() error {
+	if *jobs < 1 {
+		return errors.New("-j must be at least 1")
+	}
 	proofs, err := collect()
 	if err != nil {
 		return err
