@@ -102,6 +102,11 @@ func (cmd Command) check(o *options, operands []string, r *reporter) (passed boo
 	} else if o.verbose {
 		c.writeMatches()
 	}
+	for _, s := range [...]*source{checks, input} {
+		if !passed && s.hasOnlyCarriageReturns() {
+			r.say(note, fmt.Sprintf("'%s' ends its lines in lone carriage returns, so it counts as one line; use LF or CRLF", s.name))
+		}
+	}
 	return passed, nil
 }
 

@@ -188,6 +188,7 @@ func TestMessages(t *testing.T) {
 		{trial{"--color", "CHECK: b", "a"}, "\x1b[1;31merror:"},
 		{trial{"-v", "CHECK: a", "a"}, "remark: CHECK: expected string found"},
 		{trial{"--help", "", ""}, "-check-prefix"},
+		{trial{"", "CHECK: a{{$}}", "a\rb\r"}, "'<stdin>' ends its lines in lone carriage returns"},
 	} {
 		if _, got := c.run(t, t.TempDir()); !strings.Contains(got, c.want) {
 			t.Errorf("%q: no %q in\n%s", c.trial, c.want, got)

@@ -37,6 +37,12 @@ func newSource(name, contents string, strict bool) *source {
 	return s
 }
 
+// hasOnlyCarriageReturns reports whether the source seems to have several lines, but no LF parts them.
+func (s *source) hasOnlyCarriageReturns() bool {
+	text := strings.TrimRight(s.text, "\r\n")
+	return strings.Contains(text, "\r") && !strings.Contains(text, "\n")
+}
+
 const blanks = " \t"
 
 func isBlank(c byte) bool { return c == ' ' || c == '\t' }

@@ -41,6 +41,8 @@ func TestRun(t *testing.T) {
 		{"RUN: llc -O2 | FileCheck %s\nCHECK: gollc -O2", Pass, ""},
 		{"RUN: llc -O2 | FileCheck %s\nCHECK: gollc -O3", Fail, "expected string not found"},
 		{"RUN: opt -S > %t && FileCheck \"%s\" < %t\nCHECK: gollc opt -S", Pass, ""},
+		{"; RUN: echo a \\\r; RUN: b | FileCheck '%s'\rCHECK: a b\r", Pass, ""},
+		{"; RUN: true\r; RUN: false\n", Unresolved, "carriage return"},
 		{"\ufeff; RUN: echo a \\\r\n; RUN: b | FileCheck '%s'\r\nCHECK: a b\r\n", Pass, ""},
 		{"RUN: false | true", Fail, "exit status 1"},
 		{"RUN: false\nRUN: true", Fail, "a.test:1"},

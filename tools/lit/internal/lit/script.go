@@ -45,6 +45,24 @@ func cutKeyword(line string) (keyword, rest string) {
 	return keyword, strings.TrimSpace(rest)
 }
 
+// lineEnding returns what ends a text's lines. A lone CR does so only where there is no LF.
+func lineEnding(text string) string {
+	switch {
+	case strings.Contains(text, "\r\n"):
+		return "\r\n"
+	case strings.Contains(text, "\r") && !strings.Contains(text, "\n"):
+		return "\r"
+	}
+	return "\n"
+}
+
+const byteOrderMark = "\ufeff"
+
+// normalize drops a byte-order mark, and ends each line with LF.
+func normalize(text string) string {
+	return strings.ReplaceAll(strings.TrimPrefix(text, byteOrderMark), lineEnding(text), "\n")
+}
+
 // readEntries joins each line that ends in a backslash to the next with the same keyword.
 func readEntries(path string) ([]entry, error) {
 	text, err := os.ReadFile(path)
@@ -53,9 +71,12 @@ func readEntries(path string) ([]entry, error) {
 	}
 	var entries []entry
 	continued, number := false, 0
-	for line := range strings.Lines(string(text)) {
+	for line := range strings.Lines(normalize(string(text))) {
 		number++
 		keyword, rest := cutKeyword(line)
+		if strings.Contains(rest, "\r") {
+			return nil, fmt.Errorf("%s:%d: error: the line holds a carriage return; end all lines in the same way", path, number)
+		}
 		if keyword == "END." && rest == "" || continued && keyword != "" && keyword != entries[len(entries)-1].keyword {
 			break
 		}

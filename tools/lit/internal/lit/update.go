@@ -54,9 +54,8 @@ func updateFile(path string, requests []filecheck.Request) error {
 	if err != nil {
 		return err
 	}
-	text, hasMark := strings.CutPrefix(string(contents), "\ufeff")
-	hasCRLF := strings.Contains(text, "\r\n")
-	lines := splitLines(text)
+	old := string(contents)
+	lines := splitLines(old)
 	defined := map[string]bool{}
 	for _, line := range lines {
 		if name := definedFunction(line); name != "" {
@@ -80,21 +79,19 @@ func updateFile(path string, requests []filecheck.Request) error {
 	if lines, err = u.rewrite(lines); err != nil {
 		return err
 	}
-	text = strings.Join(lines, "\n") + "\n"
-	if hasCRLF {
-		text = strings.ReplaceAll(text, "\n", "\r\n")
+	ending := lineEnding(old)
+	text := strings.Join(lines, ending) + ending
+	if strings.HasPrefix(old, byteOrderMark) {
+		text = byteOrderMark + text
 	}
-	if hasMark {
-		text = "\ufeff" + text
-	}
-	if text == string(contents) {
+	if text == old {
 		return nil
 	}
 	return replaceFile(path, text)
 }
 
 func splitLines(text string) []string {
-	return strings.Split(strings.TrimSuffix(strings.ReplaceAll(text, "\r\n", "\n"), "\n"), "\n")
+	return strings.Split(strings.TrimSuffix(normalize(text), "\n"), "\n")
 }
 
 // replaceFile leaves either the old contents or the new, whatever goes wrong.
