@@ -7,6 +7,7 @@ import (
 	"github.com/gollc/gollc/internal/backend/mir"
 	"github.com/gollc/gollc/internal/backend/x86/isa"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/sdag"
 )
 
 // intrinsic is a line of intrinsics.txt, which explains the letters for arguments. The table is sorted.
@@ -119,8 +120,9 @@ func (g *generator) lanesMasked(v ir.Value, in intrinsic) int {
 // rowCall is the arguments of an intrinsic, sorted by their letters.
 type rowCall struct {
 	inputs                [4]ir.Value
-	count                 int // of inputs, with the address
-	address               int // which of them it is, or -1
+	types                 [4]ir.Type // theirs in the source, where one register may hold integers of several widths
+	count                 int        // of inputs, with the address
+	address               int        // which of them it is, or -1
 	mask, others, indices ir.Value
 	zero                  bool
 	immediates, implicit  []input
@@ -156,29 +158,28 @@ func (g *generator) sortArguments(v ir.Value, in intrinsic, first int) rowCall {
 			c.implicit = append(c.implicit, g.consume(arg).fixed(mir.PReg(strings.IndexByte("ACD", letter))))
 		}
 		if at >= 0 {
-			c.inputs[at], c.count = arg, max(c.count, at+1)
+			c.inputs[at], c.types[at], c.count = arg, sourceType(&g.Signature(v).Args[i]), max(c.count, at+1)
 		}
 	}
 	return c
 }
 
+func sourceType(part *sdag.Part) ir.Type { return either(isGeneral(part.Type), part.Member, part.Type) }
+
 // widthFor returns the width of an intrinsic's instruction: that of the operand that follows it wholly.
 func (g *generator) widthFor(v ir.Value, row *instruction, c *rowCall, first int) width {
 	sig := g.Signature(v)
-	typeOf := func(x ir.Value) ir.Type {
-		part := sig.Args[slices.Index(g.Args(v), x)]
-		return either(isGeneral(part.Type), part.Member, part.Type)
-	}
+
 	if c.indices != ir.NoValue {
 		data, indices := g.Type(either(c.others == ir.NoValue, c.inputs[1], c.others)), g.Type(c.indices)
 		return width(min(data.Lanes(), indices.Lanes()) * max(data.Bits(), indices.Bits()) / 8)
 	}
 	if len(sig.Results) == 1 && row.places[0].register == whole {
-		return widthOf(either(isGeneral(sig.Results[0].Type), sig.Results[0].Member, sig.Results[0].Type))
+		return widthOf(sourceType(&sig.Results[0]))
 	}
-	for i, x := range c.inputs[:c.count] {
+	for i, t := range c.types[:c.count] {
 		if row.places[first+i].register == whole && i != c.address {
-			return widthOf(typeOf(x))
+			return widthOf(t)
 		}
 	}
 	return w128
