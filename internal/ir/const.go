@@ -145,10 +145,12 @@ func (f *Func) Word(v Value, i int) uint64 {
 	return 0
 }
 
-// ConstBits returns the bits of v if it is an OpConst, which may be a splat.
+// ConstBits returns the bits of v if it is an OpConst, which may be a splat. Any other value gives 0.
 func (f *Func) ConstBits(v Value) (uint64, bool) {
-	n := &f.nodes[v]
-	return n.Aux, n.Op == OpConst
+	if n := &f.nodes[v]; n.Op == OpConst {
+		return n.Aux, true
+	}
+	return 0, false
 }
 
 // ConstInt returns the signed value of v if it is an integer OpConst of at most 64 bits.

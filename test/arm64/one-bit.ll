@@ -15,3 +15,14 @@ define i64 @one_bit_count(i64 %x, i64 %y, i32 %n) {
 define <16 x i1> @mask_on_the_stack([8 x <4 x i32>] %registers, <16 x i1> %mask) {
   ret <16 x i1> %mask
 }
+
+; Only a constant mask names a bit to extract.
+; CHECK-LABEL: variable_mask:
+; CHECK:      tst x0, x1
+; CHECK-NEXT: csetm x0, ne
+define i64 @variable_mask(i64 %x, i64 %mask) {
+  %common = and i64 %x, %mask
+  %any = icmp ne i64 %common, 0
+  %r = sext i1 %any to i64
+  ret i64 %r
+}

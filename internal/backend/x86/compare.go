@@ -146,7 +146,7 @@ func (g *generator) narrowed(v ir.Value) narrow {
 			return view(w32, n.Op == ir.OpSExt)
 		}
 	case ir.OpAnd:
-		if mask, _ := g.ConstBits(g.Arg(v, 1)); g.Op(g.Arg(v, 1)) == ir.OpConst && (mask == 0xff || mask == 0xffff || mask == 0xffffffff) {
+		if mask, _ := g.ConstBits(g.Arg(v, 1)); mask == 0xff || mask == 0xffff || mask == 0xffffffff {
 			return view(width(bits.Len64(mask)/8), false)
 		}
 	}
