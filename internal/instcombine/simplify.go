@@ -152,7 +152,7 @@ func (c *Combiner) intoSelect(v ir.Value) ir.Value {
 		}
 		arms[0][i], arms[1][i] = then, otherwise
 	}
-	if condition == ir.NoValue || c.Type(condition).IsVector() && c.Type(condition).Lanes() != n.Type.Lanes() || n.Type.IsComposite() {
+	if condition == ir.NoValue || n.Type.IsComposite() || c.Type(condition).IsVector() && (!n.Type.IsVector() || c.Type(condition).Lanes() != n.Type.Lanes()) {
 		return ir.NoValue
 	}
 	var results [2]ir.Value
