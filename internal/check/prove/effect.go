@@ -98,7 +98,7 @@ func (r *run) effect(v ir.Value) []Lane {
 	}
 	e := event{what: what, reach: r.Reach, memory: r.memory, args: slices.Concat(operands...)}
 	if !f.HasEffect(v) {
-		return r.promised(f.Promise(v), n.Type, r.pureCall(v, e))
+		return r.callResult(v, r.pureCall(v, e))
 	}
 	for _, arg := range args {
 		if f.Op(arg) != ir.OpInlineAsm {
@@ -113,7 +113,18 @@ func (r *run) effect(v ir.Value) []Lane {
 	if f.MayNotContinue(v) {
 		r.Reach = r.Reach.And(r.Unknown(smt.Bool, "continues after "+name))
 	}
-	return r.promised(f.Promise(v), n.Type, r.inputs(n.Type, "result of "+name))
+	return r.callResult(v, r.inputs(n.Type, "result of "+name))
+}
+
+// callResult narrows the unknown result of a call by what its flags and attributes promise.
+func (r *run) callResult(v ir.Value, lanes []Lane) []Lane {
+	if r.f.Type(v).IsFloat() {
+		lanes = slices.Clone(lanes)
+		for i := range lanes {
+			lanes[i] = r.Loosen(r.operation(v), lanes[i])
+		}
+	}
+	return r.promised(r.f.Promise(v), r.f.Type(v), lanes)
 }
 
 func (r *run) pureCall(v ir.Value, e event) []Lane {

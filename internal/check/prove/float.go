@@ -71,7 +71,7 @@ func (s *Side) anySign(condition *smt.Term, x float) float {
 	return x.withSign(condition.Choose(s.Choose(1, x.magnitude).Bit(0), x.sign))
 }
 
-// Loosen applies the fast-math flags of a select or phi to its result.
+// Loosen applies the fast-math flags of a select, phi or call to its result.
 func (s *Side) Loosen(o Operation, result Lane) Lane {
 	if !o.To.IsFloat() || o.Has(ir.NNaN).Or(o.Has(ir.NInf), o.Has(ir.NSZ)).IsFalse() {
 		return result

@@ -43,6 +43,8 @@ func TestFunctions(t *testing.T) {
 		{"%s = alloca i8; store i8 %x, ptr %s; %r = load i8, ptr %s; ret i8 %r", "ret i8 %x", prove.Proved},
 		{"call void @use(i8 %x); %r = udiv i8 1, 0; ret i8 0", "call void @use(i8 %y); unreachable", prove.Refuted},
 		{"call void @use(i8 %x); ret i8 0", "ret i8 0", prove.Unproved},
+		{"%f = call nnan half %p(); %n = fcmp uno half %f, %f; %r = zext i1 %n to i8; ret i8 %r", "%f = call nnan half %p(); ret i8 0", prove.Proved},
+		{"%f = call half %p(); %n = fcmp uno half %f, %f; %r = zext i1 %n to i8; ret i8 %r", "%f = call half %p(); ret i8 0", prove.Refuted},
 		{strings.Replace(loop, "STEP", "add i8 %i, %i", 1), strings.Replace(loop, "STEP", "shl i8 %i, 1", 1), prove.Proved},
 		{strings.Replace(loop, "STEP", "add i8 %i, %i", 1), strings.Replace(loop, "STEP", "add i8 %i, %x", 1), prove.Refuted},
 		{lanes, "%z = icmp eq i8 %y, 0; %r = select i1 %z, i8 35, i8 49; ret i8 %r", prove.Proved},
