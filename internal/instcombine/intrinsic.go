@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/gollc/gollc/internal/analysis"
+	"github.com/gollc/gollc/internal/apfloat"
 	"github.com/gollc/gollc/internal/ir"
+	"github.com/gollc/gollc/internal/libcall"
 	"github.com/gollc/gollc/internal/rewrite"
 	"github.com/gollc/gollc/internal/rewrite/algebra"
 )
@@ -15,6 +17,9 @@ func (c *Combiner) simplifyIntrinsic(v ir.Value) ir.Value {
 	id, args := c.IntrinsicOf(v), c.Args(v)
 	if len(c.Call(v).Bundles) > 0 || c.Call(v).Has(ir.AttrStrictFP) {
 		return ir.NoValue
+	}
+	if result := libcall.Evaluate(c.Func, apfloat.Function(id), c.Type(v), args); result != ir.NoValue {
+		return c.fireIf("constant-function", true, result)
 	}
 	switch id {
 	case ir.Assume:

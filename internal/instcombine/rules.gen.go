@@ -46,6 +46,7 @@ var Rewrites = []rewrite.Name{
 	"compare-table",
 	"compare-undone",
 	"compare-with-zero",
+	"constant-function",
 	"convert-once",
 	"count-bit",
 	"count-complement",

@@ -1,9 +1,13 @@
 package libcall
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/gollc/gollc/internal/analysis"
+	"github.com/gollc/gollc/internal/apfloat"
+	"github.com/gollc/gollc/internal/apint"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/rewrite"
 )
@@ -87,10 +91,33 @@ func exactOp(name string) ir.Op {
 	return ir.OpInvalid
 }
 
+// Evaluate returns the value, of type t, that a function of libm has for constant arguments, or NoValue.
+func Evaluate(f *ir.Func, function apfloat.Function, t ir.Type, args []ir.Value) ir.Value {
+	format, ok := analysis.FloatFormat(t)
+	if !ok || slices.ContainsFunc(args, func(x ir.Value) bool { return f.Type(x) != t || !f.IsConstant(x) }) {
+		return ir.NoValue
+	}
+	numbers := make([]apint.Int, len(args))
+	for i, arg := range args {
+		if numbers[i], ok = analysis.ConstantBits(f, arg); !ok {
+			return ir.NoValue
+		}
+	}
+	if result, ok := format.Evaluate(function, numbers...); ok {
+		return rewrite.Constant(f, t, result)
+	}
+	return ir.NoValue
+}
+
 func (c *call) foldMath() ir.Value {
 	t, name, flags := c.Type(c.v), c.name, c.Node(c.v).Flags
 	if t == ir.Float {
 		name = strings.TrimSuffix(name, "f")
+	} else if t != ir.Double {
+		name = strings.TrimSuffix(name, "l")
+	}
+	if result := Evaluate(c.Func, apfloat.Function(name), t, c.args); result != ir.NoValue {
+		return c.gives(result)
 	}
 	for _, arg := range c.args {
 		if c.Type(arg) != t || t != ir.Float && t != ir.Double {

@@ -76,9 +76,12 @@ func (m *Machine) floatResult(o operation, in []apint.Int) apint.Int {
 		return format.Round(x, apfloat.NearestAway)
 	case ir.OpRint, ir.OpNearbyInt, ir.OpRoundEven:
 		return format.Round(x, apfloat.NearestEven)
-	case ir.OpSin:
-		return format.FromFloat64(math.Sin(format.Float64(x)))
-	case ir.OpCos:
+	case ir.OpSin, ir.OpCos:
+		if exact, ok := format.Evaluate(apfloat.Function(o.op.String()), x); ok { // Go's can be a unit off
+			return exact
+		} else if o.op == ir.OpSin {
+			return format.FromFloat64(math.Sin(format.Float64(x)))
+		}
 		return format.FromFloat64(math.Cos(format.Float64(x)))
 	}
 	panic(unsupported(o.op.String()))

@@ -91,6 +91,9 @@ func (l *lane) arithmetic(format apfloat.Format, hasNaN bool) apint.Int {
 		if format.Classify(x) == apfloat.Zero {
 			return choose(l.op == ir.OpSin, x, format.FromFloat64(1))
 		}
+		if result, ok := format.Evaluate(apfloat.Function(l.op.String()), x); ok {
+			return result
+		}
 	case ir.OpMinNum, ir.OpMaxNum, ir.OpMinimum, ir.OpMaximum, ir.OpMinimumNum, ir.OpMaximumNum:
 		switch {
 		case hasNaN && (l.op == ir.OpMinimum || l.op == ir.OpMaximum || format.IsNaN(x) && format.IsNaN(y)):
