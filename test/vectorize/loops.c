@@ -97,3 +97,17 @@ void complement(char *restrict to, const char *from, int n) {
     default: to[i] = 'n';
     }
 }
+
+// CHECK-LABEL: @by_threes(
+// NEON: store <24 x float>
+void by_threes(float *restrict to, const float *from, int n) {
+  for (int i = 0; i + 2 < n; i += 3) to[i] = from[i + 1] * from[i], to[i + 1] = from[i + 2] * 2, to[i + 2] = from[i] + from[i + 2];
+}
+
+// CHECK-LABEL: @wide_products(
+// NEON: mul <{{[0-9]+}} x i64>
+long wide_products(const int *a, const int *b, int n) {
+  long sum = 0;
+  for (int i = 0; i < n; i++) sum += (long)a[i] * b[i];
+  return sum;
+}

@@ -22,8 +22,9 @@ func (g *generator) loop() {
 	}
 	top, body, exit := g.name("top"), g.name("body"), g.name("exit")
 	test := func() value { return g.compare("icmp "+pred, g.load(i), end) }
-	if g.oneIn(8) { // on the next value
-		test = func() value { return g.compare("icmp "+pred, g.op("add"+flags, g.load(i), constant(t, step)), end) }
+	if g.oneIn(6) { // on a later value
+		ahead := step + g.IntN(3) - 1
+		test = func() value { return g.compare("icmp "+pred, g.op("add"+flags, g.load(i), constant(t, ahead)), end) }
 	}
 	g.store(i, start)
 	testsFirst := !g.oneIn(5)

@@ -18,6 +18,7 @@ const (
 
 func (o *Optimizer) simplifyCounters(l *nest.Loop) {
 	o.replaceLaggards(l)
+	o.replaceFollowers(l)
 	if !o.Model.Divergent { // a GPU's registers are narrow
 		o.widen(l)
 	}
@@ -178,6 +179,36 @@ func (o *Optimizer) replaceLaggards(l *nest.Loop) {
 			f.Node(behind).Flags = f.Node(next).Flags & ir.NSW
 		}
 		o.replace(phi, behind)
+	}
+}
+
+// replaceFollowers computes from a counter the phis that keep a fixed distance from it. Rotating
+// `for (i = 0; i + 2 < n; i += 3)` leaves i + 2 so.
+func (o *Optimizer) replaceFollowers(l *nest.Loop) {
+	f := o.F
+	for phi := range f.Phis(l.Header) {
+		first, next := f.Arg(phi, l.Entry), f.Arg(phi, l.Back)
+		if f.Op(next) != ir.OpAdd || f.Op(f.Arg(next, 1)) != ir.OpConst || f.Op(f.Arg(next, 0)) != ir.OpAdd || recurrence.WidthOf(f, f.Type(phi)) == 0 {
+			continue
+		}
+		counter, distance, flags := f.Arg(f.Arg(next, 0), 0), f.Arg(next, 1), f.Node(next).Flags
+		if counter == phi || !o.IsHeaderPhi(l, counter) || f.Arg(counter, l.Back) != f.Arg(next, 0) {
+			continue
+		}
+		switch start := f.Arg(counter, l.Entry); {
+		case isStepFrom(f, first, start) && f.Arg(first, 1) == distance:
+			flags &= f.Node(first).Flags
+		case f.Op(start) != ir.OpConst || first != f.Const(f.Type(phi), f.Node(start).Aux+f.Node(distance).Aux):
+			continue
+		case !analysis.IsNonNegative(f, start) || !analysis.IsNonNegative(f, distance) || !analysis.IsNonNegative(f, first):
+			flags = 0
+		}
+		if o.fire(mergeCounters, phi) {
+			b := f.BuilderBefore(f.FirstNonPhi(l.Header))
+			ahead := b.Apply(ir.OpAdd, counter, distance)
+			f.Node(ahead).Flags = flags
+			o.replace(phi, ahead)
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gollc/gollc/internal/analysis/alias"
 	"github.com/gollc/gollc/internal/analysis/nest"
+	"github.com/gollc/gollc/internal/analysis/recurrence"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/opt/cost"
 )
@@ -53,7 +54,7 @@ func (z *Vectorizer) chooseLanes() obstacle {
 	case isWanted:
 	case !isClearlyLess(best, z.lanes, scalar, 1):
 		return "vectors would be no faster"
-	case z.fillsRegisters():
+	case z.fillsRegisters() && (z.conditions() == 0 || !isClearlyLess(2*best, z.lanes, scalar, 1)): // SLP cannot test for overlap
 		return "each trip fills whole registers as it is"
 	case setUp+rounds*best+left*scalar >= cost.Cost(trips)*scalar || !isConstant && trips < 16:
 		return "it makes too few trips"
@@ -252,6 +253,8 @@ func (z *Vectorizer) costOf(in *instr, lanes int) cost.Cost {
 		return m.Cast(z.conversionOf(in), ir.Vector(lanes, ir.Int(in.bits)), t)
 	case op.IsCast() || op == ir.OpFPToSISat || op == ir.OpFPToUISat:
 		return m.Cast(op, ir.Vector(lanes, from), t)
+	case op == ir.OpMul && in.bits == 64 && min(z.fitOfOperands(in, recurrence.Signed), z.fitOfOperands(in, recurrence.Unsigned)) <= 32:
+		return m.Vector(op, ir.Vector(2*lanes, ir.I32), cost.Varied) // both CPUs multiply halves into whole lanes
 	}
 	return m.Vector(z.opcodeOf(in), t, z.lastOperand(in.v))
 }
