@@ -44,13 +44,26 @@ func (p *Pass) positionOf(v ir.Value) int32 {
 	return p.positions[v]
 }
 
-// isFreshAt reports whether an object holds nothing from an earlier trip round any loop that b is in.
-func (p *Pass) isFreshAt(object ir.Value, b ir.Block) bool {
+func (p *Pass) loopOf(b ir.Block) analysis.Loop {
 	if !p.hasLoops {
 		p.loops.Compute(p.Func, &p.dom)
 		p.hasLoops = true
 	}
-	loop := p.loops.Of(b)
+	return p.loops.Of(b)
+}
+
+// mayPrecede reports whether v may run before w, on one trip round the loops that hold both. Reverse
+// postorder may put what follows a loop before the rest of it, so v counts from the start of its other loops.
+func (p *Pass) mayPrecede(v, w ir.Value) bool {
+	for loop := p.loopOf(p.Node(v).Block); !p.loops.Contains(loop, p.Node(w).Block); loop = p.loops.Parent(loop) {
+		v = p.Block(p.loops.Header(loop)).First
+	}
+	return p.positionOf(v) < p.positionOf(w)
+}
+
+// isFreshAt reports whether an object holds nothing from an earlier trip round any loop that b is in.
+func (p *Pass) isFreshAt(object ir.Value, b ir.Block) bool {
+	loop := p.loopOf(b)
 	if loop == analysis.NoLoop {
 		return true
 	}
@@ -59,8 +72,8 @@ func (p *Pass) isFreshAt(object ir.Value, b ir.Block) bool {
 }
 
 // buildInPlace does away with a local that is filled, copied to part of another object, and then finished
-// with, if nothing has looked at that part before. All that is done to the one comes before the copy in
-// reverse postorder, and all that is done to the other after it.
+// with, if nothing has looked at that part before. All that is done to the one comes before the copy,
+// and all that is done to the other after it.
 func (p *Pass) buildInPlace(v ir.Value) bool {
 	target, local, b := p.Aliases.ArgLocation(v, 0), p.Arg(v, 1), p.Node(v).Block
 	object, offset := target.Split()
@@ -72,7 +85,7 @@ func (p *Pass) buildInPlace(v ir.Value) bool {
 	if p.Op(object) == ir.OpParam && alias.Alignment(p.Func, target.Pointer) < needed || needed.At(uint64(offset)) < needed {
 		return false
 	}
-	if !p.findUses(object) || slices.ContainsFunc(p.uses, func(u use) bool { return p.positionOf(u.user) < p.positionOf(v) && !p.avoids(u, offset, target.Size) }) {
+	if !p.findUses(object) || slices.ContainsFunc(p.uses, func(u use) bool { return p.mayPrecede(u.user, v) && !p.avoids(u, offset, target.Size) }) {
 		return false
 	}
 	first := v
