@@ -71,7 +71,8 @@ func (d *Dominators) searchDepthFirst(f *ir.Func) {
 			continue
 		}
 		succ := succs[len(succs)-1].Block
-		if succs = succs[:len(succs)-1]; tree[succ].visit == 0 {
+		succs = succs[:len(succs)-1]
+		if tree[succ].visit == 0 {
 			search[at].untried = uint32(len(succs))
 			search = append(search, searchNode{block: succ, idom: at, ancestor: at})
 			at, succs = visit(len(search)-1), f.Block(succ).Succs
@@ -119,7 +120,8 @@ func (d *Dominators) numberTree() {
 	tree := d.tree
 	for i, b := range slices.Backward(d.RPO) {
 		n := &tree[b]
-		if n.rpo, n.size = uint32(i), n.size+1; i > 0 {
+		n.rpo, n.size = uint32(i), n.size+1
+		if i > 0 {
 			tree[n.idom].size += n.size
 		}
 	}

@@ -1,44 +1,6 @@
 package analysis
 
-import (
-	"math/bits"
-
-	"github.com/gollc/gollc/internal/ir"
-)
-
-// Outcomes is a set of the five ways in which two integers can compare.
-type Outcomes uint8
-
-// The outcomes. The first word is the signed order and the second the unsigned one.
-const (
-	Equal Outcomes = 1 << iota
-	LessBelow
-	LessAbove
-	GreaterBelow
-	GreaterAbove
-
-	AnyOutcome Outcomes = 1<<iota - 1
-	SameSigns           = Equal | LessBelow | GreaterAbove
-)
-
-// OutcomesOf returns the outcomes for which an integer predicate holds.
-func OutcomesOf(p ir.Pred) Outcomes {
-	less, greater := LessBelow|GreaterBelow, LessAbove|GreaterAbove
-	if p.IsSigned() {
-		less, greater = LessBelow|LessAbove, GreaterBelow|GreaterAbove
-	}
-	return Outcomes(p&ir.PredEqual) | Outcomes(p>>2&1)*less | Outcomes(p>>1&1)*greater
-}
-
-// Pred returns a predicate that holds for the outcomes in s and no other of those that are possible.
-func (s Outcomes) Pred(possible Outcomes) (ir.Pred, bool) {
-	for _, p := range [...]ir.Pred{ir.EQ, ir.NE, ir.ULT, ir.UGT, ir.ULE, ir.UGE, ir.SLT, ir.SGT, ir.SLE, ir.SGE} {
-		if (OutcomesOf(p)^s)&possible == 0 {
-			return p, true
-		}
-	}
-	return 0, false
-}
+import "github.com/gollc/gollc/internal/ir"
 
 // Order returns the ways in which x and y, integers or pointers, may compare.
 func (q *Facts) Order(x, y ir.Value) Outcomes {
@@ -63,11 +25,6 @@ func (q *Facts) Order(x, y ir.Value) Outcomes {
 		possible &= q.orderByMaking(x, y, 2) & q.orderByMaking(y, x, 2).Swapped()
 	}
 	return possible
-}
-
-// Swapped returns the outcomes with the two integers exchanged.
-func (s Outcomes) Swapped() Outcomes {
-	return s&Equal | Outcomes(bits.Reverse8(uint8(s))>>2)&^Equal&AnyOutcome
 }
 
 func orderOf(x, y Fact) Outcomes {
@@ -100,10 +57,7 @@ func orderOf(x, y Fact) Outcomes {
 // orderGiven returns what a comparison that shares an operand with x and y says of them.
 func (q *Facts) orderGiven(c condition, x, y ir.Value) Outcomes {
 	n, left, right := q.Func.Node(c.v), q.Func.Arg(c.v, 0), q.Func.Arg(c.v, 1)
-	given := OutcomesOf(n.Pred())
-	if !c.holds {
-		given ^= AnyOutcome
-	}
+	given := OutcomesOf(c.pred(q.Func))
 	if n.Flags.Has(ir.SameSign) {
 		given &= SameSigns
 	}
@@ -123,17 +77,6 @@ func (q *Facts) orderGiven(c condition, x, y ir.Value) Outcomes {
 		return between(x, left).then(given)
 	}
 	return AnyOutcome
-}
-
-// then returns how a and c may compare, if s is how a and b may and next is how b and c may.
-func (s Outcomes) then(next Outcomes) Outcomes {
-	possible := AnyOutcome
-	for _, p := range [...]ir.Pred{ir.ULE, ir.UGE, ir.SLE, ir.SGE} {
-		if (s|next)&^OutcomesOf(p) == 0 {
-			possible &= OutcomesOf(p) &^ (Equal &^ (s & next))
-		}
-	}
-	return possible
 }
 
 // orderByMaking compares x with y if x is computed from y.
@@ -253,118 +196,4 @@ func (q *Facts) truth(v ir.Value, depth int) (result, decided bool) {
 	second, secondKnown := q.truth(y, depth-1)
 	decided = secondKnown && (firstKnown || second != isAnd)
 	return decided && second, decided
-}
-
-// IsNonZero reports whether the integer or pointer v is known not to be zero.
-func (q *Facts) IsNonZero(v ir.Value) bool { return q.isNonZero(v, 2) }
-
-func (q *Facts) isNonZero(v ir.Value, depth int) bool {
-	if !q.Covers(q.Func.Type(v)) {
-		return q.Func.Op(v) == ir.OpWideConst || q.Func.Op(v) == ir.OpConst && !q.Func.IsZero(v) || q.isNonZeroResult(v, depth)
-	}
-	x := q.of(v, depth+1)
-	return x.Known.One != 0 || !x.Range.Contains(0) || q.isNonZeroResult(v, depth)
-}
-
-// isNonZeroResult knows the operations that give zero only for zero.
-func (q *Facts) isNonZeroResult(v ir.Value, depth int) bool {
-	n, args := q.Func.Node(v), q.Func.Args(v)
-	arg := func(i int) bool { return depth > 0 && q.isNonZero(args[i], depth-1) }
-	switch n.Op {
-	case ir.OpZExt, ir.OpSExt, ir.OpAbs, ir.OpBSwap, ir.OpBitReverse, ir.OpCtpop:
-		return arg(0)
-	case ir.OpShl:
-		return (n.Flags&(ir.NUW|ir.NSW) != 0 || q.Func.Op(args[0]) == ir.OpConst && q.Func.Node(args[0]).Aux&1 != 0) && arg(0)
-	case ir.OpTrunc, ir.OpLShr, ir.OpAShr, ir.OpUDiv, ir.OpSDiv:
-		return n.Flags != 0 && arg(0)
-	case ir.OpMul:
-		return n.Flags != 0 && arg(0) && arg(1)
-	case ir.OpOr:
-		return arg(0) || arg(1)
-	case ir.OpFShl, ir.OpFShr:
-		return args[0] == args[1] && arg(0)
-	case ir.OpSub:
-		return q.Func.IsZero(args[0]) && arg(1)
-	case ir.OpSelect:
-		return arg(1) && arg(2)
-	}
-	return false
-}
-
-// HasOneBitAtMost reports whether the integer v is known to be a power of two or zero.
-func (q *Facts) HasOneBitAtMost(v ir.Value) bool { return q.hasOneBitAtMost(v, 3) }
-
-func (q *Facts) hasOneBitAtMost(v ir.Value, depth int) bool {
-	f := q.Func
-	n, args := f.Node(v), f.Args(v)
-	arg := func(i int) bool { return depth > 0 && q.hasOneBitAtMost(args[i], depth-1) }
-	negates := func(i int) bool {
-		return f.Op(args[i]) == ir.OpSub && f.IsZero(f.Arg(args[i], 0)) && f.Arg(args[i], 1) == args[1-i]
-	}
-	switch n.Op {
-	case ir.OpConst:
-		return bits.OnesCount64(n.Aux) <= 1
-	case ir.OpShl, ir.OpLShr, ir.OpZExt, ir.OpTrunc, ir.OpBSwap, ir.OpBitReverse:
-		return arg(0)
-	case ir.OpAnd:
-		return negates(0) || negates(1) || arg(1) || arg(0)
-	case ir.OpMul, ir.OpUMin, ir.OpUMax, ir.OpSMin, ir.OpSMax:
-		return arg(0) && arg(1)
-	case ir.OpSelect:
-		return arg(1) && arg(2)
-	}
-	return n.Type.Bits() == 1
-}
-
-// Provable returns those of the wanted flags that an operation like n on args could carry without
-// giving any more poison.
-func (q *Facts) Provable(wanted ir.Flags, n *ir.Node, args []ir.Value) ir.Flags {
-	from := q.Func.Type(args[0])
-	if n.Op == ir.OpFCmp || n.Op == ir.OpSelect && n.Type.IsFloat() || n.Op >= ir.OpMinNum && n.Op <= ir.OpMaximumNum {
-		if (q.Classes(args[len(args)-2]) | q.Classes(args[len(args)-1])).has(NaN) {
-			return 0
-		}
-		return wanted & ir.NNaN
-	}
-	if !isNarrowInt(from) {
-		return 0
-	}
-	x, flags := q.Of(args[0]), ir.Flags(0)
-	add := func(flag ir.Flags, holds bool) {
-		if holds {
-			flags |= flag
-		}
-	}
-	switch n.Op {
-	case ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpShl:
-		y := q.Of(args[1])
-		flags = x.Range.NoWrap(n.Op, y.Range)
-		add(ir.NUW, n.Flags.Has(ir.NSW) && n.Op != ir.OpSub && x.Range.IsNonNegative() && (n.Op == ir.OpShl || y.Range.IsNonNegative()))
-		if n.Op == ir.OpSub && wanted&^flags&ir.NUW != 0 {
-			add(ir.NUW, q.Order(args[0], args[1])&OutcomesOf(ir.ULT) == 0)
-		}
-	case ir.OpLShr, ir.OpAShr:
-		_, amount := q.Of(args[1]).Range.Unsigned()
-		shifted := q.Func.Op(args[0]) == ir.OpShl && q.Func.Arg(args[0], 1) == args[1]
-		add(ir.Exact, shifted || amount <= uint64(x.Known.TrailingZeros()))
-	case ir.OpOr:
-		add(ir.Disjoint, q.AreDisjoint(args[0], args[1]))
-	case ir.OpZExt, ir.OpUIToFP:
-		add(ir.NNeg, x.Range.IsNonNegative())
-	case ir.OpTrunc:
-		add(ir.NUW, Interval(from.Bits(), 0, n.Type.Mask()).Includes(x.Range))
-		add(ir.NSW, Interval(from.Bits(), ^(n.Type.Mask()>>1), n.Type.Mask()>>1).Includes(x.Range) ||
-			SignBits(q.Func, args[0]) > from.Bits()-n.Type.Bits())
-	case ir.OpAbs:
-		add(ir.NSW, !x.Range.Contains(x.Range.signBit()))
-	case ir.OpCtlz, ir.OpCttz:
-		add(ir.ZeroPoison, q.IsNonZero(args[0]))
-	}
-	return flags & wanted
-}
-
-// AreDisjoint reports whether two integers are known to have no bit in common.
-func (q *Facts) AreDisjoint(x, y ir.Value) bool {
-	t := q.Func.Type(x)
-	return isNarrowInt(t) && q.Of(x).Known.Zero|q.Of(y).Known.Zero == t.Mask()
 }

@@ -3,8 +3,6 @@ package analysis
 import (
 	"math/bits"
 
-	"github.com/gollc/gollc/internal/apfloat"
-	"github.com/gollc/gollc/internal/apint"
 	"github.com/gollc/gollc/internal/ir"
 )
 
@@ -32,7 +30,7 @@ const (
 	AnyFloat   = ^FloatClasses(0)
 )
 
-func (c FloatClasses) has(any FloatClasses) bool { return c&any != 0 }
+func (c FloatClasses) has(some FloatClasses) bool { return c&some != 0 }
 
 func (c FloatClasses) negated() FloatClasses { return FloatClasses(bits.Reverse8(uint8(c))) }
 
@@ -45,39 +43,19 @@ func (c FloatClasses) when(condition bool) FloatClasses {
 	return 0
 }
 
+// flushed adds the zeros that a subnormal number may count as.
+func (c FloatClasses) flushed() FloatClasses { return c | Zero.when(c.has(Finite)) }
+
+// withReciprocals adds what the reciprocal of a member may be.
+func (c FloatClasses) withReciprocals() FloatClasses {
+	const apart = 2 // places between a zero and the infinity of its sign
+	return c.rounded() | c&(NegativeZero|PositiveInfinity)>>apart | c&(PositiveZero|NegativeInfinity)<<apart
+}
+
 // rounded adds what a number may become when it is rounded to another format.
 func (c FloatClasses) rounded() FloatClasses {
 	finite := c & Finite
 	return c | finite<<1 | finite>>1 | NaN.when(c.has(NaN))
-}
-
-// FloatFormat returns the format of a floating-point type other than ppc_fp128.
-func FloatFormat(t ir.Type) (apfloat.Format, bool) {
-	switch t.Elem() {
-	case ir.Half:
-		return apfloat.Half, true
-	case ir.BFloat:
-		return apfloat.BFloat, true
-	case ir.Float:
-		return apfloat.Single, true
-	case ir.Double:
-		return apfloat.Double, true
-	case ir.FP80:
-		return apfloat.X87, true
-	}
-	return apfloat.Quad, t.Elem() == ir.FP128
-}
-
-// ConstantBits returns the bits of an integer or floating-point constant or splat, at any width.
-func ConstantBits(f *ir.Func, v ir.Value) (apint.Int, bool) {
-	switch n := f.Node(v); {
-	case n.Type.Bits() == 0:
-	case n.Op == ir.OpConst:
-		return apint.New(n.Type.Bits(), n.Aux), true
-	case n.Op == ir.OpWideConst:
-		return apint.FromWords(n.Type.Bits(), f.Words(v)), true
-	}
-	return apint.Int{}, false
 }
 
 // Classes returns the classes that the float v may belong to.
@@ -103,25 +81,17 @@ func (q *Facts) classes(v ir.Value, depth int) FloatClasses {
 	}
 	c &^= NaN.when(n.Flags.Has(ir.NNaN)) | Infinity.when(n.Flags.Has(ir.NInf))
 	for _, given := range q.conditions[:q.count] {
-		if p, ok := q.floatPred(given); ok && f.Arg(given.v, 0) == v {
-			c &= (&Facts{Func: f}).classes(f.Arg(given.v, 1), 0).allowed(p)
+		if f.Op(given.v) == ir.OpFCmp && f.Arg(given.v, 0) == v {
+			c &= (&Facts{Func: f}).classes(f.Arg(given.v, 1), 0).allowed(given.pred(f))
 		}
 	}
 	return c
 }
 
-func (q *Facts) floatPred(c condition) (ir.Pred, bool) {
-	n := q.Func.Node(c.v)
-	if c.holds {
-		return n.Pred(), n.Op == ir.OpFCmp
-	}
-	return n.Pred() ^ ir.FTrue, n.Op == ir.OpFCmp
-}
-
 // allowed returns the classes of the x for which `fcmp p x, y` may hold, with y in c.
 func (c FloatClasses) allowed(p ir.Pred) (all FloatClasses) {
 	for x := NegativeNaN; x != 0; x <<= 1 {
-		all |= x.when(floatOrder(x|Zero.when(x.has(Finite)), c)&p != 0)
+		all |= x.when(floatOrder(x.flushed(), c)&p != 0)
 	}
 	return all
 }
@@ -165,7 +135,7 @@ func (q *Facts) classesOfResult(v ir.Value, depth int) FloatClasses {
 	case ir.OpFDiv:
 		y := arg(1)
 		y |= Zero.when(n.Flags.Has(ir.NSZ) && y.has(Zero))
-		return productClasses(arg(0), y.rounded()|(y&NegativeZero)>>2|(y&PositiveZero)<<2|(y&NegativeInfinity)<<2|(y&PositiveInfinity)>>2, false)
+		return productClasses(arg(0), y.withReciprocals(), false)
 	case ir.OpFMA, ir.OpFMulAdd:
 		return sumClasses(productClasses(arg(0), arg(1), args[0] == args[1]), arg(2)) | Zero
 	case ir.OpMinNum, ir.OpMaxNum, ir.OpMinimum, ir.OpMaximum, ir.OpMinimumNum, ir.OpMaximumNum:
@@ -194,7 +164,9 @@ func sumClasses(x, y FloatClasses) FloatClasses {
 	c := NaN.when((x|y).has(NaN) || x&y.negated()&Infinity != 0) | PositiveZero
 	c |= BelowZero.when((x | y).has(BelowZero)) | BelowZero.negated().when((x | y).has(BelowZero.negated()))
 	// Only a sum that is flushed, or one of two negative zeros, is a negative zero.
-	return c | NegativeZero.when(x.has(NegativeZero|NegativeFinite) && y.has(NegativeZero|NegativeFinite) || (x|y).has(NegativeFinite) && x.has(Finite) && y.has(Finite))
+	bothNegative := x.has(NegativeZero|NegativeFinite) && y.has(NegativeZero|NegativeFinite)
+	mayCancel := (x | y).has(NegativeFinite) && x.has(Finite) && y.has(Finite)
+	return c | NegativeZero.when(bothNegative || mayCancel)
 }
 
 func productClasses(x, y FloatClasses, isSquare bool) FloatClasses {
@@ -209,20 +181,21 @@ func productClasses(x, y FloatClasses, isSquare bool) FloatClasses {
 
 // FloatOrder returns the ways in which two floats may compare, as the predicate that holds for those.
 func (q *Facts) FloatOrder(x, y ir.Value) ir.Pred {
-	flushed := func(c FloatClasses) FloatClasses { return c | Zero.when(c.has(Finite)) }
-	a, b := flushed(q.Classes(x)), q.Classes(y)
+	a, b := q.Classes(x).flushed(), q.Classes(y)
 	if !q.Func.IsConstant(y) {
-		b = flushed(b)
+		b = b.flushed()
 	}
 	possible := floatOrder(a, b)
 	if x == y {
 		possible &= ir.FUEQ
 	}
 	for _, c := range q.conditions[:q.count] {
-		if p, ok := q.floatPred(c); ok && q.Func.Arg(c.v, 0) == x && q.Func.Arg(c.v, 1) == y {
-			possible &= p
-		} else if ok && q.Func.Arg(c.v, 0) == y && q.Func.Arg(c.v, 1) == x {
-			possible &= p.Swapped()
+		switch args := q.Func.Args(c.v); {
+		case q.Func.Op(c.v) != ir.OpFCmp:
+		case args[0] == x && args[1] == y:
+			possible &= c.pred(q.Func)
+		case args[0] == y && args[1] == x:
+			possible &= c.pred(q.Func).Swapped()
 		}
 	}
 	return possible

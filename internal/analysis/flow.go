@@ -11,7 +11,7 @@ type Flow struct {
 
 // Order finds only Dominators.RPO, for code that is not to be optimised. It leaves no loops and no frequencies.
 func (w *Flow) Order(f *ir.Func) {
-	w.Dominators.tree = ir.Cleared(w.Dominators.tree, f.NumBlocks())
+	w.Dominators.graph, w.Dominators.tree = ir.Graph{}, ir.Cleared(w.Dominators.tree, f.NumBlocks()) // the tree describes nothing
 	w.Dominators.searchDepthFirst(f)
 	w.Loops.reset(f)
 }

@@ -137,18 +137,6 @@ func knownResult(f *ir.Func, v ir.Value, depth int) Known {
 	return Known{}
 }
 
-// FunnelAmount returns how far a funnel shift by a constant moves its first operand to the left:
-// from 0, which leaves that operand, to the width, which leaves the second.
-func FunnelAmount(f *ir.Func, v ir.Value) (int, bool) {
-	amount, ok := f.ConstBits(f.Arg(v, 2))
-	width := f.Type(v).Bits()
-	left := int(amount % uint64(width))
-	if f.Op(v) == ir.OpFShr {
-		left = width - left
-	}
-	return left, ok
-}
-
 func knownUnary(op ir.Op, x Known, from int) Known {
 	switch op {
 	case ir.OpTrunc:

@@ -115,9 +115,6 @@ func (l *Loops) IsHeader(b ir.Block) bool { return l.loops[l.of[b]].header == b 
 // Parent returns the loop directly around a loop, or NoLoop.
 func (l *Loops) Parent(loop Loop) Loop { return l.loops[loop].parent }
 
-// IsInnermost reports whether a loop holds no other.
-func (l *Loops) IsInnermost(loop Loop) bool { return l.loops[loop].size == 1 }
-
 // IsReducible reports whether a loop is entered only at its header.
 func (l *Loops) IsReducible(loop Loop) bool {
 	return l.loops[loop].entryStart == l.loops[loop].entryEnd

@@ -6,7 +6,11 @@ import (
 	"github.com/gollc/gollc/internal/ir"
 )
 
-const maxPoisonDepth = 4
+// Limits that keep a query's cost constant.
+const (
+	maxPoisonDepth      = 4
+	maxImplicationDepth = 3
+)
 
 // IsDefined reports whether v is known to be neither undef nor poison, in any part.
 func IsDefined(f *ir.Func, v ir.Value) bool { return isDefined(f, v, maxPoisonDepth) }
@@ -19,7 +23,8 @@ func isDefined(f *ir.Func, v ir.Value, depth int) bool {
 		promise := f.Promise(v)
 		return promise.NoUndef || promise.Dereferenceable > 0
 	case ir.OpPhi:
-		if depth = min(depth, 2); len(f.Args(v)) > maxKnownArms {
+		depth = min(depth, 2)
+		if len(f.Args(v)) > maxKnownArms {
 			return false
 		}
 	}
@@ -30,23 +35,29 @@ func isDefined(f *ir.Func, v ir.Value, depth int) bool {
 // MakesPoison reports whether v, without its flags, may be undef or poison though no operand is.
 func MakesPoison(f *ir.Func, v ir.Value) bool {
 	n := f.Node(v)
-	exceeds := func(i, limit int) bool {
-		x, ok := f.ConstBits(f.Arg(v, i))
-		return !ok && (!isNarrowInt(f.Type(f.Arg(v, i))) || KnownBits(f, f.Arg(v, i)).Max(f.Type(f.Arg(v, i)).Bits()) >= uint64(limit)) || x >= uint64(limit) && ok
-	}
 	switch n.Op {
 	case ir.OpShl, ir.OpLShr, ir.OpAShr, ir.OpSShlSat, ir.OpUShlSat:
-		return exceeds(1, n.Type.Bits())
+		return mayReach(f, f.Arg(v, 1), n.Type.Bits())
 	case ir.OpExtractElement:
-		return exceeds(1, f.Type(f.Arg(v, 0)).Lanes())
+		return mayReach(f, f.Arg(v, 1), f.Type(f.Arg(v, 0)).Lanes())
 	case ir.OpInsertElement:
-		return exceeds(2, n.Type.Lanes())
+		return mayReach(f, f.Arg(v, 2), n.Type.Lanes())
 	case ir.OpShuffle:
 		return slices.Contains(f.Indices(v), -1)
 	case ir.OpFPToSI, ir.OpFPToUI, ir.OpAddrSpaceCast:
 		return true
 	}
-	return n.Op != ir.OpAggregate && (n.Op < ir.OpAdd || n.Op >= ir.OpLoad)
+	isComputation := n.Op >= ir.OpAdd && n.Op < ir.OpLoad
+	return !isComputation && n.Op != ir.OpAggregate
+}
+
+// mayReach reports whether an unsigned integer may be as great as limit.
+func mayReach(f *ir.Func, v ir.Value, limit int) bool {
+	if x, isConstant := f.ConstBits(v); isConstant {
+		return x >= uint64(limit)
+	}
+	t := f.Type(v)
+	return !isNarrowInt(t) || KnownBits(f, v).Max(t.Bits()) >= uint64(limit)
 }
 
 // SpreadsPoison reports whether a lane of the operation is poison if that lane of any operand is.
@@ -55,13 +66,17 @@ func SpreadsPoison(op ir.Op) bool {
 }
 
 // PoisonImplies reports whether b is poison in every lane in which a is. They have the same shape.
-func PoisonImplies(f *ir.Func, a, b ir.Value) bool { return poisonImplies(f, a, b, true, 3) }
+func PoisonImplies(f *ir.Func, a, b ir.Value) bool {
+	return poisonImplies(f, a, b, true, maxImplicationDepth)
+}
 
 // PoisonWouldImply is like PoisonImplies once a has lost its flags.
-func PoisonWouldImply(f *ir.Func, a, b ir.Value) bool { return poisonImplies(f, a, b, false, 3) }
+func PoisonWouldImply(f *ir.Func, a, b ir.Value) bool {
+	return poisonImplies(f, a, b, false, maxImplicationDepth)
+}
 
 func poisonImplies(f *ir.Func, a, b ir.Value, hasFlags bool, depth int) bool {
-	if spreadsTo(f, a, b, 3) || isDefined(f, a, 1) {
+	if spreadsTo(f, a, b, maxImplicationDepth) || isDefined(f, a, 1) {
 		return true
 	}
 	n := f.Node(a)

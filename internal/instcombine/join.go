@@ -126,7 +126,7 @@ func (c *Combiner) phiOfCondition(phi ir.Value) ir.Value {
 	}
 	first, second := c.branchInto(preds[0]), c.branchInto(preds[1])
 	branch, place := c.Terminator(first.Block), c.afterPhis(phi)
-	if first.Block != second.Block || c.Op(branch) != ir.OpCondBr || c.isPad(place) || c.Node(c.Arg(branch, 0)).Block == c.At || !c.Fire("phi-of-condition") {
+	if first.Block != second.Block || c.Op(branch) != ir.OpCondBr || c.Op(place).IsPad() || c.Node(c.Arg(branch, 0)).Block == c.At || !c.Fire("phi-of-condition") {
 		return ir.NoValue
 	}
 	if c.IsZero(c.Arg(phi, 0)) == (first.Index == 1) {
@@ -166,7 +166,7 @@ func (c *Combiner) factorEdges(phi ir.Value) ir.Value {
 	n, from, place := *c.Node(model), c.Type(c.values[0]), c.afterPhis(phi)
 	changesWidth := from.IsInt() && n.Type.IsInt() && from != n.Type && !from.IsVector() && n.Op != ir.OpICmp
 	if changesWidth && !c.isBetterWidth(n.Type.Bits(), from.Bits()) ||
-		from == ir.Token || from == ir.AMX || c.isPad(place) || !c.Fire("factor-edges") {
+		from == ir.Token || from == ir.AMX || c.Op(place).IsPad() || !c.Fire("factor-edges") {
 		return ir.NoValue
 	}
 	for _, v := range incoming {

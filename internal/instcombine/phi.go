@@ -134,7 +134,7 @@ func (c *Combiner) shrinkPhi(phi ir.Value) ir.Value {
 		}
 	}
 	place := c.afterPhis(phi)
-	if c.isPad(place) || !c.Fire("shrink-phi") {
+	if c.Op(place).IsPad() || !c.Fire("shrink-phi") {
 		return ir.NoValue
 	}
 	shrunk := c.Emit(ir.OpPhi, narrow, 0, c.values...)
@@ -168,10 +168,4 @@ func (c *Combiner) usedOnlyBy(v, user ir.Value, i int) bool {
 		newest = false
 	}
 	return true
-}
-
-// isPad reports whether v must be the first instruction after the phis.
-func (c *Combiner) isPad(v ir.Value) bool {
-	op := c.Op(v)
-	return op == ir.OpLandingPad || op == ir.OpCatchPad || op == ir.OpCleanupPad || op == ir.OpCatchSwitch
 }

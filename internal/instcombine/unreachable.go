@@ -102,7 +102,7 @@ func (c *Combiner) poisonEdge(e ir.Edge) (changed bool) {
 }
 
 func (c *Combiner) isErasable(v ir.Value) bool {
-	return !c.Op(v).IsTerminator() && !c.isPad(v) && c.Type(v) != ir.Token && c.Type(v) != ir.AMX && c.Op(v) != ir.OpAlloca
+	return !c.Op(v).IsTerminator() && !c.Op(v).IsPad() && c.Type(v) != ir.Token && c.Type(v) != ir.AMX && c.Op(v) != ir.OpAlloca
 }
 
 func (c *Combiner) eraseFrom(v ir.Value) (changed bool) {

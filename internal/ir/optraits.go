@@ -58,6 +58,11 @@ func (op Op) IsTerminator() bool { return op.has(terminator) }
 // IsPure reports whether nodes of this opcode neither touch memory nor have any other effect.
 func (op Op) IsPure() bool { return !op.has(effectful | terminator) }
 
+// IsPad reports whether op receives an exception, and so must be the first of its block after the phis.
+func (op Op) IsPad() bool {
+	return op == OpLandingPad || op == OpCatchPad || op == OpCleanupPad || op == OpCatchSwitch
+}
+
 // IsCall reports whether nodes of this opcode have a [Call].
 func (op Op) IsCall() bool { return op.has(call) }
 

@@ -120,7 +120,8 @@ func (a *Analysis) LocationOf(access ir.Value) Location {
 func (a *Analysis) Throughout(l Location, loops *analysis.Loops, loop analysis.Loop) Location {
 	isInside := func(v ir.Value) bool { return !a.f.IsConstant(v) && loops.Contains(loop, a.f.Node(v).Block) }
 	if isInside(l.Pointer) {
-		if a.resolve(&l); isInside(l.base) {
+		a.resolve(&l)
+		if isInside(l.base) {
 			l.Size = Anywhere
 		}
 	}

@@ -145,30 +145,17 @@ func (a *Analysis) isShared(l *Location) bool {
 
 func (a *Analysis) callTouches(call ir.Value, l *Location, how ir.Effects, typed bool) bool {
 	f := a.f
-	effects, c := EffectsOf(f, call)&how, f.Call(call)
-	if a.resolve(l); effects.Has(ir.OnOther|ir.OnErrno) && !a.metadata.separates(&l.Aliasing, &f.Facts(call).Aliasing, typed) {
-		least := readable
-		if how == ir.Writes {
-			least = escaped
-		}
-		if (c.Has(ir.AttrConvergent) && a.isShared(l) || a.isExposed(l, least)) && (effects.Has(ir.OnOther) || mayBeErrno(f, l)) {
-			return true
-		}
+	effects := EffectsOf(f, call) & how
+	a.resolve(l)
+	if effects.Has(ir.OnOther|ir.OnErrno) && !a.metadata.separates(&l.Aliasing, &f.Facts(call).Aliasing, typed) &&
+		a.isWithinReach(call, l, how) && (effects.Has(ir.OnOther) || mayBeErrno(f, l)) {
+		return true
 	}
 	if !effects.Has(ir.OnArgs) && how == ir.Writes {
 		return false
 	}
 	for i, arg := range f.CallArgs(call) {
-		if !f.Type(arg).IsPtr() {
-			continue
-		}
-		switch attrs := ArgAttrs(f, call, i); {
-		case attrs.Has(ir.AttrByVal):
-			if how == ir.Writes {
-				continue
-			}
-		case !effects.Has(ir.OnArgs), attrs.Has(ir.AttrReadNone),
-			how == ir.Writes && attrs.Has(ir.AttrReadOnly), how == ir.Reads && attrs.Hints.Has(ir.HintWriteOnly):
+		if !f.Type(arg).IsPtr() || !goesThrough(ArgAttrs(f, call, i), effects, how) {
 			continue
 		}
 		if passed := a.ArgLocation(call, i); f.Type(arg).IsVector() || a.compare(l, &passed, typed) != NoAlias {
@@ -176,6 +163,28 @@ func (a *Analysis) callTouches(call ir.Value, l *Location, how ir.Effects, typed
 		}
 	}
 	return false
+}
+
+// isWithinReach reports whether a call may read, or write, l without being passed its address.
+func (a *Analysis) isWithinReach(call ir.Value, l *Location, how ir.Effects) bool {
+	least := readable
+	if how == ir.Writes {
+		least = escaped
+	}
+	return a.f.Call(call).Has(ir.AttrConvergent) && a.isShared(l) || a.isExposed(l, least)
+}
+
+// goesThrough reports whether a call may read, or write, through a pointer argument.
+func goesThrough(attrs *ir.ParamAttrs, effects, how ir.Effects) bool {
+	switch {
+	case attrs.Has(ir.AttrByVal): // the caller copies it
+		return how == ir.Reads
+	case !effects.Has(ir.OnArgs) || attrs.Has(ir.AttrReadNone):
+		return false
+	case how == ir.Writes:
+		return !attrs.Has(ir.AttrReadOnly)
+	}
+	return !attrs.Hints.Has(ir.HintWriteOnly)
 }
 
 // mayBeErrno reports whether l, which is exposed, may be the C library's int.

@@ -27,7 +27,7 @@ func (a *Analysis) escapeOf(object ir.Value) escape {
 		a.escapes = ir.Extended(a.escapes, a.f.NumValues())
 	}
 	if a.escapes[object] == unasked {
-		found := a.findEscape(object)
+		found := a.findEscape(object) // which may move a.escapes
 		a.escapes[object] = found
 	}
 	return a.escapes[object]
@@ -64,14 +64,15 @@ func (a *Analysis) findEscape(object ir.Value) escape {
 func escapeBy(f *ir.Func, user ir.Value, position int) escape {
 	switch op := f.Op(user); op {
 	case ir.OpLoad, ir.OpStore, ir.OpAtomicRMW, ir.OpCmpXchg:
-		if (position == 1) == (op == ir.OpStore) && position < 2 && !f.Node(user).Mem().Has(ir.MemVolatile) {
+		isAddress := position == 0 && op != ir.OpStore || position == 1 && op == ir.OpStore
+		if isAddress && !f.Node(user).Mem().Has(ir.MemVolatile) {
 			return unescaped
 		}
 	case ir.OpICmp, ir.OpRet, ir.OpPtrToAddr:
 		return unescaped
 	case ir.OpCall, ir.OpInvoke, ir.OpIntrinsic:
 		if op != ir.OpIntrinsic {
-			position--
+			position-- // past the callee
 		}
 		switch attrs := ArgAttrs(f, user, position); {
 		case attrs.Has(ir.AttrNoCapture|ir.AttrByVal) || attrs.Hints.Has(ir.HintAddressOnly):

@@ -3,6 +3,7 @@ package callgraph
 import (
 	"iter"
 	"strings"
+	"unicode"
 
 	"github.com/gollc/gollc/internal/ir"
 )
@@ -43,7 +44,8 @@ func (r *Reach) Functions(withAvailable bool) iter.Seq[*ir.Global] {
 	return func(yield func(*ir.Global) bool) {
 		for len(r.pending) > 0 {
 			g := r.module.Globals[r.pending[0]]
-			if r.pending = r.pending[1:]; !g.Defined || g.Linkage == ir.AvailableExternally && !withAvailable {
+			r.pending = r.pending[1:]
+			if !g.Defined || g.Linkage == ir.AvailableExternally && !withAvailable {
 				continue
 			}
 			InHeader(r.module, g, r.Mark)
@@ -98,9 +100,6 @@ func InConstant(f *ir.Func, v ir.Value, found func(ir.GlobalID)) {
 
 // InAssembly finds the globals whose symbols may be among the words of some assembly.
 func InAssembly(m *ir.Module, text string, found func(ir.GlobalID)) {
-	isSeparator := func(c rune) bool {
-		return c < 0x80 && c != '_' && c != '.' && c != '$' && (c < '0' || c > '9') && (c|0x20 < 'a' || c|0x20 > 'z')
-	}
 	find := func(word string) {
 		for _, prefix := range [...]string{"", "_", ".L", "L_", "l_", "$"} { // what object formats and AT&T syntax put first
 			if name, ok := strings.CutPrefix(word, prefix); ok && m.ByName[name] != nil {
@@ -120,4 +119,9 @@ func InAssembly(m *ir.Module, text string, found func(ir.GlobalID)) {
 			find(quoted)
 		}
 	}
+}
+
+// isSeparator reports whether c cannot be part of a symbol without quotes.
+func isSeparator(c rune) bool {
+	return c <= unicode.MaxASCII && !unicode.IsLetter(c) && !unicode.IsDigit(c) && c != '_' && c != '.' && c != '$'
 }

@@ -23,23 +23,6 @@ const MaxHeight = 7
 // maxTests bounds the exits of one loop that are counted.
 const maxTests = 8
 
-// Contents is a set of the kinds of instruction in a loop.
-type Contents uint8
-
-// The kinds of instruction.
-const (
-	Writes     Contents = 1 << iota // to memory
-	Calls                           // other than intrinsics
-	Stops                           // may unwind, trap or never end
-	Observed                        // volatile or atomic, or a call that may be: the loop may run for ever
-	Convergent                      // must not come to depend on further conditions
-	Unique                          // must not be copied
-	Allocates                       // has an alloca
-)
-
-// Has reports whether c holds any of the kinds in other.
-func (c Contents) Has(other Contents) bool { return c&other != 0 }
-
 // Loop is one loop. Unless it is regular, only ID, Parent, Header, Height and Blocks are set.
 type Loop struct {
 	ID     analysis.Loop
@@ -65,7 +48,7 @@ type Loop struct {
 	hints    Hints
 	hasHints bool
 	filled   int // of Blocks
-	total    int
+	total    int // of Blocks, once all are listed
 }
 
 // IsRegular reports whether the loop is described in full.
@@ -86,7 +69,8 @@ type Forest struct {
 
 // Compute makes the loops of f regular where it can, describes them, and reports whether there are any.
 func (n *Forest) Compute(f *ir.Func) bool {
-	if n.FindLoops(f); !n.Outline(f, n.Flow) {
+	n.FindLoops(f)
+	if !n.Outline(f, n.Flow) {
 		return false
 	}
 	if n.Regularize(func(*Loop) bool { return true }) {
@@ -154,7 +138,8 @@ func (n *Forest) describe(l *Loop) {
 	if l.Height > MaxHeight || len(preds) != 2 || !n.Loops.IsReducible(l.ID) {
 		return
 	}
-	if l.Back = 1; n.Contains(l, preds[0].Block) {
+	l.Back = 1
+	if n.Contains(l, preds[0].Block) {
 		l.Entry, l.Back = 1, 0
 	}
 	preheader, latch := preds[l.Entry].Block, preds[l.Back].Block
@@ -162,122 +147,40 @@ func (n *Forest) describe(l *Loop) {
 		return
 	}
 	l.Preheader, l.Latch = preheader, latch
+	n.listExits(l)
+	n.listTests(l)
+}
+
+func (n *Forest) listExits(l *Loop) {
 	start := len(n.edges)
 	for _, b := range l.Blocks {
-		for i, e := range f.Block(b).Succs {
+		for i, e := range n.F.Block(b).Succs {
 			if !n.Contains(l, e.Block) {
 				n.edges = append(n.edges, ir.Edge{Block: b, Index: uint32(i)})
 			}
 		}
 	}
 	l.Exits = slices.Clip(n.edges[start:])
-	start = len(n.edges)
+}
+
+func (n *Forest) listTests(l *Loop) {
+	start := len(n.edges)
 	for _, e := range l.Exits {
-		if n.Loops.Of(e.Block) == l.ID && f.Op(f.Terminator(e.Block)) == ir.OpCondBr && n.Dominators.Dominates(e.Block, latch) &&
-			(len(n.edges)-start < maxTests || e.Block == latch) {
+		isTest := n.Loops.Of(e.Block) == l.ID && n.F.Op(n.F.Terminator(e.Block)) == ir.OpCondBr && n.Dominators.Dominates(e.Block, l.Latch)
+		if isTest && (len(n.edges)-start < maxTests || e.Block == l.Latch) {
 			n.edges = append(n.edges, e)
 		}
 	}
 	l.Tests = slices.Clip(n.edges[start:])
 }
 
-func (n *Forest) summarize(l *Loop) {
-	f := n.F
-	if l.Height > MaxHeight {
-		return
-	}
-	for _, b := range l.Blocks {
-		if f.Block(b).Taken != 0 {
-			l.Contents |= Unique
-		}
-		for v := f.Block(b).First; v != ir.NoValue && n.Loops.Of(b) == l.ID; v = f.Next(v) {
-			l.Size += SizeOf(f, v)
-			l.Contents |= ContentsOf(f, v)
-		}
-	}
-	if l.Parent != nil {
-		l.Parent.Contents, l.Parent.Size = l.Parent.Contents|l.Contents, l.Parent.Size+l.Size
-	}
-}
-
-// SizeOf estimates the number of machine instructions that v becomes.
-func SizeOf(f *ir.Func, v ir.Value) int {
-	const usualVectorBits = 128
-	t := f.Type(v)
-	if f.Op(v) == ir.OpStore {
-		t = f.Type(f.Arg(v, 0))
-	}
-	if t.IsVector() && f.Op(v) != ir.OpPhi {
-		return max(t.TotalBits()/usualVectorBits, 1)
-	}
-	switch f.Op(v) {
-	case ir.OpPhi, ir.OpBr, ir.OpTrunc, ir.OpFreeze, ir.OpBitcast, ir.OpPtrToInt, ir.OpIntToPtr, ir.OpExtractValue, ir.OpInsertValue:
-		return 0
-	case ir.OpGEP: // one index fits an addressing mode
-		variable := 0
-		for _, index := range f.Args(v)[1:] {
-			if !f.IsConstant(index) {
-				variable++
-			}
-		}
-		return max(variable-1, 0)
-	case ir.OpIntrinsic:
-		if f.IsMarker(v) {
-			return 0
-		}
-		return 2
-	case ir.OpCall, ir.OpInvoke, ir.OpSwitch:
-		return len(f.Args(v)) + 1
-	}
-	return 1
-}
-
-// ContentsOf classifies an instruction.
-func ContentsOf(f *ir.Func, v ir.Value) (c Contents) {
-	switch op := f.Op(v); {
-	case op == ir.OpAlloca:
-		return Allocates
-	case op.IsPure(), op == ir.OpBr, op == ir.OpCondBr, op == ir.OpSwitch:
-		return 0
-	case f.IsSimpleAccess(v):
-		if op == ir.OpStore {
-			return Writes
-		}
-		return 0
-	case !op.IsCall():
-		if f.Type(v) == ir.Token || op.IsTerminator() {
-			c = Unique
-		}
-		if f.MayNotContinue(v) {
-			c |= Stops
-		}
-		return c | Writes | Observed
-	case f.IsMarker(v):
-		return 0
-	}
-	call := f.Call(v)
-	id := call.Intrinsic
-	isPlainTransfer := (id == ir.Memcpy || id == ir.Memmove || id == ir.Memset) && f.IsZero(f.Arg(v, 3))
-	for kind, holds := range [...]bool{
-		f.MayWrite(v),
-		f.Op(v) != ir.OpIntrinsic,
-		f.MayNotContinue(v),
-		f.MayWrite(v) && !isPlainTransfer || f.MayNotContinue(v),
-		call.Has(ir.AttrConvergent),
-		call.Has(ir.AttrNoDuplicate|ir.AttrReturnsTwice) || f.Op(v) == ir.OpCallBr || f.Type(v) == ir.Token,
-	} {
-		if holds {
-			c |= 1 << kind
-		}
-	}
-	return c
-}
-
 // All yields every loop, inner ones before outer ones, and later ones before those that dominate them.
 func (n *Forest) All() iter.Seq[*Loop] {
 	return func(yield func(*Loop) bool) {
-		for id := 1; id < len(n.loops) && yield(&n.loops[id]); {
-			id++
+		for id := 1; id < len(n.loops); id++ {
+			if !yield(&n.loops[id]) {
+				return
+			}
 		}
 	}
 }

@@ -22,13 +22,13 @@ func (n *Forest) Regularize(isWanted func(*Loop) bool) bool {
 	return ir.Block(f.NumBlocks()) > known
 }
 
+// canFunnel reports whether the edges into b can be led through another block.
 func canFunnel(f *ir.Func, b ir.Block) bool {
-	op := f.Op(f.FirstNonPhi(b))
-	return op != ir.OpLandingPad && op != ir.OpCatchPad && op != ir.OpCleanupPad && op != ir.OpCatchSwitch && f.Block(b).Taken == 0 &&
-		!slices.ContainsFunc(f.Block(b).Preds, func(e ir.Edge) bool {
-			op := f.Op(f.Terminator(e.Block))
-			return op != ir.OpBr && op != ir.OpCondBr && op != ir.OpSwitch && op != ir.OpInvoke
-		})
+	isFixed := func(e ir.Edge) bool {
+		op := f.Op(f.Terminator(e.Block))
+		return op != ir.OpBr && op != ir.OpCondBr && op != ir.OpSwitch && op != ir.OpInvoke
+	}
+	return !f.Op(f.FirstNonPhi(b)).IsPad() && f.Block(b).Taken == 0 && !slices.ContainsFunc(f.Block(b).Preds, isFixed)
 }
 
 // funnel leads the chosen edges into a block through a new one, unless there is just one, from a block that will do.

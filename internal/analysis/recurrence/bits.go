@@ -63,7 +63,8 @@ func (e *Expander) bitCount(t *Test) ir.Value {
 	default:
 		x = e.Apply(e.Op(tested), x, e.Const(t.Type, 1))
 	}
-	if x = e.Apply(t.BitCount, x); t.BitCount == ir.OpCtpop {
+	x = e.Apply(t.BitCount, x)
+	if t.BitCount == ir.OpCtpop {
 		return x
 	}
 	return e.Apply(ir.OpSub, e.Const(t.Type, uint64(t.Type.Bits())), x)

@@ -7,75 +7,6 @@ import (
 	"github.com/gollc/gollc/internal/ir"
 )
 
-// Arithmetic inserts integer operations, and folds those that constants decide.
-type Arithmetic struct{ ir.Builder }
-
-// Add returns x + y.
-func (b *Arithmetic) Add(x, y ir.Value) ir.Value {
-	if b.Op(x) == ir.OpConst {
-		x, y = y, x
-	}
-	switch c, isConstant := b.ConstBits(y); {
-	case isConstant && b.Op(x) == ir.OpConst:
-		return b.Const(b.Type(x), b.Node(x).Aux+c)
-	case isConstant && c == 0:
-		return x
-	}
-	return b.Apply(ir.OpAdd, x, y)
-}
-
-// Scale returns c * x.
-func (b *Arithmetic) Scale(x ir.Value, c int64) ir.Value {
-	t := b.Type(x)
-	switch factor := uint64(c) & t.Mask(); {
-	case b.Op(x) == ir.OpConst || factor == 0:
-		return b.Const(t, b.Node(x).Aux*factor)
-	case factor == 1:
-		return x
-	case factor&(factor-1) == 0:
-		return b.Apply(ir.OpShl, x, b.Const(t, uint64(bits.TrailingZeros64(factor))))
-	default:
-		return b.Apply(ir.OpMul, x, b.Const(t, factor))
-	}
-}
-
-// Multiply returns x * y.
-func (b *Arithmetic) Multiply(x, y ir.Value) ir.Value {
-	if c, ok := b.ConstInt(y); ok {
-		return b.Scale(x, c)
-	}
-	if c, ok := b.ConstInt(x); ok {
-		return b.Scale(y, c)
-	}
-	return b.Apply(ir.OpMul, x, y)
-}
-
-// AddScaled returns x + c*y. If x is a pointer, so is the result.
-func (b *Arithmetic) AddScaled(x ir.Value, c int64, y ir.Value) ir.Value {
-	switch {
-	case b.Type(x).IsPtr():
-		if y = b.Scale(y, c); b.IsZero(y) {
-			return x
-		}
-		return b.PtrAdd(x, y)
-	case c < 0 && b.Op(y) != ir.OpConst:
-		return b.Apply(ir.OpSub, x, b.Scale(y, -c))
-	}
-	return b.Add(x, b.Scale(y, c))
-}
-
-// Convert returns an integer or pointer as an integer of type t.
-func (b *Arithmetic) Convert(x ir.Value, r Reading, t ir.Type) ir.Value {
-	if n := b.Node(x); n.Op == ir.OpConst && r == Signed && n.Type.IsInt() {
-		return b.SignedConst(t, ir.SignExtend(n.Aux, n.Type.Bits()))
-	} else if n.Op == ir.OpConst {
-		return b.Const(t, n.Aux)
-	} else if n.Type.IsPtr() {
-		x = b.Cast(ir.OpPtrToInt, x, ir.Int(b.Module.BitsOf(n.Type)))
-	}
-	return b.Resize(r.Extension(), x, t)
-}
-
 // Expander computes, at the end of a loop's preheader, what the analysis describes.
 type Expander struct {
 	Arithmetic
@@ -132,7 +63,7 @@ func (e *Expander) Sum(s *Sum, t ir.Type) ir.Value {
 			total, constant = constant, total
 		}
 		for _, term := range s.Terms() {
-			if term.Coefficient > 0 == isPositive {
+			if (term.Coefficient > 0) == isPositive {
 				total = e.AddScaled(total, term.Coefficient, e.atom(term.Atom, t))
 			}
 		}
@@ -161,7 +92,8 @@ func (e *Expander) After(form *Affine, t ir.Type, trips ir.Value) ir.Value {
 	} else {
 		start = e.Sum(&form.Start, t)
 	}
-	if trips = e.Convert(trips, Unsigned, integer); form.Step.IsConstant() {
+	trips = e.Convert(trips, Unsigned, integer)
+	if form.Step.IsConstant() {
 		return e.AddScaled(start, form.Step.Constant, trips)
 	}
 	return e.AddScaled(start, 1, e.Multiply(trips, e.Sum(&form.Step, integer)))
@@ -169,7 +101,9 @@ func (e *Expander) After(form *Affine, t ir.Type, trips ir.Value) ir.Value {
 
 // Last computes what an affine value of type t is when a test fails.
 func (e *Expander) Last(form *Affine, t ir.Type, test *Test) ir.Value {
-	if last, distance := form.Start, &test.Distance; t.IsInt() && test.Divisor == 1 && !test.IsClamped && test.BitCount == ir.OpInvalid && form.Step.IsConstant() {
+	countIsDistance := test.Divisor == 1 && !test.IsClamped && test.BitCount == ir.OpInvalid
+	if countIsDistance && t.IsInt() && form.Step.IsConstant() {
+		last, distance := form.Start, &test.Distance
 		if t != test.Type {
 			distance = &test.bound
 		}

@@ -29,7 +29,8 @@ type interval struct {
 
 // at makes the prover answer for a block.
 func (p *prover) at(a *Analysis, b ir.Block, goesRound bool) {
-	if p.Analysis = a; p.block != b || p.goesRound != goesRound {
+	p.Analysis = a
+	if p.block != b || p.goesRound != goesRound {
 		p.block, p.goesRound, p.isGathered = b, goesRound, false
 	}
 }
@@ -112,7 +113,8 @@ func (p *prover) addCondition(condition ir.Value, truth bool, depth int) {
 		p.addOrder(ir.UGE, x, y, false)
 		p.addOrder(ir.ULE, x, y, false)
 	default:
-		if p.addOrder(pred, x, y, false); n.Flags.Has(ir.SameSign) {
+		p.addOrder(pred, x, y, false)
+		if n.Flags.Has(ir.SameSign) {
 			p.addOrder(pred^ir.PredSigned, x, y, false)
 		}
 	}
@@ -127,10 +129,9 @@ func (p *prover) addQuotients(x ir.Value) {
 			return
 		}
 		if n := f.Node(user); i == 0 && (n.Op == ir.OpAShr || n.Op == ir.OpLShr || n.Op == ir.OpSDiv || n.Op == ir.OpUDiv) && n.Flags.Has(ir.Exact) {
-			var atom Sum
-			atom.AddTerm(Term{1, Atom{Value: user, Reading: Unsigned}}, 1)
-			atom.Constant = -1
-			p.add(&atom, false)
+			quotient := sumOf(Atom{Value: user, Reading: Unsigned})
+			quotient.Constant = -1
+			p.add(&quotient, false)
 		}
 	}
 }
@@ -170,20 +171,21 @@ func (p *prover) intervalOf(atom Atom) *interval {
 	}
 	for i := range p.facts {
 		if known := &p.facts[i]; known.count == 1 && known.terms[0].Atom == atom && !known.isUnequal {
-			switch c := wideOf(known.Constant); known.terms[0].Coefficient {
-			case 1:
-				if in.least.less(c.times(-1)) {
-					in.least = c.times(-1)
-				}
-			case -1:
-				if c.less(in.greatest) {
-					in.greatest = c
-				}
-			}
+			in.narrow(known.terms[0].Coefficient, wideOf(known.Constant))
 		}
 	}
 	p.intervals = append(p.intervals, in)
 	return &p.intervals[len(p.intervals)-1]
+}
+
+// narrow takes in that coefficient*atom + constant is not negative.
+func (in *interval) narrow(coefficient int64, constant wide) {
+	switch {
+	case coefficient == 1 && in.least.less(constant.negated()):
+		in.least = constant.negated()
+	case coefficient == -1 && constant.less(in.greatest):
+		in.greatest = constant
+	}
 }
 
 // isOwnPhi reports whether v is a phi of a loop around the block. Its steps tell more than its range, and for less work.
@@ -216,7 +218,7 @@ func knownZeros(f *ir.Func, atom Atom) int {
 func (p *prover) bounds(s *Sum) (least, greatest wide) {
 	least, greatest = wideOf(s.Constant), wideOf(s.Constant)
 	for _, t := range s.Terms() {
-		if t.Coefficient > maxCoefficient || t.Coefficient < -maxCoefficient {
+		if isHuge(t.Coefficient) {
 			return wide{high: -maxCoefficient << 8}, wide{high: maxCoefficient << 8}
 		}
 		p.gather()

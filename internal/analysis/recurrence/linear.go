@@ -1,6 +1,7 @@
 package recurrence
 
 import (
+	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/analysis/alias"
 	"github.com/gollc/gollc/internal/analysis/nest"
 	"github.com/gollc/gollc/internal/ir"
@@ -64,7 +65,7 @@ func (d *decomposer) add(v ir.Value, r Reading, times int64) bool {
 	if d.modulus != 0 && r != Modular && n.Type.Bits() >= d.modulus {
 		r = Modular
 	}
-	if d.budget--; d.budget < 0 || d.within != nil && !d.forest.Defines(d.within, v) && len(f.Args(v)) > 0 && (n.Op != ir.OpAdd || f.Op(f.Arg(v, 1)) != ir.OpConst) {
+	if d.budget--; d.budget < 0 || d.within != nil && d.staysWhole(v) {
 		return d.AddTerm(Term{times, Atom{Value: v, Reading: r}}, 1)
 	}
 	switch op := n.Op; {
@@ -72,9 +73,10 @@ func (d *decomposer) add(v ir.Value, r Reading, times int64) bool {
 		if c, ok := constantOf(n, r); ok {
 			return d.AddConstant(c, times)
 		}
-	case op == ir.OpGlobal && r == Modular && n.Aux>>32 != 0:
-		g, offset := f.GlobalRef(v)
-		return d.AddConstant(int64(offset), times) && d.add(f.GlobalPlus(n.Type, g, 0), r, times)
+	case op == ir.OpGlobal && r == Modular:
+		if g, offset := f.GlobalRef(v); offset != 0 {
+			return d.AddConstant(int64(offset), times) && d.add(f.GlobalPlus(n.Type, g, 0), r, times)
+		}
 	case op == ir.OpSExt && r != Unsigned:
 		return d.add(f.Arg(v, 0), Signed, times)
 	case op == ir.OpZExt:
@@ -85,7 +87,7 @@ func (d *decomposer) add(v ir.Value, r Reading, times int64) bool {
 		return d.addAddress(v, r, times)
 	case op == ir.OpOr && n.Flags.Has(ir.Disjoint):
 		return d.add(f.Arg(v, 0), r, times) && d.add(f.Arg(v, 1), r, times)
-	case op == ir.OpXor && r != Unsigned && f.Op(f.Arg(v, 1)) == ir.OpConst && f.Node(f.Arg(v, 1)).Aux == n.Type.Mask():
+	case op == ir.OpXor && r != Unsigned && analysis.IsAllOnes(f, f.Arg(v, 1)): // ~x is -x - 1
 		return d.add(f.Arg(v, 0), r, -times) && d.AddConstant(-1, times)
 	case n.Flags.Has(r.Flag()):
 		if a, ok := arithmeticOf(f, v, r); ok {
@@ -93,6 +95,12 @@ func (d *decomposer) add(v ir.Value, r Reading, times int64) bool {
 		}
 	}
 	return d.AddTerm(Term{times, Atom{Value: v, Reading: r}}, 1)
+}
+
+// staysWhole reports whether v is computed outside d.within, other than by adding a constant.
+func (d *decomposer) staysWhole(v ir.Value) bool {
+	f := d.f
+	return !d.forest.Defines(d.within, v) && len(f.Args(v)) > 0 && (f.Op(v) != ir.OpAdd || f.Op(f.Arg(v, 1)) != ir.OpConst)
 }
 
 func constantOf(n *ir.Node, r Reading) (int64, bool) {
@@ -159,10 +167,14 @@ func linearOperation(f *ir.Func, op ir.Op, args []ir.Value, r Reading) (a arithm
 
 // Unchecked returns the operation whose overflow op tests, and in which reading; or OpInvalid.
 func Unchecked(op ir.Op) (ir.Op, Reading) {
-	if op < ir.OpSAddWithOverflow || op > ir.OpUMulWithOverflow {
+	plain, isChecked := analysis.CheckedOp(op)
+	switch {
+	case !isChecked:
 		return ir.OpInvalid, Modular
+	case analysis.ChecksSigned(op):
+		return plain, Signed
 	}
-	return ir.OpAdd + (op-ir.OpSAddWithOverflow)/2, Signed + Reading(op-ir.OpSAddWithOverflow)%2
+	return plain, Unsigned
 }
 
 func (d *decomposer) addArithmetic(a arithmetic, r Reading, times int64) bool {

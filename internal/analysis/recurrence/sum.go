@@ -8,7 +8,6 @@ package recurrence
 
 import (
 	"math"
-	"math/bits"
 
 	"github.com/gollc/gollc/internal/ir"
 )
@@ -42,6 +41,7 @@ func (r Reading) Extension() ir.Op {
 	return ir.OpZExt
 }
 
+// other exchanges Signed and Unsigned.
 func (r Reading) other() Reading { return Signed + Unsigned - r }
 
 // atomKind says what an [Atom] tells of its value.
@@ -51,7 +51,7 @@ const (
 	itself       atomKind = iota
 	firstProduct          // a product, on the first trip round its loop
 	firstValue            // an affine value, on the first trip round its loop
-	tripsDone             // the trips that a loop has finished; the value is its header's first instruction
+	tripsDone             // the trips that a loop has finished; the value is its header's terminator
 )
 
 // Atom is a number that is not taken apart.
@@ -192,32 +192,4 @@ func (s *Sum) IsMultipleOf(n int64) bool {
 		}
 	}
 	return s.Constant%n == 0
-}
-
-// wide is a signed integer of 128 bits, for the bounds of sums.
-type wide struct {
-	high int64
-	low  uint64
-}
-
-func wideOf(x int64) wide { return wide{x >> 63, uint64(x)} }
-
-func (x wide) plus(y wide) wide {
-	low, carry := bits.Add64(x.low, y.low, 0)
-	return wide{x.high + y.high + int64(carry), low}
-}
-
-func (x wide) times(y int64) wide {
-	high, low := bits.Mul64(x.low, uint64(y))
-	return wide{int64(high) + x.high*y + int64(x.low)*(y>>63), low}
-}
-
-func (x wide) less(y wide) bool { return x.high < y.high || x.high == y.high && x.low < y.low }
-
-// limits returns the least and the greatest number of a width.
-func limits(r Reading, width int) (least, greatest wide) {
-	if r == Signed {
-		return wideOf(-1 << (width - 1)), wide{0, ir.LowBits(width - 1)}
-	}
-	return wide{}, wide{0, ir.LowBits(width)}
 }

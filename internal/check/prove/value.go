@@ -205,7 +205,7 @@ func (r *run) instruction(v ir.Value) []Lane {
 		return slices.Concat(args[0][:start], args[1], args[0][end:])
 	}
 	if plain, ok := analysis.CheckedOp(n.Op); ok {
-		signed := (n.Op-ir.OpSAddWithOverflow)%2 == 0
+		signed := analysis.ChecksSigned(n.Op)
 		o.Op, o.To = plain, o.From
 		lanes := r.lanewise(o, f.Type(f.Arg(v, 0)), args...)
 		for i, x := range lanes {
