@@ -105,28 +105,6 @@ func (a *AsmSelector) valuesOf(v ir.Value, constraints *inlineasm.Constraints) (
 	return args, results
 }
 
-// survey counts the general registers that nothing else may need, and finds the high bytes.
-func (a *AsmSelector) survey(constraints *inlineasm.Constraints, clobbers mir.RegSet) {
-	const forTheFrame = 2
-	general := mir.SetOf(a.target.Machine().Classes[a.set.Class(ir.I64)].Order...)
-	a.spare = (general &^ clobbers).Len() - forTheFrame
-	for i := range constraints.Operands {
-		c := &constraints.Operands[i]
-		if _, mayBeMemory := a.memoryCode(c); len(c.Codes) > 0 && (!mayBeMemory || !c.Allows("rg")) {
-			a.spare--
-		}
-		if c.Register() == "" {
-			continue
-		}
-		if register, _, ok := a.register(c, ir.I32); ok && register.Offset != 0 {
-			a.stageFor(register, c.Kind == inlineasm.Output, true)
-			if c.Tie != inlineasm.None {
-				a.stageFor(register, false, true)
-			}
-		}
-	}
-}
-
 // place gives the operand in hand its description and its place.
 func (a *AsmSelector) place(operand AsmOperand, o mir.Operand) {
 	if operand.Type.IsPtr() {
@@ -134,45 +112,6 @@ func (a *AsmSelector) place(operand AsmOperand, o mir.Operand) {
 	}
 	operand.Offset = a.registers[a.index].Offset
 	a.statement.Operands[a.index], a.operands[a.index] = operand, o
-}
-
-// register finds the first of c's codes that offers a register for the type t.
-func (a *AsmSelector) register(c *inlineasm.Operand, t ir.Type) (AsmRegister, string, bool) {
-	for _, code := range c.Codes {
-		ask := code
-		if name := c.Register(); code[0] == '{' {
-			ask = "{" + name + "}"
-		} else if code == "g" || code == "X" {
-			ask = "r"
-		}
-		if r, ok := a.target.AsmRegister(ask, t); ok {
-			return r, code, true
-		}
-		if code == "X" {
-			return AsmRegister{Class: a.set.Class(t)}, code, true
-		}
-	}
-	return AsmRegister{}, "", false
-}
-
-func (a *AsmSelector) memoryCode(c *inlineasm.Operand) (string, bool) {
-	for _, code := range c.Codes {
-		if code == "m" || code == "o" || code == "g" || code == "X" || a.target.AsmMemory(code) {
-			return code, true
-		}
-	}
-	return "", false
-}
-
-// takesSpare reports whether an operand that would do in memory too can have a register.
-func (a *AsmSelector) takesSpare() bool {
-	a.spare--
-	return a.spare >= 0
-}
-
-func (a *AsmSelector) refuseOperand(c *inlineasm.Operand, t ir.Type) {
-	a.Refuse("operand %d of this inline assembly, of %d bits, does not suit its constraint %q",
-		a.index, a.Module.BitsOf(t)*t.Lanes(), c.Codes)
 }
 
 // typeAsked returns the type for which a value needs a register.
@@ -196,6 +135,7 @@ func (r AsmRegister) constrain(o mir.Operand, part int) mir.Operand {
 	return o
 }
 
+// indirect places an operand that is given by its address.
 func (a *AsmSelector) indirect(c *inlineasm.Operand, address ir.Value, param *sdag.Param) {
 	t, size := param.Attrs.Type, uint64(0)
 	if t != ir.Void {
@@ -204,8 +144,13 @@ func (a *AsmSelector) indirect(c *inlineasm.Operand, address ir.Value, param *sd
 	// An input that is tied to this operand is a value, so a register suits the pair best.
 	if code, ok := a.memoryCode(c); ok && (c.Tie == inlineasm.None || !c.Allows("rg") || t.IsComposite() || size > 8 || !a.takesSpare()) {
 		a.placeInMemory(AsmOperand{Type: t, Code: code, Space: param.Type.AddrSpace()}, address)
-		return
+	} else {
+		a.storedOutput(c, address, t, size, param.Type.AddrSpace())
 	}
+}
+
+// storedOutput gives an indirect output a register, which is then stored at its address.
+func (a *AsmSelector) storedOutput(c *inlineasm.Operand, address ir.Value, t ir.Type, size uint64, space ir.AddrSpace) {
 	if t.IsComposite() && slices.Contains([]uint64{1, 2, 4, 8}, size) {
 		t = ir.Int(8 * int(size))
 	}
@@ -219,13 +164,14 @@ func (a *AsmSelector) indirect(c *inlineasm.Operand, address ir.Value, param *sd
 	r := a.Temp(legal)
 	a.output(c, asmValue{parts: []sdag.Part{{Type: legal, Member: t, Count: 1, Size: int(size)}}, results: []mir.VReg{r}})
 	a.after = append(a.after, func() {
-		a.target.StoreTo(a.target.AsmAddress(address), r, legal, ir.Mem(0).WithSize(int(size)).WithSpace(param.Type.AddrSpace()))
+		a.target.StoreTo(a.target.AsmAddress(address), r, legal, ir.Mem(0).WithSize(int(size)).WithSpace(space))
 	})
 }
 
 func (a *AsmSelector) placeInMemory(described AsmOperand, address ir.Value) {
 	o := a.target.AsmAddress(address)
-	if described.Place = AsmInMemory; o.IsUse() {
+	described.Place = AsmInMemory
+	if o.IsUse() {
 		o = o.With(mir.Late) // it must outlast the register outputs, which may be written before it is read
 	}
 	a.place(described, o)
@@ -236,7 +182,7 @@ func (a *AsmSelector) isStaged(c *inlineasm.Operand, x asmValue, register AsmReg
 	classes, whole := a.target.Machine().Classes, x.parts[0].Member
 	switch class := &classes[register.Class]; {
 	case len(x.parts) == 1:
-		return a.stageFor(register, c.Kind == inlineasm.Output, false) != nil
+		return a.findStage(register, c.Kind == inlineasm.Output) != nil
 	case class.Size*8 >= whole.TotalBits() && class.Size > 8:
 		return true
 	case len(x.parts) > 2 || whole.IsVector() || class.Bank != classes[a.set.Class(ir.I64)].Bank || register.Fixed && !register.Pair:
@@ -327,7 +273,8 @@ func (a *AsmSelector) input(c *inlineasm.Operand, x asmValue) {
 }
 
 func (a *AsmSelector) useRegister(c *inlineasm.Operand, described AsmOperand, x asmValue, register AsmRegister) {
-	if a.registers[a.index] = register; a.isStaged(c, x, register) {
+	a.registers[a.index] = register
+	if a.isStaged(c, x, register) {
 		a.stagedInput(described, x)
 		return
 	}
@@ -366,20 +313,6 @@ func (a *AsmSelector) tie(output, input int) {
 	}
 }
 
-func (a *AsmSelector) constantCode(c *inlineasm.Operand, v ir.Value) (string, bool) {
-	op := a.Op(v)
-	number := op == ir.OpConst && a.Type(v).IsInt() && !a.Type(v).IsVector()
-	symbol := op == ir.OpGlobal || op == ir.OpBlockAddress
-	for _, code := range c.Codes {
-		either := code == "i" || code == "X" || code == "g" && number
-		if number && (either || code == "n") || symbol && (either || code == "s") ||
-			a.IsConstant(v) && a.target.AsmImmediate(code, v) {
-			return code, true
-		}
-	}
-	return "", false
-}
-
 // inClass returns a register of the class that holds v.
 func (a *AsmSelector) inClass(v ir.Value, class mir.Class) mir.VReg {
 	r := a.Consume(v).VReg()
@@ -397,37 +330,4 @@ func (a *AsmSelector) move(to, from mir.VReg, t ir.Type) {
 	} else {
 		a.target.MoveAcross(to, from, t)
 	}
-}
-
-// clobbered returns the registers that a list of clobbers names.
-func (a *AsmSelector) clobbered(names []string) (set mir.RegSet) {
-	for _, name := range names {
-		regs, ok := a.target.AsmClobber(name)
-		if !ok && name != "memory" && name != "cc" {
-			a.Refuse("inline assembly clobbers %q, which is not a register of this target", name)
-		}
-		set |= regs
-	}
-	return set
-}
-
-// clobber makes each clobbered register an early definition, since no operand may share it. It
-// returns those that cannot be, because they are fixed operands already or are never allocated.
-func (a *AsmSelector) clobber(set mir.RegSet) mir.RegSet {
-	var fixed mir.RegSet
-	for _, o := range a.operands {
-		if o.Role&mir.Fixed != 0 {
-			fixed |= mir.SetOf(o.Phys)
-			if o.IsDef() {
-				set &^= mir.SetOf(o.Phys)
-			}
-		}
-	}
-	for class, info := range a.target.Machine().Classes {
-		for r := range (set &^ fixed &^ a.Code.Reserved & mir.SetOf(info.Order...)).All() {
-			a.operands = append(a.operands, mir.Def(a.Code.NewVReg(mir.Class(class))).In(r).With(mir.Early))
-			set &^= mir.SetOf(r)
-		}
-	}
-	return set
 }

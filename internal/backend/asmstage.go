@@ -14,15 +14,20 @@ type asmStage struct {
 	slot     mir.SlotID
 }
 
-// stageFor returns the stage of a fixed register if it has one. Otherwise it returns a new one, or nil.
-func (a *AsmSelector) stageFor(register AsmRegister, output, create bool) *asmStage {
+// findStage returns the stage of a fixed register, or nil.
+func (a *AsmSelector) findStage(register AsmRegister, output bool) *asmStage {
 	for i := range a.stages {
 		if s := &a.stages[i]; s.output == output && register.Fixed && s.register.Fixed && s.register.Phys == register.Phys {
 			return s
 		}
 	}
-	if !create {
-		return nil
+	return nil
+}
+
+// stageFor is like findStage, but makes a stage if there is none.
+func (a *AsmSelector) stageFor(register AsmRegister, output bool) *asmStage {
+	if s := a.findStage(register, output); s != nil {
+		return s
 	}
 	class := &a.target.Machine().Classes[register.Class]
 	a.stages = append(a.stages, asmStage{register, output, -1, a.Code.NewSlot(uint64(class.Size), class.Align)})
@@ -40,7 +45,7 @@ func (a *AsmSelector) whole(s *asmStage) (ir.Type, ir.Mem) {
 
 func (a *AsmSelector) stagedInput(described AsmOperand, x asmValue) {
 	register := a.registers[a.index]
-	s, o := a.stageFor(register, false, true), mir.Phys(register.Phys)
+	s, o := a.stageFor(register, false), mir.Phys(register.Phys)
 	if s.operand < 0 {
 		s.operand, o = a.index, register.constrain(mir.Use(a.Code.NewVReg(register.Class)), 0)
 	}
@@ -60,7 +65,7 @@ func (a *AsmSelector) fillStages() {
 
 func (a *AsmSelector) stagedOutput(described AsmOperand, x asmValue, define func(r mir.VReg, part int) mir.Operand) {
 	register := a.registers[a.index]
-	s, o := a.stageFor(register, true, true), mir.Phys(register.Phys)
+	s, o := a.stageFor(register, true), mir.Phys(register.Phys)
 	slot := s.slot
 	if s.operand < 0 {
 		r := a.Code.NewVReg(register.Class)

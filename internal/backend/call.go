@@ -125,7 +125,6 @@ func (s *Selector) StoreArguments(w StackWriter, sp mir.Operand, call ir.Value, 
 // StoreTailArguments writes the stack arguments of a tail call over the function's own, and reports whether
 // any needed writing. They lie own.Popped-callee.Popped bytes higher, so as to end where the function's did.
 func (s *Selector) StoreTailArguments(w StackWriter, call ir.Value, own, callee *Placement) (wrote bool) {
-	const spareAlign = 4
 	shift, args := own.Popped-callee.Popped, s.Args(call)[1:]
 	moves := func(i int) bool {
 		at, n := callee.Args[i], s.Node(args[i])
@@ -136,7 +135,7 @@ func (s *Selector) StoreTailArguments(w StackWriter, call ir.Value, own, callee 
 	var spares []mir.SlotID
 	for i := range callee.Args {
 		if at := &callee.Args[i]; at.Copied && moves(i) {
-			spare := s.Code.NewSlot(at.Size, spareAlign)
+			spare := s.Code.NewSlot(at.Size, stackAlign)
 			w.StoreArgument(mir.InSlot(spare, 0), 0, args[i], at)
 			spares = append(spares, spare)
 		}
@@ -147,7 +146,8 @@ func (s *Selector) StoreTailArguments(w StackWriter, call ir.Value, own, callee 
 		}
 		at := &callee.Args[i]
 		to := mir.InSlot(s.Code.NewIncomingSlot(at.Offset+shift, at.Size), 0)
-		if wrote = true; at.Copied {
+		wrote = true
+		if at.Copied {
 			w.CopyArgument(to, 0, spares[0], at.Size)
 			spares = spares[1:]
 		} else {

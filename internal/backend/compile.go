@@ -72,7 +72,8 @@ func (c *Compiler) Compile(out []byte, f *ir.Func) []byte {
 		switch c.Stage {
 		case StageLegalize:
 			c.Options.Checker.Func(f, &c.checked)
-			if gen.Begin(f); improves {
+			gen.Begin(f)
+			if improves {
 				improver.ImproveSource(f, c.Control)
 			}
 			if f.HasRecords() && optimize && c.describer() != nil {
@@ -94,7 +95,8 @@ func (c *Compiler) Compile(out []byte, f *ir.Func) []byte {
 		case StageSelect:
 			code, c.selector.Optimize = &c.code, optimize
 			c.beginDescribing(f, optimize)
-			if c.selector.run(dag, &c.flow, gen, code); improves {
+			c.selector.run(dag, &c.flow, gen, code)
+			if improves {
 				improver.ImproveSelection(code)
 			}
 		case StageRegalloc:

@@ -37,20 +37,18 @@ func (s *Selector) constant(v ir.Value) mir.VReg {
 
 // flush moves the current node's instructions, and the constants that they share, to s.back.
 func (s *Selector) flush() {
-	calls := false
 	s.back = ir.WithRoom(s.back, len(s.pending)+len(s.shared))
 	for i := len(s.pending) - 1; i >= 0; i-- {
 		s.back = append(s.back, s.pending[i])
-		calls = calls || s.pending[i].Flags&mir.Calls != 0
+		if s.pending[i].Flags&mir.Calls != 0 {
+			s.Code.HasCalls = true
+		}
 	}
 	for _, v := range s.shared {
 		s.values[v].def = uint32(len(s.back))
 		s.back = append(s.back, s.definition(s.values[v].reg))
 	}
 	s.pending, s.shared = s.pending[:0], s.shared[:0]
-	if calls {
-		s.Code.HasCalls = true
-	}
 }
 
 func (s *Selector) hoist(v ir.Value, to ir.Block) mir.VReg {
@@ -85,7 +83,8 @@ func (s *Selector) newConstant(v ir.Value) mir.VReg {
 		// Zero keeps an i1 and a mask well formed.
 		v = s.Zero(s.Type(v))
 	}
-	if s.set.Materialize(v, r); s.Code.Debug.Follows {
+	s.set.Materialize(v, r)
+	if s.Code.Debug.Follows {
 		s.debug.constants = append(s.debug.constants, madeConstant{r, v})
 	}
 	last := len(s.pending) - 1
@@ -96,7 +95,7 @@ func (s *Selector) newConstant(v ir.Value) mir.VReg {
 }
 
 func (s *Selector) definition(r mir.VReg) mir.Instr {
-	in := s.Code.Clone(s.Code.Constants[s.Code.VRegs[r].Remat-1])
+	in := s.Code.Clone(*s.Code.Recipe(r))
 	in.Origin = s.origin
 	return in
 }

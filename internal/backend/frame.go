@@ -28,7 +28,7 @@ type Frame struct {
 	TailRoom   int64    // by how much a tail call's stack arguments outgrow the function's own
 }
 
-// stackAlign is what every ABI gives the stack pointer.
+// stackAlign is what every ABI gives the stack pointer: 16 bytes.
 const stackAlign ir.Align = 4
 
 // FrameReader remembers what each set of attributes asks of a frame. It belongs to one worker, and its zero value is ready.
@@ -37,16 +37,17 @@ type FrameReader struct{ known map[*ir.FuncAttrs]Frame }
 // Of returns what f's attributes ask for.
 func (r *FrameReader) Of(f *ir.Func, t triple.Triple, options *Options) Frame {
 	attrs := f.Global.Attrs
-	frame, known := r.known[attrs]
-	if known {
+	if frame, known := r.known[attrs]; known {
 		return frame
-	} else if r.known == nil {
+	}
+	if r.known == nil {
 		r.known = map[*ir.FuncAttrs]Frame{}
 	}
-	frame = Frame{Naked: attrs.Has(ir.AttrNaked), Policy: framePointerOf(f, options), Align: max(stackAlign, attrs.StackAlign)}
+	frame := Frame{Naked: attrs.Has(ir.AttrNaked), Policy: framePointerOf(f, options), Align: max(stackAlign, attrs.StackAlign)}
 	frame.ProbeEvery, frame.ProbeRoutine = stackProbes(f, t)
 	frame.sizeLimit = attrs.Strings["warn-stack-size"]
-	if _, asked := attrs.Strings["stackrealign"]; t.Arch == triple.X86_64 {
+	if t.Arch == triple.X86_64 {
+		_, asked := attrs.Strings["stackrealign"]
 		frame.Realigns = asked || attrs.Has(ir.AttrAlignStack)
 	}
 	r.known[attrs] = frame

@@ -34,7 +34,8 @@ func DeclareHooks(m *ir.Module, t triple.Triple) (found bool) {
 			if !known {
 				panic(ir.Errorf(g.Pos, "%q names %q, which is no routine of profiling that gollc knows", attribute, name))
 			}
-			if found = true; m.ByName[name] == nil {
+			found = true
+			if m.ByName[name] == nil {
 				m.ByName[name] = &ir.Global{
 					ID: ir.GlobalID(len(m.Globals)), Kind: ir.GlobalFunction, Name: name, Pos: g.Pos, Type: m.Types.Func(ir.Void, params, false),
 					Function: &ir.Function{Attrs: &ir.FuncAttrs{}, Params: make([]ir.ParamAttrs, len(params))},

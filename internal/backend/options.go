@@ -45,8 +45,7 @@ func (o *Options) Emit() emit.Options {
 	return emit.Options{
 		Static: o.Static, Shared: o.Shared, CodeModel: o.CodeModel, FunctionSections: o.FunctionSections, DataSections: o.DataSections,
 		IntelSyntax: o.IntelSyntax, Terse: o.Terse, Object: o.Object, Listing: o.Listing, AddressSignificance: o.AddressSignificance,
-		Warn:      o.Warn,
-		InProcess: o.InProcess,
+		InProcess: o.InProcess, Warn: o.Warn,
 	}
 }
 

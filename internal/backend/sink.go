@@ -3,6 +3,7 @@ package backend
 import (
 	"slices"
 
+	"github.com/gollc/gollc/internal/analysis"
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/rewrite"
 )
@@ -22,6 +23,9 @@ const (
 	maxLoadTravel = 3  // blocks that a load may move through
 )
 
+// rarerShare is how much of the time a block may run, beside another, and still count as running less often.
+const rarerShare = 0.95
+
 // sinkState is what sinking knows about a block.
 type sinkState struct {
 	front  ir.Value // what a node is put before; NoValue until it is needed
@@ -35,8 +39,7 @@ func (s *Selector) Sink() {
 		return
 	}
 	s.sinks = ir.Cleared(s.sinks, s.NumBlocks())
-	for i := len(s.dom.RPO) - 1; i >= 0; i-- {
-		b := s.dom.RPO[i]
+	for _, b := range slices.Backward(s.dom.RPO) {
 		for prev := s.Terminator(b); prev != ir.NoValue && s.Op(prev) != ir.OpPhi; {
 			v := prev
 			prev = s.Prev(v)
@@ -51,7 +54,7 @@ func (s *Selector) Sink() {
 
 func (s *Selector) sink(v ir.Value, from ir.Block) {
 	to, steps := s.blockOfUses(v, from), s.isStep(v)
-	if to != from && (steps || s.freq.Of(to) < 0.95*s.freq.Of(from)) && s.takesLoadsAlong(v, from, to) && s.Control.Allow(sinkToUses, &s.Func, v) {
+	if to != from && (steps || s.freq.Of(to) < rarerShare*s.freq.Of(from)) && s.takesLoadsAlong(v, from, to) && s.Control.Allow(sinkToUses, &s.Func, v) {
 		state := &s.sinks[to]
 		if state.front == ir.NoValue {
 			state.front = s.FirstNonPhi(to)
@@ -134,7 +137,7 @@ func (s *Selector) blockOfUses(v ir.Value, from ir.Block) ir.Block {
 	}
 	for range maxSinkClimb {
 		loop := s.loops.Of(to)
-		if loop == 0 || s.loops.Contains(loop, from) {
+		if loop == analysis.NoLoop || s.loops.Contains(loop, from) {
 			return to
 		}
 		to = s.dom.Idom(s.loops.Header(loop))

@@ -172,7 +172,8 @@ func (s *Selector) selectNode(v ir.Value) {
 // finish puts the instructions in order and resolves aliases.
 func (s *Selector) finish() {
 	code := s.Code
-	if s.alias = ir.Extended(s.alias, len(code.VRegs)); code.Debug.Follows {
+	s.alias = ir.Extended(s.alias, len(code.VRegs))
+	if code.Debug.Follows {
 		s.debug.describe()
 	}
 	instrs, alias := ir.WithRoom(code.Instrs, len(s.back)+len(s.back)/2), s.alias // with room for the moves that will come

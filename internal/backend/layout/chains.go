@@ -44,13 +44,13 @@ func (p *Placer) buildChains() {
 			if p.f.Blocks[e.Block].LoopDepth > block.LoopDepth {
 				p.blocks[e.Block].entering = max(p.blocks[e.Block].entering, worth)
 			}
-			p.keys = append(p.keys, uint64(^math.Float32bits(worth))<<32|uint64(len(p.joints)))
+			p.keys = append(p.keys, mir.HeaviestFirst(worth, uint32(len(p.joints))))
 			p.joints = append(p.joints, joint{b, e.Block})
 		}
 	}
 	slices.Sort(p.keys)
 	for _, key := range p.keys {
-		j := p.joints[uint32(key)]
+		j := p.joints[key.Index()]
 		from, to := &p.blocks[j.from], &p.blocks[j.to]
 		if from.next != noBlock || to.followed {
 			continue
@@ -118,11 +118,11 @@ func (p *Placer) orderChains() {
 		if hottest < coldFrequency*p.f.Blocks[0].Frequency {
 			rank += uint32(len(p.blocks))
 		}
-		p.keys = append(p.keys, uint64(rank)<<32|uint64(head))
+		p.keys = append(p.keys, mir.Ranked(rank, mir.BlockID(head)))
 	}
 	slices.Sort(p.keys)
 	for _, key := range p.keys {
-		for b := mir.BlockID(key); b != noBlock; b = p.blocks[b].next {
+		for b := key.Block(); b != noBlock; b = p.blocks[b].next {
 			p.f.Order = append(p.f.Order, b)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/gollc/gollc/internal/backend/mir"
-	"github.com/gollc/gollc/internal/ir"
 )
 
 // The most instructions that are copied to save a jump.
@@ -16,7 +15,7 @@ const (
 
 // duplicateTails replaces jumps to small blocks with copies of them.
 func (p *Placer) duplicateTails() {
-	if p.f.DAG.Global.Attrs.Has(ir.AttrOptSize | ir.AttrMinSize) {
+	if p.favoursSize() {
 		return
 	}
 	// Even a block that falls into a dispatch takes a copy, so that it can be copied whole in turn.

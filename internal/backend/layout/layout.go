@@ -15,7 +15,7 @@ type Placer struct {
 	f      *mir.Func
 	blocks []blockState // by mir.BlockID
 	stack  []mir.BlockID
-	keys   []uint64
+	keys   []mir.Key
 	joints []joint
 
 	wrapper    mir.Wrapper
@@ -111,6 +111,8 @@ func (p *Placer) destination(b mir.BlockID) mir.BlockID {
 	return final
 }
 
+func (p *Placer) favoursSize() bool { return p.f.DAG.Global.Attrs.Has(ir.AttrOptSize | ir.AttrMinSize) }
+
 func (p *Placer) endsInJump(b mir.BlockID) bool { return p.f.Terminator(b).Op == mir.Jump }
 
 func (p *Placer) isInvoke(b mir.BlockID) bool {
@@ -145,6 +147,7 @@ func (p *Placer) following(i int) mir.BlockID {
 	return noBlock
 }
 
+// label marks the blocks that are reached other than by falling through.
 func (p *Placer) label() {
 	for i, b := range p.f.Order {
 		succs, exits := p.f.Blocks[b].Succs, p.exits(b)
@@ -161,7 +164,7 @@ func (p *Placer) label() {
 // alignLoops marks the hot blocks that are reached by jumping back far more than by falling in.
 func (p *Placer) alignLoops() {
 	f := p.f
-	if f.DAG.Global.Attrs.Has(ir.AttrOptSize | ir.AttrMinSize) {
+	if p.favoursSize() {
 		return
 	}
 	for i, b := range f.Order {

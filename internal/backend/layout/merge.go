@@ -24,10 +24,11 @@ func (p *Placer) mergeTails() {
 		p.keys = p.keys[:0]
 		for id := range count {
 			if b := mir.BlockID(id); p.mayMerge(b, fresh) {
-				p.keys = append(p.keys, p.hashEnd(b)>>32<<32|uint64(b))
+				p.keys = append(p.keys, hashed(p.hashEnd(b), b))
 			}
 		}
-		if p.mergeGroups(p.keys, 0, 0); len(p.blocks) == count {
+		p.mergeGroups(p.keys, 0, 0)
+		if len(p.blocks) == count {
 			return
 		}
 		p.forwardJumps()
@@ -59,13 +60,15 @@ func (p *Placer) fromEnd(b mir.BlockID, i int) *mir.Instr {
 	return &p.f.Instrs[int(p.f.Blocks[b].End)-1-i]
 }
 
-// mergeGroups takes keys that hold a hash above a block, and merges the blocks of equal hash, which
-// are known to agree in their last few instructions.
-func (p *Placer) mergeGroups(keys []uint64, agreed, forks int) {
+// hashed ranks a block by the better half of a hash.
+func hashed(hash uint64, b mir.BlockID) mir.Key { return mir.Ranked(uint32(hash>>32), b) }
+
+// mergeGroups merges the blocks of equal hash, which are known to agree in their last few instructions.
+func (p *Placer) mergeGroups(keys []mir.Key, agreed, forks int) {
 	slices.Sort(keys)
 	for len(keys) > 1 {
 		n := 1
-		for n < len(keys) && keys[n]>>32 == keys[0]>>32 {
+		for n < len(keys) && keys[n].Rank() == keys[0].Rank() {
 			n++
 		}
 		if n > 1 {
@@ -75,10 +78,10 @@ func (p *Placer) mergeGroups(keys []uint64, agreed, forks int) {
 	}
 }
 
-func (p *Placer) mergeGroup(group []uint64, agreed, forks int) {
-	f, first := p.f, mir.BlockID(group[0])
+func (p *Placer) mergeGroup(group []mir.Key, agreed, forks int) {
+	f, first := p.f, group[0].Block()
 	for _, key := range group {
-		x, y := &f.Blocks[first], &f.Blocks[mir.BlockID(key)]
+		x, y := &f.Blocks[first], &f.Blocks[key.Block()]
 		if x.Framed != y.Framed || !slices.EqualFunc(x.Succs, y.Succs, func(d, e mir.Edge) bool { return d.Block == e.Block }) {
 			return
 		}
@@ -90,35 +93,35 @@ func (p *Placer) mergeGroup(group []uint64, agreed, forks int) {
 		p.share(group, agreed)
 		agreed = 1
 	}
-	longer := func(key uint64) bool { return p.length(mir.BlockID(key)) > agreed }
+	longer := func(key mir.Key) bool { return p.length(key.Block()) > agreed }
 	if forks == maxForks || agreed == 0 || !slices.ContainsFunc(group, longer) {
 		return
 	}
 	for i, key := range group {
-		b := mir.BlockID(key)
-		group[i] = p.hashAt(b, agreed)>>32<<32 | uint64(b)
+		b := key.Block()
+		group[i] = hashed(p.hashAt(b, agreed), b)
 	}
 	p.mergeGroups(group, agreed, forks+1)
 }
 
 // agreeAt reports whether all blocks of a group have the same i-th instruction from the end.
-func (p *Placer) agreeAt(group []uint64, i int) bool {
+func (p *Placer) agreeAt(group []mir.Key, i int) bool {
 	for _, key := range group {
-		if b := mir.BlockID(key); p.length(b) <= i || !p.same(p.fromEnd(b, i), p.fromEnd(mir.BlockID(group[0]), i)) {
+		if b := key.Block(); p.length(b) <= i || !p.same(p.fromEnd(b, i), p.fromEnd(group[0].Block(), i)) {
 			return false
 		}
 	}
 	return true
 }
 
-func (p *Placer) worthSharing(group []uint64, length int) bool {
-	first := mir.BlockID(group[0])
+func (p *Placer) worthSharing(group []mir.Key, length int) bool {
+	first := group[0].Block()
 	saved, whole := length, 0
 	if p.endsInJump(first) {
 		saved--
 	}
 	for _, key := range group {
-		if p.length(mir.BlockID(key)) == length {
+		if p.length(key.Block()) == length {
 			whole++
 		}
 	}
@@ -127,19 +130,20 @@ func (p *Placer) worthSharing(group []uint64, length int) bool {
 }
 
 // share moves a group's common tail to a new block.
-func (p *Placer) share(group []uint64, length int) {
-	f, hottest := p.f, mir.BlockID(group[0])
+func (p *Placer) share(group []mir.Key, length int) {
+	f, hottest := p.f, group[0].Block()
 	var frequency float32
 	for _, key := range group {
-		b := mir.BlockID(key)
-		if frequency += f.Blocks[b].Frequency; f.Blocks[b].Frequency > f.Blocks[hottest].Frequency {
+		b := key.Block()
+		frequency += f.Blocks[b].Frequency
+		if f.Blocks[b].Frequency > f.Blocks[hottest].Frequency {
 			hottest = b
 		}
 	}
 	tail := p.newBlock(hottest, f.Blocks[hottest].End-uint32(length), f.Blocks[hottest].End)
 	f.Blocks[tail].Frequency = frequency
 	for _, key := range group {
-		block := &f.Blocks[mir.BlockID(key)]
+		block := &f.Blocks[key.Block()]
 		f.MergeOrigins(f.Code(tail), f.Instrs[block.End-uint32(length):block.End])
 		block.End -= uint32(length - 1)
 		f.Instrs[block.End-1] = mir.Instr{Op: mir.Jump, Origin: f.Instrs[block.End-1].Origin}

@@ -65,7 +65,7 @@ func (d *dumper) block(b BlockID) {
 	d.f.Trace.Add(len(d.out), 0, ir.NoValue)
 }
 
-var sharedNames = [FirstTargetOpcode]string{"nop", "copy", "receive", "jump", "unreachable"}
+var sharedNames = [FirstTargetOpcode]string{Nop: "nop", Copy: "copy", Receive: "receive", Jump: "jump", Unreachable: "unreachable"}
 
 func (d *dumper) instr(in *Instr) {
 	aux, operands := in.Aux, d.f.Operands(in)
@@ -117,6 +117,8 @@ func (d *dumper) name(r PReg) string {
 	return fmt.Sprintf("r%d", r)
 }
 
+var kindNames = [...]string{KindSlot: "slot", KindLeaf: "leaf", KindPool: "pool", KindTable: "table", KindBlock: "bb", KindTemp: "temp"}
+
 func (d *dumper) operand(o Operand) string {
 	switch o.Kind {
 	case KindReg:
@@ -126,7 +128,7 @@ func (d *dumper) operand(o Operand) string {
 	case KindImm:
 		return fmt.Sprint(o.Imm)
 	case KindSlot, KindLeaf, KindPool, KindTable, KindBlock, KindTemp:
-		text := fmt.Sprint([...]string{"slot", "leaf", "pool", "table", "bb", "temp"}[o.Kind-KindSlot], o.ID)
+		text := fmt.Sprint(kindNames[o.Kind], o.ID)
 		if o.Imm != 0 {
 			text += fmt.Sprintf("%+d", o.Imm)
 		}

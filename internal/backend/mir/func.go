@@ -144,11 +144,29 @@ func (f *Func) AddPhi(b BlockID, def VReg) []VReg {
 	return args
 }
 
+// FindPreds makes every block's Preds agree with the Succs, once no phi depends on their order.
+func (f *Func) FindPreds() {
+	for b := range f.Blocks {
+		f.Blocks[b].Preds = f.Blocks[b].Preds[:0]
+	}
+	for b := range f.Blocks {
+		for i := range f.Blocks[b].Succs {
+			e := &f.Blocks[b].Succs[i]
+			target := &f.Blocks[e.Block]
+			e.Index = uint32(len(target.Preds))
+			target.Preds = append(target.Preds, Edge{Block: BlockID(b), Index: uint32(i)})
+		}
+	}
+}
+
 // Code returns the instructions of b.
 func (f *Func) Code(b BlockID) []Instr { return f.Instrs[f.Blocks[b].Start:f.Blocks[b].End] }
 
 // Terminator returns the last instruction of b.
 func (f *Func) Terminator(b BlockID) *Instr { return &f.Instrs[f.Blocks[b].End-1] }
+
+// Recipe returns the instruction that makes a constant; see [VRegInfo.Remat].
+func (f *Func) Recipe(constant VReg) *Instr { return &f.Constants[f.VRegs[constant].Remat-1] }
 
 // InPool returns an operand that names a constant in read-only memory.
 func (f *Func) InPool(entry PoolEntry) Operand {

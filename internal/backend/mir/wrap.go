@@ -47,6 +47,22 @@ func (w *Wrapper) Find(f *Func, saved RegSet) BlockID {
 		return 0
 	}
 	w.findDominators(f)
+	at := w.aboveAllNeeds(f, saved)
+	for tries := 0; at != 0 && tries < maxWrapTries; at = w.tree[at].idom {
+		block := &f.Blocks[at]
+		if block.LoopDepth > 0 || block.Taken != 0 || block.Frequency >= maxWrapFrequency*f.Blocks[0].Frequency {
+			continue
+		}
+		if w.suits(f, at) {
+			return at
+		}
+		tries++
+	}
+	return 0
+}
+
+// aboveAllNeeds marks the blocks that need the frame, and returns the nearest that dominates them.
+func (w *Wrapper) aboveAllNeeds(f *Func, saved RegSet) BlockID {
 	at, found := BlockID(0), false
 	for _, b := range w.order {
 		if w.tree[b].needs = f.needsFrame(b, saved); !w.tree[b].needs {
@@ -57,14 +73,7 @@ func (w *Wrapper) Find(f *Func, saved RegSet) BlockID {
 		}
 		at = w.meet(at, b)
 	}
-	for try := 0; at != 0 && try < maxWrapTries; at = w.tree[at].idom {
-		if block := &f.Blocks[at]; block.LoopDepth == 0 && block.Taken == 0 && block.Frequency < maxWrapFrequency*f.Blocks[0].Frequency {
-			if try++; w.suits(f, at) {
-				return at
-			}
-		}
-	}
-	return 0
+	return at
 }
 
 func (f *Func) needsFrame(b BlockID, saved RegSet) bool {
@@ -95,7 +104,8 @@ func (w *Wrapper) findDominators(f *Func) {
 			continue
 		}
 		to := succs[node.tried].Block
-		if node.tried++; w.tree[to].tried == 0 && w.tree[to].number == 0 {
+		node.tried++
+		if w.tree[to].tried == 0 && w.tree[to].number == 0 {
 			w.tree[to].idom, w.stack = b, append(w.stack, to)
 		}
 	}
@@ -119,6 +129,7 @@ func (w *Wrapper) meet(a, b BlockID) BlockID {
 	return a
 }
 
+// suits sets w.Sides, and reports whether the prologue can be at a block.
 func (w *Wrapper) suits(f *Func, at BlockID) bool {
 	w.Sides = ir.Cleared(w.Sides, len(f.Blocks))
 	w.spread(f, 0, at, Before)

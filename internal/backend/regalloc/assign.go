@@ -47,9 +47,10 @@ type assignment struct {
 	webs      []web      // by leading value
 	paid      mir.RegSet // the registers that cost nothing more to use
 	savePrice float32    // of any other
-	order     []uint64
-	queue     []uint64 // a heap of weights above bundles
-	patience  int      // how many more points of long bundles within blocks may be tried
+	keys      []mir.Key  // scratch for sorting
+	queue     []mir.Key  // see enqueue
+	patience  int        // how many more points of long bundles within blocks may be tried
+	deferred  []bundleID
 	victims   []bundleID
 	wrapper   mir.Wrapper
 	scores    [64]float32 // by register; zero between bundles
@@ -77,7 +78,7 @@ func (a *Allocator) assignAll() {
 	a.paid = ^a.f.CalleeSaved | a.f.Written
 	a.savePrice = saveCost * a.blocks[0].weight
 	a.patience = maxCrowd * int(pointOf(uint32(len(a.instrs))))
-	a.queue, a.order = a.queue[:0], a.order[:0]
+	a.queue = a.queue[:0]
 	a.loops, a.edgeRanks = a.loops[:0], a.edgeRanks[:0]
 	for id := range a.bundles {
 		if b := &a.bundles[id]; b.spans.len() > 0 {
@@ -87,33 +88,8 @@ func (a *Allocator) assignAll() {
 	if a.optimize && a.f.HasCalls {
 		a.splitAtPrologue()
 	}
-	for id := range a.bundles {
-		b := &a.bundles[id]
-		if b.size > 0 && b.stage == stageUnseen && (a.values[b.web].global || a.webs[b.web].hasPhi || b.size > longSize) {
-			a.order = append(a.order, uint64(^b.size)<<32|uint64(id))
-			b.stage = stageGlobal
-		}
-	}
-	slices.Sort(a.order)
-	for _, key := range a.order {
-		a.offer(bundleID(key))
-	}
-	// Short bundles go in the order of the code, which colours a block optimally, but
-	// those that want a particular register go first.
-	a.order = a.order[:0]
-	for _, v := range a.defined {
-		id := bundleID(a.values[v].web)
-		if b := &a.bundles[id]; b.stage == stageUnseen && b.size > 0 {
-			if b.stage = stageGlobal; b.fixed != 0 {
-				a.offer(id)
-			} else {
-				a.order = append(a.order, uint64(id))
-			}
-		}
-	}
-	for _, id := range a.order {
-		a.offer(bundleID(id))
-	}
+	a.offerLong()
+	a.offerShort()
 	for len(a.queue) > 0 {
 		if id := a.dequeue(); !a.take(id) {
 			a.split(id)
@@ -123,6 +99,46 @@ func (a *Allocator) assignAll() {
 
 // longSize is the size from which a bundle within one block is placed along with the global ones.
 const longSize = 32 * uint32(pointsPerInstr)
+
+// offerLong takes the longest first.
+func (a *Allocator) offerLong() {
+	a.keys = a.keys[:0]
+	for id := range a.bundles {
+		if b := &a.bundles[id]; b.size > 0 && b.stage == stageUnseen && (a.crossesBlocks(b.web) || b.size > longSize) {
+			b.stage, a.keys = stageGlobal, append(a.keys, mir.Ranked(^b.size, bundleID(id)))
+		}
+	}
+	slices.Sort(a.keys)
+	for _, key := range a.keys {
+		a.offer(bundleID(key.Index()))
+	}
+}
+
+// offerShort goes in the order of the code, which colours a block optimally, but takes first the
+// bundles that want a particular register.
+func (a *Allocator) offerShort() {
+	a.deferred = a.deferred[:0]
+	for _, v := range a.defined {
+		id := bundleID(a.values[v].web)
+		b := &a.bundles[id]
+		if b.stage != stageUnseen || b.size == 0 {
+			continue
+		}
+		b.stage = stageGlobal
+		if b.fixed != 0 {
+			a.offer(id)
+		} else {
+			a.deferred = append(a.deferred, id)
+		}
+	}
+	for _, id := range a.deferred {
+		a.offer(id)
+	}
+}
+
+func (a *Allocator) crossesBlocks(web mir.VReg) bool {
+	return a.values[web].global || a.webs[web].hasPhi
+}
 
 func (a *Allocator) offer(id bundleID) {
 	if !a.take(id) {
@@ -135,7 +151,7 @@ func (a *Allocator) take(id bundleID) bool {
 	if int(id) < len(a.values) && a.values[id].coarse {
 		return false
 	}
-	if b := &a.bundles[id]; b.size > probedSize && !a.values[b.web].global && !a.webs[b.web].hasPhi {
+	if b := &a.bundles[id]; b.size > probedSize && !a.crossesBlocks(b.web) {
 		if a.patience -= int(b.size); a.patience < 0 {
 			return false
 		}
@@ -153,7 +169,7 @@ func (a *Allocator) weigh(b *bundle) {
 	for _, id := range a.usesOf(b) {
 		m := &a.mentions[id]
 		b.cost += m.weight
-		if m.kind == fixedUse || m.kind == fixedDef {
+		if m.kind.isFixed() {
 			b.fixed |= 1 << m.reg
 		}
 	}
@@ -218,13 +234,13 @@ func (a *Allocator) freeHint(b *bundle, among mir.RegSet) (best mir.PReg, hinted
 	for _, id := range a.usesOf(b) {
 		m := &a.mentions[id]
 		r := m.reg
-		if m.kind != fixedUse && m.kind != fixedDef {
+		if !m.kind.isFixed() {
 			if r = a.webs[a.values[m.partner].web].recent; r == noReg {
 				continue
 			}
 		}
 		hinted |= 1 << r
-		if m.hinted && m.kind != fixedUse && m.kind != fixedDef {
+		if m.hinted && !m.kind.isFixed() {
 			a.scores[r] += m.weight * hintWeight
 		} else {
 			a.scores[r] += m.weight
@@ -304,32 +320,4 @@ func (a *Allocator) findVictims(b *bundle, r mir.PReg, limit float32) (heaviest 
 		}
 	}
 	return heaviest, true
-}
-
-func (a *Allocator) enqueue(id bundleID) {
-	key := uint64(math.Float32bits(a.bundles[id].weight))<<32 | uint64(id)
-	a.queue = append(a.queue, key)
-	i := len(a.queue) - 1
-	for ; i > 0 && a.queue[(i-1)/2] < key; i = (i - 1) / 2 {
-		a.queue[i] = a.queue[(i-1)/2]
-	}
-	a.queue[i] = key
-}
-
-// dequeue returns the heaviest bundle that waits.
-func (a *Allocator) dequeue() bundleID {
-	heap, n := a.queue, len(a.queue)-1
-	top, key := heap[0], heap[n]
-	i := 0
-	for child := 1; child < n; i, child = child, 2*child+1 {
-		if child+1 < n && heap[child+1] > heap[child] {
-			child++
-		}
-		if heap[child] < key {
-			break
-		}
-		heap[i] = heap[child]
-	}
-	heap[i], a.queue = key, heap[:n]
-	return bundleID(top)
 }

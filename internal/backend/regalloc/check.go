@@ -1,6 +1,7 @@
 package regalloc
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -219,7 +220,7 @@ func (c *checker) sortedDemands() []placedDemand {
 			all = append(all, placedDemand{d, in})
 		}
 	}
-	slices.SortStableFunc(all, func(d, e placedDemand) int { return int(d.in) - int(e.in) })
+	slices.SortStableFunc(all, func(d, e placedDemand) int { return cmp.Compare(d.in, e.in) })
 	return all
 }
 
@@ -234,21 +235,13 @@ func (c *checker) define(b mir.BlockID, in location, v mir.VReg) {
 }
 
 func (c *checker) sameConstant(v, w mir.VReg) bool {
-	i, j := c.f.VRegs[v].Remat, c.f.VRegs[w].Remat
-	return i != 0 && j != 0 && sameRecipe(c.f, &c.f.Constants[i-1], &c.f.Constants[j-1])
+	return c.f.VRegs[v].Remat != 0 && c.f.VRegs[w].Remat != 0 && sameRecipe(c.f, c.f.Recipe(v), c.f.Recipe(w))
 }
 
 // undo turns the demands after a step into those before it.
 func (c *checker) undo(b mir.BlockID, s step, withUses bool) {
 	if s.values == nil {
-		to, moved := locationOf(s.operands[0]), c.demands[locationOf(s.operands[0])]
-		delete(c.demands, to)
-		for _, d := range moved {
-			if d.size > c.machine.Classes[s.Aux].Size {
-				failf(b, "the copy to %s moves too little of v%d", c.name(to), d.value)
-			}
-			c.demand(locationOf(s.operands[1]), d)
-		}
+		c.undoMove(b, s)
 		return
 	}
 	for i, o := range s.operands {
@@ -268,6 +261,18 @@ func (c *checker) undo(b mir.BlockID, s step, withUses bool) {
 				c.demand(locationOf(o), d)
 			}
 		}
+	}
+}
+
+func (c *checker) undoMove(b mir.BlockID, s step) {
+	to, from := locationOf(s.operands[0]), locationOf(s.operands[1])
+	moved := c.demands[to]
+	delete(c.demands, to)
+	for _, d := range moved {
+		if d.size > c.machine.Classes[s.Aux].Size {
+			failf(b, "the copy to %s moves too little of v%d", c.name(to), d.value)
+		}
+		c.demand(from, d)
 	}
 }
 

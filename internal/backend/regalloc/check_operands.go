@@ -42,10 +42,15 @@ func (c *checker) matchBlock(b mir.BlockID) {
 		failf(b, "an instruction is lost")
 	}
 	if c.f.Terminator(b).Flags&mir.Indirect != 0 {
-		for _, e := range c.f.Blocks[b].Succs {
-			if added := &c.f.Blocks[e.Block]; int(e.Block) >= len(c.before) && c.f.Blocks[added.Succs[0].Block].Taken != 0 {
-				failf(b, "an indirect jump cannot reach bb%d", e.Block)
-			}
+		c.checkLabels(b)
+	}
+}
+
+// checkLabels checks that each block that was put on an edge of an indirect jump has taken over the label.
+func (c *checker) checkLabels(b mir.BlockID) {
+	for _, e := range c.f.Blocks[b].Succs {
+		if added := &c.f.Blocks[e.Block]; int(e.Block) >= len(c.before) && c.f.Blocks[added.Succs[0].Block].Taken != 0 {
+			failf(b, "an indirect jump cannot reach bb%d", e.Block)
 		}
 	}
 }
@@ -80,38 +85,53 @@ func (c *checker) matchOperands(b mir.BlockID, s step, before []mir.Operand) []m
 			values[1], values[2] = values[2], values[1]
 		}
 	}
-	folded := 0
+	folded := false
 	for i, want := range before {
-		o := s.operands[i]
 		switch {
 		case want.Kind != mir.KindReg:
-			continue
-		case o.Kind == mir.KindSlot:
-			if folded++; want.Role&mir.MayBeSlot == 0 || folded > 1 {
-				failf(b, "v%d may not be read from its slot", values[i])
-			}
-			continue
-		case want.Role&mir.Fixed != 0:
-			if o.Phys != want.Phys {
-				failf(b, "v%d is not in %s", values[i], c.name(locationOf(want)))
-			}
-		case o.Role&mir.Fixed != 0: // by a tie
-		case !slices.Contains(c.classOf(values[i]).Order, o.Phys) && !isTied(before, i) || c.f.Reserved.Has(o.Phys):
-			failf(b, "v%d may not be in %s", values[i], c.name(locationOf(o)))
-		}
-		if want.Role&mir.Tied != 0 && locationOf(s.operands[want.Tie]) != locationOf(o) {
-			failf(b, "the tie of v%d is broken", values[i])
-		}
-		if want.Role&(mir.Early|mir.Late) != 0 && want.Role&mir.Fixed == 0 && s.Clobbers.Has(o.Phys) {
-			failf(b, "v%d is in the clobbered %s", values[i], c.name(locationOf(o)))
-		}
-		for j, other := range before {
-			if want.IsDef() && j != i && other.Kind == mir.KindReg && locationOf(s.operands[j]) == locationOf(o) && !mayShare(want, other, j) {
-				failf(b, "v%d and v%d share %s", values[i], values[j], c.name(locationOf(o)))
-			}
+		case s.operands[i].Kind != mir.KindSlot:
+			c.checkRegister(b, s, before, i, values[i])
+			c.checkSharing(b, s, before, i, values)
+		case want.Role&mir.MayBeSlot == 0 || folded:
+			failf(b, "v%d may not be read from its slot", values[i])
+		default:
+			folded = true
 		}
 	}
 	return values
+}
+
+// checkRegister checks that the i-th operand, which stands for v, has a register that its role allows.
+func (c *checker) checkRegister(b mir.BlockID, s step, before []mir.Operand, i int, v mir.VReg) {
+	want, o := before[i], s.operands[i]
+	switch {
+	case want.Role&mir.Fixed != 0:
+		if o.Phys != want.Phys {
+			failf(b, "v%d is not in %s", v, c.name(locationOf(want)))
+		}
+	case o.Role&mir.Fixed != 0: // by a tie
+	case !slices.Contains(c.classOf(v).Order, o.Phys) && !isTied(before, i) || c.f.Reserved.Has(o.Phys):
+		failf(b, "v%d may not be in %s", v, c.name(locationOf(o)))
+	}
+	if want.Role&mir.Tied != 0 && locationOf(s.operands[want.Tie]) != locationOf(o) {
+		failf(b, "the tie of v%d is broken", v)
+	}
+	if want.Role&(mir.Early|mir.Late) != 0 && want.Role&mir.Fixed == 0 && s.Clobbers.Has(o.Phys) {
+		failf(b, "v%d is in the clobbered %s", v, c.name(locationOf(o)))
+	}
+}
+
+// checkSharing checks that the i-th operand, if it is a definition, overwrites no other too soon.
+func (c *checker) checkSharing(b mir.BlockID, s step, before []mir.Operand, i int, values []mir.VReg) {
+	if !before[i].IsDef() {
+		return
+	}
+	at := locationOf(s.operands[i])
+	for j, other := range before {
+		if j != i && other.Kind == mir.KindReg && locationOf(s.operands[j]) == at && !mayShare(before[i], other, j) {
+			failf(b, "v%d and v%d share %s", values[i], values[j], c.name(at))
+		}
+	}
 }
 
 func isTied(ops []mir.Operand, i int) bool {

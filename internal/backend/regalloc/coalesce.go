@@ -1,7 +1,6 @@
 package regalloc
 
 import (
-	"math"
 	"slices"
 
 	"github.com/gollc/gollc/internal/backend/mir"
@@ -52,7 +51,7 @@ func (a *Allocator) joinAffinities() {
 			if b := &a.blocks[a.values[m.partner].block]; b.preds.len() > widePhi {
 				weight = b.weight / float32(b.preds.len())
 			}
-			a.affinities = append(a.affinities, heaviestFirst(weight, uint32(id)))
+			a.affinities = append(a.affinities, mir.HeaviestFirst(weight, mentionID(id)))
 		case m.commutes && m.operand == 1:
 			a.choices, a.webs[m.partner].choice = append(a.choices, mentionID(id)), mentionID(id)
 		}
@@ -61,20 +60,13 @@ func (a *Allocator) joinAffinities() {
 		slices.Sort(a.affinities)
 	}
 	for _, key := range a.affinities {
-		m := &a.mentions[uint32(key)]
+		m := &a.mentions[key.Index()]
 		a.join(m.partner, m.value)
 	}
 	for _, id := range slices.Backward(a.choices) {
 		a.joinEither(a.mentions[id].partner, a.mentions[id].value, a.mentions[id+1].value)
 	}
 }
-
-// heaviestFirst returns a key for sorting an index by a weight, which is not negative.
-func heaviestFirst(weight float32, index uint32) uint64 {
-	return uint64(^math.Float32bits(weight))<<32 | uint64(index)
-}
-
-func weightOf(key uint64) float32 { return math.Float32frombits(^uint32(key >> 32)) }
 
 // joinEither joins the result of a commutative instruction to one source: first, one that may already be in the
 // register that the result must end up in, and never one that is in another. Otherwise, the older is the likelier
@@ -220,7 +212,7 @@ func (a *Allocator) gatherUses() {
 
 // concernsBundle reports whether m lies within its value's spans and bears on the choice of register.
 func (a *Allocator) concernsBundle(m *mention) bool {
-	if m.kind <= foldableUse {
+	if m.kind.needsReg() || m.kind == foldableUse {
 		return true
 	}
 	value := &a.values[m.value]

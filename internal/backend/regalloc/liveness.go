@@ -76,17 +76,18 @@ func (a *Allocator) findGlobalSpans(value *value) {
 			panic(fmt.Sprintf("regalloc: the definition of v%d does not dominate its uses", value.root))
 		}
 		last = max(last, b)
-		preds := a.blocks[b].preds
-		if steps += preds.len(); steps > a.budget {
+		preds := a.predsOf(&a.blocks[b])
+		if steps += len(preds); steps > a.budget {
 			break
 		}
-		for _, pred := range a.preds[preds.start:preds.end] {
+		for _, pred := range preds {
 			liveOut[pred/64] |= 1 << (pred % 64)
 			visit(pred)
 		}
 	}
 	a.pending, value.coarse = pending, steps > a.budget
-	if a.budget = max(a.budget-max(steps, 0), 0); value.coarse {
+	a.budget = max(a.budget-max(steps, 0), 0)
+	if value.coarse {
 		a.spans = append(a.spans, span{value.def, a.blocks[a.horizonOf(a.blockAt(value.end-1))].to})
 		for _, b := range append(pending, home) {
 			reached[b/64], liveOut[b/64] = 0, 0
@@ -105,7 +106,7 @@ func (a *Allocator) horizonOf(b mir.BlockID) mir.BlockID {
 		var last mir.BlockID
 		for id, block := range a.blocks {
 			last = max(last, mir.BlockID(id))
-			for _, pred := range a.preds[block.preds.start:block.preds.end] {
+			for _, pred := range a.predsOf(&block) {
 				last = max(last, pred)
 			}
 			a.horizon = append(a.horizon, last)

@@ -69,6 +69,7 @@ const (
 
 func (k mentionKind) needsReg() bool { return k <= regDef }
 func (k mentionKind) accesses() bool { return k <= tiedUse }
+func (k mentionKind) isFixed() bool  { return k == fixedUse || k == fixedDef }
 func (k mentionKind) writes() bool   { return k == regDef || k == fixedDef }
 
 func (m *mention) end() point { return m.at + point(m.length) }
@@ -274,7 +275,7 @@ func (a *Allocator) mentionUse(b mir.BlockID, in *mir.Instr, at point, i int, t 
 			m.kind = foldableUse
 		}
 	default:
-		if t.hinted != 0 && (int(ops[t.hinted-1].Tie) == i || o.Role&mir.Hinted != 0 || in.Flags&mir.Commutes != 0 && i <= 2) {
+		if t.hinted != 0 && couldServe(in, ops, i, &ops[t.hinted-1]) {
 			m.partner, m.hinted = ops[t.hinted-1].VReg(), true
 		} else if in.Op == mir.Copy && ops[0].Kind == mir.KindReg {
 			m.partner = ops[0].VReg()
@@ -291,6 +292,11 @@ func (a *Allocator) mentionUse(b mir.BlockID, in *mir.Instr, at point, i int, t 
 		a.linkLast(b)
 	}
 	return m.kind == foldableUse
+}
+
+// couldServe reports whether a hinted definition is cheaper in the register of the use at index i.
+func couldServe(in *mir.Instr, ops []mir.Operand, i int, def *mir.Operand) bool {
+	return int(def.Tie) == i || ops[i].Role&mir.Hinted != 0 || in.Flags&mir.Commutes != 0 && i <= 2
 }
 
 // tiedTo returns the definition in whose register the use at index i is read, if any. A second use

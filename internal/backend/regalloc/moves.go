@@ -42,11 +42,17 @@ type mover struct {
 	sites   []uint32 // by site: the first of a list in planned
 	planned []plannedMove
 
-	group   []move        // those being made
-	targets mir.RegSet    // the registers that they write
-	traffic []traffic     // by location; zero between groups
-	spare   [][2]location // by class: a slot to break cycles with, and one to free a register
+	group   []move       // those being made
+	targets mir.RegSet   // the registers that they write
+	traffic []traffic    // by location; zero between groups
+	spare   []spareSlots // by class
 	origin  ir.Origin
+}
+
+// spareSlots are made when first needed.
+type spareSlots struct {
+	cycle    location // holds a source while a cycle of moves is made
+	borrowed location // holds what was in a register that is borrowed
 }
 
 type plannedMove struct {
@@ -139,7 +145,7 @@ func (a *Allocator) emitInOrder(next point) {
 		if ok {
 			inUse |= 1 << aside
 		} else {
-			aside = a.spareSlot(m.class, 0)
+			aside = a.spareSlot(&a.spare[m.class].cycle, m.class)
 		}
 		a.emitMove(move{aside, m.from, m.class}, next, inUse)
 		a.traffic[m.from].readers, a.traffic[m.to].writer = 0, 0
@@ -186,11 +192,11 @@ func (a *Allocator) awaiting(c mir.Class) (location, bool) {
 	return 0, false
 }
 
-func (a *Allocator) spareSlot(c mir.Class, which int) location {
-	if a.spare[c][which] == 0 {
-		a.spare[c][which] = a.newSlot(c)
+func (a *Allocator) spareSlot(slot *location, c mir.Class) location {
+	if *slot == 0 {
+		*slot = a.newSlot(c)
 	}
-	return a.spare[c][which]
+	return *slot
 }
 
 // emitMove goes through a register if neither end is one, and borrows one if none is free.
@@ -203,16 +209,18 @@ func (a *Allocator) emitMove(m move, next point, busy mir.RegSet) {
 	if !free {
 		via, free = a.awaiting(m.class)
 	}
-	var whole mir.Class
+	var save move
 	if !free {
-		via, whole = location(a.classes[m.class].order[0]), a.widestInBank(m.class)
+		whole := a.widestInBank(m.class)
+		via = location(a.classes[m.class].order[0])
+		save = move{a.spareSlot(&a.spare[whole].borrowed, whole), via, whole}
 		a.f.Written |= 1 << via
-		a.emitCopy(move{a.spareSlot(whole, 1), via, whole})
+		a.emitCopy(save)
 	}
 	a.emitCopy(move{via, m.from, m.class})
 	a.emitCopy(move{m.to, via, m.class})
 	if !free {
-		a.emitCopy(move{via, a.spareSlot(whole, 1), whole})
+		a.emitCopy(move{via, save.to, save.class})
 	}
 }
 
@@ -231,7 +239,7 @@ func (a *Allocator) emitCopy(m move) {
 	in := &a.out[len(a.out)-1]
 	if m.from.isConstant() {
 		v := mir.VReg(m.from - firstConstant)
-		*in = a.f.Constants[a.f.VRegs[v].Remat-1]
+		*in = *a.f.Recipe(v)
 		a.f.SetOperands(in, a.f.Operands(in)...)
 		def := &a.f.Operands(in)[0]
 		def.ID, def.Phys = uint32(v), mir.PReg(m.to)

@@ -121,7 +121,7 @@ func (a *Allocator) outweighed(b *bundle, r mir.PReg, weight float32) bool {
 
 // reservedFor reports whether r is reserved at the given points only to pass b's own value.
 func (a *Allocator) reservedFor(b *bundle, r mir.PReg, word int, points uint64) bool {
-	const usePoints = 0x1111111111111111 << usePoint
+	const usePoints = 0x1111111111111111 << usePoint // one in each pointsPerInstr
 	if points&^usePoints != 0 || !b.fixed.Has(r) {
 		return false
 	}

@@ -19,7 +19,8 @@ func (a *Allocator) EliminatePhis(f *mir.Func) {
 		block := &f.Blocks[b]
 		header := isHeader(f, mir.BlockID(b))
 		for _, phi := range block.Phis {
-			if inboxes[phi.Def] = phi.Def; header {
+			inboxes[phi.Def] = phi.Def
+			if header {
 				inboxes[phi.Def] = f.NewVReg(f.VRegs[phi.Def].Class)
 			}
 		}
@@ -59,8 +60,8 @@ func (a *Allocator) copyVirtual(f *mir.Func, to, from mir.VReg, origin ir.Origin
 		return
 	}
 	var in mir.Instr
-	if remat := f.VRegs[from].Remat; remat != 0 {
-		in = f.Clone(f.Constants[remat-1])
+	if f.VRegs[from].Remat != 0 {
+		in = f.Clone(*f.Recipe(from))
 		f.Operands(&in)[0].ID = uint32(to)
 	} else {
 		in = f.NewInstr(mir.Copy, uint64(f.VRegs[to].Class), mir.Def(to), mir.Use(from))

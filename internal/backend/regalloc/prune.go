@@ -144,7 +144,8 @@ func (p *pruner) get(l location) content {
 
 func (p *pruner) set(l location, c content) {
 	p.undo = append(p.undo, placedContent{p.contents[l], l})
-	if p.contents[l] = c; l.isReg() {
+	p.contents[l] = c
+	if l.isReg() {
 		p.known |= 1 << l
 	}
 }

@@ -6,10 +6,10 @@
 //  2. liveness: each SSA value gets its spans, the stretches of code in which it is needed. In a huge
 //     function some get only a coarse bound, and keep to memory between blocks.
 //  3. coalesce: values joined by phis and ties become one web, unless they overlap.
-//  4. assign: each web starts as one bundle. A bundle takes a free register or evicts lighter ones.
+//  4. assign, queue: each web starts as one bundle. A bundle takes a free register or evicts lighter ones.
 //  5. split, region, wrap: a bundle that gets nothing is cut into smaller ones, which try again. Wherever
 //     no bundle of a web has a register, the web is in its slot, or is a constant to be made afresh.
-//  6. spill: slots are shared out, and moves join the pieces of each value.
+//  6. spill, connect: slots are shared out, and moves join the pieces of each value.
 //  7. edges, rewrite, moves: the code is written out with its registers and moves.
 //  8. prune: moves of what is already in place are dropped.
 //
@@ -50,7 +50,7 @@ type Allocator struct {
 	uses  []mentionID // likewise, to bundles
 
 	liveness
-	affinities []uint64
+	affinities []mir.Key
 	choices    []mentionID
 	occupancy
 	assignment
@@ -84,6 +84,14 @@ func (p point) instr() uint32    { return uint32(p / pointsPerInstr) }
 func (p point) phase() point     { return p % pointsPerInstr }
 func (p point) gap() point       { return p - p.phase() }
 func (p point) nextGap() point   { return p.gap() + pointsPerInstr }
+
+// nextSite returns the first point after p before which moves can happen.
+func (p point) nextSite() point {
+	if p.phase() == gapPoint {
+		return p + usePoint
+	}
+	return p.nextGap()
+}
 
 // span is the points from one up to, but not including, another.
 type span struct{ from, to point }
@@ -133,7 +141,8 @@ func (a *Allocator) Run(f *mir.Func, machine *mir.Machine, optimize, verify bool
 		a.checker.record(f, machine)
 	}
 	a.f, a.machine, a.optimize = f, machine, optimize
-	if a.describeClasses(); optimize || !a.sweep() {
+	a.describeClasses()
+	if optimize || !a.sweep() {
 		a.allocate()
 	}
 	if verify {
@@ -196,6 +205,8 @@ func (a *Allocator) describeClasses() {
 }
 
 func (a *Allocator) spansOf(w window) []span { return a.spans[w.start:w.end] }
+
+func (a *Allocator) predsOf(b *block) []mir.BlockID { return a.preds[b.preds.start:b.preds.end] }
 
 func (a *Allocator) blockAt(p point) mir.BlockID { return a.instrs[p.instr()].block }
 

@@ -16,6 +16,7 @@ import (
 // whole before it is weighed against what surrounds it.
 type regions struct {
 	edgeRanks []uint32 // by edge: its place in ranked; made when first needed
+	edgeKeys  []mir.Key
 	ranked    []rankedEdge
 	linked    []uint64 // a bit for each rank; zero between bundles
 	borders   []borders
@@ -109,9 +110,9 @@ func (a *Allocator) estimateStoreCost(b *bundle) float32 {
 }
 
 // rankCandidates returns the registers that are free at some use of b, most promising first, in the
-// low bytes of keys.
-func (a *Allocator) rankCandidates(b *bundle) []uint64 {
-	a.order = a.order[:0]
+// low bytes of keys. The next byte is the place in the order of the class, which breaks ties.
+func (a *Allocator) rankCandidates(b *bundle) []mir.Key {
+	a.keys = a.keys[:0]
 	offeredUnpaid := false
 	for i, r := range a.classes[b.class].order {
 		if !a.paid.Has(r) {
@@ -127,19 +128,19 @@ func (a *Allocator) rankCandidates(b *bundle) []uint64 {
 			}
 		}
 		if served > 0 {
-			a.order = append(a.order, heaviestFirst(served, uint32(i)<<8|uint32(r)))
+			a.keys = append(a.keys, mir.HeaviestFirst(served, uint32(i)<<8|uint32(r)))
 		}
 	}
-	slices.Sort(a.order)
+	slices.Sort(a.keys)
 	// Obstacles only lower a register's promise, so those that serve little need not be looked at.
-	best := a.order[:0]
-	for _, key := range a.order {
-		served := weightOf(key)
+	best := a.keys[:0]
+	for _, key := range a.keys {
+		served := key.Weight()
 		if len(best) == maxCandidates && key > best[maxCandidates-1] {
 			break
 		}
 		promise := served * served / (served + a.obstacles(b, mir.PReg(key)))
-		best = append(best, heaviestFirst(promise, uint32(key)))
+		best = append(best, mir.HeaviestFirst(promise, key.Index()))
 		slices.Sort(best)
 		best = best[:min(len(best), maxCandidates)]
 	}
@@ -168,7 +169,7 @@ func (a *Allocator) rankEdges() {
 	if len(a.edgeRanks) > 0 {
 		return
 	}
-	a.byLoop, a.ranked = a.byLoop[:0], ir.Cleared(a.ranked, a.numEdges)
+	a.edgeKeys, a.ranked = a.edgeKeys[:0], ir.Cleared(a.ranked, a.numEdges)
 	weight := func(b mir.BlockID, i uint32) float32 {
 		if a.isCritical(b, i) {
 			return a.edgeWeight(b, i) * criticalWeight
@@ -177,14 +178,14 @@ func (a *Allocator) rankEdges() {
 	}
 	for b := range a.blocks {
 		for i := range uint32(len(a.f.Blocks[b].Succs)) {
-			a.byLoop = append(a.byLoop, heaviestFirst(weight(mir.BlockID(b), i), a.blocks[b].firstEdge+i))
+			a.edgeKeys = append(a.edgeKeys, mir.HeaviestFirst(weight(mir.BlockID(b), i), a.blocks[b].firstEdge+i))
 		}
 	}
-	slices.Sort(a.byLoop)
+	slices.Sort(a.edgeKeys)
 	a.edgeRanks = ir.Cleared(a.edgeRanks, a.numEdges)
-	for rank, key := range a.byLoop {
-		a.edgeRanks[uint32(key)] = uint32(rank)
-		a.ranked[rank].weight = weightOf(key)
+	for rank, key := range a.edgeKeys {
+		a.edgeRanks[key.Index()] = uint32(rank)
+		a.ranked[rank].weight = key.Weight()
 	}
 	for b := range a.blocks {
 		for i, e := range a.f.Blocks[b].Succs {
@@ -250,6 +251,13 @@ func (a *Allocator) cutFor(b *bundle, r mir.PReg) float32 {
 			nodes[from.parent].excess -= l.weight
 		}
 	}
+	a.formClusters()
+	return a.decideClusters()
+}
+
+// formClusters joins the ends of each link, unless both have enough to pay for being apart.
+func (a *Allocator) formClusters() {
+	nodes := a.nodes
 	for _, l := range a.links {
 		if nodes[l.from].barred || nodes[l.to].barred {
 			continue
@@ -269,7 +277,11 @@ func (a *Allocator) cutFor(b *bundle, r mir.PReg) float32 {
 			nodes[min(i, j)].excess, nodes[max(i, j)].parent = high.excess+low.excess, min(i, j)
 		}
 	}
-	var gain float32
+}
+
+// decideClusters puts inside the clusters that gain by it, and returns the whole gain.
+func (a *Allocator) decideClusters() (gain float32) {
+	nodes := a.nodes
 	for i := range nodes {
 		// A parent precedes its children.
 		n := &nodes[i]
@@ -325,35 +337,36 @@ func (a *Allocator) priceStretch(i uint32, r mir.PReg, c *class) {
 
 	if start.barred = !s.liveIn || first == s.from; !start.barred {
 		start.cut = s.from + 1
-		n := 0
-		for ; n < len(uses); n++ {
-			m := &a.mentions[uses[n]]
-			after := m.at.nextGap()
-			if m.at.phase() == gapPoint {
-				after = m.at + 1
-			}
-			if after > first {
-				break
-			}
-			start.cut = after
-		}
-		reads, _ := a.savings(uses[:n], weight)
-		start.gain += reads - a.storeCost*weight
+		a.priceLeaving(start, uses, first, weight)
 	}
 	end.cut = s.to - pointsPerInstr + usePoint
 	if end.barred = !s.liveOut || last >= end.cut; !end.barred {
-		n := len(uses)
-		for ; n > 0 && a.mentions[uses[n-1]].at > last; n-- {
-			end.cut = min(end.cut, a.mentions[uses[n-1]].at)
-		}
-		reads, writes := a.savings(uses[n:], weight)
-		if writes > 0 {
-			end.gain += writes
-		} else {
-			end.gain += reads - weight
-		}
+		a.priceReturning(end, uses, last, weight)
 	}
 	start.excess, end.excess = start.gain, end.gain
+}
+
+// priceLeaving keeps the value in the register for the uses that come before the first obstacle.
+func (a *Allocator) priceLeaving(start *node, uses []mentionID, obstacle point, weight float32) {
+	n := 0
+	for ; n < len(uses) && a.mentions[uses[n]].at.nextSite() <= obstacle; n++ {
+		start.cut = a.mentions[uses[n]].at.nextSite()
+	}
+	reads, _ := a.savings(uses[:n], weight)
+	start.gain += reads - a.storeCost*weight
+}
+
+// priceReturning brings the value back for the uses that come after the last obstacle.
+func (a *Allocator) priceReturning(end *node, uses []mentionID, obstacle point, weight float32) {
+	n := len(uses)
+	for ; n > 0 && a.mentions[uses[n-1]].at > obstacle; n-- {
+		end.cut = min(end.cut, a.mentions[uses[n-1]].at)
+	}
+	if reads, writes := a.savings(uses[n:], weight); writes > 0 {
+		end.gain += writes
+	} else {
+		end.gain += reads - weight
+	}
 }
 
 // savings returns what a run of mentions in one block saves by finding the value in a register,

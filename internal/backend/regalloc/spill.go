@@ -10,8 +10,8 @@ import (
 
 type spiller struct {
 	segments  []segment
-	byStart   []uint64
-	byEnd     []uint64
+	byStart   []mir.Key // the webs that were split
+	byEnd     []mir.Key
 	freeSlots [][]location // by class
 	passages  []passage    // by block
 	crossed   []mir.BlockID
@@ -23,21 +23,6 @@ type segment struct {
 	span
 	web mir.VReg
 	reg mir.PReg
-}
-
-// A passage describes how one value goes through a block in which it has a register somewhere.
-type passage struct {
-	value       mir.VReg
-	entry, exit location
-	drop        store // where it first leaves registers for memory, if dropped
-	dropped     bool
-	liveOut     bool
-	dirty       bool // it can get here without having been stored
-}
-
-type store struct {
-	site site
-	from location
 }
 
 // spill finds the location of every value at every point, and adds the moves between them.
@@ -79,7 +64,7 @@ func (a *Allocator) findSegments() {
 		switch {
 		case id < len(a.webs):
 			if a.webs[id].split {
-				a.byStart = append(a.byStart, uint64(a.spans[b.spans.start].from)<<32|uint64(id))
+				a.byStart = append(a.byStart, mir.Ranked(a.spans[b.spans.start].from, mir.VReg(id)))
 			}
 		case b.reg != noReg:
 			a.bundles[b.web].size -= b.size // leaving what is in memory
@@ -89,7 +74,7 @@ func (a *Allocator) findSegments() {
 		}
 	}
 	slices.SortFunc(a.segments, func(s, t segment) int {
-		return cmp.Compare(uint64(s.web)<<32|uint64(s.from), uint64(t.web)<<32|uint64(t.from))
+		return cmp.Compare(mir.Ranked(s.web, s.from), mir.Ranked(t.web, t.from))
 	})
 	for i, s := range a.segments {
 		w := &a.webs[s.web].segments
@@ -102,12 +87,12 @@ func (a *Allocator) findSegments() {
 
 // shareSlots gives each web that needs one a slot, which it keeps from its first point to its last.
 func (a *Allocator) shareSlots() {
-	a.byStart = slices.DeleteFunc(a.byStart, func(key uint64) bool {
-		return a.values[uint32(key)].constant || a.bundles[uint32(key)].size == 0
+	a.byStart = slices.DeleteFunc(a.byStart, func(key mir.Key) bool {
+		return a.values[key.Index()].constant || a.bundles[key.Index()].size == 0
 	})
 	a.byEnd = a.byEnd[:0]
 	for _, key := range a.byStart {
-		a.byEnd = append(a.byEnd, uint64(a.spans[a.bundles[uint32(key)].spans.end-1].to)<<32|uint64(uint32(key)))
+		a.byEnd = append(a.byEnd, mir.Ranked(a.spans[a.bundles[key.Index()].spans.end-1].to, key.Index()))
 	}
 	slices.Sort(a.byStart)
 	slices.Sort(a.byEnd)
@@ -117,12 +102,12 @@ func (a *Allocator) shareSlots() {
 	}
 	ended := a.byEnd
 	for _, key := range a.byStart {
-		for ; !a.f.ReturnsTwice && ended[0]>>32 <= key>>32; ended = ended[1:] {
-			old := uint32(ended[0])
+		for ; !a.f.ReturnsTwice && ended[0].Rank() <= key.Rank(); ended = ended[1:] {
+			old := ended[0].Index()
 			free := &a.freeSlots[a.bundles[old].class]
 			*free = append(*free, a.webs[old].slot)
 		}
-		w, class := &a.webs[uint32(key)], a.bundles[uint32(key)].class
+		w, class := &a.webs[key.Index()], a.bundles[key.Index()].class
 		if free := a.freeSlots[class]; len(free) > 0 {
 			w.slot, a.freeSlots[class] = free[len(free)-1], free[:len(free)-1]
 		} else {
@@ -178,149 +163,4 @@ func (a *Allocator) locateAtExit(v mir.VReg, b mir.BlockID) location {
 		return location(value.arrivesIn)
 	}
 	return a.locate(v, a.blocks[b].to-1)
-}
-
-// connect adds the moves that carry a value of a split web from each location to the next.
-func (a *Allocator) connect(v mir.VReg) {
-	value := &a.values[v]
-	a.crossed = a.crossed[:0]
-	if value.arrives {
-		r := location(value.arrivesIn)
-		a.passages[value.block] = passage{value: v, entry: r, exit: r, liveOut: true}
-	}
-	spans := a.spansOf(value.spans)
-	segments := a.segmentsFrom(&a.webs[value.web], spans[0].from)
-	for _, s := range spans {
-		for s.from < s.to {
-			for len(segments) > 0 && segments[0].to <= s.from {
-				segments = segments[1:]
-			}
-			if len(segments) == 0 || segments[0].from >= s.to {
-				break
-			}
-			b := a.blockAt(max(s.from, segments[0].from))
-			part := span{max(s.from, a.blocks[b].from), min(s.to, a.blocks[b].to)}
-			segments = a.connectWithin(v, b, part, segments)
-			if b != value.block && a.passages[b].entry.isReg() {
-				a.crossed = append(a.crossed, b)
-			}
-			s.from = part.to
-		}
-	}
-	for _, b := range a.crossed {
-		to := a.passages[b].entry
-		for _, e := range a.f.Blocks[b].Preds {
-			a.addMove(a.edgeSite(e.Block, e.Index), move{to, a.exitOf(v, e.Block), value.class})
-		}
-	}
-	if !value.constant && a.webs[value.web].slot != 0 {
-		a.placeStores(v)
-	}
-}
-
-// exitOf returns where the value being connected is at the end of a block that it outlives.
-func (a *Allocator) exitOf(v mir.VReg, b mir.BlockID) location {
-	if p := &a.passages[b]; p.value == v {
-		return p.exit
-	}
-	return a.home(v)
-}
-
-// connectWithin adds the loads and copies in one block, and returns the segments that remain.
-func (a *Allocator) connectWithin(v mir.VReg, b mir.BlockID, part span, segments []segment) []segment {
-	p, home := &a.passages[b], a.home(v)
-	*p = passage{value: v, liveOut: part.to == a.blocks[b].to}
-	var before, now location
-	for at := part.from; at < part.to; {
-		for len(segments) > 0 && segments[0].to <= at {
-			segments = segments[1:]
-		}
-		here, until := home, part.to
-		if len(segments) > 0 {
-			if s := &segments[0]; s.from <= at {
-				here, until = location(s.reg), s.to
-			} else {
-				until = s.from
-			}
-		}
-		switch {
-		case at == part.from:
-			p.entry, now = here, here
-		case here.isReg():
-			a.addMove(siteAt(at), move{here, now, a.values[v].class})
-		case !p.dropped && at.phase() == clobberPoint:
-			p.drop, p.dropped = store{siteAt(at - 1), before}, true // ahead of the instruction
-		case !p.dropped:
-			p.drop, p.dropped = store{siteAt(at), now}, true
-		}
-		if before, now = now, here; until.phase() == clobberPoint && at+1 < until {
-			before = here
-		}
-		at = until
-	}
-	p.exit = now
-	return segments
-}
-
-// placeStores stores v either once, after its definition, or wherever it first leaves registers,
-// whichever runs less often. Being defined once, it never needs storing twice on one path.
-func (a *Allocator) placeStores(v mir.VReg) {
-	value := &a.values[v]
-	if p := &a.passages[value.block]; p.value != v || !p.entry.isReg() {
-		value.stored = true
-		return
-	}
-	cost := a.findDrops(v)
-	for id := value.mentions; id != 0; id = a.mentions[id].prev {
-		// A phi in the same slot finds the value already there.
-		if m, phi := &a.mentions[id], &a.values[a.mentions[id].partner]; m.kind == phiArg && phi.web == value.web {
-			if a.exitOf(v, a.blockAt(m.at)).isReg() && !a.locate(m.partner, phi.def).isReg() {
-				cost += m.weight / optionalWeight
-			}
-		}
-	}
-	after := value.def.nextGap()
-	if value.def.phase() == gapPoint {
-		after = value.def + 1
-	}
-	if cost >= a.blocks[value.block].weight && after < a.blocks[value.block].to {
-		value.stored = true
-		a.stores = append(a.stores[:0], store{siteAt(after), a.passages[value.block].entry})
-	}
-	for _, s := range a.stores {
-		a.addMove(s.site, move{a.home(v), s.from, value.class})
-	}
-}
-
-// findDrops lists the places where v can go to memory for the first time, and returns their weight.
-func (a *Allocator) findDrops(v mir.VReg) (cost float32) {
-	first := a.values[v].block
-	a.stores, a.pending = a.stores[:0], append(a.pending[:0], first)
-	for len(a.pending) > 0 {
-		b := a.pending[len(a.pending)-1]
-		a.pending = a.pending[:len(a.pending)-1]
-		p := &a.passages[b]
-		if p.dropped {
-			a.stores, cost = append(a.stores, p.drop), cost+a.blocks[b].weight
-		}
-		if p.dropped || !p.liveOut {
-			continue
-		}
-		for i, e := range a.f.Blocks[b].Succs {
-			switch next := &a.passages[e.Block]; {
-			case e.Block == first:
-			case next.value == v && next.entry.isReg():
-				if !next.dirty {
-					next.dirty, a.pending = true, append(a.pending, e.Block)
-				}
-			case a.isLive(v, a.blocks[e.Block].from):
-				a.stores = append(a.stores, store{a.edgeSite(b, uint32(i)), p.exit})
-				cost += a.edgeWeight(b, uint32(i))
-				if a.isCritical(b, uint32(i)) {
-					cost += a.edgeWeight(b, uint32(i))
-				}
-			}
-		}
-	}
-	return cost
 }

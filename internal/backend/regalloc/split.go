@@ -22,7 +22,7 @@ type splitter struct {
 	stretches []stretch
 	loops     []loop // by header; made when first needed
 	loopStamp uint32
-	byLoop    []uint64
+	byLoop    []mir.Key // stretches
 }
 
 // A stretch is a span of the bundle being split that lies within one block.
@@ -51,7 +51,8 @@ func (a *Allocator) split(id bundleID) {
 		a.refuse(a.spans[b.spans.start].from, "the instruction needs more registers than there are")
 	}
 	spans := a.spansOf(b.spans)
-	if a.optimize && b.stage < stageRun && !a.values[b.web].coarse && b.uses.len() > 0 && a.blockAt(spans[0].from) != a.blockAt(spans[len(spans)-1].to-1) {
+	isLocal := a.blockAt(spans[0].from) == a.blockAt(spans[len(spans)-1].to-1)
+	if a.optimize && !isLocal && b.stage < stageRun && !a.values[b.web].coarse && b.uses.len() > 0 {
 		a.stretches = a.stretches[:0]
 		if !b.cut && a.splitByRegion(&b) || b.stage < stageLoop && a.splitByLoop(&b) {
 			return
@@ -121,10 +122,10 @@ func (a *Allocator) splitByLoop(b *bundle) bool {
 	}
 	a.byLoop = a.byLoop[:0]
 	for i, s := range a.stretches {
-		a.byLoop = append(a.byLoop, uint64(a.ownerOf(a.loopOf(s.block)))<<32|uint64(i))
+		a.byLoop = append(a.byLoop, mir.Ranked(a.ownerOf(a.loopOf(s.block)), uint32(i)))
 	}
-	owner := func(i int) uint64 { return a.byLoop[i] >> 32 }
-	if !slices.ContainsFunc(a.byLoop, func(key uint64) bool { return key>>32 != owner(0) }) {
+	owner := func(i int) uint32 { return a.byLoop[i].Rank() }
+	if !slices.ContainsFunc(a.byLoop, func(key mir.Key) bool { return key.Rank() != owner(0) }) {
 		return false
 	}
 	slices.Sort(a.byLoop)
@@ -132,7 +133,7 @@ func (a *Allocator) splitByLoop(b *bundle) bool {
 	for i := 0; i < len(a.byLoop); {
 		spans, uses := len(a.spans), len(a.uses)
 		for l := owner(i); i < len(a.byLoop) && owner(i) == l; i++ {
-			s := &a.stretches[uint32(a.byLoop[i])]
+			s := &a.stretches[a.byLoop[i].Index()]
 			a.spans = appendSpan(a.spans, spans, s.span)
 			a.uses = append(a.uses, a.uses[s.uses.start:s.uses.end]...)
 		}

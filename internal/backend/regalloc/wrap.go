@@ -16,11 +16,12 @@ func (a *Allocator) splitAtPrologue() {
 	a.savePrice = saveCost * a.blocks[prologue].weight
 	unframed := func(s stretch) bool { return a.wrapper.Sides[s.block]&mir.Before != 0 }
 	for id := range a.webs {
-		if !a.bundles[id].outlivesCall || a.values[id].coarse || !a.values[id].global && !a.webs[id].hasPhi {
+		if !a.bundles[id].outlivesCall || a.values[id].coarse || !a.crossesBlocks(mir.VReg(id)) {
 			continue
 		}
 		b := a.bundles[id]
-		if a.findStretches(&b); !slices.ContainsFunc(a.stretches, unframed) {
+		a.findStretches(&b)
+		if !slices.ContainsFunc(a.stretches, unframed) {
 			continue
 		}
 		start := len(a.spans)

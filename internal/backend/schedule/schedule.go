@@ -134,13 +134,15 @@ func (s *Scheduler) survey(first, end ir.Value) {
 			if info.region != s.region {
 				*info = value{region: s.region, node: -1, bank: s.bankOf(arg)}
 			}
-			if info.uses++; info.node >= 0 {
+			info.uses++
+			if info.node >= 0 {
 				s.nodes[info.node].waiting++
 			}
 		}
 		s.values[v] = value{region: s.region, node: i, bank: s.bankOf(v)}
 		s.nodes = append(s.nodes, n)
-		if s.eachEarlierAccess(i, func(earlier int32) { s.nodes[earlier].waiting++ }); f.Op(v) == ir.OpStore {
+		s.eachEarlierAccess(i, func(earlier int32) { s.nodes[earlier].waiting++ })
+		if f.Op(v) == ir.OpStore {
 			store = i
 		}
 	}
