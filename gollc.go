@@ -86,10 +86,10 @@ func CompileModule(ctx context.Context, w io.Writer, module *llvm.Module, option
 }
 
 func compile(ctx context.Context, w io.Writer, in driver.Input, options Options) error {
-	in.Name = cmp.Or(options.Filename, "<input>")
+	in.Name = cmp.Or(options.Filename, driver.Unnamed)
 	in.Library = driver.Source{Name: "<libdevice>", Text: options.Libdevice}
-	for i, other := range options.Link {
-		in.Others = append(in.Others, driver.Source{Name: cmp.Or(other.Filename, fmt.Sprintf("<input %d>", i+2)), Text: other.IR})
+	for _, other := range options.Link {
+		in.Link(other.Filename, other.IR)
 	}
 	config := driver.Config{
 		Triple: options.Triple, Jobs: max(options.Jobs, 0),
@@ -105,11 +105,12 @@ func compile(ctx context.Context, w io.Writer, in driver.Input, options Options)
 			options.Warn(warning)
 		}
 	}
-	if d, ok := errors.AsType[*driver.Diagnostic](err); ok {
+	switch d, isPlaced := errors.AsType[*driver.Diagnostic](err); {
+	case isPlaced:
 		return &Error{Filename: d.File, Line: d.Line, Column: d.Column, Message: d.Message}
-	} else if err != nil {
+	case err != nil:
 		return err
-	} else if result.NeedsAssembler {
+	case result.NeedsAssembler:
 		return fmt.Errorf("gollc: an object for %s needs an outside assembler; ask for assembly", result.Triple.Arch)
 	}
 	_, err = result.Output.WriteTo(w)

@@ -109,8 +109,8 @@ func (e *Engine) Define(name string, function any) error {
 // [*gollc.Error] if it has a place in the input, as an undefined symbol has.
 func (e *Engine) Load(ctx context.Context, filename, source string, more ...gollc.Source) (*Module, error) {
 	in := driver.Input{Source: driver.Source{Name: filename, Text: source}}
-	for i, other := range more {
-		in.Others = append(in.Others, driver.Source{Name: cmp.Or(other.Filename, fmt.Sprintf("<input %d>", i+2)), Text: other.IR})
+	for _, other := range more {
+		in.Link(other.Filename, other.IR)
 	}
 	return e.load(ctx, in)
 }
@@ -125,7 +125,7 @@ func (e *Engine) LoadModule(ctx context.Context, module *llvm.Module) (*Module, 
 }
 
 func (e *Engine) load(ctx context.Context, in driver.Input) (*Module, error) {
-	in.Name = cmp.Or(in.Name, "<input>")
+	in.Name = cmp.Or(in.Name, driver.Unnamed)
 	code, err := compile(ctx, in, e.options)
 	if err != nil {
 		return nil, public(err)
@@ -221,8 +221,8 @@ func (e *Engine) Close() error {
 	if len(e.modules) > 0 { // another call is in its destructors
 		return e.modules[0].runningError()
 	}
-	for _, c := range e.callbacks {
-		if !e.lingers {
+	if !e.lingers {
+		for _, c := range e.callbacks {
 			c.release()
 		}
 	}

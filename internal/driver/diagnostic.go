@@ -88,7 +88,8 @@ func (s *session) locate(err error) error {
 
 func (s *session) diagnose(pos ir.Pos, severity Severity, message string) *Diagnostic {
 	name, place := s.file.Locate(pos)
-	if message = shortened(message); place.Within != "" {
+	message = shortened(message)
+	if place.Within != "" {
 		message = "in " + shortened(place.Within) + ": " + message
 	}
 	return &Diagnostic{File: name, Line: place.Line, Column: place.Column, Severity: severity, Message: printable(message), Text: place.Text}

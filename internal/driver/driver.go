@@ -8,6 +8,7 @@ package driver
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -68,7 +69,7 @@ type session struct {
 	shadowStack *shadowstack.Stack // nil in `gollc opt`
 	hasHooks    bool
 
-	warnings sync.Mutex
+	warningsLock sync.Mutex
 }
 
 func newSession(in Input, config Config) *session {
@@ -98,6 +99,25 @@ func Compile(ctx context.Context, in Input, config Config) (*Result, error) {
 	})
 }
 
+// run does the work. llir keeps no lines, so if it has read a text and there is something to place, the
+// work is done again with the native reader.
+func (s *session) run(work func() error) (*Result, error) {
+	config := s.config
+	result, err := s.attempt(work)
+	_, isPlaced := errors.AsType[*Diagnostic](err)
+	_, isBug := errors.AsType[*InternalError](err)
+	if s.file == nil || !s.file.LacksLines || !isPlaced && !isBug && len(result.Remarks) == 0 {
+		return result, err
+	}
+	first, insists := *result, config.Parser == irparse.LLIR
+	config.Parser = irparse.Native
+	s.config, s.result, s.file, s.functions, s.workers = config, Result{}, nil, nil, nil
+	if result, nativeErr := s.attempt(work); nativeErr != nil || err == nil || !insists {
+		return result, nativeErr
+	}
+	return &first, err
+}
+
 // attempt does the work, turns its panics into errors, and gathers the workers' records.
 func (s *session) attempt(work func() error) (*Result, error) {
 	stage := StageModule
@@ -115,8 +135,8 @@ func (s *session) attempt(work func() error) (*Result, error) {
 }
 
 func (s *session) warn(message string) {
-	s.warnings.Lock()
-	defer s.warnings.Unlock()
+	s.warningsLock.Lock()
+	defer s.warningsLock.Unlock()
 	if !slices.Contains(s.result.Warnings, message) {
 		s.result.Warnings = append(s.result.Warnings, message)
 	}

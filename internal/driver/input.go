@@ -1,7 +1,8 @@
 package driver
 
 import (
-	"errors"
+	"cmp"
+	"fmt"
 
 	llvm "github.com/llir/llvm/ir"
 
@@ -20,6 +21,14 @@ type Input struct {
 	Library Source
 }
 
+// Unnamed is what errors call a source that the user of a library gave no name.
+const Unnamed = "<input>"
+
+// Link adds a source to Others. If it has no name, it is called by its place among the inputs.
+func (in *Input) Link(name, text string) {
+	in.Others = append(in.Others, Source{cmp.Or(name, fmt.Sprintf("<input %d>", len(in.Others)+2)), text})
+}
+
 func (in *Input) list() []irparse.Input {
 	list := []irparse.Input{{Name: in.Name, Text: in.Text, Module: in.Module}}
 	for _, other := range in.Others {
@@ -29,23 +38,4 @@ func (in *Input) list() []irparse.Input {
 		list = append(list, irparse.Input{Name: in.Library.Name, Text: in.Library.Text, Library: true})
 	}
 	return list
-}
-
-// run does the work. llir keeps no lines, so if it has read a text and there is something to place, the
-// work is done again with the native reader.
-func (s *session) run(work func() error) (*Result, error) {
-	config := s.config
-	result, err := s.attempt(work)
-	_, isPlaced := errors.AsType[*Diagnostic](err)
-	_, isBug := errors.AsType[*InternalError](err)
-	if s.file == nil || !s.file.LacksLines || !isPlaced && !isBug && len(result.Remarks) == 0 {
-		return result, err
-	}
-	first, insists := *result, config.Parser == irparse.LLIR
-	config.Parser = irparse.Native
-	s.config, s.result, s.file, s.functions, s.workers = config, Result{}, nil, nil, nil
-	if result, nativeErr := s.attempt(work); nativeErr != nil || err == nil || !insists {
-		return result, nativeErr
-	}
-	return &first, err
 }

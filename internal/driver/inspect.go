@@ -124,7 +124,8 @@ func (w *worker) inspect(stage Stage, f *ir.Func, code *mir.Func) {
 func (w *worker) finishPass(pass opt.Pass, f *ir.Func) {
 	w.heedCancellation()
 	stage := Stage(pass.String())
-	if w.watch.lap(stage); w.config.Verify {
+	w.watch.lap(stage)
+	if w.config.Verify {
 		w.stage = stage
 		mustHold(w.verifier.Func(f))
 		w.stage = StageSimplify
@@ -161,38 +162,6 @@ func (w *worker) render(stage Stage, f *ir.Func, code *mir.Func, trace *ir.Trace
 	return string(code.Dump(nil, w.backEnd.Generator.Machine(), stage != backend.StageSelect))
 }
 
-// follow adds a stage to the story.
-func (w *worker) follow(stage Stage, f *ir.Func, code *mir.Func) {
-	switch stage {
-	case backend.StageLayout, backend.StageFrame, backend.StageExpand, backend.StagePeephole, backend.StageRelax:
-		w.trace, code.Trace = nil, &w.trace // the assembly will show what these did
-		return
-	}
-	text := w.render(stage, f, code, &w.trace)
-	column := view.NewStage(string(stage), text, w.trace)
-	w.trace = nil
-	if stage == backend.StageLegalize || stage == backend.StageCombine {
-		column.Draw(f)
-	}
-	w.result.Story.Stages = append(w.result.Story.Stages, column)
-}
-
-// listRewrites moves the remarks about f into the story, and keeps those that the user asked for.
-func (w *worker) listRewrites(f *ir.Func) {
-	origins := map[ir.Pos]ir.Origin{}
-	for origin, site := range slices.Backward(f.Sites) {
-		origins[site.Pos] = ir.Origin(origin)
-	}
-	for _, remark := range w.control.TakeRemarks() {
-		if remark.Kept == "" {
-			w.result.Story.Rewrites = append(w.result.Story.Rewrites, view.Rewrite{Name: string(remark.Name), Origin: origins[remark.Pos]})
-		}
-		if wanted := w.config.Rewrites.Remarks; wanted != nil && wanted.MatchString(string(remark.Name)) {
-			w.current.remarks = append(w.current.remarks, remark)
-		}
-	}
-}
-
 // gatherCounts adds up the rewrites, and warns of one that was disabled in vain, as a misspelt one is.
 func (s *session) gatherCounts() {
 	s.result.Counts = map[rewrite.Name]int{}
@@ -219,28 +188,5 @@ func (s *session) gatherFindings() {
 		for stage, spent := range w.watch.totals {
 			s.result.Times[stage] += spent
 		}
-	}
-}
-
-// stopwatch charges the time that passes to stages. It does nothing unless it is enabled.
-type stopwatch struct {
-	last   time.Time
-	totals map[Stage]time.Duration
-}
-
-func (s *stopwatch) start(enabled bool) {
-	if !enabled {
-		return
-	}
-	if s.last = time.Now(); s.totals == nil {
-		s.totals = map[Stage]time.Duration{}
-	}
-}
-
-func (s *stopwatch) lap(stage Stage) {
-	if s.totals != nil {
-		now := time.Now()
-		s.totals[stage] += now.Sub(s.last)
-		s.last = now
 	}
 }

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gollc/gollc/internal/ir"
@@ -23,6 +24,6 @@ func (s *session) findLive() (live []bool, missing []*ir.Global) {
 		}
 		return reach.Live, nil
 	}
-	slices.SortFunc(missing, func(a, b *ir.Global) int { return int(a.ID) - int(b.ID) })
+	slices.SortFunc(missing, func(a, b *ir.Global) int { return cmp.Compare(a.ID, b.ID) })
 	return reach.Live, missing
 }

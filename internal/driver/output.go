@@ -39,17 +39,17 @@ type Loadable struct {
 
 // output makes the file of the globals that are live.
 func (s *session) output(live []bool) (err error) {
-	if unit, ok := s.unit.(backend.ObjectUnit); ok && s.config.InProcess {
+	switch unit, makesObjects := s.unit.(backend.ObjectUnit); {
+	case makesObjects && s.config.InProcess:
 		s.result.Loadable = Loadable{IR: s.file.Module, Locate: s.locate}
 		s.result.Loadable.Object, err = unit.Loadable(live)
-		return err
-	} else if ok && s.config.Object {
+	case makesObjects && s.config.Object:
 		s.result.Output, err = unit.Object(live)
 		_, s.result.NeedsAssembler = errors.AsType[emit.AssemblyError](err)
-		return err
+	default:
+		s.result.Output, s.result.NeedsAssembler = s.join(live), s.config.Object
 	}
-	s.result.Output, s.result.NeedsAssembler = s.join(live), s.config.Object
-	return nil
+	return err
 }
 
 // join puts the live functions between the target's header and footer.

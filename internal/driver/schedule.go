@@ -3,7 +3,6 @@ package driver
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"runtime"
 	"slices"
 	"sync"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/rewrite"
-	"github.com/gollc/gollc/internal/view"
 )
 
 // task is what a worker does with one function.
@@ -43,7 +41,8 @@ func (s *session) admitNewGlobals() (err error) {
 	if len(s.functions) == len(m.Globals) {
 		return nil
 	}
-	if s.functions = ir.Extended(s.functions, len(m.Globals)); s.unit != nil {
+	s.functions = ir.Extended(s.functions, len(m.Globals))
+	if s.unit != nil {
 		if s.unit, err = s.target.Open(m); err != nil {
 			return err
 		}
@@ -99,11 +98,13 @@ func (s *session) definitions(wanted func(*ir.Global) bool) (functions []*ir.Glo
 func (s *session) runLargestFirst(ctx context.Context, functions []*ir.Global, work task) error {
 	queue := functions
 	if !s.config.Rewrites.Limited {
-		queue = largeFirst(functions, cmp.Or(s.config.Jobs, runtime.GOMAXPROCS(0)))
+		queue = largeFirst(functions, s.config.numWorkers())
 	}
 	s.runInOrder(ctx, queue, work)
 	return s.firstError(ctx, functions)
 }
+
+func (c *Config) numWorkers() int { return cmp.Or(c.Jobs, runtime.GOMAXPROCS(0)) }
 
 func largeFirst(functions []*ir.Global, workers int) []*ir.Global {
 	const partsOfShare = 128 // a function is large if it is more than one of these
@@ -128,7 +129,7 @@ func largeFirst(functions []*ir.Global, workers int) []*ir.Global {
 
 // runInOrder has the workers start a task for each function in turn.
 func (s *session) runInOrder(ctx context.Context, queue []*ir.Global, work task) {
-	count := min(cmp.Or(s.config.Jobs, runtime.GOMAXPROCS(0)), len(queue))
+	count := min(s.config.numWorkers(), len(queue))
 	if s.config.Rewrites.Limited {
 		count = min(count, 1) // the limit counts rewrites in one order
 	}
@@ -166,6 +167,7 @@ func (s *session) firstError(ctx context.Context, functions []*ir.Global) error 
 	return nil
 }
 
+// process does a task, and records its error and remarks.
 func (w *worker) process(g *ir.Global, work task) {
 	result := &w.functions[g.ID]
 	result.err = protect(func() error {
@@ -174,7 +176,7 @@ func (w *worker) process(g *ir.Global, work task) {
 		}
 		w.current, w.stage = result, StageRead
 		if w.following = g.Name == w.config.Follow && g.Name != ""; w.following {
-			w.result.Story, w.control.Remarks = cmp.Or(w.result.Story, &view.Story{Function: g.Name}), regexp.MustCompile("")
+			w.beginStory(g)
 		}
 		w.watch.start(w.config.TimePasses)
 		return work(w, g)

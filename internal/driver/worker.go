@@ -89,7 +89,8 @@ func (w *worker) compile(g *ir.Global) error {
 		return err
 	}
 
-	if w.optimizer.Finish(g, f); !w.finish(StageSimplify, f, nil) {
+	w.optimizer.Finish(g, f)
+	if !w.finish(StageSimplify, f, nil) {
 		return nil
 	}
 
@@ -113,7 +114,8 @@ func (w *worker) read(g *ir.Global, f *ir.Func) error {
 		return err
 	}
 	if generator := w.backEnd.Generator; generator != nil {
-		if w.shadowStack.Lower(f); w.hasHooks {
+		w.shadowStack.Lower(f)
+		if w.hasHooks {
 			backend.EarlyHooks.Insert(f, w.result.Triple)
 		}
 		generator.Canonicalize(f)

@@ -1,9 +1,6 @@
 package filecheck
 
-import (
-	"fmt"
-	"slices"
-)
+import "fmt"
 
 // writeMatches lists what each directive matched, for -v.
 func (c *checker) writeMatches() {
@@ -53,28 +50,4 @@ func (c *checker) writeDump() {
 		}
 	}
 	r.printf(">>>>>>\n")
-}
-
-// A choice is a flag with a list of values. If it is repeated, the earliest in the list wins.
-type choice struct {
-	values []string
-	rank   int // counted from 1; 0 if the flag was not given
-}
-
-func (c *choice) value() string {
-	if c.rank == 0 {
-		return ""
-	}
-	return c.values[c.rank-1]
-}
-
-func (c *choice) set(value string) error {
-	rank := slices.Index(c.values, value) + 1
-	if rank == 0 {
-		return fmt.Errorf("expected one of %v", c.values)
-	}
-	if c.rank == 0 || rank < c.rank {
-		c.rank = rank
-	}
-	return nil
 }

@@ -3,7 +3,7 @@
 // It takes the flags of LLVM's FileCheck and gives the same verdicts; only the
 // messages differ. The whole check file is parsed into steps (directive.go,
 // pattern.go, number.go) before any is matched (check.go, dag.go). Explaining a
-// failure (explain.go, dump.go) never changes a verdict. There is no global
+// failure (explain.go, diff.go, dump.go) never changes a verdict. There is no global
 // state, so that lit can run many checks in one process.
 package filecheck
 

@@ -29,6 +29,30 @@ type options struct {
 	dumpContext      int
 }
 
+// A choice is a flag with a list of values. If it is repeated, the earliest in the list wins.
+type choice struct {
+	values []string
+	rank   int // counted from 1; 0 if the flag was not given
+}
+
+func (c *choice) value() string {
+	if c.rank == 0 {
+		return ""
+	}
+	return c.values[c.rank-1]
+}
+
+func (c *choice) set(value string) error {
+	rank := slices.Index(c.values, value) + 1
+	if rank == 0 {
+		return fmt.Errorf("expected one of %v", c.values)
+	}
+	if c.rank == 0 || rank < c.rank {
+		c.rank = rank
+	}
+	return nil
+}
+
 // parseFlags returns the arguments that are not flags, which may stand among them.
 func (o *options) parseFlags(args []string, r *reporter) (operands []string, err error) {
 	flags := flag.NewFlagSet("FileCheck", flag.ContinueOnError)

@@ -28,21 +28,35 @@ func (c command) parse() (*syntax.File, error) {
 	return syntax.NewParser().Parse(strings.NewReader(c.text), "")
 }
 
+// A keyword starts a line that lit reads.
+type keyword string
+
+const (
+	runKeyword         keyword = "RUN:"
+	defineKeyword      keyword = "DEFINE:"
+	redefineKeyword    keyword = "REDEFINE:"
+	requiresKeyword    keyword = "REQUIRES:"
+	unsupportedKeyword keyword = "UNSUPPORTED:"
+	xfailKeyword       keyword = "XFAIL:"
+	endKeyword         keyword = "END."
+)
+
 // An entry is a keyword and the text after it.
 type entry struct {
-	line          int
-	keyword, text string
+	line    int
+	keyword keyword
+	text    string
 }
 
 // cutKeyword finds the first keyword in a line, wherever it stands.
-func cutKeyword(line string) (keyword, rest string) {
+func cutKeyword(line string) (found keyword, rest string) {
 	first := len(line)
-	for _, k := range [...]string{"RUN:", "DEFINE:", "REDEFINE:", "REQUIRES:", "UNSUPPORTED:", "XFAIL:", "END."} {
-		if i := strings.Index(line, k); i >= 0 && i < first {
-			first, keyword, rest = i, k, line[i+len(k):]
+	for _, k := range [...]keyword{runKeyword, defineKeyword, redefineKeyword, requiresKeyword, unsupportedKeyword, xfailKeyword, endKeyword} {
+		if i := strings.Index(line, string(k)); i >= 0 && i < first {
+			first, found, rest = i, k, line[i+len(k):]
 		}
 	}
-	return keyword, strings.TrimSpace(rest)
+	return found, strings.TrimSpace(rest)
 }
 
 // lineEnding returns what ends a text's lines. A lone CR does so only where there is no LF.
@@ -77,10 +91,10 @@ func readEntries(path string) ([]entry, error) {
 		if strings.Contains(rest, "\r") {
 			return nil, fmt.Errorf("%s:%d: error: the line holds a carriage return; end all lines in the same way", path, number)
 		}
-		if keyword == "END." && rest == "" || continued && keyword != "" && keyword != entries[len(entries)-1].keyword {
+		if keyword == endKeyword && rest == "" || continued && keyword != "" && keyword != entries[len(entries)-1].keyword {
 			break
 		}
-		if keyword == "" || keyword == "END." {
+		if keyword == "" || keyword == endKeyword {
 			continue
 		}
 		if !continued {
@@ -109,12 +123,12 @@ func readScript(path, dir string) (*script, error) {
 	for _, e := range entries {
 		located := func(err error) error { return fmt.Errorf("%s:%d: error: %s %w", path, e.line, e.keyword, err) }
 		switch e.keyword {
-		case "RUN:":
+		case runKeyword:
 			if err := s.addCommand(e, subs); err != nil {
 				commandError = errors.Join(commandError, located(err))
 			}
-		case "DEFINE:", "REDEFINE:":
-			err = subs.define(e.text, e.keyword == "REDEFINE:")
+		case defineKeyword, redefineKeyword:
+			err = subs.define(e.text, e.keyword == redefineKeyword)
 		default:
 			err = s.addConditions(e)
 		}
@@ -146,7 +160,7 @@ func (s *script) addConditions(e entry) error {
 		if text = strings.TrimSpace(text); text == "" {
 			continue
 		}
-		if e.keyword == "XFAIL:" && text == "*" {
+		if e.keyword == xfailKeyword && text == "*" {
 			s.xfail = true
 			continue
 		}
@@ -154,10 +168,10 @@ func (s *script) addConditions(e entry) error {
 		switch {
 		case err != nil:
 			return err
-		case e.keyword == "XFAIL:":
+		case e.keyword == xfailKeyword:
 			s.xfail = s.xfail || holds
-		case e.keyword == "UNSUPPORTED:" && holds, e.keyword == "REQUIRES:" && !holds:
-			s.unsupported = e.keyword + " " + e.text
+		case e.keyword == unsupportedKeyword && holds, e.keyword == requiresKeyword && !holds:
+			s.unsupported = string(e.keyword) + " " + e.text
 			s.missing = append(s.missing, missing...)
 		}
 	}

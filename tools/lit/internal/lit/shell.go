@@ -109,39 +109,42 @@ func (sh *shell) resolve(name string) []string {
 func (sh *shell) pasteable(c command) string {
 	file, _ := c.parse() // the caller has parsed it once
 	syntax.Walk(file, func(node syntax.Node) bool {
-		stmt, ok := node.(*syntax.Stmt)
-		if !ok {
-			return true
-		}
-		call, ok := stmt.Cmd.(*syntax.CallExpr)
-		if !ok || len(call.Args) == 0 {
-			return true
-		}
-		if call.Args[0].Lit() == "not" && len(call.Args) > 1 {
-			if call.Args = call.Args[1:]; call.Args[0].Lit() == "--crash" && len(call.Args) > 1 {
-				call.Args = call.Args[1:]
-			}
-			stmt.Cmd = &syntax.Subshell{Stmts: []*syntax.Stmt{{Negated: true, Cmd: call}}}
-			return true
-		}
-		i := slices.IndexFunc(call.Args, func(w *syntax.Word) bool {
-			first, isLiteral := w.Parts[0].(*syntax.Lit)
-			return w.Lit() != "env" && (!isLiteral || !strings.Contains(first.Value, "="))
-		})
-		if i < 0 || call.Args[i].Lit() == "" {
-			return true
-		}
-		if words := sh.resolve(call.Args[i].Lit()); len(words) > 1 || words[0] != call.Args[i].Lit() {
-			for j := range words {
-				words[j] = quote(words[j])
-			}
-			call.Args[i].Parts = []syntax.WordPart{&syntax.Lit{Value: strings.Join(words, " ")}}
+		if stmt, ok := node.(*syntax.Stmt); ok {
+			sh.respell(stmt)
 		}
 		return true
 	})
 	var text strings.Builder
 	_ = syntax.NewPrinter(syntax.SingleLine(true)).Print(&text, file) // a Builder takes every write
 	return strings.TrimSpace(text.String())
+}
+
+// respell turns `not` into the shell's own negation, and a program's name into what it stands for.
+func (sh *shell) respell(stmt *syntax.Stmt) {
+	call, ok := stmt.Cmd.(*syntax.CallExpr)
+	if !ok || len(call.Args) == 0 {
+		return
+	}
+	if call.Args[0].Lit() == "not" && len(call.Args) > 1 {
+		if call.Args = call.Args[1:]; call.Args[0].Lit() == "--crash" && len(call.Args) > 1 {
+			call.Args = call.Args[1:]
+		}
+		stmt.Cmd = &syntax.Subshell{Stmts: []*syntax.Stmt{{Negated: true, Cmd: call}}}
+		return
+	}
+	i := slices.IndexFunc(call.Args, func(w *syntax.Word) bool {
+		first, isLiteral := w.Parts[0].(*syntax.Lit)
+		return w.Lit() != "env" && (!isLiteral || !strings.Contains(first.Value, "="))
+	})
+	if i < 0 || call.Args[i].Lit() == "" {
+		return
+	}
+	if words := sh.resolve(call.Args[i].Lit()); len(words) > 1 || words[0] != call.Args[i].Lit() {
+		for j := range words {
+			words[j] = quote(words[j])
+		}
+		call.Args[i].Parts = []syntax.WordPart{&syntax.Lit{Value: strings.Join(words, " ")}}
+	}
 }
 
 // An invocation is a simple command about to run.

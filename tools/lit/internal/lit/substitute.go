@@ -33,17 +33,19 @@ func substituteLine(text string, line int) string {
 
 // substitutions give the words that begin with % their meaning.
 type substitutions struct {
-	paths   [][2]string       // each name with its path
+	paths   []namedPath
 	macros  map[string]string // expanded where they are used
 	depth   int
 	command strings.Builder
 }
 
+type namedPath struct{ name, path string }
+
 func newSubstitutions(test, dir string) *substitutions {
 	folder, base := filepath.Dir(test), filepath.Base(test)
 	temp := filepath.Join(dir, base+".tmp")
 	return &substitutions{
-		paths: [][2]string{
+		paths: []namedPath{
 			{"%s", test}, {"%S", folder}, {"%p", folder}, {"%t", temp}, {"%T", dir}, {"%basename_t", base},
 			{"%/s", test}, {"%/S", folder}, {"%/p", folder}, {"%/t", temp}, {"%/T", dir},
 		},
@@ -139,10 +141,10 @@ func (s *substitutions) writeName(text string) (rest string, replaced bool, err 
 		}
 	}
 	for _, p := range s.paths {
-		if rest, ok := strings.CutPrefix(text, p[0]); ok {
+		if rest, ok := strings.CutPrefix(text, p.name); ok {
 			// Closing any open quotation keeps a path with odd characters one word wherever it stands.
-			path := quote(p[1])
-			if path != p[1] {
+			path := quote(p.path)
+			if path != p.path {
 				open := openQuote(s.command.String())
 				path = open + path + open
 			}

@@ -40,7 +40,18 @@ func (s Suite) RunAll(ctx context.Context, tests []string) (results []Result) {
 		_ = workers.Wait() // a test's failure is in its result
 		close(done)
 	}()
+	s.report(done, len(tests))
+	for _, r := range finished {
+		if r != nil {
+			results = append(results, *r)
+		}
+	}
+	s.summarize(results, time.Since(start))
+	return results
+}
 
+// report shows the results as they come.
+func (s Suite) report(done <-chan *Result, total int) {
 	count, failures := 0, 0
 	for r := range done {
 		count++
@@ -49,24 +60,17 @@ func (s Suite) RunAll(ctx context.Context, tests []string) (results []Result) {
 			failures++
 		}
 		if r.Status.Failed() || s.ShowAll || s.Verbose && r.Status == Unsupported {
-			s.printf("%v: %s (%d of %d)\n", r.Status, r.Path, count, len(tests))
+			s.printf("%v: %s (%d of %d)\n", r.Status, r.Path, count, total)
 			if s.Verbose || s.ShowAll || r.Status == Unresolved {
 				s.printf("%s\n", r.Log)
 			}
 		}
 		if s.Progress {
 			const width = 30
-			s.printf("[%-*s] %d of %d, %d failed", width, strings.Repeat("=", width*count/len(tests)), count, len(tests), failures)
+			s.printf("[%-*s] %d of %d, %d failed", width, strings.Repeat("=", width*count/total), count, total, failures)
 		}
 	}
 	s.clearProgress()
-	for _, r := range finished {
-		if r != nil {
-			results = append(results, *r)
-		}
-	}
-	s.summarize(results, time.Since(start))
-	return results
 }
 
 func (s Suite) printf(format string, args ...any) {

@@ -212,7 +212,11 @@ func (u *updater) rewrite(lines []string) (out []string, err error) {
 			function, inBody = "", false
 		}
 	}
-	// FileCheck refuses a prefix that no directive has.
+	return append(out, u.placeholders()...), nil
+}
+
+// placeholders returns a check for each prefix that has none, which FileCheck would refuse.
+func (u *updater) placeholders() (out []string) {
 	unused := slices.DeleteFunc(slices.Clone(u.prefixes), func(prefix string) bool { return u.used[prefix] })
 	if len(unused) > 0 {
 		out = append(out, unusedNote)
@@ -220,7 +224,7 @@ func (u *updater) rewrite(lines []string) (out []string, err error) {
 	for _, prefix := range unused {
 		out = append(out, "; "+prefix+": {{.*}}")
 	}
-	return out, nil
+	return out
 }
 
 // checksFor covers each listing of a function with the first of its prefixes
