@@ -15,8 +15,8 @@ type Fact struct {
 // Constant returns the only value that the fact allows.
 func (x Fact) Constant() (uint64, bool) { return x.Range.Single() }
 
-// and returns what is known about a value that both describe.
-func (x Fact) and(y Fact) Fact { return Fact{x.Known.And(y.Known), x.Range.Intersect(y.Range)} }
+// narrow adds what y says about the same value.
+func (x *Fact) narrow(y Fact) { x.Known, x.Range = x.Known.And(y.Known), x.Range.Intersect(y.Range) }
 
 // either returns what is known about a value that x or y describes.
 func (x Fact) either(y Fact) Fact { return Fact{x.Known.either(y.Known), x.Range.Union(y.Range)} }
@@ -149,7 +149,7 @@ func ofPhi(f *ir.Func, phi ir.Value, width, depth int) Fact {
 		case len(args) != 2 || depth == 0:
 		case n.Op.IsBinary() && f.Arg(arg, 0) == phi:
 			plain := Facts{Func: f}
-			x = x.and(recurrence(n, plain.of(args[1-i], 1), plain.of(f.Arg(arg, 1), 1)))
+			x.narrow(recurrence(n, plain.of(args[1-i], 1), plain.of(f.Arg(arg, 1), 1)))
 		case n.Op == ir.OpGEP && f.Arg(arg, 0) == phi && keepsNonNull(f, n):
 			x.Range = Region(ir.NE, width, 0) // if the other edge agrees
 		}
@@ -201,35 +201,33 @@ func (q *Facts) learn(x *Fact, v ir.Value, c condition, depth int) {
 			x.Known.Zero |= 1
 		}
 	}
-	if op == ir.OpICmp {
-		q.learnFromComparison(x, v, c, depth)
+	if op != ir.OpICmp {
+		return
 	}
-}
-
-// learnFromComparison knows the comparisons of v itself, and of an operation on v and a constant.
-func (q *Facts) learnFromComparison(x *Fact, v ir.Value, c condition, depth int) {
-	f := q.Func
 	p, left, right := c.pred(f), f.Arg(c.v, 0), f.Arg(c.v, 1)
 	if right == v || f.Op(left) != ir.OpAdd && f.Op(right) == ir.OpXor && f.Arg(right, 0) == v {
 		p, left, right = p.Swapped(), right, left
 	}
-	op := f.Op(left)
-	if left != v && (!op.IsBinary() || f.Arg(left, 0) != v || f.Op(f.Arg(left, 1)) != ir.OpConst) {
-		return
+	if left == v || f.Op(left).IsBinary() && f.Arg(left, 0) == v && f.Op(f.Arg(left, 1)) == ir.OpConst {
+		x.narrow(comparedFact(f, v, p, left, right, depth))
 	}
+}
+
+// comparedFact returns what `icmp p left, right` says of v, where left is v or an operation on v and a constant.
+func comparedFact(f *ir.Func, v ir.Value, p ir.Pred, left, right ir.Value, depth int) Fact {
 	bound := (&Facts{Func: f}).of(right, min(depth, 1))
 	learnt := Fact{bound.Known, bound.Range.Allowed(p)}
 	if p != ir.EQ {
 		learnt.Known = learnt.Range.Known()
 	}
 	if left != v {
-		k := f.Node(f.Arg(left, 1)).Aux
+		op, k := f.Op(left), f.Node(f.Arg(left, 1)).Aux
 		if bit, ok := bound.Constant(); ok && p == ir.NE && op == ir.OpAnd && bits.OnesCount64(k) == 1 && bit&^k == 0 {
 			learnt.Known = Known{bit, k &^ bit} // the one bit has its other value
 		}
-		learnt = learnt.undo(op, k, x.Range.Width())
+		learnt = learnt.undo(op, k, f.Type(v).Bits())
 	}
-	*x = x.and(learnt)
+	return learnt
 }
 
 // undo returns what is known about v, given that x describes `op v, k`.

@@ -13,9 +13,10 @@ import (
 
 // This file tells the story of the function that is followed.
 
-// beginStory goes on with the story that an earlier phase began, if any.
+// beginStory starts the story, or goes on with the one that an earlier phase began.
 func (w *worker) beginStory(g *ir.Global) {
-	w.result.Story, w.control.Remarks = cmp.Or(w.result.Story, &view.Story{Function: g.Name}), regexp.MustCompile("") // every remark
+	w.result.Story = cmp.Or(w.result.Story, &view.Story{Function: g.Name})
+	w.control.Remarks = regexp.MustCompile("") // which matches every name
 }
 
 // follow adds a stage to the story.
