@@ -36,6 +36,9 @@ func Functions(solver *smt.Solver, effort int, before, after *ir.Func) (Verdict,
 	if first.accesses != second.accesses {
 		return Verdict{Unproved, "the prover does not know which accesses of memory are apart"}, nil
 	}
+	if isCut, err := solver.Value(first.goesOn.Or(second.goesOn).AsBit()); err != nil || !isCut.IsZero() {
+		return Verdict{Unproved, fmt.Sprintf("a loop has changed, and may make more than %d trips", MaxTrips)}, err
+	}
 	var args []string
 	for _, param := range before.Params {
 		text, errValue := Example(solver, before, before.Type(param), first.values[param])
@@ -79,6 +82,7 @@ type run struct {
 	values [][]Lane // by Value: the latest that the path has computed
 	given  *smt.Term
 
+	goesOn   *smt.Term // round a loop, beyond the trips that are encoded
 	returns  *smt.Term
 	result   []Lane
 	returned ir.Type
@@ -119,6 +123,12 @@ func newRun(s *Side, f *ir.Func, sameShape bool) *run {
 				}
 				r.leave(b, arrivals)
 			}
+		}
+	}
+	r.goesOn = s.Bool(false)
+	for _, b := range blocks {
+		for _, way := range arrivals[b] {
+			r.goesOn = r.goesOn.Or(way.reach)
 		}
 	}
 	return r

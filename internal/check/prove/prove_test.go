@@ -48,6 +48,7 @@ func TestFunctions(t *testing.T) {
 		{strings.Replace(loop, "STEP", "add i8 %i, %i", 1), strings.Replace(loop, "STEP", "shl i8 %i, 1", 1), prove.Proved},
 		{strings.Replace(loop, "STEP", "add i8 %i, %i", 1), strings.Replace(loop, "STEP", "add i8 %i, %x", 1), prove.Refuted},
 		{lanes, "%z = icmp eq i8 %y, 0; %r = select i1 %z, i8 35, i8 49; ret i8 %r", prove.Proved},
+		{"e:; br label %l; l:; %i = phi i8 [0, %e], [%n, %l]; %n = add i8 %i, 1; %d = icmp ult i8 %n, 99; br i1 %d, label %l, label %o; o:; ret i8 %n", "ret i8 99", prove.Unproved},
 		{lanes, "ret i8 35", prove.Refuted},
 	} {
 		after := prove.Stage{Text: module(test.after)}
