@@ -3,6 +3,7 @@ package abitest_test
 import (
 	"bytes"
 	"encoding/hex"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -128,7 +129,7 @@ func TestCallsAgreeWithLLVM(t *testing.T) {
 				s.try(seed, crowded, true)
 				s.try(seed+crowded, size-crowded, false)
 			}
-			t.Logf("%d signatures; llc disagrees with itself on %d", *count, s.doubtful)
+			t.Logf("%d signatures; llc crashes, or disagrees with itself, on %d", *count, s.doubtful)
 			if s.doubtful > *count/5 {
 				t.Error("too few were compared")
 			}
@@ -172,13 +173,8 @@ func (s *sweep) object(name, output string) string {
 	return s.path(name + ".o")
 }
 
-func (s *sweep) build(signatures []*abitest.Signature, optimise bool, level int) string {
-	text := abitest.Module(&s.Target, abitest.Side{Name: "ours", Relays: true}, signatures)
-	config := driver.Config{Triple: s.triple, Options: backend.Options{OptLevel: level, Features: s.features, Object: s.retarget == nil, Verify: true}}
-	ours, err := driver.Compile(s.Context(), driver.Input{Source: driver.Source{Name: s.write("ours.ll", text), Text: text}}, config)
-	if err != nil {
-		s.Fatal(err)
-	}
+// reference returns llc's side, unless llc crashes on it.
+func (s *sweep) reference(signatures []*abitest.Signature, optimise bool) (output string, ok bool) {
 	flags := []string{"-mtriple=" + s.triple, "-mattr=" + s.features, "-relocation-model=pic", "-o", "-", "-O1"}
 	if !optimise { // the other selectors place some arguments differently
 		flags = append(flags[:len(flags)-1], "-O0", "-fast-isel=false", "-global-isel=false")
@@ -186,7 +182,21 @@ func (s *sweep) build(signatures []*abitest.Signature, optimise bool, level int)
 	if s.retarget == nil {
 		flags = append(flags, "-filetype=obj")
 	}
-	theirs := s.run("llc", append(flags, s.write("theirs.ll", abitest.Module(&s.Target, abitest.Side{Name: "theirs", NamesAll: s.lacksVAArg}, signatures)))...)
+	file := s.write("theirs.ll", abitest.Module(&s.Target, abitest.Side{Name: "theirs", NamesAll: s.lacksVAArg}, signatures))
+	out, err := exec.CommandContext(s.Context(), testenv.Tool(s.T, "llc"), append(flags, "-disable-symbolication", file)...).Output()
+	if exit, isExit := errors.AsType[*exec.ExitError](err); isExit && exit.Exited() {
+		s.Fatalf("llc: %v\n%.2000s", err, exit.Stderr)
+	}
+	return string(out), err == nil
+}
+
+func (s *sweep) build(signatures []*abitest.Signature, theirs string, level int) string {
+	text := abitest.Module(&s.Target, abitest.Side{Name: "ours", Relays: true}, signatures)
+	config := driver.Config{Triple: s.triple, Options: backend.Options{OptLevel: level, Features: s.features, Object: s.retarget == nil, Verify: true}}
+	ours, err := driver.Compile(s.Context(), driver.Input{Source: driver.Source{Name: s.write("ours.ll", text), Text: text}}, config)
+	if err != nil {
+		s.Fatal(err)
+	}
 	program := s.path("sweep.exe")
 	s.run(s.compiler, s.path("runner.o"), s.object("ours", string(bytes.Join(ours.Output, nil))), s.object("theirs", theirs), "-o", program)
 	return program
@@ -221,8 +231,17 @@ func (s *sweep) try(seed, count int, crowded bool) {
 			requests = append(requests, fmt.Sprintf("%d %s %x00", i, pairing, signature.Source))
 		}
 	}
+	theirs, ok := s.reference(signatures, crowded)
+	if !ok && count == 1 {
+		s.doubtful++
+		return
+	} else if !ok {
+		s.try(seed, count/2, crowded)
+		s.try(seed+count/2, count-count/2, crowded)
+		return
+	}
 	level := []int{2, 2, 2, 0}[seed/1000%4]
-	answers := s.execute(s.build(signatures, crowded, level), requests)
+	answers := s.execute(s.build(signatures, theirs, level), requests)
 	for i, signature := range signatures {
 		for k, pairing := range pairings {
 			fault := compare(signature, answers[i*len(pairings)+k])
