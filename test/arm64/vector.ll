@@ -89,3 +89,13 @@ define <2 x i64> @long_distance(<2 x i64> %a, <2 x i64> %b) {
   %r = call <2 x i64> @llvm.abs.v2i64(<2 x i64> %d, i1 false)
   ret <2 x i64> %r
 }
+
+; One lane beside zeros is not a splat.
+; CHECK-LABEL: product_with_one_lane:
+; CHECK:       mov s{{[0-9]+}}, v1.s[0]
+; CHECK-NEXT:  fmul v0.4s, v0.4s, v{{[0-9]+}}.4s
+define <4 x float> @product_with_one_lane(<4 x float> %a, <4 x float> %b) {
+  %low = shufflevector <4 x float> %b, <4 x float> zeroinitializer, <4 x i32> <i32 0, i32 4, i32 4, i32 4>
+  %r = fmul <4 x float> %a, %low
+  ret <4 x float> %r
+}

@@ -36,7 +36,8 @@ func (f *fuser) takeLane(in *mir.Instr, s step) bool {
 		return false
 	}
 	for range 2 { // every row that can take a lane is a product
-		if spread := f.maker(s.in[1]); spread.isLaneCopy() {
+		// A copy to a scalar clears the other lanes, and a vector may be relying on that.
+		if spread := f.maker(s.in[1]); spread.isLaneCopy() && (shapeOf(spread.result).IsVector() || shapeOf(spread.result) == shapeOf(s.in[1])) {
 			fused, d, factor := s, detailOf(spread.in[0]), shapeOf(s.in[1])
 			shape := d.Shape()
 			if shape == isa.LaneS && factor.LaneBits() < 32 { // the group of a dot product
