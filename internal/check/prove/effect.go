@@ -79,10 +79,10 @@ func (r *run) effect(v ir.Value) []Lane {
 		return []Lane{r.plain(r.allocate(v))}
 	case f.IsSimpleAccess(v) && n.Op == ir.OpLoad:
 		r.accesses[1]++
-		return r.promised(f.Promise(v), n.Type, r.load(n.Type, r.address(args[0])))
+		return r.promised(f.Promise(v), n.Type, r.load(n.Type, r.address(args[0], n.Type)))
 	case f.IsSimpleAccess(v):
 		r.accesses[2]++
-		r.store(f.Type(args[0]), r.address(args[1]), r.value(args[0]))
+		r.store(f.Type(args[0]), r.address(args[1], f.Type(args[0])), r.value(args[0]))
 		return nil
 	case n.Op == ir.OpRet || n.Op == ir.OpBr || n.Op == ir.OpCondBr || n.Op == ir.OpSwitch || n.Op == ir.OpUnreachable:
 		return nil
@@ -171,10 +171,11 @@ func (r *run) escapes(address ir.Value, depth int) bool {
 }
 
 // address returns the address of an access, with its address space in the bits that it leaves free.
-func (r *run) address(v ir.Value) *smt.Term {
+// address returns where an access of type t is. None of its bytes may lie at null.
+func (r *run) address(v ir.Value, t ir.Type) *smt.Term {
 	x := r.required(v)
 	if r.f.Type(v) == ir.Ptr && !analysis.NullIsValid(r.f) {
-		r.UndefinedIf(x.Is(0))
+		r.UndefinedIf(x.Number(0).With("bvsub", x).Less(r.Number(x.Width, r.f.Module.StoreSize(t)), false))
 	}
 	if r.f.Op(v) == ir.OpGlobal || r.f.Type(v) != ir.Ptr {
 		r.doubt = "the contents of globals and other address spaces"
