@@ -89,7 +89,7 @@ func (p *Pass) simplifyTerminator(b ir.Block) bool {
 func (p *Pass) trimBefore(unreachable ir.Value) (changed bool) {
 	for {
 		v := p.Prev(unreachable)
-		if op := p.Op(v); v == ir.NoValue || p.MayNotContinue(v) || op >= ir.OpLandingPad || op == ir.OpAlloca ||
+		if op := p.Op(v); v == ir.NoValue || p.MayNotContinue(v) || op.IsPad() || op == ir.OpAlloca ||
 			op == ir.OpCall && p.Op(p.Arg(v, 0)) == ir.OpInlineAsm {
 			return changed
 		}

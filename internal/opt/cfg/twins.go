@@ -17,7 +17,7 @@ const (
 // canMove reports whether an instruction may be united with its twin in another block.
 func (p *Pass) canMove(v ir.Value) bool {
 	op := p.Op(v)
-	return v != ir.NoValue && op != ir.OpPhi && op != ir.OpAlloca && op < ir.OpLandingPad && edit.CanCopy(p.Func, v)
+	return v != ir.NoValue && op != ir.OpPhi && op != ir.OpAlloca && !op.IsPad() && !op.IsTerminator() && edit.CanCopy(p.Func, v)
 }
 
 // hoistTwins moves the instructions with which both arms of b's branch begin to before it.

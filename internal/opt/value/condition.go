@@ -307,7 +307,10 @@ func (p *Pass) refineSigned(v ir.Value) ir.Value {
 // refineChecked drops a check for overflow that cannot happen.
 func (p *Pass) refineChecked(v ir.Value) ir.Value {
 	op, _ := analysis.CheckedOp(p.Op(v))
-	x, y, flag := p.Arg(v, 0), p.Arg(v, 1), [...]ir.Flags{ir.NSW, ir.NUW}[(p.Op(v)-ir.OpSAddWithOverflow)%2]
+	x, y, flag := p.Arg(v, 0), p.Arg(v, 1), ir.NUW
+	if analysis.ChecksSigned(p.Op(v)) {
+		flag = ir.NSW
+	}
 	facts, ok := p.consult(x, y)
 	if !ok || p.Type(x).IsVector() || facts.Provable(flag, &ir.Node{Op: op, Type: p.Type(x)}, p.Args(v)) == 0 || !p.allow(useCondition, v) {
 		return ir.NoValue

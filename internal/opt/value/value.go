@@ -149,7 +149,7 @@ func (p *Pass) mergesTwins(phi ir.Value) bool {
 
 func (p *Pass) isFunclet() bool {
 	op := p.Op(p.FirstNonPhi(p.block))
-	return op == ir.OpCatchPad || op == ir.OpCleanupPad || op == ir.OpCatchSwitch
+	return op.IsPad() && op != ir.OpLandingPad
 }
 
 // firstPlace returns the first instruction of the block that another may stand before.
