@@ -95,17 +95,19 @@ func (c *Combiner) phiWeb(phi ir.Value) ir.Value {
 			}
 		}
 	}
+	// A phi that the value does not dominate may hold what it was on an earlier trip round a loop.
+	mayBeStale := func(member ir.Value) bool { return !c.dominatesBlock(only, c.Node(member).Block) }
 	if only == ir.NoValue || hasUndef && !analysis.IsDefined(c.Func, only) ||
-		(hasUndef || hasPoison) && !c.dominatesBlock(only) || !c.Fire("phi-of-one-value") {
+		(hasUndef || hasPoison) && slices.ContainsFunc(web, mayBeStale) || !c.Fire("phi-of-one-value") {
 		return ir.NoValue
 	}
 	return only
 }
 
-// dominatesBlock reports whether v is at hand where the block being visited starts.
-func (c *Combiner) dominatesBlock(v ir.Value) bool {
+// dominatesBlock reports whether v is at hand where b starts.
+func (c *Combiner) dominatesBlock(v ir.Value, b ir.Block) bool {
 	n := c.Node(v)
-	return n.Block == ir.NoBlock || n.Block != c.At && !n.Op.IsTerminator() && c.dominance().Dominates(n.Block, c.At)
+	return n.Block == ir.NoBlock || n.Block != b && !n.Op.IsTerminator() && c.dominance().Dominates(n.Block, b)
 }
 
 // branchInto returns the edge out of a branch from which alone an edge into a block is reached.
