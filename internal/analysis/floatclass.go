@@ -46,6 +46,13 @@ func (c FloatClasses) when(condition bool) FloatClasses {
 // flushed adds the zeros that a subnormal number may count as.
 func (c FloatClasses) flushed() FloatClasses { return c | Zero.when(c.has(Finite)) }
 
+// MayFlush reports whether f may take subnormal numbers for zero.
+func MayFlush(f *ir.Func) bool {
+	modes := f.Global.Attrs.Strings
+	flushes := func(mode string) bool { return mode != "" && mode != "ieee" && mode != "ieee,ieee" }
+	return flushes(modes["denormal-fp-math"]) || flushes(modes["denormal-fp-math-f32"]) || modes["nvptx-f32ftz"] == "true"
+}
+
 // withReciprocals adds what the reciprocal of a member may be.
 func (c FloatClasses) withReciprocals() FloatClasses {
 	const apart = 2 // places between a zero and the infinity of its sign
@@ -127,9 +134,9 @@ func (q *Facts) classesOfResult(v ir.Value, depth int) FloatClasses {
 	case ir.OpSin, ir.OpCos:
 		return Zero | Finite | NaN.when(arg(0).has(NaN|Infinity))
 	case ir.OpFAdd:
-		return sumClasses(arg(0), arg(1))
+		return sumClasses(f, arg(0), arg(1))
 	case ir.OpFSub:
-		return sumClasses(arg(0), arg(1).negated())
+		return sumClasses(f, arg(0), arg(1).negated())
 	case ir.OpFMul:
 		return productClasses(arg(0), arg(1), args[0] == args[1])
 	case ir.OpFDiv:
@@ -137,7 +144,7 @@ func (q *Facts) classesOfResult(v ir.Value, depth int) FloatClasses {
 		y |= Zero.when(n.Flags.Has(ir.NSZ) && y.has(Zero))
 		return productClasses(arg(0), y.withReciprocals(), false)
 	case ir.OpFMA, ir.OpFMulAdd:
-		return sumClasses(productClasses(arg(0), arg(1), args[0] == args[1]), arg(2)) | Zero
+		return sumClasses(f, productClasses(arg(0), arg(1), args[0] == args[1]), arg(2)) | Zero
 	case ir.OpMinNum, ir.OpMaxNum, ir.OpMinimum, ir.OpMaximum, ir.OpMinimumNum, ir.OpMaximumNum:
 		x, y := arg(0), arg(1)
 		c := x | y | NaN.when((x | y).has(NaN)) | (x|y).rounded()&Zero
@@ -160,13 +167,13 @@ func (q *Facts) classesOfResult(v ir.Value, depth int) FloatClasses {
 	return AnyFloat
 }
 
-func sumClasses(x, y FloatClasses) FloatClasses {
+func sumClasses(f *ir.Func, x, y FloatClasses) FloatClasses {
 	c := NaN.when((x|y).has(NaN) || x&y.negated()&Infinity != 0) | PositiveZero
 	c |= BelowZero.when((x | y).has(BelowZero)) | BelowZero.negated().when((x | y).has(BelowZero.negated()))
 	// Only a sum that is flushed, or one of two negative zeros, is a negative zero.
 	bothNegative := x.has(NegativeZero|NegativeFinite) && y.has(NegativeZero|NegativeFinite)
-	mayCancel := (x | y).has(NegativeFinite) && x.has(Finite) && y.has(Finite)
-	return c | NegativeZero.when(bothNegative || mayCancel)
+	maySink := (x | y).has(NegativeFinite) && (x.has(Finite) && y.has(Finite) || MayFlush(f))
+	return c | NegativeZero.when(bothNegative || maySink)
 }
 
 func productClasses(x, y FloatClasses, isSquare bool) FloatClasses {

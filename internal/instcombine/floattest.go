@@ -8,7 +8,6 @@ import (
 	"github.com/gollc/gollc/internal/ir"
 	"github.com/gollc/gollc/internal/ir/intrinsic"
 	"github.com/gollc/gollc/internal/rewrite"
-	"github.com/gollc/gollc/internal/rewrite/algebra"
 )
 
 // Tests of one float against constants, and of its class, change their answers only at a few magnitudes.
@@ -146,7 +145,7 @@ func (c *Combiner) joinFloatTests(v ir.Value) ir.Value {
 	}
 	from := c.Type(t.x)
 	format, ok := analysis.FloatFormat(from)
-	if !ok || format == apfloat.X87 || from.Bits() > 64 || algebra.MayFlush(c.Func) {
+	if !ok || format == apfloat.X87 || from.Bits() > 64 || analysis.MayFlush(c.Func) {
 		return ir.NoValue
 	}
 	t.sign, t.infinity, t.least = rewrite.SignBit(from), format.Inf(false).Uint64(), 1<<rewrite.FractionBits(from)

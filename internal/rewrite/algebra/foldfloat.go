@@ -47,14 +47,7 @@ func (l *lane) evaluateFloat() (apint.Int, bool) {
 		result = to.Propagated(firstNaN, from)
 	}
 	hasSubnormal = hasSubnormal || result.Width() > 0 && l.to.IsFloat() && to.Classify(result) == apfloat.Subnormal
-	return result, result.Width() > 0 && (!hasSubnormal || !MayFlush(l.f))
-}
-
-// MayFlush reports whether f may take subnormal numbers for zero.
-func MayFlush(f *ir.Func) bool {
-	modes := f.Global.Attrs.Strings
-	flushes := func(mode string) bool { return mode != "" && mode != "ieee" && mode != "ieee,ieee" }
-	return flushes(modes["denormal-fp-math"]) || flushes(modes["denormal-fp-math-f32"]) || modes["nvptx-f32ftz"] == "true"
+	return result, result.Width() > 0 && (!hasSubnormal || !analysis.MayFlush(l.f))
 }
 
 // arithmetic returns an integer without bits for an operation that it does not know.
