@@ -112,3 +112,8 @@ func (w *Wish) state(wanted bool) {
 func (n *Forest) MustEnd(l *Loop) bool {
 	return !l.Has(Observed|Stops) && !l.IsStale && n.Hints(l).MustProgress
 }
+
+// FinishesTrips reports whether each trip round a regular loop is sure to come to an exit or to the back edge.
+func (n *Forest) FinishesTrips(l *Loop) bool {
+	return !l.Has(Stops) && (l.Height == 0 || n.MustEnd(l))
+}

@@ -150,7 +150,7 @@ func (e *Expander) LeastCount(trips *Trips, t ir.Type) ir.Value {
 		return e.Const(t, c)
 	}
 	least := e.WideCount(&trips.Tests[0], t)
-	if e.loop.Has(nest.Stops) { // a test that is never reached may be one of poison
+	if !e.analysis.forest.FinishesTrips(e.loop) { // a test that is never reached may be one of poison
 		least = e.Apply(ir.OpFreeze, least)
 	}
 	for i := 1; i < len(trips.Tests); i++ {

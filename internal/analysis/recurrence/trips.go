@@ -124,7 +124,7 @@ func (a *Analysis) countCondition(l *nest.Loop, exit ir.Edge, condition ir.Value
 	if !stays {
 		t.pred = t.pred.Inverse()
 	}
-	isAlone := len(l.Exits) == 1 && depth == maxConjuncts && !l.Has(nest.Stops)
+	isAlone := len(l.Exits) == 1 && depth == maxConjuncts && a.forest.FinishesTrips(l)
 	if tried := t; a.count(l, &tried, isAlone) {
 		t = tried
 	} else if !a.countByTrial(l, &t) && !a.countBits(l, &t) {

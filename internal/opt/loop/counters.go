@@ -262,7 +262,7 @@ func (o *Optimizer) isTested(l *nest.Loop, v ir.Value) bool {
 func (o *Optimizer) merge(l *nest.Loop, kept, gone ir.Value) {
 	f := o.F
 	ours, theirs := f.Arg(kept, l.Back), f.Arg(gone, l.Back)
-	if f.Type(kept) == f.Type(gone) && len(l.Exits) == 1 && l.Exits[0].Block == l.Latch && !l.Has(nest.Stops) && !o.Defines(l, f.Arg(ours, 1)) {
+	if f.Type(kept) == f.Type(gone) && len(l.Exits) == 1 && l.Exits[0].Block == l.Latch && o.FinishesTrips(l) && !o.Defines(l, f.Arg(ours, 1)) {
 		f.Unlink(ours) // so that it comes before the users of both
 		f.Insert(ours, l.Header, f.FirstNonPhi(l.Header))
 		o.replace(theirs, ours)

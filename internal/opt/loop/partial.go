@@ -86,7 +86,7 @@ func (o *Optimizer) isTail(l *nest.Loop) bool {
 func (o *Optimizer) addLeftOver(l *nest.Loop, test *recurrence.Test, factor int) (whole ir.Value, rest ir.Block) {
 	f, before := o.F, o.Recurrences.Before(l)
 	count := before.Count(test)
-	if len(l.Exits) > 1 || l.Has(nest.Stops) { // the loop may end before it tests
+	if len(l.Exits) > 1 || !o.FinishesTrips(l) { // the loop may end before it tests
 		count = before.Apply(ir.OpFreeze, count)
 	}
 	n, most := f.Const(test.Type, uint64(factor)), f.Const(test.Type, uint64(factor-1))
