@@ -14,11 +14,17 @@ func ObjectOf(f *ir.Func, pointer ir.Value) ir.Value {
 	pointer = stripOffsets(f, pointer)
 	if isChoice(f, pointer) {
 		var buffer Objects
-		if objects := ObjectsOf(f, pointer, &buffer); len(objects) == 1 {
+		// A phi that starts undefined may hold the object of an earlier trip round a loop.
+		if objects, mayBeUndefined := trace(f, pointer, &buffer); len(objects) == 1 && (!mayBeUndefined || isMadeOnce(f, objects[0])) {
 			return objects[0]
 		}
 	}
 	return pointer
+}
+
+func isMadeOnce(f *ir.Func, v ir.Value) bool {
+	b := f.Node(v).Block
+	return b == ir.NoBlock || b == f.Entry()
 }
 
 func isChoice(f *ir.Func, v ir.Value) bool { return f.Op(v) == ir.OpPhi || f.Op(v) == ir.OpSelect }
@@ -42,8 +48,14 @@ func stripOffsets(f *ir.Func, pointer ir.Value) ir.Value {
 	return pointer
 }
 
-// ObjectsOf lists the objects that a pointer may be based on, or nothing if they are too many.
+// ObjectsOf lists the objects that a pointer may be based on, or nothing if they are too many. One that is made
+// in a loop stands for those of all trips.
 func ObjectsOf(f *ir.Func, pointer ir.Value, buffer *Objects) []ir.Value {
+	objects, _ := trace(f, pointer, buffer)
+	return objects
+}
+
+func trace(f *ir.Func, pointer ir.Value, buffer *Objects) (_ []ir.Value, mayBeUndefined bool) {
 	var choiceBuffer [maxChoices]ir.Value
 	objects, choices := buffer[:0], choiceBuffer[:0]
 	add := func(v ir.Value) bool {
@@ -51,6 +63,7 @@ func ObjectsOf(f *ir.Func, pointer ir.Value, buffer *Objects) []ir.Value {
 		if v = stripOffsets(f, v); isChoice(f, v) {
 			list = &choices
 		}
+		mayBeUndefined = mayBeUndefined || f.IsUndefined(v)
 		if slices.Contains(*list, v) || f.IsUndefined(v) {
 			return true
 		}
@@ -68,15 +81,15 @@ func ObjectsOf(f *ir.Func, pointer ir.Value, buffer *Objects) []ir.Value {
 			args = args[1:]
 		}
 		if len(args) > 2*maxChoices {
-			return nil
+			return nil, false
 		}
 		for _, arg := range args {
 			if !add(arg) {
-				return nil
+				return nil, false
 			}
 		}
 	}
-	return objects
+	return objects, mayBeUndefined
 }
 
 // Objects is room for the result of [ObjectsOf].
