@@ -114,7 +114,7 @@ func check(seed uint64, s *opt.Optimizer, pipeline []opt.Step, checker *interp.C
 		fired := control.Fired()
 		s.Run(&after, pipeline[i:i+1])
 		err = new(verify.Verifier).Func(&after)
-		for i := 0; i < len(inputs) && err == nil && control.Fired() > fired && p[0] != combine[0]; i++ {
+		for i := 0; i < len(inputs) && err == nil && control.Fired() > fired; i++ {
 			if err = checker.Refines(&before, &after, inputs[i]...); errors.Is(err, interp.ErrInconclusive) {
 				err = nil
 			}

@@ -54,7 +54,7 @@ func (g *generator) statement() {
 	kinds := []func(){
 		g.choice, g.leave, g.tally, g.tally, g.tally, g.checkedSum, g.secondCounter, g.nested, g.effect,
 		g.assign, g.assign, g.assign, g.assign, g.reduce, g.reduce, g.reduce, g.choice, g.carry, g.update, g.sweep, g.record, g.lanes, g.bump,
-		g.recur, g.keepBest,
+		g.recur, g.keepBest, g.startLate,
 	}
 	if g.usesCounters {
 		kinds = kinds[:10]
@@ -271,6 +271,22 @@ func (g *generator) carry() {
 		old = g.op("sub", old, []value{now, constant(to.t, 1)}[g.IntN(2)])
 	}
 	g.store(to, old)
+}
+
+// startLate uses a value of the trip before, in a variable that has none until the first trip gives it one.
+func (g *generator) startLate() {
+	previous, isSet := g.newVariable("i32"), g.result("i8")
+	g.entry.WriteString("  store i8 0, ptr " + isSet.slot + "\n")
+	first, join, now := g.name("first"), g.name("join"), g.define("i32", "freeze %s", g.expression("i32", 0))
+	g.line("br %s, label %%%s, label %%%s", g.compare("icmp eq", g.load(isSet), constant("i8", 0)), first, join)
+	g.label(first)
+	g.store(previous, now)
+	g.store(isSet, constant("i8", 1))
+	g.line("br label %%%s", join)
+	g.label(join)
+	sum := g.result("i32")
+	g.store(sum, g.op("add", g.load(sum), g.load(previous)))
+	g.store(previous, now)
 }
 
 // update accumulates in memory.
