@@ -65,6 +65,9 @@ func (r *Reducer) findUses() bool {
 	r.states = ir.Extended(r.states, f.NumValues())
 	for phi := range f.Phis(l.Header) {
 		if r.stepOf(l, phi, l.Back) != ir.NoValue && len(r.counters) < maxCounters {
+			if f.IsUndefined(f.Arg(phi, l.Entry)) { // a plan subtracts the start from the counter, so both must see one value
+				f.SetArg(phi, l.Entry, f.Zero(f.Type(phi)))
+			}
 			if form, ok := r.forms.Affine(l, phi, recurrence.Modular); ok {
 				r.counters = append(r.counters, counter{Affine: form, phi: phi})
 				r.states[phi], r.derived = isDerived, append(r.derived, phi)
