@@ -97,3 +97,20 @@ define ptr @stores_its_base(ptr %p) {
   store ptr %p, ptr %new
   ret ptr %new
 }
+
+; The second load joins the first before its own address exists, so the pair cannot advance that.
+; CHECK-LABEL: late_address:
+; CHECK:       ldp {{w[0-9]+}}, {{w[0-9]+}}, [x0, #-200]{{$}}
+declare void @take(i64, i64, i32)
+define void @late_address(i64 %p) {
+  %high = add i64 %p, -196
+  %high.at = inttoptr i64 %high to ptr
+  %x = load i32, ptr %high.at
+  %low = add i64 %p, -200
+  %low.at = inttoptr i64 %low to ptr
+  %y = load i32, ptr %low.at
+  %next = add i64 %low, -200
+  %z = sub i32 %x, %y
+  call void @take(i64 %next, i64 %p, i32 %z)
+  ret void
+}

@@ -314,6 +314,9 @@ func (g *generator) canAdvance(v, advance ir.Value) bool {
 		g.NumUses(advance) > maxUses || g.NumUses(base) > maxUses {
 		return false
 	}
+	if g.Node(base).Block == block && g.links[base].rank > rank { // a load that moved up to its partner left its address behind
+		return false
+	}
 	wanted := false
 	for user, i := range g.Uses(advance) {
 		n := g.Node(user)
