@@ -109,7 +109,8 @@ func (b *Builder) translateBlock(block ir.Block) {
 	b.out.MoveToEnd(b.heads[block])
 	for v := b.src.FirstNonPhi(block); v != ir.NoValue; v = b.src.Next(v) {
 		n := b.src.Node(v)
-		if b.out.Origin = n.Origin; b.src.HasRecords() {
+		b.out.Origin = n.Origin
+		if b.src.HasRecords() {
 			b.placeRecords(v)
 		}
 		switch {

@@ -162,7 +162,8 @@ func (k *bulkKeeper) memberPlace(v ir.Value, whole place) place {
 func (k *bulkKeeper) reload(v ir.Value, from place, alone bool) {
 	out := k.BuilderBefore(v)
 	load := out.Load(k.Type(v), from.address, from.mem.Align())
-	if replace(k.Func, v, load); isBulky(k.Module, k.Type(load)) {
+	replace(k.Func, v, load)
+	if isBulky(k.Module, k.Type(load)) {
 		k.held[load] = alone
 	}
 }

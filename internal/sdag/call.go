@@ -157,7 +157,8 @@ func (b *Builder) emitCall(op ir.Op, site *callSite) ir.Value {
 	}
 	params, parts := site.sig.Params, site.sig.Args
 	if site.hidden {
-		if site.slot.address = b.returnSlot; op != ir.OpTailCall {
+		site.slot.address = b.returnSlot
+		if op != ir.OpTailCall {
 			site.slot = b.alignedTemporary(site.result, b.Module.AlignOf(site.result)) // LLVM's callees rely on that
 		}
 		b.operands, params, parts = append(b.operands, site.slot.address), params[1:], parts[1:]

@@ -82,7 +82,8 @@ func (b *Builder) expandFloat(o *operation) (val, bool) {
 		return b.bitcast(b.op(ir.OpOr, magnitude(), b.op(ir.OpAnd, bits(y), b.signBit(x.typ.AsInt()))), x.typ), true
 	case ir.OpFMulAdd:
 		step := *o
-		if step.op = ir.OpFMA; !b.target.Legal(ir.OpFMA, b.Type(b.only(x))) {
+		step.op = ir.OpFMA
+		if !b.target.Legal(ir.OpFMA, b.Type(b.only(x))) {
 			product := b.legalize(&operation{op: ir.OpFMul, flags: o.flags, typ: o.typ, args: [3]val{x, y}})
 			step.op, step.args = ir.OpFAdd, [3]val{product, o.args[2]}
 		}

@@ -245,7 +245,8 @@ func (b *Builder) useSingleMask(v ir.Value, t ir.Type) (val, bool) {
 	if !ok {
 		return val{}, false
 	}
-	if mask = b.resize(ir.OpSExt, mask, t.AsInt()); f.Op(v) == ir.OpSExt {
+	mask = b.resize(ir.OpSExt, mask, t.AsInt())
+	if f.Op(v) == ir.OpSExt {
 		return mask, true
 	}
 	return b.blend(mask, b.arg(v, 1), b.arg(v, 2), 0), true

@@ -83,7 +83,8 @@ func (b *Builder) intrinsic(v ir.Value) val {
 	case "smul.fix", "umul.fix", "smul.fix.sat", "umul.fix.sat", "sdiv.fix", "udiv.fix", "sdiv.fix.sat", "udiv.fix.sat":
 		op, signed := ir.OpMul, id[0] == 's'
 		if id[1] == 'd' {
-			if op = ir.OpUDiv; signed {
+			op = ir.OpUDiv
+			if signed {
 				op = ir.OpSDiv
 			}
 		}

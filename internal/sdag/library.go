@@ -76,7 +76,8 @@ func (b *Builder) libcall(name string, result ir.Type, args ...val) val {
 	}
 	site := callSite{callee: b.TextConst(ir.OpSymbol, b.plain(ir.Ptr), name), result: library.passesAs(result)}
 	site.sig, site.aux = b.newSignature(ir.Call{Attr: ir.AttrNoUnwind | ir.AttrWillReturn, Args: b.NewParamAttrs(len(args))})
-	if site.hidden = b.setResult(site.sig, Param{Type: site.result}, function); result == ir.FP128 && library.isWindowsLibgcc() {
+	site.hidden = b.setResult(site.sig, Param{Type: site.result}, function)
+	if result == ir.FP128 && library.isWindowsLibgcc() {
 		b.hideResult(site.sig)
 		site.hidden = true
 	}

@@ -61,7 +61,8 @@ func (b *Builder) combineMasks(o *operation) val {
 	case ir.OpUSubSat, ir.OpSSubSat:
 		op, inverts = ir.OpAnd, true
 	case ir.OpICmp:
-		if op, inverts = ir.OpXor, ir.Pred(o.aux) == ir.EQ; !ir.Pred(o.aux).IsEquality() {
+		op, inverts = ir.OpXor, ir.Pred(o.aux) == ir.EQ
+		if !ir.Pred(o.aux).IsEquality() {
 			return b.scalarize(o)
 		}
 	default:

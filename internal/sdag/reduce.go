@@ -90,7 +90,8 @@ func (b *Builder) sumOfExtended(v ir.Value) (sum val, ok bool) {
 		if !ok {
 			return sum, false
 		}
-		if part = b.resize(ext, part, t); i > 0 {
+		part = b.resize(ext, part, t)
+		if i > 0 {
 			part = b.op(ir.OpAdd, sum, part)
 		}
 		sum = part

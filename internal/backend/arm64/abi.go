@@ -56,7 +56,8 @@ func (g *generator) conventionOf(sig *sdag.Signature) convention {
 	case "aarch64_vector_pcs":
 		c.preserved, c.wholeVectors, c.apple = c.preserved|v8to23, true, g.darwin && sig.Variadic
 	case "preserve_nonecc":
-		if c.preserved = mir.SetOf(fp, lr); !sig.Variadic {
+		c.preserved = mir.SetOf(fp, lr)
+		if !sig.Variadic {
 			c.arguments, c.simple, c.apple = unpreservedArguments[:], true, false
 		}
 	case "ghccc":
@@ -109,7 +110,8 @@ func isNarrow(t ir.Type) bool { return t == ir.I1 || t == ir.I8 || t == ir.I16 }
 // takeFirstFree uses one of some general registers. Once none is left, integers go on the stack.
 func (a *assignment) takeFirstFree(registers []mir.PReg) bool {
 	i := slices.IndexFunc(registers, func(r mir.PReg) bool { return !a.Used.Has(r) })
-	if a.general = len(a.arguments); i >= 0 {
+	a.general = len(a.arguments)
+	if i >= 0 {
 		a.InRegister(registers[i])
 	}
 	return i >= 0
@@ -187,7 +189,8 @@ func (a *assignment) assignPart(part *sdag.Part, param *sdag.Param) {
 	align := ir.AlignOfBytes(size)
 	wide := part.Index == 0 && part.Count > 1 && part.Type == ir.I64 // like i128
 	if wide {
-		if align = stackAlign; !a.apple {
+		align = stackAlign
+		if !a.apple {
 			a.general += a.general % 2
 		}
 	}
@@ -240,7 +243,8 @@ func (a *assignment) assignResults(sig *sdag.Signature) bool {
 	for _, part := range sig.Results {
 		next := either(classOf(part.Type) == classGeneral, &general, &vector)
 		a.Results = append(a.Results, *next)
-		if *next++; max(general-x0, vector-v0) > argumentRegs {
+		*next++
+		if max(general-x0, vector-v0) > argumentRegs {
 			return false
 		}
 	}

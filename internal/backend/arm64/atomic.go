@@ -190,7 +190,8 @@ func (e *expander) exclusiveLoop(op mir.Opcode, m ir.Mem, o []mir.Operand) {
 		e.update(m.RMW(), value, old, o[2])
 	}
 	e.emit(sized(either(m.Ordering().Releases(), isa.STLXR, isa.STXR), m.Size()), failed, value, address)
-	if e.emit(isa.CBNZ, failed, top); op == opCmpXchgLoop {
+	e.emit(isa.CBNZ, failed, top)
+	if op == opCmpXchgLoop {
 		e.AppendLabel(mismatch)
 	}
 }

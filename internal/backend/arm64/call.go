@@ -71,7 +71,8 @@ func (g *generator) selectLandingPad(v ir.Value) {
 func (g *generator) selectCall(v ir.Value) {
 	sig, a := g.Signature(v), &g.called
 	g.assign(a, sig)
-	if g.refuseReserved(a); g.Op(v) == ir.OpTailCall {
+	g.refuseReserved(a)
+	if g.Op(v) == ir.OpTailCall {
 		g.selectTailCall(v, sig, a)
 		return
 	}

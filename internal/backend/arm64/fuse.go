@@ -151,7 +151,8 @@ func (f *fuser) stepOf(in *mir.Instr) (s step, ok bool) {
 func (f *fuser) source(o mir.Operand) (from mir.Operand, once bool) {
 	for once = true; o.Kind == mir.KindReg; {
 		v := f.values[o.ID]
-		if once = once && v.uses == 1; v.def == 0 || f.out[v.def-1].Op != mir.Copy {
+		once = once && v.uses == 1
+		if v.def == 0 || f.out[v.def-1].Op != mir.Copy {
 			break
 		}
 		o.ID = f.Operands(&f.out[v.def-1])[1].ID

@@ -48,7 +48,8 @@ func (f *fuser) takeLane(in *mir.Instr, s step) bool {
 				return true
 			}
 		}
-		if s.in[0], s.in[1] = s.in[1], s.in[0]; s.row == isa.USDOT {
+		s.in[0], s.in[1] = s.in[1], s.in[0]
+		if s.row == isa.USDOT {
 			s.row = isa.SUDOT
 		}
 	}

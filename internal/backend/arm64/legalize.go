@@ -126,7 +126,8 @@ func expandHalves(b *sdag.Builder, o sdag.Operation) ir.Value {
 				wide.Args[j] = b.Emit(sdag.Operation{Op: ir.OpFPExt, Type: floats, Args: [3]ir.Value{arg}})
 			}
 		}
-		if results[i] = b.Emit(wide); o.Op != ir.OpMaskCmp {
+		results[i] = b.Emit(wide)
+		if o.Op != ir.OpMaskCmp {
 			results[i] = b.Emit(sdag.Operation{Op: ir.OpFPTrunc, Type: halves, Args: [3]ir.Value{results[i]}})
 		}
 	}

@@ -61,7 +61,8 @@ func (g *generator) linkAccesses(b ir.Block) {
 		if base == previous.base {
 			g.links[previous.v].crowded, g.links[v].crowded = true, true
 		}
-		if previous = (reference{v: v, base: base}); !n.Mem().IsSimple() {
+		previous = (reference{v: v, base: base})
+		if !n.Mem().IsSimple() {
 			recent = recent[:0]
 			continue
 		}
@@ -125,7 +126,8 @@ func (g *generator) shareFarBases() {
 		near := b.Apply(ir.OpAdd, base, g.SignedConst(ir.I64, page))
 		for _, user := range g.sharers {
 			offset, _ := g.ConstInt(g.Arg(user, 1))
-			if g.SetArgs(user, near, g.SignedConst(ir.I64, offset-page)); offset == page {
+			g.SetArgs(user, near, g.SignedConst(ir.I64, offset-page))
+			if offset == page {
 				g.ReplaceUses(user, near)
 				g.Erase(user)
 			}
@@ -267,7 +269,8 @@ func (g *generator) selectPair(op mir.Opcode, v, partner ir.Value, own, other mi
 	if address != g.addressOf(v) {
 		own, other = other, own
 	}
-	if g.links[partner].done = true; !g.writeBack(op, v, own, other) {
+	g.links[partner].done = true
+	if !g.writeBack(op, v, own, other) {
 		from, at := g.baseAndOffset(g.split(address))
 		g.Emit(op, uint64(accessOf(g.Node(v).Mem())), own, other, from, at)
 	}

@@ -25,7 +25,8 @@ func (g *generator) makeList(operands []mir.Operand, first mir.PReg) {
 		g.refuseSignature(g.Current())
 	}
 	for i, o := range operands {
-		if operands[i] = either(i == 0, listOf(len(operands), o), as(o, isa.Hidden)); len(operands) > 1 {
+		operands[i] = either(i == 0, listOf(len(operands), o), as(o, isa.Hidden))
+		if len(operands) > 1 {
 			operands[i] = operands[i].In(first + mir.PReg(i))
 		}
 	}
@@ -55,7 +56,8 @@ func (f *fuser) placeList(in *mir.Instr) {
 	}
 	for i := range o {
 		if o[i].Role&mir.Fixed != 0 {
-			if o[i].Phys += wanted - first; o[i].IsDef() {
+			o[i].Phys += wanted - first
+			if o[i].IsDef() {
 				f.values[o[i].ID].home = o[i].Phys
 			}
 		}

@@ -164,7 +164,7 @@ func (g *generator) selectByLane(v ir.Value, row mc.Opcode, sig *sdag.Signature)
 	g.emit(row, as(g.result(v), shape), as(g.Use(g.Arg(v, 0)), shape), as(factor, shape))
 }
 
-// sourceView returns the shape that a type of the source suggests.
+// sourceShape returns the shape that a type of the source suggests.
 func sourceShape(t ir.Type) isa.Shape {
 	if t.Lanes() == 1 {
 		return isa.Scalar(max(t.Bits(), 8))
@@ -206,7 +206,8 @@ func (g *generator) selectByTypes(v ir.Value, in instruction, sig *sdag.Signatur
 	}
 	operands = g.adjustOperands(in, operands)
 	g.emit(in.row, operands...)
-	if g.operands = operands; moved {
+	g.operands = operands
+	if moved {
 		g.MoveAcross(result.VReg(), operands[0].VReg(), t)
 	}
 }

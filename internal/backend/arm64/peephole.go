@@ -37,7 +37,8 @@ func (p *peephole) improve(code []mir.Instr) (kept int) {
 		case in.Aux == 0 || in.Op < firstRow || rowOf(in) == isa.FMOV:
 			p.note(in)
 		case access(in.Aux)&pairable != 0:
-			if p.note(in); kept > 0 && p.pair(&code[kept-1], in) {
+			p.note(in)
+			if kept > 0 && p.pair(&code[kept-1], in) {
 				continue
 			}
 		case isa.TraitsOf(rowOf(in))&isa.SetsFlags == 0:
@@ -125,7 +126,8 @@ func (c *lateCode) separateMultiplies(f *mir.Func) {
 		for _, in := range old {
 			switch row := rowOf(&in); row {
 			case isa.MADD, isa.MSUB, isa.SMADDL, isa.SMSUBL, isa.UMADDL, isa.UMSUBL:
-				if c.origin = in.Origin; afterAccess && shapeOf(f.Operands(&in)[0]) == isa.RegX {
+				c.origin = in.Origin
+				if afterAccess && shapeOf(f.Operands(&in)[0]) == isa.RegX {
 					c.emit(isa.NOP)
 				}
 			}

@@ -151,12 +151,14 @@ func (p *framer) prologue() {
 	// Compact unwinding takes only the finished frame, and in this order.
 	stepwise := !p.gen.darwin
 	if !f.pushesAtOnce() {
-		if p.add(sp, sp, -f.saved); stepwise {
+		p.add(sp, sp, -f.saved)
+		if stepwise {
 			p.setCFA(sp, f.saved)
 		}
 	}
 	for _, s := range slices.Backward(f.saves) {
-		if p.moveSaved(opStore, s); stepwise {
+		p.moveSaved(opStore, s)
+		if stepwise {
 			p.setCFA(sp, f.saved)
 		}
 	}
@@ -167,7 +169,8 @@ func (p *framer) prologue() {
 		p.add(fp, sp, f.saved-f.recordDepth())
 		p.setCFA(fp, f.recordDepth())
 	}
-	if p.lowerStack(); !stepwise {
+	p.lowerStack()
+	if !stepwise {
 		p.describeSaves()
 	}
 	if f.base != sp {
@@ -218,7 +221,8 @@ func (p *framer) alignDown(r mir.PReg, align ir.Align) {
 // recoverBase computes the base pointer from x29, after code that may not have preserved it.
 func (p *framer) recoverBase() {
 	if f := &p.frame; f.base != sp {
-		if p.add(f.base, fp, f.recordDepth()-f.saved-f.locals); f.realign != 0 {
+		p.add(f.base, fp, f.recordDepth()-f.saved-f.locals)
+		if f.realign != 0 {
 			p.alignDown(f.base, f.realign)
 		}
 	}
@@ -247,7 +251,8 @@ func (p *framer) epilogue(pop int64) {
 		depth = either(f.pushesAtOnce(), 0, f.saved)
 		p.setCFA(sp, depth)
 		for _, s := range f.saves {
-			if p.step(mc.Restored, s.low, 0); s.high != s.low {
+			p.step(mc.Restored, s.low, 0)
+			if s.high != s.low {
 				p.step(mc.Restored, s.high, 0)
 			}
 		}

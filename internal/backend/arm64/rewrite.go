@@ -10,7 +10,8 @@ import (
 
 // ImproveSource makes NEON's structured loads and stores, while vectors still have their own lengths.
 func (g *generator) ImproveSource(f *ir.Func, control *rewrite.Control) {
-	if g.control = control; !g.has(isa.NEON) || !f.MayContain(ir.OpShuffle) {
+	g.control = control
+	if !g.has(isa.NEON) || !f.MayContain(ir.OpShuffle) {
 		return
 	}
 	for _, block := range f.Order {

@@ -128,7 +128,8 @@ func (want *picks) asItStands() (register int, ok bool) {
 // merged returns bytes that suit both a and b.
 func merged(a, b *picks) (both picks, ok bool) {
 	for i := range both {
-		if both[i] = max(a[i], b[i]); a[i] != b[i] && min(a[i], b[i]) != anyByte {
+		both[i] = max(a[i], b[i])
+		if a[i] != b[i] && min(a[i], b[i]) != anyByte {
 			return both, false
 		}
 	}

@@ -286,7 +286,8 @@ func (g *generator) selectMaskCmp(v ir.Value) {
 		p, y = ir.NE, g.Zero(g.Type(y))
 	}
 	if p == ir.NE && g.IsZero(y) {
-		if y = x; g.folds(x, ir.OpAnd) {
+		y = x
+		if g.folds(x, ir.OpAnd) {
 			x, y = g.Arg(x, 0), g.Arg(x, 1)
 		}
 		g.emit(isa.CMTST, g.def(v), g.use(x), g.use(y))

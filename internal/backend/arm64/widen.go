@@ -138,7 +138,8 @@ func (g *generator) selectNarrow(v ir.Value) {
 	t, args := g.Type(v), g.Args(v)
 	var halves [2]narrowing
 	for i, arg := range args {
-		if halves[i] = g.narrowingOf(arg, t.Bits()); g.Op(v) != ir.OpNarrow {
+		halves[i] = g.narrowingOf(arg, t.Bits())
+		if g.Op(v) != ir.OpNarrow {
 			halves[i] = narrowing{row: either(g.Op(v) == ir.OpNarrowSatS, isa.SQXTN, isa.SQXTUN), source: arg}
 		}
 	}

@@ -38,7 +38,7 @@ func (g *generator) Legal(op ir.Op, t ir.Type) bool {
 	case t.IsFloat():
 		return g.legalFloat(op, t)
 	case t.IsVector():
-		return t.Bits() == 16 && g.has(90, 80) && (op == ir.OpAdd || op >= ir.OpSMin && op <= ir.OpUMax)
+		return t.Bits() == 16 && g.has(90, 80) && (op == ir.OpAdd || op.IsExtremum())
 	}
 	switch op {
 	case ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem, ir.OpMulHiU, ir.OpMulHiS, ir.OpAbs, ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax, ir.OpBSwap:

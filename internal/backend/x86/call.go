@@ -20,7 +20,8 @@ func (g *generator) selectCall(v ir.Value) {
 		return
 	}
 	sig, a := g.Signature(v), &g.passed
-	if g.assign(a, sig); a.problem != "" {
+	g.assign(a, sig)
+	if a.problem != "" {
 		g.Refuse("%s", a.problem)
 	}
 	if g.Op(v) == ir.OpTailCall {
@@ -213,7 +214,8 @@ func (g *generator) SelectEntry() {
 			g.receiveOnStack(param, l)
 		}
 	}
-	if g.saveArguments(); starts {
+	g.saveArguments()
+	if starts {
 		g.callMinGWMain()
 	}
 	g.storeGuard()

@@ -99,7 +99,8 @@ func (g *generator) joinedCarries(carry ir.Value) (joined, other ir.Value) {
 	if op := g.Op(joined); op != ir.OpOr && op != ir.OpXor && op != ir.OpAdd {
 		return ir.NoValue, ir.NoValue
 	}
-	if other = either(g.Arg(joined, 0) == carry, g.Arg(joined, 1), g.Arg(joined, 0)); extended {
+	other = either(g.Arg(joined, 0) == carry, g.Arg(joined, 1), g.Arg(joined, 0))
+	if extended {
 		other = either(g.Op(other) == ir.OpZExt, g.Arg(other, 0), ir.NoValue)
 	}
 	return joined, other
@@ -278,7 +279,8 @@ func expandCarryIntrinsic(f *ir.Func, v ir.Value, op ir.Op) {
 	}
 	b := f.BuilderBefore(v)
 	step := func(x, y ir.Value) (result, carry ir.Value) {
-		if result = b.Apply(op, x, y); op == ir.OpAdd {
+		result = b.Apply(op, x, y)
+		if op == ir.OpAdd {
 			return result, b.Compare(ir.ULT, result, x)
 		}
 		return result, b.Compare(ir.ULT, x, y)

@@ -40,7 +40,8 @@ func (g *generator) emitTested(op mir.Opcode, w width, result mir.VReg, t *test,
 		d.operands[d.shape.testStart()].Role |= mir.Early // it is written before the instruction's own inputs are read
 	}
 	in := g.finish(op)
-	if in.Clobbers = t.clobbers; t.op == opKeptFlags {
+	in.Clobbers = t.clobbers
+	if t.op == opKeptFlags {
 		in.Flags |= mir.NoDuplicate // or else a shared tail might start between it and what sets them
 	}
 	return in
@@ -217,7 +218,8 @@ func (g *generator) compareWithConstant(pred ir.Pred, x ir.Value, c int64, w wid
 }
 
 func (g *generator) tested(v ir.Value, w width, mayRead bool) input {
-	if v = g.lowBytes(v, w); mayRead {
+	v = g.lowBytes(v, w)
+	if mayRead {
 		return g.regOrMem(v, w)
 	}
 	return g.use(v)

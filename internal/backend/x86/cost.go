@@ -12,7 +12,8 @@ func (t *target) Costs() cost.Reader {
 	return func(attrs *ir.FuncAttrs) cost.Model {
 		set := features.Of(attrs)
 		m := cost.Model{Registers: 14, VectorRegisters: 16, Interleave: 2, Unroll: 150, PartialUnroll: 18, Features: uint64(set)}
-		switch m.LacksPopCount = !set.Has(featurePOPCNT); {
+		m.LacksPopCount = !set.Has(featurePOPCNT)
+		switch {
 		case attrs.Has(ir.AttrNoImplicitFloat):
 		case set.Has(featureAVX512VL | featureAVX512BW | featureAVX512DQ):
 			m.VectorBits, m.Vectors, m.Interleave = either(prefersZMM(attrs, set, t.options.CPU), 512, 256), pricesAVX512, 4

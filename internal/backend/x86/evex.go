@@ -140,7 +140,8 @@ func (g *generator) confineWebs(code *mir.Func) {
 	}
 	join := func(x, y mir.VReg) {
 		if x, y = leader(x), leader(y); x != y && y != mir.NoVReg && classes[code.VRegs[x].Class].Bank == vectorBank {
-			if g.webs[y] = x; g.isConfined(y) {
+			g.webs[y] = x
+			if g.isConfined(y) {
 				g.confine(x)
 			}
 		}

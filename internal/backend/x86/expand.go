@@ -36,13 +36,15 @@ func (r *rewriter) expandOne(in *mir.Instr) {
 	case opInlineAsm:
 		r.inlineAsm(in)
 	default:
-		switch r.decode(r.f, in); {
+		r.decode(r.f, in)
+		switch {
 		case r.shape.test() != mir.Nop:
 			r.tested(in.Op)
 		case in.Op >= firstPseudo:
 			r.pseudo(in)
 		default:
-			if r.ordinary(in.Op); r.shape&evexParts != 0 {
+			r.ordinary(in.Op)
+			if r.shape&evexParts != 0 {
 				r.addEVEXParts()
 			}
 		}
@@ -114,7 +116,8 @@ func (r *rewriter) reuse(op mir.Opcode, w width, first, count int) *mir.Instr {
 		}
 	}
 	if at := old.address() - first; at >= 0 && at < count {
-		switch s |= withAddress(at) | old&indexed | old.segment().shape(); {
+		s |= withAddress(at) | old&indexed | old.segment().shape()
+		switch {
 		case old&indexed == 0:
 		case first+count+1 == len(r.operands):
 			in.Narrow(0, count+1)
@@ -148,7 +151,8 @@ func (r *rewriter) merging(op mir.Opcode, w width) *mir.Instr {
 // addEVEXParts gives the last instruction the mask, broadcast and rounding of the one that it came from.
 func (r *rewriter) addEVEXParts() {
 	last := &r.f.Instrs[len(r.f.Instrs)-1]
-	if last.Aux |= uint64(r.shape & evexParts); r.shape&masked == 0 {
+	last.Aux |= uint64(r.shape & evexParts)
+	if r.shape&masked == 0 {
 		return
 	}
 	var buffer [6]mir.Operand

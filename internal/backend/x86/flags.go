@@ -144,7 +144,8 @@ func dropTest(f *mir.Func, in *mir.Instr, c cond) {
 	s, operands := shape(in.Aux), f.Operands(in)
 	operands[s.testStart()], operands[s.testStart()+1] = mir.Imm(0), mir.Imm(0)
 	in.Aux = uint64(s&^testParts | c.shape() | withTest(opKeptFlags, w8, s.testStart()))
-	if in.Flags |= mir.NoDuplicate; in.Op == opAdc && s.address() < 0 {
+	in.Flags |= mir.NoDuplicate
+	if in.Op == opAdc && s.address() < 0 {
 		in.Flags |= mir.Commutes
 	}
 }

@@ -108,11 +108,13 @@ func (r *rewriter) layOutFrame() {
 	if end >= math.MaxInt32-maxOffset {
 		r.checkHugeFrame(end)
 	}
-	if f.vectorDepth = f.pushDepth; f.vectors != 0 {
+	f.vectorDepth = f.pushDepth
+	if f.vectors != 0 {
 		f.vectorDepth = int64(align16.Up(uint64(f.pushDepth)))
 	}
 	saveDepth := f.vectorDepth + int64(f.vectors.Len())*int64(r.vectorSaveSize())
-	if end += uint64(saveDepth - f.pushDepth); g.guardSlot != noSlot {
+	end += uint64(saveDepth - f.pushDepth)
+	if g.guardSlot != noSlot {
 		code.Slots[g.guardSlot].Offset = -saveDepth - 8
 		end += 8
 	}
@@ -251,7 +253,8 @@ func (r *rewriter) prologue() {
 			r.atDepth(depth)
 		}
 	}
-	if r.allocate(); f.usesRBP && r.gen.unit.windows {
+	r.allocate()
+	if f.usesRBP && r.gen.unit.windows {
 		r.setFramePointer()
 	}
 	for i := len(pushOrder) - 1; i >= 0; i-- {
@@ -301,7 +304,8 @@ func (r *rewriter) moveVectors(save bool) {
 	size, offset := r.vectorSaveSize(), -r.frame.vectorDepth
 	for reg := range r.frame.vectors.All() {
 		move := either(reg >= k0, r.gen.maskMove(), opMovups)
-		if offset -= int64(size); save {
+		offset -= int64(size)
+		if save {
 			r.put(move, size, memory(r.fromCFA(offset)), register(reg))
 			r.step(mc.SavedAt, reg, offset)
 			r.describe(mc.SavedVectorInFrame, reg, r.frame.pushDepth+r.frame.size+offset)

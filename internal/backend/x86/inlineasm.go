@@ -136,7 +136,8 @@ func (g *generator) MoveAcross(to, from mir.VReg, _ ir.Type) {
 // AsmAddress needs no register for a slot or a near symbol, and never more than one.
 func (g *generator) AsmAddress(v ir.Value) mir.Operand {
 	var s sum
-	if g.absorb(&s, v, maxSumDepth, true); s.index != ir.NoValue {
+	g.absorb(&s, v, maxSumDepth, true)
+	if s.index != ir.NoValue {
 		s = sum{base: v}
 	}
 	return g.addressOf(s).Operand

@@ -122,7 +122,7 @@ func (c laneCombiner) trim(user ir.Value, i int, demanded byteSet, depth int) bo
 	case op == ir.OpInsertElement:
 		demanded &^= bytesOfLanes(t, c.laneIndex(v), 1)
 	case op == ir.OpBitcast:
-	case op.IsBinary() || op == ir.OpMaskCmp || op == ir.OpBlend || op >= ir.OpSMin && op <= ir.OpUMax:
+	case op.IsBinary() || op == ir.OpMaskCmp || op == ir.OpBlend || op.IsExtremum():
 		for lane := range t.Lanes() {
 			demanded |= either(isDemanded(lane), bytesOfLanes(t, lane, 1), 0)
 		}
@@ -296,7 +296,8 @@ func (c laneCombiner) combineShuffle(v ir.Value) ir.Value {
 	if x, y := c.Arg(v, 0), c.Arg(v, 1); c.IsConstant(x) && c.IsConstant(y) && c.Fire("shuffle-constants") {
 		lanes := make([]ir.Value, len(mask))
 		for i, from := range mask {
-			if lanes[i] = c.Undef(t.Elem()); from >= 0 {
+			lanes[i] = c.Undef(t.Elem())
+			if from >= 0 {
 				lanes[i] = c.Member(c.Arg(v, int(from)/len(mask)), int(from)%len(mask))
 			}
 		}

@@ -83,7 +83,8 @@ func setOperands(f *mir.Func, in *mir.Instr, operands []operand) {
 		if !o.isAddress {
 			continue
 		}
-		if s |= withAddress(i) | o.segment.shape(); o.scale != 0 {
+		s |= withAddress(i) | o.segment.shape()
+		if o.scale != 0 {
 			s, buffer[count] = s|indexed, mir.Operand{Kind: mir.KindPhys, Phys: o.index, Imm: int64(o.scale)}
 			count++
 		}

@@ -118,7 +118,8 @@ func (l *lowerer) address(o operand, w width) isa.Address {
 			a.Displacement, a.Base = mc.At(l.ImportPointer(l.Func.DAG, o.Value())), isa.RIP
 			break
 		}
-		if a.Displacement = l.Expr(o.Operand).As(relocVariants[o.reloc]); o.scale == 0 && o.reloc != relocTPOff {
+		a.Displacement = l.Expr(o.Operand).As(relocVariants[o.reloc])
+		if o.scale == 0 && o.reloc != relocTPOff {
 			a.Base = isa.RIP
 		}
 	}

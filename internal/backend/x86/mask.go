@@ -133,10 +133,12 @@ func (g *generator) selectCompareMask(v ir.Value) {
 		code, _, _ := maskPredicate(pred, true)
 		g.apply(op, w, g.Reg(v), values, imm(code))
 	case pred.IsEquality() && g.IsZero(y):
-		if values[1] = x; g.Op(x) == ir.OpAnd && g.CanFold(x) {
+		values[1] = x
+		if g.Op(x) == ir.OpAnd && g.CanFold(x) {
 			copy(values, g.Args(x))
 		}
-		if op = either(pred == ir.NE, opVptestmb, opVptestnmb) + size; values[0] == values[1] {
+		op = either(pred == ir.NE, opVptestmb, opVptestnmb) + size
+		if values[0] == values[1] {
 			g.emit(op, w, g.Reg(v), g.use(values[0]), g.use(values[0]))
 		} else {
 			g.apply(op, w, g.Reg(v), values)
@@ -190,7 +192,8 @@ func (g *generator) selectMaskToVector(v ir.Value) {
 		whole = filling(w512, ir.I32)
 	}
 	result := g.compute(movesByMask[laneSizeOf(whole)], whole, g.use(g.SignedConst(whole, -1)))
-	if g.maskLast(k, unused, true); size < lanes32 {
+	g.maskLast(k, unused, true)
+	if size < lanes32 {
 		result = g.compute(truncations[lanes32][size], whole, result)
 	}
 	g.finishAs(v, result)

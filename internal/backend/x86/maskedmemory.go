@@ -62,7 +62,8 @@ func (a *maskedAccess) findIndices() {
 			a.indices = a.b.Cast(ir.OpZExt, f.Arg(a.indices, 0), n.Type.WithElem(ir.I32))
 		}
 		t := f.Type(a.indices)
-		if a.indices = a.b.Resize(ir.OpSExt, a.indices, t.WithElem(either(t.Bits() <= 32, ir.I32, ir.I64))); a.scale <= 8 && bits.OnesCount64(a.scale) == 1 {
+		a.indices = a.b.Resize(ir.OpSExt, a.indices, t.WithElem(either(t.Bits() <= 32, ir.I32, ir.I64)))
+		if a.scale <= 8 && bits.OnesCount64(a.scale) == 1 {
 			return
 		}
 	}
@@ -99,7 +100,8 @@ func (a maskedAccess) emitHalves(longest int) ir.Value {
 	var loaded [2]ir.Value
 	for i := range loaded {
 		piece, slice := a, func(x ir.Value) ir.Value { return lanesFrom(&a.b, x, x, i*half, half) }
-		if piece.data, piece.active = slice(a.data), slice(a.active); a.indices != ir.NoValue {
+		piece.data, piece.active = slice(a.data), slice(a.active)
+		if a.indices != ir.NoValue {
 			piece.indices = slice(a.indices)
 		} else {
 			piece.base = a.b.PtrAdd(a.base, f.Const(ir.I64, uint64(i*half*f.Module.BitsOf(t)/8)))

@@ -54,7 +54,8 @@ func (l *lifter) run(g *generator) {
 	for _, b := range slices.Backward(g.Order) {
 		var previous ir.Value
 		for v := g.Terminator(b); v != ir.NoValue; v = previous {
-			if previous = g.Prev(v); int(v) < count && g.Type(v).IsVector() && g.Op(v).IsPure() {
+			previous = g.Prev(v)
+			if int(v) < count && g.Type(v).IsVector() && g.Op(v).IsPure() {
 				l.liftSurvivor(v)
 			}
 		}
@@ -156,7 +157,8 @@ func (l *lifter) sweep() {
 	for _, b := range l.Order {
 		var previous ir.Value
 		for v := l.Terminator(b); v != ir.NoValue; v = previous {
-			if previous = l.Prev(v); !l.live[v] {
+			previous = l.Prev(v)
+			if !l.live[v] {
 				l.Erase(v)
 			}
 		}

@@ -178,7 +178,8 @@ func (p *improver) follow(in *mir.Instr) {
 	case state.first.Has(written):
 		state.setter = nil
 	case state.second.Has(written):
-		if state.lostSecond = true; instructions[state.setter.Op].has(compares) {
+		state.lostSecond = true
+		if instructions[state.setter.Op].has(compares) {
 			state.setter = nil
 		}
 	}

@@ -18,7 +18,8 @@ func (r *rewriter) allocate() {
 	f, step := &r.frame, int64(r.gen.frame.ProbeEvery)
 	depth, left := f.pushDepth, f.size
 	if r.gen.frame.ProbeRoutine != "" {
-		if step = 0; uint64(left)+f.realign.Bytes() > r.gen.frame.ProbeEvery {
+		step = 0
+		if uint64(left)+f.realign.Bytes() > r.gen.frame.ProbeEvery {
 			r.allocateByRoutine()
 			return
 		}
@@ -99,7 +100,8 @@ func (r *rewriter) realign() {
 	}
 	step := min(ir.AlignOfBytes(r.gen.frame.ProbeEvery+1)-1, align)
 	r.alignDown(rsp, step)
-	if r.probe(); step == align {
+	r.probe()
+	if step == align {
 		return
 	}
 	again, done := r.f.NewTemp(), r.f.NewTemp()

@@ -124,7 +124,8 @@ func (r *rewriter) call(detail int64) {
 func (r *rewriter) keepFrameRegisters(save bool) {
 	place := memory(rsp, int64(r.f.Outgoing))
 	for reg := range (r.current.Clobbers & r.f.Reserved).All() {
-		if place.Imm -= 8; save {
+		place.Imm -= 8
+		if save {
 			r.put(opMov, w64, place, register(reg))
 		} else {
 			r.put(opMov, w64, register(reg), place)
@@ -166,7 +167,8 @@ func (r *rewriter) symbolAddress(result operand, leaf mir.Operand) {
 		}
 		return
 	}
-	if leaf.Imm -= offset; local {
+	leaf.Imm -= offset
+	if local {
 		r.put(opLea, w64, result, memoryAt(leaf, relocDirect))
 	} else {
 		r.put(opMov, w64, result, memoryAt(leaf, relocGOT))
@@ -185,7 +187,8 @@ func (r *rewriter) farAddress(result operand, leaf mir.Operand, local bool, offs
 	distances := memoryAt(r.f.InPool(mir.PoolEntry{Size: int(either(local, w64, w128)), Reaches: leaf.Value()}), relocDirect)
 	r.put(opLea, w64, result, distances)
 	r.put(opAdd, w64, result, memory(result.Phys, 0))
-	if distances.Imm += int64(w64); !local {
+	distances.Imm += int64(w64)
+	if !local {
 		r.put(opAdd, w64, result, distances)
 		r.put(opMov, w64, result, memory(result.Phys, 0))
 	}

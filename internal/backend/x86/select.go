@@ -10,7 +10,8 @@ import (
 func (g *generator) BeginSelection(s *backend.Selector) {
 	g.Selector, g.partners, g.assembly.Statements = s, g.partners[:0], g.assembly.Statements[:0]
 	s.Sink()
-	if s.Schedule(len(classes[classGeneral].Order), either(g.evex, 2, 1)*len(vectorOrder)); g.evex {
+	s.Schedule(len(classes[classGeneral].Order), either(g.evex, 2, 1)*len(vectorOrder))
+	if g.evex {
 		g.absorbed = g.absorbed[:0]
 		g.lifter.run(g)
 	}

@@ -183,7 +183,8 @@ func (s shuffler) moveWords(x input, words pattern) input {
 	for i, from := range words[:8] {
 		if from >= 0 && int(from) != i {
 			general := s
-			if general.t = ir.I32; s.dry {
+			general.t = ir.I32
+			if s.dry {
 				s.g.tally.cost += instructionCost // both are slow
 			}
 			result = s.do(opPinsrw, result, general.do(opPextrw, x, imm(int64(from))), imm(int64(i)))

@@ -59,7 +59,8 @@ func (c laneCombiner) viewOf(v ir.Value) (w view, ok bool) {
 			source, from = c.Arg(v, i/8), lane%(8/size)*2*size+within
 		case (op == ir.OpShl || op == ir.OpLShr) && isUniform && count%8 == 0 && count < uint64(t.Bits()):
 			by := either(op == ir.OpLShr, 1, -1) * int(count/8)
-			if from += by; uint(within+by) >= uint(size) {
+			from += by
+			if uint(within+by) >= uint(size) {
 				source, from = zero, i
 			}
 		default:

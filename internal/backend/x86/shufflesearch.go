@@ -127,7 +127,8 @@ func (s shuffler) cheapest(ways []way, x, y input, p pattern) input {
 	if s.depth == 0 {
 		return ways[0](s, x, y, p)
 	}
-	if s.depth--; s.dry {
+	s.depth--
+	if s.dry {
 		s.choose(ways, x, y, p)
 		return s.temp()
 	}
@@ -143,8 +144,10 @@ func (s shuffler) choose(ways []way, x, y input, p pattern) (best int) {
 		if i > 0 && (g.waysLeft <= 0 || after.cost <= before.cost+2*instructionCost) {
 			break
 		}
-		if g.tally = before; w(dry, x, y, p) != unused {
-			if g.waysLeft--; g.tally.cost < after.cost {
+		g.tally = before
+		if w(dry, x, y, p) != unused {
+			g.waysLeft--
+			if g.tally.cost < after.cost {
 				best, after = i, g.tally
 			}
 		}
@@ -332,7 +335,8 @@ func (s shuffler) blendLast(x, y input, p pattern) input {
 	probe.dry = true
 	before := s.g.tally
 	_, ok := probe.mergeAtOnce(x, y, p.inPlace())
-	if s.g.tally = before; !ok {
+	s.g.tally = before
+	if !ok {
 		return unused
 	}
 	return s.merge(s.permute(x, p.from(0, anyByte)), s.permute(y, p.from(1, anyByte)), p.inPlace())

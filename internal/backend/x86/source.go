@@ -19,7 +19,8 @@ func (g *generator) testPowersOfTwo(f *ir.Func) {
 		b, t := f.BuilderBefore(v), f.Type(count)
 		x := b.Apply(ir.OpFreeze, f.Arg(count, 0))
 		less := b.Apply(ir.OpAdd, x, f.SignedConst(t, -1))
-		if f.Node(v).Flags = 0; pred.IsEquality() {
+		f.Node(v).Flags = 0
+		if pred.IsEquality() {
 			f.Define(v, ir.OpICmp, uint64(either(pred == ir.EQ, ir.UGT, ir.ULE)), b.Apply(ir.OpXor, x, less), less)
 		} else {
 			f.Define(v, ir.OpICmp, uint64(either(pred == ir.ULT, ir.EQ, ir.NE)), b.Apply(ir.OpAnd, x, less), f.Zero(t))

@@ -294,7 +294,8 @@ func (g *generator) selectGather(v ir.Value, op mir.Opcode, w width, result mir.
 	}
 	d := g.start(w)
 	g.addPart(op, w, result, inputs)
-	if d.shape |= masked; result != mir.NoVReg {
+	d.shape |= masked
+	if result != mir.NoVReg {
 		d.operands[0].Role |= mir.Early // it must not be the indices
 	}
 	d.operands = append(d.operands, mir.Def(g.Temp(maskType)).TiedTo(len(d.operands)+1), mir.Use(k))

@@ -93,7 +93,8 @@ func (g *generator) expandVector(b *sdag.Builder, o sdag.Operation) ir.Value {
 // byHalves computes an integer operation on a register that is too long for it, as ymm is with only AVX.
 func (e expander) byHalves(o sdag.Operation) ir.Value {
 	half, extract, insert := e, opVextractf128, opVinsertf128
-	if half.t = filling(widthOf(e.t)/2, e.t); widthOf(e.t) == w512 {
+	half.t = filling(widthOf(e.t)/2, e.t)
+	if widthOf(e.t) == w512 {
 		extract, insert = opVextracti64x4, opVinserti64x4
 	}
 	low, high := o, o
@@ -103,7 +104,8 @@ func (e expander) byHalves(o sdag.Operation) ir.Value {
 			break
 		}
 		low.Args[i] = half.Apply(ir.OpResize, half.t, 0, arg)
-		if high.Args[i] = low.Args[i]; e.Op(arg) != ir.OpConst {
+		high.Args[i] = low.Args[i]
+		if e.Op(arg) != ir.OpConst {
 			high.Args[i] = half.immediate(extract, 1, arg)
 		}
 	}

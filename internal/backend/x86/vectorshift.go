@@ -135,7 +135,8 @@ func (e expander) shiftByConstants(op ir.Op, x, amounts ir.Value) ir.Value {
 	bits := uint64(e.t.Bits())
 	counts := make([]uint64, e.t.Lanes())
 	for i, lane := range e.Args(amounts) {
-		if counts[i] = e.Node(lane).Aux % bits; e.IsUndefined(lane) && i > 0 {
+		counts[i] = e.Node(lane).Aux % bits
+		if e.IsUndefined(lane) && i > 0 {
 			counts[i] = counts[i-1]
 		}
 	}
@@ -194,7 +195,8 @@ func (e expander) rotateEach(left bool, x, amount ir.Value) ir.Value {
 func (e expander) funnelShift(left bool, high, low, amount ir.Value) ir.Value {
 	size, w := mir.Opcode(laneSizeOf(e.t)), widthOf(e.t)
 	count, constant := e.ConstBits(amount)
-	if count %= uint64(e.t.Bits()); high == low && size >= 2 && e.g.offers(opVprold, w) {
+	count %= uint64(e.t.Bits())
+	if high == low && size >= 2 && e.g.offers(opVprold, w) {
 		if constant {
 			return e.immediate(either(left, opVprold, opVprord)+size-2, count, high)
 		}

@@ -168,14 +168,16 @@ func (g *generator) Begin(f *ir.Func) {
 	if f.MayContain(ir.OpVAArg) {
 		g.expandVAArgs(f)
 	}
-	if g.control = nil; g.unit.options.OptLevel == 0 || attrs.Has(ir.AttrOptNone) {
+	g.control = nil
+	if g.unit.options.OptLevel == 0 || attrs.Has(ir.AttrOptNone) {
 		g.rewriteIntrinsics(f)
 	}
 }
 
 // ImproveSource rewrites what is best seen before vectors and integers are split.
 func (g *generator) ImproveSource(f *ir.Func, control *rewrite.Control) {
-	if g.control = control; f.MayContain(ir.OpCtpop) && !g.has(featurePOPCNT) {
+	g.control = control
+	if f.MayContain(ir.OpCtpop) && !g.has(featurePOPCNT) {
 		g.testPowersOfTwo(f)
 		g.testParities(f)
 	}

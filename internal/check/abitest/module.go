@@ -49,7 +49,8 @@ func (s *Signature) head(name string, values []string, ellipsis int) string {
 		if i == ellipsis {
 			break
 		}
-		if list = append(list, strings.TrimSpace(v.text+" "+v.attribute)); values != nil {
+		list = append(list, strings.TrimSpace(v.text+" "+v.attribute))
+		if values != nil {
 			list[i] += " " + values[i]
 		}
 	}

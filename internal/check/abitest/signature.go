@@ -165,7 +165,8 @@ func (g generator) fill() {
 		}
 	case usual || swift:
 		special := g.plain(leaf{lane: pointer})
-		if special.attribute = "nest"; swift {
+		special.attribute = "nest"
+		if swift {
 			special.attribute = pick(g.Rand, "swiftself", "swiftasync")
 		}
 		g.arguments = append(g.arguments, special)
@@ -277,7 +278,8 @@ func (g generator) place(l leaf) leaf {
 // extend marks a narrow integer as extended, and expects it to be seen so.
 func (g generator) extend(v *value, signed bool) {
 	l := v.leaves[0]
-	if v.attribute, v.extension = "zeroext", "zext"; signed {
+	v.attribute, v.extension = "zeroext", "zext"
+	if signed {
 		v.attribute, v.extension = "signext", "sext"
 	}
 	top := l.lane.bits - 1

@@ -182,7 +182,8 @@ func (g *generator) signature(isC bool) signature {
 	}
 	s.params[0].rank, s.params[1].rank = g.random.IntN(1<<30), g.random.IntN(1<<30)
 	slices.SortStableFunc(s.params, func(p, q parameter) int { return p.rank - q.rank })
-	if s.result = pick(); isC && g.has(Aggregates) && g.oneIn(4) {
+	s.result = pick()
+	if isC && g.has(Aggregates) && g.oneIn(4) {
 		s.result = parameter{t: choose(g, g.types.Struct(ir.I64, ir.I64), g.types.Struct(ir.Double, ir.Double), g.types.Struct(ir.Double, ir.I32))}
 	}
 	if !isC {
@@ -209,7 +210,8 @@ func (g *generator) prepareTailCall(caller signature) func() *value {
 	g.depth++
 	defer func() { g.depth-- }()
 	s := g.signature(caller.isC)
-	if s.result = caller.result; g.oneIn(2) {
+	s.result = caller.result
+	if g.oneIn(2) {
 		s.params, s.conv = caller.params, caller.conv
 	}
 	g.apart(func(uint64) { g.function(s) })

@@ -195,7 +195,8 @@ func (g *generator) loop() {
 		g.statements(2)
 		back = counted(g.leave(types), next)
 	})
-	if connectHead(entry, back); testsAtTop {
+	connectHead(entry, back)
+	if testsAtTop {
 		g.line("br label %%%s", head)
 	} else {
 		exits = append(exits, edge{back.from, back.values[1:]})

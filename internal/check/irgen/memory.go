@@ -71,7 +71,8 @@ func (g *generator) useVariable() {
 	v, other := g.variables[int(pick)%len(g.variables)], g.variables[int(otherPick)%len(g.variables)]
 	if v.t != ir.Void {
 		x := g.emit(v.t, "load %s, %s", v.t, v.address)
-		if g.offer(x); g.oneIn(3) {
+		g.offer(x)
+		if g.oneIn(3) {
 			return
 		}
 		if x = g.expression(v.t); x.t == v.t {

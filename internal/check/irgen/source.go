@@ -121,7 +121,8 @@ func (w *writer) describeTypes() {
 	}
 	for i, field := range recordFields {
 		base, offset := w.metadata(9), field.offset
-		if record += fmt.Sprintf(", %s, i64 %d", typeOf(field.bytes), offset); i == arrayField {
+		record += fmt.Sprintf(", %s, i64 %d", typeOf(field.bytes), offset)
+		if i == arrayField {
 			base, offset = typeOf(field.bytes), 0
 		}
 		fmt.Fprintf(&w.preamble, "%s = !{%s, %s, i64 %d}\n", w.metadata(10+i), base, typeOf(field.bytes), offset)
@@ -186,7 +187,8 @@ func (w *writer) newRoutine() *routine {
 	}
 	for i := range 1 + w.random.IntN(3) {
 		how, name := passing(w.random.IntN(4)), fmt.Sprintf("%%p%d", i)
-		switch r.params, params = append(r.params, how), append(params, passedAs(how)+" "+name); how {
+		r.params, params = append(r.params, how), append(params, passedAs(how)+" "+name)
+		switch how {
 		case asNumber:
 			numbers = append(numbers, name)
 		case asPointer:
@@ -245,7 +247,8 @@ func (w *writer) place(record string, depth int) (address string, bytes int, det
 	}
 	i, index := min(w.random.IntN(len(recordFields)), w.random.IntN(2*len(recordFields))), ""
 	if i == arrayField {
-		if index = fmt.Sprint(", i64 ", w.random.IntN(4)); w.oneIn(2) {
+		index = fmt.Sprint(", i64 ", w.random.IntN(4))
+		if w.oneIn(2) {
 			index = ", i64 " + w.value("and i64 %s, 3", w.number(depth))
 		}
 	}
@@ -291,7 +294,8 @@ func (w *writer) condition() string {
 	if w.oneIn(3) {
 		head, more, join, isAnd := w.fresh("head"), w.fresh("more"), w.fresh("join"), w.oneIn(2)
 		w.line("br label %%%s", head)
-		if w.label(head); isAnd {
+		w.label(head)
+		if isAnd {
 			w.line("br i1 %s, label %%%s, label %%%s", first, more, join)
 		} else {
 			w.line("br i1 %s, label %%%s, label %%%s", first, join, more)

@@ -140,13 +140,15 @@ func (w *writer) loop() {
 	w.label(top)
 	i := w.value("load i64, ptr %s", counter)
 	w.line("br i1 %s, label %%%s, label %%%s", w.value("icmp slt i64 %s, %s", i, limit), body, done)
-	if w.label(body); w.oneIn(2) {
+	w.label(body)
+	if w.oneIn(2) {
 		w.set(i)
 	}
 	w.repeats *= 3
 	w.statements(4)
 	w.repeats /= 3
-	if w.line("store i64 %s, ptr %s", w.value("add nsw i64 %s, 1", i), counter); w.oneIn(3) {
+	w.line("store i64 %s, ptr %s", w.value("add nsw i64 %s, 1", i), counter)
+	if w.oneIn(3) {
 		w.line("br i1 %s, label %%%s, label %%%s", w.comparison(0), top, done)
 	} else {
 		w.line("br label %%%s", top)
@@ -164,7 +166,8 @@ func (w *writer) choice(arm func(i int)) {
 	isChain, first := w.oneIn(3), w.random.IntN(2)
 	for i, value := 1, first; i < len(labels); i, value = i+1, value+1+w.random.IntN(5)/4 {
 		target := labels[max(i-w.random.IntN(4)/3, 1)]
-		if cases += fmt.Sprintf(" i64 %d, label %%%s", value, target); isChain {
+		cases += fmt.Sprintf(" i64 %d, label %%%s", value, target)
+		if isChain {
 			next := w.fresh("next")
 			w.line("br i1 %s, label %%%s, label %%%s", w.value("icmp eq i64 %s, %d", x, value), target, next)
 			w.label(next)
@@ -202,7 +205,8 @@ func (w *writer) local() {
 	}
 	w.records = append(w.records, record)
 	w.statements(4)
-	if w.records = w.records[:len(w.records)-1]; w.oneIn(2) {
+	w.records = w.records[:len(w.records)-1]
+	if w.oneIn(2) {
 		w.copyRecord(w.record(), record)
 	}
 	w.line(finish, record)
@@ -255,7 +259,8 @@ func (w *writer) call() {
 
 // invoke calls a function, perhaps through a variable.
 func (w *writer) invoke(result, name string, args []string) (returned string) {
-	if name = "@" + name; w.oneIn(8) {
+	name = "@" + name
+	if w.oneIn(8) {
 		variable := w.slot("ptr")
 		w.line("store ptr %s, ptr %s", name, variable)
 		name = w.value("load ptr, ptr %s", variable)
@@ -333,7 +338,8 @@ func (w *writer) try() {
 	w.statements(3)
 	w.handler = outer
 	w.line("br label %%%s", join)
-	if w.label(handler); outer != "" || w.routine.name == w.Name || w.oneIn(2) {
+	w.label(handler)
+	if outer != "" || w.routine.name == w.Name || w.oneIn(2) {
 		w.value("landingpad %s catch ptr null", exceptionType)
 		w.statements(2)
 		w.line("br label %%%s", join)

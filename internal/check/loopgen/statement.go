@@ -29,7 +29,8 @@ func (g *generator) loop() {
 	g.store(i, start)
 	testsFirst := !g.oneIn(5)
 	g.line("br label %%%s", top)
-	if g.label(top); testsFirst {
+	g.label(top)
+	if testsFirst {
 		g.line("br %s, label %%%s, label %%%s", test(), body, exit)
 		g.label(body)
 	}
@@ -45,7 +46,8 @@ func (g *generator) loop() {
 	} else {
 		g.line("br %s, label %%%s, label %%%s%s", test(), top, exit, hints)
 	}
-	if g.label(exit); g.oneIn(4) {
+	g.label(exit)
+	if g.oneIn(4) {
 		g.store(g.result(t), g.load(i))
 	}
 }
@@ -73,7 +75,8 @@ func (g *generator) bits() {
 	g.label(top)
 	x := g.load(word)
 	g.line("br %s, label %%%s, label %%%s", g.compare("icmp ne", x, constant(x.t, 0)), body, exit)
-	if g.label(body); g.oneIn(3) {
+	g.label(body)
+	if g.oneIn(3) {
 		g.store(word, g.op("and", g.op("add", x, constant(x.t, -1)), x))
 	} else {
 		g.store(word, g.op(g.pick("lshr", "shl"), x, constant(x.t, 1)))
@@ -152,13 +155,15 @@ func (g *generator) choice() {
 	}
 	chosen := g.newVariable(g.elementType())
 	for _, arm := range arms {
-		if g.label(arm); g.oneIn(2) {
+		g.label(arm)
+		if g.oneIn(2) {
 			g.statement()
 		}
 		g.store(chosen, g.expression(chosen.t, g.IntN(2)))
 		g.line("br label %%%s", join)
 	}
-	if g.label(join); !g.usesCounters && g.oneIn(2) {
+	g.label(join)
+	if !g.usesCounters && g.oneIn(2) {
 		to := g.element()
 		g.store(to, g.convert(g.load(chosen), to.t))
 	}
@@ -212,7 +217,8 @@ func (g *generator) secondCounter() {
 	step := []func() value{
 		func() value { return constant(v.t, 1) }, func() value { return g.argument(v.t) }, func() value { return g.counterAs(v.t) },
 	}[g.IntN(2)*g.IntN(3)]()
-	if g.counters = append(g.counters, v); g.oneIn(2) {
+	g.counters = append(g.counters, v)
+	if g.oneIn(2) {
 		g.statement()
 	}
 	g.counters = g.counters[:len(g.counters)-1]
@@ -243,7 +249,8 @@ func (g *generator) accumulate(v variable, op string) {
 		switch old := g.load(v); {
 		case isFloat(v.t): // of numbers so small that any order gives the same
 			x := g.convert(g.expression("i8", g.IntN(2)), v.t)
-			if next = g.op(g.pick("fadd", "fsub")+" reassoc", old, x); op[1:] == "min" {
+			next = g.op(g.pick("fadd", "fsub")+" reassoc", old, x)
+			if op[1:] == "min" {
 				next = g.define(v.t, "select nnan nsz %s, %s, %s", g.compare("fcmp olt", old, x), old, x)
 			}
 		case op == "sub" && g.oneIn(2):
@@ -256,7 +263,8 @@ func (g *generator) accumulate(v variable, op string) {
 		if g.oneIn(5) {
 			next = g.define(v.t, "select %s, %s, %s", g.condition(0), next, g.load(v))
 		}
-		if g.store(v, next); g.oneIn(6) {
+		g.store(v, next)
+		if g.oneIn(6) {
 			g.store(g.elementAt(g.pick(arrays...), v.t, constant("i64", g.IntN(4))), next)
 		}
 	}
@@ -267,7 +275,8 @@ func (g *generator) carry() {
 	to := g.element()
 	previous := g.result(to.t)
 	old, now := g.load(previous), g.expression(to.t, g.IntN(2))
-	if g.store(previous, now); !isFloat(to.t) {
+	g.store(previous, now)
+	if !isFloat(to.t) {
 		old = g.op("sub", old, []value{now, constant(to.t, 1)}[g.IntN(2)])
 	}
 	g.store(to, old)
@@ -328,7 +337,8 @@ func (g *generator) lanes() {
 	order, sum, kind := g.Perm(count), g.result(g.elementType()), g.IntN(4)
 	again := *g.source
 	for lane := range count {
-		if *g.source, g.lane = again, lane; noise%5 == 0 {
+		*g.source, g.lane = again, lane
+		if noise%5 == 0 {
 			g.lane = order[lane]
 		} else if noise%32 == uint64(lane) {
 			g.Uint64()
@@ -345,7 +355,8 @@ func (g *generator) lanes() {
 			if !isFloat(to.t) && noise%3 == 0 {
 				x = g.op([]string{"add", "sub"}[noise>>8>>lane&1], x, g.convert(g.load(sum), to.t))
 			}
-			if g.store(to, x); noise>>16>>lane&7 == 0 {
+			g.store(to, x)
+			if noise>>16>>lane&7 == 0 {
 				g.store(sum, g.convert(x, sum.t))
 			}
 		}

@@ -65,7 +65,8 @@ func (f *coffFile) nameSections() {
 	}
 	keys := append([]string{""}, f.names...)
 	for i, comdat := range comdats {
-		switch f.names[i] = f.Sections[i].Name; comdat.Selection {
+		f.names[i] = f.Sections[i].Name
+		switch comdat.Selection {
 		case 0:
 		case associative:
 			f.names[i] += " with " + keys[comdat.SecNum]
@@ -105,7 +106,8 @@ func (f *coffFile) section(c contents, name string, s *pe.Section) (err error) {
 			addend = int64(binary.LittleEndian.Uint64(field))
 		}
 		target := fmt.Sprintf("%s%+d", f.symbolName(symbol), addend)
-		if clear(field); symbol.StorageClass == coffStatic {
+		clear(field)
+		if symbol.StorageClass == coffStatic {
 			target = f.place(symbol, addend)
 		}
 		c.add(fmt.Sprintf("relocation at %s+%#x", name, r.VirtualAddress), "type %d of %s;", r.Type, target)

@@ -107,7 +107,8 @@ func (r *run) effect(v ir.Value) []Lane {
 	}
 	r.ordinal++
 	name := r.eventName()
-	if r.events[name] = e; f.MayWrite(v) {
+	r.events[name] = e
+	if f.MayWrite(v) {
 		r.havoc(name)
 	}
 	if f.MayNotContinue(v) {
@@ -248,7 +249,8 @@ func (r *run) allowsEvents(after *run) *smt.Term {
 		x, y := r.events[name], after.events[name]
 		if x.what != y.what || !slices.Equal(x.types, y.types) {
 			r.doubt = "calls that come, go or move"
-			if all = all.And(x.reach.Not()); y.reach != nil {
+			all = all.And(x.reach.Not())
+			if y.reach != nil {
 				all = all.And(y.reach.Not())
 			}
 			continue

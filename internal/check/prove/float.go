@@ -286,7 +286,8 @@ func (s *Side) fromInteger(o Operation, x *smt.Term) Lane {
 	if o.Op == ir.OpSIToFP {
 		result.sign, magnitude = x.Sign(), x.Sign().Choose(x.Number(0).With("bvsub", x), x)
 	}
-	if magnitude = magnitude.Resize(max(x.Width, 64), false); s.exact {
+	magnitude = magnitude.Resize(max(x.Width, 64), false)
+	if s.exact {
 		result = s.fromTheory(result, s.Apply(result.sort(), result.converter("to_fp_unsigned"), magnitude))
 	} else {
 		s.abstracted, result = true, s.unknown("to float "+result.dimensions(), result, magnitude)

@@ -62,7 +62,8 @@ func Example(solver *smt.Solver, f *ir.Func, t ir.Type, lanes []Lane) (text stri
 		}
 		bits, errBits := solver.Value(lanes[0].Bits)
 		poison, errPoison := solver.Value(lanes[0].Poison.AsBit())
-		if lanes, err = lanes[1:], errors.Join(err, errBits, errPoison); !poison.IsZero() {
+		lanes, err = lanes[1:], errors.Join(err, errBits, errPoison)
+		if !poison.IsZero() {
 			return scratch.Poison(t)
 		}
 		if t.IsPtr() && !bits.IsZero() {
@@ -112,7 +113,8 @@ func newRun(s *Side, f *ir.Func, sameShape bool) *run {
 	for trip := 0; trip <= MaxTrips; trip++ {
 		for _, b := range blocks {
 			ways := arrivals[b]
-			if delete(arrivals, b); len(ways) > 0 {
+			delete(arrivals, b)
+			if len(ways) > 0 {
 				r.place, r.ordinal = fmt.Sprint(trip, ".", slices.Index(f.Order, b)), r.nextOrdinal()
 				r.enter(b, ways)
 				for v := f.FirstNonPhi(b); v != ir.NoValue; v = f.Next(v) {
@@ -175,7 +177,8 @@ func (r *run) leave(b ir.Block, arrivals map[ir.Block][]arrival) {
 	case ir.OpRet:
 		var lanes []Lane
 		if len(args) > 0 {
-			if r.returned, lanes = f.Type(args[0]), r.value(args[0]); f.Global.Function != nil {
+			r.returned, lanes = f.Type(args[0]), r.value(args[0])
+			if f.Global.Function != nil {
 				lanes = r.promised(f.Global.Result.Promise(), r.returned, lanes)
 			}
 		}

@@ -171,7 +171,8 @@ func (s *Side) integer(o Operation, x, y, z *smt.Term) Lane {
 		if width&(width-1) == 0 {
 			amount = z.With("bvand", x.Number(int64(width-1)))
 		}
-		if amount = amount.Resize(2*width, false); o.Op == ir.OpFShl {
+		amount = amount.Resize(2*width, false)
+		if o.Op == ir.OpFShl {
 			return plain(x.Above(y).With("bvshl", amount).Field(width, width))
 		}
 		return plain(x.Above(y).With("bvlshr", amount).Field(0, width))

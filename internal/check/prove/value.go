@@ -223,7 +223,8 @@ func indexIs(index Lane, i int) *smt.Term {
 // regroup reads the same bits as lanes of other types.
 func (r *run) regroup(lanes []Lane, types []ir.Type) (result []Lane) {
 	from, to := lanes[0].Bits.Width, types[0].Bits()
-	if lanes = slices.Clone(lanes); r.f.Module.Layout.BigEndian {
+	lanes = slices.Clone(lanes)
+	if r.f.Module.Layout.BigEndian {
 		slices.Reverse(lanes)
 	}
 	all := lanes[0].Bits

@@ -42,7 +42,8 @@ func (t valueType) compare(x, y uint64) int {
 func lowBits(n int) uint64 { return 1<<n - 1 }
 
 func extend(x uint64, width int, signed bool) uint64 {
-	if x <<= 64 - width; signed {
+	x <<= 64 - width
+	if signed {
 		return uint64(int64(x) >> (64 - width))
 	}
 	return x >> (64 - width)

@@ -161,7 +161,8 @@ func (d *decoder) instruction(t tokens) (in instruction) {
 		}
 	}()
 	defer catch(&err)
-	if in.text = strings.Join(t, " "); t.accept("@") {
+	in.text = strings.Join(t, " ")
+	if t.accept("@") {
 		in.negated = t.accept("!")
 		in.guard = d.operand(tokens{t.next()}).register
 	}

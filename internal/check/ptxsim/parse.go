@@ -213,7 +213,8 @@ func (m *Machine) parseVariable(mod *module, t tokens, external bool) *symbol {
 		s.address = m.Allocate(make([]byte, s.size))
 	}
 	if t.accept("=") {
-		if s.initial = t; t.accept("{") {
+		s.initial = t
+		if t.accept("{") {
 			s.initial = t.until("}")
 		}
 		mod.initialized = append(mod.initialized, s)

@@ -112,7 +112,8 @@ func instances(rule *rules.Rule, p palette) func(*Draft) {
 			} else if t.Kind != rules.Bool {
 				lane = OneOf(d, p.ints...)
 			}
-			if in.types[t] = lane; lanes > 0 {
+			in.types[t] = lane
+			if lanes > 0 {
 				in.types[t] = ir.Vector(lanes, lane)
 			}
 		}

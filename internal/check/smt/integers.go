@@ -203,7 +203,8 @@ func (z *integers) nonlinear(t, x, y *Term) *Term {
 		return z.of[t]
 	case "bvudiv", "bvurem":
 		quotient, rest := z.divide(x, y)
-		if z.know(z.within(quotient, zero, x.With("+", z.small(1)))); t.Op == "bvudiv" {
+		z.know(z.within(quotient, zero, x.With("+", z.small(1))))
+		if t.Op == "bvudiv" {
 			return y.Equals(zero).Choose(z.bounded(t), quotient)
 		}
 		return y.Equals(zero).Choose(x, rest)

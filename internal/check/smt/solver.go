@@ -138,7 +138,8 @@ func (s *Solver) declare(t *Term) string {
 	var out strings.Builder
 	var names []string
 	for _, u := range t.Terms() {
-		if s.known[u] = true; u.declared && !slices.Contains(names, u.Op) {
+		s.known[u] = true
+		if u.declared && !slices.Contains(names, u.Op) {
 			names = append(names, u.Op)
 			fmt.Fprintf(&out, "(declare-fun %s (", u.Op)
 			for _, arg := range u.Args {

@@ -20,7 +20,8 @@ func (p *Parser) coffSection() mc.Section {
 	if p.Accept(",") {
 		s.Comdat = p.selection()
 		p.Expect(",")
-		if s.Group = p.looseName(); s.Comdat == mc.KeepWithGroup {
+		s.Group = p.looseName()
+		if s.Comdat == mc.KeepWithGroup {
 			s.Associate(s.Group)
 		}
 	}
@@ -43,7 +44,8 @@ func (p *Parser) coffDirective(name string) bool {
 		p.enter(mc.COFFSection(name))
 	case ".linkonce":
 		s := &p.sections[len(p.sections)-1].current
-		if s.Comdat = mc.KeepAny; !p.AtEnd() {
+		s.Comdat = mc.KeepAny
+		if !p.AtEnd() {
 			s.Comdat = p.selection()
 		}
 		if s.Comdat == mc.KeepWithGroup {
@@ -97,7 +99,8 @@ func (p *Parser) sehDirective(name string) bool {
 		p.enter(p.Scope.UnwindSection(".xdata", &p.sections[len(p.sections)-1].current))
 	case "pushframe":
 		step := mc.UnwindStep{Kind: mc.PushedMachineFrame}
-		if p.Accept("@"); p.Accept("code") {
+		p.Accept("@")
+		if p.Accept("code") {
 			step.Offset = 1
 		}
 		p.Out.Unwind(step)
@@ -109,7 +112,8 @@ func (p *Parser) sehDirective(name string) bool {
 }
 
 func (p *Parser) occasion() mc.Encoding {
-	if p.Expect("@"); p.Accept("unwind") {
+	p.Expect("@")
+	if p.Accept("unwind") {
 		return mc.OnUnwind
 	}
 	p.Expect("except")

@@ -20,7 +20,8 @@ func (p *Parser) frameDirective(name string) bool {
 	case p.Scope.Format == mc.COFF:
 		return p.sehDirective(name)
 	case name == "startproc":
-		if p.Out.BeginFrame(mc.NoSymbol); p.Accept("simple") {
+		p.Out.BeginFrame(mc.NoSymbol)
+		if p.Accept("simple") {
 			p.Out.Unwind(mc.UnwindStep{Kind: mc.NoInitialRules})
 		}
 	case name == "sections" && strings.Contains(p.Rest(), ".eh_frame"):
@@ -50,7 +51,8 @@ func (p *Parser) step(name string) bool {
 		}
 		step := mc.UnwindStep{Kind: mc.StepKind(kind)}
 		if form.Operands&mc.TakesReg != 0 {
-			if step.Reg = p.dwarfReg(); form.Operands != mc.TakesReg {
+			step.Reg = p.dwarfReg()
+			if form.Operands != mc.TakesReg {
 				p.Expect(",")
 			}
 		}
@@ -156,7 +158,8 @@ func (p *Parser) row() {
 func (p *Parser) buildVersion() {
 	note := mc.Note{Kind: mc.BuildVersion, Text: p.Word()}
 	p.Expect(",")
-	if note.Version = p.version(); p.Accept("sdk_version") {
+	note.Version = p.version()
+	if p.Accept("sdk_version") {
 		note.SDK = p.version()
 	}
 	p.Out.Note(note)

@@ -79,7 +79,8 @@ func (p *Parser) float(bits int) float64 {
 	if err != nil && !math.IsInf(x, 0) {
 		p.Expected("a floating-point number")
 	}
-	if p.Next(); negative {
+	p.Next()
+	if negative {
 		return -x
 	}
 	return x
@@ -102,7 +103,8 @@ func (p *Parser) Term() mc.Expr {
 		p.Errorf("an expression is limited to %d levels", deepest)
 	}
 	x := p.primary()
-	if p.nesting--; p.Accept("@") {
+	p.nesting--
+	if p.Accept("@") {
 		x.Variant = p.variant("@" + p.Word())
 	}
 	return x
@@ -264,7 +266,8 @@ func (p *Parser) unescape(text string) string {
 		if !found && out == nil {
 			return text
 		}
-		if out = append(out, before...); !found {
+		out = append(out, before...)
+		if !found {
 			return string(out)
 		}
 		var c byte

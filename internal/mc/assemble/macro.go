@@ -167,7 +167,8 @@ func (p *Parser) substitute(body string, bound []parameter) string {
 	var out strings.Builder
 	for {
 		before, rest, found := strings.Cut(body, escape)
-		if out.WriteString(before); !found {
+		out.WriteString(before)
+		if !found {
 			return out.String()
 		}
 		name := rest[:wordLength(rest)]

@@ -31,11 +31,13 @@ func Portable(scope *mc.Scope, source string, cpu CPU, set mc.InstructionSet) st
 		case !x86 && mayBeLLVMsOwn(words):
 			out := text.NewStream(scope, set, nil)
 			p := Parser{Out: out, Scope: scope}
-			if p.Begin(mc.Section{}); p.Assemble(statement, cpu) == nil && p.labels == 0 && !p.Ordered {
+			p.Begin(mc.Section{})
+			if p.Assemble(statement, cpu) == nil && p.labels == 0 && !p.Ordered {
 				statement = strings.TrimSuffix(string(out.Buf), "\n")
 			}
 		}
-		if changed = changed || !slices.Equal(strings.Fields(statement), strings.Fields(written)); comment != "" {
+		changed = changed || !slices.Equal(strings.Fields(statement), strings.Fields(written))
+		if comment != "" {
 			statement += scope.Comment + " " + strings.TrimSpace(comment)
 		}
 		lines = append(lines, statement)

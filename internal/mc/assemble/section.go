@@ -110,7 +110,8 @@ func (p *Parser) elfSection() mc.Section {
 		s.EntrySize = uint32(p.within(1, math.MaxUint32))
 	}
 	if s.Flags&mc.LinkOrder != 0 {
-		if p.Expect(","); !p.Accept("0") {
+		p.Expect(",")
+		if !p.Accept("0") {
 			s.Linked = p.Symbol()
 		}
 	}

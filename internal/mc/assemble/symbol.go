@@ -240,7 +240,8 @@ func (p *Parser) common(local bool) {
 // sizeAndAlignment reads what follows the name of a symbol for which zeros are reserved.
 func (p *Parser) sizeAndAlignment(inBytes bool) (size uint64, align ir.Align) {
 	p.Expect(",")
-	if size = uint64(p.within(0, ir.MaxObjectSize)); p.Accept(",") {
+	size = uint64(p.within(0, ir.MaxObjectSize))
+	if p.Accept(",") {
 		align = p.alignment(inBytes)
 	}
 	return size, align

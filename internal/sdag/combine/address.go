@@ -49,7 +49,8 @@ func (c *Combiner) joinOffsets(v ir.Value, offset int64) ir.Value {
 	if (base == inner || c.Op(base) == ir.OpGlobal) && c.Op(inner) != ir.OpGlobal || c.stepsPhi(inner) {
 		return ir.NoValue
 	}
-	if offset += innerOffset; c.Op(base) == ir.OpGlobal {
+	offset += innerOffset
+	if c.Op(base) == ir.OpGlobal {
 		// An offset within the object is one that every code model can relocate.
 		g, _ := c.GlobalRef(base)
 		inside := g.Kind == ir.GlobalVariable && c.Module.Sized(g.Type) && uint64(offset) < min(c.Module.SizeOf(g.Type), 1<<20)

@@ -65,7 +65,8 @@ func (c *Combiner) extractedField(v ir.Value) (field, bool) {
 		f.width, f.signed = int(n.Aux), true
 	case ir.OpAnd:
 		mask, ok := c.ConstBits(c.Arg(v, 1))
-		if f.width = bits.Len64(mask); !ok || mask&(mask+1) != 0 {
+		f.width = bits.Len64(mask)
+		if !ok || mask&(mask+1) != 0 {
 			return f, false
 		}
 	case ir.OpLShr, ir.OpAShr:

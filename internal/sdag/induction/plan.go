@@ -103,7 +103,8 @@ func (r *Reducer) serve(g *group, extra int) (least int) {
 // termsToAdd estimates the instructions that compute a sum.
 func termsToAdd(s *recurrence.Sum) (count int) {
 	for _, t := range s.Terms() {
-		if count++; t.Coefficient != 1 && t.Coefficient != -1 {
+		count++
+		if t.Coefficient != 1 && t.Coefficient != -1 {
 			count++
 		}
 	}

@@ -117,7 +117,8 @@ func (r *Reducer) derive(v ir.Value) (s state) {
 		return unrelated
 	}
 	for _, arg := range r.f.Args(v) {
-		if s |= r.states[arg]; r.states[arg] == unrelated && r.forest.Defines(r.loop, arg) {
+		s |= r.states[arg]
+		if r.states[arg] == unrelated && r.forest.Defines(r.loop, arg) {
 			return unrelated
 		}
 	}

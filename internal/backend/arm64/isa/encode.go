@@ -241,7 +241,8 @@ func numberOf(r mc.Reg) int64 {
 func (e *encoder) extension(d Detail) bool {
 	m, wide := d.Modifier(), e.width() == 64
 	if m <= ByLSL { // which stands for the extension that changes nothing
-		if m = ByUXTW; wide {
+		m = ByUXTW
+		if wide {
 			m = ByUXTX
 		}
 	}

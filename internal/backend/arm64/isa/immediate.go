@@ -29,12 +29,7 @@ func logicalBits(x uint64, width int) (uint32, bool) {
 	return uint32(size>>6<<12 | -start&(size-1)<<6 | -2*size&63 | (ones - 1)), bits.RotateLeft64(x, size) == x
 }
 
-// IsSmallFloat reports whether fmov can encode x: it has four bits of fraction and an exponent from -3 to 4.
-func IsSmallFloat(x float64) bool {
-	_, ok := smallFloatBits(math.Float64bits(x))
-	return ok
-}
-
+// smallFloatBits encodes a double for fmov, which takes four bits of fraction and an exponent from -3 to 4.
 func smallFloatBits(x uint64) (uint32, bool) {
 	exponent := int(x>>52&0x7ff) - 1023
 	return uint32(x>>63<<7 | x>>48&0x7f), x<<16 == 0 && exponent >= -3 && exponent <= 4

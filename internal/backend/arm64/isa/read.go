@@ -116,7 +116,8 @@ func normalize(p *assemble.Parser, op mc.Opcode, o []written) mc.Opcode {
 		o[1].Detail = uint32(RegW)
 	case op == LDR && o[1].Kind == literalOperand:
 		x := uint64(o[1].Offset)
-		if o[1].Kind = mc.Immediate; o[1].IsNumber() && to <= RegX && x>>(bits.TrailingZeros64(x)&48) <= math.MaxUint16 {
+		o[1].Kind = mc.Immediate
+		if o[1].IsNumber() && to <= RegX && x>>(bits.TrailingZeros64(x)&48) <= math.MaxUint16 {
 			return MOV
 		}
 		size := 8
@@ -150,7 +151,8 @@ func (r *Reader) operand(p *assemble.Parser, op mc.Opcode, i int) written {
 	case op == LDR && i == 1 && p.Accept("="):
 		return written{Operand: mc.Operand{Kind: literalOperand, Expr: p.Expr(), Detail: uint32(Number)}}
 	}
-	if p.Accept("#"); takes(func(s Shape) bool { return s == Float }) {
+	p.Accept("#")
+	if takes(func(s Shape) bool { return s == Float }) {
 		return written{Operand: mc.Operand{Kind: mc.Immediate, Expr: mc.Number(int64(readFloat(p))), Detail: uint32(Float)}}
 	}
 	return written{Operand: mc.Operand{Kind: mc.Immediate, Expr: p.Expr(), Detail: uint32(Number)}}
@@ -180,7 +182,8 @@ func (r *Reader) register(p *assemble.Parser) (o written, ok bool) {
 		name = target
 	}
 	reg, shape, ok := RegisterNamed(name)
-	if o.bare = shape == Vec16B && suffix == ""; suffix != "" {
+	o.bare = shape == Vec16B && suffix == ""
+	if suffix != "" {
 		i := slices.Index(suffixes[:], suffix)
 		shape, ok = Shape(i), ok && shape == Vec16B && i >= 0
 	}
@@ -229,7 +232,8 @@ func (r *Reader) withLane(p *assemble.Parser, o written) written {
 		return o
 	}
 	index := p.Number()
-	if p.Expect("]"); index < 0 || index > 15 {
+	p.Expect("]")
+	if index < 0 || index > 15 {
 		p.Errorf("there is no lane %d", index)
 	}
 	if shape == Vec2H {
@@ -297,7 +301,8 @@ func (r *Reader) address(p *assemble.Parser) mc.Operand {
 	if hasOffset {
 		r.offset(p, &o, Offset, Indexed)
 	}
-	switch p.Expect("]"); {
+	p.Expect("]")
+	switch {
 	case Shape(o.Detail) == Offset && p.Accept("!"):
 		o.Detail = uint32(PreIndexed)
 	case !hasOffset && p.Accept(","):

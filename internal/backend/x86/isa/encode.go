@@ -54,7 +54,8 @@ func (e *encoder) fill(in *mc.Inst, f *form) {
 	if e.width == w8 && f.widths != w8 {
 		e.opcode &^= 1
 	}
-	if e.opcode += e.mode.cond(); f.has(digit) {
+	e.opcode += e.mode.cond()
+	if f.has(digit) {
 		e.reg = f.modRM
 	}
 	if f.has(setW) || e.width == w64 && !f.has(clearW) {
@@ -100,7 +101,8 @@ func (e *encoder) preferShortVEX(in *mc.Inst) {
 		e.extra = number(e.rm.Reg)
 		e.setRM(&in.Operands[1])
 	} else if store, ok := storeOpcode(e.opcode, e.prefix); ok && e.reg < 8 {
-		if e.reg, e.opcode = number(e.rm.Reg), store; store == movqStore.opcode {
+		e.reg, e.opcode = number(e.rm.Reg), store
+		if store == movqStore.opcode {
 			e.form = &movqStore
 		}
 		e.setRM(&in.Operands[0])
@@ -136,12 +138,14 @@ func (e *encoder) appendPrefixes(out []byte) []byte {
 	case evex:
 		return e.appendEVEX(out)
 	}
-	if out = appendIf(out, e.width == w16 && !e.has(noSizePrefix), 0x66); e.mode&(Lock|NoTrack) != 0 {
+	out = appendIf(out, e.width == w16 && !e.has(noSizePrefix), 0x66)
+	if e.mode&(Lock|NoTrack) != 0 {
 		out = appendIf(appendIf(out, e.mode&Lock != 0, 0xf0), e.mode&NoTrack != 0, 0x3e)
 	}
 	out = appendIf(out, e.prefix != 0, e.prefix)
 	rex := e.w<<3 | e.reg>>3<<2 | e.x<<1 | e.b
-	if out = appendIf(out, rex != 0 || e.needsREX, 0x40|rex); e.page != 0 {
+	out = appendIf(out, rex != 0 || e.needsREX, 0x40|rex)
+	if e.page != 0 {
 		out = appendIf(append(out, 0x0f), e.page > 1, 0x34+2*e.page)
 	}
 	return out

@@ -60,7 +60,8 @@ func (r *Reader) intelSize() Size {
 	if i := slices.Index([]string{"mmword", "xword", "oword"}, name); i >= 0 {
 		size = int([...]Size{w64, w80, w128}[i])
 	}
-	if r.p.Next(); size < 0 {
+	r.p.Next()
+	if size < 0 {
 		r.p.Errorf("'%s' is not a size", name)
 	}
 	return Size(size)

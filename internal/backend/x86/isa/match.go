@@ -214,7 +214,8 @@ func (s *statement) fill(in *mc.Inst, f *form) bool {
 		default:
 			suits = place.takesNumber(&o.Operand, width)
 		}
-		if in.Operands[i] = o.Operand; !suits || classes(classOf(&o.Operand, width))<<(16*i)&^signature.accepts != 0 {
+		in.Operands[i] = o.Operand
+		if !suits || classes(classOf(&o.Operand, width))<<(16*i)&^signature.accepts != 0 {
 			return false
 		}
 	}

@@ -48,7 +48,8 @@ func (p *printer) appendMnemonic(out []byte, r *row, in *mc.Inst) []byte {
 	for prefixes := uint8(p.mode &^ Twin / Lock); prefixes != 0; prefixes &= prefixes - 1 {
 		out = append(out, prefixNames[bits.TrailingZeros8(prefixes)]...)
 	}
-	if out = appendIf(out, p.mode&Twin != 0, 'v'); p.intel {
+	out = appendIf(out, p.mode&Twin != 0, 'v')
+	if p.intel {
 		out = append(out, r.intel...)
 	} else {
 		out = append(out, r.name...)
@@ -113,7 +114,8 @@ func (p *printer) appendOperand(out []byte, o *mc.Operand) []byte {
 		if p.intel && sizeOf(o) != 0 && o.Index < XMM0 {
 			out = append(append(out, sizeNames[sizeOf(o)]...), " ptr "...)
 		}
-		if out = p.appendAddress(out, o); broadcastOf(o) != 0 {
+		out = p.appendAddress(out, o)
+		if broadcastOf(o) != 0 {
 			out = append(mc.AppendUint(append(out, "{1to"...), uint64(broadcastOf(o))), '}')
 		}
 		return out
@@ -152,11 +154,13 @@ func (p *printer) appendAddress(out []byte, o *mc.Operand) []byte {
 	if o.Offset != 0 || !o.IsNumber() {
 		out = p.appendValue(out, o)
 	}
-	if out = append(out, '('); o.Reg != NoReg {
+	out = append(out, '(')
+	if o.Reg != NoReg {
 		out = p.appendRegister(out, o.Reg)
 	}
 	if o.Index != NoReg {
-		if out = p.appendRegister(append(out, ','), o.Index); shiftOf(o) != 0 {
+		out = p.appendRegister(append(out, ','), o.Index)
+		if shiftOf(o) != 0 {
 			out = append(out, ',', '0'+1<<shiftOf(o))
 		}
 	}

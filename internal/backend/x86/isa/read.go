@@ -115,7 +115,8 @@ func (r *Reader) readOperand() {
 		r.p.Errorf("no instruction has more than %d operands", r.count)
 	}
 	o := &r.operands[r.count]
-	if r.count++; r.Intel {
+	r.count++
+	if r.Intel {
 		*o = r.intelOperand()
 	} else {
 		*o = r.attOperand()
@@ -155,9 +156,11 @@ func (r *Reader) register() mc.Reg {
 	if reg == NoReg {
 		return NoReg
 	}
-	if p.Next(); reg == ST0 && p.Accept("(") {
+	p.Next()
+	if reg == ST0 && p.Accept("(") {
 		depth := p.Number()
-		if p.Expect(")"); depth < 0 || depth > 7 {
+		p.Expect(")")
+		if depth < 0 || depth > 7 {
 			p.Errorf("the x87 stack has no register %d", depth)
 		}
 		reg += mc.Reg(depth)
@@ -193,12 +196,15 @@ func (r *Reader) attOperand() written {
 	if !p.Accept("(") {
 		return written{r.memory(a, 0), a.Segment == NoReg && !starred, starred}
 	}
-	if a.Base = r.prefixedRegister(); p.Accept(",") {
-		if a.Index = r.prefixedRegister(); p.Accept(",") && p.Token.Text != ")" {
+	a.Base = r.prefixedRegister()
+	if p.Accept(",") {
+		a.Index = r.prefixedRegister()
+		if p.Accept(",") && p.Token.Text != ")" {
 			a.Scale = r.scale(p.Number())
 		}
 	}
-	if p.Expect(")"); a == (Address{Base: AX + 2, Scale: 1}) {
+	p.Expect(")")
+	if a == (Address{Base: AX + 2, Scale: 1}) {
 		return written{Operand: Register(a.Base)} // a port
 	}
 	return written{Operand: r.memory(a, 0), starred: starred}

@@ -32,7 +32,8 @@ func newEncoder(in Instance, before, after *prove.Side) *encoder {
 	e.observed = map[*rules.Term]ir.Flags{}
 	e.rule.Result.Walk(func(result *rules.Term) {
 		for _, t := range e.rule.Terms {
-			if e.observed[t] |= result.Keeps; t.Reused || result.Inherits && t == e.rule.Pattern {
+			e.observed[t] |= result.Keeps
+			if t.Reused || result.Inherits && t == e.rule.Pattern {
 				e.observed[t] = ^ir.Flags(0)
 			}
 			if t.Analysed {
@@ -185,7 +186,8 @@ func (e *encoder) lane(side *prove.Side, t *rules.Term) prove.Lane {
 			args = append(args, e.lane(side, arg))
 		}
 		has := func(flag ir.Flags) *smt.Term { return e.has(t, flag) }
-		if x = args[0]; t.Op == ir.OpBSwap && typ.Bits()%16 != 0 {
+		x = args[0]
+		if t.Op == ir.OpBSwap && typ.Bits()%16 != 0 {
 			e.valid = e.Bool(false)
 		} else if op := e.opcode(t); op != ir.OpInvalid {
 			x = side.Compute(prove.Operation{Op: op, From: e.typeOf(t.Args[len(args)-1].Type), To: typ, Has: has, Aux: e.aux(t)}, args...)
@@ -307,7 +309,8 @@ func (e *encoder) analysis(x *rules.Expr) *smt.Term {
 		return e.Unknown(smt.BitVector(width), fmt.Sprint("analysis ", x.Word, " of ", e.Apply(smt.Bool, "key", append(about, v.Bits)...).ID()))
 	}
 	var result, holds *smt.Term
-	switch result = answer(v.Bits.Width); x.Word {
+	result = answer(v.Bits.Width)
+	switch x.Word {
 	case match.ZeroBits:
 		holds = v.Bits.With("bvand", result).Is(0)
 	case match.OneBits:

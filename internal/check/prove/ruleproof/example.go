@@ -61,7 +61,8 @@ func (e *encoder) build(b *ir.Builder, t *rules.Term, values map[*rules.Term]ir.
 	for _, arg := range t.Args {
 		args = append(args, e.build(b, arg, values, number))
 	}
-	if values[t] = args[0]; e.opcode(t) != ir.OpInvalid {
+	values[t] = args[0]
+	if e.opcode(t) != ir.OpInvalid {
 		values[t] = b.Emit(e.opcode(t), e.typeOf(t.Type), number(e.aux(t)), args...)
 		for flag := ir.Flags(1); flag != 0; flag <<= 1 {
 			b.Node(values[t]).Flags |= flag * ir.Flags(number(e.has(t, flag).AsBit()))

@@ -72,7 +72,8 @@ func Instances(rule *rules.Rule) (chosen []Instance) {
 			}
 		}
 		if slices.ContainsFunc(traits, func(trait string) bool { return !covered[trait] }) && in.isPossible() {
-			if chosen = append(chosen, in); in.Rule.RoundsFreely() {
+			chosen = append(chosen, in)
+			if in.Rule.RoundsFreely() {
 				break
 			}
 			for _, trait := range traits {
