@@ -73,6 +73,7 @@ type target struct {
 var targets = map[string]target{
 	"x86_64":    {triple: "x86_64-linux-gnu"},
 	"x86_64-v3": {triple: "x86_64-linux-gnu", flags: []string{"-march=x86-64-v3"}},
+	"x86_64-v4": {triple: "x86_64-linux-gnu", flags: []string{"-march=x86-64-v4", "-mprefer-vector-width=512"}},
 	"aarch64":   {triple: "aarch64-linux-gnu", emulator: []string{"qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"}},
 }
 

@@ -37,7 +37,7 @@ func runBench(args []string, out io.Writer) (err error) {
 	flags.StringVar(&b.cache, "cache", filepath.Join(userCache, "gollc-corpus"), "where to keep sources and IR")
 	flags.IntVar(&b.repeat, "repeat", 3, "how often to compile each program; it is run three times as often")
 	flags.BoolVar(&b.bitcode, "bitcode", false, "give both compilers the programs as bitcode")
-	targetName := flags.String("target", "x86_64", "x86_64, x86_64-v3 or aarch64")
+	targetName := flags.String("target", "x86_64", "x86_64, x86_64-v3, x86_64-v4 or aarch64")
 	levelName := flags.String("level", "O2", "how clang makes the IR: O2, O0, O2g, raw (unoptimised) or typed (clang 14)")
 	backEnd := flags.String("flags", "-O2 -filetype=obj", "flags for gollc and llc; clang takes the -O and the kind of output")
 	chartFile := flags.String("chart", "", "where to draw the compile times, as SVG")
