@@ -59,8 +59,11 @@ func (op Op) IsTerminator() bool { return op.has(terminator) }
 func (op Op) IsPure() bool { return !op.has(effectful | terminator) }
 
 // IsPad reports whether op receives an exception, and so must be the first of its block after the phis.
-func (op Op) IsPad() bool {
-	return op == OpLandingPad || op == OpCatchPad || op == OpCleanupPad || op == OpCatchSwitch
+func (op Op) IsPad() bool { return op == OpLandingPad || op.IsFuncletPad() }
+
+// IsFuncletPad reports whether op is a pad of Windows' exception handling.
+func (op Op) IsFuncletPad() bool {
+	return op == OpCatchPad || op == OpCleanupPad || op == OpCatchSwitch
 }
 
 // IsCall reports whether nodes of this opcode have a [Call].

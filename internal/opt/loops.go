@@ -1,8 +1,10 @@
 package opt
 
 import (
-	"github.com/gollc/gollc/internal/opt/loop"
+	"math/bits"
 	"slices"
+
+	"github.com/gollc/gollc/internal/opt/loop"
 )
 
 // scalarLoopPasses are the sets of package loop's passes that have a name.
@@ -17,12 +19,13 @@ func (o *Optimizer) simplifyLoops(passes loop.Passes) bool {
 		passes = loop.Quick
 	}
 	o.loopOutcome, o.loops.Observe = loop.Unchanged, nil
-	if o.Observe != nil && passes&(passes-1) != 0 { // a lone pass is observed like any other
+	if !o.cfg.HasLoops(o.f) {
+		return false
+	}
+	if o.Observe != nil && bits.OnesCount8(uint8(passes)) > 1 { // a lone pass is observed like any other
 		o.loops.Observe = o.observeLoops
 	}
-	if o.cfg.HasLoops(o.f) {
-		o.loopOutcome = o.loops.Run(o.f, passes)
-	}
+	o.loopOutcome = o.loops.Run(o.f, passes)
 	return o.loopOutcome != loop.Unchanged
 }
 

@@ -29,7 +29,10 @@ func (o *Optimizer) boundOf(l *nest.Loop, v ir.Value) (b bound, ok bool) {
 //	x < a | x < b  =>  x < max(a, b)
 func (o *Optimizer) mergeBounds(l *nest.Loop, v ir.Value) {
 	f := o.F
-	left, right, isAnd, _ := analysis.Connective(f, v)
+	left, right, isAnd, ok := analysis.Connective(f, v)
+	if !ok {
+		return
+	}
 	first, isBound := o.boundOf(l, left)
 	second, isAlike := o.boundOf(l, right)
 	if !isBound || !isAlike || first.pred != second.pred || first.x != second.x || !o.fire(mergeBounds, v) {

@@ -118,7 +118,7 @@ func (p *Pass) takeApart(v ir.Value) bool {
 
 func (p *Pass) canSplitPhi(phi ir.Value) bool {
 	b := p.Node(phi).Block
-	if op := p.Op(p.FirstNonPhi(b)); op.IsPad() && op != ir.OpLandingPad {
+	if p.Op(p.FirstNonPhi(b)).IsFuncletPad() {
 		return false
 	}
 	return !slices.ContainsFunc(p.Args(phi), func(arg ir.Value) bool { return p.Op(arg).IsTerminator() }) &&

@@ -85,7 +85,7 @@ func (p *Pass) share(v ir.Value) bool {
 			return false
 		}
 	}
-	*entry = (numbered{v, hash})
+	*entry = numbered{v, hash}
 	if p.Op(v).IsCall() {
 		p.epochOf = ir.Extended(p.epochOf, int(v)+1)
 		p.epochOf[v] = p.epoch

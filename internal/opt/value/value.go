@@ -147,10 +147,7 @@ func (p *Pass) mergesTwins(phi ir.Value) bool {
 	return !slices.ContainsFunc(p.Args(phi), differs) && !slices.ContainsFunc(p.Args(first), isLater) && !p.isFunclet()
 }
 
-func (p *Pass) isFunclet() bool {
-	op := p.Op(p.FirstNonPhi(p.block))
-	return op.IsPad() && op != ir.OpLandingPad
-}
+func (p *Pass) isFunclet() bool { return p.Op(p.FirstNonPhi(p.block)).IsFuncletPad() }
 
 // firstPlace returns the first instruction of the block that another may stand before.
 func (p *Pass) firstPlace() ir.Value {

@@ -188,7 +188,8 @@ func (z *Vectorizer) vectorCost(lanes int) cost.Cost {
 	}
 	for _, b := range z.l.Blocks {
 		if last := z.F.Terminator(b); z.F.Op(last) == ir.OpSwitch {
-			total += cost.Cost(len(z.F.Args(last))-1) * z.Model.Vector(ir.OpICmp, ir.Vector(lanes, ir.Int(roundWidth(z.F.Type(z.F.Arg(last, 0)).Bits()))), cost.Constant)
+			compared := ir.Vector(lanes, ir.Int(roundWidth(z.F.Type(z.F.Arg(last, 0)).Bits())))
+			total += cost.Cost(len(z.F.Args(last))-1) * z.Model.Vector(ir.OpICmp, compared, cost.Constant)
 		}
 	}
 	return total
