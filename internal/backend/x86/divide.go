@@ -29,7 +29,7 @@ func (g *generator) selectDivision(v ir.Value) {
 	g.emitIntoPair(op, widthOf(n.Type), quotient, remainder, divisor, g.consume(g.Arg(v, 0)))
 }
 
-// A 64-bit division takes up to three times as long as a 32-bit one, however small its operands are. Most are small.
+// A 64-bit division takes longer than a 32-bit one, however small its operands are. Most are small.
 
 // shortenDivisions gives each 64-bit division a 32-bit twin, for when its operands fit:
 //
